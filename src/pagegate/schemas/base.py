@@ -1,0 +1,24 @@
+"""What all public models share."""
+
+from pydantic import BaseModel, ConfigDict
+
+SCHEMA_VERSION = 1
+
+
+class PagegateError(Exception):
+    """A fault that the user can mend. Its message says how, and commands print it without a traceback."""
+
+
+class Model(BaseModel):
+    # Validators are built on first use, so a command pays only for the models that it touches.
+    model_config = ConfigDict(defer_build=True)
+
+
+class BlobRef(Model):
+    """An object in the store."""
+
+    key: str
+    sha256: str | None = None
+    size: int | None = None
+    bucket: str | None = None
+    """Null means pagegate's own bucket, or the `artifacts` folder of a `parse` output."""

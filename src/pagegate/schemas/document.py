@@ -1,0 +1,264 @@
+"""The canonical document. Every export derives from it."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model
+from pagegate.schemas.options import Metadata
+from pagegate.schemas.reasons import Reason
+
+TextSource = Literal["native", "ocr"]
+CellRole = Literal["column_header", "row_header", "data"]
+Status = Literal["accepted", "quarantined"]
+
+
+class PageType(StrEnum):
+    BORN_DIGITAL = "born_digital"
+    SCANNED = "scanned"
+    HYBRID = "hybrid"
+    CORRUPTED_TEXT = "corrupted_text"
+    FORM_TABLE = "form_table"
+    BLANK = "blank"
+
+
+class ElementType(StrEnum):
+    TITLE = "title"
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    LIST_ITEM = "list_item"
+    TABLE = "table"
+    FIGURE = "figure"
+    CAPTION = "caption"
+    EQUATION = "equation"
+    CODE = "code"
+    FOOTNOTE = "footnote"
+    HEADER = "header"
+    FOOTER = "footer"
+    PAGE_NUMBER = "page_number"
+    WARNING = "warning"
+    CALLOUT = "callout"
+    WATERMARK = "watermark"
+
+
+FURNITURE = frozenset({ElementType.HEADER, ElementType.FOOTER, ElementType.PAGE_NUMBER, ElementType.WATERMARK})
+"""Kept in the document, but never searchable."""
+
+
+class BBox(Model):
+    normalized: list[float]
+    """x, y, width and height in 0..1, from the top left of the page as displayed."""
+    pdf_points: list[float]
+    """Left, bottom, right and top in PDF user space."""
+
+
+class Part(Model):
+    """One stretch of an element that runs over columns or pages."""
+
+    page: int
+    bbox: BBox
+
+
+class TextSpan(Model):
+    """A run of text on one line, from one source."""
+
+    source: TextSource
+    text: str
+    page: int
+    bbox: BBox
+    confidence: float | None = None
+    engine: str | None = None
+    font: str | None = None
+    size: float | None = None
+
+
+class Relation(Model):
+    type: Literal["next", "caption_of", "footnote_of", "applies_to"]
+    target: str
+
+
+class Cell(Model):
+    cell_id: str
+    row: int
+    col: int
+    row_span: int = 1
+    col_span: int = 1
+    role: CellRole = "data"
+    text: str
+    page: int
+    bbox: BBox
+
+
+class TableJoin(Model):
+    """Why the rows from `row` on, found on `page`, were taken to continue the table."""
+
+    page: int
+    row: int
+    evidence: list[str]
+    confidence: float
+
+
+class Table(Model):
+    rows: int
+    columns: int
+    cells: list[Cell]
+    joins: list[TableJoin] = Field(default_factory=list)
+    unplaced: list[str] = Field(default_factory=list)
+    """Text inside the table's area that fits no cell."""
+
+
+class Figure(Model):
+    """The picture of a figure or an equation."""
+
+    crop: BlobRef | None = None
+    caption: str | None = None
+    labels: list[str] = Field(default_factory=list)
+    description_status: str = "not generated"
+
+
+class Confidence(Model):
+    """Each from 0 to 1, or null where unknown."""
+
+    layout: float | None = None
+    text: float | None = None
+
+
+class Element(Model):
+    element_id: str
+    type: ElementType
+    role: str | None = None
+    """What the element is for within its type, such as `danger` for a warning or `step` for a list item."""
+    order: int
+    text: str
+    searchable: bool
+    page: int
+    level: int | None = None
+    heading_path: list[str] = Field(default_factory=list)
+    bbox: BBox
+    """The first part's box."""
+    parts: list[Part] = Field(default_factory=list)
+    text_spans: list[TextSpan] = Field(default_factory=list)
+    relations: list[Relation] = Field(default_factory=list)
+    confidence: Confidence = Field(default_factory=Confidence)
+    table: Table | None = None
+    figure: Figure | None = None
+
+
+class TextHealth(Model):
+    """The native text layer, counted in characters."""
+
+    healthy: int = 0
+    unhealthy: int = 0
+    hidden: int = 0
+    faults: list[str] = Field(default_factory=list)
+
+
+class OcrRegion(Model):
+    bbox: BBox
+    cause: str
+    engine: str | None = None
+    """Null if the region needed OCR and was not read."""
+    preprocessing: list[str] = Field(default_factory=list)
+
+
+class CriticalToken(Model):
+    """A code, quantity or state that OCR read, and how sure that reading is."""
+
+    kind: str
+    text: str
+    bbox: BBox
+    confidence: float | None = None
+    status: Literal["confirmed", "doubtful", "clash"]
+    candidates: list[str] = Field(default_factory=list)
+
+
+class Decision(Model):
+    """A choice between native and OCR text."""
+
+    bbox: BBox
+    chosen: str
+    source: TextSource
+    alternatives: list[str]
+    reason: str
+
+
+class Trace(Model):
+    """How a page came to be read as it was."""
+
+    route: list[str] = Field(default_factory=list)
+    text_health: TextHealth = Field(default_factory=TextHealth)
+    ink: list[list[float]] = Field(default_factory=list)
+    """Where the page is marked by text or pictures, as normalized boxes, taken before layout."""
+    characters: int = 0
+    """Visible characters that were handed to layout, white space aside."""
+    ocr_regions: list[OcrRegion] = Field(default_factory=list)
+    critical_tokens: list[CriticalToken] = Field(default_factory=list)
+    decisions: list[Decision] = Field(default_factory=list)
+    orphan_spans: list[TextSpan] = Field(default_factory=list)
+    timings: dict[str, float] = Field(default_factory=dict)
+    """CPU seconds by stage."""
+    artifacts: dict[str, BlobRef] = Field(default_factory=dict)
+
+
+class Render(Model):
+    """The raster that OCR read."""
+
+    dpi: float
+    width: int
+    height: int
+    transform: list[float]
+    """The matrix from its pixels to points on the displayed page."""
+
+
+class Page(Model):
+    page: int
+    page_type: PageType
+    width: float
+    height: float
+    """In points, as displayed: cropped, with /Rotate applied."""
+    rotation: int = 0
+    render: Render | None = None
+    """Null for a page that needed no raster."""
+    trace: Trace = Field(default_factory=Trace)
+
+
+class Source(Model):
+    name: str
+    producer: str
+    sha256: str
+    media_type: str | None = None
+    page_count: int = 0
+    blob: BlobRef | None = None
+
+
+class Revisions(Model):
+    parser: str
+    policy: str
+    models: dict[str, str] = Field(default_factory=dict)
+    """SHA-256 by model name, for the models that read this document."""
+
+
+class Fingerprint(Model):
+    pages: int = 0
+    headings: int = 0
+    tables: int = 0
+    paragraphs: int = 0
+    characters: int = 0
+
+
+class Document(Model):
+    schema_version: int = SCHEMA_VERSION
+    document_id: str
+    document_version_id: str
+    status: Status
+    reasons: list[Reason] = Field(default_factory=list)
+    source: Source
+    language: str | None = None
+    metadata: Metadata = Field(default_factory=Metadata)
+    printed_labels: dict[str, str] = Field(default_factory=dict)
+    """What headers and footers say of the document, such as `revision` and `classification`."""
+    revisions: Revisions
+    fingerprint: Fingerprint = Field(default_factory=Fingerprint)
+    pages: list[Page] = Field(default_factory=list)
+    elements: list[Element] = Field(default_factory=list)

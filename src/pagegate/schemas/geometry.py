@@ -1,0 +1,120 @@
+"""Boxes and affine transforms. Units are points; the origin is top left and y grows downwards."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    @staticmethod
+    def around(boxes: Iterable["Box"]) -> "Box":
+        """The smallest box that holds all of one or more boxes."""
+        x0, y0, x1, y1 = zip(*boxes, strict=True)
+        return Box(min(x0), min(y0), max(x1), max(y1))
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> float:
+        return self.y1 - self.y0
+
+    @property
+    def area(self) -> float:
+        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+
+    @property
+    def cx(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def cy(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    def x_overlap(self, other: "Box") -> float:
+        """Shared width; where negative, the size of the gap."""
+        return min(self.x1, other.x1) - max(self.x0, other.x0)
+
+    def y_overlap(self, other: "Box") -> float:
+        """Shared height; where negative, the size of the gap."""
+        return min(self.y1, other.y1) - max(self.y0, other.y0)
+
+    def touches(self, other: "Box", slack: float = 0.0) -> bool:
+        return (
+            self.x0 - slack <= other.x1
+            and other.x0 <= self.x1 + slack
+            and self.y0 - slack <= other.y1
+            and other.y0 <= self.y1 + slack
+        )
+
+    def holds_centre(self, other: "Box") -> bool:
+        return self.x0 <= (other.x0 + other.x1) / 2 <= self.x1 and self.y0 <= (other.y0 + other.y1) / 2 <= self.y1
+
+    def clipped(self, other: "Box") -> "Box":
+        """The common part, whose area is 0 if there is none."""
+        return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
+
+    def share_in(self, other: "Box") -> float:
+        """How much of this box's area lies in the other, from 0 to 1."""
+        area = self.area
+        return self.clipped(other).area / area if area else float(other.holds_centre(self))
+
+    def iou(self, other: "Box") -> float:
+        common = self.clipped(other).area
+        return common / (self.area + other.area - common) if common else 0.0
+
+    def padded(self, dx: float, dy: float | None = None) -> "Box":
+        dy = dx if dy is None else dy
+        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+
+
+class Transform(NamedTuple):
+    """Maps (x, y) to (ax + cy + e, bx + dy + f), as a PDF matrix does."""
+
+    a: float = 1.0
+    b: float = 0.0
+    c: float = 0.0
+    d: float = 1.0
+    e: float = 0.0
+    f: float = 0.0
+
+    @staticmethod
+    def turn(degrees: int, width: float, height: float) -> "Transform":
+        """Turns a page of this size clockwise by a multiple of 90 degrees, keeping its corner at the origin."""
+        return {
+            0: Transform(),
+            90: Transform(0.0, 1.0, -1.0, 0.0, height, 0.0),
+            180: Transform(-1.0, 0.0, 0.0, -1.0, width, height),
+            270: Transform(0.0, -1.0, 1.0, 0.0, 0.0, width),
+        }[degrees % 360]
+
+    def box(self, box: Box) -> Box:
+        """The upright box around the image of a box."""
+        a, b, c, d, e, f = self
+        x0, y0, x1, y1 = box
+        return Box(
+            min(a * x0, a * x1) + min(c * y0, c * y1) + e,
+            min(b * x0, b * x1) + min(d * y0, d * y1) + f,
+            max(a * x0, a * x1) + max(c * y0, c * y1) + e,
+            max(b * x0, b * x1) + max(d * y0, d * y1) + f,
+        )
+
+    def then(self, other: "Transform") -> "Transform":
+        a, b, c, d, e, f = self
+        g, h, i, j, k, m = other
+        return Transform(
+            a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
+        )
+
+    def inverse(self) -> "Transform":
+        a, b, c, d, e, f = self
+        det = a * d - b * c
+        return Transform(d / det, -b / det, -c / det, a / det, (c * f - d * e) / det, (b * e - a * f) / det)
+
+
+IDENTITY = Transform()

@@ -1,0 +1,152 @@
+"""A page on its way through the stages.
+
+These are plain dataclasses, because a page holds hundreds of them and the stages build them in tight loops.
+Every box is in the page's *reading frame*: points, origin top left, with the main text upright and level.
+`PageContent.to_display` leads from there to the page as a viewer shows it.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Render, TextSource, Trace
+from pagegate.schemas.geometry import IDENTITY, Box, Transform
+from pagegate.schemas.reasons import Reason
+
+
+@dataclass(slots=True)
+class Word:
+    """Text between spaces. Its box is about one font size tall whatever its letters, so boxes on a line agree."""
+
+    text: str
+    box: Box
+    size: float
+    line: int
+    """Shared by words that were drawn, or read by OCR, as one run. Runs count up in drawing order."""
+    font: str = ""
+    """For OCR words, the engine's name."""
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    color: int = 0
+    """0xRRGGBB."""
+    angle: int = 0
+    """Degrees clockwise from level."""
+    faint: bool = False
+    """Drawn partly transparent."""
+    source: TextSource = "native"
+    confidence: float | None = None
+
+
+@dataclass(slots=True)
+class Shape:
+    """A drawn area: a cell's shading, a frame, a bar or a curve of a chart."""
+
+    box: Box
+    fill: int | None = None
+    """0xRRGGBB, or None for an outline."""
+    stroked: bool = False
+    rectangular: bool = True
+
+
+@dataclass(slots=True)
+class OcrRequest:
+    box: Box
+    cause: Literal["scan", "picture", "outlines", "unhealthy_text", "forced"]
+
+
+@dataclass(slots=True)
+class GridCell:
+    row: int
+    col: int
+    box: Box
+    lines: list[list[Word]] = field(default_factory=list)
+    row_span: int = 1
+    col_span: int = 1
+    role: CellRole = "data"
+
+
+@dataclass(slots=True)
+class Grid:
+    rows: int
+    columns: int
+    cells: list[GridCell]
+    unplaced: list[Word] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Block:
+    """A region of one page, which reconcile makes an element or a part of one."""
+
+    type: ElementType
+    box: Box
+    lines: list[list[Word]] = field(default_factory=list)
+    """Its words in reading order. The tables stage moves a table's words into `grid`."""
+    role: str | None = None
+    confidence: float | None = None
+    grid: Grid | None = None
+    crop: BlobRef | None = None
+
+
+@dataclass(slots=True)
+class PageContent:
+    number: int
+    page_type: PageType = PageType.BORN_DIGITAL
+    width: float = 0.0
+    height: float = 0.0
+    """The displayed page's size. `frame` has the reading frame's."""
+    rotation: int = 0
+    to_display: Transform = IDENTITY
+    to_pdf: Transform = IDENTITY
+    """From the displayed page to PDF user space."""
+    words: list[Word] = field(default_factory=list)
+    """Visible, trusted text. Layout moves it into blocks; what it leaves here is orphaned."""
+    candidates: list[Word] = field(default_factory=list)
+    """Native text that is not trusted until OCR agrees: an invisible layer over a picture, or a doubtful font."""
+    rules: list[Box] = field(default_factory=list)
+    """Level and upright lines, each a thin box. Touching pieces of one line are joined."""
+    shapes: list[Shape] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    ocr_requests: list[OcrRequest] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    """In reading order."""
+    render: Render | None = None
+    models: dict[str, str] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
+    problems: list[Reason] = field(default_factory=list)
+    """Faults that a stage met. Each quarantines the document."""
+    failed: bool = False
+    """The page could not be read at all, and goes straight to the join."""
+
+    @property
+    def frame(self) -> Box:
+        """The whole page in the reading frame."""
+        across, down = abs(self.to_display.a), abs(self.to_display.b)
+        return Box(0.0, 0.0, self.width, self.height) if across >= down else Box(0.0, 0.0, self.height, self.width)
+
+    def locate(self, box: Box) -> BBox:
+        """A box of the reading frame in the public coordinates, cut to the page."""
+        width, height = self.width, self.height
+        x0, y0, x1, y1 = box if self.to_display == IDENTITY else self.to_display.box(box)
+        x0, x1 = min(max(x0, 0.0), width), min(max(x1, 0.0), width)
+        y0, y1 = min(max(y0, 0.0), height), min(max(y1, 0.0), height)
+        left, top = round(x0 / width, 5), round(y0 / height, 5)
+        return BBox(
+            normalized=[left, top, round(round(x1 / width, 5) - left, 5), round(round(y1 / height, 5) - top, 5)],
+            pdf_points=[round(value, 2) for value in self.to_pdf.box(Box(x0, y0, x1, y1))],
+        )
+
+    def encode(self) -> bytes:
+        return _adapter().dump_json(self, exclude_defaults=True)
+
+    @staticmethod
+    def decode(data: bytes) -> "PageContent":
+        return _adapter().validate_json(data)
+
+
+@cache
+def _adapter() -> TypeAdapter[PageContent]:
+    return TypeAdapter(PageContent)
