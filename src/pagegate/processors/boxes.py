@@ -1,0 +1,74 @@
+"""Operations on many boxes at once, which several stages need."""
+
+from collections.abc import Sequence
+
+from pagegate.schemas.geometry import Box
+
+CELL = 24.0
+"""Points. Boxes are compared only with those in the same cells of a grid, so the work grows with their number."""
+SAME_LINE = 1.0
+RULE_GAP = 3.0
+"""Points. Dashes, and borders drawn cell by cell, leave gaps up to this long in one rule."""
+SHORTEST_RULE = 5.0
+
+
+def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[list[int]]:
+    """The indexes of boxes that are linked by gaps of at most `dx` across and `dy` down."""
+    parent = list(range(len(boxes)))
+
+    def root(index: int) -> int:
+        while parent[index] != index:
+            parent[index] = parent[parent[index]]
+            index = parent[index]
+        return index
+
+    size = max(CELL, max((max(box.width, box.height) for box in boxes), default=0.0) / 32)
+    # A cell keeps one box for each cluster that reaches into it, which makes a dense cloud of marks cheap.
+    cells: dict[tuple[int, int], list[tuple[int, Box]]] = {}
+    for index, box in enumerate(boxes):
+        reach = box.padded(dx / 2, dy / 2)
+        for column in range(int(reach.x0 // size), int(reach.x1 // size) + 1):
+            for row in range(int(reach.y0 // size), int(reach.y1 // size) + 1):
+                merged = reach.clipped(Box(column * size, row * size, (column + 1) * size, (row + 1) * size))
+                apart = []
+                for other, extent in cells.get((column, row), ()):
+                    if extent.touches(reach):
+                        parent[root(index)] = root(other)
+                        merged = Box.around((merged, extent))
+                    else:
+                        apart.append((other, extent))
+                cells[column, row] = [*apart, (index, merged)]
+    groups: dict[int, list[int]] = {}
+    for index in range(len(boxes)):
+        groups.setdefault(root(index), []).append(index)
+    return list(groups.values())
+
+
+def join_rules(pieces: Sequence[Box]) -> list[Box]:
+    """Thin boxes joined into whole level and upright lines."""
+    level = _join_level([box for box in pieces if box.width >= box.height])
+    upright = _join_level([_flipped(box) for box in pieces if box.width <= box.height])
+    return level + [_flipped(box) for box in upright]
+
+
+def _flipped(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
+def _join_level(pieces: list[Box]) -> list[Box]:
+    rows: list[list[Box]] = []
+    for piece in sorted(pieces, key=lambda box: box.cy):
+        if rows and piece.cy - rows[-1][0].cy <= SAME_LINE:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    rules: list[Box] = []
+    for row in rows:
+        first, *rest = sorted(row)
+        rules.append(first)
+        for piece in rest:
+            if piece.x0 - rules[-1].x1 <= RULE_GAP:
+                rules[-1] = Box.around((rules[-1], piece))
+            else:
+                rules.append(piece)
+    return [rule for rule in rules if rule.width >= SHORTEST_RULE]

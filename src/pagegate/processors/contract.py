@@ -1,0 +1,59 @@
+"""The stage contract. A stage is one function, of one of four shapes:
+
+    classify(arrival, context) -> Job                  intake: one per document
+    STAGE(page, job, context) -> None                  extract, ocr, layout and tables, each adding to the page
+    reconcile(pages, job, context) -> Document         the pages, in order, made one document
+    gate(document, job, context) -> None               sets the status and adds the reasons
+
+A stage is deterministic and reaches the outside only through its context. It reports a fault of the document as a
+`Reason`, and lets any other exception rise: the runtime retries once, then quarantines.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from pagegate.processors.source import SourceFile
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.events import Job
+from pagegate.schemas.options import Reading
+from pagegate.schemas.page import PageContent
+from pagegate.schemas.policy import Policy
+
+
+class BlobMissingError(Exception):
+    """The object is not there, or is not the one that the reference describes."""
+
+
+class StoreUnavailableError(Exception):
+    """The store does not answer. That is no document's fault, so the runtime waits and quarantines nothing."""
+
+
+class Store(Protocol):
+    def size(self, ref: BlobRef) -> int: ...
+
+    def get(self, ref: BlobRef) -> bytes: ...
+
+    def put(self, key: str, data: bytes) -> BlobRef: ...
+
+
+@dataclass
+class Context:
+    """All that a stage may use besides its input. One lives as long as its process."""
+
+    store: Store
+    policy: Policy
+    _source: tuple[str, SourceFile] | None = None
+
+    def source(self, job: Job, data: bytes | None = None) -> SourceFile:
+        """The job's file, fetched once for all of its pages that come in a row."""
+        if self._source is None or self._source[0] != job.sha256:
+            assert job.snapshot is not None and job.media_type is not None
+            self._source = job.sha256, SourceFile(data or self.store.get(job.snapshot), job.media_type)
+        return self._source[1]
+
+    def reading(self, job: Job, page: int) -> Reading:
+        return self.policy.reading(job.arrival.metadata, job.arrival.readings, page)
+
+
+PageStage = Callable[[PageContent, Job, Context], None]

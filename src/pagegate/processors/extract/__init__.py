@@ -1,0 +1,35 @@
+"""What the file itself says is on a page, held against what a reader sees there."""
+
+from pagegate.processors.contract import Context
+from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract.health import split_by_health
+from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.routing import route
+from pagegate.processors.extract.spans import main_direction, read_lines
+from pagegate.processors.extract.visibility import split_by_visibility
+from pagegate.processors.extract.words import build_words, without_overprint
+from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import IDENTITY, Transform
+from pagegate.schemas.page import PageContent
+
+
+def extract(page: PageContent, job: Job, context: Context) -> None:
+    source, reading = context.source(job).page(page.number), context.reading(job, page.number)
+    page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
+    page.rotation, page.to_pdf = source.pdf.rotation, source.to_pdf
+
+    lines, pictures = read_lines(source, IDENTITY)
+    turn = -main_direction(lines) % 360 if reading.rotate is None else reading.rotate
+    to_frame = Transform.turn(turn, page.width, page.height)
+    if turn:
+        page.to_display = to_frame.inverse()
+        lines, pictures = read_lines(source, to_frame)
+
+    ink = PageInk(source, to_frame, page.frame)
+    visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
+    healthy, unhealthy = split_by_health(without_overprint(visible), lines, source, page.trace.text_health)
+    art = read_art(source, to_frame, pictures, ink)
+
+    page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures
+    page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
+    route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)

@@ -1,0 +1,55 @@
+"""Characters as a reader would copy them."""
+
+import re
+import unicodedata
+
+SUPERSCRIPTS = str.maketrans(
+    "0123456789+-−–=()abcdefghijklmnoprstuvwxyz",
+    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ",
+)
+SUBSCRIPTS = str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ème|[A-Za-z]{3,})[.,]?")
+"""Raised letters that are read as part of their word."""
+
+ACCENTS = {
+    "´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306", "˙": "\u0307",
+    "¨": "\u0308", "˚": "\u030a", "˝": "\u030b", "ˇ": "\u030c", "¸": "\u0327", "˛": "\u0328",
+}  # fmt: skip
+"""TeX sets an accent as a glyph of its own, over its letter."""
+
+# Word writes the glyphs of a symbol font at U+F000 plus their code in that font.
+SYMBOL_FONT = {
+    **dict(zip(range(0xF020, 0xF040), " !∀#∃%&∋()∗+,−./0123456789:;<=>?", strict=True)),
+    **dict(zip(range(0xF041, 0xF05B), "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True)),
+    **dict(zip(range(0xF061, 0xF07B), "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True)),
+    **dict(zip(range(0xF0AB, 0xF0BD), "↔←↑→↓°±″≥×∝∂•÷≠≡≈…", strict=True)),
+    0xF05B: "[", 0xF05D: "]", 0xF07E: "∼", 0xF0A2: "′", 0xF0A3: "≤", 0xF0A5: "∞", 0xF0D2: "®", 0xF0D3: "©",
+    0xF0D4: "™", 0xF0D6: "√", 0xF0D7: "⋅", 0xF0DE: "⇒", 0xF0E5: "∑",
+}  # fmt: skip
+WINGDINGS_FONT = {
+    0xF06C: "●", 0xF06E: "■", 0xF06F: "☐", 0xF071: "☐", 0xF076: "❖", 0xF0A7: "▪", 0xF0A8: "☐", 0xF0D8: "➢",
+    0xF0E0: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FD: "☒", 0xF0FE: "☑",
+}  # fmt: skip
+
+PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
+ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
+UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+
+
+def raised(text: str) -> str:
+    return text if ORDINAL.fullmatch(text.strip()) else text.translate(SUPERSCRIPTS)
+
+
+def lowered(text: str) -> str:
+    return text.translate(SUBSCRIPTS)
+
+
+def plain(text: str, font: str) -> str:
+    """One word, with ligatures spelt out, accents composed and symbol fonts mapped."""
+    if text.isascii():
+        return text
+    text = text.translate(WINGDINGS_FONT if "wingding" in font.lower() else SYMBOL_FONT if "Symbol" in font else {})
+    text = PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(ZERO_WIDTH))
+    # A soft hyphen is drawn only where the line breaks at it.
+    text = text[:-1].replace("\xad", "") + text[-1:].replace("\xad", "-")
+    return unicodedata.normalize("NFC", text).strip()

@@ -1,0 +1,27 @@
+"""What a document says of itself before any page is in it."""
+
+from pagegate import __version__
+from pagegate.schemas.document import Document, Revisions, Source
+from pagegate.schemas.events import Job
+from pagegate.schemas.policy import Policy
+
+
+def empty_document(job: Job, policy: Policy) -> Document:
+    """Quarantined, as every document is until the gate says otherwise."""
+    arrival = job.arrival
+    return Document(
+        document_id=arrival.document_id,
+        document_version_id=job.document_version_id,
+        status="quarantined",
+        reasons=list(job.problems),
+        source=Source(
+            name=arrival.name,
+            producer=arrival.metadata.producer,
+            sha256=job.sha256,
+            media_type=job.media_type,
+            page_count=job.page_count,
+            blob=job.snapshot,
+        ),
+        metadata=arrival.metadata,
+        revisions=Revisions(parser=__version__, policy=policy.revision),
+    )

@@ -1,0 +1,77 @@
+"""A source file as pages that MuPDF can run, whether it came as a PDF or as a picture."""
+
+from functools import cached_property
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
+from pymupdf import mupdf
+
+from pagegate.schemas.geometry import Box, Transform
+
+PDF = "application/pdf"
+
+Pixels = NDArray[np.uint8]
+
+pymupdf.TOOLS.mupdf_display_errors(False)
+pymupdf.TOOLS.mupdf_display_warnings(False)
+
+
+class SourceFile:
+    def __init__(self, data: bytes, media_type: str) -> None:
+        self.media_type = media_type
+        self._data = data
+        self._page: SourcePage | None = None
+
+    @cached_property
+    def document(self) -> pymupdf.Document:
+        return pymupdf.open(stream=self._data, filetype=self.media_type.partition("/")[2])
+
+    def page(self, number: int) -> "SourcePage":
+        """The page with this number, counted from 1."""
+        if self._page is None or self._page.number != number:
+            if self.media_type == PDF:
+                self._page = SourcePage(self.document, number - 1, number)
+            else:
+                wrapped = pymupdf.open("pdf", self.document.convert_to_pdf(number - 1, number - 1))
+                self._page = SourcePage(wrapped, 0, number)
+        return self._page
+
+
+class SourcePage:
+    """A PDF page. A picture's page is one too, holding just that picture."""
+
+    def __init__(self, document: pymupdf.Document, index: int, number: int) -> None:
+        self.document = document
+        self.number = number
+        self.pdf = document[index]
+
+    @cached_property
+    def drawing(self) -> pymupdf.DisplayList:
+        """The page as displayed, interpreted once for all the passes over it."""
+        return self.pdf.get_displaylist()
+
+    @property
+    def to_pdf(self) -> Transform:
+        # PyMuPDF's own transformation_matrix leaves out both the turn and the crop of a turned page.
+        m = mupdf.FzMatrix()
+        mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(self.pdf.this), mupdf.FzRect(), m)
+        return Transform(m.a, m.b, m.c, m.d, m.e, m.f).inverse()
+
+    def render(self, transform: Transform, area: Box, *, text: bool = True, color: bool = False) -> Pixels:
+        """The pixels in `area` once `transform` has mapped the displayed page to pixels: grey, or RGB.
+
+        With `text=False`, all but the text: pictures, lines, and letters that are drawn as outlines.
+        """
+        space = mupdf.fz_device_rgb() if color else mupdf.fz_device_gray()
+        bounds = mupdf.fz_round_rect(mupdf.FzRect(*area))
+        pixmap = mupdf.fz_new_pixmap_with_bbox(space, bounds, mupdf.FzSeparations(), 0)
+        pixmap.fz_clear_pixmap_with_value(255)
+        device = draw = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+        if not text:
+            device = mupdf.fz_new_culling_device_with_rects(draw, 1, mupdf.FzRect(-1e6, -1e6, 1e6, 1e6))
+        matrix, scissor = mupdf.FzMatrix(*transform), mupdf.FzRect(bounds)
+        mupdf.fz_run_display_list(self.drawing.this, device, matrix, scissor, mupdf.FzCookie())
+        mupdf.fz_close_device(device)
+        shape = (pixmap.h(), pixmap.w(), 3) if color else (pixmap.h(), pixmap.w())
+        return np.frombuffer(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(shape).copy()
