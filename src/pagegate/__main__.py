@@ -1,0 +1,3 @@
+from pagegate.cli.app import main
+
+main()

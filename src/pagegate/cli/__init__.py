@@ -1,0 +1,1 @@
+"""The command line: a module for each command. Each imports its machinery only when it runs."""

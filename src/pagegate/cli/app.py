@@ -1,0 +1,48 @@
+"""The `pagegate` command."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from pagegate import __version__
+from pagegate.cli import parse
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(parse.parse)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"pagegate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn PDFs and scans into documents that retrieval can trust and cite."""
+
+
+def main() -> None:
+    # The runtimes use a process for each core, so a library's own threads would only compete with them.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    try:
+        app(prog_name="pagegate")
+    except Exception as error:
+        from pydantic import ValidationError
+
+        from pagegate.schemas.base import PagegateError
+
+        if isinstance(error, ValidationError) and error.title == "Settings":
+            problems = (f"PAGEGATE_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+            message = "; ".join(problems)
+        elif isinstance(error, PagegateError | OSError):
+            message = str(error)
+        else:
+            raise
+        print(f"pagegate: {message}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,43 @@
+"""`pagegate parse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pagegate.cli import common
+
+
+def parse(
+    paths: common.PathsArgument,
+    out: Annotated[Path, typer.Option(help="The folder for the results.", file_okay=False)],
+    ocr: common.OcrOption = None,
+    lang: common.LangOption = None,
+    policy: common.PolicyOption = None,
+    furniture: common.FurnitureOption = False,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes to use. The default is one a core.")] = None,
+    producer: common.ProducerOption = "default",
+    owner: common.OwnerOption = None,
+    access: common.AccessOption = None,
+    document_class: common.ClassOption = None,
+) -> None:
+    """Run the whole pipeline here, with no services. Exits 0 if all are accepted, 3 if any is quarantined."""
+    from pagegate.connectors.files import ResultFolder, announce, find_inputs
+    from pagegate.connectors.store.folder import local_file
+    from pagegate.schemas.base import PagegateError
+    from pagegate.schemas.policy import load_policy
+    from pagegate.settings import Settings
+    from pagegate.streams.local import LocalRuntime, cores
+
+    inputs = find_inputs(paths, out)
+    if not inputs.files:
+        raise PagegateError(f"No PDF or picture was found ({common.count(inputs.skipped, 'other file')} skipped).")
+    metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
+    folder, tally = ResultFolder(out, furniture), common.Tally(len(inputs.files), inputs.skipped)
+    runtime = LocalRuntime(
+        Settings(), load_policy(policy), folder.store, folder.reserve, workers or cores(), True, tally.on_pages
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    for result in runtime.run(announce(path, local_file(path), metadata, readings) for path in inputs.files):
+        tally.add(result)
+    tally.finish(out)

@@ -1,0 +1,1 @@
+"""All that talks to the outside: stores, brokers, databases, models and local services."""

@@ -1,0 +1,138 @@
+"""Input files, and the folder of results that `parse` and `submit --wait` write."""
+
+import hashlib
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pagegate.connectors.store.folder import FolderStore, write_whole
+from pagegate.exports.markdown import to_markdown
+from pagegate.schemas.base import BlobRef, PagegateError
+from pagegate.schemas.document import Document, Status
+from pagegate.schemas.events import DocumentArrived
+from pagegate.schemas.options import Metadata, Reading
+from pagegate.schemas.reasons import Reason
+
+SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff"})
+STATUSES: tuple[Status, ...] = ("accepted", "quarantined")
+LONGEST_STEM = 230
+"""Bytes. File systems allow 255, and a suffix may follow."""
+
+
+@dataclass
+class Inputs:
+    files: list[Path]
+    skipped: int
+    """Files in the folders that are neither PDFs nor pictures."""
+
+
+def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
+    """Each file once. A file that is named is taken whatever its suffix; our own results are never taken."""
+    found: dict[Path, Path] = {}
+    skipped = 0
+    for path in paths:
+        if path.is_dir():
+            for file in _walk(path, {(out / name).resolve() for name in (*STATUSES, "artifacts")} if out else set()):
+                # A name that starts with "._" is the metadata that macOS leaves beside a file on other systems.
+                if file.suffix.lower() in SUFFIXES and not file.name.startswith("._") and file.is_file():
+                    found.setdefault(file.resolve(), file)
+                else:
+                    skipped += 1
+        elif path.is_file():
+            found.setdefault(path.resolve(), path)
+        else:
+            raise PagegateError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}.")
+    return Inputs(list(found.values()), skipped)
+
+
+def _walk(folder: Path, shunned: set[Path]) -> Iterator[Path]:
+    shunned.add(folder.resolve())  # A link may lead back to a folder that has been seen.
+    for entry in sorted(folder.iterdir()):
+        if not entry.is_dir():
+            yield entry
+        elif entry.resolve() not in shunned:
+            yield from _walk(entry, shunned)
+
+
+def document_id(path: Path) -> str:
+    """A file's identity is its place, so saving over it makes a new version of the same document."""
+    return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+
+
+def announce(path: Path, blob: BlobRef, metadata: Metadata, readings: list[Reading]) -> DocumentArrived:
+    return DocumentArrived(
+        arrival_id=uuid.uuid4().hex,
+        document_id=document_id(path),
+        name=os.fsencode(path.name).decode(errors="replace"),
+        blob=blob,
+        arrived_at=datetime.now(UTC),
+        metadata=metadata,
+        readings=readings,
+    )
+
+
+@dataclass
+class Written:
+    """A result that is on disk."""
+
+    name: str
+    path: Path
+    status: Status
+    pages: int
+    reasons: list[Reason]
+
+
+@dataclass
+class ResultFolder:
+    root: Path
+    furniture: bool = False
+    _taken: dict[str, str] = field(default_factory=dict, init=False)
+
+    @property
+    def store(self) -> FolderStore:
+        return FolderStore(self.root / "artifacts")
+
+    def reserve(self, arrival: DocumentArrived) -> "ResultWriter":
+        """Picks the stem of a document's results: its own, unless another document has that now or had it before."""
+        stem = Path(arrival.name).stem.encode()[:LONGEST_STEM].decode(errors="ignore")
+        owner = self._taken.get(stem.casefold()) or self._owner_on_disk(stem) or arrival.document_id
+        if owner == arrival.document_id:
+            self._taken[stem.casefold()] = owner
+        else:
+            stem += "-" + hashlib.sha256(arrival.document_id.encode()).hexdigest()[:8]
+        return ResultWriter(self.root, stem, self.furniture)
+
+    def _owner_on_disk(self, stem: str) -> str | None:
+        for status in STATUSES:
+            if (path := self.root / status / f"{stem}.json").exists():
+                with path.open("rb") as file:
+                    found = re.search(rb'"document_id":\s*"([^"]*)"', file.read(1024))
+                return found[1].decode() if found else None
+        return None
+
+    def documents(self) -> Iterator[tuple[Path, Document]]:
+        for status in STATUSES:
+            for path in sorted((self.root / status).glob("*.json")):
+                yield path, Document.model_validate_json(path.read_bytes())
+
+
+@dataclass
+class ResultWriter:
+    root: Path
+    stem: str
+    furniture: bool
+
+    def __call__(self, document: Document) -> Written:
+        """Writes a verdict, and removes the one that it replaces."""
+        path = self.root / document.status / f"{self.stem}.json"
+        write_whole(path.with_name(f"{self.stem}.md"), to_markdown(document, furniture=self.furniture).encode())
+        write_whole(path, document.model_dump_json().encode())
+        for status in STATUSES:
+            if status != document.status:
+                for suffix in ("json", "md"):
+                    (self.root / status / f"{self.stem}.{suffix}").unlink(missing_ok=True)
+        return Written(document.source.name, path, document.status, len(document.pages), document.reasons)

@@ -1,0 +1,53 @@
+"""The store of the local runtime: a folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pagegate.connectors.store import describe, verified
+from pagegate.processors.contract import BlobMissingError
+from pagegate.schemas.base import BlobRef
+
+LOCAL_FILE = "file:"
+"""As a bucket, it marks a key as the path of an input file. No S3 bucket can have this name."""
+
+
+@dataclass
+class FolderStore:
+    root: Path
+
+    def _path(self, ref: BlobRef) -> Path:
+        if ref.bucket == LOCAL_FILE:
+            return Path(os.fsdecode(bytes.fromhex(ref.key)))
+        if Path(ref.key).is_absolute() or ".." in Path(ref.key).parts:
+            raise BlobMissingError(f"{ref.key} lies outside the store")
+        return self.root / ref.key
+
+    def size(self, ref: BlobRef) -> int:
+        try:
+            return self._path(ref).stat().st_size
+        except OSError as error:
+            raise BlobMissingError(f"The file cannot be read ({error.strerror})") from error
+
+    def get(self, ref: BlobRef) -> bytes:
+        try:
+            return verified(ref, self._path(ref).read_bytes())
+        except OSError as error:
+            raise BlobMissingError(f"The file cannot be read ({error.strerror})") from error
+
+    def put(self, key: str, data: bytes) -> BlobRef:
+        write_whole(self.root / key, data)
+        return describe(key, data)
+
+
+def local_file(path: Path) -> BlobRef:
+    """A reference to an input file. Its path is in hex, since a file's name need not be valid text."""
+    return BlobRef(bucket=LOCAL_FILE, key=os.fsencode(path.absolute()).hex())
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.part")
+    draft.write_bytes(data)
+    draft.replace(path)

@@ -1,0 +1,1 @@
+"""The topology, and the two runtimes that drive the stages through it."""

@@ -1,0 +1,151 @@
+"""The local runtime: the same stages over a pool of sandboxes, with no services."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from pagegate.processors.classify import classify, refused
+from pagegate.processors.contract import Context, Store
+from pagegate.processors.gate import gate
+from pagegate.processors.reconcile import reconcile
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import DocumentArrived, Job
+from pagegate.schemas.page import PageContent
+from pagegate.schemas.policy import Policy
+from pagegate.schemas.reasons import Reason
+from pagegate.settings import Settings
+from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
+from pagegate.streams.steps import failed_document, failed_page, make_context, run_page_stage
+from pagegate.streams.topology import next_stage
+
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+SECONDS_PER_JOINED_PAGE = 0.2
+"""Added to the time limit of the steps that handle a whole document."""
+
+
+def cores() -> int:
+    """The cores that this process may use, which in a container is fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class _Task:
+    work: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], None]
+    failed: Callable[[Reason], None]
+    extra_seconds: float = 0.0
+    retried: bool = False
+
+
+@dataclass
+class LocalRuntime(Generic[Result]):
+    settings: Settings
+    policy: Policy
+    store: Store
+    deliverer: Callable[[DocumentArrived], Callable[[Document], Result]]
+    """Gives what takes an arrival's verdict. That runs in the sandbox, so exports are parallel too, and must pickle."""
+    workers: int
+    fork: bool = False
+    on_pages: Callable[[int, int], None] = lambda found, finished: None
+    """Told of pages as they are found and finished."""
+    _tasks: deque[_Task] = field(default_factory=deque, init=False)
+    _results: deque[Result] = field(default_factory=deque, init=False)
+
+    def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Result]:
+        """One result for each arrival, as they finish."""
+        context = partial(make_context, self.settings, self.policy, self.store)
+        pool = [Sandbox(context, self.settings.page_memory_mb, fork=self.fork) for _ in range(self.workers)]
+        # Documents that have begun come before new ones, which bounds memory however many are waiting.
+        intake = map(self._intake, arrivals)
+        running: dict[Sandbox, _Task] = {}
+        try:
+            while True:
+                for sandbox in pool:
+                    if sandbox not in running and (
+                        task := self._tasks.popleft() if self._tasks else next(intake, None)
+                    ):
+                        sandbox.start(self.settings.page_seconds + task.extra_seconds, task.work, *task.arguments)
+                        running[sandbox] = task
+                while self._results:
+                    yield self._results.popleft()
+                if not running:
+                    return
+                wait_for_any(running)
+                self._collect(running)
+        finally:
+            for sandbox in pool:
+                sandbox.close()
+
+    def _collect(self, running: dict[Sandbox, _Task]) -> None:
+        for sandbox in list(running):
+            if (outcome := sandbox.poll()) is None:
+                continue
+            task = running.pop(sandbox)
+            if isinstance(outcome, Done):
+                task.done(outcome.value)
+            elif isinstance(outcome, Blocked):
+                raise outcome.error
+            elif task.retried:
+                log.warning("%s", outcome.detail or outcome.reason.message)
+                task.failed(outcome.reason)
+            else:
+                task.retried = True
+                self._tasks.appendleft(task)
+
+    def _intake(self, arrival: DocumentArrived) -> _Task:
+        split = partial(self._split, self.deliverer(arrival))
+        return _Task(_classify, (arrival,), split, lambda reason: split(refused(arrival, reason)))
+
+    def _split(self, deliver: Callable[[Document], Result], job: Job) -> None:
+        pages: dict[int, bytes] = {}
+
+        def arrived(number: int, content: bytes) -> None:
+            pages[number] = content
+            self.on_pages(0, 1)
+            if len(pages) == job.page_count:
+                self._join(deliver, job, [pages.pop(number) for number in sorted(pages)])
+
+        def lost(number: int, reason: Reason) -> None:
+            arrived(number, failed_page(number, reason).encode())
+
+        self.on_pages(job.page_count, 0)
+        for number in range(1, job.page_count + 1):
+            self._tasks.append(_Task(_read_page, (job, number), partial(arrived, number), partial(lost, number)))
+        if not job.page_count:
+            self._join(deliver, job, [])
+
+    def _join(self, deliver: Callable[[Document], Result], job: Job, pages: list[bytes]) -> None:
+        def lost(reason: Reason) -> None:
+            self._results.append(deliver(failed_document(job, self.policy, reason)))
+
+        extra = SECONDS_PER_JOINED_PAGE * len(pages)
+        self._tasks.appendleft(_Task(_decide, (job, pages, deliver), self._results.append, lost, extra))
+
+
+def _classify(context: Context, arrival: DocumentArrived) -> Job:
+    return classify(arrival, context)
+
+
+def _read_page(context: Context, job: Job, number: int) -> bytes:
+    page = PageContent(number)
+    stage = next_stage("classify", page)
+    while stage.unit == "page":
+        run_page_stage(stage.name, page, job, context)
+        stage = next_stage(stage.name, page)
+    return page.encode()
+
+
+def _decide(context: Context, job: Job, pages: list[bytes], deliver: Callable[[Document], Result]) -> Result:
+    decoded = [PageContent.decode(page) for page in pages]
+    pages.clear()
+    document = reconcile(decoded, job, context)
+    del decoded
+    gate(document, job, context)
+    return deliver(document)

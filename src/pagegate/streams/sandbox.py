@@ -1,0 +1,162 @@
+"""A long-lived child process that does one piece of work at a time, within limits of time and memory.
+
+MuPDF and the models are native code, which a bad file can crash or hang. Only a process can be killed safely.
+"""
+
+import contextlib
+import gc
+import math
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any
+
+import psutil
+
+from pagegate.processors.contract import Context, StoreUnavailableError
+from pagegate.schemas.base import PagegateError
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+WATCH_SECONDS = 0.1
+"""How often the limits are checked."""
+ORPHAN_GRACE = 10
+"""Seconds past its limit after which a child ends itself, in case its parent is gone."""
+
+
+@dataclass
+class Done:
+    value: Any
+
+
+@dataclass
+class Failed:
+    """The work raised, crashed, or passed a limit."""
+
+    reason: Reason
+    detail: str = ""
+    """A traceback, for the log."""
+
+
+@dataclass
+class Blocked:
+    """The work could not be done through no fault of the document: the store is down, or the set-up is wrong."""
+
+    error: Exception
+
+
+Outcome = Done | Failed | Blocked
+
+
+class Sandbox:
+    """`fork` is quick, since the child shares what the parent has imported, but is safe only without threads."""
+
+    def __init__(self, make_context: Callable[[], Context], memory_mb: int, *, fork: bool) -> None:
+        self._make_context, self._memory_mb, self._fork = make_context, memory_mb, fork
+        self._child: tuple[psutil.Process, Connection] | None = None
+        self._seconds = self._deadline = self._next_check = 0.0
+
+    def start(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> None:
+        """Has the child call `work(context, *arguments)`. `poll` gives the outcome."""
+        if self._child and self._child[1].poll():  # An idle child has nothing to say, so it has died.
+            self.close()
+        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._next_check = time.monotonic() + WATCH_SECONDS
+        with contextlib.suppress(ConnectionError):  # `poll` reports the death.
+            self.connection.send((seconds, work, arguments))
+
+    def poll(self) -> Outcome | None:
+        """The outcome, or None while the work goes on. Never blocks."""
+        assert self._child is not None
+        process, connection = self._child
+        if connection.poll():
+            try:
+                outcome: Outcome = connection.recv()
+            except (EOFError, OSError):
+                return self._kill(ReasonCode.PAGE_CRASHED, "crashed the parser")
+            return outcome
+        if (now := time.monotonic()) > self._deadline:
+            return self._kill(ReasonCode.PAGE_TIMEOUT, f"took more than {self._seconds:g} seconds")
+        if now >= self._next_check:
+            self._next_check = now + WATCH_SECONDS
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.memory_info().rss > self._memory_mb << 20:
+                    return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {self._memory_mb:,} MB of memory")
+        return None
+
+    @property
+    def connection(self) -> Connection:
+        """Readable once there is an outcome. Starts the child if there is none."""
+        if self._child is None:
+            ours, theirs = Pipe()
+            if not self._fork:
+                command = [sys.executable, "-P", "-c", f"from {__name__} import _main; _main({theirs.fileno()})"]
+                pid = os.posix_spawn(
+                    sys.executable,
+                    command,
+                    os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), theirs.fileno())],
+                )
+                ours.send(self._make_context)
+            elif not (pid := os.fork()):
+                ours.close()
+                try:
+                    _serve(theirs, self._make_context)
+                finally:
+                    os._exit(1)
+            theirs.close()
+            self._child = psutil.Process(pid), ours
+        return self._child[1]
+
+    def close(self) -> None:
+        if self._child:
+            (process, connection), self._child = self._child, None
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+            os.waitpid(process.pid, 0)
+            connection.close()
+
+    def _kill(self, code: ReasonCode, what: str) -> Failed:
+        self.close()
+        return Failed(Reason(code=code, message=f"Reading it {what}."))
+
+
+def wait_for_any(sandboxes: Iterable[Sandbox], seconds: float = WATCH_SECONDS) -> None:
+    wait([sandbox.connection for sandbox in sandboxes], seconds)
+
+
+def _main(descriptor: int) -> None:
+    connection = Connection(descriptor)
+    _serve(connection, connection.recv())
+
+
+def _serve(connection: Connection, make_context: Callable[[], Context]) -> None:
+    # A Ctrl-C or a SIGTERM to the whole group is the parent's to handle; it ends its children itself.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # Pages make many objects and few cycles. At the default threshold, collection takes a third of a long document.
+    gc.freeze()
+    gc.set_threshold(200_000, 20, 100)
+    context: Context | None = None
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            seconds, work, arguments = connection.recv()
+            signal.alarm(math.ceil(seconds) + ORPHAN_GRACE)
+            outcome: Outcome
+            try:
+                context = context or make_context()
+                outcome = Done(work(context, *arguments))
+            except (StoreUnavailableError, PagegateError, OSError) as error:
+                outcome = Blocked(error)
+            except Exception as error:
+                code = ReasonCode.PAGE_MEMORY if isinstance(error, MemoryError) else ReasonCode.PAGE_CRASHED
+                message = f"Reading it failed with {type(error).__name__}: {str(error)[:200]}"
+                outcome = Failed(Reason(code=code, message=message), traceback.format_exc())
+            signal.alarm(0)
+            del work, arguments
+            connection.send(outcome)

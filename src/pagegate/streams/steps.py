@@ -1,0 +1,38 @@
+"""The steps that both runtimes take, so that both give the same result."""
+
+import time
+from importlib import import_module
+
+from pagegate.processors.contract import Context, PageStage, Store
+from pagegate.processors.reconcile.shell import empty_document
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import Job
+from pagegate.schemas.page import PageContent
+from pagegate.schemas.policy import Policy
+from pagegate.schemas.reasons import Reason
+from pagegate.settings import Settings
+
+
+def make_context(settings: Settings, policy: Policy, store: Store) -> Context:
+    """Called once in each sandbox, as it starts."""
+    return Context(store, policy)
+
+
+def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> None:
+    stage: PageStage = getattr(import_module(f"pagegate.processors.{name}"), name)
+    start = time.process_time()
+    stage(page, job, context)
+    page.trace.route.append(name)
+    page.trace.timings[name] = round(time.process_time() - start, 4)
+
+
+def failed_page(number: int, reason: Reason) -> PageContent:
+    """What reaches the join in place of a page that could not be read."""
+    return PageContent(number, problems=[reason.model_copy(update={"page": number})], failed=True)
+
+
+def failed_document(job: Job, policy: Policy, reason: Reason) -> Document:
+    """The verdict on a document that reconcile or the gate could not finish."""
+    document = empty_document(job, policy)
+    document.reasons.append(reason)
+    return document

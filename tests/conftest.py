@@ -1,0 +1,51 @@
+import itertools
+
+import pytest
+
+from pagegate.connectors.files import announce
+from pagegate.connectors.store.folder import FolderStore, local_file
+from pagegate.processors.classify import classify
+from pagegate.processors.gate import gate
+from pagegate.processors.reconcile import reconcile
+from pagegate.schemas.options import Metadata, Reading
+from pagegate.schemas.page import PageContent
+from pagegate.schemas.policy import Policy
+from pagegate.settings import Settings
+from pagegate.streams.steps import make_context, run_page_stage
+from pagegate.streams.topology import next_stage
+
+
+class Pipeline:
+    """The stages, called in this process on a `Sheet` or on bytes. Keywords are those of `Reading`."""
+
+    def __init__(self, folder):
+        self.folder, self.numbers = folder, itertools.count()
+        self.context = make_context(Settings(), Policy(), FolderStore(folder / "artifacts"))
+
+    def job(self, source, metadata=None, **reading):
+        path = self.folder / f"document-{next(self.numbers)}.pdf"
+        path.write_bytes(source if isinstance(source, bytes) else source.pdf())
+        arrival = announce(path, local_file(path), metadata or Metadata(), [Reading(**reading)])
+        return classify(arrival, self.context)
+
+    def _read(self, job, number, until=None):
+        page, done = PageContent(number), "classify"
+        while done != until and (stage := next_stage(done, page)).unit == "page":
+            run_page_stage(done := stage.name, page, job, self.context)
+            page = PageContent.decode(page.encode())
+        return page
+
+    def page(self, source, until=None, number=1, **reading):
+        """One page as the stage `until` leaves it."""
+        return self._read(self.job(source, **reading), number, until)
+
+    def parse(self, source, metadata=None, **reading):
+        job = self.job(source, metadata, **reading)
+        document = reconcile([self._read(job, n + 1) for n in range(job.page_count)], job, self.context)
+        gate(document, job, self.context)
+        return document
+
+
+@pytest.fixture
+def pipeline(tmp_path):
+    return Pipeline(tmp_path)
