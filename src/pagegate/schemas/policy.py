@@ -1,45 +1,209 @@
-"""The policy: limits, critical tokens and routing."""
+"""The policy: document classes and their limits, critical tokens, and routing by source. See docs/policy.md."""
 
 import hashlib
+import re
+from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
-from pagegate.schemas.options import Metadata, Reading, settle
+from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
+from pagegate.schemas.tokens import CRITICAL_TOKENS
+
+LAST_PAGE = 1_000_000
+"""Where an open range of pages ends."""
 
 
-class Limits(Model):
-    max_megabytes: float = 512
-    max_pages: int = 10_000
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value
 
 
-class Policy(Model):
-    default_limits: Limits = Field(default_factory=Limits)
-    critical_tokens: dict[str, str] = Field(
-        default_factory=lambda: {
-            "alarm_code": r"\b[A-Z]{1,3}\d{3,5}\b",
-            "part_id": r"\b[A-Z]{1,5}-\d{2,}[A-Z0-9-]*\b",
-            "quantity": r"\b\d+(?:[.,]\d+)?\s?(?:mTorr|Torr|[kM]?Pa|bar|psi|°[CF]|[mk]?V|mA|kW|rpm|Nm|mm|kg|mg|ml)\b",
-        }
+def _comma_listed(value: Any) -> Any:
+    return [item.strip() for item in value.split(",")] if isinstance(value, str) else _listed(value)
+
+
+def _language(code: str) -> str:
+    if not re.fullmatch("[a-z]{2}", code.lower()):
+        raise ValueError("a language is a two-letter ISO 639-1 code, such as en, ko or ru")
+    return code.lower()
+
+
+def _day(value: Any) -> Any:
+    if isinstance(value, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        raise ValueError("write a date as year-month-day, such as 2030-06-15")
+    return value
+
+
+def _pattern(pattern: str) -> str:
+    if "\b" in pattern:
+        raise ValueError("put a pattern in single quotes, since double quotes make \\b a backspace")
+    try:
+        if re.fullmatch(pattern, ""):
+            raise ValueError("the pattern matches empty text")
+    except re.error as error:
+        raise ValueError(f"this is not a regular expression: {error}") from error
+    return pattern
+
+
+def _span(pages: str | int) -> range:
+    found = re.fullmatch(r"(\d+)\s*(?:([-–])\s*(\d+)?)?", str(pages))
+    span = range(int(found[1]), int(found[3] or (LAST_PAGE if found[2] else found[1])) + 1) if found else range(0)
+    if not span or not span.start:
+        raise ValueError("pages count from 1 and are written as 3, 5-8 or 12-")
+    return span
+
+
+def _checked_span(pages: str | int) -> str:
+    _span(pages)
+    return str(pages)
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+Day = Annotated[date, BeforeValidator(_day)]
+Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_listed)]
+Languages = Annotated[list[Annotated[str, AfterValidator(_language)]], BeforeValidator(_comma_listed)]
+
+
+class Section(Model):
+    model_config = ConfigDict(extra="forbid", validate_by_name=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A key with nothing after it, as when its lines are commented out, is a key left out."""
+        if isinstance(given, dict):
+            return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+        return {} if given is None else given
+
+
+class Limits(Section):
+    """What the gate demands of a document."""
+
+    max_megabytes: float = Field(default=512, gt=0, description="The size of the file.")
+    max_pages: int = Field(default=10_000, gt=0, description="Its number of pages.")
+    max_lost_text: Share = Field(default=0.02, description="The share of a page's letters that may be in no element.")
+    max_unreadable_text: Share = Field(default=0.1, description="The share of a page's text that may be unreadable.")
+    min_ocr_confidence: Share = Field(default=0.6, description="An OCR line below this counts as unreadable.")
+    max_mismatched_text: Share = Field(
+        default=0.2, description="The share of a page's native text that may be at odds with the image."
     )
+    max_doubtful_tokens: Count = Field(default=0, description="Critical tokens with no sure reading, in a document.")
+    max_fingerprint_change: Share = Field(
+        default=0.5, description="How far a count may move from the last accepted run. 1 allows any change."
+    )
+    languages: Languages = Field(default=[], description="The languages that it may be in. Empty allows any.")
+    required_headings: Texts = Field(default=[], description="Each must be in some heading.")
+    required_phrases: Texts = Field(default=[], description="Each must be somewhere in the text.")
+    min_tables: Count = Field(default=0, description="Tables that it must have.")
+    min_warnings: Count = Field(default=0, description="Warnings that it must have.")
+    require_table_headers: bool = Field(default=False, description="Every table must have a header row.")
+    require_owner: bool = Field(default=False, description="The arrival must name an owner.")
+    require_access: bool = Field(default=False, description="The arrival must name access rights.")
+
+
+class Route(Section):
+    """How to read. What is left out is decided one level up."""
+
+    ocr: OcrMode | None = None
+    engine: Literal["ppocr", "tesseract", "paddleocr"] | None = None
+    languages: Languages | None = None
+
+    def as_reading(self) -> Reading:
+        return Reading(ocr=self.ocr, engine=self.engine, languages=self.languages)
+
+
+class PageRoute(Route):
+    pages: Annotated[list[Annotated[str, BeforeValidator(_checked_span)]], BeforeValidator(_comma_listed)]
+
+    def covers(self, page: int) -> bool:
+        return any(page in _span(each) for each in self.pages)
+
+
+class SourceRoute(Route):
+    document_class: str | None = Field(default=None, alias="class")
+    review_by: Day | None = None
+    overrides: list[PageRoute] = Field(default_factory=list)
+
+
+class Costs(Section):
+    """Prices, in any one currency, from which the ledger works out the cost of an accepted page."""
+
+    cpu_hour: float = Field(default=0.05, ge=0)
+    review_hour: float = Field(default=30, ge=0)
+
+
+class Policy(Section):
+    review_by: Day | None = None
+    """Once this day has passed, the ledger raises an alert."""
+    review_sample: Share = 0.02
+    """The share of accepted documents that is queued for a person to look at."""
+    costs: Costs = Field(default_factory=Costs)
+    default_limits: Limits = Field(default_factory=Limits, alias="limits")
+    classes: dict[str, Limits] = Field(default_factory=dict)
+    """Each holds only what differs from the default limits."""
+    critical_tokens: dict[str, Annotated[str, AfterValidator(_pattern)]] = CRITICAL_TOKENS
+    default: SourceRoute = Field(default_factory=SourceRoute)
+    sources: dict[str, SourceRoute] = Field(default_factory=dict)
+
+    @field_validator("critical_tokens", mode="before")
+    @classmethod
+    def _over_built_in(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {kind: pattern for kind, pattern in (CRITICAL_TOKENS | given).items() if pattern is not None}
+
+    @model_validator(mode="after")
+    def _classes_exist(self) -> Self:
+        routes = {("default",): self.default} | {("sources", name): route for name, route in self.sources.items()}
+        for place, route in routes.items():
+            if route.document_class and route.document_class not in self.classes:
+                context = {"name": route.document_class, "at": (*place, "class")}
+                raise PydanticCustomError("unknown_class", "there is no class {name} under classes", context)
+        return self
 
     @cached_property
     def revision(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+        """Changes with whatever can change a result, and not with dates, prices or the file's layout."""
+        idle: Any = {"review_by": True, "review_sample": True, "costs": True, "classes": True}
+        idle |= {"default": {"review_by"}, "sources": {"__all__": {"review_by"}}}
+        classes = sorted((name, limits.model_dump_json()) for name, limits in self._class_limits.items())
+        return hashlib.sha256(f"{self.model_dump_json(exclude=idle)}{classes}".encode()).hexdigest()[:16]
+
+    @cached_property
+    def _class_limits(self) -> dict[str, Limits]:
+        return {
+            name: self.default_limits.model_copy(update=own.model_dump(exclude_unset=True))
+            for name, own in self.classes.items()
+        }
+
+    def _routes(self, metadata: Metadata) -> list[SourceRoute]:
+        return [self.default, self.sources[metadata.producer]] if metadata.producer in self.sources else [self.default]
+
+    def document_class(self, metadata: Metadata) -> str | None:
+        """The class that the arrival names, or else its source's, or else the default's."""
+        return metadata.document_class or self._routes(metadata)[-1].document_class or self.default.document_class
 
     def limits(self, metadata: Metadata) -> Limits:
-        return self.default_limits
+        return self._class_limits.get(self.document_class(metadata) or "", self.default_limits)
 
     def reading(self, metadata: Metadata, overrides: list[Reading], page: int) -> Reading:
         """How to read one page: the default, then its source's route, then what the arrival asked for."""
-        return settle([Reading(ocr="auto"), *overrides], page)
+        routed = [
+            each.as_reading()
+            for route in self._routes(metadata)
+            for each in (route, *(override for override in route.overrides if override.covers(page)))
+        ]
+        return settle([Reading(ocr="auto"), *routed, *overrides], page)
 
 
 def load_policy(path: Path | None) -> Policy:
     if path is None:
         return Policy()
-    import yaml
+    from pagegate.schemas.yamlfile import read_yaml
 
-    return Policy.model_validate(yaml.safe_load(path.read_bytes()) or {})
+    return read_yaml(path, Policy)

@@ -1,30 +1,101 @@
-"""Why a document is in quarantine."""
+"""Why a document is in quarantine, and what to do about it. docs/gate.md lists the same, held to this by a test."""
 
 from enum import StrEnum
+from typing import Any, Self
 
 from pagegate.schemas.base import Model
 
+RESEND = "Ask the producer to send the file again."
+BETTER_ORIGINAL = "Ask for a better original."
+COMPARE = "Compare the text with the page. Approve it if it is right, or retry with OCR forced."
+CHECK_TABLE = "Compare the table with the page. Approve it if every value is under its label, or ask for the original."
+CHECK_CLASS = "Check that the document is whole and of this class. Approve it, or ask for a complete one."
+
 
 class ReasonCode(StrEnum):
-    EMPTY_FILE = "empty_file"
-    UNSUPPORTED_TYPE = "unsupported_type"
-    ENCRYPTED = "encrypted"
-    EXTRACTION_FORBIDDEN = "extraction_forbidden"
-    ACTIVE_CONTENT = "active_content"
-    TRUNCATED = "truncated"
-    DAMAGED_FILE = "damaged_file"
-    TOO_LARGE = "too_large"
-    TOO_MANY_PAGES = "too_many_pages"
-    SOURCE_MISSING = "source_missing"
-    PAGE_MISSING = "page_missing"
-    PAGE_UNRENDERED = "page_unrendered"
-    PAGE_CRASHED = "page_crashed"
-    PAGE_TIMEOUT = "page_timeout"
-    PAGE_MEMORY = "page_memory"
-    INKED_BUT_EMPTY = "inked_but_empty"
-    UNREADABLE_TEXT = "unreadable_text"
-    UNSUPPORTED_SCRIPT = "unsupported_script"
-    BOX_OFF_PAGE = "box_off_page"
+    """Each is its code, what it means, and the suggested action."""
+
+    meaning: str
+    action: str
+
+    def __new__(cls, code: str, meaning: str = "", action: str = "") -> Self:
+        member = str.__new__(cls, code)
+        member._value_, member.meaning, member.action = code, meaning, action
+        return member
+
+    # The file
+    EMPTY_FILE = "empty_file", "The file has no bytes.", RESEND
+    UNSUPPORTED_TYPE = "unsupported_type", "It is not a PDF, PNG, JPEG or TIFF.", "Ask for a PDF, or exclude it."
+    ENCRYPTED = "encrypted", "It needs a password.", "Ask for a copy without a password."
+    EXTRACTION_FORBIDDEN = "extraction_forbidden", "Its owner forbids copying.", "Ask for a copy that allows copying."
+    ACTIVE_CONTENT = "active_content", "It runs a script or a program.", "Ask for a copy printed to a plain PDF."
+    TRUNCATED = "truncated", "It stops before its end.", RESEND
+    DAMAGED_FILE = "damaged_file", "It cannot be opened.", "Ask the producer to export the file again."
+    TOO_LARGE = "too_large", "It is over `max_megabytes`.", "Have it split, or raise the limit and retry."
+    TOO_MANY_PAGES = "too_many_pages", "It is over `max_pages`.", "Have it split, or raise the limit and retry."
+    SOURCE_MISSING = "source_missing", "The announced object is absent, altered or out of bounds.", RESEND
+    MALWARE = "malware", "ClamAV found a signature.", "Do not open the file. Exclude it and tell its owner."
+    SCAN_FAILED = "scan_failed", "ClamAV is configured and gave no answer.", "Mend clamd, then retry by this reason."
+    UNDECODABLE_EVENT = "undecodable_event", "An event could not be read.", "Mend its producer, then exclude it."
+
+    # Pages
+    PAGE_MISSING = "page_missing", "A page of the file is not in the result.", "Retry."
+    PAGE_UNRENDERED = "page_unrendered", "A page could not be drawn.", BETTER_ORIGINAL
+    PAGE_CRASHED = "page_crashed", "Reading a page failed twice.", "Retry with OCR forced, or ask for another copy."
+    PAGE_TIMEOUT = "page_timeout", "A page took too long.", "Crop the page, or raise PAGEGATE_PAGE_SECONDS and retry."
+    PAGE_MEMORY = "page_memory", "A page took too much memory.", "Crop it, or raise PAGEGATE_PAGE_MEMORY_MB and retry."
+    INKED_BUT_EMPTY = "inked_but_empty", "A page has marks and gave nothing.", "Retry with OCR forced, or rotated."
+    NO_TEXT = "no_text", "No page holds anything.", "Exclude it, or ask whether the wrong side was scanned."
+
+    # Text
+    TEXT_LOST = "text_lost", "Text on the page is in no element.", COMPARE
+    TEXT_ALTERED = "text_altered", "The elements hold other letters than the page did.", COMPARE
+    UNREADABLE_TEXT = (
+        "unreadable_text",
+        "The text is debris, or OCR is unsure of it.",
+        "Retry with the right language or rotation, or ask for a better original.",
+    )
+    UNSUPPORTED_SCRIPT = (
+        "unsupported_script",
+        "No OCR engine at hand reads the page's script.",
+        "Install the model or language that the message names, then retry with that language.",
+    )
+    REPEATED_TEXT = "repeated_text", "Text is in the result more often than on the page.", COMPARE
+    TEXT_MISMATCH = "text_mismatch", "The text layer is at odds with the image.", COMPARE
+    DOUBTFUL_TOKEN = (
+        "doubtful_token",
+        "A code, quantity or safety state has no sure reading.",
+        "Check it against the page. Approve it if it is right, or retry with another engine.",
+    )
+    WRONG_LANGUAGE = "wrong_language", "The text is not in an expected language.", "Retry with the right language."
+
+    # Structure
+    BROKEN_ORDER = "broken_order", "The reading order loops, breaks off or jumps about.", COMPARE
+    UNPLACED_CELL = "unplaced_cell", "A table's text is in no cell, or in the wrong one.", CHECK_TABLE
+    LOST_HEADER = "lost_header", "A table has lost its header row.", CHECK_TABLE
+    COLUMN_CHANGE = "column_change", "A table's columns change part of the way down.", CHECK_TABLE
+    BOX_OFF_PAGE = "box_off_page", "A box lies outside its page.", "Retry with OCR forced."
+    BOX_OFF_INK = "box_off_ink", "A box is not where its text is.", "Retry with OCR forced, or rotated."
+    SCHEMA_VIOLATION = "schema_violation", "The result breaks the format's rules.", "Retry, and report it as a bug."
+    FINGERPRINT_DRIFT = (
+        "fingerprint_drift",
+        "Its counts are far from those of its last accepted run.",
+        "Approve it if the document really changed that much.",
+    )
+
+    # What the document's class demands
+    UNKNOWN_CLASS = "unknown_class", "The policy has no such class.", "Add the class and retry, or mend the producer."
+    MISSING_HEADING = "missing_heading", "A required heading is absent.", CHECK_CLASS
+    MISSING_PHRASE = "missing_phrase", "A required phrase is absent.", CHECK_CLASS
+    MISSING_TABLE = "missing_table", "It has fewer than `min_tables`.", CHECK_CLASS
+    MISSING_WARNING = "missing_warning", "It has fewer than `min_warnings`.", CHECK_CLASS
+    MISSING_OWNER = "missing_owner", "It names no owner.", "Have it sent again with its owner."
+    MISSING_ACCESS = "missing_access", "It names no access rights.", "Have it sent again with its access rights."
+    OUTSIDE_VALIDITY = (
+        "outside_validity",
+        "It has expired, or is not valid yet.",
+        "Ask for the current revision, or retry once this one is valid.",
+    )
 
 
 class Reason(Model):
@@ -32,3 +103,10 @@ class Reason(Model):
     page: int | None = None
     """Null where the fault is the whole document's."""
     message: str
+    action: str = ""
+    """What to do about it. Left out, it is the code's own."""
+    region: list[float] | None = None
+    """Where on the page to look, as a normalized box."""
+
+    def model_post_init(self, context: Any) -> None:
+        self.action = self.action or self.code.action

@@ -1,0 +1,85 @@
+"""A YAML file that a person wrote, read into a model. Each mistake is named with its file, line and key."""
+
+import difflib
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from pagegate.schemas.base import PagegateError
+
+Loaded = TypeVar("Loaded", bound=BaseModel)
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves values as text for the model to type: YAML would make the language `no` false and the heading 1.10 1.1."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+for _tag in ("bool", "int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
+
+
+def read_yaml(path: Path, model: type[Loaded]) -> Loaded:
+    try:
+        loader = _Loader(path.read_bytes())
+        root = loader.get_single_node()
+        return model.model_validate((root and loader.construct_document(root)) or {})
+    except OSError as error:
+        raise PagegateError(f"{path} cannot be read ({error.strerror}).") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = " Indent with spaces." if "'\\t'" in str(error.problem) else ""
+        hint += " Put a pattern in single quotes." if "escape" in str(error.problem) else ""
+        raise PagegateError(
+            f"{path}, line {line}: {' '.join(filter(None, (error.context, error.problem)))}.{hint}"
+        ) from error
+    except yaml.YAMLError as error:
+        raise PagegateError(f"{path} is not UTF-8 text ({str(error).splitlines()[0]}). Save it as UTF-8.") from error
+    except ValidationError as error:
+        mistakes = (f"{path}, {_place(root, each)}: {_explain(each, model)}" for each in error.errors())
+        raise PagegateError("\n".join(mistakes)) from error
+
+
+def _place(node: yaml.Node | None, error: ErrorDetails) -> str:
+    steps = (*error["loc"], *error.get("ctx", {}).get("at", ()))
+    line, keys = 1, []
+    for step in steps:
+        if isinstance(node, yaml.MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == step]):
+            line, node = pairs[-1][0].start_mark.line + 1, pairs[-1][1]
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            node = node.value[step]
+            line = node.start_mark.line + 1
+        if isinstance(step, str):
+            keys.append(step)
+    return f"line {line}, {'.'.join(keys)}" if keys else f"line {line}"
+
+
+def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
+    if error["type"] == "extra_forbidden":
+        key = str(error["loc"][-1])
+        close = difflib.get_close_matches(key.lower(), set(_keys(model)) - {key}, n=1)
+        return "there is no such key here." + (f" Did you mean {close[0]}?" if close else "")
+    if error["type"] in ("model_type", "dict_type"):
+        return "this should hold `key: value` lines."
+    found = f" (found {error['input']!r})" if isinstance(error["input"], str) else ""
+    return f"{error['msg'].removeprefix('Value error, ')}{found}."
+
+
+def _keys(annotation: Any) -> Iterator[str]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, field in annotation.model_fields.items():
+            yield field.alias or name
+            yield from _keys(field.annotation)
+    for argument in get_args(annotation):
+        yield from _keys(argument)
