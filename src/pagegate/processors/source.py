@@ -1,6 +1,7 @@
 """A source file as pages that MuPDF can run, whether it came as a PDF or as a picture."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pymupdf
@@ -22,6 +23,7 @@ class SourceFile:
         self.media_type = media_type
         self._data = data
         self._page: SourcePage | None = None
+        self._font_maps: dict[int, dict[int, str]] = {}
 
     @cached_property
     def document(self) -> pymupdf.Document:
@@ -31,18 +33,22 @@ class SourceFile:
         """The page with this number, counted from 1."""
         if self._page is None or self._page.number != number:
             if self.media_type == PDF:
-                self._page = SourcePage(self.document, number - 1, number)
+                self._page = SourcePage(self.document, number - 1, number, self._font_maps)
             else:
                 wrapped = pymupdf.open("pdf", self.document.convert_to_pdf(number - 1, number - 1))
-                self._page = SourcePage(wrapped, 0, number)
+                self._page = SourcePage(wrapped, 0, number, {})
         return self._page
 
 
 class SourcePage:
     """A PDF page. A picture's page is one too, holding just that picture."""
 
-    def __init__(self, document: pymupdf.Document, index: int, number: int) -> None:
+    def __init__(
+        self, document: pymupdf.Document, index: int, number: int, font_maps: dict[int, dict[int, str]]
+    ) -> None:
         self.document = document
+        self.font_maps = font_maps
+        """What extract has learnt of the document's fonts, by xref. All its pages share this."""
         self.number = number
         self.pdf = document[index]
 
@@ -57,6 +63,15 @@ class SourcePage:
         m = mupdf.FzMatrix()
         mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(self.pdf.this), mupdf.FzRect(), m)
         return Transform(m.a, m.b, m.c, m.d, m.e, m.f).inverse()
+
+    def glyphs(self) -> list[dict[str, Any]]:
+        """Spans of glyphs as drawn, in the form of PyMuPDF's `get_texttrace`, which would interpret the page again."""
+        spans: list[dict[str, Any]] = []
+        device = pymupdf.extra.JM_new_texttrace_device(spans)
+        everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+        mupdf.fz_run_display_list(self.drawing.this, device, mupdf.FzMatrix(), everywhere, mupdf.FzCookie())
+        mupdf.fz_close_device(device)
+        return spans
 
     def render(self, transform: Transform, area: Box, *, text: bool = True, color: bool = False) -> Pixels:
         """The pixels in `area` once `transform` has mapped the displayed page to pixels: grey, or RGB.

@@ -1,7 +1,10 @@
 """What the file itself says is on a page, held against what a reader sees there."""
 
+from itertools import groupby
+
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.routing import route
@@ -27,7 +30,9 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
 
     ink = PageInk(source, to_frame, page.frame)
     visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
-    healthy, unhealthy = split_by_health(without_overprint(visible), lines, source, page.trace.text_health)
+    runs = groupby(without_overprint(visible), lambda word: word.line)
+    words = [word for _, run in runs for word in in_reading_order(list(run))]
+    healthy, unhealthy = split_by_health(words, lines, source, page.trace.text_health)
     art = read_art(source, to_frame, pictures, ink)
 
     page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures

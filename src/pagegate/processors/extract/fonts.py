@@ -1,6 +1,12 @@
 """Font maps that give plausible but wrong letters."""
 
+import contextlib
+import re
+import string
+from collections import Counter
 from statistics import median
+
+from pymupdf import mupdf
 
 from pagegate.processors.extract.spans import RawLine, angle_of
 from pagegate.processors.source import SourcePage
@@ -8,6 +14,7 @@ from pagegate.processors.source import SourcePage
 SHORT = frozenset("acemnorsuvwxz" + "авгежзиклмнопстхчшыьэюя")
 TALL = frozenset("bdhklABCDEFGHIKLMNOPRSTUVWXYZ" + "бАБВГЕЖЗИКЛМНОПРСТФХЧШЭЮЯ")
 HANGING = frozenset("gpqy" + "ру")
+PLAIN = frozenset(string.ascii_letters + string.digits)
 FEWEST_LETTERS = 6
 WRONG_SHARE = 0.25
 """A shuffled alphabet puts over half of its letters in the wrong class; a script face, a few."""
@@ -17,11 +24,52 @@ STEP = 0.1
 
 def lying_fonts(lines: list[RawLine], source: SourcePage) -> dict[str, str]:
     """The fault of each font whose glyphs are not the letters that it claims."""
+    misshapen = [font for font, reach in _reaches(lines).items() if _shapes_disagree(reach)]
     return {
-        font: "its glyphs do not have the shapes of the letters that it reports"
-        for font, reach in _reaches(lines).items()
-        if _shapes_disagree(reach)
+        **dict.fromkeys(misshapen, "its glyphs do not have the shapes of the letters that it reports"),
+        **dict.fromkeys(_at_odds_with_themselves(source), "the file and the font disagree on what its glyphs are"),
     }
+
+
+def _at_odds_with_themselves(source: SourcePage) -> set[str]:
+    """Fonts whose own character map calls a glyph another letter or digit than the file's /ToUnicode does.
+
+    This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map.
+    """
+    maps: dict[str, list[dict[int, str]]] = {}
+    for xref, _, _, name, _, encoding in source.pdf.get_fonts():
+        maps.setdefault(_family(name.removesuffix(f"-{encoding}")), []).append(_own_map(source, xref))
+    # Glyph numbers mean nothing unless it is known which font they are from.
+    sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
+    if not sure:
+        return set()
+    lying = set()
+    for span in source.glyphs():
+        if own := sure.get(_family(span["font"])):
+            for code, glyph in {char[:2] for char in span["chars"]}:
+                # A ligature is reported as its first letter, so it is no glyph of the map.
+                if (claimed := chr(code)) in PLAIN and own.get(glyph, claimed).lower() != claimed.lower():
+                    lying.add(span["font"])
+    return lying
+
+
+def _family(name: str) -> str:
+    """A font's name without its subset tag, and cut as MuPDF cuts it."""
+    return re.sub(r"[^a-z0-9]", "", name.rpartition("+")[2][:24].lower())
+
+
+def _own_map(source: SourcePage, xref: int) -> dict[int, str]:
+    """The plain letter or digit of each glyph, by the embedded font's own account, if the file overrules that."""
+    document, known = source.document, source.font_maps
+    if xref not in known:
+        known[xref] = {}
+        if xref and document.xref_get_key(xref, "ToUnicode")[0] != "null" and (data := document.extract_font(xref)[3]):
+            with contextlib.suppress(mupdf.FzErrorBase):
+                font = mupdf.fz_new_font_from_buffer(None, mupdf.fz_new_buffer_from_copied_data(data), 0, 0)
+                glyphs = {letter: font.fz_encode_character(ord(letter)) for letter in PLAIN}
+                shared = Counter(glyphs.values())
+                known[xref] = {glyph: letter for letter, glyph in glyphs.items() if glyph and shared[glyph] == 1}
+    return known[xref]
 
 
 def _reaches(lines: list[RawLine]) -> dict[str, dict[str, tuple[float, float]]]:
@@ -40,7 +88,9 @@ def _reaches(lines: list[RawLine]) -> dict[str, dict[str, tuple[float, float]]]:
                 # A ligature's letters after the first have no width, and the first has the ink of all.
                 if all(each["bbox"][2] > each["bbox"][0] for each in chars[index : index + 2]):
                     base = char["origin"][1]
-                    reach[char["c"]] = (base - char["bbox"][1]) / size, (char["bbox"][3] - base) / size
+                    top, depth = (base - char["bbox"][1]) / size, (char["bbox"][3] - base) / size
+                    if top + depth < 0.99:  # A character from /ActualText has no glyph, and gets the font's height.
+                        reach[char["c"]] = top, depth
     return fonts
 
 
@@ -53,8 +103,6 @@ def _shapes_disagree(reach: dict[str, tuple[float, float]]) -> bool:
     lower = [extent for letter, extent in known.items() if letter.islower()]
     if all(abs(top - x_height) < STEP for top, _ in lower) and sum(depth > STEP for _, depth in lower) <= 1:
         return False  # Small capitals, or a face of capitals alone.
-    if all(depth > STEP for _, depth in lower):
-        return False  # The boxes are the font's own, not those of its glyphs.
     wrong = sum(
         (top > x_height + STEP) != (letter in TALL) or (depth > STEP) != (letter in HANGING)
         for letter, (top, depth) in known.items()

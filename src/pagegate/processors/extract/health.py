@@ -1,5 +1,6 @@
 """Whether the characters that a font reports are the ones that it draws."""
 
+import re
 from collections import Counter
 
 from pagegate.processors.extract.fonts import lying_fonts
@@ -11,6 +12,13 @@ from pagegate.schemas.page import Word
 
 BROKEN_FONT_SHARE = 0.3
 """Where this share of a font's characters has no meaning, the rest is there by accident."""
+NARROWEST = 0.11
+"""In font sizes: half the width of an i."""
+FEWEST_KINDS = 12
+"""A font that sets fewer different characters on a page gives too little to judge."""
+GARBLED = re.compile(r"""[À-ÖØ-öø-ÿ]{4}|(?:[ÃÐÑ][^\x00-\x7f]){2}|([!"#$%&'*+@\\^~])(?!\1)[!#$%&*+@\\^~]""")
+GARBLED_SHARE = 0.35
+FULL_WIDTH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 BULLET = "•"
 
 
@@ -19,29 +27,48 @@ def split_by_health(
 ) -> tuple[list[Word], list[Word]]:
     """The words to trust and those to read again by OCR. The counts and the faults are left in `health`."""
     words = _without_ornaments(words)
-    total: Counter[str] = Counter()
-    unmapped: Counter[str] = Counter()
+    by_font: dict[str, list[Word]] = {}
     for word in words:
-        total[word.font] += len(word.text)
-        if not word.text.isprintable() or "\ufffd" in word.text:
-            unmapped[word.font] += len(UNMAPPED.findall(word.text))
-    faults = {font: fault for font, fault in lying_fonts(lines, source).items() if font in total}
-    for font, count in unmapped.items():
-        if count > BROKEN_FONT_SHARE * total[font]:
+        by_font.setdefault(word.font, []).append(word)
+    faults = lying_fonts(lines, source)
+    for font, own in by_font.items():
+        text = "".join(word.text for word in own)
+        if len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
             faults[font] = "its glyphs map to no characters"
+        elif _is_gibberish(text, own):
+            faults[font] = "its text is in no language"
 
     healthy, unhealthy = list[Word](), list[Word]()
+    found: dict[str, str] = {}
     for word in words:
-        if word.font in faults or (word.font in unmapped and UNMAPPED.search(word.text)):
+        if fault := faults.get(word.font) or _fault_of(word):
+            found.setdefault(word.font, fault)
             word.text = UNMAPPED.sub("\ufffd", word.text)
             unhealthy.append(word)
         else:
             healthy.append(word)
-    faults |= {font: "some glyphs map to no character" for font in +unmapped if font not in faults}
     health.healthy = sum(len(word.text) for word in healthy)
     health.unhealthy = sum(len(word.text) for word in unhealthy)
-    health.faults = [f"{font}: {fault}" for font, fault in sorted(faults.items())]
+    health.faults = [f"{font}: {fault}" for font, fault in sorted(found.items())]
     return healthy, unhealthy
+
+
+def _is_gibberish(text: str, words: list[Word]) -> bool:
+    """Text in the wrong code page, glyph numbers taken for characters, or full-width letters on narrow glyphs."""
+    if len(set(text)) < FEWEST_KINDS:
+        return False
+    if len(FULL_WIDTH.findall(text)) > len(text) / 2:
+        return sum(max(word.box.width, word.box.height) / word.size for word in words) < 0.6 * len(text)
+    garbled = sum(len(word.text) for word in words if GARBLED.search(word.text))
+    return garbled > GARBLED_SHARE * len(text)
+
+
+def _fault_of(word: Word) -> str | None:
+    if UNMAPPED.search(word.text):
+        return "some glyphs map to no character"
+    if len(word.text) > 3 and not word.angle and word.box.width < NARROWEST * word.size * len(word.text):
+        return "it reports more letters than their place can hold"
+    return None
 
 
 def _without_ornaments(words: list[Word]) -> list[Word]:

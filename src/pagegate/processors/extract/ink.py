@@ -35,13 +35,15 @@ class PageInk:
         change: Pixels = np.maximum(full, self.ground) - np.minimum(full, self.ground)
         return change
 
-    def cut(self, pixels: Pixels, box: Box) -> Pixels:
-        """The pixels that a box touches; none if it lies off the page."""
+    def window(self, x0: float, y0: float, x1: float, y1: float) -> tuple[slice, slice]:
+        """The rows and columns that a box touches; none if it lies off the page."""
         scale = self.scale
-        left, top = max(0, int(box.x0 * scale)), max(0, int(box.y0 * scale))
-        return pixels[top : max(0, int(box.y1 * scale) + 1), left : max(0, int(box.x1 * scale) + 1)]
+        if x1 < 0 or y1 < 0:
+            return slice(0), slice(0)
+        top, left = int(y0 * scale) if y0 > 0 else 0, int(x0 * scale) if x0 > 0 else 0
+        return slice(top, int(y1 * scale) + 1), slice(left, int(x1 * scale) + 1)
 
     def contrast(self, box: Box) -> int:
         """The range of the ground within a box."""
-        pixels = self.cut(self.ground, box)
+        pixels = self.ground[self.window(*box)]
         return int(pixels.max()) - int(pixels.min()) if pixels.size else 0

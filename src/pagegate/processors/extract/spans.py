@@ -1,6 +1,8 @@
 """MuPDF's view of a page's text: lines of spans of characters, in drawing order."""
 
 import math
+import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -16,16 +18,34 @@ RawSpan = dict[str, Any]
 # With accurate boxes a character's box is as tall as its glyph's ink, and as wide as its advance.
 TEXT_FLAGS = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_ACCURATE_BBOXES
 PICTURE_FLAGS = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_PRESERVE_IMAGES
+NEEDS_SPELLING = re.compile("[\u0590-\u109f\u1780-\u17ff\ue000-\uf8ff\ufffd\x00-\x08]")
+"""Shaped scripts, and glyphs with no character of their own."""
 LEVEL_WITHIN = 3
 """Degrees. Text laid over a scan follows its skew, and is still level text."""
 
 
 def read_lines(source: SourcePage, transform: Transform) -> tuple[list[RawLine], list[Box]]:
     """The text lines, and the boxes of the pictures, after `transform`."""
-    blocks = _text_page(source, transform, TEXT_FLAGS).extractRAWDICT()["blocks"]
+    stated = _text_page(source, transform, TEXT_FLAGS)
+    drawn = _text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
+    blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
     lines = [line for block in blocks for line in block.get("lines", ())]
     pictures = [Box(*info["bbox"]) for info in _text_page(source, transform, PICTURE_FLAGS).extractIMGINFO()]
     return lines, pictures
+
+
+def _contradicts(stated: str, drawn: str) -> bool:
+    """Whether /ActualText says something else than glyphs that speak for themselves.
+
+    It is there to spell out ligatures, small capitals and the clusters of shaped scripts, but can hold anything.
+    """
+    if stated == drawn or NEEDS_SPELLING.search(drawn):
+        return False
+    return _letters(stated) != _letters(drawn)
+
+
+def _letters(text: str) -> list[str]:
+    return sorted(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
 def _text_page(source: SourcePage, transform: Transform, flags: int) -> pymupdf.TextPage:

@@ -5,6 +5,8 @@ glyphs. So the page is drawn with and without its text, and a word is visible if
 cover the case that this cannot see, where other text makes the difference in the same place.
 """
 
+from itertools import groupby
+
 import numpy as np
 
 from pagegate.processors.extract.ink import VISIBLE, PageInk
@@ -16,6 +18,8 @@ SMALLEST_SIZE = 2.0
 """Points. Smaller type prints as a grey line."""
 FINE_PRINT = 5.0
 """Pixels. Type under this size, and a lone full stop or dash, covers only part of each pixel that it touches."""
+WIDEST_ROW = 64
+"""Runs of text side by side that are compared with each other."""
 
 
 def split_by_visibility(
@@ -23,31 +27,39 @@ def split_by_visibility(
 ) -> tuple[list[Drawn], list[Drawn]]:
     """The visible words and the hidden ones."""
     painted = [drawn for drawn in words if drawn.painted and drawn.word.size >= SMALLEST_SIZE]
-    unseen = [drawn for drawn in painted if not _shows(drawn, ink)]
-    if unseen:  # Red on green of the same brightness vanishes in grey.
+    doubtful = [drawn for drawn in painted if not (_changes_page(drawn, ink) and _stands_out(drawn, ink))]
+    gone = set(map(id, doubtful))
+    if doubtful:  # Red on green of the same brightness vanishes in grey.
         in_color = PageInk(source, to_frame, ink.frame, color=True)
-        unseen = [drawn for drawn in unseen if not _shows(drawn, in_color)]
-    gone = set(map(id, unseen))
+        plain = [drawn.ink.padded(1 / ink.scale) for drawn in painted if id(drawn) not in gone]
+        for drawn in doubtful:
+            # Letters in the colour of their ground may have an outline, unless the marks are a neighbour's.
+            if _changes_page(drawn, in_color) and (
+                _stands_out(drawn, in_color) or not any(drawn.ink.touches(box) for box in plain)
+            ):
+                gone.remove(id(drawn))
     shown = [drawn for drawn in painted if id(drawn) not in gone]
-    gone |= set(map(id, _painted_over(shown, source, to_frame)))
-    kept = {id(drawn) for drawn in shown} - gone
+    kept = set(map(id, shown)) - set(map(id, _painted_over(shown, source, to_frame)))
     return [drawn for drawn in words if id(drawn) in kept], [drawn for drawn in words if id(drawn) not in kept]
 
 
-def _shows(drawn: Drawn, ink: PageInk) -> bool:
-    word, box = drawn.word, drawn.ink
-    if box.x1 - box.x0 > 4 and box.y1 - box.y0 > 4:  # Keep clear of the neighbours' pixels.
-        box = box.padded(-1.0)
-    change = ink.cut(ink.text, box)
+def _changes_page(drawn: Drawn, ink: PageInk) -> bool:
+    word, (x0, y0, x1, y1) = drawn.word, drawn.ink
+    # A box that is large enough keeps clear of its neighbours' pixels.
+    window = ink.window(x0 + 1, y0 + 1, x1 - 1, y1 - 1) if x1 - x0 > 4 and y1 - y0 > 4 else ink.window(x0, y0, x1, y1)
+    change = ink.text[window]
     fine = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
-    if not change.size or change.max() < (2 if fine else VISIBLE):
-        return False
-    ground = ink.cut(ink.ground, box)
-    red, green, blue = word.color >> 16, word.color >> 8 & 255, word.color & 255
+    return change.size > 0 and bool(np.maximum.reduce(change, axis=None) >= (2 if fine else VISIBLE))
+
+
+def _stands_out(drawn: Drawn, ink: PageInk) -> bool:
+    """Whether the word's colour differs from some of its ground."""
+    ground, color = ink.ground[ink.window(*drawn.ink)], drawn.word.color
+    red, green, blue = color >> 16, color >> 8 & 255, color & 255
     if ink.color:
         return bool(np.abs(ground.astype(np.int16) - (red, green, blue)).max() >= VISIBLE)
     grey = (77 * red + 150 * green + 28 * blue) // 255
-    return abs(int(ground[0, 0]) - grey) >= VISIBLE or int(np.abs(ground.astype(np.int16) - grey).max()) >= VISIBLE
+    return abs(ground.item(0) - grey) >= VISIBLE or int(np.abs(ground.astype(np.int16) - grey).max()) >= VISIBLE
 
 
 def _painted_over(words: list[Drawn], source: SourcePage, to_frame: Transform) -> list[Drawn]:
@@ -73,24 +85,23 @@ def _painted_over(words: list[Drawn], source: SourcePage, to_frame: Transform) -
 
 
 def _overlaid(words: list[Drawn]) -> list[Drawn]:
-    """Level words on which a later, different word of about their size is printed."""
-    found: dict[int, Drawn] = {}
-    cells: dict[tuple[int, int], list[Drawn]] = {}
-    for drawn in words:
-        word, box = drawn.word, drawn.ink
-        if word.angle or word.faint:
-            continue
-        for column in range(int(box.x0 // 64), int(box.x1 // 64) + 1):
-            for row in range(int(box.y0 // 16), int(box.y1 // 16) + 1):
-                earlier = cells.setdefault((column, row), [])
-                for other in earlier[-64:]:
-                    if (
-                        other.word.line != word.line
-                        and other.ink.x0 < box.x1
-                        and box.x0 < other.ink.x1
-                        and other.ink.y_overlap(box) > 0.3 * other.ink.height
-                        and (other.word.text != word.text or abs(other.ink.x0 - box.x0) > 0.2 * word.size)
-                    ):
-                        found[id(other)] = other
-                earlier.append(drawn)
-    return list(found.values())
+    """Level words on which a later, different word is printed."""
+    level = (drawn for drawn in words if not drawn.word.angle and not drawn.word.faint)
+    runs = [list(run) for _, run in groupby(level, lambda drawn: drawn.word.line)]
+    boxes = [Box.around(drawn.ink for drawn in run) for run in runs]
+    # Only the middle half of a line counts, since descenders may reach into the next line.
+    cores = sorted((box.y0 + box.height / 4, box.y1 - box.height / 4, index) for index, box in enumerate(boxes))
+    found: list[Drawn] = []
+    for position, (_, bottom, one) in enumerate(cores):
+        for top, _, other in cores[position + 1 : position + WIDEST_ROW]:
+            if top > bottom:
+                break
+            if boxes[one].x_overlap(boxes[other]) > 0:
+                earlier, later = runs[min(one, other)], runs[max(one, other)]
+                found += [drawn for drawn in earlier if any(_lies_on(cover, drawn) for cover in later)]
+    return found
+
+
+def _lies_on(later: Drawn, earlier: Drawn) -> bool:
+    same = later.word.text == earlier.word.text and abs(later.ink.x0 - earlier.ink.x0) <= 0.2 * later.word.size
+    return not same and later.ink.x_overlap(earlier.ink) > 0 and later.ink.y_overlap(earlier.ink) > 0

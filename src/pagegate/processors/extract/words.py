@@ -12,6 +12,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from pagegate.processors.extract import letters
+from pagegate.processors.extract.direction import RIGHT_TO_LEFT
 from pagegate.processors.extract.spans import RawLine, RawSpan, angle_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
@@ -109,13 +110,14 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
     for index, span in enumerate(spans):
         size = span["size"]
         script = _script(spans, index) if len(spans) > 1 and not angle else 0
-        by_position = not angle and not span["bidi"] % 2
         if pen and (bool(span["alpha"]) != bool(pen.span["alpha"])):
             space = spaced = True
             right = -1e9
         piece = ""
         for char in span["chars"]:
             c, box = char["c"], char["bbox"]
+            if not " " < c < "\x7f" and letters.UNMAPPED.match(c) and not c.isspace():
+                c = _by_shape(c, Box(*box), char["origin"][1], size)
             if c.isspace():
                 space, spaced = True, spaced or not char["synthetic"]
                 continue
@@ -123,8 +125,11 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
             gap = x0 - right
             if pen is None:
                 breaks = True
-            elif not by_position:
+            elif angle:
                 breaks = space
+            elif (c >= "\u0590" or last >= "\u0590") and RIGHT_TO_LEFT.search(last + c):
+                both = RIGHT_TO_LEFT.match(c) and RIGHT_TO_LEFT.match(last)
+                breaks = space or not both or max(x0 - pen.x1, pen.x0 - x1) > 2 * WORD_GAP * size
             elif gap < -NO_GAP * size and min(x1, right) - max(x0, left) > 0.6 * min(x1 - x0, right - left) > 0:
                 # This glyph lies on the last one.
                 if c == last:
@@ -158,6 +163,15 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
             _add(pen, piece, span, script)
     if pen:
         yield from _finish(pen, line, angle)
+
+
+def _by_shape(unmapped: str, ink: Box, baseline: float, size: float) -> str:
+    """The character of a glyph that reports none, where its ink leaves no doubt."""
+    if ink.height == 0:
+        return " "
+    if ink.height < 0.1 * size and ink.width > 0.5 * size and 0.15 * size < baseline - ink.cy < 0.4 * size:
+        return "−"
+    return unmapped
 
 
 def _add(pen: _Pen, piece: str, span: RawSpan, script: int) -> None:

@@ -1,0 +1,106 @@
+"""Text comes out as a reader would copy it."""
+
+import pymupdf
+import pytest
+from pdfs import PROSE, Sheet
+
+
+def texts(pipeline, sheet):
+    return [word.text for word in pipeline.page(sheet, "extract").words]
+
+
+def pieces(*parts):
+    """Text set piece by piece on one line. A part is its text, its size and its rise."""
+    sheet, x = Sheet(), 72
+    for text, size, rise in parts:
+        sheet.text(x, 100 - rise, text, size)
+        x += pymupdf.get_text_length(text, fontsize=size)
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ([("about 10", 11, 0), ("6", 7, 4), (" cells", 11, 0)], ["about", "10⁶", "cells"]),
+        ([("10", 11, 0), ("-3", 7, 5), (" m", 11, 0)], ["10⁻³", "m"]),
+        ([("H", 11, 0), ("2", 7, -2), ("O", 11, 0)], ["H₂O"]),
+        ([("4", 7, 4), ("See below", 11, 0)], ["⁴See", "below"]),
+        ([("the 21", 11, 0), ("st", 7, 4), (" day", 11, 0)], ["the", "21st", "day"]),
+        ([("costs 90", 11, 0), ("2", 11, 4), (" now", 11, 0)], ["costs", "90²", "now"]),
+        ([("S", 14, 0), ("MALL 12", 10, 0)], ["SMALL", "12"]),
+    ],
+)
+def test_raised_and_lowered_characters_do_not_change_a_number(pipeline, parts, expected):
+    assert texts(pipeline, pieces(*parts)) == expected
+
+
+@pytest.mark.parametrize("offset", [0, 0.3, 1.0])
+def test_overprinted_text_is_read_once(pipeline, offset):
+    sheet = Sheet()
+    for step in range(3):
+        sheet.text(72 + offset * step / 2, 100 + offset * step / 2, "Coffee 1100 committee", 14)
+    assert texts(pipeline, sheet) == ["Coffee", "1100", "committee"]
+
+
+def test_overprinting_letter_by_letter_is_read_once(pipeline):
+    sheet, x = Sheet(), 72
+    for letter in "Bill 1100":
+        sheet.text(x, 100, letter, 14).text(x + 0.4, 100, letter, 14)
+        x += pymupdf.get_text_length(letter, fontsize=14)
+    assert texts(pipeline, sheet) == ["Bill", "1100"]
+
+
+def test_ligatures_are_spelt_out(pipeline):
+    assert texts(pipeline, Sheet().text(72, 100, "oﬃce ﬂow ﬁt", font="tiro")) == ["office", "flow", "fit"]
+
+
+def test_an_accent_set_over_its_letter_is_composed(pipeline):
+    sheet = Sheet().text(72, 100, "Caf").text(89.9, 100, "´").text(89.1, 100, "e noir")
+    assert texts(pipeline, sheet) == ["Café", "noir"]
+
+
+def test_a_spaced_out_heading_is_closed_up_but_a_row_of_letters_is_not(pipeline):
+    sheet, x = Sheet(), 72
+    for letter in "SAFETY NOTES":
+        sheet.text(x, 100, letter.strip(), 14)
+        x += pymupdf.get_text_length(letter, fontsize=14) + 4
+    for column, letter in enumerate("ABCDE"):
+        sheet.text(72 + 20 * column, 200, letter)
+    assert texts(pipeline, sheet) == ["SAFETY", "NOTES", *"ABCDE"]
+
+
+def test_right_to_left_words_are_in_reading_order(pipeline):
+    sheet = Sheet()
+    sheet.page.insert_htmlbox((72, 72, 400, 120), '<p dir="rtl">שלום עולם גדול</p>')
+    assert texts(pipeline, sheet) == ["שלום", "עולם", "גדול"]
+
+
+def test_styles_are_kept(pipeline):
+    sheet = Sheet().text(72, 100, "bold", font="hebo").text(72, 130, "slanted", font="tiit")
+    words = pipeline.page(sheet.text(72, 160, "code", font="cour"), "extract").words
+    assert [(w.bold, w.italic, w.mono) for w in words] == [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+
+
+def test_a_form_value_is_text(pipeline):
+    sheet, field = Sheet().text(72, 100, "Ticket:"), pymupdf.Widget()
+    field.field_type, field.field_name, field.field_value = pymupdf.PDF_WIDGET_TYPE_TEXT, "ticket", "TK-9034"
+    field.rect = pymupdf.Rect(120, 88, 260, 104)
+    sheet.page.add_widget(field)
+    page = pipeline.page(sheet, "extract")
+    assert ([word.text for word in page.words], page.page_type) == (["Ticket:", "TK-9034"], "form_table")
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_turned_and_cropped_page_is_read_upright_and_its_boxes_lie_on_the_ink(pipeline, rotation):
+    sheet = Sheet().text(150, 200, "Landmark", 20).paragraph(100, 400, PROSE, width=300)
+    sheet.page.set_cropbox(pymupdf.Rect(50, 80, 500, 700))
+    sheet.page.set_rotation(rotation)
+    page = pipeline.page(sheet, "extract")
+    word = page.words[0]
+    assert (word.text, word.angle, round(word.box.x0)) == ("Landmark", 0, 100)
+
+    x, y, width, height = page.locate(word.box).normalized
+    shown = pymupdf.Rect(x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height)
+    assert shown in (sheet.page.search_for("Landmark")[0] * sheet.page.rotation_matrix) + (-1, -1, 1, 1)
+    left, bottom, _, top = page.locate(word.box).pdf_points
+    assert (left, bottom, top) == pytest.approx((150, 842 - 204, 842 - 184), abs=0.1)
