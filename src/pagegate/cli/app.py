@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from pagegate import __version__
-from pagegate.cli import parse
+from pagegate.cli import cite, export, parse
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
+app.command()(export.export)
+app.command()(cite.cite)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,0 +1,39 @@
+"""`pagegate cite`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pagegate.cli import common
+from pagegate.cli.export import OriginalOption, SizeOption
+
+
+def cite(
+    path: Annotated[Path, typer.Argument(help="An output folder of parse, or a canonical JSON file.")],
+    identifier: Annotated[str, typer.Argument(metavar="ID", help="The ID of an element, a cell or a chunk.")],
+    out: Annotated[Path, typer.Option(help="The PNG to write.", dir_okay=False)] = Path("citation.png"),
+    dpi: Annotated[int, typer.Option(min=36, max=600, help="The picture's resolution.")] = 110,
+    max_characters: SizeOption = None,
+    original: OriginalOption = None,
+) -> None:
+    """Draw an element, a cell or a chunk on its page. What runs over pages gets a picture for each."""
+    from pagegate.connectors.results import Result, find_results
+    from pagegate.connectors.store.folder import write_whole
+    from pagegate.exports.cite import draw_regions, locate
+    from pagegate.schemas.base import PagegateError
+
+    if out.suffix.lower() != ".png":
+        raise PagegateError(f"The picture is a PNG, so --out must end in .png, which {out.name} does not.")
+    for result in map(Result, find_results([path])):
+        if regions := locate(result.document, identifier.strip(), max_characters=max_characters):
+            source, pages = result.source(original), sorted({region.page for region in regions})
+            for page in pages:
+                target = out if len(pages) == 1 else out.with_stem(f"{out.stem}.page-{page}")
+                write_whole(target, draw_regions(source, page, regions, dpi))
+                typer.echo(common.printable(f"{result.document.source.name}, page {page}: {target}"))
+            return
+    raise PagegateError(
+        f"No element, cell or chunk in {path} has the ID {common.printable(identifier)}. "
+        "For a chunk, give the --max-characters that it was made with."
+    )

@@ -1,0 +1,67 @@
+"""From an ID back to the page: where an element, a cell or a chunk is, and a picture of that place."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pymupdf
+
+from pagegate.exports.chunks import to_chunks
+from pagegate.exports.context import parts_of
+from pagegate.processors.source import Pixels, SourceFile
+from pagegate.schemas.chunk import Region
+from pagegate.schemas.document import Document
+from pagegate.schemas.geometry import Box, Transform
+
+Color = tuple[int, int, int]
+BODY: Color = (25, 113, 194)
+WARNING: Color = (232, 89, 12)
+DPI = 110
+LONGEST_SIDE = 4000
+"""Pixels. A poster is drawn at a lower resolution than was asked for."""
+TINT = 0.14
+MARGIN, STROKE = 3, 2
+"""Pixels between the text and its frame, and of the frame."""
+
+
+def locate(document: Document, identifier: str, *, max_characters: int | None = None) -> list[Region]:
+    """The regions of the element, cell or chunk with this ID; none if the document has no such thing."""
+    for element in document.elements:
+        name = element.element_id
+        if name == identifier:
+            return [Region(page=p.page, bbox=p.bbox, element_id=name, role="body") for p in parts_of(element)]
+        for cell in element.table.cells if element.table else []:
+            if cell.cell_id == identifier:
+                return [Region(page=cell.page, bbox=cell.bbox, element_id=name, role="body")]
+    chunks = to_chunks(document, max_characters=max_characters) if max_characters else to_chunks(document)
+    return next((chunk.boxes for chunk in chunks if chunk.chunk_id == identifier), [])
+
+
+def draw_regions(source: SourceFile, page: int, regions: Iterable[Region], dpi: float = DPI) -> bytes:
+    """A PNG of the page with those of the regions that are on it marked: warnings in orange, the rest in blue."""
+    pixels = page_pixels(source, page, dpi)
+    for region in regions:
+        if region.page == page:
+            mark(pixels, region.bbox.normalized, WARNING if region.role == "warning" else BODY)
+    return encode(pixels, "png")
+
+
+def page_pixels(source: SourceFile, number: int, dpi: float) -> Pixels:
+    page = source.page(number)
+    _, _, width, height = page.pdf.rect
+    scale = min(dpi / 72, LONGEST_SIDE / max(width, height))
+    return page.render(Transform(scale, 0, 0, scale), Box(0, 0, width * scale, height * scale), color=True)
+
+
+def mark(pixels: Pixels, normalized: Sequence[float], color: Color) -> None:
+    """Tints and frames a box, in place."""
+    (rows, columns, _), (x, y, width, height) = pixels.shape, normalized
+    box = Box(x * columns, y * rows, (x + width) * columns, (y + height) * rows).padded(MARGIN)
+    x0, y0, x1, y1 = (max(0, round(value)) for value in box)
+    area = pixels[y0:y1, x0:x1]
+    area[:] = area * (1 - TINT) + np.array(color) * TINT
+    area[:STROKE] = area[-STROKE:] = area[:, :STROKE] = area[:, -STROKE:] = color
+
+
+def encode(pixels: Pixels, kind: str) -> bytes:
+    rows, columns, _ = pixels.shape
+    return bytes(pymupdf.Pixmap(pymupdf.csRGB, columns, rows, pixels.tobytes(), False).tobytes(kind, jpg_quality=70))

@@ -1,0 +1,88 @@
+"""Table rows in which every value is bound to its row label and its full column label."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from pagegate.exports.binding import SEPARATOR, bind, squeeze
+from pagegate.exports.context import attachments, readable
+from pagegate.schemas.base import Model
+from pagegate.schemas.document import BBox, Document, Status
+
+CSV_COLUMNS = ["source_name", "document_id", "document_version_id", "status", "table_id", "section", "caption", "warnings", "row", "row_label", "column_label", "value", "page", "cell_id"]
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+SIGNED_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)*%?")
+
+
+class Value(Model):
+    column_label: list[str]
+    """The header cells above the value, from the top down. Empty if the table has no header."""
+    value: str
+    cell_id: str
+    page: int
+    bbox: BBox
+
+
+class Row(Model):
+    source_name: str
+    document_id: str
+    document_version_id: str
+    status: Status
+    access: list[str]
+    table_id: str
+    section_path: list[str]
+    caption: str | None
+    warnings: list[str]
+    row: int
+    row_label: list[str]
+    """The band that the row is under, if any, then the cells that name it."""
+    values: list[Value]
+
+
+def to_rows(document: Document) -> Iterator[Row]:
+    attached = attachments(document)
+    for element in readable(document):
+        context = attached[element.element_id]
+        for row in bind(element.table.cells) if element.table else []:
+            yield Row(
+                source_name=document.source.name,
+                document_id=document.document_id,
+                document_version_id=document.document_version_id,
+                status=document.status,
+                access=document.metadata.access,
+                table_id=element.element_id,
+                section_path=element.heading_path,
+                caption=" ".join(caption.text for caption in context.captions) or None,
+                warnings=[warning.text for warning in context.warnings],
+                row=row.row,
+                row_label=row.label,
+                values=[
+                    Value(column_label=each.column, value=squeeze(c.text), cell_id=c.cell_id, page=c.page, bbox=c.bbox)
+                    for each in row.values
+                    for c in [each.cell]
+                ],
+            )
+
+
+def to_csv(rows: Iterable[Row], *, header: bool = True) -> str:
+    """One line for each value, so that tables of any shape share one set of columns."""
+    out = io.StringIO()
+    # Quoted throughout, or a spreadsheet that splits at semicolons could find a formula in the middle of a field.
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    if header:
+        writer.writerow(CSV_COLUMNS)
+    for row in rows:
+        table = [row.source_name, row.document_id, row.document_version_id, row.status, row.table_id]
+        context = [SEPARATOR.join(row.section_path), row.caption or "", " ".join(row.warnings)]
+        for value in row.values:
+            labels = [SEPARATOR.join(row.row_label), SEPARATOR.join(value.column_label)]
+            fields = [*table, *context, row.row, *labels, value.value, value.page, value.cell_id]
+            writer.writerow(inert(field) if isinstance(field, str) else field for field in fields)
+    return out.getvalue()
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it. A signed number needs none."""
+    text = squeeze(text)
+    return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
