@@ -1,8 +1,41 @@
 """pagegate turns PDFs and scans into documents that a retrieval system can trust and cite."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pagegate.api.parsing import parse as parse
+    from pagegate.api.parsing import parse_all as parse_all
+    from pagegate.exports.markdown import to_markdown as to_markdown
+    from pagegate.schemas.base import PagegateError as PagegateError
+    from pagegate.schemas.document import Document as Document
+    from pagegate.schemas.options import Metadata as Metadata
 
 __version__ = "0.1.0"
 
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+"""The runtimes use a process for each core, so a library's own threads would only compete with them."""
+
 # ONNX Runtime reads this as it loads, so it is set before any of our modules can import it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+_HOMES = {
+    "parse": "api.parsing",
+    "parse_all": "api.parsing",
+    "to_markdown": "exports.markdown",
+    "PagegateError": "schemas.base",
+    "Document": "schemas.document",
+    "Metadata": "schemas.options",
+}
+
+
+def __getattr__(name: str) -> object:
+    """The public names load on first use, so that importing the package costs nothing."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

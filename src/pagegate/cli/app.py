@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pagegate import __version__
+from pagegate import ONE_THREAD, __version__
 from pagegate.cli import cite, export, parse
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -29,9 +29,8 @@ def options(
 
 
 def main() -> None:
-    # The runtimes use a process for each core, so a library's own threads would only compete with them.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    for variable, value in ONE_THREAD.items():
+        os.environ.setdefault(variable, value)
     try:
         app(prog_name="pagegate")
     except Exception as error:

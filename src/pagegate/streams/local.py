@@ -58,10 +58,13 @@ class LocalRuntime(Generic[Result]):
     _tasks: deque[_Task] = field(default_factory=deque, init=False)
     _results: deque[Result] = field(default_factory=deque, init=False)
 
-    def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Result]:
-        """One result for each arrival, as they finish."""
+    def new_pool(self) -> list[Sandbox]:
         context = partial(make_context, self.settings, self.policy, self.store)
-        pool = [Sandbox(context, self.settings.page_memory_mb, fork=self.fork) for _ in range(self.workers)]
+        return [Sandbox(context, self.settings.page_memory_mb, fork=self.fork) for _ in range(self.workers)]
+
+    def run(self, arrivals: Iterable[DocumentArrived], kept: list[Sandbox] | None = None) -> Iterator[Result]:
+        """One result for each arrival, as they finish. A pool that the caller has `kept` stays warm afterwards."""
+        pool = kept or self.new_pool()
         # Documents that have begun come before new ones, which bounds memory however many are waiting.
         intake = map(self._intake, arrivals)
         running: dict[Sandbox, _Task] = {}
@@ -80,7 +83,7 @@ class LocalRuntime(Generic[Result]):
                 wait_for_any(running)
                 self._collect(running)
         finally:
-            for sandbox in pool:
+            for sandbox in running if kept else pool:
                 sandbox.close()
 
     def _collect(self, running: dict[Sandbox, _Task]) -> None:

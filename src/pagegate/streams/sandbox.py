@@ -10,7 +10,6 @@ import os
 import signal
 import sys
 import time
-import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
@@ -18,6 +17,8 @@ from typing import Any
 
 import psutil
 
+from pagegate import ONE_THREAD
+from pagegate.connectors.logs import traceback_of
 from pagegate.processors.contract import Context, StoreUnavailableError
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -98,7 +99,7 @@ class Sandbox:
                 pid = os.posix_spawn(
                     sys.executable,
                     command,
-                    os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    {**ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                     file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), theirs.fileno())],
                 )
                 ours.send(self._make_context)
@@ -156,7 +157,7 @@ def _serve(connection: Connection, make_context: Callable[[], Context]) -> None:
             except Exception as error:
                 code = ReasonCode.PAGE_MEMORY if isinstance(error, MemoryError) else ReasonCode.PAGE_CRASHED
                 message = f"Reading it failed with {type(error).__name__}: {str(error)[:200]}"
-                outcome = Failed(Reason(code=code, message=message), traceback.format_exc())
+                outcome = Failed(Reason(code=code, message=message), traceback_of(error))
             signal.alarm(0)
             del work, arguments
             connection.send(outcome)

@@ -1,0 +1,1 @@
+"""Parse, submit and subscribe from Python. The top package offers these names."""

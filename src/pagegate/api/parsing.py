@@ -1,0 +1,116 @@
+"""The whole pipeline from Python, with no services."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pagegate.api.inputs import StrPath, one_file, paths_of, readings
+from pagegate.connectors.files import announce, find_inputs
+from pagegate.connectors.store.folder import FolderStore, local_file
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import DocumentArrived
+from pagegate.schemas.options import Metadata, OcrMode
+from pagegate.schemas.policy import Policy, load_policy
+from pagegate.settings import Settings
+from pagegate.streams.local import LocalRuntime, cores
+from pagegate.streams.sandbox import Sandbox
+
+_threads = threading.local()
+"""Each thread's idle `_Pool`. Starting a process and loading its models costs more than most documents do."""
+
+
+def parse(
+    source: StrPath | bytes,
+    *,
+    name: str | None = None,
+    document_id: str | None = None,
+    ocr: OcrMode | None = None,
+    languages: str | Sequence[str] | None = None,
+    metadata: Metadata | None = None,
+    policy: StrPath | None = None,
+    artifacts: StrPath | None = None,
+    workers: int | None = None,
+) -> Document:
+    """One file, given by its path or its bytes. A bad file raises nothing: its `status` is "quarantined"."""
+    with _borrowed(policy, artifacts, workers) as pool:
+        if isinstance(source, bytes):
+            path = pool.scratch / "document"
+            path.write_bytes(source)
+            document_id = document_id or hashlib.sha256(source).hexdigest()[:32]
+        else:
+            path = one_file(source)
+        arrival = announce(path, local_file(path), metadata or Metadata(), readings(ocr, languages))
+        arrival.name, arrival.document_id = name or arrival.name, document_id or arrival.document_id
+        [document] = pool.run([arrival])
+        return document
+
+
+def parse_all(
+    sources: StrPath | Iterable[StrPath],
+    *,
+    ocr: OcrMode | None = None,
+    languages: str | Sequence[str] | None = None,
+    metadata: Metadata | None = None,
+    policy: StrPath | None = None,
+    artifacts: StrPath | None = None,
+    workers: int | None = None,
+) -> Iterator[Document]:
+    """Files and folders, several at a time. Documents come in the order in which they finish."""
+    files, asked = find_inputs(paths_of(sources)).files, readings(ocr, languages)
+    with _borrowed(policy, artifacts, workers) as pool:
+        yield from pool.run(announce(path, local_file(path), metadata or Metadata(), asked) for path in files)
+
+
+class _Pool:
+    """Sandboxes that outlive a call, and a folder for what the caller does not keep. Both end with this object."""
+
+    def __init__(self, settings: Settings, policy: Policy, artifacts: Path | None, workers: int) -> None:
+        self.made_for = os.getpid(), settings, policy.revision, artifacts, workers
+        self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
+        store = FolderStore(artifacts or self.scratch)
+        self._runtime = LocalRuntime(settings, policy, store, lambda arrival: _as_json, workers)
+        self._sandboxes = self._runtime.new_pool()
+        self.close = weakref.finalize(self, _release, os.getpid(), self._sandboxes, self.scratch)
+
+    def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
+        return map(Document.model_validate_json, self._runtime.run(arrivals, self._sandboxes))
+
+
+@contextmanager
+def _borrowed(policy_file: StrPath | None, artifacts: StrPath | None, workers: int | None) -> Iterator[_Pool]:
+    """This thread's pool, or a new one if that is in use or was made for other settings."""
+    if workers is not None and workers < 1:
+        raise ValueError("workers must be at least 1")
+    settings, count = Settings(), workers or cores()
+    policy = load_policy(Path(policy_file) if policy_file else settings.policy)
+    folder = Path(artifacts).absolute() if artifacts else None
+    pool: _Pool | None = vars(_threads).pop("pool", None)
+    if pool is None or pool.made_for != (os.getpid(), settings, policy.revision, folder, count):
+        pool = _Pool(settings, policy, folder, count)
+    pool.scratch.mkdir(mode=0o700, exist_ok=True)
+    try:
+        yield pool
+    except BaseException:
+        pool.close()
+        raise
+    for entry in pool.scratch.iterdir():
+        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    _threads.pool = pool
+
+
+def _as_json(document: Document) -> str:
+    """Leaves the sandbox several times faster than a pickle of the models."""
+    return document.model_dump_json()
+
+
+def _release(owner: int, sandboxes: list[Sandbox], scratch: Path) -> None:
+    if os.getpid() == owner:  # A fork of the caller has a copy of the pool, but the processes are not its own.
+        for sandbox in sandboxes:
+            sandbox.close()
+        shutil.rmtree(scratch, ignore_errors=True)

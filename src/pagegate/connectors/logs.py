@@ -1,0 +1,58 @@
+"""Logs as JSON lines that hold no document text and no secret.
+
+Code logs IDs, counts and reason codes. What could still carry text or a secret is dealt with here: an exception is
+logged without its message, which often quotes the input, and every configured secret is masked wherever it appears.
+"""
+
+import json
+import logging
+import re
+import traceback
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+FIELDS = ("trace_id", "stage", "page", "status", "codes", "seconds")
+"""What a call may add with `extra`. Anything else is left out."""
+MASK = "***"
+SHORTEST_SECRET = 4
+"""Masking anything shorter would garble ordinary words and give the secret away by doing so."""
+URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]*):[^\s/]*@")
+
+
+def traceback_of(error: BaseException) -> str:
+    """Where an exception was raised and of what type it is, without what it says."""
+    return "".join(["Traceback:\n", *traceback.format_tb(error.__traceback__), type(error).__qualname__])
+
+
+def masked(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, MASK)
+    return URL_PASSWORD.sub(rf"\1:{MASK}@", text)
+
+
+class JsonFormatter(logging.Formatter):
+    def __init__(self, secrets: Iterable[str]) -> None:
+        super().__init__()
+        self._secrets = list(secrets)
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": masked(record.getMessage(), self._secrets),
+            **{name: value for name in FIELDS if (value := getattr(record, name, None)) is not None},
+        }
+        if record.exc_info and record.exc_info[1]:
+            line["traceback"] = traceback_of(record.exc_info[1])
+        return json.dumps(line, default=str)
+
+
+def log_as_json(level: str, secrets: Iterable[str]) -> None:
+    """Sends this process's logs to standard error. Libraries stay at warnings, since their debug lines quote data."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter(secrets))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("pagegate").setLevel(level.upper())
+    logging.captureWarnings(True)
