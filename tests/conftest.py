@@ -49,3 +49,37 @@ class Pipeline:
 @pytest.fixture
 def pipeline(tmp_path):
     return Pipeline(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """One `pagegate up` for the whole run, as a `Deployment`. Its data folder is `stack.folder / "up"`."""
+    from stack import Deployment, up
+
+    folder = tmp_path_factory.mktemp("stack")
+    process, env = up(folder / "up", "--workers", "ocr=1")
+    try:
+        deployment = Deployment(folder, env)
+        yield deployment
+        deployment.close()
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture(scope="module")
+def deploy(stack, tmp_path_factory):
+    """Makes topics and a bucket of their own on the stack's services, with no workers. Keywords are variables."""
+    from stack import Deployment
+
+    made = []
+
+    def deploy(**env):
+        folder = tmp_path_factory.mktemp("deployment")
+        own = {"PAGEGATE_TOPIC_PREFIX": folder.name, "PAGEGATE_S3_BUCKET": folder.name, "PAGEGATE_PARTITIONS": "2"}
+        made.append(Deployment(folder, stack.env | own | env))
+        return made[-1]
+
+    yield deploy
+    for deployment in made:
+        deployment.close()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -13,3 +13,24 @@ class Settings(BaseSettings):
     models: Path | None = Field(None, description="A folder of models, used instead of the download cache.")
     page_seconds: float = Field(120, gt=0, description="Time that one page may take before its process is killed.")
     page_memory_mb: int = Field(3072, gt=0, description="Resident memory at which a page's process is killed.")
+
+    kafka_bootstrap: str | None = Field(None, description="The brokers, as host:port with commas between.")
+    kafka_options: dict[str, str | int | bool] = Field(
+        default_factory=dict, repr=False, description="Any librdkafka settings, as a JSON object, for every client."
+    )
+    topic_prefix: str = Field("pagegate", pattern=r"^[\w.-]+$", description="Starts every topic's and group's name.")
+    partitions: int = Field(6, gt=0, description="Of each topic that is created, and so the most workers per stage.")
+    replicas: int = Field(-1, description="Of each topic that is created. -1 leaves it to the broker.")
+    session_seconds: float = Field(10, ge=2, description="Silence after which a worker's partitions go to another.")
+    join_seconds: float = Field(86_400, gt=0, description="How long a document waits for its next page.")
+    ready_file: Path | None = Field(None, description="A worker creates it once it has joined its groups.")
+
+    s3_endpoint: str | None = Field(None, description="The object store's URL.")
+    s3_access_key: str | None = None
+    s3_secret_key: SecretStr | None = None
+    s3_region: str = "us-east-1"
+    s3_bucket: str = Field("pagegate", description="Where sources, artifacts and results are kept.")
+    allowed_buckets: list[str] = Field(default_factory=list, description="Others that an arrival may point into.")
+
+    def topic(self, name: str) -> str:
+        return f"{self.topic_prefix}.{name}"

@@ -7,10 +7,14 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, export, parse
+from pagegate.cli import cite, export, parse, run, submit, up
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
+app.command()(up.up)
+app.command()(submit.submit)
+app.command()(run.run)
+app.command()(run.setup)
 app.command()(export.export)
 app.command()(cite.cite)
 

@@ -14,18 +14,18 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pagegate.processors.source import SourceFile
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import Job
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
 
 
-class BlobMissingError(Exception):
+class BlobMissingError(PagegateError):
     """The object is not there, or is not the one that the reference describes."""
 
 
-class StoreUnavailableError(Exception):
+class StoreUnavailableError(PagegateError):
     """The store does not answer. That is no document's fault, so the runtime waits and quarantines nothing."""
 
 

@@ -1,12 +1,15 @@
 """Avro schemas, generated from the pydantic models: `python -m pagegate.schemas.avro` rewrites the .avsc files."""
 
 import json
+from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+from fastavro.schema import fingerprint, to_parsing_canonical_form
 from pydantic_core import to_jsonable_python
 
 from pagegate.schemas.base import Model
@@ -14,6 +17,8 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import EVENTS
 
 FOLDER = Path(__file__).with_name("avsc")
+IDS = FOLDER / "ids.json"
+"""Schema IDs and their files. An ID never changes its meaning: the table only grows."""
 NAMESPACE = "pagegate"
 PUBLISHED: tuple[type[Model], ...] = (*EVENTS, Document)
 
@@ -27,6 +32,31 @@ PRIMITIVES: dict[type, Any] = {
     date: {"type": "int", "logicalType": "date"},
     datetime: {"type": "long", "logicalType": "timestamp-micros"},
 }
+
+
+@dataclass(frozen=True)
+class Known:
+    """A schema that this or an earlier release has written events with."""
+
+    id: int
+    name: str
+    fingerprint: str
+    path: Path
+
+    def schema(self) -> Any:
+        return json.loads(self.path.read_bytes())
+
+
+@cache
+def known_schemas() -> tuple[Known, ...]:
+    """In the order of their IDs, so the last of a name is the one in use."""
+    files = {int(schema_id): FOLDER / file for schema_id, file in json.loads(IDS.read_bytes()).items()}
+    schemas = {schema_id: json.loads(files[schema_id].read_bytes()) for schema_id in sorted(files)}
+    return tuple(Known(key, schema["name"], fingerprint_of(schema), files[key]) for key, schema in schemas.items())
+
+
+def fingerprint_of(schema: Any) -> str:
+    return fingerprint(to_parsing_canonical_form(schema), "CRC-64-AVRO")
 
 
 def schema_of(model: type[Model]) -> dict[str, Any]:

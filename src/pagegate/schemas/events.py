@@ -6,9 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from pagegate.schemas.base import BlobRef, Model
-from pagegate.schemas.document import Document, Fingerprint
+from pagegate.schemas.document import Document, Fingerprint, Status
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.schemas.reasons import Reason
+
+Cause = Literal["arrival", "retry", "replay", "approve", "change_access"]
+Skip = Literal["unchanged", "superseded", "withdrawn", "excluded", "worse", "refused", "recorded"]
 
 
 class DocumentArrived(Model):
@@ -47,23 +50,51 @@ class Payload(Model):
     blob: BlobRef | None = None
 
 
-class PageEvent(Model):
-    """One page, on its way to the stage whose topic it is on."""
+class Run(Model):
+    """One pass of a document through the stages."""
 
+    run_id: str
+    order: list[int]
+    """The broker's time and offset of the version's arrival. The greater is the newer."""
+    input_id: str
+    """A digest of the bytes and of all that the producer declared."""
+    cause: Cause = "arrival"
+    follows: str | None = None
+
+
+class PageEvent(Model):
+    """One page, on its way to the stage whose topic it is on. Page 0 tells the join to expect the others."""
+
+    run: Run
     job: Job
     page: int
     content: Payload
 
 
 class DocumentAssembled(Model):
-    """A whole document, on its way to the gate."""
+    """A whole document on its way to the gate. With neither document nor failure, it repeats an earlier arrival."""
 
+    run: Run
     job: Job
-    document: Payload
+    document: Payload | None = None
+    failure: Reason | None = None
+
+
+class RerunRequested(Model):
+    """A retry or a replay of a stored source."""
+
+    run: Run
+    job: Job
+    stage: str = "classify"
+    earlier: BlobRef | None = None
+    """The canonical JSON of the run whose work, up to that stage, is used again."""
 
 
 class DocumentAccepted(Model):
+    """Replaces whatever a subscriber holds under this document ID."""
+
     arrival: DocumentArrived
+    """After an action or a replay, its `arrival_id` is the ID of that request."""
     document_id: str
     document_version_id: str
     decided_at: datetime
@@ -71,6 +102,21 @@ class DocumentAccepted(Model):
     """The canonical JSON."""
     document: Document | None = None
     """The same document, where it is small enough to ride along."""
+    cause: Cause = "arrival"
+    follows: str | None = None
+    """The arrival ID of the verdict that this one reconsiders."""
+    approved_by: str | None = None
+    """Who let it past the gate, if it did not pass by itself."""
+
+
+class DocumentWithdrawn(Model):
+    """On the accepted topic: a subscriber must drop all that it holds under this document ID."""
+
+    request_id: str
+    document_id: str
+    actor: str
+    decided_at: datetime
+    purged: bool = False
 
 
 class DocumentQuarantined(Model):
@@ -85,6 +131,25 @@ class DocumentQuarantined(Model):
     canonical: BlobRef | None = None
     original: Payload | None = None
     """The event as it came, where it could not be decoded."""
+    origin: str | None = None
+    """Where that event was: topic/partition/offset."""
+    cause: Cause = "arrival"
+    follows: str | None = None
+
+
+class DocumentSkipped(Model):
+    """The answer to an arrival or an action that changes nothing for subscribers."""
+
+    request_id: str
+    """The arrival's ID or the action's."""
+    document_id: str
+    outcome: Skip
+    decided_at: datetime
+    message: str | None = None
+    document_version_id: str | None = None
+    status: Status | None = None
+    """What the gate said, if the document was read."""
+    canonical: BlobRef | None = None
 
 
 class OperatorAction(Model):
@@ -103,6 +168,8 @@ class OperatorAction(Model):
     """For a retry: how to read the document this time."""
     access: list[str] | None = None
     """For a change of access: the new rights."""
+    purge: bool = False
+    """For a withdrawal: also delete the sources and all that was made from them."""
 
 
 EVENTS: tuple[type[Model], ...] = (
@@ -112,4 +179,7 @@ EVENTS: tuple[type[Model], ...] = (
     DocumentAccepted,
     DocumentQuarantined,
     OperatorAction,
+    DocumentWithdrawn,
+    DocumentSkipped,
+    RerunRequested,
 )

@@ -19,14 +19,11 @@ from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
-from pagegate.streams.steps import failed_document, failed_page, make_context, run_page_stage
+from pagegate.streams.steps import SECONDS_PER_JOINED_PAGE, failed_document, failed_page, make_context, run_page_stage
 from pagegate.streams.topology import next_stage
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
-
-SECONDS_PER_JOINED_PAGE = 0.2
-"""Added to the time limit of the steps that handle a whole document."""
 
 
 def cores() -> int:

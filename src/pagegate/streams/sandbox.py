@@ -19,7 +19,7 @@ import psutil
 
 from pagegate import ONE_THREAD
 from pagegate.connectors.logs import traceback_of
-from pagegate.processors.contract import Context, StoreUnavailableError
+from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -56,7 +56,7 @@ Outcome = Done | Failed | Blocked
 class Sandbox:
     """`fork` is quick, since the child shares what the parent has imported, but is safe only without threads."""
 
-    def __init__(self, make_context: Callable[[], Context], memory_mb: int, *, fork: bool) -> None:
+    def __init__(self, make_context: Callable[[], object], memory_mb: int, *, fork: bool) -> None:
         self._make_context, self._memory_mb, self._fork = make_context, memory_mb, fork
         self._child: tuple[psutil.Process, Connection] | None = None
         self._seconds = self._deadline = self._next_check = 0.0
@@ -135,7 +135,7 @@ def _main(descriptor: int) -> None:
     _serve(connection, connection.recv())
 
 
-def _serve(connection: Connection, make_context: Callable[[], Context]) -> None:
+def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
     # A Ctrl-C or a SIGTERM to the whole group is the parent's to handle; it ends its children itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -143,7 +143,7 @@ def _serve(connection: Connection, make_context: Callable[[], Context]) -> None:
     # Pages make many objects and few cycles. At the default threshold, collection takes a third of a long document.
     gc.freeze()
     gc.set_threshold(200_000, 20, 100)
-    context: Context | None = None
+    context: object = None
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             seconds, work, arguments = connection.recv()

@@ -10,7 +10,17 @@ from pagegate.schemas.page import PageContent
 ARRIVED = "documents.arrived"
 ACCEPTED = "documents.accepted"
 QUARANTINED = "documents.quarantined"
+SKIPPED = "documents.skipped"
+VERDICTS = (ACCEPTED, QUARANTINED, SKIPPED)
+"""Every arrival gets one answer, on one of these."""
 ACTIONS = "documents.actions"
+RERUN = "documents.rerun"
+JOIN_STATE = "state.reconcile"
+BULK = ".bulk"
+"""Ends the name of a page stage's second topic, for work that should not hold up short live documents."""
+
+CHECKPOINTS = {"layout": "before_layout", "reconcile": "before_reconcile"}
+"""The stages whose input is stored for a replay to start from, and its name among a page's artifacts."""
 
 
 @dataclass(frozen=True)
@@ -23,20 +33,37 @@ class Stage:
     """What one piece of its work is."""
     wants: Callable[[PageContent], bool] = lambda page: True
     """Whether a page that has come this far stops here."""
+    also_reads: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.topic, *self.also_reads, *([self.topic + BULK] if self.unit == "page" else [])
 
 
 STAGES = {
     stage.name: stage
     for stage in (
-        Stage("classify", ARRIVED, "document"),
+        Stage("classify", ARRIVED, "document", also_reads=(RERUN,)),
         Stage("extract", "pages.extract", "page"),
         Stage("ocr", "pages.ocr", "page", lambda page: bool(page.ocr_requests)),
         Stage("layout", "pages.layout", "page"),
         Stage("tables", "pages.tables", "page", lambda page: any(b.type is ElementType.TABLE for b in page.blocks)),
         Stage("reconcile", "pages.reconcile", "document"),
-        Stage("gate", "documents.gate", "document"),
+        Stage("gate", "documents.gate", "document", also_reads=(ACTIONS,)),
     )
 }
+
+_ONE_CLOCK = {"message.timestamp.type": "LogAppendTime"}
+TOPICS: dict[str, dict[str, str]] = {
+    **{topic: {} for stage in STAGES.values() for topic in stage.inputs},
+    **{topic: {} for topic in VERDICTS},
+    # Versions and withdrawals are ranked by these timestamps, which therefore cannot be left to producers' clocks.
+    ARRIVED: _ONE_CLOCK,
+    ACTIONS: _ONE_CLOCK,
+    # Short segments are compacted soon, which keeps a restore short.
+    JOIN_STATE: {"cleanup.policy": "compact", "segment.ms": "600000", "delete.retention.ms": "3600000"},
+}
+"""Every topic, with the configuration that it needs beyond the broker's."""
 
 
 def next_stage(done: str, page: PageContent) -> Stage:

@@ -1,0 +1,76 @@
+"""`pagegate submit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pagegate.cli import common
+
+TimeoutOption = Annotated[float | None, typer.Option(min=0.1, help="Seconds to wait. Without it there is no limit.")]
+
+
+def submit(
+    paths: common.PathsArgument,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the verdicts, and exit as `parse` does.")] = False,
+    out: Annotated[Path | None, typer.Option(help="With --wait, the folder for the results.", file_okay=False)] = None,
+    ocr: common.OcrOption = None,
+    lang: common.LangOption = None,
+    furniture: common.FurnitureOption = False,
+    producer: common.ProducerOption = "default",
+    owner: common.OwnerOption = None,
+    access: common.AccessOption = None,
+    document_class: common.ClassOption = None,
+    document_id: Annotated[
+        str | None, typer.Option("--id", help="The document's ID, for one file. The default follows from its path.")
+    ] = None,
+    timeout: TimeoutOption = None,
+) -> None:
+    """Upload files and announce them on the stream."""
+    from pagegate.connectors.files import ResultFolder, find_inputs
+    from pagegate.schemas.base import PagegateError
+    from pagegate.settings import Settings
+    from pagegate.streams.kafka.client import Client, Reader, request_id
+
+    if wait != (out is not None):
+        raise typer.BadParameter("--wait and --out go together.")
+    inputs = find_inputs(paths, out)
+    if not inputs.files:
+        raise PagegateError(f"No PDF or picture was found ({common.count(inputs.skipped, 'other file')} skipped).")
+    if document_id is not None and len(inputs.files) > 1:
+        raise typer.BadParameter("--id names one document, so it takes one file.")
+    metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
+    settings, tally = Settings(), common.Tally(len(inputs.files), inputs.skipped)
+    client = Client(settings)
+    uploads = (client.submit(path, metadata, readings, document_id) for path in inputs.files)
+    if out is None:
+        with client:
+            for arrival in uploads:
+                typer.echo(common.printable(f"{arrival.document_id}  {arrival.name}"))
+        skipped = f", {common.count(inputs.skipped, 'other file')} skipped" if inputs.skipped else ""
+        typer.echo(f"{common.count(len(inputs.files), 'document')} submitted{skipped}.", err=True)
+        return
+    folder = ResultFolder(out, furniture)
+    out.mkdir(parents=True, exist_ok=True)
+    with Reader(settings) as reader:
+        with client:
+            writers = {arrival.arrival_id: folder.reserve(arrival) for arrival in uploads}
+        unpublished = False
+        for verdict in reader.verdicts(writers, timeout):
+            write = writers[request_id(verdict) or ""]
+            if document := client.download(verdict, folder.store):
+                tally.add(write(document))
+            if note := _note(verdict):
+                typer.echo(common.printable(f"{write.stem}: {note}"), err=True)
+            unpublished |= document is None
+    if unpublished:
+        raise typer.Exit(common.QUARANTINE_EXIT)
+    tally.finish(out)
+
+
+def _note(verdict: object) -> str | None:
+    return {
+        "superseded": "not published, since a newer version has arrived",
+        "withdrawn": "withdrawn while it was being read",
+        "excluded": "not published, since an operator has excluded this version",
+    }.get(getattr(verdict, "outcome", ""))

@@ -1,0 +1,117 @@
+"""Every Kafka client is configured here."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from confluent_kafka import Consumer, IsolationLevel, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.cimpl import NewTopic
+
+from pagegate.schemas.base import PagegateError
+from pagegate.settings import Settings
+
+Client = TypeVar("Client")
+log = logging.getLogger("pagegate.librdkafka")
+
+REQUEST_SECONDS = 30
+
+COMMON = {
+    "client.id": "pagegate",
+    # A transaction that begins as the last one closes is told to try again. The default of 100 ms would be the cost
+    # of every commit.
+    "retry.backoff.ms": 5,
+    "reconnect.backoff.max.ms": 1000,
+    "socket.nagle.disable": True,
+    "enable.metrics.push": False,
+    "log_level": 3,
+}
+PRODUCER = {
+    "enable.idempotence": True,
+    # Java's partitioner, so that a key has the same partition whatever language sends it.
+    "partitioner": "murmur2_random",
+    "compression.type": "lz4",
+}
+CONSUMER = {
+    "auto.offset.reset": "earliest",
+    # Bounds what is fetched ahead, however deep the backlog.
+    "queued.max.messages.kbytes": 8192,
+    "fetch.max.bytes": 4 << 20,
+    "fetch.queue.backoff.ms": 50,
+}
+
+
+def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None, **required: Any) -> dict[str, Any]:
+    """Our defaults, then the operator's PAGEGATE_KAFKA_OPTIONS, then what correctness requires (with _ for .)."""
+    if not settings.kafka_bootstrap:
+        raise PagegateError(
+            "PAGEGATE_KAFKA_BOOTSTRAP is not set. "
+            "After `pagegate up --dir DIR`, load its settings with: set -a; . DIR/env; set +a"
+        )
+    return {
+        "bootstrap.servers": settings.kafka_bootstrap,
+        "logger": log,
+        **COMMON,
+        **(defaults or {}),
+        **settings.kafka_options,
+        **{name.replace("_", "."): value for name, value in required.items()},
+    }
+
+
+def producer(settings: Settings, on_delivery: Callable[..., None] | None = None, **required: Any) -> Producer:
+    reports = {"on_delivery": on_delivery} if on_delivery else {}
+    return _open(Producer, client_config(settings, PRODUCER | reports, **required))
+
+
+def consumer(settings: Settings, group: str, **required: Any) -> Consumer:
+    """A consumer that sees only committed records, and commits nothing by itself."""
+    required = {"group_id": group, "isolation_level": "read_committed", "enable_auto_commit": False, **required}
+    return _open(Consumer, client_config(settings, CONSUMER, **required))
+
+
+def admin(settings: Settings) -> AdminClient:
+    return _open(AdminClient, client_config(settings))
+
+
+def _open(kind: Callable[[dict[str, Any]], Client], config: dict[str, Any]) -> Client:
+    try:
+        return kind(config)
+    except KafkaException as failure:
+        raise PagegateError(f"PAGEGATE_KAFKA_OPTIONS: {failure.args[0].str()}") from None
+
+
+def create_topics(settings: Settings, topics: Mapping[str, Mapping[str, str]]) -> None:
+    """Create those of the topics (name: configuration) that are missing."""
+    client = admin(settings)
+    wanted = [NewTopic(name, settings.partitions, settings.replicas, config=dict(topics[name])) for name in topics]
+    for name, outcome in client.create_topics(wanted, request_timeout=2 * REQUEST_SECONDS).items():
+        try:
+            outcome.result()
+        except KafkaException as failure:
+            if failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+                raise PagegateError(f"Could not create the topic {name}: {failure.args[0].str()}") from failure
+
+
+def partitions_of(client: Consumer | Producer, settings: Settings, topics: Iterable[str]) -> list[TopicPartition]:
+    found = []
+    for name in topics:
+        try:
+            topic = client.list_topics(name, timeout=REQUEST_SECONDS / 3).topics[name]
+        except KafkaException as failure:
+            raise PagegateError(
+                f"Kafka at {settings.kafka_bootstrap} does not answer: {failure.args[0].str()}"
+            ) from None
+        if topic.error:
+            raise PagegateError(f"The topic {name} is not there ({topic.error.str()}). `pagegate setup` creates it.")
+        found += [TopicPartition(name, number) for number in topic.partitions]
+    return found
+
+
+def end_offsets(settings: Settings, partitions: Iterable[TopicPartition]) -> dict[tuple[str, int], int]:
+    """Where each partition ends, open transactions included. A consumer's own watermarks stop short of those."""
+    client = admin(settings)
+    asked = dict.fromkeys(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+    answers = client.list_offsets(
+        asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=REQUEST_SECONDS
+    )
+    return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}

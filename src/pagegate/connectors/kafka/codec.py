@@ -1,0 +1,78 @@
+"""Events as Avro in Confluent's framing: a zero byte, a four-byte schema ID, then the record."""
+
+import io
+import struct
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import fastavro
+
+from pagegate.connectors.kafka.records import Outgoing
+from pagegate.schemas.avro import Known, known_schemas
+from pagegate.schemas.base import Model
+from pagegate.schemas.events import EVENTS
+from pagegate.settings import Settings
+
+FRAME = struct.Struct(">bI")
+FINGERPRINT_HEADER = "pagegate.schema"
+"""The writer's schema as its CRC-64-AVRO in hex. It holds whichever registry gave out the ID."""
+
+MODELS = {model.__name__: model for model in EVENTS}
+
+
+class UndecodableError(Exception):
+    """The bytes are not one of our events."""
+
+
+class Codec:
+    """Uses the package's own table of IDs. A registry overrides `schema_id` and `schema_by_id`."""
+
+    def __init__(self) -> None:
+        self._by_id = {known.id: known for known in known_schemas()}
+        self._by_fingerprint = {known.fingerprint.encode(): known for known in known_schemas()}
+        self._current = {known.name: known for known in known_schemas()}
+
+    def schema_id(self, known: Known) -> int:
+        return known.id
+
+    def schema_by_id(self, schema_id: int) -> Any:
+        """The parsed schema."""
+        if schema_id not in self._by_id:
+            raise UndecodableError(f"no schema has the ID {schema_id}")
+        return _parsed(self._by_id[schema_id])
+
+    def encode(self, event: Model) -> tuple[bytes, dict[str, bytes]]:
+        """A record's value and headers."""
+        known = self._current[type(event).__name__]
+        value = io.BytesIO()
+        value.write(FRAME.pack(0, self.schema_id(known)))
+        fastavro.schemaless_writer(value, _parsed(known), event.model_dump())
+        return value.getvalue(), {FINGERPRINT_HEADER: known.fingerprint.encode()}
+
+    def record(self, topic: str, key: str, event: Model, partition: int = -1) -> Outgoing:
+        return Outgoing(topic, key.encode(), *self.encode(event), partition)
+
+    def decode(self, value: bytes, headers: Mapping[str, bytes] | None = None) -> Model:
+        if len(value) < FRAME.size or value[0] != 0:
+            raise UndecodableError("it does not start with a zero byte and a schema ID")
+        known = self._by_fingerprint.get((headers or {}).get(FINGERPRINT_HEADER, b""))
+        schema = _parsed(known) if known else self.schema_by_id(FRAME.unpack_from(value)[1])
+        name = schema["name"].rpartition(".")[2]
+        body = io.BytesIO(value[FRAME.size :])
+        try:
+            event = MODELS[name].model_validate(fastavro.schemaless_reader(body, schema))
+        except Exception as error:  # fastavro raises whatever its reading runs into
+            raise UndecodableError(f"it is not a valid {name} ({type(error).__name__})") from error
+        if body.read(1):
+            raise UndecodableError(f"bytes follow its {name}")
+        return event
+
+
+def codec_for(settings: Settings) -> Codec:
+    return Codec()
+
+
+@cache
+def _parsed(known: Known) -> Any:
+    return fastavro.parse_schema(known.schema())

@@ -1,0 +1,48 @@
+"""Kafka records as plain data, which can be handed to another process."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from confluent_kafka import Message, Producer
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    """Milliseconds since 1970."""
+    key: bytes | None
+    value: bytes
+    headers: dict[str, bytes]
+
+    @classmethod
+    def of(cls, message: Message) -> Self:
+        topic, partition, offset = message.topic(), message.partition(), message.offset()
+        assert topic is not None and partition is not None and offset is not None
+        try:
+            headers = {name: value for name, value in dict(message.headers() or ()).items() if isinstance(value, bytes)}
+        except (UnicodeDecodeError, SystemError):  # how the client reports a header's name that is not UTF-8
+            headers = {}
+        return cls(topic, partition, offset, message.timestamp()[1], message.key(), message.value() or b"", headers)
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    """None deletes the key from a compacted topic."""
+    headers: dict[str, bytes] = field(default_factory=dict)
+    partition: int = -1
+    """-1 leaves it to the key."""
+
+    def send(self, producer: Producer) -> None:
+        while True:
+            try:
+                return producer.produce(
+                    self.topic, self.value, self.key, self.partition, headers=[*self.headers.items()]
+                )
+            except BufferError:
+                producer.poll(0.1)

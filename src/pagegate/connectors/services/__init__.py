@@ -1,0 +1,1 @@
+"""Apache Kafka and MinIO on loopback, with no Docker and no root."""

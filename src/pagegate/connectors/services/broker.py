@@ -1,0 +1,137 @@
+"""One Apache Kafka node in KRaft mode."""
+
+import logging
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pagegate.connectors import conda
+from pagegate.connectors.services.supervisor import Program
+from pagegate.schemas.base import PagegateError
+
+log = logging.getLogger(__name__)
+
+KAFKA_VERSION = "4.4.0"
+OLDEST_JAVA = 17
+CLUSTER_ID = "cGFnZWdhdGUtbG9jYWwtMQ"
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+POM = f"""<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>pagegate</groupId><artifactId>broker</artifactId><version>1</version><packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>{KAFKA_VERSION}</version>
+    </dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
+  </dependencies>
+</project>
+"""
+
+# The broker shares its cores with the workers. The optimising compiler and the parallel collectors would spend more
+# CPU on it than they save.
+JVM_OPTIONS = (
+    "-Xms128m",
+    "-Xmx768m",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+    "-Dorg.slf4j.simpleLogger.showDateTime=true",
+    "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss",
+)
+
+ONE_NODE = {
+    "process.roles": "broker,controller",
+    "node.id": "1",
+    "controller.listener.names": "CONTROLLER",
+    "auto.create.topics.enable": "false",
+    "offsets.topic.replication.factor": "1",
+    "offsets.topic.num.partitions": "1",
+    "transaction.state.log.replication.factor": "1",
+    "transaction.state.log.min.isr": "1",
+    "transaction.state.log.num.partitions": "1",
+    # A killed worker's open transaction holds up its readers until this sweep finds it.
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": "1000",
+    "group.initial.rebalance.delay.ms": "0",
+    "group.min.session.timeout.ms": "2000",
+    # A killed node must wait for its own registration to lapse before it may register again.
+    "broker.heartbeat.interval.ms": "1000",
+    "broker.session.timeout.ms": "5000",
+    "log.cleaner.dedupe.buffer.size": str(16 << 20),
+    "num.network.threads": "2",
+    "num.io.threads": "4",
+}
+
+
+def broker(folder: Path, port: int, controller_port: int, overrides: Mapping[str, str]) -> Program:
+    """The node that keeps its data in `folder`, which is formatted on first use."""
+    folder.mkdir(parents=True, exist_ok=True)
+    properties = {
+        **ONE_NODE,
+        "listeners": f"PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller_port}",
+        "controller.quorum.voters": f"1@127.0.0.1:{controller_port}",
+        "log.dirs": str(folder / "data"),
+        **overrides,
+    }
+    config = folder / "server.properties"
+    config.write_text("".join(f"{key}={_escaped(value)}\n" for key, value in properties.items()))
+    jvm = [str(java()), *JVM_OPTIONS, "-cp", str(jars() / "*")]
+    if not (folder / "data" / "meta.properties").exists():
+        _run("Formatting Kafka's folder", [*jvm, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", config])
+    return Program("kafka", [*jvm, "kafka.Kafka", str(config)])
+
+
+def java() -> Path:
+    found = shutil.which("java")
+    if found:
+        banner = subprocess.run([found, "-version"], capture_output=True, text=True).stderr
+        version = re.search(r'version "(\d+)', banner)
+        if version and int(version[1]) >= OLDEST_JAVA:
+            return Path(found)
+    return conda.install(f"openjdk>={OLDEST_JAVA},<22") / "bin" / "java"
+
+
+def jars() -> Path:
+    """The folder of Kafka's jars: those of an installation on PATH, or else Maven's, fetched once."""
+    script = shutil.which("kafka-server-start.sh")
+    if script and any((installed := Path(script).resolve().parents[1] / "libs").glob("kafka_2.13-4.*.jar")):
+        return installed
+    cached = conda.cache_folder() / f"kafka-{KAFKA_VERSION}"
+    if not cached.exists():
+        log.warning("Fetching Apache Kafka %s with Maven into %s", KAFKA_VERSION, cached)
+        maven = shutil.which("mvn") or conda.install("maven") / "bin" / "mvn"
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
+            pom, fetched = Path(scratch, "pom.xml"), Path(scratch, "jars")
+            pom.write_text(POM)
+            command = [
+                maven,
+                "-q",
+                "-B",
+                "-f",
+                pom,
+                COPY_JARS,
+                f"-DoutputDirectory={fetched}",
+                "-DincludeScope=runtime",
+            ]
+            _run("Fetching Kafka with Maven", command, {"JAVA_HOME": str(java().resolve().parents[1])})
+            if not cached.exists():
+                fetched.rename(cached)
+    return cached
+
+
+def _run(what: str, command: Sequence[str | Path], defaults: Mapping[str, str] | None = None) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, env={**(defaults or {}), **os.environ})
+    if done.returncode:
+        raise PagegateError(f"{what} failed:\n{(done.stdout + done.stderr)[-2000:]}")
+
+
+def _escaped(value: str) -> str:
+    """Java reads a properties file as Latin-1 with \\u escapes of UTF-16 units."""
+    return re.sub(
+        r"[^ -\[\]-~]", lambda char: "\\u" + char[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u"), value
+    )

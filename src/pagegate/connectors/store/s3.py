@@ -1,0 +1,140 @@
+"""The object store on S3, through calls that every S3 server has."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from urllib.parse import urlsplit
+
+import certifi
+import urllib3
+from minio import Minio
+from minio.error import MinioException, S3Error
+
+from pagegate.connectors.store import describe, verified
+from pagegate.processors.contract import BlobMissingError, StoreUnavailableError
+from pagegate.schemas.base import BlobRef, PagegateError
+from pagegate.settings import Settings
+
+TIMEOUT = urllib3.Timeout(connect=5, read=30)
+RETRIES = urllib3.Retry(total=2, backoff_factor=0.1, status_forcelist=(500, 502, 503, 504))
+"""Enough for a dropped connection. Callers wait out anything longer."""
+
+REFUSED = (400, 403, 404, 405, 414)
+LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict"}
+
+
+class ChangedMeanwhileError(Exception):
+    """Someone else wrote the object between our read and our write."""
+
+
+def s3_client(settings: Settings) -> Minio:
+    endpoint = urlsplit(settings.s3_endpoint or "")
+    if endpoint.scheme not in ("http", "https") or not endpoint.netloc:
+        raise PagegateError(
+            "PAGEGATE_S3_ENDPOINT must be the object store's URL, such as https://s3.example.org. "
+            "After `pagegate up --dir DIR`, load its settings with: set -a; . DIR/env; set +a"
+        )
+    authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
+    return Minio(
+        endpoint.netloc,
+        access_key=settings.s3_access_key,
+        secret_key=settings.s3_secret_key and settings.s3_secret_key.get_secret_value(),
+        secure=endpoint.scheme == "https",
+        region=settings.s3_region,
+        http_client=urllib3.PoolManager(timeout=TIMEOUT, retries=RETRIES, maxsize=8, ca_certs=authorities),
+    )
+
+
+class S3Store:
+    def __init__(self, settings: Settings) -> None:
+        self.client = s3_client(settings)
+        self.bucket = settings.s3_bucket
+        self._readable = {self.bucket, *settings.allowed_buckets}
+
+    def size(self, ref: BlobRef) -> int:
+        with self._reading(ref) as bucket:
+            return self.client.stat_object(bucket, ref.key).size or 0
+
+    def get(self, ref: BlobRef) -> bytes:
+        return verified(ref, self.get_tagged(ref)[0])
+
+    def get_tagged(self, ref: BlobRef) -> tuple[bytes, str]:
+        """The object, and the tag that `swap` needs to replace it."""
+        with self._reading(ref) as bucket:
+            response = self.client.get_object(bucket, ref.key)
+            try:
+                return response.read(decode_content=False), response.headers["ETag"]
+            finally:
+                response.release_conn()
+
+    def put(self, key: str, data: bytes) -> BlobRef:
+        self._put(key, data, {})
+        return describe(key, data)
+
+    def swap(self, key: str, data: bytes, tag: str | None) -> None:
+        """Write the object only if it still has this tag or, for None, still does not exist."""
+        self._put(key, data, {"If-Match": tag} if tag else {"If-None-Match": "*"})
+
+    def keys(self, prefix: str) -> Iterator[tuple[str, datetime]]:
+        """Every key under the prefix, with the time of its last write."""
+        with self._available():
+            for found in self.client.list_objects(self.bucket, prefix, recursive=True):
+                assert found.object_name and found.last_modified
+                yield found.object_name, found.last_modified
+
+    def delete(self, key: str) -> None:
+        with self._available():
+            self.client.remove_object(self.bucket, key)
+
+    def check(self) -> None:
+        """Raises `StoreUnavailableError` unless our own bucket can be read."""
+        with self._available():
+            try:
+                self.client.get_object(self.bucket, "never-written").close()
+            except S3Error as error:
+                if error.code != "NoSuchKey":
+                    raise
+
+    def create_bucket(self) -> None:
+        with self._available():
+            if not self.client.bucket_exists(self.bucket):
+                self.client.make_bucket(self.bucket)
+
+    def _put(self, key: str, data: bytes, condition: dict[str, str]) -> None:
+        with self._available():
+            try:
+                # The public put_object would turn a condition into user metadata.
+                self.client._put_object(
+                    self.bucket, key, data, {"Content-Type": "application/octet-stream", **condition}
+                )
+            except S3Error as error:
+                if error.code in LOST_RACE:
+                    raise ChangedMeanwhileError(key) from error
+                raise
+
+    @contextmanager
+    def _reading(self, ref: BlobRef) -> Iterator[str]:
+        bucket = ref.bucket or self.bucket
+        if bucket not in self._readable:
+            raise BlobMissingError(f"The bucket {bucket[:100]} is not one of PAGEGATE_ALLOWED_BUCKETS")
+        with self._available():
+            try:
+                yield bucket
+            except ValueError as error:
+                raise BlobMissingError(f"{ref.key[:200]!r} is not a valid key") from error
+            except S3Error as error:
+                if error.response.status not in REFUSED:
+                    raise
+                if error.code != "NoSuchKey" or error.response.data == b"":
+                    self.check()  # A refusal is the reference's fault only while other reads succeed.
+                raise BlobMissingError(f"{bucket}/{ref.key[:200]} cannot be read ({error.code})") from error
+
+    @contextmanager
+    def _available(self) -> Iterator[None]:
+        try:
+            yield
+        except S3Error as error:
+            raise StoreUnavailableError(f"the object store answered {error.code}: {error.message}") from error
+        except (MinioException, urllib3.exceptions.HTTPError) as error:
+            raise StoreUnavailableError(f"the object store does not answer: {error}") from error

@@ -1,0 +1,85 @@
+"""The commit protocol.
+
+1. A worker that is given partitions reads their progress, which waits for any transaction still open on them, and
+   keeps the group's generation as its right to commit.
+2. Events are worked outside any transaction. Whatever that writes to the object store is safe to write twice.
+3. One short transaction sends the outputs of the finished events and the progress of their partitions.
+4. The broker refuses the progress of an older generation, and the outputs fall with it. So a worker that wakes up
+   after its partitions have moved changes nothing.
+5. After any error the worker drops all that it holds and joins the group anew, at step 1.
+"""
+
+import time
+
+from confluent_kafka import Consumer, Producer, TopicPartition
+
+from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.streams.kafka.progress import BATCH_EVENTS, Progress
+
+BATCH_SECONDS = 0.25
+"""How long a busy worker lets finished events wait, to share a transaction. An idle one commits at once."""
+
+
+class Ownership:
+    """A worker's hold on its partitions, for one generation of the group."""
+
+    def __init__(
+        self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition], seconds: float
+    ) -> None:
+        self._producer = producer
+        self._seconds = seconds
+        self._generation = consumer.consumer_group_metadata()
+        self.progress = {
+            (found.topic, found.partition): Progress.restore(found.offset, found.metadata)
+            for found in (consumer.committed(partitions, timeout=4 * seconds) if partitions else [])
+        }
+        self._outputs: list[Outgoing] = []
+        self._moved = set(self.progress)
+        self._finished = 0
+        self._due = float("inf")
+        self.commit()  # From here on, a death shows: the partitions are not marked as released.
+
+    def positions(self) -> list[TopicPartition]:
+        return [TopicPartition(*where, progress.offset) for where, progress in self.progress.items()]
+
+    def of(self, event: Incoming) -> Progress:
+        return self.progress[event.topic, event.partition]
+
+    def start(self, event: Incoming) -> None:
+        self._moved.add((event.topic, event.partition))
+        if self.of(event).start(event.offset):
+            self.commit()
+
+    def finish(self, event: Incoming, outputs: list[Outgoing]) -> None:
+        self.of(event).finish(event.offset)
+        self._moved.add((event.topic, event.partition))
+        self._outputs += outputs
+        self._finished += 1
+        self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
+
+    def add(self, outputs: list[Outgoing]) -> None:
+        """Outputs that no event caused. They too commit with progress, or step 4 would not hold them."""
+        self._moved.update(self.progress)
+        self._outputs += outputs
+        self._due = 0.0
+
+    def commit_if_due(self, idle: bool) -> None:
+        if (idle and self._finished) or self._finished >= BATCH_EVENTS or time.monotonic() >= self._due:
+            self.commit()
+
+    def release(self) -> None:
+        self._moved.update(self.progress)
+        self.commit(released=True)
+
+    def commit(self, released: bool = False) -> None:
+        offsets = [
+            TopicPartition(*where, self.progress[where].offset, self.progress[where].metadata(released))
+            for where in self._moved
+        ]
+        if offsets:
+            self._producer.begin_transaction()
+            for output in self._outputs:
+                output.send(self._producer)
+            self._producer.send_offsets_to_transaction(offsets, self._generation, self._seconds)
+            self._producer.commit_transaction(self._seconds)
+        self._outputs, self._moved, self._finished, self._due = [], set(), 0, float("inf")

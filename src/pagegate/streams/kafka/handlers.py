@@ -1,0 +1,70 @@
+"""What a worker does with an event, by stage."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from confluent_kafka import TopicPartition
+
+from pagegate.connectors.kafka.codec import UndecodableError, codec_for
+from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.schemas.events import DocumentAssembled
+from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.settings import Settings
+from pagegate.streams import topology
+from pagegate.streams.kafka import actions, intake, pages, verdicts
+from pagegate.streams.kafka.join import Join
+from pagegate.streams.kafka.runner import Runner, WorkFailedError
+from pagegate.streams.kafka.site import dead_letter, expect
+
+DEATHS = 3
+"""Workers that may die on an event, running it alone, before it is given up. One death may be chance."""
+KILLER = Reason(code=ReasonCode.PAGE_CRASHED, message="Reading it killed the whole worker, several times.")
+
+
+class Handler(Protocol):
+    """One lives as long as its worker holds the same partitions."""
+
+    def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
+        """Blocks. With a `failure` it does not try the work, and passes that on in its place."""
+
+
+class Stateless:
+    def __init__(self, stage: str, settings: Settings) -> None:
+        self._stage, self._settings, self._codec = stage, settings, codec_for(settings)
+
+    def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
+        work, size = self._work(event)
+        if failure is None:
+            try:
+                return runner.call(work, event, pages=size)
+            except WorkFailedError as failed:
+                failure = failed.reason
+        return runner.call(work, event, failure)
+
+    def _work(self, event: Incoming) -> tuple[Callable[..., list[Outgoing]], int]:
+        """The function, and the number of pages by which its time limit grows."""
+        if self._stage == "classify":
+            return intake.work, 0
+        if self._stage != "gate":
+            return partial(pages.work, self._stage), 0
+        if event.topic == self._settings.topic(topology.ACTIONS):
+            return actions.work, actions.PAGES_ALLOWED_FOR
+        return verdicts.work, expect(self._codec, event, DocumentAssembled).job.page_count
+
+
+def open_handler(stage: str, settings: Settings, partitions: list[TopicPartition]) -> Handler:
+    return Join(settings, partitions) if stage == "reconcile" else Stateless(stage, settings)
+
+
+def answer(stage: str, handler: Handler, event: Incoming, runner: Runner, deaths: int) -> list[Outgoing]:
+    """The outputs of an event. When all else fails, they are a dead letter."""
+    try:
+        if deaths > 2 * DEATHS:
+            raise WorkFailedError(KILLER)
+        return handler.handle(event, runner, KILLER if deaths >= DEATHS else None)
+    except UndecodableError as error:
+        reason = Reason(code=ReasonCode.UNDECODABLE_EVENT, message=f"The event cannot be read: {error}.")
+    except WorkFailedError as failed:
+        reason = failed.reason
+    return runner.call(dead_letter, event, stage, reason)

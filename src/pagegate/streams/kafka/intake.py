@@ -1,0 +1,52 @@
+"""The classify stage on Kafka: an arrival, or a request to run one again, becomes pages."""
+
+from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.processors.classify import classify, refused
+from pagegate.processors.reconcile.shell import empty_document
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Job, Payload, RerunRequested, Run
+from pagegate.schemas.reasons import Reason
+from pagegate.streams import topology
+from pagegate.streams.kafka import versions
+from pagegate.streams.kafka.pages import checkpoints, send_page
+from pagegate.streams.kafka.site import REQUEST_BYTES, Site, expect, order, run_id
+
+
+def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
+    if event.topic == site.settings.topic(topology.RERUN):
+        return _rerun(site, expect(site.codec, event, RerunRequested), failure)
+    arrival = expect(site.codec, event, DocumentArrived, REQUEST_BYTES)
+    job = refused(arrival, failure) if failure else classify(arrival, site.context)
+    run = Run(run_id=run_id(event), order=order(event), input_id=versions.input_id(job))
+    if _is_known(site, run, job):
+        return [site.record(topology.STAGES["gate"].topic, arrival.document_id, DocumentAssembled(run=run, job=job))]
+    return _split(site, run, job, {})
+
+
+def _is_known(site: Site, run: Run, job: Job) -> bool:
+    """Whether the verdict would be one that stands already. A new policy or parser may decide a held one anew."""
+    twin = versions.same_input(site.catalog.read(job.arrival.document_id), run)
+    if twin is None or twin.status == "accepted":
+        return twin is not None
+    ours, theirs = empty_document(job, site.context.policy).revisions, twin.revisions
+    return (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
+
+
+def _rerun(site: Site, request: RerunRequested, failure: Reason | None) -> list[Outgoing]:
+    job = request.job
+    if failure:
+        return _split(site, request.run, refused(job.arrival, failure), {})
+    if request.stage == "classify" or request.earlier is None or not job.page_count:
+        return _split(site, request.run, classify(job.arrival, site.context), {})
+    earlier = Document.model_validate_json(site.store.get(request.earlier))
+    return _split(site, request.run, job, checkpoints(earlier, request.stage))
+
+
+def _split(site: Site, run: Run, job: Job, resume: dict[int, tuple[str, BlobRef]]) -> list[Outgoing]:
+    """Page 0 opens the join. It is there before any page, since pages become visible only with this transaction."""
+    outputs = [send_page(site, run, job, 0, "reconcile", Payload())]
+    for number in range(1, job.page_count + 1):
+        stage, blob = resume.get(number, ("extract", None))
+        outputs.append(send_page(site, run, job, number, stage, Payload(blob=blob)))
+    return outputs

@@ -1,0 +1,63 @@
+"""A known good page, which tells a broken stage from a bad file. It also loads what the stage needs, ahead of time."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pymupdf
+
+from pagegate.connectors.store import describe
+from pagegate.processors.classify import classify
+from pagegate.processors.reconcile import reconcile
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.events import DocumentArrived
+from pagegate.schemas.options import Reading
+from pagegate.schemas.page import PageContent
+from pagegate.streams.kafka.site import Site
+from pagegate.streams.steps import run_page_stage
+from pagegate.streams.topology import STAGES
+
+
+class MemoryStore(dict[str, bytes]):
+    def size(self, ref: BlobRef) -> int:
+        return len(self[ref.key])
+
+    def get(self, ref: BlobRef) -> bytes:  # type: ignore[override]
+        return self[ref.key]
+
+    def put(self, key: str, data: bytes) -> BlobRef:
+        self[key] = data
+        return describe(key, data)
+
+
+def self_test(site: Site, stage: str) -> None:
+    """Raises unless the store answers and the page gets through every stage up to this one."""
+    site.store.check()
+    store = MemoryStore()
+    context = replace(site.context, store=store)
+    readings = [Reading(ocr="always" if stage == "ocr" else "never")]
+    blob, now = store.put("page", _page()), datetime.now(UTC)
+    arrival = DocumentArrived(arrival_id="0", document_id="0", name="", blob=blob, arrived_at=now, readings=readings)
+    job, page = classify(arrival, context), PageContent(1)
+    names = list(STAGES)
+    for name in names[1 : names.index(stage) + 1]:
+        if STAGES[name].unit == "page" and (name == stage or name in ("extract", "layout")):
+            run_page_stage(name, page, job, context)
+    if stage in ("reconcile", "gate"):
+        from pagegate.processors.gate import gate
+
+        document = reconcile([page], job, context)
+        if stage == "gate":
+            gate(document, job, context)
+
+
+def _page() -> bytes:
+    document = pymupdf.open()
+    page = document.new_page(width=300, height=200)
+    page.insert_text((30, 45), "Pump service", fontsize=16, fontname="hebo")
+    page.insert_text((30, 75), "Close the valve before you open the housing.", fontsize=11)
+    for top, cells in ((100, ("Part", "Count")), (122, ("Seal", "2")), (144, ("Bolt", "8"))):
+        for left, text in zip((30, 140), cells, strict=True):
+            page.draw_rect((left, top, left + 110, top + 22), width=0.5)
+            page.insert_text((left + 6, top + 15), text, fontsize=11)
+    data: bytes = document.tobytes()
+    return data

@@ -1,0 +1,45 @@
+"""All that `pagegate up` runs."""
+
+import os
+import shlex
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from pagegate.connectors.services.local import LocalServices, write_private
+from pagegate.connectors.services.supervisor import Program
+from pagegate.settings import Settings
+from pagegate.streams.kafka.client import set_up
+from pagegate.streams.topology import STAGES
+
+PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
+SHARED = ("PAGEGATE_TOPIC_PREFIX", "PAGEGATE_S3_BUCKET", "PAGEGATE_POLICY", "PAGEGATE_MODELS")
+"""Settings that go into the env file if they are set, since a client or an added worker must agree on them."""
+
+
+def run_stack(
+    folder: Path, children: Mapping[str, int], stop: threading.Event, on_ready: Callable[[Mapping[str, str]], None]
+) -> None:
+    """Until `stop` is set. `children` gives a stage more than one child, or with 0 no worker."""
+    services = LocalServices(folder, stop=stop)
+    env_file = services.folder / "env"
+    env_file.unlink(missing_ok=True)
+    with services:
+        env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
+        os.environ.update(env)
+        set_up(Settings())
+        ready = [_start_stage(services, stage, count) for stage in STAGES if (count := children.get(stage, 1))]
+        services.supervisor.wait_until(lambda: all(file.exists() for file in ready), "A stage")
+        write_private(env_file, "".join(f"{name}={shlex.quote(value)}\n" for name, value in env.items()))
+        on_ready(env)
+        while not stop.wait(0.25):
+            services.supervisor.restart_dead()
+
+
+def _start_stage(services: LocalServices, stage: str, children: int) -> Path:
+    ready = services.folder / f".{stage}.ready"
+    ready.unlink(missing_ok=True)
+    command = [*PAGEGATE, "run", stage, "--workers", str(children)]
+    services.supervisor.start(Program(stage, command, {"PAGEGATE_READY_FILE": str(ready)}))
+    return ready
