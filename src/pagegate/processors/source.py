@@ -88,5 +88,7 @@ class SourcePage:
         matrix, scissor = mupdf.FzMatrix(*transform), mupdf.FzRect(bounds)
         mupdf.fz_run_display_list(self.drawing.this, device, matrix, scissor, mupdf.FzCookie())
         mupdf.fz_close_device(device)
+        if device is not draw:
+            mupdf.fz_close_device(draw)
         shape = (pixmap.h(), pixmap.w(), 3) if color else (pixmap.h(), pixmap.w())
         return np.frombuffer(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(shape).copy()

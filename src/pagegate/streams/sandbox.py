@@ -152,7 +152,7 @@ def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
             try:
                 context = context or make_context()
                 outcome = Done(work(context, *arguments))
-            except (StoreUnavailableError, PagegateError, OSError) as error:
+            except (StoreUnavailableError, PagegateError) as error:
                 outcome = Blocked(error)
             except Exception as error:
                 code = ReasonCode.PAGE_MEMORY if isinstance(error, MemoryError) else ReasonCode.PAGE_CRASHED

@@ -1,12 +1,13 @@
 """The store of the local runtime: a folder."""
 
 import os
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 from pagegate.connectors.store import describe, verified
 from pagegate.processors.contract import BlobMissingError
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, PagegateError
 
 LOCAL_FILE = "file:"
 """As a bucket, it marks a key as the path of an input file. No S3 bucket can have this name."""
@@ -47,7 +48,10 @@ def local_file(path: Path) -> BlobRef:
 
 def write_whole(path: Path, data: bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.part")
-    draft.write_bytes(data)
-    draft.replace(path)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:  # A full disk is no document's fault.
+        raise PagegateError(f"Cannot write {path}: {error.strerror}.") from error

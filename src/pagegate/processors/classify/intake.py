@@ -1,7 +1,10 @@
 """The checks that a file must pass before any of its pages is read."""
 
+import io
 import re
+import warnings
 
+import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
@@ -82,6 +85,23 @@ def _is_cut_off(data: bytes, media_type: str) -> bool:
     if media_type == "image/jpeg":
         # An embedded thumbnail has an end marker too, but that comes before the last scan starts.
         return data.rfind(b"\xff\xd9") < data.find(b"\xff\xda", max(data.rfind(b"\xff\xd8\xff"), 0))
+    return _is_cut_tiff(data)
+
+
+def _is_cut_tiff(data: bytes) -> bool:
+    """A TIFF has no end marker: it is whole if each page's directory and pixels lie within it."""
+    from PIL import ImageSequence, TiffImagePlugin
+
+    with warnings.catch_warnings(action="error"):  # Pillow only warns of a directory that is cut.
+        try:
+            for page in ImageSequence.Iterator(TiffImagePlugin.TiffImageFile(io.BytesIO(data))):
+                tags = page.getexif()
+                starts = tags.get(TiffImagePlugin.STRIPOFFSETS) or tags.get(TiffImagePlugin.TILEOFFSETS, 0)
+                lengths = tags.get(TiffImagePlugin.STRIPBYTECOUNTS) or tags.get(TiffImagePlugin.TILEBYTECOUNTS, 0)
+                if np.max(np.add(starts, lengths)) > len(data):
+                    return True
+        except (UserWarning, OSError, SyntaxError, TypeError, ValueError):
+            return True
     return False
 
 

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
@@ -17,6 +18,7 @@ from pagegate.schemas.page import PageContent
 
 
 def extract(page: PageContent, job: Job, context: Context) -> None:
+    forget_warnings()
     source, reading = context.source(job).page(page.number), context.reading(job, page.number)
     page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
     page.rotation, page.to_pdf = source.pdf.rotation, source.to_pdf
@@ -38,3 +40,4 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)
+    page.problems += damage_met(page.number)
