@@ -1,8 +1,14 @@
 import itertools
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from pagegate.connectors.conda import cache_folder
 from pagegate.connectors.files import announce
+from pagegate.connectors.models import provide
 from pagegate.connectors.store.folder import FolderStore, local_file
 from pagegate.processors.classify import classify
 from pagegate.processors.gate import gate
@@ -44,6 +50,17 @@ class Pipeline:
         document = reconcile([self._read(job, n + 1) for n in range(job.page_count)], job, self.context)
         gate(document, job, self.context)
         return document
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models():
+    """The folder of OCR models that every test and every process it starts uses, with Tesseract beside it."""
+    folder = Path(os.environ.get("PAGEGATE_MODELS") or cache_folder() / "test-models")
+    subprocess.run([sys.executable, Path(__file__).parents[1] / "scripts" / "test-models", folder], check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PAGEGATE_MODELS", str(folder))
+        assert provide(Settings(), ["en", "ko", "ru"], "tesseract") == []
+        yield folder
 
 
 @pytest.fixture

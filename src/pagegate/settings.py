@@ -1,6 +1,7 @@
 """What a process is told through `PAGEGATE_*` environment variables."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -11,6 +12,12 @@ class Settings(BaseSettings):
 
     policy: Path | None = Field(None, description="The policy file. Without one, the built-in default applies.")
     models: Path | None = Field(None, description="A folder of models, used instead of the download cache.")
+    ocr_engine: Literal["ppocr", "tesseract", "paddleocr"] | None = Field(
+        None, description="The OCR engine for pages whose policy names none. The default is PP-OCR, then Tesseract."
+    )
+    ocr_runtime: Literal["openvino", "onnxruntime", "cuda"] = Field(
+        "openvino", description="What runs PP-OCR's models. `cuda` is ONNX Runtime on an NVIDIA GPU."
+    )
     page_seconds: float = Field(120, gt=0, description="Time that one page may take before its process is killed.")
     page_memory_mb: int = Field(3072, gt=0, description="Resident memory at which a page's process is killed.")
 

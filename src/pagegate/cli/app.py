@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, export, parse, run, submit, up
+from pagegate.cli import cite, export, models, parse, run, submit, up
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
@@ -17,6 +17,7 @@ app.command()(run.run)
 app.command()(run.setup)
 app.command()(export.export)
 app.command()(cite.cite)
+app.add_typer(models.app, name="models")
 
 
 def _show_version(asked: bool) -> None:

@@ -38,10 +38,19 @@ def split(listed: str | None) -> list[str]:
     return [item.strip() for item in (listed or "").split(",") if item.strip()]
 
 
+def languages(listed: str | None) -> list[str] | None:
+    from pagegate.schemas.languages import known_language
+
+    try:
+        return [known_language(code) for code in split(listed and listed.replace("+", ","))] or None
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--lang") from None
+
+
 def readings(ocr: Ocr | None, lang: str | None) -> "list[Reading]":
     from pagegate.schemas.options import Reading
 
-    asked = {"ocr": ocr and ocr.value, "languages": split(lang and lang.lower()) or None}
+    asked = {"ocr": ocr and ocr.value, "languages": languages(lang)}
     return [Reading.model_validate(asked)] if any(asked.values()) else []
 
 

@@ -1,11 +1,8 @@
 """Programs from conda-forge, installed into the user's cache without root."""
 
-import asyncio
 import hashlib
 import os
 from pathlib import Path
-
-import platformdirs
 
 from pagegate.schemas.base import PagegateError
 
@@ -14,6 +11,8 @@ _COMPLETE = ".complete"
 
 def cache_folder() -> Path:
     """Where pagegate keeps what it downloads or compiles. XDG_CACHE_HOME moves it."""
+    import platformdirs
+
     return platformdirs.user_cache_path("pagegate")
 
 
@@ -27,6 +26,8 @@ def install(*specs: str) -> Path:
     """The prefix that holds these packages (such as "openjdk=17"), made on first use. Programs are in its bin/."""
     if prefix := installed(*specs):
         return prefix
+    import asyncio
+
     from filelock import FileLock
 
     prefix = _prefix(specs)

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from pagegate.processors.ocr.engine import Engines
 from pagegate.processors.source import SourceFile
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import Job
@@ -43,6 +44,7 @@ class Context:
 
     store: Store
     policy: Policy
+    ocr: Engines | None = None
     _source: tuple[str, SourceFile] | None = None
 
     def source(self, job: Job, data: bytes | None = None) -> SourceFile:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from pagegate.schemas.base import Model
+from pagegate.schemas.languages import Language
 
 OcrMode = Literal["auto", "never", "always"]
 
@@ -31,7 +32,7 @@ class Reading(Model):
     """The pages meant; null means all."""
     ocr: OcrMode | None = None
     engine: str | None = None
-    languages: list[str] | None = None
+    languages: list[Language] | None = None
     """ISO 639-1 codes. Without any, the script is detected."""
     rotate: Literal[0, 90, 180, 270] | None = None
     """The clockwise turn that sets the displayed page upright."""

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_v
 from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
+from pagegate.schemas.languages import Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
@@ -111,7 +112,7 @@ class Route(Section):
 
     ocr: OcrMode | None = None
     engine: Literal["ppocr", "tesseract", "paddleocr"] | None = None
-    languages: Languages | None = None
+    languages: Annotated[list[Language], BeforeValidator(_comma_listed)] | None = None
 
     def as_reading(self) -> Reading:
         return Reading(ocr=self.ocr, engine=self.engine, languages=self.languages)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from pagegate.connectors.models import ModelNeededError, provide
 from pagegate.processors.classify import classify, refused
 from pagegate.processors.contract import Context, Store
 from pagegate.processors.gate import gate
@@ -56,7 +57,7 @@ class LocalRuntime(Generic[Result]):
     _results: deque[Result] = field(default_factory=deque, init=False)
 
     def new_pool(self) -> list[Sandbox]:
-        context = partial(make_context, self.settings, self.policy, self.store)
+        context = partial(make_context, self.settings, self.policy, self.store, ask_for_models=True)
         return [Sandbox(context, self.settings.page_memory_mb, fork=self.fork) for _ in range(self.workers)]
 
     def run(self, arrivals: Iterable[DocumentArrived], kept: list[Sandbox] | None = None) -> Iterator[Result]:
@@ -90,6 +91,10 @@ class LocalRuntime(Generic[Result]):
             task = running.pop(sandbox)
             if isinstance(outcome, Done):
                 task.done(outcome.value)
+            elif isinstance(outcome, Blocked) and isinstance(outcome.error, ModelNeededError):
+                language, engine = outcome.error.args  # fetched here, where no page's time limit runs
+                provide(self.settings, [language], engine)
+                self._tasks.appendleft(task)
             elif isinstance(outcome, Blocked):
                 raise outcome.error
             elif task.retried:

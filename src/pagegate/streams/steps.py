@@ -3,6 +3,7 @@
 import time
 from importlib import import_module
 
+from pagegate.connectors.ocr import InstalledEngines
 from pagegate.processors.contract import Context, PageStage, Store
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.schemas.document import Document
@@ -16,9 +17,9 @@ SECONDS_PER_JOINED_PAGE = 0.2
 """Added to the time limit of the steps that handle a whole document."""
 
 
-def make_context(settings: Settings, policy: Policy, store: Store) -> Context:
+def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_models: bool = False) -> Context:
     """Called once in each sandbox, as it starts."""
-    return Context(store, policy)
+    return Context(store, policy, InstalledEngines(settings, ask=ask_for_models))
 
 
 def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> None:

@@ -1,0 +1,141 @@
+"""What a raster shows besides text: rules, shaded boxes and pictures. All boxes are in its pixels."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from pagegate.processors.ocr.engine import Gray
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Shape
+
+RULE_CONTRAST = 22
+"""The least that a rule is darker than the paper on both sides of it."""
+RULE_STEP = 4
+"""Rules are followed in steps of this many pixels."""
+LONG_RULE, SHORT_RULE, THICK_RULE = 2.5, 1.15, 0.35
+"""In ems. A short rule could be a dash or a letter's stem, so it counts only where it joins two long ones."""
+RULE_ASPECT = 16
+"""No stroke of a letter is this many times as long as it is thick."""
+TINT = 8
+"""The least that a shaded box is darker than the paper."""
+DARK_GROUND = 0.8
+"""On a ground under this share of the paper's brightness, text may be lighter than what is around it."""
+MIN_PICTURE = 3.0
+"""Each side, in ems."""
+
+
+@dataclass
+class Ground:
+    shapes: list[Shape]
+    pictures: list[Box]
+    dark: Gray | None
+    """Non-zero where text is not simply dark marks on paper, and only a detector can find it."""
+
+
+def survey_ground(gray: Gray, em: float) -> Ground:
+    step = max(1, round(em / 7))
+    # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
+    ground = np.asarray(cv2.medianBlur(np.ascontiguousarray(gray[::step, ::step]), 9))
+    paper = float(np.percentile(ground[::4, ::4], 90))
+    paper = paper if paper > 140 else 255.0
+    if ground.min() > paper - TINT:
+        return Ground([], [], None)
+    cell = em / step
+    shapes, flat = _shaded_boxes(ground, paper, cell)
+    dark = np.zeros_like(ground)
+    pictures = []
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((ground < DARK_GROUND * paper).view(np.uint8))
+    for label in range(1, count):
+        x, y, width, height, area = stats[label].tolist()
+        a_letter = max(width, height) < 4 * cell and not (width > 2 * cell and area > 0.8 * width * height)
+        if a_letter or min(width, height) < 0.7 * cell:
+            continue
+        window = np.s_[y : y + height, x : x + width]
+        own = labels[window] == label
+        dark[window][own] = 1
+        if min(width, height) > MIN_PICTURE * cell and area > 0.3 * width * height and flat[window][own].mean() < 0.5:
+            pictures.append(Box(x * step, y * step, (x + width) * step, (y + height) * step))
+    for shape in shapes:
+        shape.box = Box(*(value * step for value in shape.box))
+    if not dark.any():
+        return Ground(shapes, pictures, None)
+    closed = cv2.morphologyEx(
+        dark, cv2.MORPH_CLOSE, np.ones((9, 21), np.uint8)
+    )  # over the holes that large letters make
+    full = cv2.resize(cv2.dilate(closed, None), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
+    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]))
+
+
+def _shaded_boxes(ground: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
+    """Rectangles of one shade, and a mask of them."""
+    even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        (even & (ground <= paper - TINT)).view(np.uint8), connectivity=4
+    )
+    shapes, mask = [], np.zeros_like(ground)
+    for label in np.flatnonzero((stats[:, 2:4].min(axis=1) >= 0.55 * em) & (stats[:, 4] >= 2 * em * em)):
+        x, y, width, height, area = stats[label].tolist()
+        window = np.s_[y : y + height, x : x + width]
+        if (
+            label
+            and area > 0.6 * width * height
+            and (shades := ground[window][labels[window] == label]).std() < 2 * TINT
+        ):
+            shade = int(np.median(shades) * 255 / paper)
+            shapes.append(Shape(Box(x, y, x + width, y + height).padded(1), fill=shade * 0x010101))
+            mask[window] = 1
+    return shapes, mask
+
+
+def find_rules(flat: Gray, em: float) -> list[Box]:
+    """Level and upright lines on an image whose ground is white."""
+    level = _level_strokes(flat, em)
+    upright = [Box(b.y0, b.x0, b.y1, b.x1) for b in _level_strokes(np.asarray(cv2.transpose(flat)), em)]
+    rules = [box for box in level + upright if _is_long(box, em)]
+    return rules + [
+        box
+        for strokes, crossing in ((level, upright), (upright, level))
+        if len(long := [other for other in crossing if _is_long(other, em)]) > 1
+        for box in strokes
+        if not _is_long(box, em) and sum(box.touches(other, RULE_STEP) for other in long) > 1
+    ]
+
+
+def _is_long(box: Box, em: float) -> bool:
+    thickness, length = sorted((box.width, box.height))
+    return length >= max(LONG_RULE * em, RULE_ASPECT * (thickness - 2))
+
+
+def _level_strokes(flat: Gray, em: float) -> list[Box]:
+    # A step is as light as its lightest pixel, so the gaps between letters break up rows of text. Pixels first take
+    # the darkest of their neighbours, which mends a ragged or slightly slanting line.
+    mended = cv2.erode(flat, np.ones((2, 2), np.uint8))
+    steps = np.ascontiguousarray(cv2.dilate(mended, np.ones((1, RULE_STEP), np.uint8))[:, RULE_STEP // 2 :: RULE_STEP])
+    if not steps.size:
+        return []
+    run = np.ones((1, round(SHORT_RULE * em / RULE_STEP) | 1), np.uint8)
+    strokes = cv2.morphologyEx((steps < 255 - RULE_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, run)
+    boxes = []
+    for contour in cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(contour)
+        if box := _ridge(flat, x * RULE_STEP, y, (x + width) * RULE_STEP, y + height, em):
+            boxes.append(box)
+    return boxes
+
+
+def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | None:
+    """The rows of a stroke that are a line: thin, and far darker than a row close by on either side."""
+    reach = round(em / 7)
+    top = max(0, y0 - reach)
+    darkness = (255 - cv2.reduce(flat[top : y1 + reach, x0:x1], 1, cv2.REDUCE_AVG).ravel()).tolist()
+    peak = max(darkness)
+    first = last = darkness.index(peak)
+    while first and darkness[first - 1] > 0.4 * peak:
+        first -= 1
+    while last + 1 < len(darkness) and darkness[last + 1] > 0.4 * peak:
+        last += 1
+    flanks = darkness[max(0, first - reach) : first], darkness[last + 1 : last + 1 + reach]
+    clear = all(min(flank, default=0) < 0.3 * peak for flank in flanks)
+    thin = last - first < THICK_RULE * em + (x1 - x0) / 200
+    return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= RULE_CONTRAST / 2 else None

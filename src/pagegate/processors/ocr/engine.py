@@ -1,0 +1,61 @@
+"""What the ocr stage needs of an engine. The engines themselves are in `connectors.ocr`."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pagegate.schemas.geometry import Box
+
+Gray = NDArray[np.uint8]
+"""An image in rows of pixels, 0 for black."""
+
+Effort = Literal["quick", "wide", "thorough"]
+"""Three ways to read a line, by rising cost. They differ enough that an error of one is seldom another's."""
+
+LATIN = "en"
+"""Stands for every language in Latin letters."""
+
+
+class Glyph(NamedTuple):
+    """One character that an engine read, or a space."""
+
+    text: str
+    x: float
+    """Roughly its centre, in pixels of the line."""
+    confidence: float
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def revisions(self) -> dict[str, str]:
+        """The SHA-256 of each model that it runs, by name."""
+
+
+class Recognizer(Engine, Protocol):
+    @property
+    def locates_glyphs(self) -> bool:
+        """False for an engine that locates only words, and spreads each word's glyphs evenly over it."""
+
+    def read(self, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
+        """Reads level lines of dark text on white, each cut tight to its ink.
+
+        Ink in a script that the engine lacks may give no glyphs at all, and no sign of doubt.
+        """
+
+
+class Detector(Engine, Protocol):
+    def detect(self, image: Gray, dpi: float) -> list[Box]:
+        """A loose box in pixels around each line of text, on any ground."""
+
+
+class Engines(Protocol):
+    """The engines at hand. `preferred` is the engine that the policy or the arrival asks for, if any."""
+
+    def recognizer(self, language: str, preferred: str | None) -> Recognizer | None: ...
+
+    def detector(self, preferred: str | None) -> Detector | None: ...

@@ -1,0 +1,252 @@
+"""Cuts lines of text out of a raster: from the marks themselves on paper, from a detector's boxes elsewhere."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.raster import INK
+from pagegate.schemas.geometry import Box
+
+Boxes = NDArray[np.int32]
+"""One row of x0, y0, x1, y1 for each box."""
+Indices = NDArray[np.intp]
+
+# Lengths are in ems.
+DOT = 0.25
+"""A mark under this size both ways is a dot or an accent. It joins a line but starts none."""
+DRAWING = 6.0
+"""No letter is taller."""
+REACH = 0.42
+"""How far a letter looks to each side for the next."""
+MIN_CONTRAST = 35
+
+
+@dataclass
+class Strip:
+    """One line of text, level and dark on white, cut tight to its ink."""
+
+    image: Gray
+    box: Box
+    """Where it lies in the raster. On a sloping line, this is true of its middle."""
+    em: float
+    """The size of the usual print around it."""
+    slope: float = 0.0
+    angle: int = 0
+    """270 for a line that runs up the page, 90 for one that runs down it."""
+    detected: bool = False
+    """Found by a detector, on a picture or a dark ground."""
+
+    @cached_property
+    def ink(self) -> NDArray[np.bool_]:
+        return self.image < 150
+
+    @cached_property
+    def runs(self) -> list[tuple[int, int]]:
+        """The stretches of columns that hold ink."""
+        edges = np.flatnonzero(np.diff(self.ink.any(axis=0), prepend=False, append=False)).tolist()
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    @property
+    def height(self) -> int:
+        return len(self.image)
+
+    @property
+    def unit(self) -> float:
+        """About the size of its type, which a line without ascenders or descenders falls short of."""
+        return min(max(self.height, 0.9 * self.em), 1.5 * self.height)
+
+    def view(self, x0: float = 0, x1: float | None = None) -> Gray:
+        """Some of its columns, for an engine. A short, low word gets its headroom back, or "so" would read "SO"."""
+        image = self.image[:, int(x0) : None if x1 is None else int(x1)]
+        if self.height < 0.58 * self.em and self.image.shape[1] < 4 * self.height:
+            return np.pad(image, ((self.height // 2, self.height // 3), (0, 0)), constant_values=255)
+        return image
+
+    def flipped(self) -> "Strip":
+        return replace(self, image=self.image[::-1, ::-1].copy(), angle=(self.angle + 180) % 360)
+
+    def place(self, box: Box) -> Box:
+        """A box of the strip in the raster's pixels."""
+        left, top, right, bottom = self.box
+        if self.angle == 270:
+            return Box(left + box.y0, bottom - box.x1, left + box.y1, bottom - box.x0)
+        if self.angle == 90:
+            return Box(right - box.y1, top + box.x0, right - box.y0, top + box.x1)
+        top += self.slope * (box.cx - self.box.width / 2)
+        return Box(left + box.x0, top + box.y0, left + box.x1, top + box.y1)
+
+
+@dataclass
+class Marks:
+    strips: list[Strip] = field(default_factory=list)
+    drawings: list[Box] = field(default_factory=list)
+    """Marks too large or too spindly to be letters."""
+
+
+def find_lines(flat: Gray, em: float) -> Marks:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((flat < INK).view(np.uint8))
+    boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]]).astype(np.int32)
+    width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
+    drawing = (height > DRAWING * em) | ((height > 2 * em) & (area < 0.1 * width * height))
+    dot = np.maximum(width, height) < DOT * em
+    drawing[0] = dot[0] = False  # the paper
+    letters = np.flatnonzero(~drawing & ~dot)[1:]
+    marks = Marks(drawings=[Box(*box) for box in boxes[drawing].tolist()])
+    if not len(letters):
+        return marks
+    owner = np.full(len(boxes), -1, np.intp)
+    owner[letters] = _rows(boxes[letters], em)
+    rows = _bounds(boxes, owner)
+    dots = np.flatnonzero(dot & (area > 1))
+    owner[dots] = _hosts(boxes[dots], rows, em)
+    order = np.argsort(owner, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
+        if (row := owner[members[0]]) >= 0 and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
+            marks.strips.append(strip)
+    return marks
+
+
+def _rows(letters: Boxes, em: float) -> Indices:
+    """The row of each letter, or -1 for a mark that belongs to several, as where two lines touch."""
+    height = letters[:, 3] - letters[:, 1]
+    row = _chained(letters, em)
+    usual = np.bincount(row, height) / np.maximum(np.bincount(row), 1)
+    towering = height > np.maximum(2.2 * usual[row], 1.4 * em)
+    if towering.any():
+        row[~towering] = _chained(letters[~towering], em)
+        row[towering] = -1
+        rows, tall = _bounds(letters, row), letters[towering]
+        common = np.minimum(tall[:, None, 2:], rows[:, 2:]) - np.maximum(tall[:, None, :2], rows[:, :2])
+        alone = np.flatnonzero(towering)[~(common > 0).all(axis=2).any(axis=1)]
+        row[alone] = len(rows) + np.arange(len(alone))
+    for _ in range(2):  # commas, raised figures and the parts of a Korean syllable can form little rows of their own
+        rows = _bounds(letters, row)
+        host = _hosts(rows, rows, em)
+        host = np.where(host < 0, np.arange(len(rows)), host)
+        row = np.where(row < 0, -1, host[host[row]])
+    return row
+
+
+def _chained(letters: Boxes, em: float) -> Indices:
+    """Groups letters whose middles, stretched sideways, touch. Ascenders and descenders thus join no lines."""
+    height = letters[:, 3] - letters[:, 1]
+    middle = (letters[:, 1] + letters[:, 3]) / 2
+    reach, half = np.maximum(0.55 * height, REACH * em), np.maximum(0.2 * height, 0.1 * em)
+    bands = np.stack(
+        [(letters[:, 0] - reach) / 4, (middle - half) / 2, (letters[:, 2] + reach) / 4, (middle + half) / 2]
+    )
+    bands = np.maximum(bands, 0).round().astype(np.intp)
+    canvas = np.zeros((bands[3].max() + 1, bands[2].max() + 1), np.uint8)
+    for x0, y0, x1, y1 in bands.T.tolist():
+        canvas[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)] = 1
+    return np.asarray(cv2.connectedComponents(canvas, connectivity=4)[1][bands[1], bands[0]] - 1, np.intp)
+
+
+def _bounds(boxes: Boxes, group: Indices) -> Boxes:
+    """The box around each group. A group without members lies far off, inside out."""
+    bounds = np.tile(np.array([10**6, 10**6, -(10**6), -(10**6)], np.int32), (group.max() + 1, 1))
+    member = group >= 0
+    np.minimum.at(bounds[:, :2], group[member], boxes[member, :2])
+    np.maximum.at(bounds[:, 2:], group[member], boxes[member, 2:])
+    return bounds
+
+
+def _hosts(guests: Boxes, rows: Boxes, em: float) -> Indices:
+    """For each guest, the wider row that it lies in or beside and would make little taller, or -1."""
+    hosts = np.full(len(guests), -1, np.intp)
+    x0, y0, x1, y1 = rows.T
+    for start in range(0, len(guests), 256):  # in batches, so that a speckled page needs no more memory
+        left, top, right, bottom = guests[start : start + 256].T[:, :, None]
+        shared = np.minimum(bottom, y1) - np.maximum(top, y0)
+        joint = np.maximum(bottom, y1) - np.minimum(top, y0)
+        gap = np.maximum(left, x0) - np.minimum(right, x1)
+        wider = (x1 - x0 > right - left) | ((x1 - x0 == right - left) & (y0 < top))
+        fits = (joint <= np.maximum(1.4 * (y1 - y0), em)) & (shared > -0.2 * em) & (gap < 0.45 * joint) & (right > left)
+        score = np.where(fits & wider, shared - np.maximum(gap, 0) / 4, -np.inf)
+        hosts[start : start + 256] = np.where(np.isfinite(score.max(axis=1)), score.argmax(axis=1), -1)
+    return hosts
+
+
+def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, members: Boxes, em: float) -> Strip | None:
+    """A row without the ink of its neighbours, sheared level if it slopes."""
+    (x0, y0), (x1, y1) = (
+        np.maximum(members[:, :2].min(axis=0) - 1, 0).tolist(),
+        (members[:, 2:].max(axis=0) + 1).tolist(),
+    )
+    image = flat[y0:y1, x0:x1].copy()
+    owners = owner[labels[y0:y1, x0:x1]]
+    if (foreign := (owners != row) & (owners >= 0)).any():
+        image[cv2.dilate(foreign.view(np.uint8), None).view(np.bool_) & (owners != row)] = 255
+    slope = _slope(members)
+    if abs(slope) * (x1 - x0) < 0.15 * (y1 - y0):
+        return _tight(image, x0, y0, em)
+    shear = np.array([[1, 0, 0], [-slope, 1, slope * (x1 - x0) / 2]])
+    return _tight(np.asarray(cv2.warpAffine(image, shear, image.shape[::-1], borderValue=(255,))), x0, y0, em, slope)
+
+
+def _slope(members: Boxes) -> float:
+    """From where the letters stand in the first and last thirds of a row."""
+    if len(members) < 18:
+        return 0.0
+    ordered, third = members[members[:, 0].argsort()], len(members) // 3
+    (x0, y0), (x1, y1) = (np.sort(part[:, [0, 3]], axis=0)[third // 2] for part in (ordered[:third], ordered[-third:]))
+    return float((y1 - y0) / max(x1 - x0, 1))
+
+
+def _tight(image: Gray, left: int, top: int, em: float, slope: float = 0.0) -> Strip | None:
+    """The image at full contrast, cut to its ink."""
+    darkest = int(image.min())
+    if darkest > 255 - MIN_CONTRAST:
+        return None
+    gain = 255 / (255 - darkest)
+    image = np.asarray(cv2.convertScaleAbs(image, alpha=gain, beta=-darkest * gain))
+    x, y, width, height = cv2.boundingRect((image < 170).view(np.uint8))
+    return Strip(
+        image[y : y + height, x : x + width], Box(left + x, top + y, left + x + width, top + y + height), em, slope
+    )
+
+
+def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
+    """The line in a detector's box, whichever way it runs and whether it is lighter or darker than its ground."""
+    x0, y0, x1, y1 = (max(0, round(value)) for value in box)
+    image = gray[y0:y1, x0:x1]
+    if min(image.shape) < 6:
+        return None
+    ground = float(np.median(image))
+    low, high = np.percentile(image, (2, 98))
+    rim = float(np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])))
+    if max(ground - low, high - ground) < MIN_CONTRAST:
+        return None
+    # The rim is the ground unless the box overshoots a narrow band; then both light and dark lie far from the middle.
+    ground = (
+        rim if min(ground - low, high - ground) > 0.3 * (high - low) and min(rim - low, high - rim) < 20 else ground
+    )
+    image = np.asarray(
+        cv2.subtract(image, (ground,)) if high - ground > ground - low else cv2.subtract(255 - image, (255 - ground,))
+    )
+    strip = _tight(_without_intruders(255 - image), x0, y0, em)
+    if strip is None:
+        return None
+    strip.detected = True
+    if strip.box.height > 2 * strip.box.width and strip.box.height > 40:
+        return replace(strip, image=np.rot90(strip.image, -1).copy(), angle=270)
+    return strip
+
+
+def _without_intruders(image: Gray) -> Gray:
+    """Clears marks that come in over the edge and stay out of the middle: other lines, borders, the next band."""
+    turned = image.shape[0] > 2 * image.shape[1]
+    view = image.T if turned else image
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((view < (255 + int(view.min())) // 2).astype(np.uint8))
+    height, width = view.shape
+    left, top, across, down = stats[:, :4].T
+    above, below = (top == 0) & (down < 0.4 * height), (top + down == height) & (top > 0.6 * height)
+    border = (down == height) & ((left == 0) | (left + across == width))
+    intruder = above | below | border
+    intruder[0] = False
+    view[cv2.dilate(intruder[labels].view(np.uint8), None).view(np.bool_)] = 255
+    return image

@@ -1,0 +1,147 @@
+"""Native text against OCR text: one of them is kept for each place, and the other is recorded."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from rapidfuzz.distance import Levenshtein
+
+from pagegate.processors.boxes import clusters
+from pagegate.processors.ocr.pieces import SURE
+from pagegate.schemas.document import CriticalToken, Decision, PageType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+ALIKE = 0.6
+"""Texts less similar than this are not two readings of the same words."""
+LYING_SHARE = 0.3
+"""A text layer of which this share is contradicted by sure readings of its own ink is corrupt."""
+
+_LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
+
+
+def merge(page: PageContent, read: list[Word], patterns: Mapping[str, str], *, same_ink: bool) -> None:
+    """Adds OCR's words to the page. `same_ink` says that OCR saw the native text itself, not what lies under it."""
+    trusted = {id(word) for word in page.words}
+    kept: list[Word] = []
+    contradicted = lost = 0
+    for native, ours in _places(page.words + page.candidates, read):
+        healthy = [word for word in native if id(word) in trusted]
+        if not ours:
+            kept += healthy
+            lost += sum(len(word.text) for word in native if id(word) not in trusted and len(word.text) > 3)
+        elif not native:
+            kept += ours
+        elif len(healthy) < len(native) and not healthy or (len(healthy) < len(native) and same_ink):
+            kept += _restyled(ours, native) if same_ink else ours
+            _record(page, ours, native, "the native text is not trusted", None if same_ink else patterns)
+        elif Levenshtein.normalized_similarity(_plain(healthy), _plain(ours)) >= ALIKE:
+            kept += healthy
+            _record(page, healthy, ours, "healthy native text wins", patterns if _sure(ours) else None)
+        elif not same_ink:
+            kept += healthy + ours  # a stamp over other words
+        elif _sure(ours) and min(len(_plain(ours)), len(_plain(healthy))) > 1:
+            kept += _restyled(ours, native)
+            contradicted += len(_plain(healthy))
+            _record(page, ours, healthy, "the native text is not what the page shows", None)
+        else:
+            kept += healthy
+    if contradicted > LYING_SHARE * sum(len(word.text) for word in page.words):
+        page.page_type = PageType.CORRUPTED_TEXT
+    if same_ink and lost > 0.1 * sum(len(word.text) for word in page.candidates) + 8:
+        message = (
+            "Part of the text layer is broken, and OCR could not read those words either. Ask for a better original."
+        )
+        page.problems.append(Reason(code=ReasonCode.UNREADABLE_TEXT, page=page.number, message=message))
+    order = {id(word): index for index, word in enumerate(page.words)}
+    touched = {word.line for word in kept if id(word) not in order}
+    page.words = sorted(
+        kept,
+        key=lambda word: (
+            word.line,
+            word.box.x0 if word.line in touched and not word.angle else 0,
+            order.get(id(word), 0),
+        ),
+    )
+
+
+def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
+    """The words of both sides that lie on the same ink. Either side may have split a word that the other did not."""
+    if not native or not read:
+        yield native, read
+        return
+    words = native + read
+    cores = [
+        word.box.padded(-min(0.15 * word.size, 0.3 * word.box.width), -0.3 * min(word.size, word.box.height))
+        for word in words
+    ]
+    for group in clusters(cores, 0, 0):
+        yield [words[i] for i in group if i < len(native)], [words[i] for i in group if i >= len(native)]
+
+
+def _text(words: list[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def _plain(words: list[Word]) -> str:
+    return unicodedata.normalize("NFKC", "".join(word.text for word in words)).translate(_LOOK_ALIKES)
+
+
+def _sure(words: list[Word]) -> bool:
+    return all((word.confidence or 0) >= SURE for word in words)
+
+
+def _restyled(ours: list[Word], native: list[Word]) -> list[Word]:
+    """A font with a broken map still says truly where its words are, and how large and bold."""
+    restyled = []
+    for word in ours:
+        twin = max(native, key=lambda other: other.box.iou(word.box))
+        box = twin.box if len(ours) == len(native) == 1 else Box(word.box.x0, twin.box.y0, word.box.x1, twin.box.y1)
+        restyled.append(
+            replace(
+                twin,
+                text=word.text,
+                box=word.box if twin.angle else box,
+                font=word.font,
+                source="ocr",
+                confidence=word.confidence,
+            )
+        )
+    return restyled
+
+
+def _record(
+    page: PageContent, chosen: list[Word], other: list[Word], reason: str, patterns: Mapping[str, str] | None
+) -> None:
+    """Notes a difference. With patterns, the loser is credible enough that a difference in a token is a clash."""
+    if _plain(chosen) == _plain(other):
+        return
+    bbox, text, rival = page.locate(Box.around(word.box for word in chosen)), _text(chosen), _text(other)
+    page.trace.decisions.append(
+        Decision(bbox=bbox, chosen=text, source=chosen[0].source, alternatives=[rival], reason=reason)
+    )
+    if (
+        patterns is None
+        or re.sub(r"\W", "", _plain(chosen)) == re.sub(r"\W", "", _plain(other))
+        and not re.search(r"\d[.,]\d", text + rival)
+    ):
+        return
+    box = Box.around(word.box for word in chosen)
+    following = [
+        word
+        for word in page.words + page.candidates
+        if box.y_overlap(word.box) > box.height / 2 and 0 < word.box.x0 - box.x1 < box.height
+    ]
+    unit = following[0].text if following else ""
+    for kind, pattern in patterns.items():
+        ours, theirs = (
+            next((m for m in re.finditer(pattern, f"{each} {unit}") if m.start() < len(each)), None)
+            for each in (text, rival)
+        )
+        if ours and theirs and ours[0] != theirs[0]:
+            page.trace.critical_tokens.append(
+                CriticalToken(kind=kind, text=ours[0], bbox=bbox, status="clash", candidates=[ours[0], theirs[0]])
+            )
+            return

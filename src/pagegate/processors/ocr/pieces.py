@@ -1,0 +1,157 @@
+"""An engine's glyphs held against the ink that they came from, and cut into words. Lengths are in a strip's units."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
+
+from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
+from pagegate.processors.ocr.lines import Strip
+
+SURE = 0.9
+"""A word read with this confidence is not read again, unless it is part of a critical token."""
+SPACE, GULF = 0.2, 0.8
+"""A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
+GLYPH_REACH = 0.62
+"""Ink further than this from the centre of every glyph was not read."""
+
+
+@dataclass
+class Piece:
+    """A word, or the part of one that is in one script. Its text is empty where the engine read nothing."""
+
+    text: str
+    x0: int
+    x1: int
+    confidence: float
+    reader: Recognizer
+    unread: float = 0.0
+    """How much of its ink no glyph accounts for."""
+    joined: bool = False
+    """No space comes before it."""
+    alternatives: list[str] = field(default_factory=list)
+
+    @property
+    def sure(self) -> bool:
+        return self.confidence >= SURE and not self.unread
+
+    @property
+    def merit(self) -> float:
+        """For choosing between one engine's readings of the same ink."""
+        return self.confidence * (0.5 if self.unread else 1)
+
+    def overlap(self, other: "Piece") -> float:
+        """The share of its width that lies within the other."""
+        return max(0, min(self.x1, other.x1) - max(self.x0, other.x0)) / max(1, self.x1 - self.x0)
+
+
+@dataclass
+class Line:
+    strip: Strip
+    pieces: list[Piece]
+
+    @property
+    def legibility(self) -> float:
+        """The confidence with which its ink was read, on average."""
+        widths = [piece.x1 - piece.x0 for piece in self.pieces]
+        return sum(width * piece.merit for width, piece in zip(widths, self.pieces, strict=True)) / max(1, sum(widths))
+
+
+Stretch = tuple[Strip, int, int]
+"""Some columns of a strip."""
+
+
+def read_stretches(reader: Recognizer, stretches: Sequence[Stretch], effort: Effort) -> list[list[Piece]]:
+    readings = reader.read([strip.view(x0, x1) for strip, x0, x1 in stretches], effort)
+    return [_pieces(stretch, glyphs, reader) for stretch, glyphs in zip(stretches, readings, strict=True)]
+
+
+def read_strips(reader: Recognizer, strips: Sequence[Strip], effort: Effort = "quick") -> list[Line]:
+    readings = read_stretches(reader, [(strip, 0, strip.image.shape[1]) for strip in strips], effort)
+    return [Line(strip, pieces) for strip, pieces in zip(strips, readings, strict=True)]
+
+
+def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[Piece]:
+    strip, left, right = stretch
+    runs = [(max(x0, left), min(x1, right)) for x0, x1 in strip.runs if x1 > left and x0 < right]
+    if not runs:
+        return []
+    letters: list[Glyph] = []
+    spaces = set()
+    for text, x, confidence in glyphs:
+        if text.isspace():
+            spaces.add(len(letters))
+        else:
+            letters.append(Glyph(text, x + left, confidence))
+    gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
+    cuts = _spaces_read(letters, spaces, gaps, strip.unit)
+    cuts += _spaces_missed(letters, cuts, gaps, strip.unit, reader.locates_glyphs)
+    edges = [(0, 0, runs[0][0]), *sorted(cuts), (len(letters), runs[-1][1], 0)]
+    pieces = []
+    for (first, _, x0), (last, x1, _) in pairwise(edges):
+        own, x0 = letters[first:last], min(x0, runs[-1][1] - 1)
+        piece = Piece(
+            "".join(g.text for g in own), x0, max(x1, x0 + 1), min((g.confidence for g in own), default=0.0), reader
+        )
+        piece.unread = _unread(strip, piece, own)
+        if piece.text or piece.unread:
+            pieces.append(piece)
+    return pieces
+
+
+_Cut = tuple[int, int, int]
+"""The index of the letter after a space, and the columns where the space begins and ends."""
+
+
+def _spaces_read(letters: list[Glyph], spaces: set[int], gaps: list[tuple[int, int]], unit: float) -> list[_Cut]:
+    """Each space that the engine read, moved to the widest gap in the ink near it."""
+    middles = [(x0 + x1) / 2 for x0, x1 in gaps]
+    cuts: list[_Cut] = []
+    for index in sorted(spaces - {0, len(letters)}):
+        before, after = letters[index - 1].x, letters[index].x
+        start = max(before - 0.15 * unit, cuts[-1][2] + 1 if cuts else 0)
+        near = gaps[bisect_left(middles, start) : bisect_left(middles, after + 0.15 * unit)]
+        middle = round(max(start, (before + after) / 2))
+        cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
+    return cuts
+
+
+def _spaces_missed(
+    letters: list[Glyph], read: list[_Cut], gaps: list[tuple[int, int]], unit: float, exact: bool
+) -> list[_Cut]:
+    """Gaps as wide as the line's spaces between two letters, and gaps beside ink that was not read."""
+    taken, split = {cut[1] for cut in read}, {cut[0] for cut in read}
+    usual = median(x1 - x0 for _, x0, x1 in read) if len(read) > 1 else GULF * unit
+    centres = [letter.x for letter in letters]
+    cuts = []
+    for x0, x1 in gaps:
+        if x1 - x0 < SPACE * unit or x0 in taken:
+            continue
+        index = bisect_left(centres, (x0 + x1) / 2)
+        before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
+        after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
+        if before and after:
+            pair = letters[index - 1].text + letters[index].text
+            wordy = exact and pair[1].isalpha() and not pair[0].isdigit() and pair[0] not in "([-/.'’“‘"
+            if index not in split and x1 - x0 >= (min(0.9 * usual, GULF * unit) if wordy else GULF * unit):
+                cuts.append((index, x0, x1))
+        elif exact or x1 - x0 >= GULF * unit:
+            cuts.append((index, x0, x1))
+    return cuts
+
+
+def _unread(strip: Strip, piece: Piece, letters: list[Glyph]) -> float:
+    """Dots, dashes and underscores that the engine passed over do not count: only ink as tall as a letter."""
+    reach = GLYPH_REACH * strip.unit
+    marks = [
+        piece.x0 - reach - 0.1 * strip.unit,
+        *(letter.x for letter in letters),
+        piece.x1 + reach + 0.1 * strip.unit,
+    ]
+    unread = 0.0
+    for before, after in pairwise(marks):
+        x0, x1 = max(piece.x0, round(before + reach)), min(piece.x1, round(after - reach))
+        if x1 - x0 > 0.15 * strip.unit and strip.ink[:, x0:x1].any(axis=1).sum() > 0.35 * strip.unit:
+            unread += (x1 - x0) / strip.unit
+    return unread

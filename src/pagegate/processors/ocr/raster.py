@@ -1,0 +1,177 @@
+"""A region of a page as pixels: rendered at a size that suits its print, cleaned, and set level."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pagegate.processors.ocr.engine import Gray
+from pagegate.schemas.geometry import Box, Transform
+
+cv2.setNumThreads(0)  # the runtimes use a process for each core
+
+Draw = Callable[[Transform, Box], Gray]
+"""Gives the pixels in a box, once a transform has mapped the reading frame to pixels."""
+
+DPI = 200
+"""Ten-point type is then 28 pixels tall, the height that the recognizer reads."""
+FIRST_PIXELS, MAX_PIXELS = 6e6, 30e6
+"""The size of a first render, and of a second one for print that proved small."""
+SMALL_EM, GOOD_EM = 19, 28
+"""Type under the first size in pixels is rendered again at the second."""
+INK = 185
+"""With the paper at 255, what is darker than this is ink."""
+GRAIN = 3
+"""The median step between neighbouring pixels above which a scan is grainy."""
+SPECKS = 3e-4
+"""The share of lone black pixels above which a scan is speckled."""
+MIN_LETTERS = 12
+"""Fewer marks than this show neither the size of the print nor its slant."""
+MIN_ALIGNMENT = 2.0
+"""How much better marks line up at the best angle than at an ordinary one, if they are text."""
+MIN_SKEW = 0.08
+"""Degrees. Less moves the end of a line by under two pixels."""
+
+
+@dataclass(frozen=True)
+class Raster:
+    gray: Gray
+    dpi: float
+    to_frame: Transform
+    """From its pixels to the reading frame that the page had when it was rendered."""
+    em: float
+    """The size of the usual print in pixels: the unit of every threshold about ink."""
+    degrees: float = 0.0
+    """How far it has been turned clockwise."""
+    steps: tuple[str, ...] = ()
+
+    def turned(self, degrees: float) -> "Raster":
+        """Turned clockwise about its centre, on a canvas that loses nothing."""
+        if not degrees:
+            return self
+        height, width = self.gray.shape
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        size = round(abs(width * cos) + abs(height * sin)), round(abs(width * sin) + abs(height * cos))
+        a, b, c, d, e, f = forward = rotation(degrees, (width, height), size)
+        if degrees % 90:
+            matrix = np.array([[a, c, e + (a + c - 1) / 2], [b, d, f + (b + d - 1) / 2]])  # OpenCV counts from centres
+            paper = float(np.median(self.gray[::16, ::16]))
+            gray = cv2.warpAffine(self.gray, matrix, size, borderValue=(paper,))
+        else:
+            gray = np.ascontiguousarray(np.rot90(self.gray, -round(degrees / 90)))
+        to_frame = forward.inverse().then(self.to_frame)
+        return replace(self, gray=np.asarray(gray), to_frame=to_frame, degrees=(self.degrees + degrees) % 360)
+
+
+def rotation(degrees: float, size: tuple[float, float], new_size: tuple[float, float]) -> Transform:
+    """A clockwise turn that takes the centre of one rectangle to the centre of another."""
+    cos, sin = round(math.cos(math.radians(degrees)), 12), round(math.sin(math.radians(degrees)), 12)
+    centred = Transform(e=-size[0] / 2, f=-size[1] / 2).then(Transform(cos, sin, -sin, cos))
+    return centred.then(Transform(e=new_size[0] / 2, f=new_size[1] / 2))
+
+
+def render(draw: Draw, box: Box, source_dpi: float | None) -> tuple[Raster, float]:
+    """A box of the reading frame, and the clockwise turn that would level its lines (though maybe upside down)."""
+
+    def at(dpi: float, pixels: float) -> Raster:
+        return _cleaned(_drawn(draw, box, min(dpi, 72 * math.sqrt(pixels / box.area)), source_dpi))
+
+    raster = at(DPI, FIRST_PIXELS)
+    letters = _letters(raster)
+    slant = _slant(letters)
+    if slant is None:
+        return raster, 0.0
+    across = letters[:, 3] if abs(slant) < 45 else letters[:, 2]
+    em = float(np.percentile(across, 75)) / 0.7  # the taller letters are capitals and ascenders
+    if em < SMALL_EM:
+        larger = at(raster.dpi * GOOD_EM / em, MAX_PIXELS)
+        raster, em = larger, em * larger.dpi / raster.dpi
+    return replace(raster, em=min(em, 2 * GOOD_EM)), slant
+
+
+def flatten(gray: Gray, em: float) -> Gray:
+    """The image with its ground made white, be that shade, shadow or yellowed paper."""
+    side = round(em) | 1
+    ground = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    return np.asarray(cv2.divide(gray, ground, scale=255))
+
+
+def _drawn(draw: Draw, box: Box, dpi: float, source_dpi: float | None) -> Raster:
+    # A scan is drawn on its own grid if that is near or below what is wanted: MuPDF then only decodes it.
+    drawn_dpi = source_dpi if source_dpi and dpi / 4 < source_dpi < 1.2 * dpi else dpi
+    scale = Transform(drawn_dpi / 72, 0, 0, drawn_dpi / 72)
+    area = Box(*(round(value) for value in scale.box(box)))
+    gray = draw(scale, Box(area.x0, area.y0, max(area.x1, area.x0 + 1), max(area.y1, area.y0 + 1)))
+    zoom = dpi / drawn_dpi if drawn_dpi < 0.85 * dpi else 1.0
+    if zoom > 1:
+        gray = np.asarray(cv2.resize(gray, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
+    dpi, unit = drawn_dpi * zoom, 72 / drawn_dpi
+    to_frame = Transform(unit / zoom, 0, 0, unit / zoom, area.x0 * unit, area.y0 * unit)
+    return Raster(gray, dpi, to_frame, GOOD_EM, steps=("upscale",) * (zoom > 1))
+
+
+def _cleaned(raster: Raster) -> Raster:
+    gray, steps = raster.gray, raster.steps
+    if min(gray.shape) < 24:
+        return raster
+    rows = [gray[offset : offset + len(gray) - 2 : 8].astype(np.int16) for offset in range(3)]
+    here, left, right = rows[1][:, 1:-1], rows[1][:, :-2], rows[1][:, 2:]
+    darkest_neighbour = np.minimum(np.minimum(left, right), np.minimum(rows[0], rows[2])[:, 1:-1])
+    if np.mean(darkest_neighbour - here > 100) > SPECKS:
+        gray, steps = np.asarray(cv2.medianBlur(gray, 3)), (*steps, "despeckle")
+    elif np.mean(np.abs(here - right) > GRAIN) > 0.4:
+        gray, steps = np.asarray(cv2.GaussianBlur(gray, (5, 5), 0.8)), (*steps, "denoise")
+    darkest, paper = int(gray[::2, ::2].min()), float(np.median(gray[::16, ::16]))
+    if 100 < darkest < paper - 40:  # faded print
+        gray, steps = (
+            np.asarray(cv2.convertScaleAbs(gray, alpha=(gain := 255 / (255 - darkest)), beta=-darkest * gain)),
+            (*steps, "contrast"),
+        )
+    return replace(raster, gray=gray, steps=steps)
+
+
+def _letters(raster: Raster) -> NDArray[np.float32]:
+    """The centre, width and height of each mark that could be a letter. Half the resolution shows enough."""
+    if min(raster.gray.shape) < 8:
+        return np.zeros((0, 4), np.float32)
+    half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    stats = cv2.connectedComponentsWithStats((flatten(half, raster.em / 2) < INK - 20).view(np.uint8))[2][1:]
+    x, y, width, height, area = (2 * stats.T).astype(np.float32)
+    letter = (
+        (np.minimum(width, height) >= 6) & (np.minimum(width, height) < 4 * raster.em) & (area > 0.06 * width * height)
+    )
+    return np.stack([x + width / 2, y + height / 2, width, height], axis=1)[letter]
+
+
+def _slant(letters: NDArray[np.float32]) -> float | None:
+    """The turn, from -90 to 90 degrees, under which letters gather best into rows. None if they form no rows."""
+    if len(letters) < MIN_LETTERS:
+        return None
+    band = float(np.median(letters[:, 2:].min(axis=1))) / 2
+    centres = letters[:, :2] / band
+
+    def gathering(points: NDArray[np.float32], degrees: NDArray[np.float64]) -> NDArray[np.float64]:
+        radians = np.radians(degrees)
+        levels = np.stack([np.sin(radians), np.cos(radians)], axis=1).astype(np.float32) @ points.T
+        levels -= levels.min(axis=1, keepdims=True)
+        bands = int(levels.max()) + 3
+        slots = levels.astype(np.int32) + 1 + bands * np.arange(len(degrees), dtype=np.int32)[:, None]
+        counts = np.bincount(slots.ravel(), minlength=bands * len(degrees)).reshape(-1, bands)
+        pairs = counts[:, 1:] + counts[:, :-1]  # two bands at a time, so that a row on a boundary counts in full
+        return np.asarray(np.square(pairs[:, 2:] - pairs[:, :-2]).sum(axis=1), np.float64)
+
+    coarse = np.arange(-90, 90, 0.5)
+    scores = gathering(centres[:: len(centres) // 800 + 1], coarse)
+    if scores.max() < MIN_ALIGNMENT * np.median(scores):
+        return None
+    fine = coarse[scores.argmax()] + np.linspace(-0.8, 0.8, 33)
+    scores = gathering(centres[:: len(centres) // 4000 + 1], fine)
+    weights = np.maximum(scores - 0.85 * scores.max(), 0)
+    slant = float(np.average(fine, weights=weights))
+    quarter = 90 * round(slant / 90)
+    length = float(np.ptp(letters[:, 1 if quarter else 0]))
+    negligible = abs(slant - quarter) < max(MIN_SKEW, math.degrees(band / length))  # short rows cannot show a small one
+    return quarter if negligible else round(slant, 2)

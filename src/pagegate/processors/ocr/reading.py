@@ -1,0 +1,104 @@
+"""From strips to lines of words: a quick reading of everything, and slower ones of what is in doubt."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from pagegate.processors.ocr import scripts
+from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
+from pagegate.processors.ocr.lines import Strip
+from pagegate.processors.ocr.pieces import Line, Piece, read_stretches, read_strips
+from pagegate.schemas.languages import LATIN_LANGUAGES
+from pagegate.schemas.options import Reading
+
+LOWEST_LINE = 0.3
+"""In ems. A lower strip is a dash, a dot or a scratch."""
+
+
+@dataclass
+class Readers:
+    """The engines for one page, as its reading asks for them."""
+
+    engines: Engines
+    asked: Reading
+    latin: Recognizer
+    used: list[Engine] = field(default_factory=list)
+
+    @property
+    def languages(self) -> list[str]:
+        """Those to try besides Latin."""
+        asked = self.asked.languages
+        return [code for code in asked if code not in LATIN_LANGUAGES] if asked else list(scripts.DETECTED)
+
+    def foreign(self, language: str) -> Recognizer | None:
+        return self.engines.recognizer(language, self.asked.engine)
+
+    def detector(self) -> Detector | None:
+        if detector := self.engines.detector(self.asked.engine):
+            self.used.append(detector)
+        return detector
+
+
+def read_quickly(strips: list[Strip], readers: Readers) -> list[Line]:
+    lines = read_strips(readers.latin, [strip for strip in strips if strip.height >= LOWEST_LINE * strip.em])
+    upright = [line for line in lines if line.strip.angle and line.legibility < 0.8]
+    for line, flipped in zip(
+        upright, read_strips(readers.latin, [line.strip.flipped() for line in upright]), strict=True
+    ):
+        if flipped.legibility > line.legibility:
+            line.strip, line.pieces = flipped.strip, flipped.pieces
+    return lines
+
+
+def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort) -> None:
+    """Reads each run of doubtful words again, and keeps the surer reading. Other figures are kept as alternatives."""
+    doubts: list[tuple[Line, list[Piece]]] = [
+        (line, list(run))
+        for line in lines
+        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and not piece.sure)
+        if doubtful
+    ]
+    stretches = [_with_context(line, run) for line, run in doubts]
+    for (line, run), reading in zip(doubts, read_stretches(reader, stretches, effort), strict=True):
+        new = [piece for piece in reading if run[0].x0 <= (piece.x0 + piece.x1) / 2 <= run[-1].x1]
+        if not new or max(abs(new[0].x0 - run[0].x0), abs(new[-1].x1 - run[-1].x1)) > 0.3 * line.strip.unit:
+            continue
+        old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
+        better = Line(line.strip, new).legibility > Line(line.strip, run).legibility
+        kept, dropped = (new, old_text) if better else (run, new_text)
+        kept[0].joined = run[0].joined
+        if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
+            next((piece for piece in kept if re.search(r"\d", piece.text)), kept[0]).alternatives.append(dropped)
+        at = next(index for index, piece in enumerate(line.pieces) if piece is run[0])
+        line.pieces[at : at + len(run)] = kept
+
+
+def _with_context(line: Line, run: list[Piece]) -> tuple[Strip, int, int]:
+    """A short word takes its neighbours along: alone, "a" and "l" could be almost anything."""
+    x0, x1 = run[0].x0, run[-1].x1
+    if x1 - x0 < 2 * line.strip.unit:
+        near = [
+            p
+            for p in line.pieces
+            if p.reader is run[0].reader and p.x1 > x0 - line.strip.unit and p.x0 < x1 + line.strip.unit
+        ]
+        x0, x1 = near[0].x0, near[-1].x1
+    return line.strip, x0, x1
+
+
+def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
+    """A bullet or a dash, known by its shape. Engines drop these, or read a bullet as "1", "e" or ":"."""
+    ink = strip.ink[:, x0:x1]
+    rows = np.flatnonzero(ink.any(axis=1))
+    if not len(rows):
+        return None
+    height, width, size = int(rows[-1] - rows[0] + 1), x1 - x0, max(strip.em, strip.height)
+    fill = ink.sum() / (height * width)
+    on_baseline = height < 0.7 * strip.height and rows[0] > 0.55 * strip.height
+    if 0.19 * size < width < 0.7 * size and 0.75 < height / width < 1.34 and fill > 0.68 and not on_baseline:
+        return "•"
+    if 0.25 * size < width < 1.2 * size and height < min(0.17 * size, 0.5 * width) and fill > 0.6:
+        return "-" if width < 0.42 * size else "–"
+    return None

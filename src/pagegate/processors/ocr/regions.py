@@ -1,0 +1,115 @@
+"""An OCR request as a surveyed raster, and what is found on it carried back to the page."""
+
+from dataclasses import dataclass, field, replace
+
+from pagegate.processors.boxes import join_rules
+from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.pieces import Line
+from pagegate.processors.ocr.raster import Raster, render, rotation
+from pagegate.processors.ocr.reading import Readers
+from pagegate.processors.ocr.sheet import Sheet, survey
+from pagegate.processors.ocr.upright import set_upright
+from pagegate.processors.source import SourcePage
+from pagegate.schemas.document import Render
+from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.page import OcrRequest, PageContent, Word
+
+MAX_PICTURE_SKEW = 6
+"""Degrees. Rows of marks at a steeper angle in a picture are more likely a curve of a chart than text."""
+TEXT_COVER = 0.12
+"""A picture with this share of its area under words is a picture of text, and no figure."""
+
+
+@dataclass
+class Region:
+    request: OcrRequest
+    sheet: Sheet
+    to_frame: Transform
+    """From the sheet's pixels to the page's reading frame."""
+    lines: list[Line] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+
+    def place(self, box: Box) -> Box:
+        return _moved(box, self.to_frame)
+
+    @property
+    def scale(self) -> float:
+        return 72 / self.sheet.raster.dpi
+
+
+def shows_native_text(request: OcrRequest) -> bool:
+    """Elsewhere native text is left out of the raster, which uncovers what a stamp hides and saves reading it."""
+    return request.cause in ("unhealthy_text", "forced")
+
+
+def open_region(page: PageContent, request: OcrRequest, source: SourcePage, readers: Readers) -> Region:
+    """A whole page that proves to be turned or skewed is given a new reading frame."""
+
+    def draw(to_pixels: Transform, area: Box) -> Gray:
+        return source.render(page.to_display.inverse().then(to_pixels), area, text=shows_native_text(request))
+
+    pictured = request.cause in ("scan", "picture")
+    raster, slant = render(draw, request.box, _source_dpi(page, request.box, source) if pictured else None)
+    skew = (slant + 45) % 90 - 45
+    if request.cause == "scan" or (request.cause == "outlines" and not page.words):
+        free = readers.asked.rotate is None
+        sheet = set_upright(raster, slant, readers) if free else survey(raster.turned(skew), readers.detector)
+        return Region(request, sheet, _reframe(page, request, sheet.raster))
+    if request.cause == "picture" and abs(slant) < MAX_PICTURE_SKEW:
+        raster = raster.turned(skew)
+    return Region(request, survey(raster, readers.detector), raster.to_frame)
+
+
+def _source_dpi(page: PageContent, box: Box, source: SourcePage) -> float | None:
+    """The resolution of the one picture that fills the box, if one does."""
+    area = page.to_display.box(box).area
+    filling = [image for image in source.pdf.get_image_info() if 0.8 * area < Box(*image["bbox"]).area < 1.25 * area]
+    if len(filling) != 1:
+        return None
+    a, b, c, d, _, _ = filling[0]["transform"]
+    return float(72 * max(filling[0]["width"] / abs(complex(a, b)), filling[0]["height"] / abs(complex(c, d))))
+
+
+def _reframe(page: PageContent, request: OcrRequest, raster: Raster) -> Transform:
+    """Turns the reading frame as the raster was turned. Returns the way from the raster's pixels into the new one."""
+    height, width = raster.gray.shape
+    shown = raster.to_frame.then(page.to_display)
+    page.render = Render(dpi=round(raster.dpi, 2), width=width, height=height, transform=[round(v, 6) for v in shown])
+    if not raster.degrees:
+        return raster.to_frame
+    old, quarter = page.frame, 90 * round(raster.degrees / 90)
+    turn = rotation(raster.degrees, old[2:], (old.height, old.width) if quarter % 180 else old[2:])
+    page.to_display = turn.inverse().then(page.to_display)
+    for word in page.words + page.candidates:
+        word.box, word.angle = _moved(word.box, turn), (word.angle + quarter) % 360
+    page.rules = [_moved(rule, turn) for rule in page.rules]
+    page.pictures = [_moved(box, turn) for box in page.pictures]
+    page.shapes = [replace(shape, box=_moved(shape.box, turn)) for shape in page.shapes]
+    request.box = _moved(request.box, turn)
+    return raster.to_frame.then(turn)
+
+
+def _moved(box: Box, transform: Transform) -> Box:
+    """A box that keeps its shape under a slight turn, where the box around its corners would swell."""
+    middle = transform.box(box)
+    scale = abs(complex(transform.a, transform.b))
+    width, height = (box.width, box.height) if abs(transform.a) >= abs(transform.b) else (box.height, box.width)
+    grown = Box(middle.cx, middle.cy, middle.cx, middle.cy).padded(scale * width / 2, scale * height / 2)
+    return Box(*(round(value, 2) for value in grown))
+
+
+def add_artwork(page: PageContent, region: Region) -> None:
+    """Swaps a picture of a page, or of a part of one, for the rules, boxes and pictures that it shows."""
+    request, sheet = region.request, region.sheet
+    if request.cause not in ("scan", "picture") or not region.words:
+        return
+    if request.cause == "picture" and (sheet.pictures or _cover(region.words, request.box) < TEXT_COVER):
+        return
+    page.pictures = [box for box in page.pictures if box.share_in(request.box.padded(2)) < 0.9]
+    page.pictures += [box for box in map(region.place, sheet.pictures) if _cover(region.words, box) < TEXT_COVER]
+    page.rules += join_rules([region.place(rule) for rule in sheet.rules])
+    page.shapes += [replace(shape, box=region.place(shape.box)) for shape in sheet.shapes]
+
+
+def _cover(words: list[Word], box: Box) -> float:
+    return sum(word.box.area for word in words if box.holds_centre(word.box)) / box.area

@@ -1,0 +1,140 @@
+"""Sorts what was read into text, marks that are no text, and text that could not be read."""
+
+import re
+
+import numpy as np
+
+from pagegate.processors.boxes import clusters
+from pagegate.processors.ocr.lines import Strip
+from pagegate.processors.ocr.pieces import Line, Piece
+from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, mark_of, read_quickly
+from pagegate.processors.ocr.regions import Region
+from pagegate.processors.ocr.scripts import suspect
+from pagegate.processors.ocr.sheet import detect, window_of
+from pagegate.schemas.geometry import Box
+
+NOISE = 0.45
+"""A line read worse than this is no text, or none that can be kept."""
+STRAY = 0.8
+"""The same for a character or two on their own, which any scratch can resemble."""
+LOST_LINE = 8.0
+"""A line with this much unread ink, in ems, has lost words that a reader would miss."""
+LOST_SHARE = 0.25
+"""So has a page with this share of its text unread, however short its lines."""
+
+
+def is_text(line: Line) -> bool:
+    letters = "".join(piece.text for piece in line.pieces)
+    read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
+    if len(letters) <= 2:
+        return line.legibility >= (
+            0.9 if line.strip.detected and len(letters) == 1 else STRAY if not letters.isdigit() else 0.6
+        )
+    return read >= NOISE
+
+
+def rescue(region: Region, readers: Readers) -> None:
+    """Has the detector look again where marks on paper made no text: at turned labels, or lines that touch."""
+    em, gray = region.sheet.raster.em, region.sheet.raster.gray
+    failed = [
+        line for line in region.lines if line.legibility < STRAY and not line.strip.detected and not _is_foreign(line)
+    ]
+    wanted = np.zeros_like(gray)
+    for group in clusters([line.strip.box for line in failed], em / 2, em):
+        box = Box.around(failed[index].strip.box for index in group)
+        stacked = len(group) > 1 and box.height > 2.5 * em and box.width < 3 * em
+        swollen = any(
+            failed[index].strip.height > 1.7 * em and failed[index].strip.box.width > 4 * em for index in group
+        )
+        if stacked or swollen:
+            wanted[window_of(box.padded(0, 2 * em if stacked else 0))] = 1
+    if not wanted.any() or not (detector := readers.detector()):
+        return
+    for new in read_quickly(detect(region.sheet.raster, wanted, detector), readers):
+        area = new.strip.box.padded(0.2 * em)
+        old = [
+            line
+            for line in region.lines
+            if line.strip.box.share_in(area) > 0.3 or new.strip.box.share_in(line.strip.box) > 0.3
+        ]
+        if new.legibility >= STRAY and _letters(new) > sum(_letters(line) for line in old):
+            new.strip.detected = False
+            region.lines = [line for line in region.lines if not any(line is each for each in old)] + [new]
+
+
+def _letters(line: Line) -> int:
+    return sum(len(piece.text) for piece in line.pieces if piece.confidence > 0.6)
+
+
+def _is_foreign(line: Line) -> bool:
+    return any(piece.text > "\u0400" and piece.text.isalpha() and len(piece.text) > 1 for piece in line.pieces)
+
+
+def keep_text(region: Region, readers: Readers) -> None:
+    """Drops what is no text, and puts in the bullets and dashes that engines miss."""
+    for line in region.lines:
+        _lead_with_mark(line)
+    lines = [line for line in region.lines if is_text(line) or _is_mark(line)]
+    lines += [
+        Line(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.latin)])
+        for strip in region.sheet.strips
+        if strip.height < LOWEST_LINE * strip.em and (mark := mark_of(strip, 0, strip.image.shape[1]))
+    ]
+    for line in lines:
+        line.pieces = [piece for piece in line.pieces if piece.text]
+    worded = [line.strip for line in lines if not _is_mark(line)]
+    region.lines = [line for line in lines if line.pieces and (not _is_mark(line) or _in_a_row(line, worded))]
+    region.lines.sort(key=lambda line: (line.strip.box.y0, line.strip.box.x0))
+
+
+def _lead_with_mark(line: Line) -> None:
+    strip = line.strip
+    if not strip.runs or not line.pieces:
+        return
+    (x0, x1), first = strip.runs[0], line.pieces[0]
+    apart = len(strip.runs) == 1 or strip.runs[1][0] - x1 > 0.2 * strip.unit
+    if not apart or mark_of(strip, x0, x1) != "•":
+        return
+    bullet = Piece("•", x0, x1, 1.0, first.reader)
+    if first.x1 <= x1:
+        line.pieces[0] = bullet
+    else:
+        first.text, first.x0 = re.sub(r"^[•·●▪■:.*+=»-]", "", first.text), max(first.x0, strip.runs[1][0])
+        line.pieces.insert(0, bullet)
+
+
+def _is_mark(line: Line) -> bool:
+    return len(line.pieces) == 1 and line.pieces[0].text in ("•", "-", "–")
+
+
+def _in_a_row(mark: Line, worded: list[Strip]) -> bool:
+    """A bullet has text just after it. A dash, which may be a table's cell, has text somewhere on its level."""
+    box, em = mark.strip.box, mark.strip.em
+    level = [strip.box for strip in worded if abs(strip.box.cy - box.cy) < 0.3 * strip.box.height]
+    return any(0 < other.x0 - box.x1 < 3.5 * em for other in level) if mark.pieces[0].text == "•" else bool(level)
+
+
+def has_lost_text(lines: list[Line]) -> bool:
+    """Whether print that looks like running text was not read. Signatures, formulas and scratches do not count."""
+    printed = [line for line in lines if _looks_printed(line)]
+    lost = [suspect(line) or (0 if is_text(line) else _length(line)) for line in printed]
+    if any(
+        amount >= max(LOST_LINE, 0.6 * _length(line)) and not line.strip.detected
+        for amount, line in zip(lost, printed, strict=True)
+    ):
+        return True
+    return sum(lost) >= max(LOST_LINE, LOST_SHARE * sum(map(_length, lines)))
+
+
+def _length(line: Line) -> float:
+    return line.strip.image.shape[1] / line.strip.unit
+
+
+def _looks_printed(line: Line) -> bool:
+    strip = line.strip
+    return (
+        _length(line) > 2
+        and len(strip.runs) > 0.4 * _length(line)
+        and 0.08 < strip.ink.mean() < 0.5
+        and strip.height > 0.5 * strip.em
+    )

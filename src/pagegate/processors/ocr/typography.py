@@ -1,0 +1,159 @@
+"""What a native page states and a scan only shows: each word's size, baseline and weight."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import median
+
+import cv2
+import numpy as np
+
+from pagegate.processors.ocr.pieces import Line, Piece
+from pagegate.schemas.geometry import Box
+
+CAPITAL, SYLLABLE = 0.7, 0.92
+"""The height of capitals, figures and ascenders, and that of a Korean or Chinese syllable, in ems."""
+SMALL_LETTER = 0.68
+"""The height of "x" against that of "X", on a page that does not show both."""
+ASCENT, DESCENT = 0.8, 0.2
+SAME_SIZE = 0.075
+"""Sizes within this share of a more common one are that one, measured with a pixel's error."""
+BOLDER, ALWAYS_BOLD, NEVER_BOLD = 1.24, 0.135, 0.065
+"""Bold strokes against the page's usual ones, and strokes in ems that settle it without the page."""
+
+_TALL = re.compile(r"[A-Z0-9bdfhklА-ЯбфΑ-Ω]")
+_SHORT = re.compile(r"[acegmnopqrsuvwxyzав-ик-ух-я.,:;-]*[acemnorsuvwxzав-ик-ух-я][acegmnopqrsuvwxyzав-ик-ух-я.,:;-]*")
+_PROTRUDING = re.compile(r"[()\[\]{}|/À-ÞĀ-žЙЁ⁰-⁹¹²³]")
+_DESCENDING = re.compile(r"[gjpqyQJ,;()\[\]{}|/_@$дзруфцщДЦЩçβγμρ₀-₉]")
+_SYLLABLES = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
+
+
+@dataclass
+class Setting:
+    """How a line is set, in pixels of its strip."""
+
+    line: Line
+    size: float
+    baseline: float
+    strokes: list[float]
+    """The width of each piece's strokes."""
+    bold: list[bool]
+
+    def box(self, x0: float, x1: float) -> Box:
+        top, bottom = self.baseline - ASCENT * self.size, self.baseline + DESCENT * self.size
+        return self.line.strip.place(Box(x0 - 0.03 * self.size, top, x1 + 0.03 * self.size, bottom))
+
+
+def measure(lines: list[Line]) -> list[Setting]:
+    """For the lines of one raster, which share a scale."""
+    extents = [[_extent(line, piece) for piece in line.pieces] for line in lines]
+    baselines = [_baseline(line, own) for line, own in zip(lines, extents, strict=True)]
+    rises = [_rises(*each) for each in zip(lines, extents, baselines, strict=True)]
+    ratios = [short / tall for tall, short in rises if tall and short]
+    small = min(max(median(ratios), 0.55), 0.82) if ratios else SMALL_LETTER
+    settings = [
+        Setting(
+            line, (tall or short / small) / CAPITAL or max(line.strip.unit, line.strip.em), baseline, _strokes(line), []
+        )
+        for line, baseline, (tall, short) in zip(lines, baselines, rises, strict=True)
+    ]
+    _even_out_sizes(settings)
+    _mark_bold(settings)
+    return settings
+
+
+def _extent(line: Line, piece: Piece) -> tuple[int, int]:
+    rows = np.flatnonzero(line.strip.ink[:, piece.x0 : piece.x1].any(axis=1))
+    return (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, line.strip.height)
+
+
+def _baseline(line: Line, extents: list[tuple[int, int]]) -> float:
+    words = [(piece.text, *extent) for piece, extent in zip(line.pieces, extents, strict=True)]
+    if syllables := [bottom - 0.12 * (bottom - top) for text, top, bottom in words if _SYLLABLES.search(text)]:
+        return median(syllables)
+    if not any(text.isalnum() or re.search(r"\w", text) for text, _, _ in words):
+        return line.strip.height / 2 + 0.3 * max(line.strip.em, line.strip.height)  # a bullet or a dash, at mid height
+    standing = [bottom for text, _, bottom in words if re.search(r"\w", text) and not _DESCENDING.search(text)]
+    if len(standing) > 1:
+        return median(standing)
+    density = line.strip.ink.sum(axis=1)
+    return standing[0] if standing else float(np.flatnonzero(density > 0.4 * np.percentile(density, 75))[-1] + 1)
+
+
+def _rises(line: Line, extents: list[tuple[int, int]], baseline: float) -> tuple[float, float]:
+    """How far the line's capitals and its small letters rise above the baseline; 0 for what it has none of."""
+    words = [(piece.text, *extent) for piece, extent in zip(line.pieces, extents, strict=True)]
+    if syllables := [bottom - top for text, top, bottom in words if _SYLLABLES.search(text)]:
+        return float(np.percentile(syllables, 75)) * CAPITAL / SYLLABLE, 0.0
+    tall = [baseline - top for text, top, _ in words if _TALL.search(text) and not _PROTRUDING.search(text)]
+    short = [baseline - top for text, top, _ in words if _SHORT.fullmatch(text)]
+    if not tall and not short:
+        tall = [
+            (baseline - top) * (0.95 if _PROTRUDING.search(text) else 1.03)
+            for text, top, _ in words
+            if re.search(r"\w", text)
+        ]
+    middle = [
+        float(np.mean(sorted(rise)[len(rise) // 4 : len(rise) - len(rise) // 4])) if rise else 0.0
+        for rise in (tall, short)
+    ]
+    return max(middle[0], 0.0), max(middle[1], 0.0)
+
+
+def _strokes(line: Line) -> list[float]:
+    """Twice the ink's area over its outline. Taken from the greys, it resolves a fraction of a pixel."""
+    dark = cv2.copyMakeBorder(255 - line.strip.image, 1, 1, 0, 1, cv2.BORDER_CONSTANT, value=(0,))
+    dark = cv2.subtract(dark, (24,))  # the paper's grain is no outline
+    across, down = cv2.absdiff(dark[1:, 1:], dark[1:, :-1]), cv2.absdiff(dark[1:, :-1], dark[:-1, :-1])
+    outline = cv2.magnitude(across.astype(np.float32), down.astype(np.float32)).sum(axis=0)
+    area = dark.sum(axis=0)
+    return [float(2 * area[p.x0 : p.x1].sum() / max(outline[max(0, p.x0 - 1) : p.x1].sum(), 1)) for p in line.pieces]
+
+
+def _even_out_sizes(settings: list[Setting]) -> None:
+    sizes = np.log([setting.size for setting in settings])
+    weights = np.array([sum(len(piece.text) for piece in setting.line.pieces) + 0.1 for setting in settings])
+    # A few letters give a rougher measure than a full line does.
+    slack = SAME_SIZE * np.where(weights < 12, 1.5, 1.0)
+    left = np.arange(len(settings))
+    while len(left):
+        steps = np.round(sizes[left] / (SAME_SIZE / 4)).astype(np.intp)
+        votes = np.bincount(steps - steps.min(), weights[left])
+        smoothed = np.convolve(np.pad(votes, 2), [1, 2, 3, 2, 1], "valid") * (votes > 0)
+        near = np.abs(sizes[left] - (smoothed.argmax() + steps.min()) * SAME_SIZE / 4) <= slack[left]
+        common = float(np.exp(np.average(sizes[left[near]], weights=weights[left[near]])))
+        for index in left[near]:
+            settings[index].size = common
+        left = left[~near]
+
+
+def _mark_bold(settings: list[Setting]) -> None:
+    pairs = [
+        (s.size, stroke)
+        for s in settings
+        for p, stroke in zip(s.line.pieces, s.strokes, strict=True)
+        for _ in p.text[::3]
+    ]
+    if not pairs:
+        return
+    usual_size = median(size for size, _ in pairs)
+    usual = float(
+        np.percentile([stroke / size for size, stroke in pairs if abs(size / usual_size - 1) < 0.25] or [0.08], 40)
+    )
+    for setting in settings:
+        # Blur thickens the strokes of all sizes alike, so it counts for less in large type and for more in small.
+        expected = usual * (0.65 + 0.35 * usual_size / setting.size)
+        limit = min(max(BOLDER * expected, NEVER_BOLD), max(ALWAYS_BOLD, 1.1 * expected))
+        setting.bold = _runs_of_bold(setting.line.pieces, [stroke / setting.size / limit for stroke in setting.strokes])
+
+
+def _runs_of_bold(pieces: list[Piece], heft: list[float]) -> list[bool]:
+    """Weight changes seldom along a line, so a run of words needs clear evidence to differ from the whole."""
+    lengths = [max(1, sum(letter.isalnum() for letter in piece.text)) for piece in pieces]
+    whole = float(np.average(heft, weights=lengths)) >= 1
+    bold: list[bool] = []
+    for heavy, run in groupby(zip(heft, lengths, strict=True), lambda entry: entry[0] >= 1):
+        entries = list(run)
+        evidence = sum(abs(value - 1) * length for value, length in entries if length > 1)
+        bold += [heavy if evidence > (0.6 if heavy else 1.0) else whole] * len(entries)
+    return bold
