@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, export, models, parse, run, submit, up
+from pagegate.cli import cite, export, models, parse, replay, run, submit, up, withdraw
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
@@ -15,6 +15,10 @@ app.command()(up.up)
 app.command()(submit.submit)
 app.command()(run.run)
 app.command()(run.setup)
+app.command()(replay.replay)
+app.command()(withdraw.withdraw)
+app.command()(withdraw.access)
+app.command()(withdraw.clean)
 app.command()(export.export)
 app.command()(cite.cite)
 app.add_typer(models.app, name="models")

@@ -10,7 +10,7 @@ A stage is deterministic and reaches the outside only through its context. It re
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pagegate.processors.ocr.engine import Engines
@@ -20,6 +20,9 @@ from pagegate.schemas.events import Job
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
+
+SHORT_DOCUMENT = 8
+"""Pages. On Kafka a longer document's later pages give way to other documents."""
 
 
 class BlobMissingError(PagegateError):
@@ -45,14 +48,15 @@ class Context:
     store: Store
     policy: Policy
     ocr: Engines | None = None
-    _source: tuple[str, SourceFile] | None = None
+    _sources: dict[bool, tuple[str, SourceFile]] = field(default_factory=dict, init=False)
 
     def source(self, job: Job, data: bytes | None = None) -> SourceFile:
-        """The job's file, fetched once for all of its pages that come in a row."""
-        if self._source is None or self._source[0] != job.sha256:
+        """The job's file, fetched once for all of its pages. A long one stays open while short ones come between."""
+        long = job.page_count > SHORT_DOCUMENT
+        if long not in self._sources or self._sources[long][0] != job.sha256:
             assert job.snapshot is not None and job.media_type is not None
-            self._source = job.sha256, SourceFile(data or self.store.get(job.snapshot), job.media_type)
-        return self._source[1]
+            self._sources[long] = job.sha256, SourceFile(data or self.store.get(job.snapshot), job.media_type)
+        return self._sources[long][1]
 
     def reading(self, job: Job, page: int) -> Reading:
         return self.policy.reading(job.arrival.metadata, job.arrival.readings, page)

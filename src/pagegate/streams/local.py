@@ -13,6 +13,7 @@ from pagegate.processors.classify import classify, refused
 from pagegate.processors.contract import Context, Store
 from pagegate.processors.gate import gate
 from pagegate.processors.reconcile import reconcile
+from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, Job
 from pagegate.schemas.page import PageContent
@@ -21,7 +22,7 @@ from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
 from pagegate.streams.steps import SECONDS_PER_JOINED_PAGE, failed_document, failed_page, make_context, run_page_stage
-from pagegate.streams.topology import next_stage
+from pagegate.streams.topology import STAGES, next_stage
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -53,6 +54,8 @@ class LocalRuntime(Generic[Result]):
     fork: bool = False
     on_pages: Callable[[int, int], None] = lambda found, finished: None
     """Told of pages as they are found and finished."""
+    resume: Callable[[Job], dict[int, tuple[str, BlobRef]]] = lambda job: {}
+    """For the pages that need not start anew, the stage to start at and the stored page that it is to read."""
     _tasks: deque[_Task] = field(default_factory=deque, init=False)
     _results: deque[Result] = field(default_factory=deque, init=False)
 
@@ -121,8 +124,10 @@ class LocalRuntime(Generic[Result]):
             arrived(number, failed_page(number, reason).encode())
 
         self.on_pages(job.page_count, 0)
+        resume = self.resume(job)
         for number in range(1, job.page_count + 1):
-            self._tasks.append(_Task(_read_page, (job, number), partial(arrived, number), partial(lost, number)))
+            arguments = job, number, *resume.get(number, ("extract", None))
+            self._tasks.append(_Task(_read_page, arguments, partial(arrived, number), partial(lost, number)))
         if not job.page_count:
             self._join(deliver, job, [])
 
@@ -138,9 +143,9 @@ def _classify(context: Context, arrival: DocumentArrived) -> Job:
     return classify(arrival, context)
 
 
-def _read_page(context: Context, job: Job, number: int) -> bytes:
-    page = PageContent(number)
-    stage = next_stage("classify", page)
+def _read_page(context: Context, job: Job, number: int, first: str, stored: BlobRef | None) -> bytes:
+    page = PageContent.decode(context.store.get(stored)) if stored else PageContent(number)
+    stage = STAGES[first]
     while stage.unit == "page":
         run_page_stage(stage.name, page, job, context)
         stage = next_stage(stage.name, page)

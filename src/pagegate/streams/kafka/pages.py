@@ -1,6 +1,7 @@
 """The page stages on Kafka."""
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.processors.contract import SHORT_DOCUMENT
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job, PageEvent, Payload, Run
@@ -9,9 +10,6 @@ from pagegate.schemas.reasons import Reason
 from pagegate.streams.kafka.site import Site, expect
 from pagegate.streams.steps import failed_page, run_page_stage
 from pagegate.streams.topology import BULK, CHECKPOINTS, STAGES, next_stage
-
-EXPRESS_PAGES = 8
-"""A document's later pages take the bulk topics, so a long one puts no more than this ahead of a short one."""
 
 
 def work(stage: str, site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
@@ -36,7 +34,7 @@ def send_page(site: Site, run: Run, job: Job, number: int, stage: str, content: 
     event, topic = PageEvent(run=run, job=job, page=number, content=content), STAGES[stage].topic
     if stage == "reconcile":
         return site.record(topic, run.run_id, event)
-    bulk = run.cause == "replay" or number > EXPRESS_PAGES
+    bulk = run.cause == "replay" or number > SHORT_DOCUMENT
     return site.record(topic + BULK * bulk, f"{job.arrival.document_id}/{number}", event)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 
 from pagegate.schemas.catalog import Entry, Record
-from pagegate.schemas.document import Status
+from pagegate.schemas.document import Document, Status
 from pagegate.schemas.events import Job, Run, Skip
 
 UPLOADS = "incoming/"
@@ -87,7 +87,7 @@ def follow(entry: Entry, before: Entry) -> None:
     entry.earlier = [*before.earlier, before.job.arrival.arrival_id][-EARLIER_IDS:]
 
 
-def is_worse(new: Entry, old: Entry) -> bool:
+def is_worse(new: Entry | Document, old: Entry | Document) -> bool:
     return new.status != "accepted" or new.fingerprint.characters < KEPT_TEXT * old.fingerprint.characters
 
 

@@ -1,0 +1,1 @@
+"""Reading stored documents again: on the workers, or as a shadow that publishes nothing."""
