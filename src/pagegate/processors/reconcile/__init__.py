@@ -1,8 +1,20 @@
 """The pages, joined into one document."""
 
+from collections import Counter
+from itertools import groupby
+
 from pagegate.processors.contract import Context
+from pagegate.processors.reconcile.elements import build_elements, final_text, spans_of
+from pagegate.processors.reconcile.flow import join_continued
+from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
+from pagegate.processors.reconcile.language import language_of
+from pagegate.processors.reconcile.model import drafts_of
+from pagegate.processors.reconcile.outline import Bookmark, nest_lists, settle_headings
+from pagegate.processors.reconcile.relations import relate
 from pagegate.processors.reconcile.shell import empty_document
-from pagegate.schemas.document import Document, Element, Page, Part, TextSpan
+from pagegate.processors.source import PDF
+from pagegate.processors.text import vocabulary_of
+from pagegate.schemas.document import Document, ElementType, Fingerprint, Page
 from pagegate.schemas.events import Job
 from pagegate.schemas.page import PageContent
 
@@ -12,35 +24,50 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
     for page in pages:
         document.reasons += page.problems
         document.revisions.models |= page.models
-        if page.failed:
-            continue
-        document.pages.append(
-            Page(
-                page=page.number,
-                page_type=page.page_type,
-                width=page.width,
-                height=page.height,
-                rotation=page.rotation,
-                render=page.render,
-                trace=page.trace,
-            )
-        )
-        for block in page.blocks:
-            order, bbox = len(document.elements), page.locate(block.box)
-            words = [word for line in block.lines for word in line]
-            text = " ".join(word.text for word in words)
-            spans = [TextSpan(source=word.source, text=text, page=page.number, bbox=bbox) for word in words[:1]]
-            document.elements.append(
-                Element(
-                    element_id=f"{job.sha256[:12]}-{order}",
-                    type=block.type,
-                    order=order,
-                    text=text,
-                    searchable=True,
-                    page=page.number,
-                    bbox=bbox,
-                    parts=[Part(page=page.number, bbox=bbox)],
-                    text_spans=spans,
-                )
-            )
+    pages = [page for page in pages if not page.failed]
+
+    drafts = drafts_of(pages, job.sha256)
+    settle_furniture(drafts, len(pages))
+    settle_headings(drafts, _bookmarks(job, context) if drafts else [])
+    drafts = join_continued(drafts)
+    nest_lists(drafts)
+    vocabulary = vocabulary_of(line for draft in drafts for line in draft.lines)
+    for draft in drafts:
+        draft.text = final_text(draft, vocabulary)
+    relate(drafts)
+
+    document.pages = [_page(page) for page in pages]
+    document.elements = build_elements(drafts)
+    document.printed_labels = printed_labels(drafts)
+    document.language = language_of([element.text for element in document.elements if element.searchable])
+    document.fingerprint = _fingerprint(document)
     return document
+
+
+def _bookmarks(job: Job, context: Context) -> list[Bookmark]:
+    return context.source(job).document.get_toc() if job.media_type == PDF else []
+
+
+def _page(page: PageContent) -> Page:
+    orphans = (list(line) for _, line in groupby(page.words, lambda word: word.line))
+    page.trace.orphan_spans = list(spans_of(orphans, page))
+    return Page(
+        page=page.number,
+        page_type=page.page_type,
+        width=page.width,
+        height=page.height,
+        rotation=page.rotation,
+        render=page.render,
+        trace=page.trace,
+    )
+
+
+def _fingerprint(document: Document) -> Fingerprint:
+    counts = Counter(element.type for element in document.elements)
+    return Fingerprint(
+        pages=len(document.pages),
+        headings=counts[ElementType.TITLE] + counts[ElementType.HEADING],
+        tables=counts[ElementType.TABLE],
+        paragraphs=counts[ElementType.PARAGRAPH],
+        characters=sum(len(element.text) for element in document.elements if element.searchable),
+    )

@@ -1,0 +1,32 @@
+"""The pictures of figures and equations."""
+
+import hashlib
+
+import pymupdf
+
+from pagegate.processors.contract import Context
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import Transform
+from pagegate.schemas.keys import artifact_key
+from pagegate.schemas.page import PageContent
+
+DPI = {ElementType.FIGURE: 96, ElementType.EQUATION: 144}
+LONGEST_SIDE = 800
+"""Pixels. A crop is for recognising and describing the figure; `pagegate cite` draws it at any size."""
+QUALITY = 80
+
+
+def store_crops(page: PageContent, job: Job, context: Context) -> None:
+    for block in page.blocks:
+        box = block.box.padded(2).clipped(page.frame)
+        if block.type not in DPI or min(box.width, box.height) < 2:
+            continue
+        scale = min(DPI[block.type] / 72, LONGEST_SIDE / max(box.width, box.height))
+        zoom = Transform(scale, 0.0, 0.0, scale)
+        source = context.source(job).page(page.number)
+        pixels = source.render(page.to_display.inverse().then(zoom), zoom.box(box), color=True)
+        pixmap = pymupdf.Pixmap(pymupdf.csRGB, pixels.shape[1], pixels.shape[0], pixels.tobytes(), False)
+        data = pixmap.tobytes("jpeg", jpg_quality=QUALITY)
+        name = f"crops/{hashlib.sha256(data).hexdigest()[:16]}.jpg"
+        block.crop = context.store.put(artifact_key(job.document_version_id, name), data)

@@ -1,0 +1,76 @@
+"""The words and marks by which typesetters announce what a block is, in English, Korean and Russian."""
+
+import re
+
+BULLETS = "•●○◦▪▫■□◆◇♦❖‣⁃∙·▶►▸▹➢➤➔→⇒✓✔✗☐☑☒★☆❑❍ㆍ◎▷"
+ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
+KOREAN_COUNT = "가나다라마바사아자차카타파하"
+
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—*+o§ㅇ]\s+")
+COUNTER = re.compile(
+    rf"(?:\(?(?:\d{{1,3}}|[a-zа-я{KOREAN_COUNT}]|{ROMAN})\)"
+    rf"|(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-z{KOREAN_COUNT}]|{ROMAN})\."
+    r"|\d{1,2}(?:\.\d{1,2})+|\[\d{1,3}\])(?:\s+|$)|[①-⑳]\s*",
+    re.IGNORECASE,
+)
+STEP = re.compile(r"(?:step|шаг|단계)\s*\d+|\d+\s*단계", re.IGNORECASE)
+SECTION_NUMBER = re.compile(
+    r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+(?=\D)|([A-Z](?:\.\d{1,2})+)\.?\s+|(?:[IVX]{1,5}|[A-Z])\.\s+"
+)
+DIVISION = re.compile(
+    r"(?:(chapter|part|section|article|appendix|annex|schedule|глава|часть|раздел|статья|приложение)"
+    r"\s+(?:\d+(?:\.\d+)*|(?-i:[IVX]+|[A-ZА-Я])|one|two|three|four|five|six|seven|eight|nine|ten)\b"
+    r"|제\s?\d+\s?([편장절조])(?![가-힣]))",
+    re.IGNORECASE,
+)
+CAPTION = re.compile(
+    r"[\[<(〈]?(?:(?P<table>table|tab\.|tbl\.|таблица|табл\.|표)"
+    r"|figure|fig\.?|chart|diagram|graph|exhibit|illustration|image|photo|plate|map|scheme|listing"
+    r"|рисунок|рис\.|схема|диаграмма|그림|사진|도표)"
+    r"(?:\s*(?:(?-i:[A-ZА-Я])[.-]?)?\d+(?:\s?[.\-–]\d+)*[a-z]?\b|\s+(?-i:[IVX]+|[A-Z])\b|(?=\s?:))",
+    re.IGNORECASE,
+)
+SOURCE_NOTE = re.compile(r"\(?(?:sources?|data source|источник|출처|자료)\s*[:：]", re.IGNORECASE)
+CONTINUED = re.compile(r"\b(?:continued|cont(?:'d|d|\.)|продолжение|окончание)|계속", re.IGNORECASE)
+FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+⁾?|[*∗†‡§¶]+|\d{1,3}(?:[.)]?(?=\s)|(?=[A-ZА-Я][a-zа-я]))")
+PAGE_NUMBER = re.compile(
+    rf"[-–—\[(|\s]*(?:(?:page|p\.|стр\.?|страница|페이지)\s*)?(?:\d{{1,4}}|{ROMAN})"
+    r"(?:\s*(?:/|of|из)\s*\d{1,4})?(?:\s*(?:쪽|페이지))?[-–—\])|\s]*",
+    re.IGNORECASE,
+)
+LEADER = re.compile(r"(?:[.·…_]\s?){4,}")
+EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\)")
+SENTENCE_END = re.compile(r"[.!?…。:;][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")
+
+SIGNAL_WORDS = {
+    "danger": "danger|опасно|опасность|위험",
+    "warning": "warning|предупреждение|осторожно|경고",
+    "caution": "caution|attention|внимание|предостережение|주의 ?사항|주의",
+    "notice": "notice|important|уведомление|важно|알림|중요",
+    "note": "note|tip|примечание|совет|참고|비고|노트",
+}
+SIGNAL = re.compile(
+    r"[\W_]{0,4}(?:"
+    + "|".join(f"(?P<{role}>{words})" for role, words in SIGNAL_WORDS.items())
+    + r")(?!\w)(?P<stop>\s*[:!.：\]>】]|\s+[-–—]\s)?",
+    re.IGNORECASE,
+)
+
+
+def marker(text: str) -> str | None:
+    """The bullet or counter with which a list item would begin."""
+    match = BULLET.match(text) or COUNTER.match(text)
+    return match[0].strip() if match else None
+
+
+def is_marker(text: str) -> bool:
+    return len(text) < 9 and (marker(text + " ") == text or (text.isdigit() and len(text) < 4))
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(SENTENCE_END.search(text[-12:]))
+
+
+def is_capitals(text: str) -> bool:
+    letters = [letter for letter in text if letter.isalpha()]
+    return len(letters) > 3 and sum(letter.isupper() for letter in letters) > 0.85 * len(letters)

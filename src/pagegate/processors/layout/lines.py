@@ -1,0 +1,147 @@
+"""Words into lines that stop at the edge of their column."""
+
+from itertools import groupby
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Line, Nearby
+from pagegate.schemas.page import Word
+
+SPACE = 0.75
+"""A gap up to this wide is a space. The narrowest gutters are about one size wide."""
+WIDE_SPACE = 1.6
+"""A gap up to this wide is a space too, unless white runs on down the page from it."""
+STRETCHED_SPACE = 8.0
+"""Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
+TAB = 4.5
+"""How far a list item's text may stand from its marker."""
+FIELD = 18.0
+"""How far a form's value may stand from its label."""
+ALIGNED = 0.35
+GUTTER_REACH = 5.0
+"""How far up and down a gap is followed to see whether it is a gutter."""
+
+
+def build_lines(words: list[Word]) -> list[Line]:
+    pieces = _pieces(words)
+    nearby = Nearby(pieces)
+    left = min((piece.box.x0 for piece in pieces), default=0.0)
+    right = max((piece.box.x1 for piece in pieces), default=0.0)
+    before: dict[Line, Line] = {}
+    for piece in pieces:
+        after = _right_neighbour(piece, nearby, right - left)
+        if after and _same_line(piece, after, nearby) and (after not in before or before[after].box.x1 < piece.box.x1):
+            before[after] = piece
+    following = {piece: after for after, piece in before.items()}
+    lines = []
+    for piece in pieces:
+        if piece not in before:
+            chain = [piece]
+            while chain[-1] in following:
+                chain.append(following[chain[-1]])
+            lines.append(Line([word for each in chain for word in each.words]) if len(chain) > 1 else piece)
+    return lines
+
+
+def turned_lines(words: list[Word]) -> list[Line]:
+    """Text that is not level keeps the runs and the order in which it was drawn."""
+    return [Line(list(run)) for _, run in groupby(words, lambda word: (word.line, word.angle))]
+
+
+def _pieces(words: list[Word]) -> list[Line]:
+    """Runs, cut wherever the gap is more than a space."""
+    pieces: list[list[Word]] = []
+    for _, run in groupby(words, lambda word: word.line):
+        last = None
+        for word in sorted(run, key=lambda word: word.box.x0):
+            if last and word.box.x0 - last.box.x1 <= SPACE * word.size and not _is_initial(last, word):
+                pieces[-1].append(word)
+            else:
+                pieces.append([word])
+            last = word
+    return [Line(piece) for piece in pieces]
+
+
+def _is_initial(word: Word, after: Word) -> bool:
+    return word.size > 2 * after.size and len(word.text) <= 2
+
+
+def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | None:
+    x0, y0, x1, y1 = piece.box
+    best = None
+    for distance in (TAB * piece.size, reach):
+        for other in nearby.within(x1 - piece.size, y0, x1 + distance, y1):
+            box = other.box
+            level = min(y1, box.y1) - max(y0, box.y0) > 0.5 * min(y1 - y0, box.y1 - box.y0)
+            if level and box.x0 > max(x0, x1 - piece.size) and (best is None or box.x0 < best.box.x0):
+                best = other
+        if best:
+            break
+    return best
+
+
+def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
+    size = max(left.size, right.size)
+    gap = (right.box.x0 - left.box.x1) / size
+    marked = labels.is_marker(left.text)
+    if size > 2 * min(left.size, right.size):
+        return marked and gap < SPACE and not left.text[0].isalnum()
+    if gap <= SPACE / 2:
+        return True
+    if marked and gap <= TAB and not labels.is_marker(right.text) and _starts_row(left, nearby):
+        return True
+    if _is_entry(left, right, nearby) or _is_field(left, right, gap):
+        return True
+    if gap > STRETCHED_SPACE or (gap > SPACE and not left.style.same_size(right.style)):
+        return False
+    covered, aligned = _follow_gap(left, right, nearby)
+    return aligned < 2 and (gap <= WIDE_SPACE or (covered and not aligned))
+
+
+def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
+    box = piece.box
+    return not any(nearby.within(box.x0 - SPACE * piece.size, box.cy, box.x0 - 0.01, box.cy))
+
+
+def _is_field(label: Line, value: Line, gap: float) -> bool:
+    named = label.text.endswith(":") and len(label.words) <= 4 and not label.text[0].islower()
+    return named and gap < FIELD and not value.text.endswith(":") and len(value.words) <= 6
+
+
+def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
+    """A line of a table of contents: its page number stands flush right, in a column of such numbers."""
+    if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
+        return False
+    box, size = number.box, number.size
+    if any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + TAB * size, box.cy)):
+        return False
+    column = nearby.within(box.x0, box.y0 - 8 * size, box.x1, box.y1 + 8 * size)
+    return sum(_is_folio(other.words[-1].text) and abs(other.box.x1 - box.x1) < size for other in column) >= 3
+
+
+def _is_folio(text: str) -> bool:
+    return len(text) < 6 and text.isalnum() and bool(labels.PAGE_NUMBER.fullmatch(text))
+
+
+def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, int]:
+    """Whether an adjacent line covers the gap, and how many lines start or end at its sides before one does."""
+    size, x0, x1, y = right.size, left.box.x1, right.box.x0, right.box.cy
+    reach, slack = GUTTER_REACH * size, ALIGNED * size
+    others = sorted(nearby.within(x0 - slack, y - reach, x1 + slack, y + reach), key=lambda line: abs(line.box.cy - y))
+    covered, starts, ends = False, 0, 0
+    for direction in (-1, 1):
+        low, high = x0, x1
+        for other in others:
+            box = other.box
+            distance = (box.cy - y) * direction
+            if distance < size / 2:
+                continue
+            if box.x0 - low > high - box.x1:
+                high = min(high, box.x0)
+            else:
+                low = max(low, box.x1)
+            if high - low < min(SPACE * size, x1 - x0) * 0.9:
+                covered = covered or (distance < 2.1 * size and other.style.same_size(right.style))
+                break
+            starts += abs(box.x0 - x1) < slack
+            ends += abs(box.x1 - x0) < slack
+    return covered, max(starts, ends)

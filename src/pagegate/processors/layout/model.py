@@ -1,0 +1,156 @@
+"""The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Block, Word
+
+NATIVE_SIZE_NOISE, OCR_SIZE_NOISE = 1.06, 1.22
+"""Two sizes within this ratio are one size. OCR infers a size from a box, which ascenders and specks stretch."""
+MOSTLY = 0.8
+"""The share of its letters at which a text is bold, italic or fixed-pitch as a whole."""
+
+
+class Style(NamedTuple):
+    size: float
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    font: str = ""
+    color: int = 0
+    ocr: bool = False
+
+    def noise(self, other: "Style") -> float:
+        return OCR_SIZE_NOISE if self.ocr or other.ocr else NATIVE_SIZE_NOISE
+
+    def larger(self, other: "Style") -> bool:
+        return self.size > other.size * self.noise(other)
+
+    def same_size(self, other: "Style") -> bool:
+        return not self.larger(other) and not other.larger(self)
+
+
+def style_of(words: Sequence[Word]) -> Style:
+    """The style of most of the letters. Bullets, numbers and punctuation have little say."""
+    weights: dict[tuple[float, str, int], float] = {}
+    total = bold = italic = mono = ocr = 0.0
+    for word in words:
+        text = word.text
+        weight = len(text) if text[0].isalpha() or text[-1].isalpha() or len(text) > 4 else 0.1
+        key = word.size, word.font, word.color
+        weights[key] = weights.get(key, 0.0) + weight
+        total += weight
+        if word.bold:
+            bold += weight
+        if word.italic:
+            italic += weight
+        if word.mono:
+            mono += weight
+        if word.source == "ocr":
+            ocr += weight
+    if not total:
+        return Style(10.0)
+    size, font, color = max(weights, key=weights.__getitem__)
+    if ocr:
+        sizes = sorted(word.size for word in words)
+        size = sizes[len(sizes) // 2]
+    most = MOSTLY * total
+    return Style(max(size, 1.0), bold >= most, italic >= most, mono >= most, font, color, ocr > total / 2)
+
+
+class Line:
+    """Words on one baseline in one column, from left to right."""
+
+    __slots__ = ("box", "style", "text", "words")
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+        self.box = Box.around([word.box for word in words])
+        self.text = " ".join([word.text for word in words])
+        self.style = style_of(words)
+
+    @property
+    def size(self) -> float:
+        return self.style.size
+
+
+def body_style(lines: Sequence[Line]) -> Style:
+    """The style of the running text: that of most characters, with long lines counting double."""
+    weights: Counter[Style] = Counter()
+    for line in lines:
+        weights[line.style] += len(line.text) * (2 if len(line.words) > 5 else 1)
+    if not weights:
+        return Style(10.0)
+    style = weights.most_common(1)[0][0]
+    if not style.ocr:
+        return style
+    passed, half = 0, weights.total() / 2
+    for each in sorted(weights):
+        if (passed := passed + weights[each]) >= half:
+            break
+    return each._replace(bold=sum(weight for other, weight in weights.items() if other.bold) > half)
+
+
+@dataclass(slots=True, eq=False)
+class Region:
+    """A block in the making."""
+
+    type: ElementType
+    box: Box
+    lines: list[Line] = field(default_factory=list)
+    role: str | None = None
+    confidence: float = 0.9
+    block: Block | None = None
+    """A table, which comes ready made."""
+    style: Style = field(init=False)
+    text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        lines = self.lines
+        self.text = " ".join([line.text for line in lines])
+        self.style = lines[0].style if len(lines) == 1 else style_of([word for line in lines for word in line.words])
+
+    @staticmethod
+    def of(lines: list[Line], type: ElementType = ElementType.PARAGRAPH, role: str | None = None) -> "Region":
+        return Region(type, Box.around([line.box for line in lines]), lines, role)
+
+    @property
+    def word_count(self) -> int:
+        return sum(len(line.words) for line in self.lines)
+
+    def mark(self, type: ElementType, confidence: float, role: str | None = None) -> None:
+        self.type, self.confidence, self.role = type, confidence, role
+
+
+class Boxed(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+T = TypeVar("T", bound=Boxed)
+
+
+class Nearby(Generic[T]):
+    """Finds what touches an area without looking at the whole page."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        boxed = [(item.box, item) for item in items]
+        heights = sorted(box.height for box, _ in boxed) or [1.0]
+        self._height = max(2 * heights[len(heights) // 2], heights[-1] / 64, 1.0)
+        self._bands: dict[int, list[tuple[Box, int, T]]] = {}
+        for box, item in boxed:
+            first = int(box.y0 // self._height)
+            for band in range(first, int(box.y1 // self._height) + 1):
+                self._bands.setdefault(band, []).append((box, first, item))
+        self._first, self._last = min(self._bands, default=0), max(self._bands, default=0)
+
+    def within(self, x0: float, y0: float, x1: float, y1: float) -> Iterator[T]:
+        start = max(int(y0 // self._height), self._first)
+        for band in range(start, min(int(y1 // self._height), self._last) + 1):
+            for (left, top, right, bottom), first, item in self._bands.get(band, ()):
+                if left <= x1 and right >= x0 and top <= y1 and bottom >= y0 and band in (first, start):
+                    yield item

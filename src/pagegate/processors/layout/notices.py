@@ -1,0 +1,80 @@
+"""Warnings and callouts, judged by label and frame together."""
+
+from itertools import pairwise
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Nearby, Region
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent
+
+LARGEST_FRAME = 0.45
+"""The share of the page above which a frame is the page's border or ground."""
+LABEL_GAP = 1.6
+"""How far an unframed warning's text may stand below its signal word."""
+TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
+
+
+def find_frames(page: PageContent) -> list[Box]:
+    """Outlined or shaded boxes, smallest first."""
+    limit = LARGEST_FRAME * page.frame.area
+    boxes = [shape.box for shape in page.shapes if shape.stroked or shape.fill != 0xFFFFFF]
+    level = sorted((rule for rule in page.rules if rule.width > 60), key=lambda rule: (round(rule.x0 / 4), rule.y0))
+    upright = [rule for rule in page.rules if rule.height > 8][:200]
+    for top, bottom in pairwise(level):
+        box = Box.around((top, bottom))
+        same = abs(top.x0 - bottom.x0) < 3 and abs(top.x1 - bottom.x1) < 3
+        if same and any(abs(side.cx - box.x0) < 4 and side.y_overlap(box) > 0.8 * box.height for side in upright):
+            boxes.append(box)
+    return sorted(
+        (box for box in boxes if box.width > 60 and box.height > 10 and box.area < limit), key=lambda b: b.area
+    )
+
+
+def gather_notices(regions: list[Region], frames: list[Box]) -> list[Region]:
+    texts = [region for region in regions if region.type in TEXT]
+    nearby, taken, notices = Nearby(texts), set[Region](), []
+    for region in texts:
+        match = labels.SIGNAL.match(region.text)
+        if not match or region in taken:
+            continue
+        role = next(name for name in labels.SIGNAL_WORDS if match[name])
+        alone = match.end() >= len(region.lines[0].text.rstrip("!: "))
+        first = next(word for word in region.lines[0].words if any(letter.isalpha() for letter in word.text))
+        emphasised = match[role].isupper() or (first.bold and not region.style.bold)
+        frame = next((box for box in frames if region.box.share_in(box) > 0.8), None)
+        if not (match["stop"] or emphasised or (alone and (frame or role != "note" or first.bold))):
+            continue
+        parts = _framed(region, frame, nearby) if frame else [region]
+        if alone and len(parts) == 1 and len(region.lines) == 1:
+            parts += _text_after(region, nearby)
+            if len(parts) == 1:
+                continue
+        parts = [part for part in parts if part not in taken]
+        taken.update(parts)
+        kind = ElementType.CALLOUT if role == "note" else ElementType.WARNING
+        notice = Region.of([line for part in parts for line in part.lines], kind, role)
+        notice.confidence = 0.97 if frame else 0.85
+        notices.append(notice)
+    return [region for region in regions if region not in taken] + notices
+
+
+def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:
+    """The label and what follows it in its frame, up to the next signal word."""
+    inside = [each for each in nearby.within(*frame) if each.box.share_in(frame) > 0.8 and each is not label]
+    if any(each.box.y1 < label.box.y0 and each.box.x_overlap(label.box) > 0 for each in inside):
+        return [label]
+    parts = [label]
+    for each in sorted(inside, key=lambda each: (each.box.y0, each.box.x0)):
+        if (match := labels.SIGNAL.match(each.text)) and (match["stop"] or match.end() == len(each.text)):
+            break
+        parts.append(each)
+    return parts
+
+
+def _text_after(label: Region, nearby: Nearby[Region]) -> list[Region]:
+    box, size = label.box, label.style.size
+    beside = nearby.within(box.x1, box.y0, box.x1 + 5 * size, box.y1)
+    under = nearby.within(box.x0, box.y1, box.x1 + 2 * size, box.y1 + LABEL_GAP * size)
+    found = [each for each in under if each is not label and each.box.y0 > box.cy]
+    return sorted(found or [each for each in beside if each is not label], key=lambda each: each.box.y0)[:1]

@@ -1,0 +1,131 @@
+"""Reading order, by cutting the page into bands and columns."""
+
+from pagegate.processors.layout.model import Region
+from pagegate.schemas.document import ElementType
+
+OVERLAP = 0.3
+"""Boxes may overlap by this much and still lie on two sides of a cut."""
+SECTION_GAP = 3.5
+"""White this tall right across the page ends a set of columns."""
+DEEPEST = 24
+"""Cuts within cuts. No real page has so many, and the limit keeps a spiral of boxes from costing quadratic time."""
+UNSURE = 0.6
+"""The confidence of blocks that overlap so that no cut parts them."""
+
+Regions = list[Region]
+
+
+def reading_order(regions: Regions, size: float, right_to_left: bool = False) -> Regions:
+    def order(group: Regions, depth: int) -> Regions:
+        if len(group) < 2:
+            return group
+        parts = _cut(group, size, right_to_left) if depth < DEEPEST else [group]
+        if len(parts) > 1:
+            return [region for part in parts for region in order(part, depth + 1)]
+        return untangle(group, depth)
+
+    def untangle(group: Regions, depth: int) -> Regions:
+        """Text wraps round floats, so order the text alone and put each float before the first text below its top."""
+        floats = [region for region in group if region.type in (ElementType.FIGURE, ElementType.CAPTION)]
+        if not floats or len(floats) == len(group):
+            for region in group:
+                region.confidence = min(region.confidence, UNSURE)
+            return sorted(group, key=lambda region: (region.box.y0, region.box.x0))
+        rest = order([region for region in group if region not in floats], depth + 1)
+        for each in sorted(floats, key=lambda region: region.box.y0):
+            later = (n for n, other in enumerate(rest) if other.box.y0 > each.box.y0 + size)
+            rest.insert(next(later, len(rest)), each)
+        return rest
+
+    return order(regions, 0)
+
+
+def _cut(group: Regions, size: float, right_to_left: bool) -> list[Regions]:
+    sections = _sections(_slices(group, 1, size), size)
+    if len(sections) > 1:
+        return sections
+    columns = _slices(group, 0, size)
+    return columns[::-1] if right_to_left else columns
+
+
+def _slices(group: Regions, axis: int, size: float) -> list[Regions]:
+    """The group, parted wherever white runs right through it: into columns on axis 0, into bands on axis 1."""
+    slices: list[Regions] = []
+    end = float("-inf")
+    for region in sorted(group, key=lambda region: region.box[axis]):
+        if region.box[axis] > end - OVERLAP * size:
+            slices.append([])
+        slices[-1].append(region)
+        end = max(end, region.box[axis + 2])
+    return slices
+
+
+Spans = list[tuple[float, float]]
+
+
+def _spans(spans: Spans, size: float) -> Spans:
+    """The stretches of x that are covered."""
+    merged: Spans = []
+    for x0, x1 in sorted(spans):
+        if merged and x0 <= merged[-1][1] - OVERLAP * size:
+            merged[-1] = merged[-1][0], max(x1, merged[-1][1])
+        else:
+            merged.append((x0, x1))
+    return merged
+
+
+def _sections(bands: list[Regions], size: float) -> list[Regions]:
+    """Bands, rejoined where the white between them is only a chance alignment of gaps in neighbouring columns."""
+    covers = [_spans([(region.box.x0, region.box.x1) for region in band], size) for band in bands]
+    sections: list[Regions] = []
+    start = floor = 0
+    while start < len(bands):
+        if len(covers[start]) < 2:
+            sections.append(bands[start])
+            start += 1
+            continue
+        spans, end = covers[start], start + 1
+        while end < len(bands) and len(wider := _spans(spans + covers[end], size)) > 1:
+            if not _flows_on(bands[end - 1], bands[end], size):
+                break
+            spans, end = wider, end + 1
+        while end > start + 1 and len(covers[end - 1]) < 2 and _leads_on(bands[end - 1]):
+            end -= 1
+        section = [region for band in bands[start:end] for region in band]
+        while start > floor and len(wider := _spans(spans + covers[start - 1], size)) >= len(spans):
+            if _gap(bands[start - 1], bands[start]) > SECTION_GAP * size:
+                break
+            spans, section, start = wider, sections.pop() + section, start - 1
+        sections.append(section)
+        start = floor = end
+    return sections
+
+
+def _gap(upper: Regions, lower: Regions) -> float:
+    return min(region.box.y0 for region in lower) - max(region.box.y1 for region in upper)
+
+
+def _leads_on(band: Regions) -> bool:
+    """A heading or a table's caption under a set of columns belongs to what comes next."""
+    return all(region.type is ElementType.HEADING or region.role == "table" for region in band)
+
+
+def _flows_on(upper: Regions, lower: Regions, size: float) -> bool:
+    gap = _gap(upper, lower) / size
+    if gap > SECTION_GAP:
+        return False
+    return not (_is_row(upper, size) and _is_row(lower, size) and _is_label_row(lower, size))
+
+
+def _is_row(band: Regions, size: float) -> bool:
+    return len(_slices(band, 0, size)) > 1
+
+
+def _is_label_row(band: Regions, size: float) -> bool:
+    """A term, a side heading or an icon, level with the text that it introduces."""
+    first, second, *_ = _slices(band, 0, size)
+    if len(first) > 1 or first[0].word_count > 6 or first[0].type in (ElementType.TABLE, ElementType.LIST_ITEM):
+        return False
+    top = min(second, key=lambda region: region.box.y0)
+    narrow = first[0].box.width < 0.6 * max(region.box.width for region in second)
+    return narrow and abs(first[0].box.y0 - top.box.y0) < size and top.type is not ElementType.FIGURE

@@ -1,0 +1,179 @@
+"""Lines into paragraphs: first stacks of closely set lines, then the breaks within each stack."""
+
+from dataclasses import replace
+from statistics import median
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Line, Nearby, Region
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Shape
+
+WIDEST_PITCH = 2.45
+"""Baseline to baseline in double-spaced text."""
+USUAL_PITCH = 1.5
+"""The widest pitch taken for one paragraph where the page has too little text to show its own."""
+EXTRA_LEAD = 0.22
+"""Space beyond the usual pitch that parts two paragraphs. Inline symbols push lines apart by less."""
+INDENT = 0.6
+
+
+def build_paragraphs(lines: list[Line], dividers: list[Box]) -> list[Region]:
+    lines = _with_initials(lines)
+    nearby = Nearby(lines)
+    below = _links(lines, nearby, dividers)
+    pitches = _pitches(below)
+    linked = set(below.values())
+    regions = []
+    for line in lines:
+        if line not in linked:
+            stack = [line]
+            while stack[-1] in below:
+                stack.append(below[stack[-1]])
+            regions += [Region.of(paragraph) for paragraph in _split(stack, pitches)]
+    return regions
+
+
+def _with_initials(lines: list[Line]) -> list[Line]:
+    """Puts each drop cap back at the start of its word."""
+    initials = [line for line in lines if len(line.text) <= 2 and line.text[-1].isupper()]
+    if not initials:
+        return lines
+    nearby, replaced = Nearby(lines), dict[Line, Line | None]()
+    for initial in initials:
+        box, letter = initial.box, initial.words[0]
+        beside = [
+            line
+            for line in nearby.within(box.x1, box.y0, box.x1 + 0.4 * initial.size, box.y1)
+            if initial.size > 2 * line.size and line.box.x0 > box.cx and line.box.cy > box.y0
+        ]
+        if len(beside) >= 2 and (first := min(beside, key=lambda line: line.box.y0)) not in replaced:
+            word, *rest = first.words
+            joined = replace(word, text=letter.text + word.text, box=word.box._replace(x0=box.x0))
+            replaced[initial], replaced[first] = None, Line([joined, *rest])
+            for line in beside:
+                line.box = line.box._replace(x0=box.x0)
+    return [kept for line in lines if (kept := replaced.get(line, line))]
+
+
+def _links(lines: list[Line], nearby: Nearby[Line], dividers: list[Box]) -> dict[Line, Line]:
+    """For each line the next one down, where each is the other's only neighbour and no rule parts them."""
+    rules = Nearby(Shape(box) for box in dividers)
+    below: dict[Line, Line] = {}
+    for line in lines:
+        under = _neighbours(line, nearby, 1)
+        if len(under) != 1 or _neighbours(under[0], nearby, -1) != [line]:
+            continue
+        upper, lower = line.box, under[0].box
+        between = rules.within(lower.x0, upper.y1 + 0.1 * line.size, lower.x1, lower.y0)
+        if lower.y0 < upper.y1 or not any(rule.box.width > 0.9 * max(upper.width, lower.width) for rule in between):
+            below[line] = under[0]
+    return below
+
+
+def _neighbours(line: Line, nearby: Nearby[Line], direction: int) -> list[Line]:
+    """The lines in the nearest row above or below."""
+    x0, y0, x1, y1 = line.box
+    size, y = line.size, (y0 + y1) / 2
+    near, far = y + direction * 0.5 * size, y + direction * WIDEST_PITCH * size
+    found = [
+        (distance, other)
+        for other in nearby.within(x0 - 2 * size, min(near, far), x1 + 2 * size, max(near, far))
+        if (distance := (other.box.cy - y) * direction) > 0.5 * size
+        and (line.box.x_overlap(other.box) > 0 or abs(other.box.x0 - x0) < 2 * size)
+    ]
+    if len(found) < 2:
+        return [other for _, other in found]
+    nearest = min(distance for distance, _ in found)
+    return [other for distance, other in found if distance < nearest + 0.5 * size]
+
+
+def _pitch(upper: Line, lower: Line) -> float:
+    return min(lower.box.y1 - upper.box.y1, lower.box.y0 - upper.box.y0, lower.box.cy - upper.box.cy)
+
+
+def _pitches(below: dict[Line, Line]) -> list[tuple[float, float]]:
+    """For each font size, the pitch of lines that plainly run on."""
+    seen: dict[int, list[float]] = {}
+    for upper, lower in below.items():
+        runs_on = lower.text[0].islower() or (len(upper.words) > 5 and upper.box.width > 0.95 * lower.box.width)
+        if runs_on and not labels.ends_sentence(upper.text) and upper.style.same_size(lower.style):
+            seen.setdefault(round(upper.size), []).append(_pitch(upper, lower))
+    return [(size, median(values)) for size, values in seen.items() if len(values) >= 2]
+
+
+def _widest_pitch(line: Line, pitches: list[tuple[float, float]]) -> float:
+    size = line.size
+    slack = size * (line.style.noise(line.style) - 1) + 0.5
+    usual = [pitch for other, pitch in pitches if abs(other - size) <= slack]
+    return max(usual) + EXTRA_LEAD * size * (1.5 if line.style.ocr else 1) if usual else USUAL_PITCH * size
+
+
+def _split(stack: list[Line], pitches: list[tuple[float, float]]) -> list[list[Line]]:
+    groups = [stack[:1]]
+    for line in stack[1:]:
+        last = groups[-1][-1]
+        limit = _widest_pitch(last, pitches)
+        if line.text[0].islower() and not labels.ends_sentence(last.text) and not labels.marker(line.text):
+            limit = max(limit + EXTRA_LEAD * line.size, 1.8 * line.size)
+        if _pitch(last, line) > limit or _changes_style(last, line):
+            groups.append([])
+        groups[-1].append(line)
+    return [paragraph for group in groups for paragraph in _split_by_shape(group)]
+
+
+def _changes_style(upper: Line, lower: Line) -> bool:
+    a, b = upper.style, lower.style
+    runs_on = lower.text[0].islower() and not labels.ends_sentence(upper.text)
+    if not a.same_size(b):
+        return not runs_on or max(a.size, b.size) > 1.35 * min(a.size, b.size)
+    if runs_on or (a.bold, a.mono, a.color) == (b.bold, b.mono, b.color):
+        return False
+    end, start = upper.words[-1], lower.words[0]
+    carried = (end.bold, end.mono, end.color) == (start.bold, start.mono, start.color)
+    return not carried or upper.box.width < 0.8 * lower.box.width or labels.ends_sentence(upper.text)
+
+
+def _split_by_shape(lines: list[Line]) -> list[list[Line]]:
+    if len(lines) == 1 or all(line.style.mono for line in lines):
+        return [lines]
+    paragraphs = [lines[:1]]
+    for index in range(1, len(lines)):
+        right = max(line.box.x1 for line in lines[max(0, index - 3) : index + 2])
+        after = lines[index + 1] if index + 1 < len(lines) else None
+        if _begins_paragraph(paragraphs[-1], lines[index], after, right):
+            paragraphs.append([])
+        paragraphs[-1].append(lines[index])
+    return paragraphs
+
+
+def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, right: float) -> bool:
+    first, last, size = paragraph[0], paragraph[-1], line.size
+    ended = labels.ends_sentence(last.text)
+    room = right - last.box.x1 - line.words[0].box.width
+    short = room > size
+    shift = (line.box.x0 - last.box.x0) / size
+    if mark := labels.marker(line.text):
+        listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * size
+        if mark[0] in labels.BULLETS or ended or short or listed or abs(shift) > INDENT:
+            return True
+    if labels.LEADER.search(last.text) or _ends_in_tab(last):
+        return True
+    if line.text[0].islower() and not ended:
+        return False
+    if shift < -INDENT and labels.FOOTNOTE_MARK.match(line.text):
+        return True
+    if line.text[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹" or ((ended or short) and labels.SOURCE_NOTE.match(line.text)):
+        return True
+    if abs(line.box.cx - last.box.cx) < INDENT * size and abs(shift) > INDENT:
+        return False  # Centred lines.
+    if shift > INDENT:
+        hangs = len(paragraph) == 1 and not short and (after is None or after.box.x0 > last.box.x0 + INDENT * size)
+        return not hangs and (ended or short)
+    if shift < -INDENT and len(paragraph) > 1:
+        return ended or short
+    return short and (ended or room > 0.25 * (right - last.box.x0))
+
+
+def _ends_in_tab(line: Line) -> bool:
+    words = line.words
+    return len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > 2 * line.size and len(words[-1].text) < 6

@@ -1,0 +1,95 @@
+"""Drafts into the elements of the canonical document."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from pagegate.processors.reconcile.model import Draft
+from pagegate.processors.tables.elements import table_lines, table_text
+from pagegate.processors.text import Vocabulary, code_text, join_lines, line_text
+from pagegate.schemas.document import FURNITURE, Confidence, Element, ElementType, Figure, Part, TextSpan
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
+
+LEADER = re.compile(r"\s*(?:[.·…]\s?){5,}\s*")
+
+
+def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
+    if draft.table:
+        return table_text(draft.table)
+    if draft.type is ElementType.FIGURE:
+        return "\n".join(map(line_text, draft.lines))
+    if draft.type is ElementType.CODE:
+        return "\n".join(code_text(block.lines) for _, block in draft.parts)
+    return LEADER.sub(" … ", join_lines(draft.lines, {} if draft.type is ElementType.EQUATION else vocabulary))
+
+
+def build_elements(drafts: list[Draft]) -> list[Element]:
+    captions: dict[str, str] = {}
+    for draft in drafts:
+        for relation in draft.relations:
+            if relation.type == "caption_of" and draft.role != "source":
+                captions.setdefault(relation.target, draft.text)
+    elements: list[Element] = []
+    path: list[tuple[int, str]] = []
+    for order, draft in enumerate(drafts):
+        depth = {ElementType.TITLE: 0, ElementType.HEADING: draft.level}.get(draft.type)
+        if depth is not None:
+            path = [entry for entry in path if entry[0] < depth]
+        elements.append(_element(draft, order, [text for _, text in path], captions.get(draft.element_id)))
+        if depth is not None:
+            path.append((depth, draft.text))
+    return elements
+
+
+def spans_of(lines: Iterable[list[Word]], page: PageContent) -> Iterator[TextSpan]:
+    for line in lines:
+        for source, run in groupby(line, lambda word: word.source):
+            words = list(run)
+            main = max(words, key=lambda word: len(word.text))
+            scores = [word.confidence for word in words if word.confidence is not None]
+            yield TextSpan(
+                source=source,
+                text=line_text(words),
+                page=page.number,
+                bbox=page.locate(Box.around([word.box for word in words])),
+                confidence=min(scores, default=None),
+                engine=main.font if source == "ocr" else None,
+                font=main.font if source == "native" else None,
+                size=main.size,
+            )
+
+
+def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> Element:
+    parts = [Part(page=page.number, bbox=page.locate(block.box)) for page, block in draft.parts]
+    spans = [
+        span
+        for page, block in draft.parts
+        for span in spans_of(table_lines(block) if block.grid else block.lines, page)
+    ]
+    figure = None
+    if draft.type in (ElementType.FIGURE, ElementType.EQUATION):
+        labels = draft.text.splitlines() if draft.type is ElementType.FIGURE else []
+        figure = Figure(crop=draft.block.crop, caption=caption, labels=labels)
+    furniture = draft.type in FURNITURE
+    return Element(
+        element_id=draft.element_id,
+        type=draft.type,
+        role=draft.role,
+        order=order,
+        text=draft.text,
+        searchable=draft.searchable and bool(draft.text.strip()) and not furniture,
+        page=draft.page.number,
+        level=draft.level,
+        heading_path=[] if furniture else path,
+        bbox=parts[0].bbox,
+        parts=parts,
+        text_spans=spans,
+        relations=draft.relations,
+        confidence=Confidence(
+            layout=min((block.confidence for _, block in draft.parts if block.confidence is not None), default=None),
+            text=min((span.confidence for span in spans if span.confidence is not None), default=None),
+        ),
+        table=draft.table,
+        figure=figure,
+    )

@@ -1,0 +1,72 @@
+"""Paragraphs and tables that continue in the next column or on the next page."""
+
+from pagegate.processors.layout import labels
+from pagegate.processors.reconcile.model import Draft
+from pagegate.processors.tables.elements import join_tables, to_table
+from pagegate.schemas.document import FURNITURE, ElementType
+
+RUNNING = (ElementType.PARAGRAPH, ElementType.LIST_ITEM)
+ASIDES = FURNITURE | {ElementType.FOOTNOTE}
+FLOATS = (ElementType.FIGURE, ElementType.TABLE, ElementType.CAPTION)
+"""A sentence may be interrupted by these and go on after them."""
+SHORT_NOTE = 60
+"""Characters. "Continued on the next page" and the like."""
+
+
+def join_continued(drafts: list[Draft]) -> list[Draft]:
+    kept: list[Draft] = []
+    text: Draft | None = None
+    table: Draft | None = None
+    caption: Draft | None = None
+    interrupted = False
+    for draft in drafts:
+        if draft.type is ElementType.TABLE:
+            if table and _joins_table(table, draft, caption):
+                caption = None
+                continue
+            draft.table = to_table(draft.block, draft.page, draft.element_id)
+            table, caption = draft, None
+        elif draft.type is ElementType.CAPTION and draft.role == "table" and caption is None:
+            caption = draft
+        elif draft.type not in ASIDES and not (len(draft.text) < SHORT_NOTE and labels.CONTINUED.search(draft.text)):
+            table = caption = None
+
+        if draft.type is ElementType.PARAGRAPH and text and _continues(text, draft, interrupted):
+            text.parts += draft.parts
+            text.text, interrupted = draft.text, False
+            continue
+        if draft.type in FLOATS:
+            interrupted = True
+        elif draft.type not in ASIDES:
+            text, interrupted = draft if draft.type in RUNNING else None, False
+        kept.append(draft)
+    return kept
+
+
+def _joins_table(table: Draft, draft: Draft, caption: Draft | None) -> bool:
+    assert table.table is not None
+    page, block = table.parts[-1]
+    between = caption.text if caption else None
+    if not join_tables(table.table, block, page, draft.block, draft.page, table.element_id, between):
+        return False
+    table.parts += draft.parts
+    return True
+
+
+def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
+    page, block = text.parts[-1]
+    box, size = draft.block.box, draft.style.size
+    turned_page = draft.page.number == page.number + 1
+    next_column = draft.page is page and box.y0 < block.box.y1 - size and box.x_overlap(block.box) < size
+    if not (turned_page or next_column) or not text.style.same_size(draft.style) or text.style.bold != draft.style.bold:
+        return False
+    last, first = block.lines[-1], draft.block.lines[0]
+    if labels.ends_sentence(text.text) or sum(map(len, block.lines)) < 4 or labels.LEADER.search(text.text[-40:]):
+        return False
+    if draft.text[0].islower():
+        return True
+    measure = max(block.box.width, box.width if len(block.lines) == 1 else 0.0)
+    full = last[-1].box.x1 - block.box.x0 + first[0].box.width + size > measure
+    flush = first[0].box.x0 - box.x0 < size / 2
+    long_enough = len(last) > 3 and (len(block.lines) > 1 or len(draft.block.lines) > 1)
+    return full and flush and long_enough and not interrupted and (turned_page or len(block.lines) > 2)

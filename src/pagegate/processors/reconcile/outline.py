@@ -1,0 +1,108 @@
+"""The title, and the levels of headings and of list items."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Style
+from pagegate.processors.reconcile.model import Draft
+from pagegate.schemas.document import FURNITURE, ElementType
+
+DEEPEST = 6
+DIVISION_RANKS = {
+    **dict.fromkeys(["part", "часть", "편"], -3),
+    **dict.fromkeys(["chapter", "appendix", "annex", "schedule", "глава", "приложение", "장"], -2),
+    **dict.fromkeys(["section", "раздел", "절"], -1),
+}
+"""Named divisions stand above articles (rank 0), which stand above numbered sections."""
+
+Bookmark = tuple[int, str, int]
+"""Level, title and page."""
+
+
+def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
+    marked = _bookmarked(drafts, bookmarks)
+    for draft in marked:
+        draft.type, draft.role = ElementType.HEADING, None
+    headings = [draft for draft in drafts if draft.type is ElementType.HEADING]
+    if headings and _is_title(headings, drafts):
+        title = headings.pop(0)
+        title.type, title.level = ElementType.TITLE, 1
+    top = min((level for draft, level in marked.items() if draft.type is ElementType.HEADING), default=1)
+    open_sections: list[Draft] = []
+    for heading in headings:
+        if heading in marked:
+            heading.level = marked[heading] - top + 1
+            open_sections = [each for each in open_sections if (each.level or 0) < heading.level]
+        else:
+            while open_sections and not _outranks(open_sections[-1], heading):
+                open_sections.pop()
+            heading.level = (open_sections[-1].level or 0) + 1 if open_sections else 1
+            heading.level = max(heading.level, _rank(heading) or 0)
+        heading.level = min(heading.level, DEEPEST)
+        open_sections.append(heading)
+
+
+def nest_lists(drafts: list[Draft]) -> None:
+    """A list item's level follows the indent of its marker."""
+    content = (draft for draft in drafts if draft.type not in FURNITURE)
+    for is_list, items in groupby(content, lambda draft: draft.type is ElementType.LIST_ITEM):
+        indents: list[float] = []
+        for item in items if is_list else ():
+            x, size = item.block.lines[0][0].box.x0, item.style.size
+            while indents and (x < indents[-1] + 0.8 * size or x > indents[-1] + 8 * size):
+                indents.pop()
+            indents.append(x)
+            item.level = len(indents)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d_]", "", text.casefold())
+
+
+def _bookmarked(drafts: list[Draft], bookmarks: list[Bookmark]) -> dict[Draft, int]:
+    """The blocks that bookmarks name, with their levels. Bookmarks that mostly name nothing are not believed."""
+    kinds = (ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_ITEM)
+    short: dict[tuple[int, str], list[Draft]] = {}
+    for draft in drafts if bookmarks else ():
+        if draft.type in kinds and len(draft.text) < 200:
+            short.setdefault((draft.page.number, _letters(draft.text)), []).append(draft)
+    marked = {}
+    for level, title, page in bookmarks:
+        if _letters(title) and (same := short.get((page, _letters(title)))):
+            draft = next((each for each in same if each.type is ElementType.HEADING), same[0])
+            same.remove(draft)
+            marked[draft] = level
+    return marked if 2 * len(marked) >= len(bookmarks) else {}
+
+
+def _is_title(headings: list[Draft], drafts: list[Draft]) -> bool:
+    """The first heading, if it opens the document, has no number, and is larger than all the others."""
+    first, *others = headings
+    before = Counter(draft.type for draft in drafts[: drafts.index(first)] if len(draft.text) > 100)
+    if first.page.number > 1 or _rank(first) is not None or before[ElementType.PARAGRAPH] or not others:
+        return False
+    return all(first.style.larger(other.style) for other in others)
+
+
+def _rank(heading: Draft) -> int | None:
+    """How deep its own number says that a heading is."""
+    if match := labels.DIVISION.match(heading.text):
+        return DIVISION_RANKS.get((match[1] or match[2]).lower(), 0)
+    match = labels.SECTION_NUMBER.match(heading.text)
+    number = match and (match[1] or match[2])
+    return number.count(".") + 1 if number else None
+
+
+def _outranks(upper: Draft, lower: Draft) -> bool:
+    above, below = _rank(upper), _rank(lower)
+    if above is not None and below is not None and above != below:
+        return above < below and (above > 0 or not lower.style.larger(upper.style))
+    if not upper.style.same_size(lower.style):
+        return upper.style.larger(lower.style)
+    return (above is None or below is None) and _weight(upper.style, upper.text) > _weight(lower.style, lower.text)
+
+
+def _weight(style: Style, text: str) -> tuple[bool, bool, bool]:
+    return style.bold, labels.is_capitals(text), not style.italic

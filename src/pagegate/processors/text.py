@@ -1,0 +1,135 @@
+"""Lines into text as a reader would copy it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from pagegate.schemas.page import Word
+
+HYPHENS = "-‐‑"
+TOKEN = re.compile(r"\w+(?:[-‐‑]\w+)*")
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+"""Scripts that put no space between words."""
+HANGUL = re.compile("[가-힣]+")
+CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "и", "или"})
+"""A hyphen before one of these is suspended, as in "pre- and post-war"."""
+COMPOUND_HEAD = re.compile(
+    r"self|non|well|ill|half|cross|high|low|long|short|full|two|three|four|five|six|third|twenty|thirty|forty|fifty"
+    r"|real|large|small|open|fail|кое|северо|юго|научно|технико"
+)
+COMPOUND_TAIL = re.compile(
+    r"based|related|specific|oriented|driven|known|free|term|scale|level|up|off|made|owned|proof|party|friendly"
+    r"|dimensional|dependent|resistant|нибудь|либо|таки"
+)
+KOREAN_ENDING = re.compile(
+    r"은|는|을|를|의|에|에서|에게|으로|로|와|과|가|도|다|고|며|서|요|오|까지|부터|니다|시오|십시오|세요|습니다|합니다|입니다"
+    r"|됩니다|한다|된다|하고|하여|하며|하는|하면|되는|되어|되면|었다|였다|적인|적으로"
+)
+"""Particles and verb endings, which never begin a word."""
+KOREAN_FINALS = frozenset(
+    "은는을를의에서게로와과이가도다고며면여어아한할된될인및수그등후전때지만터요오야해나든른운던각더안못새첫두세"
+)
+"""The syllables in which nearly all Korean words end, once they carry their particle."""
+
+Vocabulary = Mapping[str, int]
+
+
+def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
+    """How often each word is spelt whole, which is certain only away from the ends of lines."""
+    counts: Counter[str] = Counter()
+    for line in lines:
+        counts.update(TOKEN.findall(" ".join([word.text for word in line[1:-1]]).lower()))
+    return counts
+
+
+def line_text(line: list[Word]) -> str:
+    text = " ".join([word.text for word in line])
+    if text.isascii() or not UNSPACED.search(text):
+        return text
+    pieces = [line[0].text]
+    for before, word in pairwise(line):
+        close = word.box.x0 - before.box.x1 < 0.5 * word.size
+        pieces.append(word.text if close and _unspaced(before.text, word.text) else f" {word.text}")
+    return "".join(pieces)
+
+
+def join_lines(lines: list[list[Word]], vocabulary: Vocabulary | None = None) -> str:
+    """One string, with the words that a line's end had broken made whole."""
+    lines = [line for line in lines if line]
+    if len(lines) < 2:
+        return line_text(lines[0]) if lines else ""
+    widest = max(line[-1].box.x1 - line[0].box.x0 for line in lines)
+    pieces = [line_text(lines[0])]
+    for line, following in pairwise(lines):
+        full = line[-1].box.x1 - line[0].box.x0 > widest - 1.1 * line[-1].size
+        cut, glue = _joint(line[-1].text, following[0].text, full and len(line) > 2, vocabulary or {})
+        if cut:
+            pieces[-1] = pieces[-1][:-1]
+        pieces += [glue, line_text(following)]
+    return "".join(pieces)
+
+
+def code_text(lines: list[list[Word]]) -> str:
+    """Fixed-pitch text with its line breaks, indents and runs of spaces."""
+    words = [word for line in lines for word in line]
+    pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words) or 1.0
+    left, rows = min(word.box.x0 for word in words), []
+    step = min((b[0].box.y1 - a[0].box.y1 for a, b in pairwise(lines) if b[0].box.y0 > a[0].box.cy), default=0.0)
+    for index, line in enumerate(lines):
+        if index and step and line[0].box.y1 - lines[index - 1][0].box.y1 > 1.6 * step:
+            rows.append("")
+        row, edge = "", left
+        for word in line:
+            row += " " * max(bool(row), min(200, round((word.box.x0 - edge) / pitch))) + word.text
+            edge = word.box.x1
+        rows.append(row)
+    return "\n".join(rows)
+
+
+def _unspaced(before: str, after: str) -> bool:
+    return bool(UNSPACED.match(before[-1]) and UNSPACED.match(after[0]))
+
+
+def _joint(before: str, after: str, full: bool, vocabulary: Vocabulary) -> tuple[bool, str]:
+    """Whether to drop the last character before a line break, and what to put in the break's place."""
+    last = before[-1]
+    if last in HYPHENS and len(before) > 1 and before[-2] not in HYPHENS:
+        if after in CONJUNCTIONS and before[:-1].lower() + after not in vocabulary:
+            return False, " "
+        return _is_soft(before[:-1], after, vocabulary), ""
+    if (last in "–—/" and len(before) > 1 and "://" not in before) or _unspaced(before, after):
+        return False, ""
+    if "://" in before and last in "/._=?&" and re.search(r"\w[/._=-]\w|/$", after) and "://" not in after:
+        return False, ""
+    if full and HANGUL.match(last) and HANGUL.match(after):
+        return False, "" if _korean_word_runs_on(before, after, vocabulary) else " "
+    return False, " "
+
+
+def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
+    """Whether the typesetter added this hyphen. The document's own spelling decides where it can."""
+    heads, tails = TOKEN.findall(before), TOKEN.match(after)
+    if not heads or not tails or not before[-1].isalpha() or not after[0].isalpha() or "://" in before:
+        return False
+    head, tail = heads[-1].lower(), tails[0].lower()
+    solid, hyphenated = vocabulary.get(head + tail, 0), vocabulary.get(f"{head}-{tail}", 0)
+    if solid != hyphenated:
+        return solid > hyphenated
+    if after[0].isupper():
+        return heads[-1].isupper() and tails[0].isupper() and tail.isalpha() and len(head + tail) > 6
+    if heads[-1].isupper() or HANGUL.match(after) or not (head + tail).isalpha():
+        return False  # An acronym, or a compound, which typesetters break only at its own hyphens.
+    if (COMPOUND_HEAD.fullmatch(head) and len(tail) > 3) or COMPOUND_TAIL.fullmatch(tail):
+        return False
+    return not (min(len(head), len(tail)) > 3 and head in vocabulary and tail in vocabulary)
+
+
+def _korean_word_runs_on(before: str, after: str, vocabulary: Vocabulary) -> bool:
+    """Korean is often broken between any two syllables, with no hyphen to show it."""
+    head, tail = HANGUL.findall(before)[-1], HANGUL.findall(after)[0]
+    if head + tail in vocabulary or KOREAN_ENDING.fullmatch(tail):
+        return True
+    if head in vocabulary or tail in vocabulary:
+        return False
+    return head[-1] not in KOREAN_FINALS and min(len(head), len(tail)) == 1
