@@ -10,7 +10,10 @@ from pagegate.exports.context import attachments, readable
 from pagegate.schemas.base import Model
 from pagegate.schemas.document import BBox, Document, Status
 
-CSV_COLUMNS = ["source_name", "document_id", "document_version_id", "status", "table_id", "section", "caption", "warnings", "row", "row_label", "column_label", "value", "page", "cell_id"]
+CSV_COLUMNS = (
+    *("source_name", "document_id", "document_version_id", "status", "table_id", "section", "caption", "warnings"),
+    *("row", "row_label", "column_label", "value", "page", "cell_id"),
+)
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)*%?")
 
