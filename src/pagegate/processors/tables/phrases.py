@@ -1,0 +1,178 @@
+"""Words into phrases, which are the lines of cells, and phrases into lines across the page. Lengths are in font sizes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+
+from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.wording import BULLETS, CURRENCY, LEADER, is_figure
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Word
+
+SPACE = 0.42
+"""An ordinary space is narrower than this, except in typewriter faces."""
+WIDEST_SPACE = 0.7
+"""Typewriter spaces and most stretched ones are narrower than this; gutters seldom are."""
+WIDEST_STRETCH = 2.0
+"""Justified text stretches all the spaces of a line alike, up to this."""
+BULLET_INDENT = 3.0
+SAME_LINE = 0.35
+
+_THOUSANDS = re.compile(r"\d{3}\b")
+
+
+@dataclass(slots=True)
+class Phrase:
+    """Words of one line that belong together. `first` and `last` are its columns, once it has been placed."""
+
+    words: list[Word]
+    box: Box
+    text: str
+    size: float
+    bold: bool
+    figure: bool
+    first: int = 0
+    last: int = 0
+
+    @staticmethod
+    def of(words: list[Word]) -> "Phrase":
+        head = words[0]
+        if len(words) == 1 and not head.angle:
+            return Phrase(words, head.box, head.text, head.size, head.bold, is_figure(head.text))
+        text, box = " ".join([word.text for word in words]), Box.around([word.box for word in words])
+        if head.angle:  # Upright text in a header stands on the line at its foot.
+            box = box._replace(y0=box.y1 - head.size)
+        middle = words[len(words) // 2]
+        return Phrase(words, box, text, middle.size, middle.bold and head.bold, is_figure(text))
+
+    def placed(self, first: int, last: int) -> "Phrase":
+        return Phrase(self.words, self.box, self.text, self.size, self.bold, self.figure, first, last)
+
+
+@dataclass(slots=True)
+class Line:
+    phrases: list[Phrase]
+    """From left to right."""
+    box: Box
+
+    @staticmethod
+    def of(phrases: list[Phrase]) -> "Line":
+        return Line(phrases, phrases[0].box if len(phrases) == 1 else Box.around([phrase.box for phrase in phrases]))
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+
+def font_size(lines: list[Line]) -> float:
+    return max(1.0, median(phrase.size for line in lines for phrase in line.phrases))
+
+
+def phrases_of(lines: Iterable[Line]) -> list[Phrase]:
+    return [phrase for line in lines for phrase in line.phrases]
+
+
+def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
+    """From top to bottom."""
+    groups: list[list[Phrase]] = []
+    level = size = 0.0
+    for phrase in sorted(phrases, key=lambda phrase: phrase.box.y0 + phrase.box.y1):
+        if groups and phrase.box.cy - level <= SAME_LINE * min(size, phrase.size):
+            groups[-1].append(phrase)
+        else:
+            groups.append([phrase])
+            level, size = phrase.box.cy, phrase.size
+    return [Line.of(sorted(group, key=lambda phrase: phrase.box.x0)) for group in groups]
+
+
+def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
+    """The words that say something, and the dots that only lead from one cell to the next."""
+    said, leaders = list[Word](), list[Word]()
+    for dotted, group in groupby(words, lambda word: not word.text.strip(".·…_-=")):
+        run = list(group)
+        if dotted and sum(word.text in ".·" for word in run) >= 4:
+            leaders += run
+        elif dotted:
+            for word in run:
+                (leaders if len(word.text) > 3 and LEADER.fullmatch(word.text) else said).append(word)
+        else:
+            said += run
+    return said, leaders
+
+
+def read_phrases(words: list[Word], ruling: Ruling) -> list[Phrase]:
+    walls = _Walls(ruling.upright)
+    level, turned = list[Phrase](), list[Phrase]()
+    for (_, angle), group in groupby(words, lambda word: (word.line, word.angle)):
+        if angle:
+            turned.append(Phrase.of(list(group)))
+        else:
+            level += map(Phrase.of, _split(list(group), walls))
+    return [phrase for line in to_lines(level) for phrase in _rejoined(line.phrases, walls)] + turned
+
+
+class _Walls:
+    def __init__(self, upright: list[Box]) -> None:
+        self.rules, self.xs = upright, [rule.cx for rule in upright]
+
+    def part(self, left: Box, right: Box) -> bool:
+        near = self.rules[bisect_left(self.xs, left.x1 - 1) : bisect_right(self.xs, right.x0 + 1)]
+        return any(rule.y0 <= left.cy <= rule.y1 for rule in near)
+
+
+def _split(run: list[Word], walls: _Walls) -> Iterator[list[Word]]:
+    start = 0
+    for index, (left, right) in enumerate(pairwise(run), 1):
+        gap = max(right.box.x0 - left.box.x1, left.box.x0 - right.box.x1) / (left.size or 1)
+        if (gap > SPACE and _apart(left, right, gap)) or (walls.xs and walls.part(left.box, right.box)):
+            yield run[start:index]
+            start = index
+    yield run[start:]
+
+
+def _apart(left: Word, right: Word, gap: float) -> bool:
+    if gap <= SPACE or gap > WIDEST_SPACE:
+        return gap > SPACE
+    if right.text in CURRENCY and not left.mono:
+        return True
+    numbers = left.text[-1] in "0123456789%)" and is_figure(left.text) and is_figure(right.text)
+    return numbers and not (left.mono and left.text.isdigit() and _THOUSANDS.match(right.text))
+
+
+def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
+    """Joins what only seems apart: separate runs, a bullet and its item, a sign and its sum, justified words."""
+    gaps = [(right.box.x0 - left.box.x1) / (left.size or 1) for left, right in pairwise(phrases)]
+    words = phrases[0].words
+    whole = phrases[0]
+    for index, (left, right) in enumerate(pairwise(phrases)):
+        gap = gaps[index]
+        joins = (
+            not _apart(left.words[-1], right.words[0], gap)
+            or (left.text in CURRENCY and right.figure)
+            or (left.text in BULLETS and gap < BULLET_INDENT and not right.figure and _is_item(left, right))
+            or (gap < WIDEST_STRETCH and _justified(phrases, gaps, index))
+        )
+        if joins and not (walls.xs and walls.part(left.box, right.box)):
+            words = words + right.words
+        else:
+            yield whole if words is whole.words else Phrase.of(words)
+            whole, words = right, right.words
+    yield whole if words is whole.words else Phrase.of(words)
+
+
+def _is_item(bullet: Phrase, text: Phrase) -> bool:
+    """A dash or a tick may also be a cell's whole value, which its neighbour does not follow so closely."""
+    return len(text.text) > 3 and (bullet.text in "•◦▪‣" or text.box.x0 - bullet.box.x1 < 1.5 * bullet.size)
+
+
+def _justified(phrases: list[Phrase], gaps: list[float], index: int) -> bool:
+    """Whether this gap is one of several equal ones between the single words of a sentence."""
+    for start in (index - 1, index):
+        if start >= 0 and start + 1 < len(gaps) and abs(gaps[start] - gaps[start + 1]) < 0.04:
+            three = phrases[start : start + 3]
+            if len(three[1].words) == 1 and any(p.text[0].islower() and p.text.isalpha() for p in three[1:]):
+                return True
+    return False

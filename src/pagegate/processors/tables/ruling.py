@@ -1,0 +1,155 @@
+"""The lines that a reader sees on a page: rules, and the edges of shading."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pagegate.processors.boxes import join_rules
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
+
+Stretch = tuple[float, float]
+
+PAPER = 0xFB
+"""A fill this light in every channel is the paper itself."""
+SEAM = 0.6
+"""Points. Two areas of one colour that are this close look like one."""
+TILE = 40.0
+"""Points. Shapes are filed by squares of this size, so that each is compared with few others."""
+UNDERLINE_OVERHANG = 0.35
+"""In font sizes. An underline ends where its words do, give or take a space; a table's rule runs on."""
+
+
+@dataclass(slots=True)
+class Fence:
+    """All the rules along one x or one y."""
+
+    at: float
+    stretches: list[Stretch]
+
+    @property
+    def length(self) -> float:
+        return sum(end - start for start, end in self.stretches)
+
+    def cover(self, start: float, end: float) -> float:
+        """The share of this stretch that is ruled."""
+        first = max(0, bisect_left(self.stretches, (start, start)) - 1)
+        near = self.stretches[first : bisect_left(self.stretches, (end, end))]
+        return sum(max(0.0, min(end, b) - max(start, a)) for a, b in near) / max(end - start, 0.01)
+
+    def joined(self, other: "Fence") -> "Fence":
+        longer = max(self, other, key=lambda fence: fence.length)
+        return Fence(longer.at, _united(self.stretches + other.stretches))
+
+
+@dataclass(slots=True)
+class Ruling:
+    level: list[Box]
+    """From top to bottom."""
+    upright: list[Box]
+    """From left to right."""
+
+    @staticmethod
+    def of(page: PageContent, words: list[Word]) -> "Ruling":
+        edges = list(_shading_edges(page))
+        rules = join_rules(page.rules + edges) if edges else page.rules
+        level = _without_underlines([rule for rule in rules if rule.width > rule.height], words)
+        upright = [rule for rule in rules if rule.width <= rule.height]
+        return Ruling(sorted(level, key=lambda rule: rule.cy), sorted(upright, key=lambda rule: rule.cx))
+
+    def within(self, box: Box, slack: float = 2.0) -> "Ruling":
+        area = box.padded(slack)
+        level = (rule.clipped(area) for rule in self.level if area.y0 <= rule.cy <= area.y1)
+        upright = (rule.clipped(area) for rule in self.upright if area.x0 <= rule.cx <= area.x1)
+        return Ruling([r for r in level if r.width > 3 * slack], [r for r in upright if r.height > 3 * slack])
+
+    def level_fences(self, reach: float) -> list[Fence]:
+        return _fences(((rule.cy, rule.x0, rule.x1) for rule in self.level), reach)
+
+    def upright_fences(self, reach: float) -> list[Fence]:
+        return _fences(((rule.cx, rule.y0, rule.y1) for rule in self.upright), reach)
+
+
+def _fences(rules: Iterable[tuple[float, float, float]], reach: float) -> list[Fence]:
+    """Rules within `reach` of each other are one fence, as the two lines of a double border are."""
+    groups: list[list[tuple[float, float, float]]] = []
+    for rule in rules:
+        if groups and rule[0] - groups[-1][0][0] <= reach:
+            groups[-1].append(rule)
+        else:
+            groups.append([rule])
+    return [Fence((group[0][0] + group[-1][0]) / 2, _united([rule[1:] for rule in group])) for group in groups]
+
+
+def _united(stretches: list[Stretch]) -> list[Stretch]:
+    united: list[Stretch] = []
+    for start, end in sorted(stretches):
+        if united and start <= united[-1][1] + SEAM:
+            united[-1] = (united[-1][0], max(end, united[-1][1]))
+        else:
+            united.append((start, end))
+    return united
+
+
+def is_tint(fill: int | None) -> bool:
+    return fill is not None and min(fill.to_bytes(3)) < PAPER
+
+
+def _shading_edges(page: PageContent) -> Iterator[Box]:
+    """Where one colour ends. Word processors paint a shaded cell in many pieces, whose seams are no edges."""
+    by_fill = defaultdict[int | None, list[Box]](list)
+    for shape in page.shapes:
+        if shape.rectangular and is_tint(shape.fill) and shape.box.area < 0.8 * page.frame.area:
+            by_fill[shape.fill].append(shape.box)
+    for boxes in map(_outermost, by_fill.values()):
+        for y, start, end in _unshared([(b.y0, b.x0, b.x1) for b in boxes] + [(b.y1, b.x1, b.x0) for b in boxes]):
+            yield Box(start, y - 0.1, end, y + 0.1)
+        for x, start, end in _unshared([(b.x0, b.y0, b.y1) for b in boxes] + [(b.x1, b.y1, b.y0) for b in boxes]):
+            yield Box(x - 0.1, start, x + 0.1, end)
+
+
+def _outermost(boxes: list[Box]) -> list[Box]:
+    kept, tiles = [], defaultdict[tuple[int, int], list[Box]](list)
+    for box in sorted(boxes, key=lambda box: -box.area):
+        if any(box.share_in(other) > 0.9 for other in tiles[int(box.cx // TILE), int(box.cy // TILE)]):
+            continue
+        kept.append(box)
+        for across in range(int(box.x0 // TILE), int(box.x1 // TILE) + 1):
+            for down in range(int(box.y0 // TILE), int(box.y1 // TILE) + 1):
+                tiles[across, down].append(box)
+    return kept
+
+
+def _unshared(sides: list[tuple[float, float, float]]) -> Iterator[tuple[float, float, float]]:
+    """Sides are (position, from, to), and opposite sides run opposite ways, so those that meet cancel out."""
+    groups: list[list[tuple[float, float, float]]] = []
+    for side in sorted(sides):
+        if groups and side[0] - groups[-1][-1][0] <= SEAM:
+            groups[-1].append(side)
+        else:
+            groups.append([side])
+    for group in groups:
+        depth, since = 0, 0.0
+        for point, step in sorted([(side[1], 1) for side in group] + [(side[2], -1) for side in group]):
+            if depth and point - since > 2 * SEAM:
+                yield group[0][0], since, point
+            depth, since = depth + step, point
+
+
+def _without_underlines(level: list[Box], words: list[Word]) -> list[Box]:
+    if not level:
+        return level
+    words = sorted(words, key=lambda word: word.box.y1)
+    bottoms = [word.box.y1 for word in words]
+
+    def underlines(rule: Box) -> bool:
+        near = words[bisect_left(bottoms, rule.cy - 1) : bisect_right(bottoms, rule.cy + 3)]
+        over = [word for word in near if word.box.x1 > rule.x0 and word.box.x0 < rule.x1]
+        if not over:
+            return False
+        text, slack = Box.around(word.box for word in over), UNDERLINE_OVERHANG * over[0].size
+        inked = sum(word.box.width for word in over) > 0.7 * rule.width
+        return inked and text.x0 - slack <= rule.x0 and rule.x1 <= text.x1 + slack
+
+    return [rule for rule in level if not underlines(rule)]
