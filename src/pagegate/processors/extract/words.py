@@ -194,7 +194,8 @@ def _finish(pen: _Pen, line: int, angle: int) -> Iterator[Drawn]:
     if angle:
         box = Box(round(pen.x0, 2), round(pen.y0, 2), round(pen.x1, 2), round(pen.y1, 2))
     else:
-        if pen.y1 - pen.y0 > 3 * size:  # A Type 3 font may state any size and scale its glyphs to make up for it.
+        # A Type 3 font may state any size and scale its glyphs to make up for it. A mathematics font is just tall.
+        if pen.y1 - pen.y0 > 3 * size and "Math" not in span["font"]:
             size = pen.y1 - pen.y0
         base = span["origin"][1]
         if not pen.y0 - size <= base <= pen.y1 + size:  # A long span that climbs, as on a skewed page.

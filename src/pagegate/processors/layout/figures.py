@@ -1,132 +1,215 @@
-"""Pictures and drawings, with the words that label them; and frames, which are drawn but hold running text."""
+"""Pictures and drawings, with the words that label them."""
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.layout import labels
-from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.processors.layout.model import Line, Nearby, Region, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
 
-SMALLEST_FIGURE = 2.5
+SMALLEST = {"picture": 2.5, "drawing": 4.0}
 """Anything lower or narrower is an icon or an ornament."""
 BACKGROUND = 0.7
 """The share of the page above which a picture or a shape is its background."""
 PART_GAP = 1.5
-"""The parts of one drawing lie this close together."""
+"""The marks of one drawing lie this close together."""
 LABEL_GAP = 1.6
+LOOSE_PART, LOOSE_GAP = 12.0, 7.0
+"""A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
 LABEL_WORDS = 7
 PROSE_WORDS = 18
-TEXT_COVER = 0.22
+TEXT_COVER = 0.2
 """An area that sentences cover to this share is a ground for text, or a picture of text."""
+MOST_DRAWINGS = 60
+"""A page with more is a catalogue of icons, and only the largest are kept."""
 
 
 def find_figures(page: PageContent, texts: list[Region], tables: list[Region], body: Style) -> list[Region]:
     """The text regions, with those that label a figure replaced by that figure."""
-    nearby = Nearby(texts)
-    areas = [(box, "picture") for box in page.pictures if not _is_ground(box, nearby, page.frame)]
-    areas += [(box, "drawing") for box in _drawings(page, nearby, tables, body.size)]
-    areas = [
-        (box, role)
-        for box, role in areas
-        if min(box.width, box.height) >= SMALLEST_FIGURE * body.size or any(_inside(box, nearby))
-        if not any(box.share_in(table.box) > 0.5 for table in tables)
-    ]
+    text = _Text(texts, body)
+    pictures = [box for box in page.pictures if not text.lies_on(box, page.frame)]
+    drawings = sorted(_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
+    drawings = [text.with_labels(box) for box in _joined(drawings, text) if _is_large(box, "drawing", body)]
+    areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
-    for group in clusters([box.padded(-1) for box, _ in areas], 0, 0):
-        box = Box.around(areas[index][0] for index in group)
-        role = max((areas[index] for index in group), key=lambda area: area[0].area)[1]
-        own = [region for region in _inside(box, nearby) if region not in taken and _may_label(region, box)]
-        taken.update(own)
-        while role == "drawing" and (more := [each for each in _beside(box, nearby, body) if each not in taken]):
-            own += more
-            taken.update(more)
-            box = Box.around([box, *(region.box for region in more)])
-        figure = Region(ElementType.FIGURE, box, [line for region in _in_rows(own) for line in region.lines], role)
-        figure.confidence = 0.95 if role == "picture" else 0.8
-        figures.append(figure)
+    for group in _overlapping(areas):
+        box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
+        own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
+        if _is_large(box, role, body) or any(region.style.ocr for region in own):
+            taken.update(own)
+            box = Box.around([box, *(region.box for region in own)])
+            lines = _in_rows([line for region in own for line in region.lines])
+            figures.append(Region(ElementType.FIGURE, box, lines, role, 0.95 if role == "picture" else 0.8))
     return [region for region in texts if region not in taken] + figures
 
 
 def is_prose(region: Region) -> bool:
     words = sum(word.text[0].isalpha() for line in region.lines for word in line.words)
-    return words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text))
+    running = words >= 3 * len(region.lines)
+    return running and (words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text)))
 
 
-def _inside(box: Box, nearby: Nearby[Region]) -> list[Region]:
-    return [region for region in nearby.within(*box) if region.box.share_in(box) > 0.6]
+class _Text:
+    """The page's text, as the search for figures needs to ask about it."""
+
+    def __init__(self, regions: list[Region], body: Style) -> None:
+        self.body, self.all = body, Nearby(regions)
+        self.sentences = {region for region in regions if is_prose(region)}
+        self.prose = Nearby(region for region in regions if region in self.sentences)
+
+    def inside(self, box: Box) -> list[Region]:
+        return [region for region in self.all.within(*box) if region.box.share_in(box) > 0.6]
+
+    def lies_on(self, box: Box, frame: Box) -> bool:
+        """The area is a ground for text, or a picture of text, and no figure."""
+        inside = self.inside(box)
+        if (
+            inside
+            and box.area > BACKGROUND * frame.area
+            and any(r in self.sentences or not r.style.ocr for r in inside)
+        ):
+            return True
+        if sum(region.box.area for region in inside if region in self.sentences) > TEXT_COVER * box.area:
+            return True
+        worded = [region for region in inside if region.word_count > 3 or not region.style.ocr]
+        return sum(region.box.area for region in worded) > 2 * TEXT_COVER * box.area and not any(
+            "=" in region.text for region in inside
+        )
+
+    def crosses(self, box: Box) -> bool:
+        """Running text or a caption lies in the area."""
+        return any(
+            region.box.share_in(box) > 0.3 and (region in self.sentences or labels.CAPTION.match(region.text))
+            for region in self.all.within(*box)
+        )
+
+    def may_label(self, region: Region) -> bool:
+        if labels.CAPTION.match(region.text) or labels.SOURCE_NOTE.match(region.text):
+            return False
+        return (region.style.ocr and not self.body.ocr) or not (region in self.sentences or self._heads(region))
+
+    def _heads(self, region: Region) -> bool:
+        box, style, size = region.box, region.style, self.body.size
+        if sum(map(str.isalpha, region.text)) < max(4, len(region.text) / 2):
+            return False
+        stands_out = style.larger(self.body) or (style.bold and not self.body.larger(style))
+        leads = stands_out and any(self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size))
+        return leads or style.size > 1.5 * size
+
+    def with_labels(self, box: Box) -> Box:
+        """The area, grown over its tick values, axis titles and legend."""
+        for _ in range(4):
+            beside = (
+                each for each in self.all.within(*box.padded(LABEL_GAP * self.body.size)) if self._is_label(each, box)
+            )
+            grown = Box.around([box, *(region.box for region in beside)])
+            if grown == box or (self.crosses(grown) and not self.crosses(box)):
+                break
+            box = grown
+        return box
+
+    def _is_label(self, region: Region, box: Box) -> bool:
+        style, body = region.style, self.body
+        titles = region.box.y1 < box.y0 and (style.larger(body) or (style.bold and not body.larger(style)))
+        return (
+            self.may_label(region)
+            and all(sum(word.text[0].isalpha() for word in line.words) <= LABEL_WORDS for line in region.lines)
+            and not (titles and region.text[-1].isalpha())
+            and not labels.ends_sentence(region.text)
+            and not labels.marker(region.text)
+        )
 
 
-def _is_ground(box: Box, nearby: Nearby[Region], frame: Box) -> bool:
-    inside = _inside(box, nearby)
-    if inside and box.area > BACKGROUND * frame.area:
-        return True
-    sentences = sum(region.box.area for region in inside if is_prose(region))
-    return sentences > TEXT_COVER * box.area or sum(region.box.area for region in inside) > 2 * TEXT_COVER * box.area
+def _is_large(box: Box, role: str, body: Style) -> bool:
+    return min(box.width, box.height) >= SMALLEST[role] * body.size
 
 
-def _may_label(region: Region, figure: Box) -> bool:
-    return not labels.CAPTION.match(region.text) and (region.style.ocr or not is_prose(region))
+def _overlapping(areas: list[Box]) -> list[list[Box]]:
+    """Areas that share much of themselves are one figure. Two pictures whose margins meet are two."""
+    cores = [box.padded(-0.1 * box.width, -0.1 * box.height) for box in areas]
+    return [[areas[index] for index in group] for group in clusters(cores, 0, 0)]
 
 
-def _drawings(page: PageContent, nearby: Nearby[Region], tables: list[Region], size: float) -> list[Box]:
+def _drawings(page: PageContent, text: _Text, tables: list[Region]) -> list[Box]:
     """Clusters of curves, bars and axes."""
-    frame = page.frame
+    frame, size = page.frame, text.body.size
+
+    def is_free(box: Box) -> bool:
+        return not any(table.box.padded(2).holds_centre(box) for table in tables)
+
     marks = [
         shape
         for shape in page.shapes
-        if shape.box.area < BACKGROUND * frame.area
-        and (shape.stroked or shape.fill != 0xFFFFFF)
-        and not any(table.box.padded(2).holds_centre(shape.box) for table in tables)
-        and not _backs_text(shape.box, nearby)
+        if shape.box.area < BACKGROUND * frame.area and (shape.stroked or shape.fill != 0xFFFFFF)
+        if is_free(shape.box) and not _serves_text(shape.box, text)
     ]
-    if not marks:
-        return []
     axes = [
         Shape(rule)
-        for rule in page.rules
-        if not any(nearby.within(*rule.padded(0.2 * size))) or rule.height > rule.width
-        if max(rule.width / frame.width, rule.height / frame.height) < 0.75
-        if not any(table.box.padded(2).holds_centre(rule) for table in tables)
+        for rule in (page.rules if marks else ())
+        if max(rule.width / frame.width, rule.height / frame.height) < 0.75 and is_free(rule)
+        if not any(text.prose.within(*rule.padded(size)))
     ]
-    parts = marks + axes
-    found = []
-    for group in clusters([part.box for part in parts], PART_GAP * size, PART_GAP * size):
-        own = [marks[index] for index in group if index < len(marks)]
+    found, loose = _clustered(marks + axes, PART_GAP * size, text)
+    return found + _clustered(loose, 0.2 * size, text)[0]
+
+
+def _clustered(parts: list[Shape], gap: float, text: _Text) -> tuple[list[Box], list[Shape]]:
+    """The drawings, and the marks of those clusters that proved to be ornaments round running text."""
+    found, loose = [], []
+    for group in clusters([part.box for part in parts], gap, gap):
+        marks = [parts[index] for index in group if parts[index].fill is not None or parts[index].stroked]
         box = Box.around(parts[index].box for index in group)
-        drawn = len(own) >= 3 or any(not shape.rectangular for shape in own)
-        if drawn and not _is_ground(box, nearby, frame):
+        if _holds_running_text(box, text):
+            loose += marks
+        elif len(marks) >= 2 or any(not shape.rectangular for shape in marks):
             found.append(box)
-    return found
+    return found, loose
 
 
-def _backs_text(box: Box, nearby: Nearby[Region]) -> bool:
-    """A frame round sentences, or the shading or highlight behind a part of them."""
-    touching = [region for region in nearby.within(*box) if is_prose(region)]
-    return any(region.box.share_in(box) > 0.6 or box.share_in(region.box.padded(4)) > 0.6 for region in touching)
+def _holds_running_text(box: Box, text: _Text) -> bool:
+    """Running text, unlike a note in a diagram, takes a fair share of the area or is set in the text's size."""
+    prose = [region for region in text.prose.within(*box) if region.box.share_in(box) > 0.3]
+    return any(not text.body.larger(region.style) for region in prose) or (
+        sum(region.box.area for region in prose) > TEXT_COVER * box.area
+    )
 
 
-def _beside(box: Box, nearby: Nearby[Region], body: Style) -> list[Region]:
-    """Tick values, axis titles and legends."""
-    return [
-        region
-        for region in nearby.within(*box.padded(LABEL_GAP * body.size))
-        if not is_prose(region)
-        and all(sum(word.text[0].isalpha() for word in line.words) <= LABEL_WORDS for line in region.lines)
-        and not (region.style.larger(body) and region.box.y1 < box.y0)
-        and not (region.style.bold and not body.larger(region.style) and region.box.y_overlap(box) < 0)
-        and not labels.CAPTION.match(region.text)
-        and not labels.SOURCE_NOTE.match(region.text)
-        and not labels.ends_sentence(region.text)
-    ]
+def _serves_text(box: Box, text: _Text) -> bool:
+    """A frame or a highlight for sentences, or a letter that is drawn as an outline."""
+    for region in text.all.within(*box):
+        within = box.share_in(region.box.padded(0.4 * region.style.size)) > 0.8
+        if region in text.sentences and (within or region.box.share_in(box) > 0.6):
+            return True
+        if within and region.style.ocr:
+            return True
+    return False
 
 
-def _in_rows(regions: list[Region]) -> list[Region]:
-    """Labels from top to bottom, and from left to right where they are level."""
-    single = [Region.of([line]) for region in regions for line in region.lines]
-    rows: list[list[Region]] = []
-    for region in sorted(single, key=lambda region: region.box.cy):
-        if rows and region.box.cy - rows[-1][0].box.cy < 0.5 * region.style.size:
-            rows[-1].append(region)
+def _joined(drawings: list[Box], text: _Text) -> list[Box]:
+    size, joined = text.body.size, list[Box]()
+    for box in drawings:
+        for index, other in enumerate(joined):
+            both = Box.around((box, other))
+            level = box.y_overlap(other) > 0.5 * min(box.height, other.height)
+            if (
+                box.width < LOOSE_PART * size
+                and level
+                and box.touches(other, LOOSE_GAP * size)
+                and not text.crosses(both)
+            ):
+                joined[index] = both
+                break
         else:
-            rows.append([region])
-    return [region for row in rows for region in sorted(row, key=lambda region: region.box.x0)]
+            joined.append(box)
+    return joined if len(joined) == len(drawings) else _joined(joined, text)
+
+
+def _in_rows(lines: list[Line]) -> list[Line]:
+    """Labels from top to bottom, and from left to right where they are level."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.box.cy):
+        if rows and line.box.cy - rows[-1][0].box.cy < 0.5 * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [line for row in rows for line in sorted(row, key=lambda line: line.box.x0)]

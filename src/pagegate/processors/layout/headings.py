@@ -1,34 +1,48 @@
 """Headings: short blocks that stand out from the text that they introduce."""
 
+import re
+
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import FURNITURE, ElementType
 
+NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| = ")
 MOST_WORDS, MOST_LINES = 26, 4
 CONVINCING = 2.0
 """The weight of evidence at which a block is a heading: one clear sign, such as bold or larger type."""
 
 
 def mark_headings(regions: list[Region], body: Style) -> None:
-    nearby = Nearby(regions)
+    nearby = Nearby(region for region in regions if region.type not in FURNITURE)
     for region in regions:
         if region.type is ElementType.PARAGRAPH and _may_head(region):
-            weight = _evidence(region, _neighbour(region, nearby, -1), _neighbour(region, nearby, 1), body)
+            above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
+            weight = _type_evidence(region.style, body) + _text_evidence(region, body)
+            weight += _place_evidence(region, above, below, body)
             if weight >= CONVINCING:
                 region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
+    for region in regions:
+        if region.type in (ElementType.PARAGRAPH, ElementType.HEADING) and _is_division_label(region, body):
+            below = _neighbour(region, nearby, 1)
+            if below and below.type is ElementType.HEADING:
+                region.mark(ElementType.HEADING, below.confidence, "label")
+
+
+def _is_division_label(region: Region, body: Style) -> bool:
+    """ "Chapter 3", or a large number alone, on a line above the chapter's name."""
+    bare = labels.is_marker(region.text) and region.text[0].isalnum() and region.style.size > 1.4 * body.size
+    return bare or bool(labels.DIVISION.fullmatch(region.text.rstrip(".:")))
 
 
 def _may_head(region: Region) -> bool:
-    text = region.text
+    text, first = region.text, region.lines[0]
     return (
         len(region.lines) <= MOST_LINES
         and region.word_count <= MOST_WORDS
-        and not region.lines[0].words[0].angle
+        and not (first.words[0].angle or first.bulleted or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
-        and not labels.LEADER.search(text)
-        and not labels.BULLET.match(text)
-        and "@" not in text
-        and "://" not in text
+        and not (labels.LEADER.search(text) or labels.BULLET.match(text) or labels.DATE.fullmatch(text))
+        and not NEVER_IN_HEADING.search(text)
     )
 
 
@@ -37,42 +51,72 @@ def _neighbour(region: Region, nearby: Nearby[Region], direction: int) -> Region
     y0, y1 = (box.y1, box.y1 + reach) if direction > 0 else (box.y0 - reach, box.y0)
     found = (
         other
-        for other in nearby.within(box.x0, y0, box.x1 + 2 * region.style.size, y1)
+        for other in nearby.within(box.x0 - region.style.size, y0, box.x1 + 2 * region.style.size, y1)
         if other is not region and (other.box.cy - box.cy) * direction > 0 and box.y_overlap(other.box) < box.height / 2
     )
     return min(found, key=lambda other: -box.y_overlap(other.box), default=None)
 
 
-def _evidence(region: Region, above: Region | None, below: Region | None, body: Style) -> float:
-    text, style = region.text, region.style
-    ratio = style.size / body.size
-    weight = 0.0
+def _type_evidence(style: Style, body: Style) -> float:
+    ratio, weight = style.size / body.size, 0.0
     if style.larger(body):
         weight += 3.0 if ratio > 1.4 else 2.0 if ratio > 1.13 else 1.5
+    elif style.ocr and ratio > 1.07:
+        weight += 1.0
     elif body.larger(style):
         weight -= 2.0 if ratio < 0.82 else 0.5
     if style.bold and not body.bold:
         weight += 2.0
-    elif (style.italic and not body.italic) or style.font != body.font:
+    elif (style.italic and not body.italic) or (style.font != body.font and not style.mono):
         weight += 1.0
-    if style.color != body.color:
+    if style.ocr and not body.ocr:
+        weight -= 1.5  # The lettering of a logo or a picture.
+    elif style.color != body.color:
         weight += 0.5
+    return weight
+
+
+def _text_evidence(region: Region, body: Style) -> float:
+    text, weight = region.text, 0.0
     if labels.is_capitals(text):
         weight += 1.0
     if labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text):
         weight += 1.0
     if text[0].islower():
         weight -= 2.0
+    if text[0] in '“"«‘(' and text.rstrip(".")[-1] in '”"»’)':
+        weight -= 1.5
     if text[-1] in ".,;":
         weight -= 1.5
     elif text[-1] == ":":
         weight -= 0.5
-    if region.word_count > 14:
+    if region.word_count > 14 and region.style.size < 1.4 * body.size:
         weight -= 1.0
+    if not region.style.bold and region.lines[0].words[0].bold and not region.style.larger(body):
+        weight -= 1.0  # A run-in label and its text.
+    return weight
+
+
+def _place_evidence(region: Region, above: Region | None, below: Region | None, body: Style) -> float:
+    """A heading has more white above it than below, and something to introduce."""
     before = -region.box.y_overlap(above.box) / body.size if above else 9.0
     after = -region.box.y_overlap(below.box) / body.size if below else 9.0
-    if below and below.word_count > 12 and before > max(0.9, after + 0.2):
-        weight += 1.0
-    elif before < 0.5 or (below is None and ratio < 1.4):
-        weight -= 0.5
-    return weight
+    if below is None:
+        return -0.5 if region.style.size < 1.4 * body.size else 0.0
+    peers = [each for each in (above, below) if each and each.style == region.style and each.word_count <= 12]
+    if peers and region.style.size < 1.4 * body.size and not labels.SECTION_NUMBER.match(region.text):
+        return -1.0 if below in peers else 0.0  # One of a run of like lines: a list of names, an address.
+    if below.word_count > 12 and before > max(0.9, after + 0.2):
+        named = _is_title_case(region) and before > 1.4 and not labels.ends_sentence(region.text)
+        return 2.0 if named else 1.0
+    return -0.5 if before < 0.5 and before < after + 0.1 and not region.style.bold else 0.0
+
+
+def _is_title_case(region: Region) -> bool:
+    words = [word for word in region.text.split() if len(word) > 3]
+    return (
+        len(region.lines) == 1
+        and 0 < len(words) <= 8
+        and all(not word[0].islower() for word in words)
+        and (region.text[0].isupper() or region.text[0].isdigit())
+    )

@@ -2,7 +2,8 @@
 
 import re
 
-BULLETS = "•●○◦▪▫■□◆◇♦❖‣⁃∙·▶►▸▹➢➤➔→⇒✓✔✗☐☑☒★☆❑❍ㆍ◎▷"
+BULLETS = "•●○◦▪▫■□◆◇♦❖‣⁃∙·▶►▸▹➢➤➔→⇒✓✔✗☐☑☒★☆❑❍ㆍ◎▷⮚➣⯈◉⦁∎❏➜"
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 KOREAN_COUNT = "가나다라마바사아자차카타파하"
 
@@ -10,7 +11,7 @@ BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—*+o§ㅇ]\s+")
 COUNTER = re.compile(
     rf"(?:\(?(?:\d{{1,3}}|[a-zа-я{KOREAN_COUNT}]|{ROMAN})\)"
     rf"|(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-z{KOREAN_COUNT}]|{ROMAN})\."
-    r"|\d{1,2}(?:\.\d{1,2})+|\[\d{1,3}\])(?:\s+|$)|[①-⑳]\s*",
+    r"|\d{1,2}(?:\.\d{1,2})+(?=\s*$|\s+(?-i:[^a-zа-я\d%°]))|\[\d{1,3}\])(?:\s+|$)|[①-⑳]\s*",
     re.IGNORECASE,
 )
 STEP = re.compile(r"(?:step|шаг|단계)\s*\d+|\d+\s*단계", re.IGNORECASE)
@@ -31,6 +32,7 @@ CAPTION = re.compile(
     re.IGNORECASE,
 )
 SOURCE_NOTE = re.compile(r"\(?(?:sources?|data source|источник|출처|자료)\s*[:：]", re.IGNORECASE)
+TABLE_NOTE = re.compile(r"[*∗†‡⁰¹²³⁴-⁹ᵃᵇᶜᵈ]|(?:Notes?|Примечани[ея]|주\d?)\s?[:.)]")
 CONTINUED = re.compile(r"\b(?:continued|cont(?:'d|d|\.)|продолжение|окончание)|계속", re.IGNORECASE)
 FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+⁾?|[*∗†‡§¶]+|\d{1,3}(?:[.)]?(?=\s)|(?=[A-ZА-Я][a-zа-я]))")
 PAGE_NUMBER = re.compile(
@@ -39,6 +41,12 @@ PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 LEADER = re.compile(r"(?:[.·…_]\s?){4,}")
+DATE = re.compile(
+    r"(?:\d{1,2}\s+)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\s+(?:\d{1,2},?\s+)?\d{4}"
+    r"|\d{4}년 ?\d{1,2}월(?: ?\d{1,2}일)?|\d{1,2} [а-я]+ \d{4}(?: ?г\.?| года)?",
+    re.IGNORECASE,
+)
+INITIAL = re.compile(r"[A-ZА-Я]\.\s")
 EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\)")
 SENTENCE_END = re.compile(r"[.!?…。:;][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")
 

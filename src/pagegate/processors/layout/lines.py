@@ -4,19 +4,20 @@ from itertools import groupby
 
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Line, Nearby
-from pagegate.schemas.page import Word
+from pagegate.schemas.page import Shape, Word
 
 SPACE = 0.75
 """A gap up to this wide is a space. The narrowest gutters are about one size wide."""
 WIDE_SPACE = 1.6
 """A gap up to this wide is a space too, unless white runs on down the page from it."""
-STRETCHED_SPACE = 8.0
+STRETCHED_SPACE = 10.0
 """Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
 TAB = 4.5
 """How far a list item's text may stand from its marker."""
 FIELD = 18.0
 """How far a form's value may stand from its label."""
 ALIGNED = 0.35
+BULLET_SIZE = 0.5
 GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 
@@ -39,7 +40,39 @@ def build_lines(words: list[Word]) -> list[Line]:
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
             lines.append(Line([word for each in chain for word in each.words]) if len(chain) > 1 else piece)
-    return lines
+    return _with_stray_marks(lines)
+
+
+def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
+    """Browsers and design tools draw a list's bullets as small discs or squares."""
+    dots = Nearby(shape for shape in shapes if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 1)
+    for line in lines:
+        box, size = line.box, line.size
+        beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.2 * size, box.cy + 0.2 * size)
+        line.bulleted = any(dot.box.height < BULLET_SIZE * size for dot in beside)
+
+
+def _with_stray_marks(lines: list[Line]) -> list[Line]:
+    """A superscript or a symbol that was drawn apart joins the line that it sits on."""
+    strays = [line for line in lines if len(line.text) <= 3]
+    nearby = Nearby(line for line in lines if len(line.words) > 2)
+    extra: dict[Line, list[Word]] = {}
+    placed = set()
+    for stray in strays:
+        box, size = stray.box, stray.size
+        hosts = [
+            line
+            for line in nearby.within(box.x0 - 0.3 * size, box.y0, box.x0, box.y1)
+            if line.size > 1.1 * size and box.y_overlap(line.box) > 0.2 * size
+        ]
+        if hosts:
+            extra.setdefault(max(hosts, key=lambda line: box.y_overlap(line.box)), []).extend(stray.words)
+            placed.add(stray)
+    return [
+        Line(sorted(line.words + extra[line], key=lambda word: word.box.x0)) if line in extra else line
+        for line in lines
+        if line not in placed
+    ]
 
 
 def turned_lines(words: list[Word]) -> list[Line]:
@@ -91,15 +124,25 @@ def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
         return True
     if _is_entry(left, right, nearby) or _is_field(left, right, gap):
         return True
+    if labels.EQUATION_NUMBER.fullmatch(right.text) and _ends_row(right, nearby, SPACE):
+        return True
     if gap > STRETCHED_SPACE or (gap > SPACE and not left.style.same_size(right.style)):
         return False
     covered, aligned = _follow_gap(left, right, nearby)
+    drawn_together = not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
+    if drawn_together and covered and aligned < 3:
+        return True
     return aligned < 2 and (gap <= WIDE_SPACE or (covered and not aligned))
 
 
 def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
     box = piece.box
     return not any(nearby.within(box.x0 - SPACE * piece.size, box.cy, box.x0 - 0.01, box.cy))
+
+
+def _ends_row(piece: Line, nearby: Nearby[Line], clear: float) -> bool:
+    box = piece.box
+    return not any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + clear * piece.size, box.cy))
 
 
 def _is_field(label: Line, value: Line, gap: float) -> bool:
@@ -112,7 +155,7 @@ def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
     if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
         return False
     box, size = number.box, number.size
-    if any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + TAB * size, box.cy)):
+    if not _ends_row(number, nearby, SPACE):
         return False
     column = nearby.within(box.x0, box.y0 - 8 * size, box.x1, box.y1 + 8 * size)
     return sum(_is_folio(other.words[-1].text) and abs(other.box.x1 - box.x1) < size for other in column) >= 3
@@ -140,7 +183,7 @@ def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, in
             else:
                 low = max(low, box.x1)
             if high - low < min(SPACE * size, x1 - x0) * 0.9:
-                covered = covered or (distance < 2.1 * size and other.style.same_size(right.style))
+                covered = covered or (distance < 3.2 * size and other.style.same_size(right.style))
                 break
             starts += abs(box.x0 - x1) < slack
             ends += abs(box.x1 - x0) < slack

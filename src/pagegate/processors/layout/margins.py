@@ -1,6 +1,8 @@
 """Headers, footers, page numbers and watermarks, as far as one page shows them. Reconcile compares the pages."""
 
+import re
 from itertools import groupby
+from typing import NamedTuple
 
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Line, Region, Style
@@ -10,6 +12,11 @@ from pagegate.schemas.page import Word
 
 MARGIN = 0.12
 """The share of the page's height, at the top and at the bottom, in which running heads are set."""
+EDGE = 0.075
+"""Running text hardly ever comes this close to the edge: it is 22 mm on A4."""
+FOLIO_MARGIN = 0.2
+"""A book's page may be printed on a larger sheet, which moves its page numbers inwards."""
+FOLIO_PHRASE = re.compile(r"\b(?:page|стр\.|страница)\s*\d+(?:\s*(?:of|/|из)\s*\d+)?$", re.IGNORECASE)
 SIDE_MARGIN = 0.1
 CLEAR = 0.9
 """The white between a running head and the text."""
@@ -28,7 +35,7 @@ def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
     marks, kept = [], []
     for _, group in groupby(words, lambda word: word.line):
         run = list(group)
-        if run[0].size >= large and _is_watermark(Line(run), small):
+        if all(word.size >= large for word in run) and _is_watermark(Line(run), small):
             marks.append(Region.of([Line(run)], ElementType.WATERMARK))
         else:
             kept += run
@@ -37,7 +44,9 @@ def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
 
 def _is_watermark(line: Line, small: list[Word]) -> bool:
     word = line.words[0]
-    pale = word.faint or max(word.color.to_bytes(3)) >= min(word.color.to_bytes(3)) >= PALE
+    pale = word.faint or (min(word.color.to_bytes(3)) >= PALE and word.color != 0xFFFFFF)
+    if len(line.text) < 3:
+        return False
     if word.angle % 90:
         return pale or any(line.box.holds_centre(other.box) for other in small)
     return pale and sum(line.box.holds_centre(other.box) for other in small) >= 2
@@ -48,51 +57,82 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
         turned = region.lines and region.lines[0].words[0].angle and region.type is ElementType.PARAGRAPH
         if turned and not SIDE_MARGIN < region.box.cx / frame.width < 1 - SIDE_MARGIN:
             region.mark(ElementType.HEADER, 0.7, "margin")
-    level = [region for region in regions if region.role != "margin"]
+    texts = [region for region in regions if region.role != "margin" and region.type is not ElementType.FIGURE]
     for kind in (ElementType.HEADER, ElementType.FOOTER):
-        for region in _outermost(level, frame, body, kind is ElementType.HEADER):
-            if region.type is not ElementType.PARAGRAPH:
-                continue
-            if labels.PAGE_NUMBER.fullmatch(region.text) and region.style.size < 1.6 * body.size:
-                region.mark(ElementType.PAGE_NUMBER, 0.9)
-            elif _may_run(region, body, kind):
-                region.mark(kind, 0.7)
+        rows = _rows_from_edge(texts, frame, kind is ElementType.HEADER)
+        for index, (row, depth, clear) in enumerate(rows[:3]):
+            margin = _Margin(kind, depth / frame.height, clear / body.size, any(map(_has_folio, row)), len(row) > 1)
+            running = [region for region in row if _runs(region, margin, body, bool(index))]
+            for region in running:
+                is_number = labels.PAGE_NUMBER.fullmatch(region.text)
+                region.mark(ElementType.PAGE_NUMBER if is_number else kind, 0.9 if margin.numbered else 0.7)
+            if len(running) < len(row):
+                break
 
 
-def _outermost(regions: list[Region], frame: Box, body: Style, top: bool) -> list[Region]:
-    """What lies in the margin with clear white between it and the rest."""
+class _Margin(NamedTuple):
+    """A row of blocks near the top or the bottom of the page."""
+
+    kind: ElementType
+    depth: float
+    """How far it reaches from the edge, as a share of the page's height."""
+    clear: float
+    """The white between it and the next text."""
+    numbered: bool
+    shared: bool
+
+
+def _rows_from_edge(regions: list[Region], frame: Box, top: bool) -> list[tuple[list[Region], float, float]]:
+    """Each row with its depth and the white beyond it. The last is left out: a page is not all margin."""
 
     def depths(region: Region) -> tuple[float, float]:
         return (region.box.y0, region.box.y1) if top else (frame.y1 - region.box.y1, frame.y1 - region.box.y0)
 
-    texts = sorted((region for region in regions if region.lines or region.block), key=depths)
-    found: list[Region] = []
-    reach = 0.0
-    for index, region in enumerate(texts[:-1]):
-        reach = max(reach, depths(region)[1])
-        if reach > MARGIN * frame.height:
-            break
-        if depths(texts[index + 1])[0] - reach > CLEAR * body.size:
-            found = texts[: index + 1]
-            if any(each.type is ElementType.PARAGRAPH for each in found):
-                break
-    lone_number = texts and len(texts) > 1 and texts[0].text.isdigit() and depths(texts[0])[1] < 0.2 * frame.height
-    return found or (texts[:1] if lone_number else [])
+    rows, row, reach = [], list[Region](), 0.0
+    for region in sorted(regions, key=depths):
+        near, far = depths(region)
+        if row and near >= reach:
+            rows.append((row, reach, near - reach))
+            row = []
+        row.append(region)
+        reach = max(reach, far)
+    return rows
 
 
-def _may_run(region: Region, body: Style, kind: ElementType) -> bool:
+def _has_folio(region: Region) -> bool:
+    """It is a page number, or has one set off at either end."""
+    if region.type is not ElementType.PARAGRAPH or len(region.lines) > 2:
+        return False
+    text = region.text
+    ends = re.fullmatch(r"\d{1,4}\s+(.*)|(.*)\s\d{1,3}", text)
+    set_off = ends and not labels.DIVISION.fullmatch(text) and ("|" in text or labels.is_capitals(text))
+    return bool(labels.PAGE_NUMBER.fullmatch(text) or set_off or FOLIO_PHRASE.search(text))
+
+
+def _runs(region: Region, margin: _Margin, body: Style, inner: bool) -> bool:
     text, style = region.text, region.style
-    if (
-        len(region.lines) > 3
-        or labels.CAPTION.match(text)
-        or labels.SOURCE_NOTE.match(text)
-        or labels.SIGNAL.match(text)
-    ):
+    if region.type is not ElementType.PARAGRAPH or len(region.lines) > 3 or margin.depth > FOLIO_MARGIN:
         return False
-    smaller = body.larger(style)
-    if kind is ElementType.FOOTER:
+    if labels.PAGE_NUMBER.fullmatch(text):
+        return style.size < 1.7 * body.size and margin.clear > 0.3 and (margin.depth < MARGIN or not inner)
+    if any(label.match(text) for label in (labels.CAPTION, labels.SOURCE_NOTE, labels.SIGNAL, labels.BULLET)):
+        return False
+    smaller, single = body.larger(style), len(region.lines) == 1
+    if margin.kind is ElementType.FOOTER:
+        if margin.numbered and single and margin.clear > 0.3 and style.size < 1.3 * body.size:
+            return not inner
         noted = labels.FOOTNOTE_MARK.match(text) and (labels.ends_sentence(text) or "http" in text or text[0] > "9")
-        return not noted and (smaller or (len(region.lines) == 1 and not labels.ends_sentence(text)))
-    if style.larger(body) or (style.bold and not smaller):
+        if margin.depth > MARGIN or noted or (margin.clear < CLEAR and not (smaller and margin.depth < EDGE)):
+            return False
+        return (smaller and (not inner or not labels.ends_sentence(text) or margin.depth < 1.3 * EDGE)) or (
+            single and not inner and margin.clear > 2 * CLEAR and not labels.ends_sentence(text)
+        )
+    if margin.numbered and single and margin.clear > 0.3 and style.size < 1.3 * body.size:
+        return not inner
+    if margin.depth > MARGIN or (inner and margin.depth > EDGE) or style.size > 1.3 * body.size:
         return False
-    return smaller or (len(region.lines) == 1 and not labels.ends_sentence(text) and not labels.marker(text))
+    if margin.depth < EDGE and (margin.clear > CLEAR or smaller):
+        return not (labels.SECTION_NUMBER.match(text) and style.bold) and (smaller or not labels.ends_sentence(text))
+    if margin.clear < CLEAR or style.larger(body) or (style.bold and not smaller) or labels.ends_sentence(text):
+        return False
+    return smaller or (single and (style.italic or margin.shared or margin.clear > 2.5 * CLEAR))

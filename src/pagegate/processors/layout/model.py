@@ -1,8 +1,9 @@
 """The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
 
-from collections import Counter
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from pagegate.schemas.document import ElementType
@@ -65,34 +66,26 @@ def style_of(words: Sequence[Word]) -> Style:
 class Line:
     """Words on one baseline in one column, from left to right."""
 
-    __slots__ = ("box", "style", "text", "words")
+    __slots__ = ("baseline", "box", "bulleted", "style", "text", "words")
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.box = Box.around([word.box for word in words])
         self.text = " ".join([word.text for word in words])
         self.style = style_of(words)
+        self.baseline = sorted([word.box.y1 for word in words])[len(words) // 2]
+        self.bulleted = False
+        """A bullet that is drawn, not typed, stands before it."""
 
     @property
     def size(self) -> float:
         return self.style.size
 
-
-def body_style(lines: Sequence[Line]) -> Style:
-    """The style of the running text: that of most characters, with long lines counting double."""
-    weights: Counter[Style] = Counter()
-    for line in lines:
-        weights[line.style] += len(line.text) * (2 if len(line.words) > 5 else 1)
-    if not weights:
-        return Style(10.0)
-    style = weights.most_common(1)[0][0]
-    if not style.ocr:
-        return style
-    passed, half = 0, weights.total() / 2
-    for each in sorted(weights):
-        if (passed := passed + weights[each]) >= half:
-            break
-    return each._replace(bold=sum(weight for other, weight in weights.items() if other.bold) > half)
+    @property
+    def ends_in_tab(self) -> bool:
+        """A page number or an equation's number stands apart at its end."""
+        words = self.words
+        return len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > 1.6 * self.size and len(words[-1].text) < 9
 
 
 @dataclass(slots=True, eq=False)
@@ -124,6 +117,32 @@ class Region:
 
     def mark(self, type: ElementType, confidence: float, role: str | None = None) -> None:
         self.type, self.confidence, self.role = type, confidence, role
+
+
+def body_style(regions: Sequence[Region], pictures: Sequence[Box]) -> Style:
+    """The style of the running text: that of most characters, with those in paragraphs counting for more."""
+    weights: dict[Style, float] = {}
+    for region in regions:
+        weight = 3.0 if region.word_count > 20 else 2.0 if region.word_count > 5 else 1.0
+        if region.style.ocr and region.word_count <= 20 and any(box.holds_centre(region.box) for box in pictures):
+            weight = 0.1
+        for line in region.lines:
+            weights[line.style] = weights.get(line.style, 0.0) + weight * len(line.text)
+    if not weights:
+        return Style(10.0)
+    style = max(weights, key=weights.__getitem__)
+    half = sum(weights.values()) / 2
+    if style.ocr:
+        ranked = sorted(weights)
+        middle = ranked[bisect(list(accumulate(weights[each] for each in ranked)), half)]
+        return middle._replace(bold=sum(weight for other, weight in weights.items() if other.bold) > half)
+    # Footnotes can outweigh the text that they hang from.
+    above = {
+        region.style
+        for region in regions
+        if region.word_count > 40 and region.style.larger(style) and weights.get(region.style, 0.0) > half / 3
+    }
+    return max(sorted(above), key=weights.__getitem__, default=style)
 
 
 class Boxed(Protocol):

@@ -111,10 +111,30 @@ def _leads_on(band: Regions) -> bool:
 
 
 def _flows_on(upper: Regions, lower: Regions, size: float) -> bool:
-    gap = _gap(upper, lower) / size
-    if gap > SECTION_GAP:
+    """Whether columns run on from one band into the next, or the bands are rows to be read in turn."""
+    if _gap(upper, lower) > SECTION_GAP * size:
         return False
-    return not (_is_row(upper, size) and _is_row(lower, size) and _is_label_row(lower, size))
+    if not _is_row(upper, size):
+        return True
+    if not _is_row(lower, size):
+        return not (_is_single_line(upper) or _is_label_row(upper, size))
+    return not (_is_label_row(lower, size) or _is_card_row(upper, lower, size))
+
+
+def _is_single_line(band: Regions) -> bool:
+    return all(len(region.lines) == 1 and region.word_count <= 6 for region in band)
+
+
+def _is_card_row(upper: Regions, lower: Regions, size: float) -> bool:
+    """Figures or headings that begin level in every column, as in a grid of panels."""
+    tops = [min(column, key=lambda region: region.box.y0) for column in _slices(lower, 0, size)]
+    kinds = {region.type for region in tops}
+    if len(kinds) > 1 or max(top.box.y0 for top in tops) - min(top.box.y0 for top in tops) > size / 2:
+        return False
+    if kinds == {ElementType.FIGURE}:
+        return all(region.type is not ElementType.CAPTION for region in upper) or _gap(upper, lower) > size
+    drawn_last = max((line.words[0].line for region in upper for line in region.lines), default=0)
+    return kinds <= {ElementType.HEADING, ElementType.CAPTION} and tops[0].lines[0].words[0].line > drawn_last
 
 
 def _is_row(band: Regions, size: float) -> bool:

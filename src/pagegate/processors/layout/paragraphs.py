@@ -4,6 +4,7 @@ from dataclasses import replace
 from statistics import median
 
 from pagegate.processors.layout import labels
+from pagegate.processors.layout.equations import is_formula
 from pagegate.processors.layout.model import Line, Nearby, Region
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
@@ -15,6 +16,8 @@ USUAL_PITCH = 1.5
 EXTRA_LEAD = 0.22
 """Space beyond the usual pitch that parts two paragraphs. Inline symbols push lines apart by less."""
 INDENT = 0.6
+DISPLAYED = 3.0
+"""A formula that is indented this far is displayed, and no part of the sentence round it."""
 
 
 def build_paragraphs(lines: list[Line], dividers: list[Box]) -> list[Region]:
@@ -88,15 +91,14 @@ def _neighbours(line: Line, nearby: Nearby[Line], direction: int) -> list[Line]:
 
 
 def _pitch(upper: Line, lower: Line) -> float:
-    return min(lower.box.y1 - upper.box.y1, lower.box.y0 - upper.box.y0, lower.box.cy - upper.box.cy)
+    return lower.baseline - upper.baseline
 
 
 def _pitches(below: dict[Line, Line]) -> list[tuple[float, float]]:
     """For each font size, the pitch of lines that plainly run on."""
     seen: dict[int, list[float]] = {}
     for upper, lower in below.items():
-        runs_on = lower.text[0].islower() or (len(upper.words) > 5 and upper.box.width > 0.95 * lower.box.width)
-        if runs_on and not labels.ends_sentence(upper.text) and upper.style.same_size(lower.style):
+        if _runs_on(upper, lower) and upper.style.same_size(lower.style):
             seen.setdefault(round(upper.size), []).append(_pitch(upper, lower))
     return [(size, median(values)) for size, values in seen.items() if len(values) >= 2]
 
@@ -113,7 +115,7 @@ def _split(stack: list[Line], pitches: list[tuple[float, float]]) -> list[list[L
     for line in stack[1:]:
         last = groups[-1][-1]
         limit = _widest_pitch(last, pitches)
-        if line.text[0].islower() and not labels.ends_sentence(last.text) and not labels.marker(line.text):
+        if _runs_on(last, line) and not labels.marker(line.text):
             limit = max(limit + EXTRA_LEAD * line.size, 1.8 * line.size)
         if _pitch(last, line) > limit or _changes_style(last, line):
             groups.append([])
@@ -121,16 +123,27 @@ def _split(stack: list[Line], pitches: list[tuple[float, float]]) -> list[list[L
     return [paragraph for group in groups for paragraph in _split_by_shape(group)]
 
 
+def _runs_on(upper: Line, lower: Line) -> bool:
+    """The sentence plainly goes on: the next line begins in lower case, or this one is long and full."""
+    full = len(upper.words) > 5 and upper.box.width > 0.9 * lower.box.width and lower.box.x0 < upper.box.cx
+    return (lower.text[0].islower() or (full and not upper.style.bold)) and not labels.ends_sentence(upper.text)
+
+
 def _changes_style(upper: Line, lower: Line) -> bool:
     a, b = upper.style, lower.style
-    runs_on = lower.text[0].islower() and not labels.ends_sentence(upper.text)
+    unfinished = lower.text[0].islower() and not labels.ends_sentence(upper.text)
     if not a.same_size(b):
-        return not runs_on or max(a.size, b.size) > 1.35 * min(a.size, b.size)
-    if runs_on or (a.bold, a.mono, a.color) == (b.bold, b.mono, b.color):
+        numbered = labels.is_marker(upper.text) and a.bold == b.bold and a.color == b.color
+        return not (unfinished or numbered) or max(a.size, b.size) > 1.35 * min(a.size, b.size)
+    if unfinished or (a.bold, a.mono, a.color) == (b.bold, b.mono, b.color):
         return False
+    if a.bold == b.bold and len({word.color for word in upper.words}) + len({word.color for word in lower.words}) > 2:
+        return False  # Links and citations colour a part of a line.
     end, start = upper.words[-1], lower.words[0]
     carried = (end.bold, end.mono, end.color) == (start.bold, start.mono, start.color)
-    return not carried or upper.box.width < 0.8 * lower.box.width or labels.ends_sentence(upper.text)
+    if carried or (a.bold == b.bold and a.color == b.color) or (b.bold and _runs_on(upper, lower)):
+        return upper.box.width < 0.8 * lower.box.width or labels.ends_sentence(upper.text)
+    return True
 
 
 def _split_by_shape(lines: list[Line]) -> list[list[Line]]:
@@ -152,19 +165,22 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     room = right - last.box.x1 - line.words[0].box.width
     short = room > size
     shift = (line.box.x0 - last.box.x0) / size
+    inset = (last.box.x1 - line.box.x1) / size
+    if line.bulleted or labels.LEADER.search(last.text) or last.ends_in_tab:
+        return True
     if mark := labels.marker(line.text):
         listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * size
-        if mark[0] in labels.BULLETS or ended or short or listed or abs(shift) > INDENT:
+        if mark[0] in labels.BULLETS or ended or short or listed or shift < -INDENT:
             return True
-    if labels.LEADER.search(last.text) or _ends_in_tab(last):
+    if abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text)):
         return True
     if line.text[0].islower() and not ended:
         return False
     if shift < -INDENT and labels.FOOTNOTE_MARK.match(line.text):
         return True
-    if line.text[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹" or ((ended or short) and labels.SOURCE_NOTE.match(line.text)):
+    if line.text[0] in labels.RAISED_DIGITS or ((ended or short) and labels.SOURCE_NOTE.match(line.text)):
         return True
-    if abs(line.box.cx - last.box.cx) < INDENT * size and abs(shift) > INDENT:
+    if abs(shift - inset) < INDENT and abs(shift) > INDENT:
         return False  # Centred lines.
     if shift > INDENT:
         hangs = len(paragraph) == 1 and not short and (after is None or after.box.x0 > last.box.x0 + INDENT * size)
@@ -172,8 +188,3 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     if shift < -INDENT and len(paragraph) > 1:
         return ended or short
     return short and (ended or room > 0.25 * (right - last.box.x0))
-
-
-def _ends_in_tab(line: Line) -> bool:
-    words = line.words
-    return len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > 2 * line.size and len(words[-1].text) < 6

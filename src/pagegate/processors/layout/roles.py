@@ -1,7 +1,5 @@
 """Captions, footnotes, code, equations and list items: the types that a block shows by itself."""
 
-import re
-
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
 from pagegate.schemas.document import FURNITURE, ElementType
@@ -9,30 +7,50 @@ from pagegate.schemas.page import PageContent
 
 FLOAT_GAP = 3.0
 """How far a caption stands from its figure or table."""
-MATH_FONT = re.compile(r"math|cmmi|cmsy|cmex|msam|msbm|symbol|mtextra|stix|pxmi|txmi|pxsy|txsy", re.IGNORECASE)
-OPERATOR = re.compile(r"[=≈≠≤≥≡∝∑∏∫√∂∇±×÷→⇌]")
-PLAIN_WORD = re.compile(
-    r"(?<![\w])(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[가-힣]{2,})"
-)
 
 
-def mark_captions(regions: list[Region], body: Style) -> None:
+def gather_captions(regions: list[Region], body: Style) -> list[Region]:
     floats = Nearby(region for region in regions if region.type in (ElementType.FIGURE, ElementType.TABLE))
-    for region in regions:
-        if region.type is not ElementType.PARAGRAPH:
+    texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
+    nearby, merged = Nearby(texts), dict[Region, Region | None]()
+    for region in texts:
+        text, label = region.text, labels.CAPTION.match(region.text)
+        near = list(floats.within(*region.box.padded(FLOAT_GAP * body.size)))
+        if region in merged:
             continue
-        label, source = labels.CAPTION.match(region.text), labels.SOURCE_NOTE.match(region.text)
-        if not label and not source:
-            continue
-        near = any(floats.within(*region.box.padded(FLOAT_GAP * body.size)))
-        if label and not labels.LEADER.search(region.text):
-            rest = region.text[label.end() :]
+        if label and not labels.LEADER.search(text) and not region.lines[-1].ends_in_tab:
+            rest = text[label.end() :]
             in_sentence = rest.lstrip()[:1].islower() or rest[:1] in (",", ")") or "가" <= rest[:1] <= "힣"
-            set_off = region.lines[0].words[0].bold or body.larger(region.style)
-            if not in_sentence or (near and set_off):
-                region.mark(ElementType.CAPTION, 0.95 if near else 0.7, "table" if label["table"] else "figure")
-        elif source and near:
+            if in_sentence and not (near and (region.lines[0].words[0].bold or body.larger(region.style))):
+                continue
+            if len(rest) < 3 and (title := _title_under(region, nearby)) and title not in merged:
+                merged[title], merged[region] = None, Region.of(region.lines + title.lines)
+            caption = merged.get(region) or region
+            caption.mark(ElementType.CAPTION, 0.95 if near else 0.7, "table" if label["table"] else "figure")
+        elif near and labels.SOURCE_NOTE.match(text):
             region.mark(ElementType.CAPTION, 0.85, "source")
+        elif above := [each for each in near if _is_under(region, each, body)]:
+            if labels.TABLE_NOTE.match(text) and (above[0].block or body.larger(region.style)):
+                region.mark(ElementType.FOOTNOTE, 0.8, "table" if above[0].block else "figure")
+            elif not above[0].block and len(region.lines) <= 3 and _is_quieter(region.style, body):
+                region.mark(ElementType.CAPTION, 0.6, "figure")
+    return [kept for region in regions if (kept := merged.get(region, region))]
+
+
+def _title_under(label: Region, nearby: Nearby[Region]) -> Region | None:
+    """A caption's number may have a line to itself."""
+    box = label.box
+    under = nearby.within(box.x0, box.y1, box.x1, box.y1 + 1.2 * label.style.size)
+    return next((each for each in under if each.box.y0 > box.cy and len(each.lines) <= 4), None)
+
+
+def _is_under(region: Region, float_: Region, body: Style) -> bool:
+    gap = region.box.y0 - float_.box.y1
+    return -body.size < gap < FLOAT_GAP / 2 * body.size and region.box.x_overlap(float_.box) > region.box.width / 2
+
+
+def _is_quieter(style: Style, body: Style) -> bool:
+    return not style.bold and (body.larger(style) or (style.italic and not body.italic and not style.larger(body)))
 
 
 def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> None:
@@ -45,9 +63,7 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     for region in sorted(lower, key=lambda region: -region.box.y0):
         small = body.larger(region.style) or largest.larger(region.style)
         ruled = _under_short_rule(region, page)
-        fits = region.type is ElementType.PARAGRAPH and (
-            small or ruled or ("²" <= region.text[:1] <= "⁹" and not region.text[0].isalpha())
-        )
+        fits = region.type is ElementType.PARAGRAPH and (small or ruled or region.text[0] in labels.RAISED_DIGITS)
         if fits and not any(other.box.x_overlap(region.box) > 0 for other in blocked):
             notes.append(region)
         elif len(blocked) < 20:
@@ -77,54 +93,15 @@ def mark_code(regions: list[Region], body: Style, prose: bool) -> None:
             region.mark(ElementType.CODE, 0.85)
 
 
-def gather_equations(regions: list[Region], body: Style) -> list[Region]:
-    """A displayed formula falls apart into numerators, limits and brackets. This makes it one region again."""
-    loose = [region for region in regions if region.type is ElementType.PARAGRAPH and _is_symbolic(region)]
-    nearby, taken, equations = Nearby(loose), set[Region](), []
-    for seed in loose:
-        if seed in taken or not OPERATOR.search(seed.text):
-            continue
-        parts = [seed]
-        taken.add(seed)
-        for part in parts:
-            _, y0, x1, y1 = part.box
-            close = nearby.within(*part.box.padded(2 * body.size, 0.35 * body.size))
-            level = nearby.within(x1, y0, x1 + 25 * body.size, y1)
-            for other in [*close, *(each for each in level if labels.EQUATION_NUMBER.fullmatch(each.text))]:
-                if other not in taken:
-                    taken.add(other)
-                    parts.append(other)
-        lines = sorted((line for part in parts for line in part.lines), key=lambda line: line.box.y0)
-        rows = [lines[:1]]
-        for line in lines[1:]:
-            if line.box.y0 > max(other.box.y1 for other in rows[-1]):
-                rows.append([])
-            rows[-1].append(line)
-        ordered = [line for row in rows for line in sorted(row, key=lambda line: line.box.x0)]
-        equation = Region.of(ordered, ElementType.EQUATION)
-        equation.confidence = 0.8
-        equations.append(equation)
-    return [region for region in regions if region not in taken] + equations
-
-
-def _is_symbolic(region: Region) -> bool:
-    text = region.text
-    if len(text) > 400 or (labels.BULLET.match(text) and text[0] in labels.BULLETS) or "://" in text:
-        return False
-    plain = PLAIN_WORD.findall(text)
-    letters = sum(map(len, plain))
-    if not plain:
-        return True
-    mathematical = any(MATH_FONT.search(word.font) for line in region.lines for word in line.words)
-    return len(plain) <= 3 and letters < (0.45 if mathematical else 0.25) * len(text.replace(" ", ""))
-
-
 def mark_list_items(regions: list[Region]) -> None:
+    lettered = sum(bool(labels.INITIAL.match(region.text)) for region in regions) > 1
     for region in regions:
         if region.type is not ElementType.PARAGRAPH:
             continue
-        mark = labels.marker(region.text)
-        if labels.STEP.match(region.text):
-            region.mark(ElementType.LIST_ITEM, 0.85, "step")
-        elif mark and mark != region.text:
-            region.mark(ElementType.LIST_ITEM, 0.9, "bullet" if labels.BULLET.match(region.text) else "step")
+        text, mark = region.text, labels.marker(region.text)
+        if labels.LEADER.search(text[-40:]) or region.lines[-1].ends_in_tab:
+            region.role = "contents" if labels.PAGE_NUMBER.fullmatch(text.split()[-1].lstrip(".")) else None
+        elif region.lines[0].bulleted or (mark != text and labels.BULLET.match(text)):
+            region.mark(ElementType.LIST_ITEM, 0.9, "bullet")
+        elif labels.STEP.match(text) or (mark and mark != text and (lettered or not labels.INITIAL.match(text))):
+            region.mark(ElementType.LIST_ITEM, 0.9, "step")

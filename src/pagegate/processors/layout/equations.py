@@ -1,0 +1,104 @@
+"""Displayed formulas, which fall apart into numerators, limits and brackets, made one region again."""
+
+import re
+from dataclasses import replace
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Line, Nearby, Region, Style
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Word
+
+RELATION = re.compile(r"[=≈≠≤≥≡∝∑∏∫√⇌]")
+PLAIN_WORD = re.compile(
+    r"(?<!\w)(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[A-ZА-Я]{4,}|[가-힣]{2,})"
+)
+LONGEST = 400
+"""Characters."""
+FRACTION_REACH = 1.3
+"""How far from a fraction's bar the middle of its numerator lies."""
+
+
+def is_formula(text: str) -> bool:
+    return bool(RELATION.search(text)) and _is_symbolic(text)
+
+
+def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> list[Region]:
+    candidates = [region for region in regions if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted]
+    seeds = [region for region in candidates if is_formula(region.text) or _is_numbered(region)]
+    nearby = Nearby(region for region in candidates if seeds and _is_symbolic(region.text))
+    taken, equations = set[Region](), []
+    for seed in seeds:
+        if seed in taken:
+            continue
+        parts = [seed]
+        taken.add(seed)
+        for part in parts:
+            close = [
+                each for each in nearby.within(*part.box.padded(2 * body.size, 0.4 * body.size)) if each not in taken
+            ]
+            taken.update(close)
+            parts += close
+        box = Box.around(part.box for part in parts)
+        bars = [rule for rule in rules if rule.width > rule.height and rule.share_in(box.padded(2)) > 0.9]
+        words = [word for part in parts for line in part.lines for word in line.words]
+        equation = Region(ElementType.EQUATION, box, _rows(_with_fractions(words, bars)), confidence=0.8)
+        equation.role = "stacked" if _is_stacked(equation) else None
+        equations.append(equation)
+    pictured = [region for region in regions if region.role == "picture" and _pictures_formula(region, body)]
+    for region in pictured:
+        region.mark(ElementType.EQUATION, 0.6, "stacked" if len(region.lines) > 1 else None)
+    return [region for region in regions if region not in taken] + equations
+
+
+def _is_symbolic(text: str) -> bool:
+    if len(text) > LONGEST or text[0] in labels.BULLETS or "://" in text:
+        return False
+    plain = PLAIN_WORD.findall(text)
+    return len(plain) <= 3 and sum(map(len, plain)) <= 0.35 * len(text.replace(" ", ""))
+
+
+def _is_numbered(region: Region) -> bool:
+    line = region.lines[-1]
+    numbered = line.ends_in_tab and labels.EQUATION_NUMBER.fullmatch(line.words[-1].text)
+    return bool(numbered) and len(PLAIN_WORD.findall(region.text)) <= 6
+
+
+def _pictures_formula(figure: Region, body: Style) -> bool:
+    return figure.box.height < 6 * body.size and figure.box.width > 2 * figure.box.height and "=" in figure.text
+
+
+def _with_fractions(words: list[Word], bars: list[Box]) -> list[Word]:
+    """Each fraction becomes one word on the line of its bar, "(a + b)/c", innermost first."""
+    for bar in sorted(bars, key=lambda bar: bar.width)[:20]:
+        over = [word for word in words if bar.x0 - 1 <= word.box.x0 and word.box.x1 <= bar.x1 + 1]
+        close = sorted((w for w in over if abs(w.box.cy - bar.cy) < FRACTION_REACH * w.size), key=lambda w: w.box.x0)
+        top, bottom = [w for w in close if w.box.cy < bar.cy], [w for w in close if w.box.cy > bar.cy]
+        if top and bottom:
+            box = Box.around(word.box for word in close)
+            reach = max(bar.cy - box.y0, box.y1 - bar.cy)
+            text = f"{_term(top)}/{_term(bottom)}"
+            fraction = replace(top[0], text=text, box=box._replace(y0=bar.cy - reach, y1=bar.cy + reach))
+            words = [word for word in words if all(word is not other for other in close)] + [fraction]
+    return words
+
+
+def _term(words: list[Word]) -> str:
+    text = " ".join(word.text for word in words)
+    return text if re.fullmatch(r"\d+(?:\.\d+)?|\w[²³¹⁰-₉]*", text) else f"({text})"
+
+
+def _rows(words: list[Word]) -> list[Line]:
+    rows: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.box.cy):
+        if not rows or word.box.cy - rows[-1][0].box.cy > 0.7 * max(word.size, rows[-1][0].size):
+            rows.append([])
+        rows[-1].append(word)
+    return [Line(sorted(row, key=lambda word: word.box.x0)) for row in rows]
+
+
+def _is_stacked(equation: Region) -> bool:
+    """Some of its rows are limits, or the storeys of a matrix or a fraction, so that read in turn they mislead."""
+    return len(equation.lines) > 1 and any(
+        not RELATION.search(line.text) and line.text[0] not in "+−-×" for line in equation.lines
+    )
