@@ -39,5 +39,17 @@ class Settings(BaseSettings):
     s3_bucket: str = Field("pagegate", description="Where sources, artifacts and results are kept.")
     allowed_buckets: list[str] = Field(default_factory=list, description="Others that an arrival may point into.")
 
+    clamd: str | None = Field(
+        None,
+        pattern=r"^(/.+|[^/]+:\d{1,5})$",
+        description="ClamAV's daemon, as host:port or the path of its socket. With it, every file is scanned first.",
+    )
+    ledger_url: SecretStr | None = Field(
+        None, description="The ledger's database: sqlite:///PATH or postgresql://USER:PASSWORD@HOST/DATABASE."
+    )
+    review_users: SecretStr | None = Field(
+        None, description="Who may open the review page, as name:password with commas between. Needed off loopback."
+    )
+
     def topic(self, name: str) -> str:
         return f"{self.topic_prefix}.{name}"

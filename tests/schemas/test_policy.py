@@ -53,6 +53,7 @@ def test_a_page_is_routed_by_default_then_source_then_override_then_arrival():
         ('critical_tokens:\n  lot: "\\bLOT"\n', "line 2, critical_tokens.lot: put a pattern in single quotes"),
         ("limits:\n  max_pages: 1\nlimits:\n  min_tables: 1\n", "line 3: limits is given twice"),
         ("limits:\n\tmax_pages: 1\n", "line 2: .*Indent with spaces"),
+        ("default:\n  class:\n", "line 2, default.class: "),
         ("- a\n", "line 1: this should hold"),
     ],
 )

@@ -20,6 +20,7 @@ from pagegate.schemas.events import Job
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
+from pagegate.schemas.reasons import Reason
 
 SHORT_DOCUMENT = 8
 """Pages. On Kafka a longer document's later pages give way to other documents."""
@@ -48,6 +49,8 @@ class Context:
     store: Store
     policy: Policy
     ocr: Engines | None = None
+    scan: Callable[[bytes], Reason | None] | None = None
+    """A malware scanner, if one is configured."""
     _sources: dict[bool, tuple[str, SourceFile]] = field(default_factory=dict, init=False)
 
     def source(self, job: Job, data: bytes | None = None) -> SourceFile:

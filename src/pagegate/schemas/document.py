@@ -1,5 +1,6 @@
 """The canonical document. Every export derives from it."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
@@ -183,15 +184,25 @@ class Decision(Model):
     reason: str
 
 
+class InkRun(Model):
+    """Words that stand side by side."""
+
+    text: str
+    box: list[float]
+    """Normalized, as in `BBox`."""
+    confidence: float | None = None
+    """That of the middling word, where OCR read them."""
+
+
 class Trace(Model):
     """How a page came to be read as it was."""
 
     route: list[str] = Field(default_factory=list)
     text_health: TextHealth = Field(default_factory=TextHealth)
-    ink: list[list[float]] = Field(default_factory=list)
-    """Where the page is marked by text or pictures, as normalized boxes, taken before layout."""
-    characters: int = 0
-    """Visible characters that were handed to layout, white space aside."""
+    ink: list[InkRun] = Field(default_factory=list)
+    """The page's text as it was handed to layout. The gate holds the elements against it."""
+    turn: int = 0
+    """The clockwise turn, in degrees, that sets the displayed page's text upright."""
     ocr_regions: list[OcrRegion] = Field(default_factory=list)
     critical_tokens: list[CriticalToken] = Field(default_factory=list)
     decisions: list[Decision] = Field(default_factory=list)
@@ -247,12 +258,32 @@ class Fingerprint(Model):
     characters: int = 0
 
 
+class Correction(Model):
+    """A person's text for an element or a cell."""
+
+    target: str
+    """The element's or the cell's ID."""
+    text: str
+    original: str | None = None
+    """What was read. It is filled in when the correction is made."""
+
+
+class Approval(Model):
+    """Who let a document past the gate. Its reasons stay, as the record of what they overruled."""
+
+    actor: str
+    at: datetime
+    note: str | None = None
+    corrections: list[Correction] = Field(default_factory=list)
+
+
 class Document(Model):
     schema_version: int = SCHEMA_VERSION
     document_id: str
     document_version_id: str
     status: Status
     reasons: list[Reason] = Field(default_factory=list)
+    approval: Approval | None = None
     source: Source
     language: str | None = None
     metadata: Metadata = Field(default_factory=Metadata)

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from pagegate.schemas.base import BlobRef, Model
-from pagegate.schemas.document import Document, Fingerprint, Status
+from pagegate.schemas.document import Correction, Document, Fingerprint, Status
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.schemas.reasons import Reason
 
@@ -166,6 +166,8 @@ class OperatorAction(Model):
     review_seconds: float | None = None
     readings: list[Reading] = Field(default_factory=list)
     """For a retry: how to read the document this time."""
+    corrections: list[Correction] = Field(default_factory=list)
+    """For an approval: text to put right first."""
     access: list[str] | None = None
     """For a change of access: the new rights."""
     purge: bool = False

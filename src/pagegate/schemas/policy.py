@@ -76,10 +76,11 @@ class Section(Model):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        """A key with nothing after it, as when its lines are commented out, is a key left out."""
-        if isinstance(given, dict):
-            return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
-        return {} if given is None else given
+        """A section whose lines are all commented out is empty. A blank where one value belongs stays a mistake."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        sections = {name for name, field in cls.model_fields.items() if field.default_factory}
+        return {key: value for key, value in given.items() if value is not None or key not in sections}
 
 
 class Limits(Section):
@@ -126,7 +127,7 @@ class PageRoute(Route):
 
 
 class SourceRoute(Route):
-    document_class: str | None = Field(default=None, alias="class")
+    document_class: str = Field(default="", alias="class")
     review_by: Day | None = None
     overrides: list[PageRoute] = Field(default_factory=list)
 
@@ -147,7 +148,7 @@ class Policy(Section):
     default_limits: Limits = Field(default_factory=Limits, alias="limits")
     classes: dict[str, Limits] = Field(default_factory=dict)
     """Each holds only what differs from the default limits."""
-    critical_tokens: dict[str, Annotated[str, AfterValidator(_pattern)]] = CRITICAL_TOKENS
+    critical_tokens: dict[str, Annotated[str, AfterValidator(_pattern)]] = Field(default_factory=CRITICAL_TOKENS.copy)
     default: SourceRoute = Field(default_factory=SourceRoute)
     sources: dict[str, SourceRoute] = Field(default_factory=dict)
 
@@ -185,12 +186,12 @@ class Policy(Section):
     def _routes(self, metadata: Metadata) -> list[SourceRoute]:
         return [self.default, self.sources[metadata.producer]] if metadata.producer in self.sources else [self.default]
 
-    def document_class(self, metadata: Metadata) -> str | None:
+    def document_class(self, metadata: Metadata) -> str:
         """The class that the arrival names, or else its source's, or else the default's."""
         return metadata.document_class or self._routes(metadata)[-1].document_class or self.default.document_class
 
     def limits(self, metadata: Metadata) -> Limits:
-        return self._class_limits.get(self.document_class(metadata) or "", self.default_limits)
+        return self._class_limits.get(self.document_class(metadata), self.default_limits)
 
     def reading(self, metadata: Metadata, overrides: list[Reading], page: int) -> Reading:
         """How to read one page: the default, then its source's route, then what the arrival asked for."""

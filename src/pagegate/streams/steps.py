@@ -3,8 +3,10 @@
 import time
 from importlib import import_module
 
+from pagegate.connectors.clamd import Clamd
 from pagegate.connectors.ocr import InstalledEngines
 from pagegate.processors.contract import Context, PageStage, Store
+from pagegate.processors.gate.evidence import record_ink
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job
@@ -19,12 +21,15 @@ SECONDS_PER_JOINED_PAGE = 0.2
 
 def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_models: bool = False) -> Context:
     """Called once in each sandbox, as it starts."""
-    return Context(store, policy, InstalledEngines(settings, ask=ask_for_models))
+    scan = Clamd(settings.clamd).scan if settings.clamd else None
+    return Context(store, policy, InstalledEngines(settings, ask=ask_for_models), scan)
 
 
 def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> None:
     stage: PageStage = getattr(import_module(f"pagegate.processors.{name}"), name)
     start = time.process_time()
+    if name == "layout":
+        record_ink(page)
     stage(page, job, context)
     page.trace.route.append(name)
     page.trace.timings[name] = round(time.process_time() - start, 4)

@@ -30,6 +30,9 @@ def classify(arrival: DocumentArrived, context: Context) -> Job:
     job.snapshot = BlobRef(key=snapshot_key(arrival.document_id, sha256), sha256=sha256, size=len(data))
     if (arrival.blob.bucket, arrival.blob.key) != (None, job.snapshot.key):
         context.store.put(job.snapshot.key, data)
+    if context.scan and (finding := context.scan(data)):  # before any parser sees the bytes
+        job.problems.append(finding)
+        return job
     try:
         job.media_type = sniff(data)
         job.page_count = inspect(context.source(job, data), data, limits)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.processors.gate.approval import approve
 from pagegate.schemas.catalog import AccessChange, Entry, Record
+from pagegate.schemas.document import Document
 from pagegate.schemas.events import Cause, DocumentWithdrawn, OperatorAction, RerunRequested, Skip
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
@@ -59,11 +61,12 @@ class Acting:
             return verdicts.announce(self.site, published)
         if held is None or self.action.arrival_id not in (None, held.job.arrival.arrival_id):
             return self._skip("refused", STALE)
-        if not held.job.page_count or not held.fingerprint.pages:
-            return self._skip("refused", "Nothing was read from this file, so there is nothing to approve.")
+        document = Document.model_validate_json(self.site.store.get(held.canonical))
+        if refusal := approve(document, self.action):
+            return self._skip("refused", refusal)
         held.status, held.approved_by = "accepted", self.action.actor
         verdicts.rename(held, self.action.action_id, "approve")
-        document = verdicts.rewrite(self.site, held, held.job.arrival.metadata.access)
+        document = verdicts.rewrite(self.site, held, held.job.arrival.metadata.access, document)
         versions.publish(self.record, held)
         return verdicts.announce(self.site, held, document)
 

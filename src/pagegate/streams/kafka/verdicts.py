@@ -103,9 +103,9 @@ def _pass_rights_on(site: Site, record: Record, entry: Entry) -> list[Outgoing]:
     return [republish(site, published, request_id, access)]
 
 
-def rewrite(site: Site, entry: Entry, access: list[str]) -> Document:
+def rewrite(site: Site, entry: Entry, access: list[str], document: Document | None = None) -> Document:
     """Stores the entry's document anew, with these rights and the entry's status. The old one stays beside it."""
-    document = Document.model_validate_json(site.store.get(entry.canonical))
+    document = document or Document.model_validate_json(site.store.get(entry.canonical))
     document.status = entry.status
     document.metadata.access = entry.job.arrival.metadata.access = access
     entry.canonical = site.keep(entry.job, "document", document.model_dump_json().encode())

@@ -1,0 +1,57 @@
+"""Malware scanning by ClamAV's daemon, with its INSTREAM command."""
+
+import socket
+import struct
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+CHUNK = 1 << 20
+PATIENCE_SECONDS = 60
+
+
+@dataclass
+class Clamd:
+    address: str
+    """host:port, or the path of a socket."""
+
+    def scan(self, data: bytes) -> Reason | None:
+        """Only a plain "OK" lets a file through."""
+        try:
+            answer = self._ask(data).removeprefix("stream: ")
+        except (OSError, OverflowError) as error:
+            answer = str(error)
+        if answer == "OK":
+            return None
+        if answer.endswith(" FOUND"):
+            return Reason(code=ReasonCode.MALWARE, message=f"ClamAV found {answer.removesuffix(' FOUND')} in the file.")
+        hint = " Raise StreamMaxLength in clamd.conf." if "size limit" in answer else ""
+        message = f"clamd at {self.address} did not scan the file ({answer or 'no answer'}).{hint}"
+        return Reason(code=ReasonCode.SCAN_FAILED, message=message)
+
+    def _ask(self, data: bytes) -> str:
+        with self._connect() as connection:
+            with suppress(ConnectionError):  # Past its size limit clamd answers and hangs up.
+                connection.sendall(b"zINSTREAM\0")
+                for start in range(0, len(data), CHUNK):
+                    chunk = data[start : start + CHUNK]
+                    connection.sendall(struct.pack(">I", len(chunk)) + chunk)
+                connection.sendall(struct.pack(">I", 0))
+            answer = b""
+            while b"\0" not in answer and (more := connection.recv(4096)):
+                answer += more
+        return answer.partition(b"\0")[0].decode(errors="replace")
+
+    def _connect(self) -> socket.socket:
+        if not self.address.startswith("/"):
+            host, _, port = self.address.rpartition(":")
+            return socket.create_connection((host.strip("[]"), int(port)), PATIENCE_SECONDS)
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(PATIENCE_SECONDS)
+        try:
+            connection.connect(self.address)
+        except OSError:
+            connection.close()
+            raise
+        return connection

@@ -1,0 +1,42 @@
+"""Strings that no language writes. This needs no evidence, so it also catches a text layer that lied from the start."""
+
+import re
+from functools import lru_cache
+
+CONSONANTS = "bcdfghjklmnpqrstvwxzбвгджзклмнпрстфхцчшщ"
+SIGNS = re.compile(
+    "|".join(
+        (
+            r"[\ufffd\ue000-\uf8ff\x00-\x08\x0e-\x1f\x80-\x9f]",
+            r"\(cid:\d",
+            # UTF-8 that was decoded as Latin-1 or as Windows-1251
+            r"[ÂÃÐÑâëìí][\xa1-\xbf€‚ƒ„†‡ˆ‰Š‹Œ˜™š›œŸ]|(?:[РС][°µѕЅ»јєё‚ЂЃ]){2}",
+            # A Latin letter inside a Cyrillic word, or the reverse
+            r"[а-я][a-z]+[а-я]|[a-z][а-я]+[a-z]",
+            # Hangul letters that form no syllable
+            r"[ㄱ-ㅣ]{2}",
+            # Capitals or symbols scattered through a word
+            r"[a-zа-я][A-ZА-Я]+[a-zа-я]?[A-ZА-Я][a-zа-я]|[A-Za-z][#$%^~\\{}|<>`\[\]]+[A-Za-z]",
+            # Every letter struck twice
+            r"([^\W\d])\1([^\W\d])\2([^\W\d])\3([^\W\d])\4",
+            # Words that cannot be said. Polish and German reach five consonants, with these clusters.
+            rf"^[{CONSONANTS}]{{4,}}\W?$|(?![a-z]*(?:ch|cz|sz|rz|th|ght|ngs))[{CONSONANTS[:20]}]{{5}}",
+            r"[jqvx][bcfghjkmpqvwxz]{2}|q[b-hj-tv-z]|[bcfghjkpqvwz]x|[fgjkpvwxz]q|[аеиоуыэюя][ъьы]",
+        )
+    )
+)
+ADDRESS = re.compile(r"[/@_=]|\w\.\w")
+"""Links, paths and identifiers follow no language."""
+LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
+
+
+def debris(text: str) -> list[str]:
+    """The words of a text that are not words."""
+    words = text.split()
+    odd = {word for word in set(words) if _is_odd(word)}
+    return [word for word in words if word in odd] + LETTER_SPACED.findall(text)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_odd(word: str) -> bool:
+    return SIGNS.search(word) is not None and ADDRESS.search(word) is None

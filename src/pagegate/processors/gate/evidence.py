@@ -1,0 +1,36 @@
+"""What the gate holds the elements against: the page's text and its places, noted before layout touches either."""
+
+import math
+
+from pagegate.schemas.document import InkRun
+from pagegate.schemas.geometry import IDENTITY, Box
+from pagegate.schemas.page import PageContent, Word
+
+WORD_GAP = 0.7
+"""In font sizes. A wider gap may be a gutter or the border of a cell, so a run ends there."""
+
+
+def record_ink(page: PageContent) -> None:
+    runs: list[list[Word]] = []
+    for word in page.words:
+        last = runs[-1][-1] if runs else None
+        if last and last.line == word.line and last.box.touches(word.box, WORD_GAP * word.size):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    page.trace.ink = [_ink(run, page) for run in runs]
+    page.trace.turn = -90 * round(math.degrees(math.atan2(page.to_display.b, page.to_display.a)) / 90) % 360
+
+
+def _ink(run: list[Word], page: PageContent) -> InkRun:
+    box = Box.around([word.box for word in run])
+    shown = (box if page.to_display == IDENTITY else page.to_display.box(box)).clipped(
+        Box(0, 0, page.width, page.height)
+    )
+    normalized = shown.x0 / page.width, shown.y0 / page.height, shown.width / page.width, shown.height / page.height
+    scores = sorted([word.confidence for word in run if word.confidence is not None])
+    return InkRun(
+        text=" ".join([word.text for word in run]),
+        box=[round(value, 4) for value in normalized],
+        confidence=scores[(len(scores) - 1) // 2] if scores else None,
+    )

@@ -1,0 +1,109 @@
+"""The reading order is one chain, and moves over each page as a reader's eye does."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from pagegate.processors.gate.view import PageView, quote
+from pagegate.schemas.document import Document, Element, ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.policy import Limits
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+FLOW = frozenset({ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_ITEM})
+"""Figures, notes and warnings float, and may be read out of place."""
+PROSE_LINE = 25
+"""Characters. Shorter lines are labels and values, which are rightly read across."""
+SAME_COLUMN = 0.7
+"""The share of the wider box's width that two boxes of one column have in common."""
+LINE_CROSSINGS = 6
+"""Crossing a gutter after each line, this many times in a row, is reading two columns as one."""
+LINE_SLACK, BLOCK_GAP = 3.0, 30.0
+"""Points: the difference in height that is still one row, and the widest gap between a column's paragraphs."""
+
+
+class Stretch(NamedTuple):
+    box: Box
+    text: str
+    region: list[float]
+
+
+def unbroken_chain(document: Document) -> Iterator[Reason]:
+    """Each searchable element leads to the next, perhaps by way of some that are not searchable."""
+    elements = document.elements
+    places = {element.element_id: index for index, element in enumerate(elements)}
+    searchable = [index for index, element in enumerate(elements) if element.searchable]
+    following = dict(pairwise(searchable))
+    page = 0
+    for index, element in enumerate(elements):
+        targets = [places[relation.target] for relation in element.relations if relation.type == "next"]
+        if element.order != index or (element.type in FLOW and element.page < page):
+            yield _broken(element, "is out of sequence at")
+        elif any(target <= index for target in targets):
+            yield _broken(element, "loops back after")
+        elif index in following and (len(targets) != 1 or targets[0] > following[index]):
+            yield _broken(element, "breaks off after")
+        else:
+            page = element.page if element.type in FLOW else page
+            continue
+        return
+
+
+def _broken(element: Element, how: str) -> Reason:
+    message = f"The reading order {how} {quote(element.text)}."
+    return Reason(code=ReasonCode.BROKEN_ORDER, page=element.page, message=message, region=element.bbox.normalized)
+
+
+def follows_columns(view: PageView, limits: Limits) -> Iterator[Reason]:
+    flow = [share for share in view.shares if share.element.type in FLOW and share.element.searchable]
+    blocks = [Stretch(view.box(region), share.text, region) for share in flow for region in share.regions]
+    blocks = [block for block in blocks if len(block.text) >= PROSE_LINE]
+    lines = [
+        Stretch(view.box(span.bbox.normalized), span.text, span.bbox.normalized)
+        for share in flow
+        for span in share.element.text_spans
+        if span.page == view.number and len(span.text) >= PROSE_LINE
+    ]
+    if found := _crossed_lines(lines) or _crossed_blocks(blocks):
+        message = f"The text is read across two columns, as at {quote(found.text)}."
+        yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
+    elif found := _climb(blocks) or _climb(lines):
+        message = f"{quote(found.text)} is read after the text that stands below it."
+        yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
+
+
+def _one_column(a: Box, b: Box) -> bool:
+    return a.x_overlap(b) > SAME_COLUMN * max(a.width, b.width)
+
+
+def _climb(stretches: list[Stretch]) -> Stretch | None:
+    climbs = (b for a, b in pairwise(stretches) if b.box.y1 < a.box.y0 + LINE_SLACK and _one_column(a.box, b.box))
+    return next((each for each in climbs if each.box.width > each.box.height), None)
+
+
+def _crossed_lines(lines: list[Stretch]) -> Stretch | None:
+    crossings = 0
+    for a, b in pairwise(lines):
+        near = a.box.y_overlap(b.box) > -2 * a.box.height
+        crossings = crossings + 1 if near and a.box.x_overlap(b.box) < -a.box.height / 2 else 0
+        if crossings == LINE_CROSSINGS:
+            return b
+    return None
+
+
+def _crossed_blocks(blocks: list[Stretch]) -> Stretch | None:
+    """A column is left for a like one beside it, then taken up again. Cards in level rows are rightly read so."""
+    left: Stretch | None = None
+    for (a, b), after in zip(pairwise(blocks), blocks[1:], strict=False):
+        if left and _resumes(left, a, after):
+            return b
+        if a.box.x_overlap(b.box) < 0:
+            alike = min(a.box.width, b.box.width) > SAME_COLUMN * max(a.box.width, b.box.width)
+            left = a if alike and abs(a.box.y0 - b.box.y0) > LINE_SLACK and a.box.y_overlap(b.box) > 0 else None
+    return None
+
+
+def _resumes(left: Stretch, aside: Stretch, back: Stretch) -> bool:
+    """Nothing marks a new section: the column beside goes on past the point where this one is taken up."""
+    below = _one_column(left.box, back.box) and -LINE_SLACK < back.box.y0 - left.box.y1 < BLOCK_GAP
+    return below and aside.box.x_overlap(back.box) < 0 and aside.box.y1 > back.box.y0

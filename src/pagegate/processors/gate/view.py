@@ -1,0 +1,126 @@
+"""One page as the rules see it: what was on it, and what the elements say is on it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pagegate.schemas.document import Cell, Document, Element, Page, Table
+from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+TOKEN = re.compile(r"[^\W_]+")
+"""Letters and digits. Layout is free to change spaces, hyphens and bullets."""
+QUOTED = 60
+
+
+def letters(text: str) -> str:
+    return "".join(TOKEN.findall(text))
+
+
+def quote(text: str) -> str:
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= QUOTED else text[: QUOTED - 1] + '…'}”"
+
+
+@dataclass(slots=True)
+class Run:
+    text: str
+    tokens: list[str]
+    region: list[float]
+    box: Box
+
+
+@dataclass(slots=True)
+class Share:
+    """The part of an element that lies on one page."""
+
+    element: Element
+    text: str
+    regions: list[list[float]]
+    cells: list[Cell] = field(default_factory=list)
+    implied: str = ""
+    """Text that may be on the page without being in the element again: the repeated header of a table that goes on."""
+
+
+@dataclass
+class PageView:
+    page: Page
+    shares: list[Share] = field(default_factory=list)
+
+    @property
+    def number(self) -> int:
+        return self.page.page
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        found = ((run, TOKEN.findall(run.text)) for run in self.page.trace.ink)
+        return [Run(run.text, tokens, run.box, self.box(run.box)) for run, tokens in found if tokens]
+
+    @cached_property
+    def size(self) -> int:
+        """The letters and digits on the page."""
+        return sum(len("".join(run.tokens)) for run in self.runs)
+
+    @cached_property
+    def _upright(self) -> Transform:
+        width, height = self.page.width, self.page.height
+        return Transform(a=width, d=height).then(Transform.turn(self.page.trace.turn, width, height))
+
+    def box(self, region: list[float]) -> Box:
+        """A normalized box in points, with the text upright."""
+        x, y, width, height = region
+        if self.page.trace.turn:
+            return self._upright.box(Box(x, y, x + width, y + height))
+        across, down = self.page.width, self.page.height
+        return Box(x * across, y * down, (x + width) * across, (y + height) * down)
+
+    def reason(self, code: ReasonCode, message: str, region: list[float] | None = None) -> Reason:
+        return Reason(code=code, page=self.number, message=message, region=region)
+
+
+def page_views(document: Document) -> list[PageView]:
+    views = {page.page: PageView(page) for page in document.pages}
+    for element in document.elements:
+        for number, share in _shares(element):
+            if number in views:
+                views[number].shares.append(share)
+    return list(views.values())
+
+
+def _shares(element: Element) -> Iterator[tuple[int, Share]]:
+    shares = {element.page: Share(element, "", [element.bbox.normalized])}
+    for part in element.parts[1:]:
+        shares.setdefault(part.page, Share(element, "", [])).regions.append(part.bbox.normalized)
+    if element.table:
+        _share_cells(element, element.table, shares)
+    elif len(shares) == 1:
+        shares[element.page].text = element.text
+    else:
+        _share_text(element, shares)
+    yield from shares.items()
+
+
+def _share_cells(element: Element, table: Table, shares: dict[int, Share]) -> None:
+    for cell in table.cells:
+        shares.setdefault(cell.page, Share(element, "", [])).cells.append(cell)
+    for share in shares.values():
+        share.text = "\n".join([cell.text for cell in share.cells])
+    header = "\n".join(cell.text for cell in table.cells if cell.role == "column_header" or not cell.row)
+    for join in table.joins:
+        if join.page in shares:
+            shares[join.page].implied += f"\n{header}"
+
+
+def _share_text(element: Element, shares: dict[int, Share]) -> None:
+    """Cuts the text where its spans say that the page turns."""
+    sizes: Counter[int] = Counter()
+    for span in element.text_spans:
+        sizes[span.page] += len(letters(span.text))
+    places = [*(index for index, character in enumerate(element.text) if character.isalnum()), len(element.text)]
+    start = seen = 0
+    for number, share in shares.items():
+        seen = min(seen + sizes[number], len(places) - 1)
+        share.text, start = element.text[start : places[seen]], places[seen]
+    share.text += element.text[start:]
