@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from fastavro.schema import fingerprint, to_parsing_canonical_form
 from pydantic_core import to_jsonable_python
@@ -81,6 +81,8 @@ def _type(annotation: Any, defined: set[type]) -> Any:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
         return [_type(branch, defined) for branch in sorted(arguments, key=lambda branch: branch is not NoneType)]
+    if origin is Annotated:
+        return _type(arguments[0], defined)
     if origin is list:
         return {"type": "array", "items": _type(arguments[0], defined)}
     if origin is dict:
