@@ -26,7 +26,7 @@ OVERLAP = 8
 """Frames that two windows share, so that each character is seen whole in one of them."""
 LEAN_WINDOW = (32, 1024)
 FULL_WINDOW = (48, 640)
-PIXELS_PER_STROKE = 7.6
+PIXELS_PER_STROKE = 9.2
 """The width that a quick reading leaves each upright stroke. Narrower, and doubled letters fall into one frame."""
 FIRST_IDEOGRAPH = "\u2e80"
 """The lean network drops the classes from here on, nine in ten. The thorough reading has them."""
@@ -113,12 +113,11 @@ def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
     above = {"quick": height // 16, "wide": height // 10, "thorough": height // 8}[effort]
     tall = height - 2 * above
     width = line.shape[1] * tall / line.shape[0]
-    if effort == "quick":
+    if effort != "thorough":
         ink = line[:: max(1, line.shape[0] // 12)] < 150
         strokes = int((ink[:, 1:] > ink[:, :-1]).sum(axis=1).max(initial=0)) + 1
-        width = min(max(strokes * PIXELS_PER_STROKE, 0.7 * width), 1.1 * width)
-    elif effort == "wide":
-        width *= 1.25
+        needed = min(max(strokes * PIXELS_PER_STROKE, 0.7 * width), 1.4 * width)
+        width = needed if effort == "quick" else max(1.25 * needed, 1.1 * width)
     size = max(2, round(width)), tall
     resized = cv2.resize(line, size, interpolation=cv2.INTER_AREA if tall < 0.7 * line.shape[0] else cv2.INTER_LINEAR)
     margin = FRAME if effort == "quick" else height // 2

@@ -15,6 +15,8 @@ RULE_STEP = 4
 """Rules are followed in steps of this many pixels."""
 LONG_RULE, SHORT_RULE, THICK_RULE = 2.5, 1.15, 0.35
 """In ems. A short rule could be a dash or a letter's stem, so it counts only where it joins two long ones."""
+WORD = 8
+"""Few words are longer, in ems."""
 RULE_ASPECT = 16
 """No stroke of a letter is this many times as long as it is thick."""
 TINT = 8
@@ -36,13 +38,13 @@ class Ground:
 def survey_ground(gray: Gray, em: float) -> Ground:
     step = max(1, round(em / 7))
     # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
-    ground = np.asarray(cv2.medianBlur(np.ascontiguousarray(gray[::step, ::step]), 9))
+    ground = np.asarray(cv2.medianBlur(small := np.ascontiguousarray(gray[::step, ::step]), 9))
     paper = float(np.percentile(ground[::4, ::4], 90))
     paper = paper if paper > 140 else 255.0
     if ground.min() > paper - TINT:
         return Ground([], [], None)
     cell = em / step
-    shapes, flat = _shaded_boxes(ground, paper, cell)
+    shapes, flat = _shaded_boxes(ground, small, paper, cell)
     dark = np.zeros_like(ground)
     pictures = []
     count, labels, stats, _ = cv2.connectedComponentsWithStats((ground < DARK_GROUND * paper).view(np.uint8))
@@ -67,7 +69,7 @@ def survey_ground(gray: Gray, em: float) -> Ground:
     return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]))
 
 
-def _shaded_boxes(ground: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
+def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
     """Rectangles of one shade, and a mask of them."""
     even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
@@ -77,12 +79,14 @@ def _shaded_boxes(ground: Gray, paper: float, em: float) -> tuple[list[Shape], G
     for label in np.flatnonzero((stats[:, 2:4].min(axis=1) >= 0.55 * em) & (stats[:, 4] >= 2 * em * em)):
         x, y, width, height, area = stats[label].tolist()
         window = np.s_[y : y + height, x : x + width]
-        if (
-            label
-            and area > 0.6 * width * height
-            and (shades := ground[window][labels[window] == label]).std() < 2 * TINT
+        if not label or area < 0.6 * width * height:
+            continue
+        shades = ground[window][labels[window] == label]
+        # Dense, blurred print lowers the median too, but paper shows between its letters.
+        if shades.std() < 2 * TINT and np.percentile(small[window], 70) < min(
+            paper - TINT / 2, shades.mean() + 3 * TINT
         ):
-            shade = int(np.median(shades) * 255 / paper)
+            shade = min(255, int(np.median(shades) * 255 / paper))
             shapes.append(Shape(Box(x, y, x + width, y + height).padded(1), fill=shade * 0x010101))
             mask[window] = 1
     return shapes, mask
@@ -136,6 +140,10 @@ def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | N
     while last + 1 < len(darkness) and darkness[last + 1] > 0.4 * peak:
         last += 1
     flanks = darkness[max(0, first - reach) : first], darkness[last + 1 : last + 1 + reach]
-    clear = all(min(flank, default=0) < 0.3 * peak for flank in flanks)
+    # Serifs that touch can make a line as long as a word, but they have their stems on one side, and gaps.
+    crowding = 0.12 if x1 - x0 < WORD * em else 0.25
+    along = 255 - flat[max(0, top + first - 1) : top + last + 2, x0:x1].min(axis=0)
+    unbroken = np.mean(along < 0.45 * np.median(along)) < 0.04 or x1 - x0 > 2 * WORD * em
+    clear = unbroken and all(min(flank, default=0) < crowding * peak for flank in flanks)
     thin = last - first < THICK_RULE * em + (x1 - x0) / 200
     return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= RULE_CONTRAST / 2 else None

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
-from pagegate.processors.ocr.pieces import Line, Piece, read_stretches
+from pagegate.processors.ocr.pieces import CERTAIN, Line, Piece, read_stretches
+from pagegate.processors.ocr.shapes import ones_like_i
 
 Status = Literal["confirmed", "doubtful", "clash"]
 Votes = list[tuple[str, float]]
 """Readings of one piece, each with its confidence."""
 
-CERTAIN = 0.97
-"""Two readings that agree, both with this confidence, need no third."""
 CREDIBLE = 0.8
 """A reading with this confidence can confirm a token, or contest it."""
 
-_AS_DIGITS = str.maketrans("OoОоIl|SЗз", "0000111533")
+_IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d\d?\b)")
+_AS_DIGITS = str.maketrans("OoIl|", "00111")
 _AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPCTXaeopcx--")
 _EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
 
@@ -35,6 +35,7 @@ class Token:
 def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     """The critical tokens in these lines. A piece takes the reading that most votes are for."""
     compiled = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
+    _suggest_letters(lines)
     watched = {id(piece): (line, piece) for line in lines for piece in _watched(line, compiled)}
     votes: dict[int, Votes] = {key: [(piece.text, piece.merit)] for key, (_, piece) in watched.items()}
     _vote(list(watched.values()), "wide", votes)
@@ -47,6 +48,20 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     ]
 
 
+def _suggest_letters(lines: list[Line]) -> None:
+    """Gives a rival to each code that starts with a "1" shaped like an I, unless the font's ones all are."""
+    ones = [
+        (piece, ones_like_i(piece.text, line.strip, piece.x0, piece.x1))
+        for line in lines
+        for piece in line.pieces
+        if "1" in piece.text
+    ]
+    plain = [bar for _, found in ones for bar in found.values()]
+    for piece, found in ones if sum(plain) <= len(plain) / 3 else ():
+        if (code := re.match(r"([A-Z0]{0,4})1(?=[A-Z]*-?\d\d)", piece.text)) and found.get(code.end() - 1):
+            piece.rival = f"{code[1]}I{piece.text[code.end() :]}"
+
+
 def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Iterator[tuple[str, str, range]]:
     """The kind and text of each match in a line, and the pieces that it touches."""
     text = " ".join(texts)
@@ -57,22 +72,24 @@ def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Itera
                 yield kind, found, range(text.count(" ", 0, start), text.count(" ", 0, start + len(found)) + 1)
 
 
-def _repaired(text: str) -> str:
-    """What a word would be if its look-alikes were digits: a misread token may fit no pattern as it stands."""
-    if not re.search(r"\d", text):
+def _repaired(piece: Piece) -> str:
+    """What a word would be with its look-alikes exchanged: a misread token may fit no pattern as it stands."""
+    text = piece.rival or piece.text
+    if not re.search(r"\d\d|\d[Oo]|[Il]\d", text):
         return text
-    text = text.translate(_AS_LATIN)
-    return re.sub(
-        r"(?<=\d)[OoIl|S]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d)",
-        lambda m: m[0].translate(_AS_DIGITS),
+    text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text.translate(_AS_LATIN))
+    text = re.sub(
+        r"^[A-Z0]{1,5}(?=-\d\d)|^[A-Z]0(?=\d{4})",
+        lambda match: match[0].replace("0", "O") if re.search("[A-Z]", match[0]) else match[0],
         text,
     )
+    return _IN_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
 
 
 def _variants(line: Line) -> Iterator[list[str]]:
     texts = [piece.text for piece in line.pieces]
     yield texts
-    if (repaired := [_repaired(text) for text in texts]) != texts:
+    if (repaired := [_repaired(piece) for piece in line.pieces]) != texts:
         yield repaired
     if any(piece.alternatives for piece in line.pieces):
         yield [(piece.alternatives or [piece.text])[-1].replace(" ", "") for piece in line.pieces]
@@ -111,7 +128,11 @@ def _elect(piece: Piece, votes: Votes) -> Status:
     piece.text = next(text for text, _ in votes if _bare(text) == winner)
     piece.confidence, piece.unread = max(support[winner]), 0.0
     piece.alternatives = [text for text in dict.fromkeys([*map(_bare, piece.alternatives), *support]) if text != winner]
-    if any(max(confidences) >= CREDIBLE for text, confidences in support.items() if text != winner):
+    rivals = [text for text, confidences in support.items() if text != winner and max(confidences) >= CREDIBLE]
+    if piece.rival and _bare(piece.rival) != winner:
+        piece.alternatives.append(_bare(piece.rival))
+        return "doubtful"
+    if rivals:
         return "clash"
     return "confirmed" if len(support[winner]) > 1 and piece.confidence >= CREDIBLE else "doubtful"
 
@@ -130,7 +151,7 @@ def _tokens(line: Line, patterns: Mapping[str, re.Pattern[str]], statuses: dict[
                 found,
             ]
             if number:  # only another reading of these pieces is a token
-                outvoted = status == "confirmed" and texts != [_repaired(piece.text) for piece in line.pieces]
+                outvoted = status == "confirmed" and texts != [_repaired(piece) for piece in line.pieces]
                 if outvoted or seen.intersection(touched):
                     continue
                 status = "doubtful" if status == "confirmed" else status

@@ -18,6 +18,8 @@ Indices = NDArray[np.intp]
 # Lengths are in ems.
 DOT = 0.25
 """A mark under this size both ways is a dot or an accent. It joins a line but starts none."""
+DUST = 0.06
+"""A mark with less area than a square of this side is not even a full stop."""
 DRAWING = 6.0
 """No letter is taller."""
 REACH = 0.42
@@ -54,10 +56,15 @@ class Strip:
     def height(self) -> int:
         return len(self.image)
 
-    @property
+    @cached_property
     def unit(self) -> float:
         """About the size of its type, which a line without ascenders or descenders falls short of."""
         return min(max(self.height, 0.9 * self.em), 1.5 * self.height)
+
+    def extent(self, x0: int, x1: int) -> Box:
+        """The box around the ink in these columns."""
+        x, y, width, height = cv2.boundingRect(self.ink[:, x0:x1].view(np.uint8)) if x1 > x0 else (0, 0, 0, 0)
+        return Box(x0 + x, y, x0 + x + width, y + height)
 
     def view(self, x0: float = 0, x1: float | None = None) -> Gray:
         """Some of its columns, for an engine. A short, low word gets its headroom back, or "so" would read "SO"."""
@@ -101,11 +108,16 @@ def find_lines(flat: Gray, em: float) -> Marks:
     owner = np.full(len(boxes), -1, np.intp)
     owner[letters] = _rows(boxes[letters], em)
     rows = _bounds(boxes, owner)
-    dots = np.flatnonzero(dot & (area > 1))
-    owner[dots] = _hosts(boxes[dots], rows, em)
+    dust = dot & (area < max(2, (DUST * em) ** 2))
+    dots = np.flatnonzero(dot & ~dust)
+    owner[dots] = _hosts(boxes[dots], rows, em, growth=1.12, lowest=0.8)
+    owner = _joined(boxes, owner, em)
+    owner[dust] = len(rows)  # a row of its own, which is cleared from all the others and never cut
     order = np.argsort(owner, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
-        if (row := owner[members[0]]) >= 0 and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
+        if 0 <= (row := owner[members[0]]) < len(rows) and (
+            strip := _cut(flat, labels, owner, row, boxes[members], em)
+        ):
             marks.strips.append(strip)
     return marks
 
@@ -123,11 +135,20 @@ def _rows(letters: Boxes, em: float) -> Indices:
         common = np.minimum(tall[:, None, 2:], rows[:, 2:]) - np.maximum(tall[:, None, :2], rows[:, :2])
         alone = np.flatnonzero(towering)[~(common > 0).all(axis=2).any(axis=1)]
         row[alone] = len(rows) + np.arange(len(alone))
-    for _ in range(2):  # commas, raised figures and the parts of a Korean syllable can form little rows of their own
-        rows = _bounds(letters, row)
-        host = _hosts(rows, rows, em)
+    return _joined(letters, row, em)
+
+
+def _joined(boxes: Boxes, row: Indices, em: float) -> Indices:
+    """Commas, raised figures, widely spaced words and the parts of a Korean syllable join the row beside them."""
+    for _ in range(3):
+        rows = _bounds(boxes, row)
+        host = _hosts(rows, rows, em, growth=1.4, lowest=1.0)
+        if (host < 0).all():
+            break
         host = np.where(host < 0, np.arange(len(rows)), host)
-        row = np.where(row < 0, -1, host[host[row]])
+        while (host != host[host]).any():
+            host = host[host]
+        row = np.where(row < 0, -1, host[row])
     return row
 
 
@@ -155,19 +176,25 @@ def _bounds(boxes: Boxes, group: Indices) -> Boxes:
     return bounds
 
 
-def _hosts(guests: Boxes, rows: Boxes, em: float) -> Indices:
-    """For each guest, the wider row that it lies in or beside and would make little taller, or -1."""
+def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) -> Indices:
+    """For each guest, the wider row that it lies in or beside, or -1.
+
+    A guest may make a row taller by the factor `growth`, or as tall as `lowest` ems.
+    """
     hosts = np.full(len(guests), -1, np.intp)
-    x0, y0, x1, y1 = rows.T
+    living = np.flatnonzero(rows[:, 2] > rows[:, 0])
+    x0, y0, x1, y1 = rows[living].T
     for start in range(0, len(guests), 256):  # in batches, so that a speckled page needs no more memory
         left, top, right, bottom = guests[start : start + 256].T[:, :, None]
         shared = np.minimum(bottom, y1) - np.maximum(top, y0)
         joint = np.maximum(bottom, y1) - np.minimum(top, y0)
         gap = np.maximum(left, x0) - np.minimum(right, x1)
         wider = (x1 - x0 > right - left) | ((x1 - x0 == right - left) & (y0 < top))
-        fits = (joint <= np.maximum(1.4 * (y1 - y0), em)) & (shared > -0.2 * em) & (gap < 0.45 * joint) & (right > left)
+        level = (shared > 0.7 * (bottom - top)) & (bottom - top > np.maximum(0.45 * joint, DOT * em))  # the next word
+        near = gap < np.where(level, 1.3, 0.5) * np.maximum(joint, 0.8 * em)
+        fits = near & (joint <= np.maximum(growth * (y1 - y0), lowest * em)) & (shared > -0.2 * em) & (right > left)
         score = np.where(fits & wider, shared - np.maximum(gap, 0) / 4, -np.inf)
-        hosts[start : start + 256] = np.where(np.isfinite(score.max(axis=1)), score.argmax(axis=1), -1)
+        hosts[start : start + 256] = np.where(np.isfinite(score.max(axis=1)), living[score.argmax(axis=1)], -1)
     return hosts
 
 

@@ -34,7 +34,7 @@ def merge(page: PageContent, read: list[Word], patterns: Mapping[str, str], *, s
             lost += sum(len(word.text) for word in native if id(word) not in trusted and len(word.text) > 3)
         elif not native:
             kept += ours
-        elif len(healthy) < len(native) and not healthy or (len(healthy) < len(native) and same_ink):
+        elif (len(healthy) < len(native) and not healthy) or (len(healthy) < len(native) and same_ink):
             kept += _restyled(ours, native) if same_ink else ours
             _record(page, ours, native, "the native text is not trusted", None if same_ink else patterns)
         elif Levenshtein.normalized_similarity(_plain(healthy), _plain(ours)) >= ALIKE:
@@ -122,9 +122,8 @@ def _record(
     page.trace.decisions.append(
         Decision(bbox=bbox, chosen=text, source=chosen[0].source, alternatives=[rival], reason=reason)
     )
-    if (
-        patterns is None
-        or re.sub(r"\W", "", _plain(chosen)) == re.sub(r"\W", "", _plain(other))
+    if patterns is None or (
+        re.sub(r"\W", "", _plain(chosen)) == re.sub(r"\W", "", _plain(other))
         and not re.search(r"\d[.,]\d", text + rival)
     ):
         return

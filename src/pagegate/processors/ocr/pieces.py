@@ -1,5 +1,6 @@
 """An engine's glyphs held against the ink that they came from, and cut into words. Lengths are in a strip's units."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,13 +9,16 @@ from statistics import median
 
 from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
 from pagegate.processors.ocr.lines import Strip
+from pagegate.processors.ocr.shapes import mended
 
-SURE = 0.9
-"""A word read with this confidence is not read again, unless it is part of a critical token."""
+SURE, CERTAIN = 0.9, 0.97
+"""A word read with the first confidence is not read again. A number needs the second."""
 SPACE, GULF = 0.2, 0.8
 """A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
 GLYPH_REACH = 0.62
 """Ink further than this from the centre of every glyph was not read."""
+_IN_CODE = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]")
+_MANY_MARKS = frozenset('"%')
 
 
 @dataclass
@@ -31,6 +35,11 @@ class Piece:
     joined: bool = False
     """No space comes before it."""
     alternatives: list[str] = field(default_factory=list)
+    rival: str | None = None
+    """What its marks look like, where that is not what the engines read."""
+    glyphs: list[Glyph] = field(default_factory=list)
+    short: bool = False
+    """It has fewer glyphs than separate marks: its type is broken, or a narrow character was dropped."""
 
     @property
     def sure(self) -> bool:
@@ -39,7 +48,7 @@ class Piece:
     @property
     def merit(self) -> float:
         """For choosing between one engine's readings of the same ink."""
-        return self.confidence * (0.5 if self.unread else 1)
+        return self.confidence * (0.5 if self.unread else 0.9 if self.short else 1)
 
     def overlap(self, other: "Piece") -> float:
         """The share of its width that lies within the other."""
@@ -85,16 +94,20 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
         else:
             letters.append(Glyph(text, x + left, confidence))
     gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
-    cuts = _spaces_read(letters, spaces, gaps, strip.unit)
+    cuts = _spaces_read(letters, spaces, gaps, strip.unit, reader.locates_glyphs)
     cuts += _spaces_missed(letters, cuts, gaps, strip.unit, reader.locates_glyphs)
     edges = [(0, 0, runs[0][0]), *sorted(cuts), (len(letters), runs[-1][1], 0)]
-    pieces = []
+    pieces, starts = [], [x0 for x0, _ in runs]
     for (first, _, x0), (last, x1, _) in pairwise(edges):
         own, x0 = letters[first:last], min(x0, runs[-1][1] - 1)
         piece = Piece(
             "".join(g.text for g in own), x0, max(x1, x0 + 1), min((g.confidence for g in own), default=0.0), reader
         )
-        piece.unread = _unread(strip, piece, own)
+        if (text := mended(piece.text, strip, piece.x0, piece.x1)) != piece.text:
+            piece.text, piece.alternatives = text, [piece.text] * (len(text) == len(piece.text))
+        piece.glyphs, piece.unread = own, _unread(strip, piece, own)
+        marks = bisect_left(starts, piece.x1) - bisect_left(starts, piece.x0)
+        piece.short = marks > len(piece.text) and piece.text.isascii() and not _MANY_MARKS.intersection(piece.text)
         if piece.text or piece.unread:
             pieces.append(piece)
     return pieces
@@ -104,17 +117,27 @@ _Cut = tuple[int, int, int]
 """The index of the letter after a space, and the columns where the space begins and ends."""
 
 
-def _spaces_read(letters: list[Glyph], spaces: set[int], gaps: list[tuple[int, int]], unit: float) -> list[_Cut]:
+def _spaces_read(
+    letters: list[Glyph], spaces: set[int], gaps: list[tuple[int, int]], unit: float, exact: bool
+) -> list[_Cut]:
     """Each space that the engine read, moved to the widest gap in the ink near it."""
     middles = [(x0 + x1) / 2 for x0, x1 in gaps]
+    slack = (0.15 if exact else 0.5) * unit
     cuts: list[_Cut] = []
     for index in sorted(spaces - {0, len(letters)}):
         before, after = letters[index - 1].x, letters[index].x
-        start = max(before - 0.15 * unit, cuts[-1][2] + 1 if cuts else 0)
-        near = gaps[bisect_left(middles, start) : bisect_left(middles, after + 0.15 * unit)]
+        start = max(min(before, after) - slack, cuts[-1][2] + 1 if cuts else 0)
+        near = gaps[bisect_left(middles, start) : bisect_left(middles, max(before, after) + slack)]
         middle = round(max(start, (before + after) / 2))
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
-    return cuts
+    usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
+    # Engines like to put a space into a code, between its letters and its figures.
+    return [
+        (index, x0, x1)
+        for index, x0, x1 in cuts
+        if x1 - x0 >= min(0.6 * usual, SPACE * unit)
+        or not _IN_CODE.fullmatch(letters[index - 1].text + letters[index].text)
+    ]
 
 
 def _spaces_missed(
@@ -133,10 +156,10 @@ def _spaces_missed(
         after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
         if before and after:
             pair = letters[index - 1].text + letters[index].text
-            wordy = exact and pair[1].isalpha() and not pair[0].isdigit() and pair[0] not in "([-/.'’“‘"
+            wordy = exact and pair[1].isalpha() and pair[0] not in "([-/.'’“‘"
             if index not in split and x1 - x0 >= (min(0.9 * usual, GULF * unit) if wordy else GULF * unit):
                 cuts.append((index, x0, x1))
-        elif exact or x1 - x0 >= GULF * unit:
+        elif exact or (x1 - x0 >= 0.75 * usual and (index in split or not 0 < index < len(letters))):
             cuts.append((index, x0, x1))
     return cuts
 
@@ -151,6 +174,8 @@ def _unread(strip: Strip, piece: Piece, letters: list[Glyph]) -> float:
     ]
     unread = 0.0
     for before, after in pairwise(marks):
+        if after - before < 2 * reach:
+            continue
         x0, x1 = max(piece.x0, round(before + reach)), min(piece.x1, round(after - reach))
         if x1 - x0 > 0.15 * strip.unit and strip.ink[:, x0:x1].any(axis=1).sum() > 0.35 * strip.unit:
             unread += (x1 - x0) / strip.unit

@@ -26,7 +26,7 @@ INK = 185
 """With the paper at 255, what is darker than this is ink."""
 GRAIN = 3
 """The median step between neighbouring pixels above which a scan is grainy."""
-SPECKS = 3e-4
+SPECKS = 2e-3
 """The share of lone black pixels above which a scan is speckled."""
 MIN_LETTERS = 12
 """Fewer marks than this show neither the size of the print nor its slant."""
@@ -85,7 +85,7 @@ def render(draw: Draw, box: Box, source_dpi: float | None) -> tuple[Raster, floa
     if slant is None:
         return raster, 0.0
     across = letters[:, 3] if abs(slant) < 45 else letters[:, 2]
-    em = float(np.percentile(across, 75)) / 0.7  # the taller letters are capitals and ascenders
+    em = float(np.percentile(across, 86)) / 0.7  # the taller letters are capitals and ascenders
     if em < SMALL_EM:
         larger = at(raster.dpi * GOOD_EM / em, MAX_PIXELS)
         raster, em = larger, em * larger.dpi / raster.dpi
@@ -173,5 +173,7 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
     slant = float(np.average(fine, weights=weights))
     quarter = 90 * round(slant / 90)
     length = float(np.ptp(letters[:, 1 if quarter else 0]))
-    negligible = abs(slant - quarter) < max(MIN_SKEW, math.degrees(band / length))  # short rows cannot show a small one
+    negligible = abs(slant - quarter) < max(
+        MIN_SKEW, math.degrees(0.5 * band / length)
+    )  # short rows cannot show a small one
     return quarter if negligible else round(slant, 2)

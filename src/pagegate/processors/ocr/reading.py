@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-import numpy as np
-
 from pagegate.processors.ocr import scripts
 from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
 from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import Line, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.pieces import CERTAIN, Line, Piece, read_stretches, read_strips
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
 
@@ -57,7 +55,7 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort) -> None
     doubts: list[tuple[Line, list[Piece]]] = [
         (line, list(run))
         for line in lines
-        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and not piece.sure)
+        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and _in_doubt(piece))
         if doubtful
     ]
     stretches = [_with_context(line, run) for line, run in doubts]
@@ -75,6 +73,10 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort) -> None
         line.pieces[at : at + len(run)] = kept
 
 
+def _in_doubt(piece: Piece) -> bool:
+    return not piece.sure or piece.short or (piece.confidence < CERTAIN and any(map(str.isdigit, piece.text)))
+
+
 def _with_context(line: Line, run: list[Piece]) -> tuple[Strip, int, int]:
     """A short word takes its neighbours along: alone, "a" and "l" could be almost anything."""
     x0, x1 = run[0].x0, run[-1].x1
@@ -86,19 +88,3 @@ def _with_context(line: Line, run: list[Piece]) -> tuple[Strip, int, int]:
         ]
         x0, x1 = near[0].x0, near[-1].x1
     return line.strip, x0, x1
-
-
-def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
-    """A bullet or a dash, known by its shape. Engines drop these, or read a bullet as "1", "e" or ":"."""
-    ink = strip.ink[:, x0:x1]
-    rows = np.flatnonzero(ink.any(axis=1))
-    if not len(rows):
-        return None
-    height, width, size = int(rows[-1] - rows[0] + 1), x1 - x0, max(strip.em, strip.height)
-    fill = ink.sum() / (height * width)
-    on_baseline = height < 0.7 * strip.height and rows[0] > 0.55 * strip.height
-    if 0.19 * size < width < 0.7 * size and 0.75 < height / width < 1.34 and fill > 0.68 and not on_baseline:
-        return "•"
-    if 0.25 * size < width < 1.2 * size and height < min(0.17 * size, 0.5 * width) and fill > 0.6:
-        return "-" if width < 0.42 * size else "–"
-    return None

@@ -7,9 +7,10 @@ import numpy as np
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.pieces import Line, Piece
-from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, mark_of, read_quickly
+from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import suspect
+from pagegate.processors.ocr.shapes import mark_of
 from pagegate.processors.ocr.sheet import detect, window_of
 from pagegate.schemas.geometry import Box
 

@@ -1,7 +1,8 @@
 """The steps of the ocr stage, in order."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
+from statistics import median
 
 from pagegate.processors.contract import Context
 from pagegate.processors.ocr import native, sift
@@ -116,9 +117,11 @@ def _words(setting: Setting, region: Region, numbers: Iterator[int]) -> Iterator
             groups[-1][0].append(piece)
         else:
             groups.append(([piece], bold))
+    gaps = [after.x0 - before.x1 for before, after in pairwise(line.pieces) if not after.joined]
+    gulf = min(max(GULF * setting.size, 2 * median(gaps) if len(gaps) > 2 else 0), 2 * GULF * setting.size)
     number, end = 0, float("-inf")
     for pieces, bold in groups:
-        if pieces[0].x0 - end > 1.5 * GULF * setting.size:
+        if pieces[0].x0 - end > gulf:
             number = next(numbers)
         end = pieces[-1].x1
         weakest = min(pieces, key=lambda piece: piece.merit)

@@ -63,8 +63,8 @@ def measure(lines: list[Line]) -> list[Setting]:
 
 
 def _extent(line: Line, piece: Piece) -> tuple[int, int]:
-    rows = np.flatnonzero(line.strip.ink[:, piece.x0 : piece.x1].any(axis=1))
-    return (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, line.strip.height)
+    box = line.strip.extent(piece.x0, piece.x1)
+    return (int(box.y0), int(box.y1)) if box.area else (0, line.strip.height)
 
 
 def _baseline(line: Line, extents: list[tuple[int, int]]) -> float:

@@ -1,0 +1,50 @@
+# What benchmarks/ocr.py typesets. {code}, {part} and {quantity} become random critical tokens.
+en:
+  - Alarm {code} sounds when the line pressure stays above {quantity} for a full minute.
+  - Order a new bearing {part} if the shaft wobbles or the housing feels hot.
+  - The day shift signs the checklist and hands the keys to the supervisor.
+  - Set the regulator to {quantity} and wait until the needle is still.
+  - If the panel shows {code} again, fit filter {part} and call the service desk.
+  - Never reach into the chamber while the rotor is turning.
+  - A reading under {quantity} means that gasket {part} has worn through.
+  - Keep the floor dry, and wipe up spilled coolant at once.
+  - Faults {code} and {code} clear themselves after a cold restart.
+  - Tighten both clamps evenly, then check the gauge against {quantity} as before.
+  - Visitors wear goggles and stay behind the yellow line.
+  - Spare kit {part} holds the seals, springs and screws for one overhaul.
+  - Write the date, your name and message {code} in the maintenance log.
+  - The supplier tests each batch at {quantity} before it is shipped.
+ko:
+  - 배관 압력이 {quantity} 이상으로 유지되면 {code} 경보가 울립니다.
+  - 축이 흔들리거나 덮개가 뜨거우면 베어링 {part} 부품을 새로 주문하십시오.
+  - 주간 근무자는 점검표에 서명한 뒤 열쇠를 책임자에게 넘깁니다.
+  - 조절기를 {quantity}에 맞추고 바늘이 멈출 때까지 기다리십시오.
+  - 화면에 {code}가 다시 나타나면 필터 {part}을 교체하고 담당 부서에 연락합니다.
+  - 회전체가 돌고 있는 동안에는 절대로 손을 넣지 마십시오.
+  - 측정값이 {quantity} 미만이면 개스킷 {part} 표면이 닳았다는 뜻입니다.
+  - 바닥은 항상 마른 상태로 두고, 흘린 냉각수는 즉시 닦아 냅니다.
+  - 오류 {code} 및 {code} 항목은 전원을 껐다가 켜면 저절로 사라집니다.
+  - 양쪽 고정쇠를 고르게 조인 다음 계기가 {quantity} 부근인지 확인하세요.
+  - 방문객은 보안경을 쓰고 노란 선 뒤에 머물러야 합니다.
+  - 예비 부품 {part}에는 정비에 필요한 나사와 용수철이 들어 있습니다.
+  - 작업 일지에 날짜, 이름, 그리고 {code} 내용을 빠짐없이 적습니다.
+  - 공급 업체는 출하 전에 모든 제품을 {quantity} 조건에서 시험합니다.
+  - 먼저 main switch를 내리고 backup 장치의 표시등을 살펴봅니다.
+  - 계약 기간은 2년이며, 어느 한쪽이 서면으로 알리지 않으면 자동으로 연장된다.
+ru:
+  - Сигнал {code} звучит, если давление в линии держится выше {quantity} целую минуту.
+  - Закажите новый подшипник {part}, когда вал бьёт или корпус сильно греется.
+  - Дневная смена подписывает журнал и передаёт ключи мастеру участка.
+  - Установите регулятор на {quantity} и дождитесь, пока стрелка остановится.
+  - Если на панели снова появился код {code}, замените фильтр {part} и вызовите наладчика.
+  - Нельзя открывать крышку, пока ротор продолжает вращаться.
+  - Показание ниже {quantity} означает, что прокладка {part} изношена.
+  - Пол должен быть сухим, а пролитую жидкость нужно сразу вытереть.
+  - Ошибки {code} и {code} исчезают сами после холодного перезапуска.
+  - Равномерно затяните оба хомута, затем сверьте прибор с {quantity} ещё раз.
+  - Посетители носят защитные очки и не заходят за жёлтую черту.
+  - В комплект {part} входят кольца, пружины и винты для одного ремонта.
+  - Запишите дату, свою фамилию и сообщение {code} в книгу учёта.
+  - Поставщик проверяет каждую партию при {quantity} перед отгрузкой.
+  - Подключите кабель в USB-порт и выберите в меню пункт Service.
+  - Договор действует два года и продлевается, если стороны не возражают.

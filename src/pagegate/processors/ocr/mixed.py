@@ -1,0 +1,239 @@
+"""Puts a line together from a Latin and a foreign reading: each engine makes nonsense of the other's script.
+
+The foreign words are cut where their script changes, as in "E204가" and "USB-порт". Whatever is not plainly foreign is
+shown to the Latin engine alone, since among foreign words it drops Latin ones too. Then the better reading is taken.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+
+from pagegate.processors.ocr.lines import Strip
+from pagegate.processors.ocr.pieces import Line, Piece, read_stretches
+
+CONVINCING, PLAUSIBLE = 0.8, 0.5
+"""Confidences: of a reading that can overrule another, and of one that is better than none."""
+SYLLABLE_TALL = 0.9
+"""A mark with this share of the height of a Korean line is part of a syllable. Capitals and figures are lower."""
+WORD_GAP = 0.27
+
+_SYLLABLES = "\u3040-\u9fff\uac00-\ud7a3"
+_FOREIGN = f"\u0370-\u1cff{_SYLLABLES}"
+_MARKS = r""".,:;!?()«»"'“”„…/\-–—"""
+_FOREIGN_LETTER, _SYLLABLE = re.compile(f"[{_FOREIGN}]"), re.compile(f"[{_SYLLABLES}]")
+_FOREIGN_WORD = re.compile(rf"[{_MARKS}]*[{_FOREIGN}][{_FOREIGN}{_MARKS}]*")
+_ODD_CASE = re.compile("[а-я][А-Я][а-я]{2}|[А-Я]{2}-[а-я]")
+_AFFIXED = re.compile(r"([가-힣]*)(.*?)([가-힣]*)((?<=[가-힣])[.,:;!?)]?|)")
+_HYPHENATED = re.compile(r"([^-]+-)([а-яё]{2,}\W?)")
+_TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузб", "ABEKMHOPCTXY3aBeKMHopcTxy36", strict=True))
+"""Cyrillic letters, and what the Latin engine takes them for."""
+
+
+def convincing(piece: Piece) -> bool:
+    return (
+        piece.confidence >= CONVINCING
+        and bool(_FOREIGN_WORD.fullmatch(piece.text))
+        and not _ODD_CASE.search(piece.text)
+    )
+
+
+def evidence(pieces: list[Piece]) -> int:
+    """Letters that can only be of a foreign script, in words that were read well. A syllable counts double."""
+    letters = _FOREIGN_LETTER.findall("".join(piece.text for piece in pieces if convincing(piece)))
+    return sum(2 if _SYLLABLE.match(letter) else 1 for letter in letters if letter not in _TWINS)
+
+
+def has_twin(latin: str) -> bool:
+    """Whether a Cyrillic word would look just like this one."""
+    letters = [letter for letter in latin if letter.isalpha()]
+    return bool(letters) and all(letter in _TWINS.values() for letter in letters)
+
+
+@dataclass
+class _Zone:
+    """Words of the two readings that lie on the same ink."""
+
+    latin: list[Piece]
+    foreign: list[Piece]
+
+    @property
+    def twins(self) -> bool:
+        """Both readings are of the same shapes, such as "cop" and "сор"."""
+        foreign, latin = ("".join(filter(str.isalnum, _text(side))) for side in (self.foreign, self.latin))
+        shapes = "".join(_TWINS.get(letter, letter) for letter in foreign)
+        return shapes != foreign and shapes.lower().replace("0", "o") == latin.lower().replace("0", "o")
+
+
+def combine(mixed: list[tuple[Line, list[Piece]]]) -> None:
+    """Each line holds its Latin reading, and is given the better of that and the foreign one, word by word."""
+    mixed = [
+        (line, [part for word in words for part in _by_script(word, words, line)])
+        for line, words in mixed
+        if line.pieces
+    ]
+    runs = [
+        (line, list(run))
+        for line, parts in mixed
+        for contested, run in groupby(parts, lambda part: _contested(part, line))  # noqa: B023
+        if contested
+    ]
+    if runs:
+        again = [(line, run) for line, run in runs if not _tiled(line.pieces, run[0].x0, run[-1].x1)]
+        stretches = [(line.strip, run[0].x0, run[-1].x1) for line, run in again]
+        for (line, run), pieces in zip(
+            again, read_stretches(runs[0][0].pieces[0].reader, stretches, "wide"), strict=True
+        ):
+            line.pieces = [old for old in line.pieces if old.x1 <= run[0].x0 or old.x0 >= run[-1].x1] + pieces
+    for line, parts in mixed:
+        spans = [(run[0].x0, run[-1].x1) for owner, run in runs if owner is line]
+        latin = [piece for piece in line.pieces if any(x0 <= (piece.x0 + piece.x1) / 2 <= x1 for x0, x1 in spans)]
+        zones = list(_zones(latin, parts))
+        line.pieces = [piece for index in range(len(zones)) for piece in _choose(zones, index, line.strip)]
+
+
+def _text(pieces: list[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def _contested(part: Piece, line: Line) -> bool:
+    if _SYLLABLE.search(part.text) and _FOREIGN_WORD.fullmatch(part.text) and (part.joined or len(part.text) > 2):
+        return False
+    seen = sum(glyph.text.isalpha() and part.x0 <= glyph.x <= part.x1 for p in line.pieces for glyph in p.glyphs)
+    return not convincing(part) or (seen > 0.5 * len(part.text) and not part.joined)
+
+
+def _tiled(pieces: list[Piece], x0: int, x1: int) -> bool:
+    """Whether sure words fill these columns from edge to edge."""
+    inside = [piece for piece in pieces if piece.x1 > x0 and piece.x0 < x1]
+    return bool(inside) and (inside[0].x0, inside[-1].x1) == (x0, x1) and all(p.sure and not p.short for p in inside)
+
+
+def _zones(latin: list[Piece], foreign: list[Piece]) -> Iterator[_Zone]:
+    zone, end = _Zone([], []), 0
+    for piece, is_latin in sorted([*((p, False) for p in foreign), *((p, True) for p in latin)], key=lambda e: e[0].x0):
+        if piece.x0 >= end and end:
+            yield zone
+            zone = _Zone([], [])
+        (zone.latin if is_latin else zone.foreign).append(piece)
+        end = max(end, piece.x1)
+    yield zone
+
+
+def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
+    zone = zones[index]
+    if not _text(zone.foreign) or not _text(zone.latin):
+        return zone.foreign if _text(zone.foreign) or not zone.latin else zone.latin
+    zone.latin[0].joined = zone.foreign[0].joined
+    if zone.twins:
+        return zone.latin if _twin_is_latin(zones, index) else zone.foreign
+    latin, foreign = (min(piece.merit for piece in side) for side in (zone.latin, zone.foreign))
+    text = _text(zone.foreign)
+    if not _FOREIGN_LETTER.search(text):
+        return zone.latin if latin >= min(foreign, 0.6 * PLAUSIBLE) else zone.foreign
+    if (
+        _SYLLABLE.search(text)
+        and _FOREIGN_WORD.fullmatch(text)
+        and (foreign >= CONVINCING or _tall(strip, zone.latin[0].x0, zone.latin[-1].x1))
+    ):
+        return zone.foreign
+    odd = not all(_FOREIGN_WORD.fullmatch(piece.text) and not _ODD_CASE.search(piece.text) for piece in zone.foreign)
+    whole = not any(piece.unread for piece in zone.latin) and (odd or len(_text(zone.latin)) >= 0.8 * len(text))
+    return zone.latin if whole and latin >= (PLAUSIBLE if odd else max(foreign, CONVINCING)) else zone.foreign
+
+
+def _twin_is_latin(zones: list[_Zone], index: int) -> bool:
+    """Letters before figures make a Latin code. Other words are in the script of the nearest words that show theirs."""
+    text = _text(zones[index].latin)
+    if re.search(r"[A-Z0]-?\d\d", text) or "°" in text + _text(zones[index].foreign):
+        return True
+    if re.search("[a-z][A-Z]", text):
+        return False
+    shown = [
+        (abs(at - index), not evidence(zone.foreign))
+        for at, zone in enumerate(zones)
+        if not zone.twins
+        and (evidence(zone.foreign) or any(p.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", p.text) for p in zone.latin))
+    ]
+    nearest = [latin for _, latin in sorted(shown)[:3]]
+    return bool(nearest) and all(nearest) and (len(text) < 5 or text.islower())
+
+
+def _by_script(word: Piece, words: list[Piece], line: Line) -> list[Piece]:
+    strip = line.strip
+    if (match := _HYPHENATED.fullmatch(word.text)) and not convincing(word):
+        hyphens = [
+            x1
+            for x0, x1 in strip.runs
+            if word.x0 < x0 and x1 < word.x1 and strip.extent(x0, x1).height < 0.2 * strip.unit
+        ]
+        return _parts(word, strip, [("", word.x0), (match[1], hyphens[0]), (match[2], word.x1)]) if hyphens else [word]
+    match = _AFFIXED.fullmatch(word.text)
+    if not match or not match[2] or _FOREIGN_WORD.fullmatch(word.text):
+        return [word]
+    head, core, tail, stop = match.groups()
+    pitch = _pitch(words, strip)
+    end = max(x1 for _, x1 in strip.runs if x1 < word.x1 or x1 == strip.runs[0][1]) if stop else word.x1
+    # The foreign engine makes syllables of some Latin letters too, as "다" of "ch".
+    while tail and _is_latin(line, end - len(tail) * pitch, end - (len(tail) - 1) * pitch):
+        core, tail = core + tail[0], tail[1:]
+    while head and _is_latin(line, word.x0 + (len(head) - 1) * pitch, word.x0 + len(head) * pitch):
+        head, core = head[:-1], head[-1] + core
+    if (
+        not tail
+        and not stop
+        and core[-1] not in ")]"
+        and _tall(strip, end - pitch / 2, end)
+        and word.x1 - word.x0 > 1.4 * pitch
+    ):
+        tail = _last_syllable(word, strip, _boundary(strip, end - pitch + 0.05 * strip.unit))
+    left = _boundary(strip, word.x0 + len(head) * pitch - 0.05 * strip.unit) if head else word.x0
+    right = _boundary(strip, end - len(tail) * pitch + 0.05 * strip.unit) if tail else word.x1
+    if not word.x0 <= left < right <= word.x1:
+        return [word]
+    return _parts(word, strip, [(head, left), (core + stop * (not tail), right), (tail and tail + stop, word.x1)])
+
+
+def _parts(word: Piece, strip: Strip, ends: list[tuple[str, int]]) -> list[Piece]:
+    """The head, core and tail of a word, from the text of each and the column where it ends."""
+    parts: list[Piece] = []
+    for index, ((_, start), (text, end)) in enumerate(pairwise([("", word.x0), *ends])):
+        if text and (ink := strip.extent(start, end)).width:
+            # The word's confidence was that of the nonsense in its core, which says little of the letters around it.
+            confidence = min(word.confidence, CONVINCING - 0.01) if index == 1 else max(word.confidence, CONVINCING)
+            joined = bool(parts) and ink.x0 - parts[-1].x1 < WORD_GAP * strip.unit
+            parts.append(Piece(text, int(ink.x0), int(ink.x1), confidence, word.reader, joined=joined))
+    return parts
+
+
+def _pitch(words: list[Piece], strip: Strip) -> float:
+    """The width that a syllable takes up."""
+    gap = 0.1 * strip.unit
+    measured = [(word.x1 - word.x0 + gap) / len(word.text) for word in words if re.fullmatch("[가-힣]{2,}", word.text)]
+    return median(measured) if measured else 1.03 * strip.height
+
+
+def _boundary(strip: Strip, x: float) -> int:
+    """The nearest gap in the ink, or the column itself where the letters touch."""
+    gaps = (min(max(x, before[1]), after[0]) for before, after in pairwise(strip.runs))
+    nearest = min(gaps, key=lambda gap: abs(gap - x), default=x)
+    return round(nearest if abs(nearest - x) < 0.3 * strip.unit else x)
+
+
+def _tall(strip: Strip, x0: float, x1: float) -> bool:
+    full = max(strip.extent(*run).height for run in strip.runs)
+    return any(
+        strip.extent(*run).height > SYLLABLE_TALL * full for run in strip.runs if x0 <= (run[0] + run[1]) / 2 <= x1
+    )
+
+
+def _is_latin(line: Line, x0: float, x1: float) -> bool:
+    letters = [g for piece in line.pieces for g in piece.glyphs if x0 <= g.x <= x1 and g.confidence >= CONVINCING]
+    return len(letters) > 1 and any(g.text.isalpha() for g in letters) and not _tall(line.strip, x0, x1)
+
+
+def _last_syllable(word: Piece, strip: Strip, start: int) -> str:
+    """A particle that the foreign engine took for more of the nonsense before it."""
+    (pieces,) = read_stretches(word.reader, [(strip, start, word.x1)], "wide")
+    return text if re.fullmatch("[가-힣]", text := _text(pieces)) else ""

@@ -1,0 +1,79 @@
+"""Characters that their shape tells better than an engine does. Lengths are in ems."""
+
+import re
+from statistics import median
+
+import numpy as np
+
+from pagegate.processors.ocr.lines import Strip
+from pagegate.schemas.geometry import Box
+
+ROUND = 1.2
+"""A letter O is at least this much wider than the figures of its font, which a zero is not."""
+
+
+def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
+    """A bullet or a dash. Engines drop these, or read a bullet as "1", "e" or ":"."""
+    box, size = strip.extent(x0, x1), max(strip.em, strip.height)
+    if not box.area:
+        return None
+    fill = float(np.mean(strip.image[int(box.y0) : int(box.y1), x0:x1] < 90))
+    on_baseline = box.height < 0.7 * strip.height and box.y0 > 0.55 * strip.height
+    if 0.19 * size < box.width < 0.7 * size and 0.75 < box.height / box.width < 1.34 and not on_baseline:
+        middle = strip.image[
+            round(box.cy - box.height / 4) : round(box.cy + box.height / 4),
+            round(box.cx - box.width / 4) : round(box.cx + box.width / 4),
+        ]
+        return "•" if fill > 0.55 and middle.max(initial=0) < 70 else None
+    if 0.25 * size < box.width < 1.2 * size and box.height < min(0.17 * size, 0.5 * box.width) and fill > 0.3:
+        return "-" if box.width < 0.42 * size else "–"
+    return None
+
+
+def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
+    """A Latin word with what its marks show for certain: a degree sign, or an O among the figures of a code."""
+    if not re.search(r"\d|^[CF]\W?$", text):
+        return text
+    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
+    if len(marks) == len(text) + 1 and (unit := re.search(r"[CF]\W?$", text)):
+        ring, letter = marks[unit.start()], marks[unit.start() + 1]
+        if ring.y1 < letter.cy + 0.1 * letter.height and 0.7 < ring.width / ring.height < 1.4:
+            return f"{text[: unit.start()]}°{unit[0]}"
+    if not (code := re.match(r"[A-Z01ol]{1,5}?(?=-\d\d)|[A-Z0]{1,3}(?=\d{3})", text)):
+        return text
+    # Marks match characters from the left up to the first pair that touch, and no single figure is that wide.
+    figures = [mark for mark in marks[code.end() :] if 0.4 * mark.height < mark.width < 0.85 * mark.height]
+    if (
+        not figures
+        or len(marks) < len(text) - 2
+        or any(mark.width > 1.15 * mark.height for mark in marks[: code.end()])
+    ):
+        return text
+    width, height = max(mark.width for mark in figures), median(mark.height for mark in figures)
+    letters = [_letter(character, mark, width, height) for character, mark in zip(code[0], marks, strict=False)]
+    return "".join(letters) + text[len(letters) :]
+
+
+def _letter(character: str, mark: Box, figure_width: float, figure_height: float) -> str:
+    if character in "0o" and mark.width >= ROUND * figure_width and 0.9 < mark.height / figure_height < 1.2:
+        return "O"
+    return "I" if character == "l" else character
+
+
+def ones_like_i(text: str, strip: Strip, x0: int, x1: int) -> dict[int, bool]:
+    """For each "1" in a word, whether it lacks the flag that sets the figure apart from a capital I."""
+    runs = [run for run in strip.runs if x0 <= run[0] < x1]
+    found = {}
+    for index, (character, run) in enumerate(zip(text, runs, strict=False)):
+        box = strip.extent(*run)
+        if box.width > box.height:  # two characters touch, so the rest are out of step
+            break
+        if character == "1" and box.width < 0.65 * box.height and box.height > 0.6 * strip.unit and box.height > 11:
+            dark = 255.0 - strip.image[int(box.y0) : int(box.y1), max(0, run[0] - 1) : run[1] + 1]
+            rows, columns = len(dark), np.arange(dark.shape[1])
+            top, stem = (
+                np.average(columns, weights=part.sum(axis=0) + 1e-6)
+                for part in (dark[: rows * 3 // 10], dark[rows // 2 : rows * 4 // 5])
+            )
+            found[index] = bool(abs(stem - top) < 0.02 * rows)
+    return found
