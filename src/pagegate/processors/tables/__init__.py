@@ -1,5 +1,7 @@
 """Tables. Layout asks `detect` where they are; this stage finds each one's grid and fills its cells."""
 
+from itertools import groupby
+
 from pagegate.processors.contract import Context
 from pagegate.processors.tables.content import fill
 from pagegate.processors.tables.grid import find_structure
@@ -17,4 +19,5 @@ def tables(page: PageContent, job: Job, context: Context) -> None:
     for block in blocks:
         words, leaders = split_leaders([word for line in block.lines for word in line])
         lines = to_lines(read_phrases(words, ruling))
-        block.grid, block.lines = fill(find_structure(lines, ruling, block.box), leaders), []
+        block.grid = fill(find_structure(lines, ruling, block.box))
+        block.lines = [list(run) for _, run in groupby(leaders, lambda word: word.line)]

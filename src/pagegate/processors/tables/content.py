@@ -1,14 +1,12 @@
 """What each cell says, and whether it is a value or a label of values."""
 
-from bisect import bisect_right
-
 from pagegate.processors.tables.grid import Slot, Structure
 from pagegate.processors.tables.phrases import to_lines
 from pagegate.schemas.document import CellRole
 from pagegate.schemas.page import Grid, GridCell, Word
 
 
-def fill(structure: Structure, leaders: list[Word]) -> Grid:
+def fill(structure: Structure) -> Grid:
     stub = _stub_columns(structure)
     cells = [
         GridCell(

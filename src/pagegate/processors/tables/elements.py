@@ -1,32 +1,18 @@
 """Table blocks as the tables of the canonical document, joined over pages and columns."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
+from pagegate.processors.tables.joins import Join, Part, find_join
+from pagegate.processors.text import join_lines
 from pagegate.schemas.document import Cell, Table, TableJoin
-from pagegate.schemas.page import Block, PageContent, Word
-
-
-def join_lines(lines: list[list[Word]]) -> str:
-    return " ".join(word.text for line in lines for word in line)
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Block, GridCell, PageContent, Word
 
 
 def to_table(block: Block, page: PageContent, element_id: str) -> Table:
     assert block.grid is not None
-    cells = [
-        Cell(
-            cell_id=f"{element_id}-r{cell.row}c{cell.col}",
-            row=cell.row,
-            col=cell.col,
-            row_span=cell.row_span,
-            col_span=cell.col_span,
-            role=cell.role,
-            text=join_lines(cell.lines),
-            page=page.number,
-            bbox=page.locate(cell.box),
-        )
-        for cell in block.grid.cells
-    ]
+    cells = [_to_cell(cell, page, element_id) for cell in block.grid.cells]
     unplaced = [word.text for word in block.grid.unplaced]
     return Table(rows=block.grid.rows, columns=block.grid.columns, cells=cells, unplaced=unplaced)
 
@@ -38,9 +24,11 @@ def table_text(table: Table) -> str:
 
 
 def table_lines(block: Block) -> Iterator[list[Word]]:
-    """The lines of every cell, row by row."""
+    """The lines of every cell, row by row, and then the leaders between cells."""
     assert block.grid is not None
-    return (line for cell in block.grid.cells for line in cell.lines)
+    for cell in block.grid.cells:
+        yield from cell.lines
+    yield from block.lines
 
 
 def join_tables(
@@ -52,16 +40,66 @@ def join_tables(
     element_id: str,
     caption: str | None = None,
 ) -> bool:
-    """Extends `table`, which ends with `block`, by the next block if that continues it."""
-    more = to_table(next_block, next_page, element_id)
-    headers = [[cell.text for cell in part.cells if cell.role == "column_header"] for part in (table, more)]
-    if more.columns != table.columns or headers[0] != headers[1]:
+    """Extends `table`, which so far ends with `block`, by the next block, if that continues it.
+
+    `caption` is the text of a caption that lies between the two.
+    """
+    following = Part(next_page, next_block)
+    join = find_join(table, Part(page, block), following, caption)
+    if join is None:
         return False
-    table.joins.append(TableJoin(page=next_page.number, row=table.rows, evidence=["repeated_header"], confidence=0.9))
-    for cell in more.cells:
-        if cell.row:
-            cell.row += table.rows - 1
-            cell.cell_id = f"{element_id}-r{cell.row}c{cell.col}"
-            table.cells.append(cell)
-    table.rows += more.rows - 1
+    start = table.rows
+    added = [_to_cell(cell, next_page, element_id) for cell in _moved(following, join, start, table.columns)]
+    table.cells += _after_open_labels(table, added, start)
+    table.rows += following.grid.rows - join.repeated_rows
+    table.unplaced += [word.text for word in following.grid.unplaced]
+    table.joins.append(TableJoin(page=next_page.number, row=start, evidence=join.evidence, confidence=join.confidence))
     return True
+
+
+def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:
+    return Cell(
+        cell_id=f"{element_id}-r{cell.row}c{cell.col}",
+        row=cell.row,
+        col=cell.col,
+        row_span=cell.row_span,
+        col_span=cell.col_span,
+        role=cell.role,
+        text=join_lines(cell.lines),
+        page=page.number,
+        bbox=page.locate(cell.box),
+    )
+
+
+def _moved(part: Part, join: Join, start: int, columns: int) -> list[GridCell]:
+    """The part's cells at their places in the whole table. A column that is blank in this part gets empty cells."""
+    cells, covered, rows = [], set[tuple[int, int]](), dict[int, Box]()
+    for cell in part.grid.cells:
+        top, end = max(cell.row, join.repeated_rows), cell.row + cell.row_span
+        if top >= end:
+            continue
+        row, first, last = (
+            start + top - join.repeated_rows,
+            join.columns[cell.col],
+            join.columns[cell.col + cell.col_span - 1],
+        )
+        role = cell.role if cell.role != "column_header" else "data" if first or columns == 1 else "row_header"
+        cells.append(GridCell(row, first, cell.box, cell.lines, end - top, last - first + 1, role))
+        covered.update((r, c) for r in range(row, row + end - top) for c in range(first, last + 1))
+        rows[row] = cell.box
+    for row, box in rows.items():
+        blank = (column for column in range(columns) if (row, column) not in covered)
+        cells += [GridCell(row, c, box._replace(x0=join.bounds[c][0], x1=join.bounds[c][1])) for c in blank]
+    return sorted(cells, key=lambda cell: (cell.row, cell.col))
+
+
+def _after_open_labels(table: Table, added: list[Cell], start: int) -> list[Cell]:
+    """A row or a group of rows that the page's end cut in two keeps its label: the label's cell grows downwards."""
+    last_page = takewhile(lambda cell: cell.page >= table.cells[-1].page - 1, reversed(table.cells))
+    label = next((cell for cell in last_page if cell.col == 0), None)
+    if label is None or not label.text or label.role != "row_header" or label.row + label.row_span != start:
+        return added
+    first_column = [cell for cell in added if cell.col == 0]
+    blanks = list(takewhile(lambda cell: not cell.text and cell.col_span == label.col_span, first_column))
+    label.row_span += sum(cell.row_span for cell in blanks)
+    return [cell for cell in added if cell.col or cell.row >= label.row + label.row_span]

@@ -121,7 +121,10 @@ def _widen_labels(lines: list[Line], index: int, fences: list[Fence], extents: E
             groups.append(label)
     for label in groups:
         low, high = _free_columns(label, line, lines, leaves, extents)
-        ruled = _ruled_columns(label, line, fence, extents)
+        between = fence and any(
+            p.box.cy < fence.at and abs(p.first - label.first) <= high - low for p in under if p.last > p.first
+        )
+        ruled = None if between else _ruled_columns(label, line, fence, extents)
         if ruled:
             label.first, label.last = min(label.first, max(low, ruled[0])), max(label.last, min(high, ruled[1]))
         else:

@@ -15,6 +15,8 @@ ENOUGH = 0.5
 PROSE_WIDTH = 11.0
 """Running text is set at least this wide."""
 ALIGNED = 0.5
+TOP_OF_PAGE = 0.15
+"""A single row is a table only here, where it may be the last of one that began on the page before."""
 
 _PAGE_NUMBER = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})")
 
@@ -25,18 +27,18 @@ def confidence(table: Structure, page: PageContent, ruled: bool) -> float:
     if len(filled) < 3 or _is_chart(table, filled, page) or _is_notice(table, filled) or _is_form(table, filled):
         return 0.0
     if table.boxed:
-        return _boxed_confidence(table, filled)
+        return _boxed_confidence(table, filled, page)
     if table.columns < 2 or table.rows < 2 or _is_contents(table, columns) or any(map(flows, columns)):
         return 0.0
     return _open_confidence(table, columns, ruled)
 
 
-def _boxed_confidence(table: Structure, filled: list[Slot]) -> float:
+def _boxed_confidence(table: Structure, filled: list[Slot], page: PageContent) -> float:
     if table.columns == 1:
         short = all(len(slot.phrases) <= 2 for slot in filled)
         return 0.55 if table.ruled_rows >= 3 and short and len(filled) == table.rows else 0.0
     if table.rows == 1:
-        return 0.55 if len(filled) >= 3 and any(is_figure(slot.text) for slot in filled) else 0.0
+        return 0.5 if len(filled) == table.columns and table.box.y0 < TOP_OF_PAGE * page.frame.height else 0.0
     share = len(filled) / len(table.slots)
     top = [slot for slot in table.slots if slot.top == 0]
     headed = sum(bool(slot.phrases) for slot in top) >= max(2, len(top) - 1)
@@ -55,7 +57,11 @@ def _open_confidence(table: Structure, columns: list[list[Slot]], ruled: bool) -
     figures = sum(_holds_figures(column) for column in columns[1:])
     header = [slot for slot in table.slots if slot.top < table.header_rows and slot.phrases]
     labels = len(header) >= max(2, table.columns - 1) and not all(is_figure(slot.text) for slot in header[:1])
-    bold = labels and all(slot.phrases[0].bold for slot in header) and not all(s.phrases[0].bold for s in columns[-1])
+    bold = (
+        labels
+        and all(slot.phrases[0].bold for slot in header)
+        and not all(s.phrases[0].bold for c in columns for s in c)
+    )
     if aligned < 0.6 or (share < 0.4 and not (ruled and labels)) or (len(used) < 2 and not (ruled and bold)):
         return 0.0
     if not ruled and (body_rows < 2 or _is_list(columns)):

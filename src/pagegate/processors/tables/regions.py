@@ -199,7 +199,7 @@ def extended(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
         over_columns = (
             line.phrases[0].first > 0 and not headed and (len(line.phrases) > 1 or line.box.width < 0.6 * box.width)
         )
-        if not fits(line, last.box.y0 - line.box.y1) or not (is_row(line) or over_columns):
+        if not fits(line, min(top, last.box.y0) - line.box.y1) or not (is_row(line) or over_columns):
             break
         if closed and len(line.phrases) == 1 and last is lines[0]:
             break

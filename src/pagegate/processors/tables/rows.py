@@ -64,7 +64,8 @@ def find_rows(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed
 
 
 def _holds_figures(starts: list[Start]) -> bool:
-    return starts.count(Start.FIGURES) >= max(1, sum(map(bool, starts)) / 2)
+    figures = starts.count(Start.FIGURES)
+    return figures > 0 and figures >= sum(map(bool, starts)) / (3 if figures > 1 else 2)
 
 
 def _holds_rows(starts: list[Start], boxed: bool) -> bool:
