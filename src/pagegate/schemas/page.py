@@ -87,6 +87,8 @@ class Block:
     """Its words in reading order. The tables stage moves a table's words into `grid`."""
     role: str | None = None
     confidence: float | None = None
+    level: int | None = None
+    """A heading's level, where the PDF's tags state it."""
     grid: Grid | None = None
     crop: BlobRef | None = None
 

@@ -3,37 +3,35 @@
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
+from pagegate.processors.layout.code import gather_code, mark_fixed_pitch
 from pagegate.processors.layout.crops import store_crops
 from pagegate.processors.layout.equations import gather_equations
 from pagegate.processors.layout.figures import find_figures
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
 from pagegate.processors.layout.margins import mark_margins, take_watermarks
-from pagegate.processors.layout.model import Region, body_style
+from pagegate.processors.layout.model import Nearby, Region, Style, body_style
 from pagegate.processors.layout.notices import find_frames, gather_notices
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.paragraphs import build_paragraphs
 from pagegate.processors.tables.detect import find_tables
-from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.document import FURNITURE, ElementType, PageType
 from pagegate.schemas.events import Job
-from pagegate.schemas.page import Block, PageContent
+from pagegate.schemas.page import Block, PageContent, Shape, Word
 
 
 def layout(page: PageContent, job: Job, context: Context) -> None:
+    mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
-    tables = [Region(block.type, block.box, block=block) for block in find_tables(page, job, context)]
-
-    lines = build_lines([word for word in page.words if not word.angle])
-    mark_bullets(lines, page.shapes)
-    regions = build_paragraphs(lines, [rule for rule in page.rules if rule.width > rule.height])
-    body = body_style(regions, page.pictures)
-    regions += [Region.of([line]) for line in turned_lines([word for word in page.words if word.angle])]
-    regions = find_figures(page, regions, tables, body) + tables
+    tables = find_tables(page, job, context)
+    regions, body = _text_regions(page, tables)
+    placed = [Region(block.type, block.box, block=block) for block in tables]
+    regions = find_figures(page, regions, placed, body) + placed
 
     mark_margins(regions, page.frame, body)
     regions = roles.gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
-    roles.mark_code(regions, body, any(not line.style.mono and len(line.words) > 5 for line in lines))
+    regions = gather_code(regions)
     regions = gather_notices(gather_equations(regions, page.rules, body), find_frames(page))
     mark_headings(regions, body)
     roles.mark_list_items(regions)
@@ -41,6 +39,20 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     ordered = _in_order(regions, page, body.size) + watermarks
     page.blocks, page.words = [_block(region) for region in ordered], []
     store_crops(page, job, context)
+
+
+def _text_regions(page: PageContent, tables: list[Block]) -> tuple[list[Region], Style]:
+    """Paragraphs, and the style of the running text. The words in a picture never join those set round it."""
+    pictures = Nearby(Shape(box) for box in page.pictures if page.page_type is not PageType.SCANNED)
+    turned, pictured, plain = list[Word](), list[Word](), list[Word]()
+    for word in page.words:
+        in_picture = word.source == "ocr" and any(pictures.within(*word.box))
+        (turned if word.angle else pictured if in_picture else plain).append(word)
+    lines = build_lines(plain)
+    mark_bullets(lines, page.shapes)
+    dividers = [rule for rule in page.rules if rule.width > rule.height]
+    regions, inset = build_paragraphs(lines, dividers), build_paragraphs(build_lines(pictured), dividers)
+    return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)
 
 
 def _in_order(regions: list[Region], page: PageContent, size: float) -> list[Region]:

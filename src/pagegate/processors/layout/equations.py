@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from pagegate.processors.layout import labels
-from pagegate.processors.layout.model import Line, Nearby, Region, Style
+from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
-RELATION = re.compile(r"[=≈≠≤≥≡∝∑∏∫√⇌]")
+RELATION = re.compile(r"[=≈≠≤≥≡∝∑∏∫√⇌]|\s[→×]\s.*[+\d]|[+].*\s→\s")
 PLAIN_WORD = re.compile(
     r"(?<!\w)(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[A-ZА-Я]{4,}|[가-힣]{2,})"
 )
@@ -42,7 +42,12 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
         box = Box.around(part.box for part in parts)
         bars = [rule for rule in rules if rule.width > rule.height and rule.share_in(box.padded(2)) > 0.9]
         words = [word for part in parts for line in part.lines for word in line.words]
-        equation = Region(ElementType.EQUATION, box, _rows(_with_fractions(words, bars)), confidence=0.8)
+        equation = Region(
+            ElementType.EQUATION,
+            box,
+            in_rows([Line([word]) for word in _with_fractions(words, bars)], joined=True),
+            confidence=0.8,
+        )
         equation.role = "stacked" if _is_stacked(equation) else None
         equations.append(equation)
     pictured = [region for region in regions if region.role == "picture" and _pictures_formula(region, body)]
@@ -86,15 +91,6 @@ def _with_fractions(words: list[Word], bars: list[Box]) -> list[Word]:
 def _term(words: list[Word]) -> str:
     text = " ".join(word.text for word in words)
     return text if re.fullmatch(r"\d+(?:\.\d+)?|\w[²³¹⁰-₉]*", text) else f"({text})"
-
-
-def _rows(words: list[Word]) -> list[Line]:
-    rows: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.box.cy):
-        if not rows or word.box.cy - rows[-1][0].box.cy > 0.7 * max(word.size, rows[-1][0].size):
-            rows.append([])
-        rows[-1].append(word)
-    return [Line(sorted(row, key=lambda word: word.box.x0)) for row in rows]
 
 
 def _is_stacked(equation: Region) -> bool:

@@ -2,7 +2,7 @@
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.layout import labels
-from pagegate.processors.layout.model import Line, Nearby, Region, Style
+from pagegate.processors.layout.model import Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
@@ -38,15 +38,17 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
         if _is_large(box, role, body) or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
-            lines = _in_rows([line for region in own for line in region.lines])
+            lines = in_rows([line for region in own for line in region.lines])
             figures.append(Region(ElementType.FIGURE, box, lines, role, 0.95 if role == "picture" else 0.8))
     return [region for region in texts if region not in taken] + figures
 
 
 def is_prose(region: Region) -> bool:
     words = sum(word.text[0].isalpha() for line in region.lines for word in line.words)
-    running = words >= 3 * len(region.lines)
-    return running and (words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text)))
+    if words < 3 * len(region.lines):
+        return False
+    listed = region.lines[0].bulleted or labels.marker(region.text)
+    return words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text)) or (words > 5 and bool(listed))
 
 
 class _Text:
@@ -202,14 +204,3 @@ def _joined(drawings: list[Box], text: _Text) -> list[Box]:
         else:
             joined.append(box)
     return joined if len(joined) == len(drawings) else _joined(joined, text)
-
-
-def _in_rows(lines: list[Line]) -> list[Line]:
-    """Labels from top to bottom, and from left to right where they are level."""
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.box.cy):
-        if rows and line.box.cy - rows[-1][0].box.cy < 0.5 * line.size:
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return [line for row in rows for line in sorted(row, key=lambda line: line.box.x0)]

@@ -14,7 +14,7 @@ CONVINCING = 2.0
 
 def mark_headings(regions: list[Region], body: Style) -> None:
     nearby = Nearby(region for region in regions if region.type not in FURNITURE)
-    for region in regions:
+    for region in sorted(regions, key=lambda region: region.box.y0):
         if region.type is ElementType.PARAGRAPH and _may_head(region):
             above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
             weight = _type_evidence(region.style, body) + _text_evidence(region, body)
@@ -104,19 +104,35 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
     if below is None:
         return -0.5 if region.style.size < 1.4 * body.size else 0.0
     peers = [each for each in (above, below) if each and each.style == region.style and each.word_count <= 12]
-    if peers and region.style.size < 1.4 * body.size and not labels.SECTION_NUMBER.match(region.text):
+    if (
+        peers
+        and region.style.size < 1.4 * body.size
+        and not (region.style.bold and labels.SECTION_NUMBER.match(region.text))
+    ):
         return -1.0 if below in peers else 0.0  # One of a run of like lines: a list of names, an address.
-    if below.word_count > 12 and before > max(0.9, after + 0.2):
+    if above is None and below.style.size > 1.2 * region.style.size and after < 3 and below.word_count <= MOST_WORDS:
+        return -3.0  # A kicker or a running head over the page's title.
+    if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
+        return -2.0
+    listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
+    if listed and labels.marker(region.text) and below.style == region.style:
+        return -1.0  # An item among its fellows.
+    if (below.word_count > 12 or listed) and before > max(0.9, after - 0.3):
         named = _is_title_case(region) and before > 1.4 and not labels.ends_sentence(region.text)
-        return 2.0 if named else 1.0
+        return 2.0 if named else 1.0 if before > after + 0.2 or not labels.ends_sentence(region.text) else 0.0
+    if listed and region.style.bold:
+        return 0.5
     return -0.5 if before < 0.5 and before < after + 0.1 and not region.style.bold else 0.0
+
+
+def _is_byline(region: Region, title: Region, below: Region) -> bool:
+    """An author, a subtitle or an affiliation: centred under a title, with no text of its own."""
+    centred = abs(region.box.cx - title.box.cx) < region.style.size < abs(region.box.x0 - title.box.x0)
+    numbered = labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(title.text)
+    return centred and title.style.larger(region.style) and below.word_count <= 12 and not numbered
 
 
 def _is_title_case(region: Region) -> bool:
     words = [word for word in region.text.split() if len(word) > 3]
-    return (
-        len(region.lines) == 1
-        and 0 < len(words) <= 8
-        and all(not word[0].islower() for word in words)
-        and (region.text[0].isupper() or region.text[0].isdigit())
-    )
+    capitalised = sum(word[0].isupper() for word in words)
+    return len(region.lines) == 1 and 0 < len(words) <= 8 and capitalised > 0.75 * len(words)

@@ -7,7 +7,7 @@ RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 KOREAN_COUNT = "가나다라마바사아자차카타파하"
 
-BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—*+o§ㅇ]\s+")
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—*+oㅇ]\s+|§\s+(?!\d)")
 COUNTER = re.compile(
     rf"(?:\(?(?:\d{{1,3}}|[a-zа-я{KOREAN_COUNT}]|{ROMAN})\)"
     rf"|(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-z{KOREAN_COUNT}]|{ROMAN})\."
@@ -21,7 +21,7 @@ SECTION_NUMBER = re.compile(
 DIVISION = re.compile(
     r"(?:(chapter|part|section|article|appendix|annex|schedule|глава|часть|раздел|статья|приложение)"
     r"\s+(?:\d+(?:\.\d+)*|(?-i:[IVX]+|[A-ZА-Я])|one|two|three|four|five|six|seven|eight|nine|ten)\b"
-    r"|제\s?\d+\s?([편장절조])(?![가-힣]))",
+    r"|제\s?\d+\s?([편장절조])(?![가-힣])|(§)\s?\d+)",
     re.IGNORECASE,
 )
 CAPTION = re.compile(
@@ -46,6 +46,7 @@ DATE = re.compile(
     r"|\d{4}년 ?\d{1,2}월(?: ?\d{1,2}일)?|\d{1,2} [а-я]+ \d{4}(?: ?г\.?| года)?",
     re.IGNORECASE,
 )
+FIELD = re.compile(r"[^\W\d_a-zа-я][\w/#.() -]{0,30}:(?:\s|$)")
 INITIAL = re.compile(r"[A-ZА-Я]\.\s")
 EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\)")
 SENTENCE_END = re.compile(r"[.!?…。:;][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")

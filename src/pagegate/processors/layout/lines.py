@@ -124,15 +124,25 @@ def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
         return True
     if _is_entry(left, right, nearby) or _is_field(left, right, gap):
         return True
+    if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
+        return True
+    drawn_together = not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
+    if drawn_together and left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10:
+        return True  # Code is aligned with spaces.
     if labels.EQUATION_NUMBER.fullmatch(right.text) and _ends_row(right, nearby, SPACE):
         return True
-    if gap > STRETCHED_SPACE or (gap > SPACE and not left.style.same_size(right.style)):
+    if gap > STRETCHED_SPACE or (gap > SPACE and not _alike(left, right)):
         return False
     covered, aligned = _follow_gap(left, right, nearby)
-    drawn_together = not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
     if drawn_together and covered and aligned < 3:
         return True
-    return aligned < 2 and (gap <= WIDE_SPACE or (covered and not aligned))
+    return aligned < 2 and (gap <= WIDE_SPACE or (covered and aligned < 1.5))
+
+
+def _alike(a: Line, b: Line) -> bool:
+    """Of one size, allowing for how roughly OCR measures a word or two."""
+    rough = any(line.style.ocr and len(line.words) < 3 for line in (a, b))
+    return a.style.same_size(b.style) or (rough and max(a.size, b.size) < 1.45 * min(a.size, b.size))
 
 
 def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
@@ -155,7 +165,7 @@ def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
     if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
         return False
     box, size = number.box, number.size
-    if not _ends_row(number, nearby, SPACE):
+    if not _ends_row(number, nearby, SPACE if "…" in title.text or ".." in title.text else TAB):
         return False
     column = nearby.within(box.x0, box.y0 - 8 * size, box.x1, box.y1 + 8 * size)
     return sum(_is_folio(other.words[-1].text) and abs(other.box.x1 - box.x1) < size for other in column) >= 3
@@ -165,12 +175,12 @@ def _is_folio(text: str) -> bool:
     return len(text) < 6 and text.isalnum() and bool(labels.PAGE_NUMBER.fullmatch(text))
 
 
-def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, int]:
+def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, float]:
     """Whether an adjacent line covers the gap, and how many lines start or end at its sides before one does."""
     size, x0, x1, y = right.size, left.box.x1, right.box.x0, right.box.cy
     reach, slack = GUTTER_REACH * size, ALIGNED * size
     others = sorted(nearby.within(x0 - slack, y - reach, x1 + slack, y + reach), key=lambda line: abs(line.box.cy - y))
-    covered, starts, ends = False, 0, 0
+    covered, starts, ends = False, 0.0, 0.0
     for direction in (-1, 1):
         low, high = x0, x1
         for other in others:
@@ -183,8 +193,10 @@ def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, in
             else:
                 low = max(low, box.x1)
             if high - low < min(SPACE * size, x1 - x0) * 0.9:
-                covered = covered or (distance < 3.2 * size and other.style.same_size(right.style))
+                covered = covered or (distance < 3.2 * size and _alike(other, right))
                 break
-            starts += abs(box.x0 - x1) < slack
-            ends += abs(box.x1 - x0) < slack
+            # A river in justified text runs between single words; a gutter, between lines.
+            weight = 1.0 if len(other.words) > 2 or len(other.text) > 16 else 0.5
+            starts += weight * (abs(box.x0 - x1) < slack)
+            ends += weight * (abs(box.x1 - x0) < slack)
     return covered, max(starts, ends)

@@ -114,7 +114,7 @@ def _runs(region: Region, margin: _Margin, body: Style, inner: bool) -> bool:
     if region.type is not ElementType.PARAGRAPH or len(region.lines) > 3 or margin.depth > FOLIO_MARGIN:
         return False
     if labels.PAGE_NUMBER.fullmatch(text):
-        return style.size < 1.7 * body.size and margin.clear > 0.3 and (margin.depth < MARGIN or not inner)
+        return style.size < 1.7 * body.size and margin.clear > 0.3 and (not inner or margin.depth < EDGE)
     if any(label.match(text) for label in (labels.CAPTION, labels.SOURCE_NOTE, labels.SIGNAL, labels.BULLET)):
         return False
     smaller, single = body.larger(style), len(region.lines) == 1

@@ -88,6 +88,19 @@ class Line:
         return len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > 1.6 * self.size and len(words[-1].text) < 9
 
 
+def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
+    """From top to bottom, and from left to right where they are level; if `joined`, as one line for each row."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.box.cy):
+        if not rows or line.box.cy - rows[-1][0].box.cy > 0.6 * max(line.size, rows[-1][0].size):
+            rows.append([])
+        rows[-1].append(line)
+    rows = [sorted(row, key=lambda line: line.box.x0) for row in rows]
+    if joined:
+        return [Line([word for line in row for word in line.words]) for row in rows]
+    return [line for row in rows for line in row]
+
+
 @dataclass(slots=True, eq=False)
 class Region:
     """A block in the making."""
@@ -119,13 +132,13 @@ class Region:
         self.type, self.confidence, self.role = type, confidence, role
 
 
-def body_style(regions: Sequence[Region], pictures: Sequence[Box]) -> Style:
+def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Sequence[Block]) -> Style:
     """The style of the running text: that of most characters, with those in paragraphs counting for more."""
     weights: dict[Style, float] = {}
-    for region in regions:
-        weight = 3.0 if region.word_count > 20 else 2.0 if region.word_count > 5 else 1.0
-        if region.style.ocr and region.word_count <= 20 and any(box.holds_centre(region.box) for box in pictures):
-            weight = 0.1
+    cells = [Region.of([Line(line) for line in table.lines[:40] if line]) for table in tables if table.lines]
+    counted = [(region, 3.0 if region.word_count > 20 else 2.0 if region.word_count > 5 else 1.0) for region in regions]
+    counted += [(region, 1.0 if region.word_count > 20 else 0.1) for region in pictured]
+    for region, weight in counted + [(region, 0.5) for region in cells]:
         for line in region.lines:
             weights[line.style] = weights.get(line.style, 0.0) + weight * len(line.text)
     if not weights:

@@ -7,6 +7,8 @@ OVERLAP = 0.3
 """Boxes may overlap by this much and still lie on two sides of a cut."""
 SECTION_GAP = 3.5
 """White this tall right across the page ends a set of columns."""
+SIDE_COLUMN = 0.6
+"""A column narrower than this share of the next may hold side headings."""
 DEEPEST = 24
 """Cuts within cuts. No real page has so many, and the limit keeps a spiral of boxes from costing quadratic time."""
 UNSURE = 0.6
@@ -86,7 +88,8 @@ def _sections(bands: list[Regions], size: float) -> list[Regions]:
             continue
         spans, end = covers[start], start + 1
         while end < len(bands) and len(wider := _spans(spans + covers[end], size)) > 1:
-            if not _flows_on(bands[end - 1], bands[end], size):
+            narrow = wider[0][1] - wider[0][0] < SIDE_COLUMN * (wider[1][1] - wider[1][0])
+            if not _flows_on(bands[end - 1], bands[end], size, end == start + 1, narrow):
                 break
             spans, end = wider, end + 1
         while end > start + 1 and len(covers[end - 1]) < 2 and _leads_on(bands[end - 1]):
@@ -110,15 +113,15 @@ def _leads_on(band: Regions) -> bool:
     return all(region.type is ElementType.HEADING or region.role == "table" for region in band)
 
 
-def _flows_on(upper: Regions, lower: Regions, size: float) -> bool:
+def _flows_on(upper: Regions, lower: Regions, size: float, first: bool, narrow: bool) -> bool:
     """Whether columns run on from one band into the next, or the bands are rows to be read in turn."""
     if _gap(upper, lower) > SECTION_GAP * size:
         return False
     if not _is_row(upper, size):
         return True
     if not _is_row(lower, size):
-        return not (_is_single_line(upper) or _is_label_row(upper, size))
-    return not (_is_label_row(lower, size) or _is_card_row(upper, lower, size))
+        return not ((first and _is_single_line(upper)) or (narrow and _is_label_row(upper, size)))
+    return not ((narrow and _is_label_row(lower, size)) or _is_card_row(upper, lower, size))
 
 
 def _is_single_line(band: Regions) -> bool:
@@ -147,5 +150,4 @@ def _is_label_row(band: Regions, size: float) -> bool:
     if len(first) > 1 or first[0].word_count > 6 or first[0].type in (ElementType.TABLE, ElementType.LIST_ITEM):
         return False
     top = min(second, key=lambda region: region.box.y0)
-    narrow = first[0].box.width < 0.6 * max(region.box.width for region in second)
-    return narrow and abs(first[0].box.y0 - top.box.y0) < size and top.type is not ElementType.FIGURE
+    return abs(first[0].box.y0 - top.box.y0) < size and top.type is not ElementType.FIGURE

@@ -134,7 +134,8 @@ def _changes_style(upper: Line, lower: Line) -> bool:
     unfinished = lower.text[0].islower() and not labels.ends_sentence(upper.text)
     if not a.same_size(b):
         numbered = labels.is_marker(upper.text) and a.bold == b.bold and a.color == b.color
-        return not (unfinished or numbered) or max(a.size, b.size) > 1.35 * min(a.size, b.size)
+        inline = (a.mono != b.mono or a.ocr) and _runs_on(upper, lower) and abs(lower.box.x0 - upper.box.x0) < a.size
+        return not (unfinished or numbered or inline) or max(a.size, b.size) > 1.35 * min(a.size, b.size)
     if unfinished or (a.bold, a.mono, a.color) == (b.bold, b.mono, b.color):
         return False
     if a.bold == b.bold and len({word.color for word in upper.words}) + len({word.color for word in lower.words}) > 2:
@@ -172,6 +173,8 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * size
         if mark[0] in labels.BULLETS or ended or short or listed or shift < -INDENT:
             return True
+    if labels.FIELD.match(line.text) and labels.FIELD.match(first.text) and len(last.words) < 8:
+        return True
     if abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text)):
         return True
     if line.text[0].islower() and not ended:

@@ -1,4 +1,4 @@
-"""Captions, footnotes, code, equations and list items: the types that a block shows by itself."""
+"""Captions, footnotes and list items: the types that a block shows by itself."""
 
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
@@ -72,7 +72,8 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     for region in reversed(notes):
         above = any(other.box.x_overlap(region.box) > 0 for other in marked[-5:])
         numbered = labels.FOOTNOTE_MARK.match(region.text) and region.word_count > 1 and not region.style.bold
-        if numbered or above or (_under_short_rule(region, page) and body.larger(region.style)):
+        carried = region.word_count > 3 and body.larger(region.style) and _under_short_rule(region, page)
+        if numbered or above or carried:
             region.mark(ElementType.FOOTNOTE, 0.9 if numbered else 0.7)
             marked.append(region)
 
@@ -87,12 +88,6 @@ def _under_short_rule(region: Region, page: PageContent) -> bool:
     )
 
 
-def mark_code(regions: list[Region], body: Style, prose: bool) -> None:
-    for region in regions:
-        if region.type is ElementType.PARAGRAPH and region.style.mono and (prose or not body.mono):
-            region.mark(ElementType.CODE, 0.85)
-
-
 def mark_list_items(regions: list[Region]) -> None:
     lettered = sum(bool(labels.INITIAL.match(region.text)) for region in regions) > 1
     for region in regions:
@@ -105,3 +100,5 @@ def mark_list_items(regions: list[Region]) -> None:
             region.mark(ElementType.LIST_ITEM, 0.9, "bullet")
         elif labels.STEP.match(text) or (mark and mark != text and (lettered or not labels.INITIAL.match(text))):
             region.mark(ElementType.LIST_ITEM, 0.9, "step")
+        elif labels.FIELD.match(text) and len(region.lines) == 1 and region.word_count < 10 and text[-1] not in ":.":
+            region.role = "field"

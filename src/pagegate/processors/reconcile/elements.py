@@ -34,7 +34,7 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
     path: list[tuple[int, str]] = []
     for order, draft in enumerate(drafts):
         depth = {ElementType.TITLE: 0, ElementType.HEADING: draft.level}.get(draft.type)
-        if depth is not None:
+        if depth is not None and not (order and drafts[order - 1].role == "label"):
             path = [entry for entry in path if entry[0] < depth]
         elements.append(_element(draft, order, [text for _, text in path], captions.get(draft.element_id)))
         if depth is not None:

@@ -116,7 +116,7 @@ def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:
             reach[True] = min(reach[True], draft.block.box.y0)
             reach[False] = min(reach[False], draft.page.frame.y1 - draft.block.box.y1)
     for draft in drafts:
-        if draft.type in (ElementType.HEADER, ElementType.FOOTER) and draft not in confirmed and not draft.role:
+        if draft.type in FURNITURE - {ElementType.WATERMARK} and draft not in confirmed and not draft.role:
             top, slot = _is_top(draft), round(_depth(draft) / SAME_PLACE)
             if not any((top, slot + step) in heads for step in (-1, 0, 1)) and _depth(draft) > reach[top]:
                 draft.type = ElementType.PARAGRAPH

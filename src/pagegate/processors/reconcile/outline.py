@@ -1,7 +1,6 @@
 """The title, and the levels of headings and of list items."""
 
 import re
-from collections import Counter
 from itertools import groupby
 
 from pagegate.processors.layout import labels
@@ -23,24 +22,30 @@ Bookmark = tuple[int, str, int]
 
 def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
     marked = _bookmarked(drafts, bookmarks)
+    marked |= {draft: draft.block.level for draft in drafts if draft.block.level and draft.type is ElementType.HEADING}
     for draft in marked:
         draft.type, draft.role = ElementType.HEADING, None
     headings = [draft for draft in drafts if draft.type is ElementType.HEADING]
-    if headings and _is_title(headings, drafts):
-        title = headings.pop(0)
+    if title := _title(headings, drafts):
+        headings.remove(title)
         title.type, title.level = ElementType.TITLE, 1
     top = min((level for draft, level in marked.items() if draft.type is ElementType.HEADING), default=1)
+    ranks = {heading: _rank(heading) for heading in headings}
     open_sections: list[Draft] = []
     for heading in headings:
-        if heading in marked:
+        if open_sections and open_sections[-1].role == "label" and open_sections[-1].page is heading.page:
+            label = open_sections.pop()
+            heading.level = label.level
+            ranks[heading] = ranks[label]
+        elif heading in marked:
             heading.level = marked[heading] - top + 1
             open_sections = [each for each in open_sections if (each.level or 0) < heading.level]
         else:
-            while open_sections and not _outranks(open_sections[-1], heading):
+            while open_sections and not _outranks(open_sections[-1], heading, ranks):
                 open_sections.pop()
             heading.level = (open_sections[-1].level or 0) + 1 if open_sections else 1
-            heading.level = max(heading.level, _rank(heading) or 0)
-        heading.level = min(heading.level, DEEPEST)
+            heading.level = max(heading.level, ranks[heading] or 0)
+        heading.level = min(heading.level or 1, DEEPEST)
         open_sections.append(heading)
 
 
@@ -77,26 +82,30 @@ def _bookmarked(drafts: list[Draft], bookmarks: list[Bookmark]) -> dict[Draft, i
     return marked if 2 * len(marked) >= len(bookmarks) else {}
 
 
-def _is_title(headings: list[Draft], drafts: list[Draft]) -> bool:
-    """The first heading, if it opens the document, has no number, and is larger than all the others."""
-    first, *others = headings
-    before = Counter(draft.type for draft in drafts[: drafts.index(first)] if len(draft.text) > 100)
-    if first.page.number > 1 or _rank(first) is not None or before[ElementType.PARAGRAPH] or not others:
-        return False
-    return all(first.style.larger(other.style) for other in others)
+def _title(headings: list[Draft], drafts: list[Draft]) -> Draft | None:
+    """The heading that is larger than all the others, if it has no number and comes before any running text."""
+    largest = max(headings, key=lambda heading: heading.style.size, default=None)
+    if largest is None or len(headings) < 2 or largest.page.number > 1 or _rank(largest) is not None:
+        return None
+    before = drafts[: drafts.index(largest)]
+    if any(
+        draft.role == "label" or (draft.type is ElementType.PARAGRAPH and len(draft.text) > 100) for draft in before
+    ):
+        return None
+    return largest if all(largest.style.larger(other.style) for other in headings if other is not largest) else None
 
 
 def _rank(heading: Draft) -> int | None:
     """How deep its own number says that a heading is."""
     if match := labels.DIVISION.match(heading.text):
-        return DIVISION_RANKS.get((match[1] or match[2]).lower(), 0)
+        return DIVISION_RANKS.get((match[1] or match[2] or match[3]).lower(), 0)
     match = labels.SECTION_NUMBER.match(heading.text)
     number = match and (match[1] or match[2])
     return number.count(".") + 1 if number else None
 
 
-def _outranks(upper: Draft, lower: Draft) -> bool:
-    above, below = _rank(upper), _rank(lower)
+def _outranks(upper: Draft, lower: Draft, ranks: dict[Draft, int | None]) -> bool:
+    above, below = ranks[upper], ranks[lower]
     if above is not None and below is not None and above != below:
         return above < below and (above > 0 or not lower.style.larger(upper.style))
     if not upper.style.same_size(lower.style):
