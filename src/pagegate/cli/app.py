@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, export, models, parse, replay, run, submit, up, withdraw
+from pagegate.cli import cite, compare, evaluate, export, models, parse, replay, run, submit, up, withdraw
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
@@ -21,6 +21,8 @@ app.command()(withdraw.access)
 app.command()(withdraw.clean)
 app.command()(export.export)
 app.command()(cite.cite)
+app.command("eval")(evaluate.evaluate)
+app.command()(compare.compare)
 app.add_typer(models.app, name="models")
 
 

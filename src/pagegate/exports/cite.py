@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pymupdf
 
-from pagegate.exports.chunks import to_chunks
+from pagegate.exports.chunks import MAX_CHARACTERS, to_chunks
 from pagegate.exports.context import parts_of
 from pagegate.processors.source import Pixels, SourceFile
 from pagegate.schemas.chunk import Region
-from pagegate.schemas.document import Document
+from pagegate.schemas.document import Cell, Document, Part
 from pagegate.schemas.geometry import Box, Transform
 
 Color = tuple[int, int, int]
@@ -23,16 +23,26 @@ MARGIN, STROKE = 3, 2
 """Pixels between the text and its frame, and of the frame."""
 
 
+class Index:
+    """A document's elements and cells by ID."""
+
+    def __init__(self, document: Document) -> None:
+        self._places: dict[str, tuple[str, Sequence[Part | Cell]]] = {}
+        for element in document.elements:
+            self._places[element.element_id] = element.element_id, parts_of(element)
+            for cell in element.table.cells if element.table else []:
+                self._places[cell.cell_id] = element.element_id, [cell]
+
+    def regions(self, identifier: str) -> list[Region]:
+        element_id, places = self._places.get(identifier, ("", []))
+        return [Region(page=place.page, bbox=place.bbox, element_id=element_id, role="body") for place in places]
+
+
 def locate(document: Document, identifier: str, *, max_characters: int | None = None) -> list[Region]:
     """The regions of the element, cell or chunk with this ID; none if the document has no such thing."""
-    for element in document.elements:
-        name = element.element_id
-        if name == identifier:
-            return [Region(page=p.page, bbox=p.bbox, element_id=name, role="body") for p in parts_of(element)]
-        for cell in element.table.cells if element.table else []:
-            if cell.cell_id == identifier:
-                return [Region(page=cell.page, bbox=cell.bbox, element_id=name, role="body")]
-    chunks = to_chunks(document, max_characters=max_characters) if max_characters else to_chunks(document)
+    if regions := Index(document).regions(identifier):
+        return regions
+    chunks = to_chunks(document, max_characters=max_characters or MAX_CHARACTERS)
     return next((chunk.boxes for chunk in chunks if chunk.chunk_id == identifier), [])
 
 

@@ -188,7 +188,7 @@ def must_be_rejected(random: Random, n: int) -> Made:
     gold = GoldFile(file="", must_be_rejected=True)
     match n % 6:
         case 0:
-            data = _bytes(Scanner(150, blur=1.9, noise=10).scan(document, gold, random))
+            data = _bytes(Scanner(150, blur=2.8, noise=10).scan(document, gold, random))
         case 1:
             data = _bytes(document, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=str(random.random()))
             gold.reason = "encrypted"

@@ -119,7 +119,7 @@ def _widen_to_walls(row: Row, edges: list[Edge], upright: list[Fence]) -> None:
             continue
         one_cell = max(phrase.first for phrase in inside) <= min(phrase.last for phrase in inside)
         drawn_elsewhere = all(edge.fence for edge in edges[before + 1 : last])
-        if (one_cell and (drawn_elsewhere or not inside[0].figure and inside[0].first > 0)) or (
+        if (one_cell and (drawn_elsewhere or (not inside[0].figure and inside[0].first > 0))) or (
             drawn_elsewhere and any(phrase.last > phrase.first for phrase in inside) and len(row.lines) > 1
         ):
             for phrase in inside:

@@ -1,0 +1,67 @@
+"""The metrics. `catalog` names them all; each other module measures one group."""
+
+from pagegate.evaluation.gold import Gold
+from pagegate.evaluation.metrics import order, questions, regions, tables, text
+from pagegate.evaluation.metrics.scores import Scores
+from pagegate.evaluation.metrics.sentences import find_sentences
+from pagegate.evaluation.output import Output
+from pagegate.exports.context import parts_of
+from pagegate.schemas.document import Document, ElementType, PageType
+
+
+def score(gold: Gold, output: Output) -> Scores:
+    """What was read is scored whatever the verdict, which has metrics of its own."""
+    scores, document = Scores(), output.document
+    if gold.keyed.must_be_rejected:
+        if document:
+            codes = [reason.code for reason in document.reasons if document.status == "quarantined"]
+            rejected = any(code.startswith(gold.keyed.reason or "") for code in codes)
+            scores.check("rejected", rejected, f"{document.status} {' '.join(codes)}")
+        return scores
+    passages = output.on_pages(gold.full_pages)
+    sentences = find_sentences(gold, passages)
+    text.score_named(scores, gold, output)
+    text.score_critical(scores, gold, output)
+    if gold.keyed.elements:
+        text.score_words(scores, gold, passages, sentences, exact=gold.complete or document is not None)
+    order.score_order(scores, sentences)
+    tables.score_tables(scores, gold, output)
+    questions.score_questions(scores, gold, output)
+    if document:
+        score_verdict(scores, document, gold.keyed.pages, {place.page for e in gold.body for place in e.places})
+        text.score_ocr_confidence(scores, gold, document)
+        regions.score_classes(scores, gold, document)
+        regions.score_citations(scores, gold, document, sentences)
+    return scores
+
+
+def score_verdict(scores: Scores, document: Document, pages: int | None, inked: set[int]) -> None:
+    """`pages` and `inked` are what is known of the document from elsewhere."""
+    reason = document.reasons[0] if document.reasons else None
+    why = f"{reason.code}: {reason.message}" if reason else "there is no result"
+    scores.check("accepted", document.status == "accepted", why, reason.page if reason else None)
+    if pages:
+        scores.check("page_count", len(document.pages) == pages, f"{len(document.pages)} pages for {pages}")
+    read = {part.page for element in document.elements for part in parts_of(element)}
+    read |= {page.page for page in document.pages if page.page_type == PageType.BLANK} - inked
+    for number in range(1, (pages or max(document.source.page_count, *inked, 1)) + 1):
+        scores.add("unparsed_pages", number not in read)
+        if number not in read:
+            scores.miss("unparsed_pages", "nothing was read", number)
+
+
+def score_kept(baseline: Output, output: Output) -> Scores:
+    """With no gold, the baseline stands in for it. This shows what changed, and cannot show which is right."""
+    scores = Scores()
+    if output.document:
+        score_verdict(scores, output.document, None, set())
+    if baseline.document and baseline.document.status == "accepted":
+        for metric, count in (("words_kept", text.words), ("critical_tokens_kept", text.critical_tokens)):
+            before, after = (count(passage.text for passage in each.passages) for each in (baseline, output))
+            scores.add(metric, (before & after).total(), before.total())
+            if lost := before - after:
+                scores.miss(metric, ", ".join(lost))
+        warnings = [passage.element for passage in baseline.passages if passage.type == ElementType.WARNING]
+        text.score_warnings(scores, "warnings_kept", [(each.text, each.page) for each in warnings if each], output)
+        tables.score_binding(scores, "bindings_kept", baseline.grids, output.grids)
+    return scores

@@ -1,0 +1,42 @@
+"""Could a question be answered, and if not, which step is to blame? No retriever is involved: this is its ceiling."""
+
+from pagegate.evaluation.gold import Gold, Question
+from pagegate.evaluation.metrics.regions import box_of, overlaps, spots
+from pagegate.evaluation.metrics.scores import Scores
+from pagegate.evaluation.metrics.text import occurrences
+from pagegate.evaluation.output import Output, plain
+from pagegate.exports.chunks import to_chunks
+from pagegate.schemas.chunk import Chunk
+
+STEPS = ("parse", "chunk", "cite")
+
+
+def score_questions(scores: Scores, gold: Gold, output: Output) -> None:
+    """Markdown has no chunks and no boxes, so only its first step is measured."""
+    document = output.document
+    chunks = [(chunk, plain(chunk.text)) for chunk in to_chunks(document)] if document and gold.keyed.questions else []
+    for question in gold.keyed.questions:
+        step, why = _blame(question, output, chunks)
+        for each in STEPS if document else STEPS[:1]:
+            scores.add(f"missed_at_{each}", step == each)
+        if document:
+            scores.add("questions", step is None)
+        if step:
+            scores.miss(f"missed_at_{step}", f"{why} ({question.ask})", question.page)
+
+
+def _blame(question: Question, output: Output, chunks: list[tuple[Chunk, str]]) -> tuple[str | None, str]:
+    needed = [plain(text) for text in (question.answer, *question.context)]
+    if output.document and output.document.status != "accepted":
+        return "parse", "the document was not accepted"
+    if lost := [text for text in needed if not occurrences(text, output.text)]:
+        return "parse", f"{lost[0]!r} is not in the text"
+    if not output.document:
+        return None, ""
+    holding = [chunk for chunk, text in chunks if all(occurrences(each, text) for each in needed)]
+    if not holding:
+        return "chunk", f"no chunk has {needed[0]!r} with its context"
+    region = [(question.page, box_of(question.box or (0, 0, 1, 1)))]
+    if not any(overlaps([spot], region) for chunk in holding for spot in spots(chunk.boxes)):
+        return "cite", f"the chunk with {needed[0]!r} cites another place"
+    return None, ""

@@ -1,0 +1,128 @@
+"""Is the text there, and right?"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from rapidfuzz import fuzz
+
+from pagegate.evaluation.gold import Gold
+from pagegate.evaluation.metrics.scores import Scores
+from pagegate.evaluation.metrics.sentences import Sentence
+from pagegate.evaluation.output import Output, Passage, plain
+from pagegate.exports.context import HEADINGS, parts_of
+from pagegate.schemas.document import Document, ElementType
+from pagegate.schemas.tokens import CRITICAL_TOKENS, END, START
+
+SAME_TEXT = 85
+"""Out of 100. A heading or warning with a misread letter is still that one; CER counts the letter."""
+BUCKETS = (0.5, 0.8, 0.9, 0.95, 0.99)
+
+
+def words(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in re.findall(r"\w+", unicodedata.normalize("NFKC", text).lower()))
+
+
+def occurrences(phrase: str, text: str) -> int:
+    """As a whole: `5 bar` is not in `12.5 bar`, nor `E20` in `E204`."""
+    before = rf"{START}(?<!\d[.,])" if phrase[:1].isascii() and phrase[:1].isalnum() else ""
+    after = rf"{END}(?![.,]\d)" if phrase[-1:].isdigit() else END if phrase[-1:].isalpha() else ""
+    return len(re.findall(before + re.escape(phrase) + after, text)) if phrase in text else 0
+
+
+def critical_tokens(texts: Iterable[str]) -> Counter[str]:
+    """By the built-in patterns. A policy's own would let the policy under test choose what it is tested on."""
+    pattern = re.compile("|".join(f"(?:{each})" for each in CRITICAL_TOKENS.values()))
+    return Counter(found[0] for text in texts for found in pattern.finditer(plain(text)))
+
+
+def bucket(confidence: float) -> str:
+    lower = [edge for edge in BUCKETS if edge <= confidence]
+    return f"{lower[-1]:.2f}+" if lower else "0.00+"
+
+
+def score_named(scores: Scores, gold: Gold, output: Output) -> None:
+    """Headings, warnings and control phrases."""
+    headings = [passage.text for passage in output.passages if passage.type in HEADINGS]
+    for text, page in gold.texts_of(gold.keyed.headings, *HEADINGS):
+        best = max(headings, key=lambda heading: fuzz.ratio(plain(text), heading), default="")
+        if found := fuzz.ratio(plain(text), best) >= SAME_TEXT:
+            headings.remove(best)
+        scores.check("heading_recall", found, text, page)
+    for phrase in gold.keyed.phrases:
+        scores.check("phrase_recall", plain(phrase) in output.text, phrase)
+    if output.document:
+        score_warnings(scores, "warning_recall", gold.texts_of(gold.keyed.warnings, ElementType.WARNING), output)
+
+
+def score_warnings(scores: Scores, metric: str, wanted: list[tuple[str, int | None]], output: Output) -> None:
+    warnings = [passage for passage in output.passages if passage.type == ElementType.WARNING and passage.element]
+    for text, page in wanted:
+        text = plain(text)
+        near = (w.text for w in warnings if w.element and page in (None, *(p.page for p in parts_of(w.element))))
+        # Padded, because a partial ratio would also be content with a warning that is only a part of this one.
+        found = any(fuzz.partial_ratio(text, other.ljust(len(text) + 1, "\0")) >= SAME_TEXT for other in near)
+        scores.check(metric, found, text, page)
+
+
+def score_words(scores: Scores, gold: Gold, passages: list[Passage], sentences: list[Sentence], exact: bool) -> None:
+    """`exact` says that the passages are those of the keyed pages and no more."""
+    wanted, found = words(map(gold.text, gold.body)), words(passage.text for passage in passages)
+    common = (wanted & found).total()
+    scores.add("token_recall", common, wanted.total())
+    if lost := wanted - found:
+        scores.miss("token_recall", " ".join(lost))
+    if exact:
+        scores.add("token_precision", common, found.total())
+        if extra := found - wanted:
+            scores.miss("token_precision", " ".join(extra))
+    for sentence in sentences:
+        if not sentence.element.table:
+            scores.add("cer", sentence.errors, len(sentence.text))
+            if sentence.errors:
+                scores.miss("cer", _difference(sentence), sentence.element.page)
+
+
+def _difference(sentence: Sentence) -> str:
+    if sentence.start is None:
+        return f"not found: {sentence.text}"
+    pairs = zip(sentence.text, sentence.read, strict=False)
+    first = next((at for at, (a, b) in enumerate(pairs) if a != b), min(len(sentence.text), len(sentence.read)))
+    around = slice(max(first - 15, 0), first + 25)
+    return f"{sentence.text[around]!r} was read as {sentence.read[around]!r}"
+
+
+def score_critical(scores: Scores, gold: Gold, output: Output) -> None:
+    texts: list[tuple[str, int | None]] = [(element.text, element.page) for element in gold.body]
+    texts += [(cell.text, grid.page) for grid in gold.grids.values() for cell in grid.cells]
+    wanted: Counter[str] = Counter()
+    pages: dict[str, int | None] = {}
+    for text, page in texts:
+        wanted += (here := critical_tokens([text]))
+        pages |= dict.fromkeys(here, page)
+    wanted |= Counter(set(critical_tokens([*gold.keyed.phrases, *gold.keyed.warnings, *gold.keyed.headings])))
+    wanted |= Counter(map(plain, gold.keyed.critical_tokens))
+    accepted = output.document and output.document.status == "accepted"
+    for token, count in wanted.items():
+        exact = min(count, occurrences(token, output.text))
+        for metric in ("critical_tokens", "critical_tokens_accepted") if accepted else ("critical_tokens",):
+            scores.add(metric, exact, count)
+        if exact < count:
+            scores.miss("critical_tokens_accepted" if accepted else "critical_tokens", token, pages.get(token))
+
+
+def score_ocr_confidence(scores: Scores, gold: Gold, document: Document) -> None:
+    """Spaces are left out of it, because a table's line may hold one cell or several."""
+    keyed = dict.fromkeys(gold.full_pages, "")
+    for element in gold.keyed.elements:
+        for page in {place.page for place in element.places}:
+            keyed[page] += _letters(gold.text(element))
+    for span in (span for element in document.elements for span in element.text_spans):
+        if span.source == "ocr" and span.confidence is not None and span.page in keyed:
+            name = f"text_accuracy.{span.engine or 'ocr'}.{bucket(span.confidence)}"
+            scores.add(name, _letters(span.text.strip("-•·")) in keyed[span.page])
+
+
+def _letters(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())

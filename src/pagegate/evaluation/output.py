@@ -1,0 +1,61 @@
+"""What a parser gave for one document, in the one shape that the metrics read."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pagegate.evaluation.grid import Cell, Grid
+from pagegate.exports.context import parts_of, readable
+from pagegate.schemas.document import Document, Element, ElementType, Revisions, Source, Table
+
+
+def plain(text: str) -> str:
+    """Text as it is compared: composed, with runs of white space as one space."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@dataclass
+class Passage:
+    type: ElementType
+    text: str
+    element: Element | None = None
+
+
+@dataclass
+class Output:
+    passages: list[Passage] = field(default_factory=list)
+    """The searchable text, in order."""
+    grids: list[Grid] = field(default_factory=list)
+    document: Document | None = None
+    """Null for Markdown, which has no verdict, pages or boxes."""
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(passage.text for passage in self.passages)
+
+    def on_pages(self, pages: set[int]) -> list[Passage]:
+        """Markdown does not say where its text was, so all of that is given."""
+        return [p for p in self.passages if not p.element or pages & {part.page for part in parts_of(p.element)}]
+
+
+def grid_of(table: Table, page: int) -> Grid:
+    cells = sorted(table.cells, key=lambda cell: (cell.row, cell.col))
+    return Grid([Cell(c.row, c.col, plain(c.text), c.role, c.row_span, c.col_span) for c in cells], page)
+
+
+def from_document(document: Document) -> Output:
+    output = Output(document=document)
+    for element in readable(document):
+        text = element.text
+        if element.table:
+            output.grids.append(grid_of(element.table, element.page))
+            text = " ".join([output.grids[-1].text, *element.table.unplaced])
+        output.passages.append(Passage(element.type, plain(text), element))
+    return output
+
+
+def nothing() -> Output:
+    """Stands for a result that is missing: neither accepted nor rejected for any reason, and empty."""
+    source, revisions = Source(name="", producer="", sha256=""), Revisions(parser="", policy="")
+    empty = Document(document_id="", document_version_id="", status="quarantined", source=source, revisions=revisions)
+    return Output(document=empty)

@@ -1,0 +1,95 @@
+"""Reports as tables in a terminal."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pagegate.evaluation.gates import Check
+from pagegate.evaluation.metrics.catalog import HEADLINES
+from pagegate.evaluation.report import Report, show, show_interval
+from pagegate.evaluation.routing import Gap, Proposal
+
+CELL_WIDTH = 16
+PIPED_WIDTH = 160
+
+
+def console() -> Console:
+    """Names come from files, so they are never taken for markup. A log is not squeezed into 80 columns."""
+    plain = Console(markup=False, highlight=False, emoji=False)
+    if not plain.is_terminal:
+        plain.width = PIPED_WIDTH
+    return plain
+
+
+def table(title: str, left: Iterable[str], right: Iterable[str] = ()) -> Table:
+    made = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in left:
+        made.add_column(name, overflow="fold")
+    for name in right:
+        made.add_column(name, justify="right", overflow="fold")
+    return made
+
+
+def print_headlines(report: Report) -> None:
+    """A row for each stratum and parser, in as many tables as the width demands."""
+    out, several = console(), len(report.runs) > 1
+    names = [name for name in HEADLINES if any(run.figure(each, name) for run in report.runs for each in report.strata)]
+    across = max(1, (out.width - max(map(len, report.strata)) - 10 - 12 * several) // CELL_WIDTH)
+    for start in range(0, len(names), across):
+        chosen = names[start : start + across]
+        made = table("", ["stratum", *["parser"] * several], ["docs", *(name.replace("_", " ") for name in chosen)])
+        for stratum in report.strata:
+            for run in report.runs:
+                if any(run.figure(stratum, name) for name in chosen):
+                    cells = [Text(show(name, None), style="dim") for name in chosen]
+                    for index, name in enumerate(chosen):
+                        if figure := run.figure(stratum, name):
+                            small = f" /{figure.n:,}\n{show_interval(name, figure)}"
+                            cells[index] = Text.assemble(show(name, figure.value), (small, "dim"))
+                    made.add_row(stratum, *[run.name] * several, str(run.strata[stratum].documents), *cells)
+        out.print(made)
+    out.print("Each cell: the value / the sample size, over its 95% interval. --all shows every metric.")
+
+
+def print_all(report: Report) -> None:
+    """A table for each stratum."""
+    for stratum in report.strata:
+        title = f"{stratum}, documents: {report.runs[0].strata[stratum].documents}"
+        made = table(title, ["metric"], [name for run in report.runs for name in (run.name, "95% interval", "n")])
+        for name in report.metrics:
+            found = [run.figure(stratum, name) for run in report.runs]
+            if any(found) or "." not in name:
+                cells = (
+                    (show(name, f.value), show_interval(name, f), f"{f.n:,}") if f else ("n/a", "", "") for f in found
+                )
+                made.add_row(name, *(cell for each in cells for cell in each))
+        console().print(made)
+
+
+def print_comparison(found: list[Gap], checks: list[Check], proposals: list[Proposal]) -> None:
+    out = console()
+    changes = table("What changed", ["stratum", "metric"], ["baseline", "candidate", ""])
+    for gap in found:
+        word = ("better" if gap.better else "worse") + ("" if gap.clear else ", within chance")
+        values = show(gap.metric, gap.before), show(gap.metric, gap.after)
+        changes.add_row(gap.stratum, gap.metric, *values, Text(word, style="green" if gap.better else "red"))
+    out.print(changes if found else "No main metric changed.\n")
+    gates = table("Gates", ["", "metric", "limit", "stratum"], ["baseline", "candidate"])
+    for gate, group in groupby(checks, lambda check: check.gate):
+        made = list(group)
+        if all(check.holds for check in made):
+            gates.add_row(Text("pass", style="green"), gate.metric, str(gate), f"all {len(made)}")
+        for check in (check for check in made if not check.holds):
+            values = show(gate.metric, check.before), show(gate.metric, check.after)
+            gates.add_row(
+                Text("MISS", style="bold red"), gate.metric, str(gate), check.stratum or "none has it", *values
+            )
+    out.print(gates)
+    routing = table("Proposed routing", ["source", "use", "because"])
+    for proposal in proposals:
+        routing.add_row(proposal.source, proposal.choice, proposal.why)
+    out.print(routing)
