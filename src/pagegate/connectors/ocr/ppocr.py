@@ -6,6 +6,7 @@ and pictures are searched tile by tile. No time goes on padding, and none on com
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -33,6 +34,9 @@ FIRST_IDEOGRAPH = "\u2e80"
 RIVAL = 0.2
 """A character with this much probability in a frame that reads as blank may have been lost."""
 
+ALIKE = ["µμ", "°º˚℃", "'’‘′`´", '"“”″', "-–—−‐", "•·●", "*∗⁎", "~∼"]
+"""Classes that look the same. Doubt between them is no doubt about the text."""
+
 TILE = 320
 TILE_OVERLAP = 32
 DETECTION_DPI = 100
@@ -46,10 +50,17 @@ _MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(1, 3, 1, 1)
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32).reshape(1, 3, 1, 1)
 
 
-class _Reader(NamedTuple):
+@dataclass
+class _Reader:
     network: Network
     window: Shape
     alphabet: list[str]
+
+    @cached_property
+    def alike(self) -> dict[int, list[int]]:
+        classes = {text: index for index, text in enumerate(self.alphabet)}
+        groups = [[classes[text] for text in group if text in classes] for group in ALIKE]
+        return {index: group for group in groups for index in group}
 
 
 class _Frames(NamedTuple):
@@ -135,7 +146,10 @@ def _run(reader: _Reader, ribbon: Gray) -> _Frames:
         best = chances.argmax(axis=1)
         sure = chances[np.arange(span), best]
         rival = np.zeros(span, np.float32)
-        for frame in np.flatnonzero(sure < 1 - RIVAL):
+        for frame in np.flatnonzero(sure < 0.99).tolist():
+            sure[frame] = chances[frame, reader.alike.get(best[frame], best[frame])].sum()
+            if sure[frame] > 1 - RIVAL:
+                continue
             others = chances[frame].copy()
             others[[0, -1, *best[max(0, frame - 1) : frame + 2]]] = 0
             rival[frame] = others.max()

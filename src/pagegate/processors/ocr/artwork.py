@@ -9,7 +9,7 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
-RULE_CONTRAST = 22
+RULE_CONTRAST = 13
 """The least that a rule is darker than the paper on both sides of it."""
 RULE_STEP = 4
 """Rules are followed in steps of this many pixels."""
@@ -94,16 +94,38 @@ def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[l
 
 def find_rules(flat: Gray, em: float) -> list[Box]:
     """Level and upright lines on an image whose ground is white."""
-    level = _level_strokes(flat, em)
-    upright = [Box(b.y0, b.x0, b.y1, b.x1) for b in _level_strokes(np.asarray(cv2.transpose(flat)), em)]
+    strokes = _strokes(flat, em)
+    level, upright = (
+        [box for box in strokes if box.width > box.height],
+        [box for box in strokes if box.width <= box.height],
+    )
     rules = [box for box in level + upright if _is_long(box, em)]
     return rules + [
         box
-        for strokes, crossing in ((level, upright), (upright, level))
+        for short, crossing in ((level, upright), (upright, level))
         if len(long := [other for other in crossing if _is_long(other, em)]) > 1
-        for box in strokes
+        for box in short
         if not _is_long(box, em) and sum(box.touches(other, RULE_STEP) for other in long) > 1
     ]
+
+
+def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
+    """The white lines between the cells of a shaded table."""
+    rules = []
+    for box in (shape.box for shape in shapes if shape.box.width > 2 * WORD * em):
+        left, top = max(0, round(box.x0)), max(0, round(box.y0))
+        patch = gray[top : round(box.y1), left : round(box.x1)]
+        lighter = 255 - cv2.subtract(patch, (float(np.median(patch[::4, ::4])),))
+        for x0, y0, x1, y1 in _strokes(lighter, em):
+            rule = Box(left + x0, top + y0, left + x1, top + y1)
+            if rule.width > WORD * em or (rule.height > rule.width and rule.height > min(0.8 * box.height, WORD * em)):
+                rules.append(rule)
+    return rules
+
+
+def _strokes(flat: Gray, em: float) -> list[Box]:
+    upright = _level_strokes(np.asarray(cv2.transpose(flat)), em)
+    return _level_strokes(flat, em) + [Box(box.y0, box.x0, box.y1, box.x1) for box in upright]
 
 
 def _is_long(box: Box, em: float) -> bool:
@@ -146,4 +168,4 @@ def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | N
     unbroken = np.mean(along < 0.45 * np.median(along)) < 0.04 or x1 - x0 > 2 * WORD * em
     clear = unbroken and all(min(flank, default=0) < crowding * peak for flank in flanks)
     thin = last - first < THICK_RULE * em + (x1 - x0) / 200
-    return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= RULE_CONTRAST / 2 else None
+    return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= 0.7 * RULE_CONTRAST else None

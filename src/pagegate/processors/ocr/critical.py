@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
-from pagegate.processors.ocr.pieces import CERTAIN, Line, Piece, read_stretches
+from pagegate.processors.ocr.pieces import CERTAIN, SURE, Line, Piece, read_stretches
 from pagegate.processors.ocr.shapes import ones_like_i
 
 Status = Literal["confirmed", "doubtful", "clash"]
@@ -36,16 +36,12 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     """The critical tokens in these lines. A piece takes the reading that most votes are for."""
     compiled = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
     _suggest_letters(lines)
-    watched = {id(piece): (line, piece) for line in lines for piece in _watched(line, compiled)}
-    votes: dict[int, Votes] = {key: [(piece.text, piece.merit)] for key, (_, piece) in watched.items()}
-    _vote(list(watched.values()), "wide", votes)
-    _vote([watched[key] for key, own in votes.items() if not _settled(own)], "thorough", votes)
-    statuses = {key: _elect(piece, votes[key]) for key, (_, piece) in watched.items()}
-    return [
-        token
-        for line in {id(line): line for line, _ in watched.values()}.values()
-        for token in _tokens(line, compiled, statuses)
-    ]
+    watched = {piece: line for line in lines for piece in _watched(line, compiled)}
+    votes: dict[Piece, Votes] = {piece: [(piece.text, piece.merit)] for piece in watched}
+    _vote(watched, "wide", votes)
+    _vote({piece: line for piece, line in watched.items() if not _settled(votes[piece])}, "thorough", votes)
+    statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in watched.items()}
+    return [token for line in dict.fromkeys(watched.values()) for token in _tokens(line, compiled, statuses)]
 
 
 def _suggest_letters(lines: list[Line]) -> None:
@@ -77,7 +73,9 @@ def _repaired(piece: Piece) -> str:
     text = piece.rival or piece.text
     if not re.search(r"\d\d|\d[Oo]|[Il]\d", text):
         return text
-    text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text.translate(_AS_LATIN))
+    text = text.translate(_AS_LATIN)
+    if not piece.sure:
+        text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text)
     text = re.sub(
         r"^[A-Z0]{1,5}(?=-\d\d)|^[A-Z]0(?=\d{4})",
         lambda match: match[0].replace("0", "O") if re.search("[A-Z]", match[0]) else match[0],
@@ -100,13 +98,31 @@ def _watched(line: Line, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]
     return [line.pieces[index] for index in sorted(indexes)]
 
 
-def _vote(watched: list[tuple[Line, Piece]], effort: Effort, votes: dict[int, Votes]) -> None:
-    for reader in {id(piece.reader): piece.reader for _, piece in watched}.values():
-        own = [(line, piece) for line, piece in watched if piece.reader is reader]
-        readings = read_stretches(reader, [(line.strip, piece.x0, piece.x1) for line, piece in own], effort)
-        for (_, piece), reading in zip(own, readings, strict=True):
+def _vote(watched: dict[Piece, Line], effort: Effort, votes: dict[Piece, Votes]) -> None:
+    for reader in dict.fromkeys(piece.reader for piece in watched):
+        own = [piece for piece in watched if piece.reader is reader]
+        readings = read_stretches(reader, [(watched[piece].strip, piece.x0, piece.x1) for piece in own], effort)
+        for piece, reading in zip(own, readings, strict=True):
             confidence = min((part.merit for part in reading), default=0.0)
-            votes[id(piece)].append(("".join(part.text for part in reading), confidence))
+            votes[piece].append(("".join(part.text for part in reading), confidence))
+
+
+def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
+    """Out of its line, "ON" may read "0N" and "кг" "КГ". Such a vote, which is no token, is for the first, which is."""
+    at = line.pieces.index(piece)
+
+    def is_token(text: str) -> bool:
+        texts = [text if other is piece else other.text for other in line.pieces]
+        return any(at in touched and _bare(text) in found for _, found, touched in _matches(texts, patterns))
+
+    first = votes[0][0]
+    if all(text == first for text, _ in votes) or not is_token(first):
+        return votes
+    shape = _bare(first).translate(_AS_DIGITS).lower()
+    return [
+        (first if _bare(text).translate(_AS_DIGITS).lower() == shape and not is_token(text) else text, sure)
+        for text, sure in votes
+    ]
 
 
 def _bare(text: str) -> str:
@@ -134,15 +150,19 @@ def _elect(piece: Piece, votes: Votes) -> Status:
         return "doubtful"
     if rivals:
         return "clash"
-    return "confirmed" if len(support[winner]) > 1 and piece.confidence >= CREDIBLE else "doubtful"
+    if re.match(r"[A-Z]+0", winner) and min(support[winner]) < SURE:  # some fonts' O and 0 differ by a hair
+        piece.alternatives.append(winner.replace("0", "O", 1))
+        return "doubtful"
+    unanimous = len(support[winner]) > 2 and piece.confidence >= 0.6
+    return "confirmed" if unanimous or (len(support[winner]) > 1 and piece.confidence >= CREDIBLE) else "doubtful"
 
 
-def _tokens(line: Line, patterns: Mapping[str, re.Pattern[str]], statuses: dict[int, Status]) -> Iterator[Token]:
+def _tokens(line: Line, patterns: Mapping[str, re.Pattern[str]], statuses: dict[Piece, Status]) -> Iterator[Token]:
     seen: set[int] = set()
     for number, texts in enumerate(_variants(line)):
         for kind, found, touched in list(_matches(texts, patterns)):
             pieces = [line.pieces[index] for index in touched]
-            own = {statuses.get(id(piece), "confirmed" if piece.sure else "doubtful") for piece in pieces}
+            own = {statuses.get(piece, "confirmed" if piece.sure else "doubtful") for piece in pieces}
             status: Status = "clash" if "clash" in own else "doubtful" if "doubtful" in own else "confirmed"
             text = " ".join(_bare(piece.text) for piece in pieces) if number else found
             candidates = [

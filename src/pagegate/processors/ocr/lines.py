@@ -182,7 +182,9 @@ def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) 
     A guest may make a row taller by the factor `growth`, or as tall as `lowest` ems.
     """
     hosts = np.full(len(guests), -1, np.intp)
-    living = np.flatnonzero(rows[:, 2] > rows[:, 0])
+    living = np.flatnonzero((rows[:, 2] > rows[:, 0]) & (rows[:, 3] - rows[:, 1] < 1.4 * DRAWING * em))
+    if not len(living):
+        return hosts
     x0, y0, x1, y1 = rows[living].T
     for start in range(0, len(guests), 256):  # in batches, so that a speckled page needs no more memory
         left, top, right, bottom = guests[start : start + 256].T[:, :, None]
@@ -193,6 +195,12 @@ def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) 
         level = (shared > 0.7 * (bottom - top)) & (bottom - top > np.maximum(0.45 * joint, DOT * em))  # the next word
         near = gap < np.where(level, 1.3, 0.5) * np.maximum(joint, 0.8 * em)
         fits = near & (joint <= np.maximum(growth * (y1 - y0), lowest * em)) & (shared > -0.2 * em) & (right > left)
+        # Large type takes its own dots and commas, but a heap of a chart's strokes must not take the labels around it.
+        fits &= (
+            (y1 - y0 < 2 * em)
+            | (bottom - top > 0.45 * (y1 - y0))
+            | (right - left < np.minimum(1.3 * (bottom - top), 0.25 * (y1 - y0)))
+        )
         score = np.where(fits & wider, shared - np.maximum(gap, 0) / 4, -np.inf)
         hosts[start : start + 256] = np.where(np.isfinite(score.max(axis=1)), living[score.argmax(axis=1)], -1)
     return hosts
@@ -235,6 +243,18 @@ def _tight(image: Gray, left: int, top: int, em: float, slope: float = 0.0) -> S
     return Strip(
         image[y : y + height, x : x + width], Box(left + x, top + y, left + x + width, top + y + height), em, slope
     )
+
+
+def find_upward_lines(flat: Gray, box: Box, em: float) -> list[Strip]:
+    """The lines in a box if its text runs up the page, as the label of an axis does."""
+    left, top, right, bottom = (max(0, round(value)) for value in box)
+    turned = np.ascontiguousarray(np.rot90(flat[top:bottom, left:right], -1))
+    bottom = top + turned.shape[1]
+    return [
+        replace(strip, box=Box(left + b.y0, bottom - b.x1, left + b.y1, bottom - b.x0), slope=0.0, angle=270)
+        for strip in find_lines(turned, em).strips
+        if (b := strip.box).width > 2 * b.height
+    ]
 
 
 def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:

@@ -19,7 +19,7 @@ SYLLABLE_TALL = 0.9
 """A mark with this share of the height of a Korean line is part of a syllable. Capitals and figures are lower."""
 WORD_GAP = 0.27
 
-_SYLLABLES = "\u3040-\u9fff\uac00-\ud7a3"
+_SYLLABLES = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
 _FOREIGN = f"\u0370-\u1cff{_SYLLABLES}"
 _MARKS = r""".,:;!?()«»"'“”„…/\-–—"""
 _FOREIGN_LETTER, _SYLLABLE = re.compile(f"[{_FOREIGN}]"), re.compile(f"[{_SYLLABLES}]")
@@ -126,7 +126,7 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
     if not _text(zone.foreign) or not _text(zone.latin):
         return zone.foreign if _text(zone.foreign) or not zone.latin else zone.latin
     zone.latin[0].joined = zone.foreign[0].joined
-    if zone.twins:
+    if zone.twins or (re.fullmatch(r"[A-Z]+-?\d{2,}\W?", _text(zone.latin)) and all(p.sure for p in zone.latin)):
         return zone.latin if _twin_is_latin(zones, index) else zone.foreign
     latin, foreign = (min(piece.merit for piece in side) for side in (zone.latin, zone.foreign))
     text = _text(zone.foreign)

@@ -17,11 +17,14 @@ SPACE, GULF = 0.2, 0.8
 """A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
 GLYPH_REACH = 0.62
 """Ink further than this from the centre of every glyph was not read."""
+LETTER, WIDEST_LETTER = 0.38, 1.5
+"""The least height of a letter, and the greatest width."""
+_PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
 _IN_CODE = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]")
 _MANY_MARKS = frozenset('"%')
 
 
-@dataclass
+@dataclass(eq=False)
 class Piece:
     """A word, or the part of one that is in one script. Its text is empty where the engine read nothing."""
 
@@ -55,10 +58,15 @@ class Piece:
         return max(0, min(self.x1, other.x1) - max(self.x0, other.x0)) / max(1, self.x1 - self.x0)
 
 
-@dataclass
+@dataclass(eq=False)
 class Line:
     strip: Strip
     pieces: list[Piece]
+
+    @property
+    def text(self) -> str:
+        """Its characters, without spaces."""
+        return "".join(piece.text for piece in self.pieces)
 
     @property
     def legibility(self) -> float:
@@ -81,6 +89,11 @@ def read_strips(reader: Recognizer, strips: Sequence[Strip], effort: Effort = "q
     return [Line(strip, pieces) for strip, pieces in zip(strips, readings, strict=True)]
 
 
+_Cut = tuple[int, int, int]
+"""The index of the letter after a space, and the columns where the space begins and ends."""
+_Gap = tuple[int, int]
+
+
 def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[Piece]:
     strip, left, right = stretch
     runs = [(max(x0, left), min(x1, right)) for x0, x1 in strip.runs if x1 > left and x0 < right]
@@ -94,37 +107,62 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
         else:
             letters.append(Glyph(text, x + left, confidence))
     gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
-    cuts = _spaces_read(letters, spaces, gaps, strip.unit, reader.locates_glyphs)
-    cuts += _spaces_missed(letters, cuts, gaps, strip.unit, reader.locates_glyphs)
+    breaks = sorted(spaces - {0, len(letters)})
+    if reader.locates_glyphs or (cuts := _widest_gaps(letters, breaks, gaps, strip.unit)) is None:
+        cuts = _spaces_read(letters, breaks, gaps, strip.unit, reader.locates_glyphs)
+        cuts += _spaces_missed(letters, cuts, gaps, strip.unit, reader.locates_glyphs)
     edges = [(0, 0, runs[0][0]), *sorted(cuts), (len(letters), runs[-1][1], 0)]
-    pieces, starts = [], [x0 for x0, _ in runs]
-    for (first, _, x0), (last, x1, _) in pairwise(edges):
-        own, x0 = letters[first:last], min(x0, runs[-1][1] - 1)
-        piece = Piece(
-            "".join(g.text for g in own), x0, max(x1, x0 + 1), min((g.confidence for g in own), default=0.0), reader
-        )
-        if (text := mended(piece.text, strip, piece.x0, piece.x1)) != piece.text:
-            piece.text, piece.alternatives = text, [piece.text] * (len(text) == len(piece.text))
-        piece.glyphs, piece.unread = own, _unread(strip, piece, own)
-        marks = bisect_left(starts, piece.x1) - bisect_left(starts, piece.x0)
-        piece.short = marks > len(piece.text) and piece.text.isascii() and not _MANY_MARKS.intersection(piece.text)
-        if piece.text or piece.unread:
-            pieces.append(piece)
-    return pieces
+    words = [
+        (letters[first:last], start := min(x0, runs[-1][1] - 1), max(x1, start + 1))
+        for (first, _, x0), (last, x1, _) in pairwise(edges)
+    ]
+    return [_piece(strip, *word, reader) for word in _with_small_marks(words, strip)]
 
 
-_Cut = tuple[int, int, int]
-"""The index of the letter after a space, and the columns where the space begins and ends."""
+def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -> list[tuple[list[Glyph], int, int]]:
+    """A stop or a degree sign that was not read goes to the word that it is close to, to be noticed there."""
+    small = {i for i, (own, *span) in enumerate(words) if not own and strip.extent(*span).height < LETTER * strip.unit}
+    for index in sorted(small):
+        _, x0, x1 = words[index]
+        near = [i for i in (index - 1, index + 1) if 0 <= i < len(words) and i not in small]
+        gap, host = min(((max(x0 - words[i][2], words[i][1] - x1), i) for i in near), default=(strip.unit, 0))
+        if gap < 1.5 * SPACE * strip.unit and x1 - x0 < 0.5 * strip.unit:
+            words[host] = words[host][0], min(x0, words[host][1]), max(x1, words[host][2])
+    return [word for index, word in enumerate(words) if index not in small]
 
 
-def _spaces_read(
-    letters: list[Glyph], spaces: set[int], gaps: list[tuple[int, int]], unit: float, exact: bool
-) -> list[_Cut]:
+def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recognizer) -> Piece:
+    read = "".join(glyph.text for glyph in letters).translate(_PLAIN)
+    piece = Piece(mended(read, strip, x0, x1), x0, x1, min((g.confidence for g in letters), default=0.0), reader)
+    piece.alternatives = [read] if piece.text.replace("°", "") != read.replace("°", "") else []
+    piece.glyphs = letters
+    if reader.locates_glyphs:
+        piece.unread = _unread(strip, piece, letters)
+    else:
+        piece.unread = max(0.0, (x1 - x0) / strip.unit - WIDEST_LETTER * len(letters))
+    marks = bisect_left(strip.runs, (x1, 0)) - bisect_left(strip.runs, (x0, 0))
+    piece.short = (
+        marks > len(piece.text) and max(piece.text, default="") < "\u0400" and not _MANY_MARKS & set(piece.text)
+    )
+    return piece
+
+
+def _widest_gaps(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float) -> list[_Cut] | None:
+    """Where the ink has just as many clear gaps as the engine read spaces, they are those, whatever its boxes say."""
+    ranked = sorted(gaps, key=lambda gap: gap[0] - gap[1])
+    widths = [x1 - x0 for x0, x1 in ranked] + [0]
+    if not 0 < len(breaks) <= len(gaps) or widths[len(breaks) - 1] < 1.25 * widths[len(breaks)]:
+        return None
+    cuts = [(index, *gap) for index, gap in zip(breaks, sorted(ranked[: len(breaks)]), strict=True)]
+    return cuts if all(abs(letters[index].x - x1) < 2 * unit for index, _, x1 in cuts) else None
+
+
+def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float, exact: bool) -> list[_Cut]:
     """Each space that the engine read, moved to the widest gap in the ink near it."""
     middles = [(x0 + x1) / 2 for x0, x1 in gaps]
     slack = (0.15 if exact else 0.5) * unit
     cuts: list[_Cut] = []
-    for index in sorted(spaces - {0, len(letters)}):
+    for index in breaks:
         before, after = letters[index - 1].x, letters[index].x
         start = max(min(before, after) - slack, cuts[-1][2] + 1 if cuts else 0)
         near = gaps[bisect_left(middles, start) : bisect_left(middles, max(before, after) + slack)]
@@ -140,9 +178,7 @@ def _spaces_read(
     ]
 
 
-def _spaces_missed(
-    letters: list[Glyph], read: list[_Cut], gaps: list[tuple[int, int]], unit: float, exact: bool
-) -> list[_Cut]:
+def _spaces_missed(letters: list[Glyph], read: list[_Cut], gaps: list[_Gap], unit: float, exact: bool) -> list[_Cut]:
     """Gaps as wide as the line's spaces between two letters, and gaps beside ink that was not read."""
     taken, split = {cut[1] for cut in read}, {cut[0] for cut in read}
     usual = median(x1 - x0 for _, x0, x1 in read) if len(read) > 1 else GULF * unit
@@ -177,6 +213,6 @@ def _unread(strip: Strip, piece: Piece, letters: list[Glyph]) -> float:
         if after - before < 2 * reach:
             continue
         x0, x1 = max(piece.x0, round(before + reach)), min(piece.x1, round(after - reach))
-        if x1 - x0 > 0.15 * strip.unit and strip.ink[:, x0:x1].any(axis=1).sum() > 0.35 * strip.unit:
+        if x1 - x0 > 0.15 * strip.unit and strip.ink[:, x0:x1].any(axis=1).sum() >= LETTER * strip.unit:
             unread += (x1 - x0) / strip.unit
     return unread

@@ -1,6 +1,7 @@
 """From strips to lines of words: a quick reading of everything, and slower ones of what is in doubt."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -50,12 +51,12 @@ def read_quickly(strips: list[Strip], readers: Readers) -> list[Line]:
     return lines
 
 
-def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort) -> None:
+def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doubt: Callable[[Piece], bool]) -> None:
     """Reads each run of doubtful words again, and keeps the surer reading. Other figures are kept as alternatives."""
     doubts: list[tuple[Line, list[Piece]]] = [
         (line, list(run))
         for line in lines
-        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and _in_doubt(piece))
+        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and in_doubt(piece))
         if doubtful
     ]
     stretches = [_with_context(line, run) for line, run in doubts]
@@ -69,11 +70,19 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort) -> None
         kept[0].joined = run[0].joined
         if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
             next((piece for piece in kept if re.search(r"\d", piece.text)), kept[0]).alternatives.append(dropped)
-        at = next(index for index, piece in enumerate(line.pieces) if piece is run[0])
+        at = line.pieces.index(run[0])
         line.pieces[at : at + len(run)] = kept
 
 
-def _in_doubt(piece: Piece) -> bool:
+def poor_number(piece: Piece) -> bool:
+    return piece.merit < 0.7 and bool(re.search(r"\d", piece.text))
+
+
+def unread(piece: Piece) -> bool:
+    return piece.merit < 0.7
+
+
+def unsure(piece: Piece) -> bool:
     return not piece.sure or piece.short or (piece.confidence < CERTAIN and any(map(str.isdigit, piece.text)))
 
 

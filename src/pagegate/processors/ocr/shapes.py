@@ -49,13 +49,14 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
         or any(mark.width > 1.15 * mark.height for mark in marks[: code.end()])
     ):
         return text
-    width, height = max(mark.width for mark in figures), median(mark.height for mark in figures)
+    width = max(median(mark.width for mark in figures), 0.6 * (height := median(mark.height for mark in figures)))
     letters = [_letter(character, mark, width, height) for character, mark in zip(code[0], marks, strict=False)]
     return "".join(letters) + text[len(letters) :]
 
 
 def _letter(character: str, mark: Box, figure_width: float, figure_height: float) -> str:
-    if character in "0o" and mark.width >= ROUND * figure_width and 0.9 < mark.height / figure_height < 1.2:
+    tall = 0.9 < mark.height / figure_height < 1.2
+    if tall and (character == "o" or (character == "0" and mark.width >= ROUND * figure_width)):
         return "O"
     return "I" if character == "l" else character
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pagegate.processors.ocr.artwork import find_rules, survey_ground
+from pagegate.processors.ocr.artwork import find_light_rules, find_rules, survey_ground
 from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.raster import DPI, GOOD_EM, Raster, flatten
@@ -26,6 +26,8 @@ class Sheet:
     rules: list[Box]
     shapes: list[Shape]
     pictures: list[Box]
+    paper: Gray | None = None
+    """The marks on paper alone: on white, without rules or dark ground."""
 
 
 def survey(raster: Raster, find_detector: Callable[[], Detector | None]) -> Sheet:
@@ -68,8 +70,9 @@ def _read_paper(sheet: Sheet, dark: Gray | None) -> None:
     if dark is not None:
         flat[dark.view(np.bool_)] = 255
         sheet.rules = [rule for rule in sheet.rules if not _is_texture(rule, sheet.pictures, dark, em)]
+    sheet.rules += find_light_rules(sheet.raster.gray, sheet.shapes, em)
     marks = find_lines(flat, em)
-    sheet.strips = marks.strips
+    sheet.strips, sheet.paper = marks.strips, flat
     sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in marks.drawings]
 
 

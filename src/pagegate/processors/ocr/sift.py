@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import Line, Piece
+from pagegate.processors.ocr.lines import Strip, find_upward_lines
+from pagegate.processors.ocr.pieces import SURE, Line, Piece
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import suspect
@@ -25,50 +25,57 @@ LOST_SHARE = 0.25
 
 
 def is_text(line: Line) -> bool:
-    letters = "".join(piece.text for piece in line.pieces)
+    if len(line.text) == 1 and line.strip.detected:
+        return line.legibility >= SURE
+    if len(line.text) <= 2:
+        return line.legibility >= (0.6 if line.text.isdigit() else STRAY)
     read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
-    if len(letters) <= 2:
-        return line.legibility >= (
-            0.9 if line.strip.detected and len(letters) == 1 else STRAY if not letters.isdigit() else 0.6
-        )
-    return read >= NOISE
+    return read >= (
+        STRAY if len(line.text) <= 6 and line.strip.height > 2 * line.strip.em else NOISE
+    )  # or it is a logo
 
 
 def rescue(region: Region, readers: Readers) -> None:
-    """Has the detector look again where marks on paper made no text: at turned labels, or lines that touch."""
-    em, gray = region.sheet.raster.em, region.sheet.raster.gray
-    failed = [
-        line for line in region.lines if line.legibility < STRAY and not line.strip.detected and not _is_foreign(line)
-    ]
-    wanted = np.zeros_like(gray)
-    for group in clusters([line.strip.box for line in failed], em / 2, em):
-        box = Box.around(failed[index].strip.box for index in group)
-        stacked = len(group) > 1 and box.height > 2.5 * em and box.width < 3 * em
-        swollen = any(
-            failed[index].strip.height > 1.7 * em and failed[index].strip.box.width > 4 * em for index in group
-        )
-        if stacked or swollen:
-            wanted[window_of(box.padded(0, 2 * em if stacked else 0))] = 1
-    if not wanted.any() or not (detector := readers.detector()):
+    """Looks again where marks on paper made no text: for labels that run upwards, and for lines that touch."""
+    sheet, em = region.sheet, region.sheet.raster.em
+    if sheet.paper is None:
         return
-    for new in read_quickly(detect(region.sheet.raster, wanted, detector), readers):
-        area = new.strip.box.padded(0.2 * em)
+    level = [line for line in region.lines if not line.strip.detected and not _is_foreign(line)]
+    scraps = [
+        line.strip.box for line in level if line.legibility < STRAY or len(line.text) <= 2 or line.strip.box.width < em
+    ]
+    stacks = [Box.around(scraps[i] for i in group) for group in clusters(scraps, 0, 0.6 * em) if len(group) > 2]
+    strips = [
+        strip
+        for box in stacks
+        if box.height > 2 * em
+        for strip in find_upward_lines(sheet.paper, box.padded(0.3 * em, 3 * em), em)
+        if len(strip.runs) > 3 and strip.box.touches(box) and strip.ink.any(axis=0).mean() > 0.65
+    ]
+    swollen = [
+        line.strip.box
+        for line in level
+        if line.legibility < STRAY
+        and line.strip.height > 1.7 * em
+        and len(line.strip.runs) > 1
+        and line.strip.box.width > 4 * em
+    ]
+    if swollen and (detector := readers.detector()):
+        wanted = np.zeros_like(sheet.paper)
+        for box in swollen:
+            wanted[window_of(box)] = 1
+        strips += detect(sheet.raster, wanted, detector)
+    for new in read_quickly(strips, readers):
+        box = new.strip.box
         old = [
-            line
-            for line in region.lines
-            if line.strip.box.share_in(area) > 0.3 or new.strip.box.share_in(line.strip.box) > 0.3
+            line for line in region.lines if line.strip.box.share_in(box) > 0.4 or box.share_in(line.strip.box) > 0.4
         ]
-        if new.legibility >= STRAY and _letters(new) > sum(_letters(line) for line in old):
-            new.strip.detected = False
-            region.lines = [line for line in region.lines if not any(line is each for each in old)] + [new]
-
-
-def _letters(line: Line) -> int:
-    return sum(len(piece.text) for piece in line.pieces if piece.confidence > 0.6)
+        if new.legibility >= STRAY and len(new.text) > sum(len(line.text) for line in old if line.legibility >= STRAY):
+            region.lines = [line for line in region.lines if line not in old] + [new]
 
 
 def _is_foreign(line: Line) -> bool:
-    return any(piece.text > "\u0400" and piece.text.isalpha() and len(piece.text) > 1 for piece in line.pieces)
+    return len(re.findall("[\u0400-\u04ff\uac00-\ud7a3]", line.text)) > 1
 
 
 def keep_text(region: Region, readers: Readers) -> None:

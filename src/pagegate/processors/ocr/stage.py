@@ -9,7 +9,7 @@ from pagegate.processors.ocr import native, sift
 from pagegate.processors.ocr.critical import check_tokens
 from pagegate.processors.ocr.engine import LATIN
 from pagegate.processors.ocr.pieces import GULF, Line, Piece
-from pagegate.processors.ocr.reading import Readers, read_doubtful, read_quickly
+from pagegate.processors.ocr.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_scripts
 from pagegate.processors.ocr.typography import Setting, measure
@@ -52,9 +52,11 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     for region in regions:
         sift.rescue(region, readers)
     lines = [line for region in regions for line in region.lines]
-    read_doubtful([line for line in lines if line.legibility > 0.3], readers.latin, "wide")
-    if sift.has_lost_text(lines):
-        read_doubtful([line for line in lines if line.legibility < 0.8], readers.latin, "thorough")
+    legible = [line for line in lines if line.legibility > 0.3]
+    read_doubtful(legible, readers.latin, "wide", unsure)
+    read_doubtful([line for line in legible if len(line.pieces) > 2], readers.latin, "thorough", poor_number)
+    if sift.has_lost_text(lines):  # only the thorough reading knows Chinese and Japanese
+        read_doubtful([line for line in lines if line.legibility < 0.8], readers.latin, "thorough", unread)
     if missing:
         message = "Some text is in a script that no engine at hand reads, perhaps Korean or Russian."
         _quarantine(
@@ -71,10 +73,10 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
 def _write(page: PageContent, region: Region, numbers: Iterator[int], patterns: dict[str, str]) -> None:
     """Gives the region its words, and the trace its account of them."""
     tokens = check_tokens(region.lines, patterns)
-    settings = {id(setting.line): setting for setting in measure(region.lines)} if region.lines else {}
+    settings = {setting.line: setting for setting in measure(region.lines)} if region.lines else {}
 
     def box(line: Line, pieces: list[Piece]) -> Box:
-        return region.place(settings[id(line)].box(pieces[0].x0, pieces[-1].x1))
+        return region.place(settings[line].box(pieces[0].x0, pieces[-1].x1))
 
     region.words = [word for setting in settings.values() for word in _words(setting, region, numbers)]
     page.trace.critical_tokens += [
@@ -111,16 +113,12 @@ def _write(page: PageContent, region: Region, numbers: Iterator[int], patterns: 
 
 def _words(setting: Setting, region: Region, numbers: Iterator[int]) -> Iterator[Word]:
     line = setting.line
-    groups: list[tuple[list[Piece], bool]] = []
-    for piece, bold in zip(line.pieces, setting.bold, strict=True):
-        if piece.joined and groups:
-            groups[-1][0].append(piece)
-        else:
-            groups.append(([piece], bold))
+    starts = [index for index, piece in enumerate(line.pieces) if not index or not piece.joined]
     gaps = [after.x0 - before.x1 for before, after in pairwise(line.pieces) if not after.joined]
     gulf = min(max(GULF * setting.size, 2 * median(gaps) if len(gaps) > 2 else 0), 2 * GULF * setting.size)
     number, end = 0, float("-inf")
-    for pieces, bold in groups:
+    for start, stop in pairwise([*starts, len(line.pieces)]):
+        pieces = line.pieces[start:stop]
         if pieces[0].x0 - end > gulf:
             number = next(numbers)
         end = pieces[-1].x1
@@ -131,7 +129,8 @@ def _words(setting: Setting, region: Region, numbers: Iterator[int]) -> Iterator
             round(setting.size * region.scale, 1),
             number,
             font=weakest.reader.name,
-            bold=bold,
+            bold=setting.bold[start],
+            italic=setting.italic[start],
             angle=line.strip.angle,
             source="ocr",
             confidence=round(weakest.merit, 3),

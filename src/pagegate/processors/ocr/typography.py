@@ -1,7 +1,7 @@
 """What a native page states and a scan only shows: each word's size, baseline and weight."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median
 
@@ -18,8 +18,13 @@ SMALL_LETTER = 0.68
 ASCENT, DESCENT = 0.8, 0.2
 SAME_SIZE = 0.075
 """Sizes within this share of a more common one are that one, measured with a pixel's error."""
-BOLDER, ALWAYS_BOLD, NEVER_BOLD = 1.24, 0.135, 0.065
+BOLDER, ALWAYS_BOLD, NEVER_BOLD = 1.19, 0.135, 0.065
 """Bold strokes against the page's usual ones, and strokes in ems that settle it without the page."""
+
+ITALIC = 0.1
+"""The lean of stems, as a tangent. Italics have about twice this."""
+GRAIN = 24
+"""So much grey is the paper's, and no outline."""
 
 _TALL = re.compile(r"[A-Z0-9bdfhklА-ЯбфΑ-Ω]")
 _SHORT = re.compile(r"[acegmnopqrsuvwxyzав-ик-ух-я.,:;-]*[acemnorsuvwxzав-ик-ух-я][acegmnopqrsuvwxyzав-ик-ух-я.,:;-]*")
@@ -37,7 +42,8 @@ class Setting:
     baseline: float
     strokes: list[float]
     """The width of each piece's strokes."""
-    bold: list[bool]
+    italic: list[bool]
+    bold: list[bool] = field(default_factory=list)
 
     def box(self, x0: float, x1: float) -> Box:
         top, bottom = self.baseline - ASCENT * self.size, self.baseline + DESCENT * self.size
@@ -53,7 +59,7 @@ def measure(lines: list[Line]) -> list[Setting]:
     small = min(max(median(ratios), 0.55), 0.82) if ratios else SMALL_LETTER
     settings = [
         Setting(
-            line, (tall or short / small) / CAPITAL or max(line.strip.unit, line.strip.em), baseline, _strokes(line), []
+            line, (tall or short / small) / CAPITAL or max(line.strip.unit, line.strip.em), baseline, *_strokes(line)
         )
         for line, baseline, (tall, short) in zip(lines, baselines, rises, strict=True)
     ]
@@ -89,7 +95,7 @@ def _rises(line: Line, extents: list[tuple[int, int]], baseline: float) -> tuple
     short = [baseline - top for text, top, _ in words if _SHORT.fullmatch(text)]
     if not tall and not short:
         tall = [
-            (baseline - top) * (0.95 if _PROTRUDING.search(text) else 1.03)
+            (baseline - top) * (0.95 if _PROTRUDING.search(text) else 1.03 if re.search("[ijё]", text) else 1.15)
             for text, top, _ in words
             if re.search(r"\w", text)
         ]
@@ -100,14 +106,23 @@ def _rises(line: Line, extents: list[tuple[int, int]], baseline: float) -> tuple
     return max(middle[0], 0.0), max(middle[1], 0.0)
 
 
-def _strokes(line: Line) -> list[float]:
-    """Twice the ink's area over its outline. Taken from the greys, it resolves a fraction of a pixel."""
-    dark = cv2.copyMakeBorder(255 - line.strip.image, 1, 1, 0, 1, cv2.BORDER_CONSTANT, value=(0,))
-    dark = cv2.subtract(dark, (24,))  # the paper's grain is no outline
-    across, down = cv2.absdiff(dark[1:, 1:], dark[1:, :-1]), cv2.absdiff(dark[1:, :-1], dark[:-1, :-1])
-    outline = cv2.magnitude(across.astype(np.float32), down.astype(np.float32)).sum(axis=0)
-    area = dark.sum(axis=0)
-    return [float(2 * area[p.x0 : p.x1].sum() / max(outline[max(0, p.x0 - 1) : p.x1].sum(), 1)) for p in line.pieces]
+def _strokes(line: Line) -> tuple[list[float], list[bool]]:
+    """Each piece's stroke width (twice its area over its outline) and whether it leans.
+
+    Taken from the greys, these resolve a fraction of a pixel.
+    """
+    image = cv2.copyMakeBorder(line.strip.image, 1, 1, 0, 1, cv2.BORDER_CONSTANT, value=(255,))
+    dark = np.maximum(255 - GRAIN - image.astype(np.float32), 0)
+    across, down = np.diff(dark, axis=1), np.diff(dark, axis=0)
+    outline = np.hypot(across[1:], down[:, :-1])
+    across, down = across[1:] + across[:-1], down[:, 1:] + down[:, :-1]
+    stems = np.abs(across) > 1.5 * np.abs(down)
+    columns = [each.sum(axis=0) for each in (dark[:, :-1], outline, across * down * stems, across * across * stems)]
+    totals = np.pad(np.cumsum(columns, axis=1, dtype=np.float64), ((0, 0), (1, 0)))
+    ends = np.clip([(piece.x0 - 1, piece.x1) for piece in line.pieces], 0, totals.shape[1] - 1)
+    area, edge, lean, upright = totals[:, ends[:, 1]] - totals[:, ends[:, 0]]
+    italic = _in_runs(line.pieces, (lean / np.maximum(upright, 1) / ITALIC).tolist(), 2.0)
+    return (2 * area / np.maximum(edge, 1)).tolist(), italic
 
 
 def _even_out_sizes(settings: list[Setting]) -> None:
@@ -144,16 +159,16 @@ def _mark_bold(settings: list[Setting]) -> None:
         # Blur thickens the strokes of all sizes alike, so it counts for less in large type and for more in small.
         expected = usual * (0.65 + 0.35 * usual_size / setting.size)
         limit = min(max(BOLDER * expected, NEVER_BOLD), max(ALWAYS_BOLD, 1.1 * expected))
-        setting.bold = _runs_of_bold(setting.line.pieces, [stroke / setting.size / limit for stroke in setting.strokes])
+        setting.bold = _in_runs(setting.line.pieces, [stroke / setting.size / limit for stroke in setting.strokes], 0.6)
 
 
-def _runs_of_bold(pieces: list[Piece], heft: list[float]) -> list[bool]:
-    """Weight changes seldom along a line, so a run of words needs clear evidence to differ from the whole."""
+def _in_runs(pieces: list[Piece], measures: list[float], needed: float) -> list[bool]:
+    """Which measures reach 1. Style changes seldom along a line, so a run needs evidence to differ from the whole."""
     lengths = [max(1, sum(letter.isalnum() for letter in piece.text)) for piece in pieces]
-    whole = float(np.average(heft, weights=lengths)) >= 1
-    bold: list[bool] = []
-    for heavy, run in groupby(zip(heft, lengths, strict=True), lambda entry: entry[0] >= 1):
+    whole = sum(value * length for value, length in zip(measures, lengths, strict=True)) >= sum(lengths)
+    styled: list[bool] = []
+    for reached, run in groupby(zip(measures, lengths, strict=True), lambda entry: entry[0] >= 1):
         entries = list(run)
         evidence = sum(abs(value - 1) * length for value, length in entries if length > 1)
-        bold += [heavy if evidence > (0.6 if heavy else 1.0) else whole] * len(entries)
-    return bold
+        styled += [reached if evidence > needed * (1 if reached else 1.6) else whole] * len(entries)
+    return styled
