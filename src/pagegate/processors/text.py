@@ -102,8 +102,8 @@ def _joint(before: str, after: str, full: bool, vocabulary: Vocabulary) -> tuple
         return False, ""
     if "://" in before and last in "/._=?&" and re.search(r"\w[/._=-]\w|/$", after) and "://" not in after:
         return False, ""
-    if full and HANGUL.match(last) and HANGUL.match(after):
-        return False, "" if _korean_word_runs_on(before, after, vocabulary) else " "
+    if HANGUL.match(last) and HANGUL.match(after):
+        return False, "" if _korean_word_runs_on(before, after, full, vocabulary) else " "
     return False, " "
 
 
@@ -125,11 +125,11 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
     return not (min(len(head), len(tail)) > 3 and head in vocabulary and tail in vocabulary)
 
 
-def _korean_word_runs_on(before: str, after: str, vocabulary: Vocabulary) -> bool:
+def _korean_word_runs_on(before: str, after: str, full: bool, vocabulary: Vocabulary) -> bool:
     """Korean is often broken between any two syllables, with no hyphen to show it."""
     head, tail = HANGUL.findall(before)[-1], HANGUL.findall(after)[0]
     if head + tail in vocabulary or KOREAN_ENDING.fullmatch(tail):
         return True
-    if head in vocabulary or tail in vocabulary:
+    if not full or head in vocabulary or tail in vocabulary:
         return False
     return head[-1] not in KOREAN_FINALS and min(len(head), len(tail)) == 1

@@ -26,11 +26,11 @@ LEVEL_WITHIN = 3
 
 def read_lines(source: SourcePage, transform: Transform) -> tuple[list[RawLine], list[Box]]:
     """The text lines, and the boxes of the pictures, after `transform`."""
-    stated = _text_page(source, transform, TEXT_FLAGS)
-    drawn = _text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
+    stated = text_page(source, transform, TEXT_FLAGS)
+    drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
     blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
     lines = [line for block in blocks for line in block.get("lines", ())]
-    pictures = [Box(*info["bbox"]) for info in _text_page(source, transform, PICTURE_FLAGS).extractIMGINFO()]
+    pictures = [Box(*info["bbox"]) for info in text_page(source, transform, PICTURE_FLAGS).extractIMGINFO()]
     return lines, pictures
 
 
@@ -48,7 +48,7 @@ def _letters(text: str) -> list[str]:
     return sorted(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def _text_page(source: SourcePage, transform: Transform, flags: int) -> pymupdf.TextPage:
+def text_page(source: SourcePage, transform: Transform, flags: int) -> pymupdf.TextPage:
     area = mupdf.FzRect(*transform.box(Box(*source.pdf.rect)))
     text_page = mupdf.FzStextPage(area)
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(flags))

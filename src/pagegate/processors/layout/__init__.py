@@ -1,5 +1,7 @@
 """Regions, roles and reading order, for native and OCR words alike."""
 
+from collections import defaultdict
+
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
@@ -7,16 +9,19 @@ from pagegate.processors.layout.code import gather_code, mark_fixed_pitch
 from pagegate.processors.layout.crops import store_crops
 from pagegate.processors.layout.equations import gather_equations
 from pagegate.processors.layout.figures import find_figures
+from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
 from pagegate.processors.layout.margins import mark_margins, take_watermarks
 from pagegate.processors.layout.model import Nearby, Region, Style, body_style
-from pagegate.processors.layout.notices import find_frames, gather_notices
+from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.paragraphs import build_paragraphs
+from pagegate.processors.layout.tags import mark_tagged_headings
 from pagegate.processors.tables.detect import find_tables
 from pagegate.schemas.document import FURNITURE, ElementType, PageType
 from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Shape, Word
 
 
@@ -24,7 +29,8 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
     tables = find_tables(page, job, context)
-    regions, body = _text_regions(page, tables)
+    frames = Nearby(Shape(box) for box in find_frames(page, tables))
+    regions, body = _text_regions(page, tables, frames)
     placed = [Region(block.type, block.box, block=block) for block in tables]
     regions = find_figures(page, regions, placed, body) + placed
 
@@ -32,26 +38,37 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = roles.gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions)
-    regions = gather_notices(gather_equations(regions, page.rules, body), find_frames(page))
+    regions = gather_notices(gather_equations(regions, page.rules, body), frames)
     mark_headings(regions, body)
+    if page.page_type is not PageType.SCANNED:
+        mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())
     roles.mark_list_items(regions)
+    mark_sidebars(regions, frames)
 
     ordered = _in_order(regions, page, body.size) + watermarks
     page.blocks, page.words = [_block(region) for region in ordered], []
     store_crops(page, job, context)
 
 
-def _text_regions(page: PageContent, tables: list[Block]) -> tuple[list[Region], Style]:
-    """Paragraphs, and the style of the running text. The words in a picture never join those set round it."""
+def _text_regions(page: PageContent, tables: list[Block], frames: Nearby[Shape]) -> tuple[list[Region], Style]:
+    """Paragraphs, and the style of the running text. Words in a picture or a frame never join those set round it."""
     pictures = Nearby(Shape(box) for box in page.pictures if page.page_type is not PageType.SCANNED)
-    turned, pictured, plain = list[Word](), list[Word](), list[Word]()
+    turned, pictured = list[Word](), list[Word]()
+    zones: dict[Box | None, list[Word]] = defaultdict(list)
     for word in page.words:
-        in_picture = word.source == "ocr" and any(pictures.within(*word.box))
-        (turned if word.angle else pictured if in_picture else plain).append(word)
-    lines = build_lines(plain)
-    mark_bullets(lines, page.shapes)
-    dividers = [rule for rule in page.rules if rule.width > rule.height]
-    regions, inset = build_paragraphs(lines, dividers), build_paragraphs(build_lines(pictured), dividers)
+        if word.angle:
+            turned.append(word)
+        elif word.source == "ocr" and any(pictures.within(*word.box)):
+            pictured.append(word)
+        else:
+            frame = frame_of(word.box, frames) if frames else None
+            zones[frame if frame and frame.height > 2.5 * word.size else None].append(word)
+    lines = [build_lines(words) for words in zones.values()]
+    mark_bullets([line for zone in lines for line in zone], page.shapes)
+    dividers = Nearby(Shape(rule) for rule in page.rules if rule.width > rule.height)
+    floats = Nearby(Shape(box) for box in [*page.pictures, *filter(None, zones)])
+    regions = build_paragraphs(lines, dividers, floats)
+    inset = build_paragraphs([build_lines(pictured)], dividers, floats)
     return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)
 
 
@@ -70,4 +87,4 @@ def _in_order(regions: list[Region], page: PageContent, size: float) -> list[Reg
 
 def _block(region: Region) -> Block:
     lines = [in_reading_order(line.words) for line in region.lines]
-    return region.block or Block(region.type, region.box, lines, region.role, round(region.confidence, 2))
+    return region.block or Block(region.type, region.box, lines, region.role, round(region.confidence, 2), region.level)

@@ -11,7 +11,7 @@ from pagegate.schemas.page import Word
 SAMPLE = 40
 SAME_WIDTH = 1.015
 """In a fixed-pitch font, every word is as wide for its number of letters as every other, to within rounding."""
-BLANK_LINES = 3.0
+BLANK_LINES = 4.0
 """The white that one listing may have within it."""
 SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$")
 SYNTAX_SHARE = 0.3

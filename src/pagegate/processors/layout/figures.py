@@ -1,5 +1,7 @@
 """Pictures and drawings, with the words that label them."""
 
+import re
+
 from pagegate.processors.boxes import clusters
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style, in_rows
@@ -20,6 +22,7 @@ LABEL_WORDS = 7
 PROSE_WORDS = 18
 TEXT_COVER = 0.2
 """An area that sentences cover to this share is a ground for text, or a picture of text."""
+TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
 MOST_DRAWINGS = 60
 """A page with more is a catalogue of icons, and only the largest are kept."""
 
@@ -55,7 +58,7 @@ class _Text:
     """The page's text, as the search for figures needs to ask about it."""
 
     def __init__(self, regions: list[Region], body: Style) -> None:
-        self.body, self.all = body, Nearby(regions)
+        self.body, self.regions, self.all = body, regions, Nearby(regions)
         self.sentences = {region for region in regions if is_prose(region)}
         self.prose = Nearby(region for region in regions if region in self.sentences)
 
@@ -145,6 +148,7 @@ def _drawings(page: PageContent, text: _Text, tables: list[Region]) -> list[Box]
         if shape.box.area < BACKGROUND * frame.area and (shape.stroked or shape.fill != 0xFFFFFF)
         if is_free(shape.box) and not _serves_text(shape.box, text)
     ]
+    marks += [Shape(box, stroked=True, rectangular=False) for box in _scales(text)]
     axes = [
         Shape(rule)
         for rule in (page.rules if marks else ())
@@ -153,6 +157,23 @@ def _drawings(page: PageContent, text: _Text, tables: list[Region]) -> list[Box]
     ]
     found, loose = _clustered(marks + axes, PART_GAP * size, text)
     return found + _clustered(loose, 0.2 * size, text)[0]
+
+
+def _scales(text: _Text) -> list[Box]:
+    """Columns of evenly spaced numbers that fall by equal steps, which only a chart's axis has."""
+    ticks = sorted(
+        (round(line.box.x1 / line.size / 2), line.box.cy, float(match[1].replace(",", "").replace(" ", "")), line.box)
+        for region in text.regions
+        for line in region.lines
+        if (match := TICK.fullmatch(line.text))
+    )
+    scales = []
+    for a, b, c in zip(ticks, ticks[1:], ticks[2:], strict=False):
+        spaced = a[0] == c[0] and abs(a[1] + c[1] - 2 * b[1]) < 0.1 * (c[1] - a[1])
+        if spaced and a[2] > b[2] and abs(a[2] + c[2] - 2 * b[2]) < 0.01 * (a[2] - b[2]) and a[2] - b[2] != 1:
+            box = Box.around((a[3], c[3]))
+            scales.append(box._replace(x1=box.x1 + 4 * text.body.size))
+    return scales
 
 
 def _clustered(parts: list[Shape], gap: float, text: _Text) -> tuple[list[Box], list[Shape]]:

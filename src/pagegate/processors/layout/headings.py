@@ -115,8 +115,9 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
     if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
         return -2.0
     listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
-    if listed and labels.marker(region.text) and below.style == region.style:
-        return -1.0  # An item among its fellows.
+    fellows = [each for each in (above, below) if each and each.style == region.style and labels.marker(each.text)]
+    if labels.marker(region.text) and region.style == body and ((fellows and before < 1.5) or below in fellows):
+        return -1.0  # An item of a list.
     if (below.word_count > 12 or listed) and before > max(0.9, after - 0.3):
         named = _is_title_case(region) and before > 1.4 and not labels.ends_sentence(region.text)
         return 2.0 if named else 1.0 if before > after + 0.2 or not labels.ends_sentence(region.text) else 0.0

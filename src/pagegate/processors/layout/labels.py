@@ -28,16 +28,21 @@ CAPTION = re.compile(
     r"[\[<(〈]?(?:(?P<table>table|tab\.|tbl\.|таблица|табл\.|표)"
     r"|figure|fig\.?|chart|diagram|graph|exhibit|illustration|image|photo|plate|map|scheme|listing"
     r"|рисунок|рис\.|схема|диаграмма|그림|사진|도표)"
-    r"(?:\s*(?:(?-i:[A-ZА-Я])[.-]?)?\d+(?:\s?[.\-–]\d+)*[a-z]?\b|\s+(?-i:[IVX]+|[A-Z])\b|(?=\s?:))",
+    r"(?:\s*(?:(?-i:[A-ZА-Я]{1,3})[.-]?)?\d+(?:\s?[.\-–]\d+)*[a-z]?\b|\s+(?-i:[IVX]+|[A-Z])\b|(?=\s?:))",
     re.IGNORECASE,
 )
 SOURCE_NOTE = re.compile(r"\(?(?:sources?|data source|источник|출처|자료)\s*[:：]", re.IGNORECASE)
-TABLE_NOTE = re.compile(r"[*∗†‡⁰¹²³⁴-⁹ᵃᵇᶜᵈ]|(?:Notes?|Примечани[ея]|주\d?)\s?[:.)]")
+TABLE_NOTE = re.compile(r"[*∗†‡⁰¹²³⁴-⁹ᵃᵇᶜᵈ]|(?i:Notes?|Примечани[ея]|주\d?)\s?[:.)]")
 CONTINUED = re.compile(r"\b(?:continued|cont(?:'d|d|\.)|продолжение|окончание)|계속", re.IGNORECASE)
-FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]+⁾?|[*∗†‡§¶]+|\d{1,3}(?:[.)]?(?=\s)|(?=[A-ZА-Я][a-zа-я]))")
+FOOTNOTE_MARK = re.compile(r"[(⁽]?[⁰¹²³⁴-⁹]+[)⁾]?|[*∗†‡§¶]+|\d{1,3}(?:[.)]?(?=\s)|(?=[A-ZА-Я][a-zа-я]))")
 PAGE_NUMBER = re.compile(
     rf"[-–—\[(|\s]*(?:(?:page|p\.|стр\.?|страница|페이지)\s*)?(?:\d{{1,4}}|{ROMAN})"
     r"(?:\s*(?:/|of|из)\s*\d{1,4})?(?:\s*(?:쪽|페이지))?[-–—\])|\s]*",
+    re.IGNORECASE,
+)
+WATERMARK = re.compile(
+    r"draft|confidential|copy|sample|specimen|void|preliminary|uncontrolled|superseded|obsolete|do not"
+    r"|черновик|копия|образец|проект|конфиденциально|초안|대외비|사본|견본",
     re.IGNORECASE,
 )
 LEADER = re.compile(r"(?:[.·…_]\s?){4,}")

@@ -122,6 +122,8 @@ def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
         return True
     if marked and gap <= TAB and not labels.is_marker(right.text) and _starts_row(left, nearby):
         return True
+    if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")) and not labels.CAPTION.match(right.text):
+        return True
     if _is_entry(left, right, nearby) or _is_field(left, right, gap):
         return True
     if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):

@@ -1,11 +1,13 @@
 """Headers, footers, page numbers and watermarks, as far as one page shows them. Reconcile compares the pages."""
 
 import re
+from collections import Counter
 from itertools import groupby
+from statistics import median
 from typing import NamedTuple
 
 from pagegate.processors.layout import labels
-from pagegate.processors.layout.model import Line, Region, Style
+from pagegate.processors.layout.model import Line, Nearby, Region, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
@@ -20,36 +22,40 @@ FOLIO_PHRASE = re.compile(r"\b(?:page|стр\.|страница)\s*\d+(?:\s*(?:o
 SIDE_MARGIN = 0.1
 CLEAR = 0.9
 """The white between a running head and the text."""
-WATERMARK_SIZE = 2.2
+USUAL_SIZE = 11.0
+"""Points, for a page with no other text."""
+WATERMARK_SIZE = 2.0
 """In sizes of the running text."""
 PALE = 0xA0
 
 
 def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
-    """Large text that is slanted, translucent or pale and lies across the page; and the other words."""
-    sizes = sorted(word.size for word in words)
-    if not sizes or sizes[-1] < WATERMARK_SIZE * sizes[len(sizes) // 2]:
+    """Slanted, translucent or pale text that lies across the page; and the other words."""
+    odd = [word for word in words if word.angle % 90 or _is_pale(word)]
+    if not odd:
         return [], words
-    large = WATERMARK_SIZE * sizes[len(sizes) // 2]
-    small = [word for word in words if word.size < large]
-    marks, kept = [], []
-    for _, group in groupby(words, lambda word: word.line):
-        run = list(group)
-        if all(word.size >= large for word in run) and _is_watermark(Line(run), small):
-            marks.append(Region.of([Line(run)], ElementType.WATERMARK))
-        else:
-            kept += run
-    return marks, kept
+    plain = [word for word in words if not word.angle % 90 and not _is_pale(word)]
+    size, nearby = median([word.size for word in plain] or [USUAL_SIZE]), Nearby(plain)
+    lines = [Line(list(run)) for _, run in groupby(odd, lambda word: word.line)]
+    repeats = Counter(line.text for line in lines)
+    marks = [line for line in lines if _is_watermark(line, line.size / size, repeats[line.text], nearby)]
+    taken = {id(word) for line in marks for word in line.words}
+    return [Region.of([line], ElementType.WATERMARK) for line in marks], [w for w in words if id(w) not in taken]
 
 
-def _is_watermark(line: Line, small: list[Word]) -> bool:
-    word = line.words[0]
-    pale = word.faint or (min(word.color.to_bytes(3)) >= PALE and word.color != 0xFFFFFF)
-    if len(line.text) < 3:
+def _is_pale(word: Word) -> bool:
+    return word.faint or (word.color != 0xFFFFFF and min(word.color.to_bytes(3)) >= PALE)
+
+
+def _is_watermark(line: Line, scale: float, repeats: int, plain: Nearby[Word]) -> bool:
+    """Two signs are needed: pale text can be a heading on a dark band, and slanted text a chart's label."""
+    word, named = line.words[0], labels.WATERMARK.search(line.text) and len(line.words) <= 4
+    if len(line.text) < 2 + line.text.isascii():
         return False
-    if word.angle % 90:
-        return pale or any(line.box.holds_centre(other.box) for other in small)
-    return pale and sum(line.box.holds_centre(other.box) for other in small) >= 2
+    covers = sum(line.box.holds_centre(other.box) for other in plain.within(*line.box)) >= 2
+    if scale >= WATERMARK_SIZE:
+        return bool(word.angle % 90 and _is_pale(word)) or covers or bool(named)
+    return bool(word.angle % 90) and _is_pale(word) and (repeats > 2 or bool(named) or (covers and scale > 1.2))
 
 
 def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
@@ -58,6 +64,7 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
         if turned and not SIDE_MARGIN < region.box.cx / frame.width < 1 - SIDE_MARGIN:
             region.mark(ElementType.HEADER, 0.7, "margin")
     texts = [region for region in regions if region.role != "margin" and region.type is not ElementType.FIGURE]
+    texts = [region for region in texts if region.block or any(map(str.isalnum, region.text))]
     for kind in (ElementType.HEADER, ElementType.FOOTER):
         rows = _rows_from_edge(texts, frame, kind is ElementType.HEADER)
         for index, (row, depth, clear) in enumerate(rows[:3]):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from pagegate.processors.layout import labels
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, Word
@@ -84,8 +85,10 @@ class Line:
     @property
     def ends_in_tab(self) -> bool:
         """A page number or an equation's number stands apart at its end."""
-        words = self.words
-        return len(words) > 1 and words[-1].box.x0 - words[-2].box.x1 > 1.6 * self.size and len(words[-1].text) < 9
+        *before, last = self.words
+        if not before or len(last.text) > 8 or last.box.x0 - before[-1].box.x1 < 1.6 * self.size:
+            return False
+        return bool(labels.PAGE_NUMBER.fullmatch(last.text) or labels.EQUATION_NUMBER.fullmatch(last.text))
 
 
 def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
@@ -110,6 +113,7 @@ class Region:
     lines: list[Line] = field(default_factory=list)
     role: str | None = None
     confidence: float = 0.9
+    level: int | None = None
     block: Block | None = None
     """A table, which comes ready made."""
     style: Style = field(init=False)
@@ -179,6 +183,9 @@ class Nearby(Generic[T]):
             for band in range(first, int(box.y1 // self._height) + 1):
                 self._bands.setdefault(band, []).append((box, first, item))
         self._first, self._last = min(self._bands, default=0), max(self._bands, default=0)
+
+    def __bool__(self) -> bool:
+        return bool(self._bands)
 
     def within(self, x0: float, y0: float, x1: float, y1: float) -> Iterator[T]:
         start = max(int(y0 // self._height), self._first)

@@ -1,37 +1,19 @@
 """Warnings and callouts, judged by label and frame together."""
 
-from itertools import pairwise
-
 from pagegate.processors.layout import labels
+from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Nearby, Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent
+from pagegate.schemas.page import Shape
 
-LARGEST_FRAME = 0.45
-"""The share of the page above which a frame is the page's border or ground."""
-LABEL_GAP = 1.6
+LABEL_GAP = 3.0
 """How far an unframed warning's text may stand below its signal word."""
+SIDEBAR_WORDS = 12
 TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 
 
-def find_frames(page: PageContent) -> list[Box]:
-    """Outlined or shaded boxes, smallest first."""
-    limit = LARGEST_FRAME * page.frame.area
-    boxes = [shape.box for shape in page.shapes if shape.stroked or shape.fill != 0xFFFFFF]
-    level = sorted((rule for rule in page.rules if rule.width > 60), key=lambda rule: (round(rule.x0 / 4), rule.y0))
-    upright = [rule for rule in page.rules if rule.height > 8][:200]
-    for top, bottom in pairwise(level):
-        box = Box.around((top, bottom))
-        same = abs(top.x0 - bottom.x0) < 3 and abs(top.x1 - bottom.x1) < 3
-        if same and any(abs(side.cx - box.x0) < 4 and side.y_overlap(box) > 0.8 * box.height for side in upright):
-            boxes.append(box)
-    return sorted(
-        (box for box in boxes if box.width > 60 and box.height > 10 and box.area < limit), key=lambda b: b.area
-    )
-
-
-def gather_notices(regions: list[Region], frames: list[Box]) -> list[Region]:
+def gather_notices(regions: list[Region], frames: Nearby[Shape]) -> list[Region]:
     texts = [region for region in regions if region.type in TEXT]
     nearby, taken, notices = Nearby(texts), set[Region](), []
     for region in texts:
@@ -42,7 +24,7 @@ def gather_notices(regions: list[Region], frames: list[Box]) -> list[Region]:
         alone = match.end() >= len(region.lines[0].text.rstrip("!: "))
         first = next(word for word in region.lines[0].words if any(letter.isalpha() for letter in word.text))
         emphasised = match[role].isupper() or (first.bold and not region.style.bold)
-        frame = next((box for box in frames if region.box.share_in(box) > 0.8), None)
+        frame = frame_of(region.box, frames)
         if not (match["stop"] or emphasised or (alone and (frame or role != "note" or first.bold))):
             continue
         parts = _framed(region, frame, nearby) if frame else [region]
@@ -57,6 +39,16 @@ def gather_notices(regions: list[Region], frames: list[Box]) -> list[Region]:
         notice.confidence = 0.97 if frame else 0.85
         notices.append(notice)
     return [region for region in regions if region not in taken] + notices
+
+
+def mark_sidebars(regions: list[Region], frames: Nearby[Shape]) -> None:
+    """Framed paragraphs are callouts, on a page where most of the text has no frame."""
+    texts = [region for region in regions if region.type in (ElementType.PARAGRAPH, ElementType.LIST_ITEM)]
+    framed = [region for region in texts if frame_of(region.box, frames)]
+    if 2 * sum(region.word_count for region in framed) < sum(region.word_count for region in texts):
+        for region in framed:
+            if region.type is ElementType.PARAGRAPH and region.word_count >= SIDEBAR_WORDS:
+                region.mark(ElementType.CALLOUT, 0.75, "sidebar")
 
 
 def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:

@@ -6,13 +6,15 @@ from statistics import median
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.equations import is_formula
 from pagegate.processors.layout.model import Line, Nearby, Region
-from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
 WIDEST_PITCH = 2.45
 """Baseline to baseline in double-spaced text."""
 USUAL_PITCH = 1.5
 """The widest pitch taken for one paragraph where the page has too little text to show its own."""
+HEADING_PITCH = 2.0
+DISPLAY_SIZE = 16.0
+"""Points."""
 EXTRA_LEAD = 0.22
 """Space beyond the usual pitch that parts two paragraphs. Inline symbols push lines apart by less."""
 INDENT = 0.6
@@ -20,10 +22,11 @@ DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 
 
-def build_paragraphs(lines: list[Line], dividers: list[Box]) -> list[Region]:
-    lines = _with_initials(lines)
-    nearby = Nearby(lines)
-    below = _links(lines, nearby, dividers)
+def build_paragraphs(zones: list[list[Line]], dividers: Nearby[Shape], floats: Nearby[Shape]) -> list[Region]:
+    """No paragraph has lines in two zones, or a divider between its lines. Floats shorten the lines beside them."""
+    zones = [_with_initials(zone) for zone in zones]
+    lines = [line for zone in zones for line in zone]
+    below = {upper: lower for zone in zones for upper, lower in _links(zone, dividers).items()}
     pitches = _pitches(below)
     linked = set(below.values())
     regions = []
@@ -32,7 +35,7 @@ def build_paragraphs(lines: list[Line], dividers: list[Box]) -> list[Region]:
             stack = [line]
             while stack[-1] in below:
                 stack.append(below[stack[-1]])
-            regions += [Region.of(paragraph) for paragraph in _split(stack, pitches)]
+            regions += [Region.of(paragraph) for paragraph in _split(stack, pitches, floats)]
     return regions
 
 
@@ -58,9 +61,9 @@ def _with_initials(lines: list[Line]) -> list[Line]:
     return [kept for line in lines if (kept := replaced.get(line, line))]
 
 
-def _links(lines: list[Line], nearby: Nearby[Line], dividers: list[Box]) -> dict[Line, Line]:
+def _links(lines: list[Line], rules: Nearby[Shape]) -> dict[Line, Line]:
     """For each line the next one down, where each is the other's only neighbour and no rule parts them."""
-    rules = Nearby(Shape(box) for box in dividers)
+    nearby = Nearby(lines)
     below: dict[Line, Line] = {}
     for line in lines:
         under = _neighbours(line, nearby, 1)
@@ -87,7 +90,10 @@ def _neighbours(line: Line, nearby: Nearby[Line], direction: int) -> list[Line]:
     if len(found) < 2:
         return [other for _, other in found]
     nearest = min(distance for distance, _ in found)
-    return [other for distance, other in found if distance < nearest + 0.5 * size]
+    row = [other for distance, other in found if distance < nearest + 0.5 * size]
+    # Where text wraps round a float, the float's caption shares a row with it.
+    alike = [other for other in row if other.style.same_size(line.style)]
+    return alike if len(alike) == 1 and len(alike[0].words) > 2 else row
 
 
 def _pitch(upper: Line, lower: Line) -> float:
@@ -110,17 +116,27 @@ def _widest_pitch(line: Line, pitches: list[tuple[float, float]]) -> float:
     return max(usual) + EXTRA_LEAD * size * (1.5 if line.style.ocr else 1) if usual else USUAL_PITCH * size
 
 
-def _split(stack: list[Line], pitches: list[tuple[float, float]]) -> list[list[Line]]:
+def _split(stack: list[Line], pitches: list[tuple[float, float]], floats: Nearby[Shape]) -> list[list[Line]]:
     groups = [stack[:1]]
     for line in stack[1:]:
         last = groups[-1][-1]
         limit = _widest_pitch(last, pitches)
         if _runs_on(last, line) and not labels.marker(line.text):
             limit = max(limit + EXTRA_LEAD * line.size, 1.8 * line.size)
+        if _is_broken_heading(last, line):
+            limit = max(limit, HEADING_PITCH * line.size)
         if _pitch(last, line) > limit or _changes_style(last, line):
             groups.append([])
         groups[-1].append(line)
-    return [paragraph for group in groups for paragraph in _split_by_shape(group)]
+    return [paragraph for group in groups for paragraph in _split_by_shape(group, floats)]
+
+
+def _is_broken_heading(upper: Line, lower: Line) -> bool:
+    display = upper.style == lower.style and (upper.style.bold or upper.size >= DISPLAY_SIZE)
+    unfinished = lower.text[0].islower() or (len(upper.words) > 3 and upper.box.width > 1.2 * lower.box.width)
+    return (
+        display and unfinished and not labels.ends_sentence(upper.text) and not labels.SECTION_NUMBER.match(lower.text)
+    )
 
 
 def _runs_on(upper: Line, lower: Line) -> bool:
@@ -147,12 +163,16 @@ def _changes_style(upper: Line, lower: Line) -> bool:
     return True
 
 
-def _split_by_shape(lines: list[Line]) -> list[list[Line]]:
+def _split_by_shape(lines: list[Line], floats: Nearby[Shape]) -> list[list[Line]]:
     if len(lines) == 1 or all(line.style.mono for line in lines):
         return [lines]
     paragraphs = [lines[:1]]
     for index in range(1, len(lines)):
         right = max(line.box.x1 for line in lines[max(0, index - 3) : index + 2])
+        end = lines[index - 1].box
+        right = min(
+            [right, *(x for each in floats.within(end.x1, end.y0, right, end.y1) if (x := each.box.x0) > end.x1)]
+        )
         after = lines[index + 1] if index + 1 < len(lines) else None
         if _begins_paragraph(paragraphs[-1], lines[index], after, right):
             paragraphs.append([])

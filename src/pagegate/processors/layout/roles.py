@@ -13,9 +13,11 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
     floats = Nearby(region for region in regions if region.type in (ElementType.FIGURE, ElementType.TABLE))
     texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
     nearby, merged = Nearby(texts), dict[Region, Region | None]()
-    for region in texts:
+    notes: list[Region] = []
+    for region in sorted(texts, key=lambda region: region.box.y0):
         text, label = region.text, labels.CAPTION.match(region.text)
-        near = list(floats.within(*region.box.padded(FLOAT_GAP * body.size)))
+        reach = region.box.padded(FLOAT_GAP * body.size)
+        near = [*floats.within(*reach), *(note for note in notes[-2:] if note.box.touches(reach))]
         if region in merged:
             continue
         if label and not labels.LEADER.search(text) and not region.lines[-1].ends_in_tab:
@@ -29,10 +31,14 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
             caption.mark(ElementType.CAPTION, 0.95 if near else 0.7, "table" if label["table"] else "figure")
         elif near and labels.SOURCE_NOTE.match(text):
             region.mark(ElementType.CAPTION, 0.85, "source")
+            notes.append(region)
         elif above := [each for each in near if _is_under(region, each, body)]:
-            if labels.TABLE_NOTE.match(text) and (above[0].block or body.larger(region.style)):
-                region.mark(ElementType.FOOTNOTE, 0.8, "table" if above[0].block else "figure")
-            elif not above[0].block and len(region.lines) <= 3 and _is_quieter(region.style, body):
+            owner = above[0].role if above[0] in notes[-2:] else "table" if above[0].block else "figure"
+            warns = labels.SIGNAL.match(text) and not body.larger(region.style)
+            if labels.TABLE_NOTE.match(text) and not warns and (owner == "table" or body.larger(region.style)):
+                region.mark(ElementType.FOOTNOTE, 0.8, "figure" if owner == "figure" else "table")
+                notes.append(region)
+            elif above[0].type is ElementType.FIGURE and len(region.lines) <= 3 and _is_quieter(region.style, body):
                 region.mark(ElementType.CAPTION, 0.6, "figure")
     return [kept for region in regions if (kept := merged.get(region, region))]
 

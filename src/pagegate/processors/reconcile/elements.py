@@ -78,7 +78,7 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         role=draft.role,
         order=order,
         text=draft.text,
-        searchable=draft.searchable and bool(draft.text.strip()) and not furniture,
+        searchable=any(map(str.isalnum, draft.text)) and not furniture,
         page=draft.page.number,
         level=draft.level,
         heading_path=[] if furniture else path,

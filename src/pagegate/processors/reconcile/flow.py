@@ -4,8 +4,9 @@ from pagegate.processors.layout import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import join_tables, to_table
 from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.page import Block
 
-RUNNING = (ElementType.PARAGRAPH, ElementType.LIST_ITEM)
+RUNNING = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.WARNING, ElementType.CALLOUT)
 ASIDES = FURNITURE | {ElementType.FOOTNOTE}
 FLOATS = (ElementType.FIGURE, ElementType.TABLE, ElementType.CAPTION)
 """A sentence may be interrupted by these and go on after them."""
@@ -35,7 +36,7 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
             text.parts += draft.parts
             text.text, interrupted = draft.text, False
             continue
-        if draft.type in FLOATS:
+        if draft.type in FLOATS or draft.role == "sidebar":
             interrupted = True
         elif draft.type not in ASIDES:
             text, interrupted = draft if draft.type in RUNNING else None, False
@@ -61,12 +62,21 @@ def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
     if not (turned_page or next_column) or not text.style.same_size(draft.style) or text.style.bold != draft.style.bold:
         return False
     last, first = block.lines[-1], draft.block.lines[0]
-    if labels.ends_sentence(text.text) or sum(map(len, block.lines)) < 4 or labels.LEADER.search(text.text[-40:]):
+    if sum(map(len, block.lines)) < 4 or "contents" in (text.role, draft.role) or "field" in (text.role, draft.role):
         return False
+    flush = first[0].box.x0 - box.x0 < size / 2
+    if labels.ends_sentence(text.text):
+        return flush and not interrupted and _is_justified_to_the_end(block, size) and len(draft.block.lines) > 1
     if draft.text[0].islower():
         return True
     measure = max(block.box.width, box.width if len(block.lines) == 1 else 0.0)
     full = last[-1].box.x1 - block.box.x0 + first[0].box.width + size > measure
-    flush = first[0].box.x0 - box.x0 < size / 2
-    long_enough = len(last) > 3 and (len(block.lines) > 1 or len(draft.block.lines) > 1)
-    return full and flush and long_enough and not interrupted and (turned_page or len(block.lines) > 2)
+    running = len(last) > 3 and (len(block.lines) > 1 or len(draft.block.lines) > 1)
+    caseless = not draft.text[0].isascii() and not draft.text[0].isupper()
+    return full and flush and running and (caseless or not interrupted) and (turned_page or len(block.lines) > 1)
+
+
+def _is_justified_to_the_end(block: Block, size: float) -> bool:
+    """A justified paragraph's last line is not stretched, so one that reaches the margin is seldom the last."""
+    ends = [line[-1].box.x1 for line in block.lines]
+    return len(ends) > 2 and max(ends) - min(ends) < 0.1 * size

@@ -13,7 +13,20 @@ SAME_PLACE = 6.0
 """Points. Scans drift by about this much from page to page."""
 REPEATED_SHARE = 0.4
 """Left and right pages have different heads, and first pages none."""
-CANDIDATES = (ElementType.PARAGRAPH, ElementType.HEADING, ElementType.LIST_ITEM, ElementType.FOOTNOTE)
+MANY_PAGES = 4
+"""A chapter's name repeats only through that chapter."""
+SLIDE_TITLE = 14.0
+"""Points. A heading this large that repeats is the title of a run of slides or forms."""
+CANDIDATES = (
+    ElementType.PARAGRAPH,
+    ElementType.HEADING,
+    ElementType.LIST_ITEM,
+    ElementType.FOOTNOTE,
+    ElementType.FIGURE,
+)
+FOLIO = re.compile(
+    r"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|(?:page|стр\.?|страница|лист)\s*\d+\s*(?:$|of|из|/)", re.IGNORECASE
+)
 
 PRINTED_LABELS = {
     "revision": re.compile(
@@ -33,17 +46,16 @@ PRINTED_LABELS = {
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:
     if page_count < 2:
         return
-    alike: dict[tuple[bool, str], list[Draft]] = defaultdict(list)
+    alike: dict[tuple[bool, bool, str], list[Draft]] = defaultdict(list)
     for draft in drafts:
-        if _at_edge(draft) and (draft.type in CANDIDATES or draft.type in FURNITURE):
-            alike[_is_top(draft), _pattern(draft)].append(draft)
-    confirmed: set[Draft] = set()
-    for group in alike.values():
-        confirmed.update(_repeated(group, page_count))
+        if _at_edge(draft):
+            alike[_is_top(draft), draft.type is ElementType.FIGURE, _wording(draft)].append(draft)
+    confirmed = {draft for group in alike.values() for draft in _repeated(group, page_count)}
     for draft in confirmed:
         if draft.type not in FURNITURE:
-            draft.type, draft.role = ElementType.HEADER if _is_top(draft) else ElementType.FOOTER, None
-            if labels.PAGE_NUMBER.fullmatch(draft.text):
+            draft.role = "logo" if draft.type is ElementType.FIGURE else None
+            draft.type = ElementType.HEADER if _is_top(draft) else ElementType.FOOTER
+            if not draft.role and labels.PAGE_NUMBER.fullmatch(draft.text):
                 draft.type = ElementType.PAGE_NUMBER
         draft.block.confidence = 0.98
     _return_to_text(drafts, confirmed)
@@ -69,18 +81,15 @@ def _depth(draft: Draft) -> float:
 
 
 def _at_edge(draft: Draft) -> bool:
-    return _depth(draft) < EDGE * draft.page.frame.height and 0 < len(draft.block.lines) <= 4
+    kind = draft.type in CANDIDATES or draft.type in FURNITURE
+    return kind and _depth(draft) < EDGE * draft.page.frame.height and len(draft.block.lines) <= 4
 
 
-def _pattern(draft: Draft) -> str:
-    """The text, with any number that could be the page's own replaced by its distance from the page's index."""
-    if draft.type in FURNITURE:
-        return re.sub(r"\d+|\W", "", draft.text.lower())
-    numbered = re.search(r"^\W*(\d{1,4})(?:\s*\||\W*$)|(?:\||page|стр\.?)\s*(\d{1,4})\b", draft.text, re.IGNORECASE)
-    if not numbered:
-        return re.sub(r"\W", "", draft.text.lower())
-    number = numbered[1] or numbered[2]
-    return f"{draft.text.replace(number, '', 1).lower()}{int(number) - draft.page.number}"
+def _wording(draft: Draft) -> str:
+    """What a running head keeps from page to page: its letters, or a logo's size."""
+    if draft.type is ElementType.FIGURE:
+        return f"{draft.block.box.width:.0f} {draft.block.box.height:.0f}"
+    return re.sub(r"[\W\d_]", "", draft.text.lower())
 
 
 def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
@@ -89,22 +98,45 @@ def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
     pages = len({draft.page.number for draft in placed})
     if pages < 2:
         return []
-    if group[0].type in FURNITURE:
+    looked_like = sum(draft.type in FURNITURE for draft in placed)
+    if looked_like == len(placed):
         return placed
-    return [draft for draft in placed if _stands_apart(draft)] if pages >= REPEATED_SHARE * page_count else []
+    if not _numbers_follow_pages(placed) or not (looked_like or pages >= min(REPEATED_SHARE * page_count, MANY_PAGES)):
+        return [draft for draft in placed if draft.type in FURNITURE]
+    return [draft for draft in placed if draft.type in FURNITURE or _stands_apart(draft, pages)]
 
 
-def _stands_apart(draft: Draft) -> bool:
-    """Outermost on its page, short, and not so large that it is a slide's title."""
-    box, top, size = draft.block.box, _is_top(draft), draft.style.size
-    others = [block for block in draft.page.blocks if block is not draft.block and block.type not in FURNITURE]
-    texts = [block for block in others if block.type is not ElementType.FIGURE and box.y_overlap(block.box) <= 0]
-    inner = [block for block in texts if (block.box.cy > box.cy) == top]
-    if not inner or len(texts) - len(inner) > 1 or min(-box.y_overlap(block.box) for block in inner) < size:
+def _numbers_follow_pages(group: list[Draft]) -> bool:
+    """Each number is the same throughout, or counts the pages and is not that of a section, a step or an item."""
+    numbers = [[int(digits) for digits in re.findall(r"\d{1,9}", draft.text)] for draft in group]
+    if group[0].type is ElementType.FIGURE or all(each == numbers[0] for each in numbers):
+        return True
+    if any(len(each) != len(numbers[0]) for each in numbers) or not FOLIO.search(group[0].text):
         return False
-    if draft.type is ElementType.HEADING:
-        return size < 14
-    return not labels.ends_sentence(draft.text) or _depth(draft) < EDGE / 2 * draft.page.frame.height
+    if any(draft.type in (ElementType.HEADING, ElementType.LIST_ITEM) for draft in group):
+        return False
+    pages = [draft.page.number for draft in group]
+    return all(
+        len(set(column)) == 1 or len({number - page for number, page in zip(column, pages, strict=True)}) == 1
+        for column in zip(*numbers, strict=True)
+    )
+
+
+def _stands_apart(draft: Draft, pages: int) -> bool:
+    """Outside the page's text, and neither a sentence that happens to recur nor a slide's title."""
+    box, top, size = draft.block.box, _is_top(draft), draft.style.size
+    if draft.type is ElementType.FIGURE:
+        return True
+    others = [block for block in draft.page.blocks if block is not draft.block and block.type not in FURNITURE]
+    texts = [block for block in others if box.y_overlap(block.box) <= 0 and block.box.height > 0]
+    inner = [block for block in texts if (block.box.cy > box.cy) == top]
+    outer = [block for block in texts if block not in inner and block.type is not ElementType.FIGURE]
+    if not inner or len(outer) > 2 or (draft.type is ElementType.HEADING and size >= SLIDE_TITLE):
+        return False
+    if _depth(draft) < EDGE / 2 * draft.page.frame.height:
+        return True
+    clear = pages > 2 or min(-box.y_overlap(block.box) for block in inner) > size
+    return clear and len(draft.block.lines) <= 2 and len(draft.text) < 120 and not labels.ends_sentence(draft.text)
 
 
 def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:

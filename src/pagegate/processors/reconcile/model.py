@@ -20,7 +20,6 @@ class Draft:
     text: str
     level: int | None = None
     table: Table | None = None
-    searchable: bool = True
     relations: list[Relation] = field(default_factory=list)
 
     @property

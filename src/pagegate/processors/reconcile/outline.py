@@ -110,7 +110,10 @@ def _outranks(upper: Draft, lower: Draft, ranks: dict[Draft, int | None]) -> boo
         return above < below and (above > 0 or not lower.style.larger(upper.style))
     if not upper.style.same_size(lower.style):
         return upper.style.larger(lower.style)
-    return (above is None or below is None) and _weight(upper.style, upper.text) > _weight(lower.style, lower.text)
+    weights = _weight(upper.style, upper.text), _weight(lower.style, lower.text)
+    if above is not None and below is None:
+        return weights[0] > weights[1] or (weights[0] == weights[1] and above > 1)
+    return above is None and weights[0] > weights[1]
 
 
 def _weight(style: Style, text: str) -> tuple[bool, bool, bool]:

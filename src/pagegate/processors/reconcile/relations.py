@@ -54,7 +54,7 @@ def _caller(note: Draft, neighbours: list[Draft]) -> Draft | None:
     match = labels.FOOTNOTE_MARK.match(note.text)
     if not match:
         return None
-    mark = re.escape(match[0].strip(".)⁾").translate(RAISED))
+    mark = re.escape(match[0].strip(".()⁽⁾").translate(RAISED))
     call = re.compile(rf"(?<![⁰¹²³⁴-⁹*⁻]){mark}(?![⁰¹²³⁴-⁹*])")
     callers = [draft for draft in neighbours if draft.type is not ElementType.FOOTNOTE and call.search(draft.text)]
     # A raised number after a digit or a unit is more likely a power.

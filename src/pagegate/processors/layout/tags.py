@@ -1,0 +1,44 @@
+"""The headings that a tagged PDF declares."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pymupdf import mupdf
+
+from pagegate.processors.extract.spans import text_page
+from pagegate.processors.layout.headings import MOST_LINES, MOST_WORDS
+from pagegate.processors.layout.model import Nearby, Region
+from pagegate.processors.source import SourcePage
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box, Transform
+
+
+def mark_tagged_headings(regions: list[Region], source: SourcePage, to_frame: Transform) -> None:
+    """A tag is believed where it holds one short block. Authors also tag whole paragraphs to get their look."""
+    document = source.document
+    if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
+        return
+    nearby = Nearby(region for region in regions if region.lines and region.type is not ElementType.FIGURE)
+    blocks = text_page(source, to_frame, mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
+    for level, box in _heading_tags(blocks):
+        inside = [region for region in nearby.within(*box) if region.box.share_in(box.padded(3)) > 0.8]
+        if len(inside) == 1 and _may_be_heading(region := inside[0]):
+            region.mark(ElementType.HEADING, 0.99)
+            region.level = level
+
+
+def _heading_tags(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box]]:
+    pending = list(blocks)
+    while pending:
+        block = pending.pop()
+        if match := re.fullmatch(r"H([1-6])", block.get("std", "")):
+            if (box := Box(*block["bbox"])).area:
+                yield int(match[1]), box
+        else:
+            pending += block.get("blocks", ())
+
+
+def _may_be_heading(region: Region) -> bool:
+    kinds = (ElementType.PARAGRAPH, ElementType.HEADING, ElementType.HEADER, ElementType.CODE)
+    return region.type in kinds and len(region.lines) <= MOST_LINES and region.word_count <= MOST_WORDS
