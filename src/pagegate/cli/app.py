@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, compare, evaluate, export, models, parse, replay, run, submit, up, withdraw
+from pagegate.cli import cite, compare, evaluate, export, gold, models, parse, replay, run, submit, up, withdraw
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
@@ -23,6 +23,8 @@ app.command()(export.export)
 app.command()(cite.cite)
 app.command("eval")(evaluate.evaluate)
 app.command()(compare.compare)
+app.command()(gold.cost)
+app.add_typer(gold.app, name="gold")
 app.add_typer(models.app, name="models")
 
 

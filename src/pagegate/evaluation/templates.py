@@ -1,6 +1,7 @@
 """Blank gold beside pictures of the pages. No parser is run: a person who is shown its reading will accept it."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ import cv2
 import yaml
 from pymupdf import mupdf
 
+from pagegate.connectors import files
 from pagegate.connectors.store.folder import write_whole
 from pagegate.evaluation.gold import SUFFIXES
 from pagegate.exports.cite import encode, page_pixels
@@ -16,6 +18,9 @@ from pagegate.processors.classify.intake import RefusedError, sniff
 from pagegate.processors.source import Pixels, SourceFile
 
 DPI = 130
+PICTURES = ".pages"
+LONGEST_STEM = 200
+"""Bytes, which leaves room for a checksum and the longest suffix."""
 GRID = (25, 113, 194)
 BLANK = """\
 # Key in what the pages show, exactly as printed. Leave out what you like: it is then not measured.
@@ -61,25 +66,32 @@ def write_template(
     folder: Path, name: str, data: bytes, source: str, strata: Iterable[str], most_pages: int
 ) -> Path | None:
     """Copies a document into the folder, with its pages' pictures and blank gold. None if it has gold already."""
-    document = folder / name
-    if (document.exists() and document.read_bytes() != data) or _taken(folder, document):
-        document = document.with_stem(f"{document.stem}-{hashlib.sha256(data).hexdigest()[:8]}")
+    document = folder / _file_name(name)
     gold = folder / f"{document.stem}{SUFFIXES[0]}"
+    if document.read_bytes() != data if document.exists() else gold.exists():
+        document = document.with_stem(f"{document.stem}-{hashlib.sha256(data).hexdigest()[:8]}")
+        gold = folder / f"{document.stem}{SUFFIXES[0]}"
     if gold.exists():
         return None
     if not document.exists():
         write_whole(document, data)
     for number, pixels in enumerate(_pages(data, most_pages), start=1):
-        write_whole(folder / f"{document.stem}.pages" / f"{number}.png", encode(_ruled(pixels), "png"))
+        write_whole(folder / f"{document.stem}{PICTURES}" / f"{number}.png", encode(_ruled(pixels), "png"))
     known = {"file": document.name, "source": source, "strata": list(strata)}
     head = yaml.safe_dump(known, allow_unicode=True, sort_keys=False, default_flow_style=None)
     write_whole(gold, f"{head}\n{BLANK}".encode())
     return gold
 
 
-def _taken(folder: Path, document: Path) -> bool:
-    """By a document of another type with the same stem."""
-    return not document.exists() and (folder / f"{document.stem}{SUFFIXES[0]}").exists()
+def is_page_picture(path: Path) -> bool:
+    return path.parent.suffix == PICTURES and path.parent.with_suffix(SUFFIXES[0]).exists()
+
+
+def _file_name(name: str) -> str:
+    """A name in the ledger came from a producer, and must not choose where a file is written or what it passes for."""
+    path = Path(re.sub(r"[/\\\x00-\x1f]", "_", name).lstrip(".") or "document")
+    suffix = path.suffix if path.suffix.lower() in files.SUFFIXES else ".pdf"
+    return path.stem.encode(errors="replace")[:LONGEST_STEM].decode(errors="ignore") + suffix
 
 
 def _pages(data: bytes, most: int) -> Iterator[Pixels]:

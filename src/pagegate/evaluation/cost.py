@@ -1,0 +1,75 @@
+"""What a volume of pages would cost, from what the ledger has measured."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from pagegate.connectors.ledger.tables import verdicts
+from pagegate.evaluation.report import REVIEW_MINUTES
+from pagegate.schemas.base import PagegateError
+from pagegate.schemas.policy import Policy
+
+row = verdicts.c
+
+
+@dataclass
+class Line:
+    item: str
+    share: float
+    """Of the pages, or for review, of the documents."""
+    count: float
+    seconds_each: float
+    hourly: float
+
+    @property
+    def hours(self) -> float:
+        return self.count * self.seconds_each / 3600
+
+    @property
+    def cost(self) -> float:
+        return self.hours * self.hourly
+
+
+@dataclass
+class Estimate:
+    lines: list[Line]
+    measured_pages: int
+    timed_reviews: int
+    """0 where the minutes of review were given or assumed."""
+
+    @property
+    def cost(self) -> float:
+        return sum(line.cost for line in self.lines)
+
+
+def estimate(
+    connection: Connection, pages: int, policy: Policy, source: str | None, review_minutes: float | None
+) -> Estimate:
+    chosen = [row.producer == source] if source else []
+
+    def total(column: ColumnElement[float] | int, *where: ColumnElement[bool]) -> float:
+        return float(connection.scalar(select(func.sum(column)).select_from(verdicts).where(*chosen, *where)) or 0)
+
+    first = row.cause == "arrival"
+    seen, ocr, documents = total(row.pages, first), total(row.ocr_pages, first), total(1, first)
+    if not seen:
+        raise PagegateError(f"The ledger has no pages{f' from {source}' if source else ''} to measure by.")
+    # The ledger times documents. Those with no OCR give the native rate, and what that leaves is OCR's.
+    cpu, native_pages = total(row.cpu_seconds, first), total(row.pages, first, row.ocr_pages == 0)
+    native = total(row.cpu_seconds, first, row.ocr_pages == 0) / native_pages if native_pages else cpu / seen
+    per_ocr_page = max(cpu - native * (seen - ocr), 0) / ocr if ocr else 0.0
+    timed = 0 if review_minutes is not None else int(total(1, row.review_seconds > 0))
+    review = (
+        total(row.review_seconds) / timed
+        if timed
+        else 60 * (REVIEW_MINUTES if review_minutes is None else review_minutes)
+    )
+    held, expected = total(1, first, row.status == "quarantined") / documents, documents * pages / seen
+    sampled, prices = (1 - held) * policy.review_sample, policy.costs
+    lines = [
+        Line("native pages", 1 - ocr / seen, pages * (1 - ocr / seen), native, prices.cpu_hour),
+        Line("pages with OCR", ocr / seen, pages * ocr / seen, per_ocr_page, prices.cpu_hour),
+        Line("review of quarantined documents", held, expected * held, review, prices.review_hour),
+        Line("review of the accepted sample", sampled, expected * sampled, review, prices.review_hour),
+    ]
+    return Estimate(lines, int(seen), timed)

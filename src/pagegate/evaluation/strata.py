@@ -1,0 +1,82 @@
+"""Strata as queries on the ledger, and a sample drawn from them."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+from pydantic import Field
+from sqlalchemy import Connection, Integer, case, literal_column, select, text
+
+from pagegate.connectors.ledger.tables import HELD, PUBLISHED, verdicts
+from pagegate.schemas.base import PagegateError
+from pagegate.schemas.policy import Section
+
+REST = "other"
+LEAST = 3
+"""Documents from each stratum before the rest are shared out by size: a rare kind is still worth a figure."""
+
+
+class Strata(Section):
+    """Each is an SQL condition on the ledger's verdicts. A document belongs to the first that it meets."""
+
+    strata: dict[str, str] = Field(
+        min_length=1,
+        default={
+            "refused": "pages = 0",
+            "broken-text": "corrupted_text_pages > 0",
+            "scanned": "scanned_pages > 0",
+            "hybrid": "hybrid_pages > 0",
+            "tables": "tables > 0 or form_table_pages > 0",
+            "plain": "born_digital_pages > 0",
+        },
+    )
+
+
+@dataclass
+class Member:
+    document_id: str
+    name: str
+    source: str
+    key: str | None
+    """Of its snapshot in the store."""
+
+
+@dataclass
+class Part:
+    members: list[Member] = field(default_factory=list)
+    drawn: list[Member] = field(default_factory=list)
+
+
+def divide(connection: Connection, strata: Strata) -> dict[str, Part]:
+    """Every current document is in exactly one part."""
+    sqlite, row, names = connection.dialect.name == "sqlite", verdicts.c, [*strata.strata, REST]
+    conditions = [(literal_column(f"({each}\n)"), index) for index, each in enumerate(strata.strata.values())]
+    query = select(case(*conditions, else_=len(conditions)).cast(Integer), row.document_id, row.name, row.producer)
+    query = query.add_columns(row.source_key).where(row.latest, row.state.in_((*HELD, *PUBLISHED)))
+    parts = {name: Part() for name in names}
+    connection.execute(text("PRAGMA query_only = ON" if sqlite else "SET TRANSACTION READ ONLY"))
+    try:
+        for index, *member in connection.execute(query):
+            parts[names[index]].members.append(Member(*member))
+    finally:
+        if sqlite:
+            connection.execute(text("PRAGMA query_only = OFF"))
+    if not any(part.members for part in parts.values()):
+        raise PagegateError("The ledger has no documents yet.")
+    return parts
+
+
+def allot(sizes: dict[str, int], total: int) -> dict[str, int]:
+    """Parts that sum to the total, or to all there is. Each further document goes where it is most overdue."""
+    parts = dict.fromkeys(sizes, 0)
+    for _ in range(min(total, sum(sizes.values()))):
+        open_ = [name for name in sizes if parts[name] < sizes[name]]
+        parts[max(open_, key=lambda name: (max(LEAST - parts[name], 0), sizes[name] / (parts[name] + 0.5)))] += 1
+    return parts
+
+
+def draw(parts: dict[str, Part], total: int, seed: int) -> None:
+    """A document's lot depends on the seed and its ID alone, so a larger sample holds a smaller one."""
+    counts = allot({name: len(part.members) for name, part in parts.items()}, total)
+    for name, part in parts.items():
+        lots = sorted(part.members, key=lambda each: hashlib.sha256(f"{seed}\0{each.document_id}".encode()).digest())
+        part.drawn = lots[: counts[name]]
