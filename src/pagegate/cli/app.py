@@ -47,6 +47,7 @@ def main() -> None:
     try:
         app(prog_name="pagegate")
     except Exception as error:
+        from confluent_kafka import KafkaException
         from pydantic import ValidationError
 
         from pagegate.schemas.base import PagegateError
@@ -56,6 +57,8 @@ def main() -> None:
             message = "; ".join(problems)
         elif isinstance(error, PagegateError | OSError):
             message = str(error)
+        elif isinstance(error, KafkaException):
+            message = f"Kafka: {error.args[0].str()}"
         else:
             raise
         print(f"pagegate: {message}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Every Kafka client is configured here."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -111,7 +112,14 @@ def end_offsets(settings: Settings, partitions: Iterable[TopicPartition]) -> dic
     """Where each partition ends, open transactions included. A consumer's own watermarks stop short of those."""
     client = admin(settings)
     asked = dict.fromkeys(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
-    answers = client.list_offsets(
-        asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=REQUEST_SECONDS
-    )
-    return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+    deadline = time.monotonic() + REQUEST_SECONDS
+    while True:
+        answers = client.list_offsets(
+            asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=REQUEST_SECONDS
+        )
+        try:
+            return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+        except KafkaException:  # A partition that is new, or is being moved, has no leader for a moment.
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)

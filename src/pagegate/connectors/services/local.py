@@ -6,7 +6,9 @@ import shutil
 import socket
 import threading
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Self
 
@@ -73,7 +75,7 @@ class LocalServices:
             self.supervisor.start(kafka)
             self.supervisor.start(self._minio(s3_port))
             self.supervisor.wait_until(lambda: listens(kafka_port), "Kafka")
-            self.supervisor.wait_until(lambda: listens(s3_port), "MinIO")
+            self.supervisor.wait_until(lambda: _minio_is_ready(s3_port), "MinIO")
             on_failure.pop_all()
         return self
 
@@ -108,6 +110,14 @@ def write_private(path: Path, text: str) -> None:
 def listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((LOOPBACK, port)) == 0
+
+
+def _minio_is_ready(port: int) -> bool:
+    """It listens some time before it can serve."""
+    with suppress(OSError, HTTPException), closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
+        connection.request("GET", "/minio/health/cluster")
+        return connection.getresponse().status == HTTPStatus.OK
+    return False
 
 
 def _is_free(port: int) -> bool:

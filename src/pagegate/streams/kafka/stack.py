@@ -5,8 +5,10 @@ import shlex
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
+from pagegate.connectors.models import provide
 from pagegate.connectors.services.local import LocalServices, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
@@ -14,6 +16,8 @@ from pagegate.streams.kafka.client import set_up
 from pagegate.streams.topology import STAGES
 
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
+LANGUAGES = ("en", "ko", "ru")
+"""Workers never download, so these are fetched before they start. `pagegate models pull` adds others."""
 SHARED = ("PAGEGATE_TOPIC_PREFIX", "PAGEGATE_S3_BUCKET", "PAGEGATE_POLICY", "PAGEGATE_MODELS")
 """Settings that go into the env file if they are set, since a client or an added worker must agree on them."""
 
@@ -25,11 +29,13 @@ def run_stack(
     services = LocalServices(folder, stop=stop)
     env_file = services.folder / "env"
     env_file.unlink(missing_ok=True)
-    with services:
+    provide(Settings(), LANGUAGES)
+    with services, ExitStack() as on_exit:
+        on_exit.callback(env_file.unlink, missing_ok=True)
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
         os.environ.update(env)
         set_up(Settings())
-        ready = [_start_stage(services, stage, count) for stage in STAGES if (count := children.get(stage, 1))]
+        ready = [start_worker(services, stage, stage, count) for stage in STAGES if (count := children.get(stage, 1))]
         services.supervisor.wait_until(lambda: all(file.exists() for file in ready), "A stage")
         write_private(env_file, "".join(f"{name}={shlex.quote(value)}\n" for name, value in env.items()))
         on_ready(env)
@@ -37,9 +43,10 @@ def run_stack(
             services.supervisor.restart_dead()
 
 
-def _start_stage(services: LocalServices, stage: str, children: int) -> Path:
-    ready = services.folder / f".{stage}.ready"
+def start_worker(services: LocalServices, name: str, stage: str, children: int) -> Path:
+    """Returns the file that the worker creates once it has joined its group."""
+    ready = services.folder / f".{name}.ready"
     ready.unlink(missing_ok=True)
     command = [*PAGEGATE, "run", stage, "--workers", str(children)]
-    services.supervisor.start(Program(stage, command, {"PAGEGATE_READY_FILE": str(ready)}))
+    services.supervisor.start(Program(name, command, {"PAGEGATE_READY_FILE": str(ready)}))
     return ready

@@ -1,0 +1,107 @@
+"""A folder through `parse` and through `up` with `submit --wait`, then a replay from layout, then single pages.
+
+    python benchmarks/stream/speed.py MIXED
+
+Times include each command's start-up, but not that of `up`. The stack's CPU is that of all its processes: Kafka, MinIO,
+the workers, the ledger and the review page. Wall times mean something only on a machine with nothing else to do.
+"""
+
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import psutil
+import typer
+from dotenv import dotenv_values
+from rig import manual
+
+from pagegate.connectors.files import ResultFolder
+from pagegate.schemas.options import Metadata
+from pagegate.settings import Settings
+from pagegate.streams.kafka.client import Client, Reader
+from pagegate.streams.kafka.stack import PAGEGATE
+
+SETTLE_SECONDS = 3
+
+
+def cpu_seconds(up: psutil.Process | None) -> Counter[str]:
+    spent = Counter({"command": sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])})
+    for program in up.children() if up else []:
+        words = program.cmdline()
+        name = program.name() if "pagegate" not in words else words[words.index("pagegate") + 1]
+        name = words[words.index("run") + 1] if name == "run" else name
+        spent[name] += sum(sum(each.cpu_times()[:4]) for each in (program, *program.children()))
+    return spent
+
+
+def timed(label: str, up: psutil.Process | None, *arguments: str | Path) -> tuple[float, Counter[str]]:
+    before, started = cpu_seconds(up), time.monotonic()
+    if subprocess.run([*PAGEGATE, *arguments], stdout=subprocess.DEVNULL).returncode not in (0, 3):
+        sys.exit(f"{label} failed.")
+    wall, spent = time.monotonic() - started, cpu_seconds(up) - before
+    parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in spent.most_common())
+    print(f"{label:<8}{wall:6.1f} s wall{spent.total():6.1f} s CPU  ({parts})")
+    return wall, spent
+
+
+def differing(first: Path, second: Path) -> int:
+    one, other = (
+        {path.name: (d.status, d.elements) for path, d in ResultFolder(out).documents()} for out in (first, second)
+    )
+    return sum(one.get(name) != other.get(name) for name in one | other)
+
+
+def latencies(folder: Path, number: int, pause: Callable[[], None]) -> list[float]:
+    """Seconds from the start of an upload to its verdict, for one digital page at a time."""
+    settings, dice, found = Settings(), random.Random(1), []
+    with Client(settings) as client, Reader(settings) as reader:
+        for index in range(number):
+            (path := folder / f"single-{index}.pdf").write_bytes(manual(1, dice))
+            pause()
+            started = time.monotonic()
+            next(reader.verdicts([client.submit(path, Metadata()).arrival_id], 60))
+            found.append(time.monotonic() - started)
+    return found
+
+
+def main(corpus: Path, singles: Annotated[int, typer.Option(min=2, help="Single pages to time.")] = 40) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        local_wall, _ = timed("parse", None, "parse", corpus, "--out", scratch / "parse")
+        process = psutil.Popen([*PAGEGATE, "up", "--dir", scratch / "up"], stdout=subprocess.DEVNULL)
+        try:
+            while not (scratch / "up" / "env").exists():
+                if process.poll() is not None:
+                    sys.exit("up failed.")
+                time.sleep(0.2)
+            os.environ.update({name: value or "" for name, value in dotenv_values(scratch / "up" / "env").items()})
+            time.sleep(SETTLE_SECONDS)
+            wall, first = timed("submit", process, "submit", corpus, "--wait", "--out", scratch / "submit")
+            time.sleep(SETTLE_SECONDS)
+            _, again = timed("replay", process, "replay", "--from", "layout")
+            seconds = latencies(scratch, singles, lambda: time.sleep(0.5))
+            before = cpu_seconds(process)
+            time.sleep(SETTLE_SECONDS)
+            idle = (cpu_seconds(process) - before).total() / SETTLE_SECONDS
+        finally:
+            process.terminate()
+            process.wait()
+        print(f"Documents that differ between parse and submit: {differing(scratch / 'parse', scratch / 'submit')}")
+    print(f"Wall time, submit over parse: {wall / local_wall:.2f}")
+    print(f"CPU, replay over submit: {again.total() / first.total():.2f}")
+    p95 = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+    print(f"One page, arrival to accepted: median {statistics.median(seconds):.2f} s, p95 {p95:.2f} s")
+    print(f"The idle stack takes {idle:.0%} of a core.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
