@@ -77,6 +77,7 @@ def stack(tmp_path_factory):
     process, env = up(folder / "up", "--workers", "ocr=1")
     try:
         deployment = Deployment(folder, env)
+        deployment.up = process
         yield deployment
         deployment.close()
     finally:

@@ -41,18 +41,19 @@ class Deployment:
         self.processes = []
         self._reader = Reader(self.settings, since=datetime.fromtimestamp(1, UTC))
 
+    def environment(self, **env):
+        return os.environ | self.env | env
+
     def command(self, *arguments, **env):
         """Runs `pagegate` against this deployment."""
         command = [*PAGEGATE, *map(str, arguments)]
-        return subprocess.run(
-            command, env=os.environ | self.env | env, capture_output=True, text=True, timeout=PATIENCE
-        )
+        return subprocess.run(command, env=self.environment(**env), capture_output=True, text=True, timeout=PATIENCE)
 
     def start(self, *stages, wait=True, **env):
         """Starts `pagegate run`. The process has a `log`."""
         name = f"{'-'.join(stages)}-{len(self.processes)}"
         log, ready = self.folder / f"{name}.log", self.folder / f"{name}.ready"
-        env = os.environ | self.env | env | {"PAGEGATE_READY_FILE": str(ready)}
+        env = self.environment(**env) | {"PAGEGATE_READY_FILE": str(ready)}
         with log.open("w") as output:
             process = subprocess.Popen([*PAGEGATE, "run", *stages], env=env, stdout=output, stderr=output)
         process.log = log

@@ -20,7 +20,7 @@ from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id, s
 from pagegate.streams.kafka.stack import start_worker
 from pagegate.streams.topology import STAGES
 
-STALL_SECONDS = 300
+STALL_SECONDS = 120
 """A run fails when no verdict has come for this long."""
 WORDS = "pump valve seal housing gasket filter inlet outlet pressure motor bearing shaft cover drain gauge".split()  # noqa: SIM905
 
@@ -44,7 +44,8 @@ class Rig:
 
     def start_workers(self, per_stage: int = 1, children: Mapping[str, int] | None = None) -> None:
         ready = [self.add_worker(stage, (children or {}).get(stage, 1)) for stage in STAGES for _ in range(per_stage)]
-        self.supervisor.wait_until(lambda: all(file.exists() for file in ready), "A worker")
+        for name, file in zip(self.workers, ready, strict=True):
+            self.supervisor.wait_until(file.exists, name)
 
     def process(self, name: str) -> psutil.Process | None:
         program = self.supervisor.programs[name]

@@ -16,6 +16,20 @@ Client = TypeVar("Client")
 log = logging.getLogger("pagegate.librdkafka")
 
 REQUEST_SECONDS = 30
+REPEAT_SECONDS = 30
+_last_logged: dict[object, float] = {}
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """In an outage every client reports a refused connection twenty times a second. One line of a kind is enough."""
+    kind = record.args[0] if isinstance(record.args, tuple) and record.args else record.msg
+    if record.levelno > logging.DEBUG and record.created - _last_logged.get(kind, 0.0) < REPEAT_SECONDS:
+        return False
+    _last_logged[kind] = record.created
+    return True
+
+
+log.addFilter(_is_news)
 
 COMMON = {
     "client.id": "pagegate",

@@ -74,8 +74,8 @@ class LocalServices:
             kafka = broker(self.folder / "kafka", kafka_port, self.port("controller"), self.broker_properties)
             self.supervisor.start(kafka)
             self.supervisor.start(self._minio(s3_port))
-            self.supervisor.wait_until(lambda: listens(kafka_port), "Kafka")
-            self.supervisor.wait_until(lambda: _minio_is_ready(s3_port), "MinIO")
+            self.supervisor.wait_until(lambda: listens(kafka_port), "kafka")
+            self.supervisor.wait_until(lambda: _minio_is_ready(s3_port), "minio")
             on_failure.pop_all()
         return self
 

@@ -72,19 +72,21 @@ class Supervisor:
         program.started = time.monotonic()
         self.programs[program.name] = program
 
-    def wait_until(self, ready: Callable[[], bool], what: str) -> None:
-        """Wait for a start. A program that dies meanwhile is an error, shown with the end of its log."""
+    def wait_until(self, ready: Callable[[], bool], name: str) -> None:
+        """Waits for a program to be ready. If any dies meanwhile, that is an error."""
         deadline = time.monotonic() + READY_SECONDS
         while not ready():
             for program in self.programs.values():
                 if not program.running:
-                    path = self.log_of(program.name)
-                    tail = "\n".join(path.read_text(errors="replace").splitlines()[-12:])
-                    raise PagegateError(f"{program.name} stopped while starting. The end of {path}:\n{tail}")
+                    raise self._failure(program.name, "stopped while starting")
             if time.monotonic() > deadline:
-                raise PagegateError(f"{what} did not start within {READY_SECONDS} s. The logs are in {self.logs}.")
+                raise self._failure(name, f"was not ready within {READY_SECONDS} s")
             if self._stop.wait(0.1):
                 raise StoppedError
+
+    def _failure(self, name: str, what: str) -> PagegateError:
+        tail = "\n".join(self.log_of(name).read_text(errors="replace").splitlines()[-12:])
+        return PagegateError(f"{name} {what}. The end of {self.log_of(name)}:\n{tail}")
 
     def restart_dead(self) -> None:
         now = time.monotonic()

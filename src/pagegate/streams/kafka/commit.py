@@ -9,9 +9,13 @@
 5. After any error the worker drops all that it holds and joins the group anew, at step 1.
 """
 
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.streams.kafka.progress import BATCH_EVENTS, Progress
@@ -77,9 +81,32 @@ class Ownership:
             for where in self._moved
         ]
         if offsets:
-            self._producer.begin_transaction()
-            for output in self._outputs:
-                output.send(self._producer)
-            self._producer.send_offsets_to_transaction(offsets, self._generation, self._seconds)
-            self._producer.commit_transaction(self._seconds)
+            _within(self._seconds, partial(self._transact, self._outputs, offsets))
         self._outputs, self._moved, self._finished, self._due = [], set(), 0, float("inf")
+
+    def _transact(self, outputs: list[Outgoing], offsets: list[TopicPartition]) -> None:
+        self._producer.begin_transaction()
+        for output in outputs:
+            output.send(self._producer)
+        self._producer.send_offsets_to_transaction(offsets, self._generation, self._seconds)
+        self._producer.commit_transaction(self._seconds)
+
+
+def _within(seconds: float, call: Callable[[], None]) -> None:
+    """After a broker's restart librdkafka can wait in send_offsets_to_transaction for good, whatever its timeout.
+
+    Such a call is left behind in its thread. The next session's producer has the same ID, which fences this one.
+    """
+    outcome: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        outcome.result(seconds)
+    except TimeoutError:
+        raise KafkaException(KafkaError(KafkaError._TIMED_OUT, "The transaction did not end in time")) from None

@@ -40,7 +40,7 @@ def self_test(site: Site, stage: str) -> None:
     job, page = classify(arrival, context), PageContent(1)
     names = list(STAGES)
     for name in names[1 : names.index(stage) + 1]:
-        if STAGES[name].unit == "page" and (name == stage or name in ("extract", "layout")):
+        if STAGES[name].unit == "page" and STAGES[name].wants(page):
             run_page_stage(name, page, job, context)
     if stage in ("reconcile", "gate"):
         from pagegate.processors.gate import gate

@@ -35,8 +35,9 @@ def run_stack(
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
         os.environ.update(env)
         set_up(Settings())
-        ready = [start_worker(services, stage, stage, count) for stage in STAGES if (count := children.get(stage, 1))]
-        services.supervisor.wait_until(lambda: all(file.exists() for file in ready), "A stage")
+        ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
+        for name, file in ready.items():
+            services.supervisor.wait_until(file.exists, name)
         write_private(env_file, "".join(f"{name}={shlex.quote(value)}\n" for name, value in env.items()))
         on_ready(env)
         while not stop.wait(0.25):

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
@@ -59,6 +60,7 @@ class Worker:
         self._threads = ThreadPoolExecutor(children + 1, stage)
         self._tasks: dict[Future[list[Outgoing]], Task] = {}
         self._assignment: Assignment | None = None
+        self._raised: Exception | None = None
 
     @property
     def ready(self) -> bool:
@@ -110,17 +112,29 @@ class Worker:
         try:
             consumer.subscribe(
                 [self._settings.topic(name) for name in STAGES[self.stage].inputs],
-                on_assign=lambda _, partitions: self._take(consumer, producer, partitions),
-                on_revoke=lambda *_: self._hand_over(),
-                on_lost=lambda *_: self._drop(),
+                on_assign=self._callback(lambda partitions: self._take(consumer, producer, partitions)),
+                on_revoke=self._callback(lambda _: self._hand_over()),
+                on_lost=self._callback(lambda _: self._drop()),
             )
             while not self._stop.is_set():
                 self._turn(consumer)
             self._hand_over()
         finally:
             self._drop()
-            self._stop_transaction(producer)
             consumer.close()
+            self._raised = None
+
+    def _callback(self, step: Callable[[list[TopicPartition]], None]) -> Callable[..., None]:
+        """The client mangles an exception that rises through a callback, so `_turn` raises it instead."""
+
+        def callback(_: Consumer, partitions: list[TopicPartition]) -> None:
+            try:
+                step(partitions)
+            except Exception as error:
+                self._drop()
+                self._raised = error
+
+        return callback
 
     def _turn(self, consumer: Consumer) -> None:
         if self._tasks:
@@ -136,6 +150,8 @@ class Worker:
             elif self._assignment:
                 self._receive(self._assignment, Incoming.of(message))
             message = consumer.poll(0)
+        if raised := self._raised:
+            raise raised
         self._advance()
 
     def _advance(self) -> None:
@@ -194,6 +210,8 @@ class Worker:
                 self._assignment.ownership.of(task.event).give_back(task.event.offset)
 
     def _take(self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition]) -> None:
+        if self._raised:
+            return
         ownership = Ownership(consumer, producer, partitions, self._settings.session_seconds)
         handler = open_handler(self.stage, self._settings, partitions)
         consumer.assign(ownership.positions())
@@ -221,10 +239,3 @@ class Worker:
         for task in self._tasks.values():
             task.runner.abandon.set()
         wait(self._tasks)
-
-    @staticmethod
-    def _stop_transaction(producer: Producer) -> None:
-        """Frees the readers of an open transaction. Failing that, the next session or the broker's timer does."""
-        with contextlib.suppress(KafkaException):
-            producer.abort_transaction(1)
-        producer.purge()

@@ -1,0 +1,38 @@
+"""One contract, for the folder and for S3."""
+
+import pytest
+
+from pagegate.connectors.services.local import LocalServices
+from pagegate.connectors.store.folder import FolderStore
+from pagegate.connectors.store.s3 import S3Store
+from pagegate.processors.contract import BlobMissingError, StoreUnavailableError
+from pagegate.schemas.base import BlobRef
+
+
+@pytest.fixture(params=["folder", "s3"])
+def store(request, tmp_path):
+    return FolderStore(tmp_path) if request.param == "folder" else request.getfixturevalue("stack").client.store
+
+
+@pytest.mark.parametrize("data", [b"", b"\0\xff" * 1000], ids=len)
+def test_what_was_put_comes_back(store, data):
+    ref = store.put("contract/안내 a+b%20.bin", data)
+    assert (store.get(ref), store.size(ref), ref.size) == (data, len(data), len(data))
+
+
+def test_an_absent_or_altered_object_is_missing(store):
+    ref = store.put("contract/altered", b"one")
+    store.put(ref.key, b"two")
+    for call, asked in ((store.get, ref), (store.get, BlobRef(key="absent")), (store.size, BlobRef(key="absent"))):
+        with pytest.raises(BlobMissingError):
+            call(asked)
+
+
+@pytest.mark.parametrize("fault", ["s3_endpoint", "s3_access_key", "s3_bucket"])
+def test_a_store_that_is_down_or_refuses_us_is_an_outage_and_not_a_missing_object(stack, tmp_path, fault):
+    ref = stack.client.store.put("contract/there", b"data")
+    wrong = f"http://127.0.0.1:{LocalServices(tmp_path).port('unused')}" if fault == "s3_endpoint" else "unknown"
+    store = S3Store(stack.settings.model_copy(update={fault: wrong}))
+    for call in (store.get, store.size):
+        with pytest.raises(StoreUnavailableError):
+            call(ref)
