@@ -1,6 +1,7 @@
 """A table's columns: its upright rules, and the gutters that its text leaves. Lengths are in font sizes."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,13 +11,19 @@ from numpy.typing import NDArray
 
 from pagegate.processors.tables.phrases import SPACE, Line, Phrase, phrases_of
 from pagegate.processors.tables.ruling import Fence
-from pagegate.processors.tables.wording import MARKER
+from pagegate.processors.tables.wording import MARKER, is_figure
 from pagegate.schemas.geometry import Box
+
+Extents = list[tuple[float, float]]
+"""Where the text of each column starts and ends."""
 
 NARROWEST_EMPTY = 1.6
 """An empty strip between two rules is a column if one could write in it; else it is a border's padding."""
 OVERHANG = 0.3
 """Text may overrun its column by this much without spanning the next."""
+IN_LINE = 0.08
+SAMPLE = 12
+"""So many cells show how a column is aligned."""
 LONE_WEIGHT = 0.4
 """A phrase alone on its line may be a heading over several columns, so it says less against a gutter."""
 
@@ -38,9 +45,41 @@ def find_edges(lines: list[Line], fences: list[Fence], box: Box, em: float, row_
 
 
 def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
-    """The same lines, with each phrase given its columns."""
+    """The same lines, with each phrase given its columns, and one phrase at most in each column."""
     xs = [edge.x for edge in edges]
-    return [Line([piece for phrase in line.phrases for piece in _placed(phrase, xs, line)], line.box) for line in lines]
+    placed = [[phrase.placed(*_columns_of(phrase.box, phrase.size, xs)) for phrase in line.phrases] for line in lines]
+    anchors = defaultdict[int, list[Box]](list)
+    for phrases in placed:
+        for phrase in phrases:
+            if phrase.first == phrase.last:
+                anchors[phrase.first].append(phrase.box)
+    return [
+        Line(_one_per_column([piece for phrase in phrases for piece in _cut(phrase, xs, line, anchors)]), line.box)
+        for phrases, line in zip(placed, lines, strict=True)
+    ]
+
+
+def text_extents(placed: list[Line], xs: list[float]) -> Extents:
+    """`xs` are all the boundaries, the outer ones too. An empty column is as wide as they make it."""
+    boxes: list[list[Box]] = [[] for _ in xs[1:]]
+    for phrase in phrases_of(placed):
+        if phrase.first == phrase.last:
+            boxes[phrase.first].append(phrase.box)
+    return [
+        (min(box.x0 for box in column), max(box.x1 for box in column)) if column else bounds
+        for column, bounds in zip(boxes, pairwise(xs), strict=True)
+    ]
+
+
+def _one_per_column(phrases: list[Phrase]) -> list[Phrase]:
+    joined = phrases[:1]
+    for phrase in phrases[1:]:
+        before = joined[-1]
+        if phrase.first == before.first and not (phrase.words[0].angle or before.words[0].angle):
+            joined[-1] = Phrase.of(before.words + phrase.words).placed(before.first, max(before.last, phrase.last))
+        else:
+            joined.append(phrase)
+    return joined
 
 
 def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
@@ -48,22 +87,34 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
     return bisect_right(xs, box.x0 + slack), bisect_right(xs, box.x1 - slack)
 
 
-def _placed(phrase: Phrase, xs: list[float], line: Line) -> Iterator[Phrase]:
+def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
     """A phrase that lies across a boundary spans it, unless it is two cells set very close."""
-    first, last = _columns_of(phrase.box, phrase.size, xs)
-    if first < last and not phrase.words[0].angle:
+    if phrase.first < phrase.last and not phrase.words[0].angle:
         figures = sum(other.figure for other in line.phrases) > len(line.phrases) / 2
+        space = min((b.box.x0 - a.box.x1 for a, b in pairwise(phrase.words)), default=0.0)
         for index, (left, right) in enumerate(pairwise(phrase.words), 1):
-            if bisect_right(xs, left.box.cx) == bisect_right(xs, right.box.cx):
+            column = bisect_right(xs, right.box.cx)
+            if column <= phrase.first or bisect_right(xs, left.box.x0) > phrase.first + 1:
                 continue
-            head, tail = Phrase.of(phrase.words[:index]), Phrase.of(phrase.words[index:])
+            head, tail = (Phrase.of(words) for words in (phrase.words[:index], phrase.words[index:]))
             clean = _columns_of(head.box, head.size, xs)[1] < _columns_of(tail.box, tail.size, xs)[0]
-            wide = right.box.x0 - left.box.x1 > SPACE * phrase.size and not left.mono and len(line.phrases) > 1
-            if clean and (wide or (figures and Phrase.of([right]).figure)):
-                yield head.placed(*_columns_of(head.box, head.size, xs))
-                yield from _placed(tail, xs, line)
+            head, tail = head.placed(phrase.first, column - 1), tail.placed(column, max(column, phrase.last))
+            gap = right.box.x0 - left.box.x1
+            wide = gap > SPACE * phrase.size and not left.mono and (len(line.phrases) > 1 or gap > 1.5 * space)
+            in_line = head.first == head.last and _lines_up(head, anchors) and _lines_up(tail, anchors)
+            if (in_line and (clean or gap > 1.2 * space)) or (clean and (wide or (figures and is_figure(right.text)))):
+                yield head
+                yield from _cut(tail, xs, line, anchors)
                 return
-    yield phrase.placed(first, last)
+    yield phrase
+
+
+def _lines_up(phrase: Phrase, anchors: dict[int, list[Box]]) -> bool:
+    """Whether it starts, ends or is centred just where other text in its column is."""
+    own, reach = phrase.box, IN_LINE * phrase.size
+    starts = any(abs(own.x0 - box.x0) < reach for box in anchors[phrase.first][:SAMPLE])
+    ends = (min(abs(own.x1 - box.x1), abs(own.cx - box.cx)) < reach for box in anchors[phrase.last][:SAMPLE])
+    return starts or any(ends)
 
 
 def _ruled_edges(lines: list[Line], fences: list[Fence], box: Box, em: float) -> list[Edge]:
@@ -152,7 +203,7 @@ def _most_rows(parted: int, x: float, ruled: list[float], lines: list[Line]) -> 
 
 
 def _without_marker_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
-    """The numbers of a list, with no heading over them, belong to their items."""
+    """Unless it is ruled, a column needs text of its own. A list's numbers, with no heading, belong to their items."""
     xs = [edge.x for edge in edges]
     worded = set()
     for phrase in phrases_of(lines):

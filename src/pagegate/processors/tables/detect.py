@@ -1,6 +1,7 @@
 """Where a page's tables are. Rules and alignment propose areas; the grid that each one yields is then judged."""
 
-from itertools import groupby
+from bisect import bisect_left
+from itertools import groupby, pairwise
 
 from pagegate.processors.contract import Context
 from pagegate.processors.tables.columns import find_edges, place
@@ -17,13 +18,15 @@ from pagegate.processors.tables.phrases import (
 )
 from pagegate.processors.tables.regions import Text, alignments, extended, lattices, stacks
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import CAPTION, NOTE
+from pagegate.processors.tables.wording import CAPTION, NOTE, TABLE_CAPTION
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent
 
 MOST_PAGE_COLUMNS = 4
+CAPTION_REACH = 5.0
+ROW_WHITE = 0.8
 
 
 def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
@@ -52,10 +55,15 @@ class _Search:
 
     def run(self) -> None:
         frames = list(lattices(self.ruling))
+        drawn = [rule for rule in self.page.rules if rule.height > rule.width]
+        shaded = [box for box in frames if not any(box.padded(1).holds_centre(rule) for rule in drawn)]
+        striped = list(stacks(self.ruling, self.text)) if shaded else []
         for box in frames:
+            if box in shaded:  # Shading makes a lattice of only those rows that it touches.
+                box = Box.around([box, *(stack for stack in striped if stack.clipped(box).area > 0)])
             grown = extended(box, self.text, self.ruling, closed=True)
             enters_another = any(
-                other is not box and other.clipped(grown).area > other.clipped(box).area for other in frames
+                other.clipped(grown).area > other.clipped(box).area for other in frames
             )
             self._try(box if enters_another else grown, ruled=True)
         for box in stacks(self.ruling, self.text):
@@ -70,11 +78,15 @@ class _Search:
         inner = _without_title_and_notes(table)
         if inner != table.box and (lines := to_lines(self.text.inside(inner))):
             table = find_structure(lines, self.ruling, inner)
-        sure = confidence(table, self.page, ruled)
+        sure = confidence(table, self.page, ruled, self._captioned(table))
         if sure >= ENOUGH:
             self.found.append((table, sure))
             self.text.take(table.box)
         return sure >= ENOUGH
+
+    def _captioned(self, table: Structure) -> bool:
+        near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
+        return any(TABLE_CAPTION.match(phrase.text) for phrase in near)
 
     def _try_aligned(self, phrases: list[Phrase], depth: int) -> None:
         for run in alignments(phrases):
@@ -89,6 +101,8 @@ class _Search:
 def _page_columns(run: list[Line], box: Box) -> list[list[Phrase]]:
     """The run's text on each side of a page's gutter, if one of its columns is running text."""
     em = font_size(run)
+    if _comes_in_rows(run, em):
+        return []
     edges = find_edges(run, [], box, em)
     columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
     for phrase in phrases_of(place(run, edges)):
@@ -100,6 +114,14 @@ def _page_columns(run: list[Line], box: Box) -> list[list[Phrase]]:
     return []
 
 
+def _comes_in_rows(run: list[Line], em: float) -> bool:
+    """Whether white runs right across every few lines, with a fresh start under it. Columns of prose seldom agree so."""
+    gaps = [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(run)]
+    under_white = [line for line, gap in zip(run[1:], gaps, strict=True) if gap > ROW_WHITE * em]
+    fresh = sum(not any(phrase.text[0].islower() for phrase in line.phrases) for line in under_white)
+    return fresh >= max(2, len(run) / 7, 0.8 * len(under_white))
+
+
 def _is_running_text(column: list[Phrase], beside: list[Phrase], em: float) -> bool:
     """Long lines that run on regardless of what stands beside them. In a table, a new row starts a new sentence."""
     wide = [phrase for phrase in column if phrase.box.width > PROSE_WIDTH * em and len(phrase.words) > 3]
@@ -108,7 +130,7 @@ def _is_running_text(column: list[Phrase], beside: list[Phrase], em: float) -> b
     width = sorted(phrase.box.width for phrase in wide)[len(wide) * 3 // 4]
     wrapped = [
         lower.box.cy
-        for upper, lower in zip(column, column[1:])
+        for upper, lower in pairwise(column)
         if upper.box.width + lower.words[0].box.width > 0.9 * width
         and len(upper.words) > 3
         and lower.box.cy - upper.box.cy < 2.1 * em
@@ -117,7 +139,6 @@ def _is_running_text(column: list[Phrase], beside: list[Phrase], em: float) -> b
     ]
     if len(wrapped) < max(2, len(column) / 4):
         return False
-    from bisect import bisect_left
 
     def mid_sentence(phrase: Phrase) -> bool:
         at = bisect_left(wrapped, phrase.box.cy - 0.7 * em)

@@ -1,10 +1,11 @@
 """The grid of a table: its columns and rows, and the cells that span them."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from pagegate.processors.tables.columns import Edge, find_edges, place
-from pagegate.processors.tables.header import Extents, count_header_rows, stack_header, text_extents
+from pagegate.processors.tables.columns import Edge, Extents, find_edges, place, text_extents
+from pagegate.processors.tables.header import LEVEL_PITCH, count_header_rows, stack_header
 from pagegate.processors.tables.phrases import Line, Phrase, font_size
 from pagegate.processors.tables.rows import WIDEST_LEADING, Row, find_rows
 from pagegate.processors.tables.ruling import Fence, Ruling
@@ -77,16 +78,15 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     boxed = any(walls) or (not edges and len(upright) > 1)
 
     lines = place(lines, edges)
-    extents = text_extents([Row(lines)], xs)
+    extents = text_extents(lines, xs)
     bounds = list(pairwise(xs)) if all(walls) else extents
     level = [fence for fence in level if any(fence.cover(*column) > 0.8 for column in bounds)]
     rows = find_rows(lines, level, box, em, boxed)
     if boxed:
-        for row in rows:
-            _widen_to_walls(row, edges, upright)
+        for line in lines:
+            _widen_to_walls(line, edges, upright)
     count = count_header_rows(rows, extents)
-    below = rows[count].fence if count < len(rows) else None
-    header = stack_header(rows[:count], below, extents, boxed and all(walls), em)
+    header = stack_header(rows[:count], extents, boxed and all(walls), em)
     rows = header + rows[count:]
 
     grid = [_row_slots(index, row, len(xs) - 1) for index, row in enumerate(rows)]
@@ -97,33 +97,21 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     return Structure(xs, _row_edges(rows, box), slots, len(header), boxed, sum(bool(row.fence) for row in rows), em)
 
 
-def _widen_to_walls(row: Row, edges: list[Edge], upright: list[Fence]) -> None:
+def _widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence]) -> None:
     """Text that is alone between two upright rules spans all the columns between them."""
-    phrases = row.phrases
-    if not phrases:
+
+    def stands(fence: Fence | None) -> bool:
+        return fence is not None and fence.cover(line.box.y0, line.box.y1) > RULED
+
+    closed = [-1, *(index for index, edge in enumerate(edges) if stands(edge.fence)), len(edges)]
+    if len(closed) == len(edges) + 2 or not any(map(stands, upright)):
         return
-    middle = Box.around(line.box for line in row.lines)
-    if not any(fence.cover(middle.y0, middle.y1) > RULED for fence in upright):
-        return
-    closed = [
-        index for index, edge in enumerate(edges) if edge.fence and edge.fence.cover(middle.y0, middle.y1) > RULED
-    ]
-    by_column: dict[int, list[Phrase]] = {}
-    for phrase in phrases:
-        by_column.setdefault(phrase.first, []).append(phrase)
-    for before, last in pairwise([-1, *closed, len(edges)]):
-        if last - before == 1:
-            continue
-        inside = [phrase for column in range(before + 1, last + 1) for phrase in by_column.get(column, ())]
-        if not inside:
-            continue
-        one_cell = max(phrase.first for phrase in inside) <= min(phrase.last for phrase in inside)
-        drawn_elsewhere = all(edge.fence for edge in edges[before + 1 : last])
-        if (one_cell and (drawn_elsewhere or (not inside[0].figure and inside[0].first > 0))) or (
-            drawn_elsewhere and any(phrase.last > phrase.first for phrase in inside) and len(row.lines) > 1
-        ):
-            for phrase in inside:
-                phrase.first, phrase.last = before + 1, max(last, phrase.last)
+    for after, group in groupby(line.phrases, lambda phrase: bisect_left(closed, phrase.first)):
+        phrase, *others = group
+        first, last = closed[after - 1] + 1, closed[after]
+        drawn_elsewhere = all(edge.fence for edge in edges[first:last])
+        if not others and (drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))):
+            phrase.first, phrase.last = first, max(last, phrase.last)
 
 
 def _row_slots(index: int, row: Row, columns: int) -> list[Slot]:
@@ -171,10 +159,10 @@ def _is_one(slots: list[Slot], first: int, last: int) -> bool:
 
 
 def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, boxed: bool, em: float) -> bool:
-    if header:
-        return bool(above or below) or boxed
     if not above or not below:
-        return boxed
+        return boxed or (header and bool(above or below))
+    if header:
+        return boxed or below[0].box.cy - above[-1].box.cy < LEVEL_PITCH * em
     if above[-1].figure and below[0].figure:
         return False
     close = below[0].box.cy - above[-1].box.cy < (1 + WIDEST_LEADING) * em
@@ -186,17 +174,19 @@ def _span_group_labels(grid: list[list[Slot]], rows: list[Row], start: int, exte
     if len(extents) < (2 if any(row.fence for row in rows[start + 1 :]) else 3):
         return
     body = range(start, len(rows))
-    members = [i for i in body if grid[i][1].phrases and grid[i][1] is not grid[i][0]]
-    named = [i for i in members if grid[i][0].phrases]
-    if not named or len(named) > 0.7 * len(members) or any(grid[i][0].bottom > grid[i][0].top for i in body):
+    members = [i for i in body if grid[i][1].phrases and grid[i][0].last == 0]
+    named = [i for i in members if grid[i][0].phrases and grid[i][0].top == i]
+    if not named or len(named) > 0.7 * len(members):
         return
 
     def free(index: int, across: int) -> bool:
         fence = rows[across].fence if across < len(rows) else None
         unruled = not fence or fence.cover(*extents[0]) < 1 - RULED
-        return index in body and unruled and not grid[index][0].phrases and bool(grid[index][1].phrases)
+        blank = index in body and not grid[index][0].phrases and grid[index][0].top == grid[index][0].bottom
+        return blank and unruled and grid[index][0].last == 0 and bool(grid[index][1].phrases)
 
-    centred = named[0] > members[0] or _sits_low(grid[named[0]], em)
+    # Rows before the first name may also be the rest of a group from the page before, but then names start evenly.
+    centred = any(_sits_low(grid[index], em) for index in named) or 0 < named[0] - members[0] == _to_end(named, rows)
     for index in named:
         slot = grid[index][0]
         while centred and free(slot.top - 1, slot.top):
@@ -209,9 +199,18 @@ def _span_group_labels(grid: list[list[Slot]], rows: list[Row], start: int, exte
             grid[row][0] = slot
 
 
+def _to_end(named: list[int], rows: list[Row]) -> int:
+    """How many rows the first name has above it if all names are centred, working back from the table's end."""
+    half = len(rows) - 1 - named[-1]
+    for upper, lower in reversed(list(pairwise(named))):
+        half = lower - half - 1 - upper
+    return half
+
+
 def _sits_low(row: list[Slot], em: float) -> bool:
     """A name that is centred on an even number of rows stands between two of them."""
-    return row[0].phrases[0].box.cy - row[1].phrases[-1].box.cy > 0.4 * em
+    name, beside = (Box.around(phrase.box for phrase in slot.phrases) for slot in row[:2])
+    return abs(name.cy - beside.cy) > 0.4 * em and abs(name.y0 - beside.y0) > 0.4 * em
 
 
 def _row_edges(rows: list[Row], box: Box) -> list[float]:

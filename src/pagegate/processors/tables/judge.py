@@ -1,6 +1,7 @@
 """Whether an area with a grid is a table, and how sure that is. Lengths are in font sizes."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
@@ -18,19 +19,22 @@ ALIGNED = 0.5
 TOP_OF_PAGE = 0.15
 """A single row is a table only here, where it may be the last of one that began on the page before."""
 
+_INDEX_ENTRY = re.compile(r"[^\d\s],? .*, \d{1,4}([-–]\d+)?$|[^\d\s], \d{1,3}$")
 _PAGE_NUMBER = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})")
 
 
-def confidence(table: Structure, page: PageContent, ruled: bool) -> float:
+def confidence(table: Structure, page: PageContent, ruled: bool, captioned: bool) -> float:
     filled = [slot for slot in table.slots if slot.phrases]
     columns = table.body_columns()
     if len(filled) < 3 or _is_chart(table, filled, page) or _is_notice(table, filled) or _is_form(table, filled):
         return 0.0
+    if table.ruled_rows < table.rows / 2 and any(map(flows, columns)):
+        return 0.0
     if table.boxed:
         return _boxed_confidence(table, filled, page)
-    if table.columns < 2 or table.rows < 2 or _is_contents(table, columns) or any(map(flows, columns)):
+    if table.columns < 2 or table.rows < 2 or _is_contents(table, columns):
         return 0.0
-    return _open_confidence(table, columns, ruled)
+    return _open_confidence(table, columns, ruled, captioned)
 
 
 def _boxed_confidence(table: Structure, filled: list[Slot], page: PageContent) -> float:
@@ -49,7 +53,7 @@ def _boxed_confidence(table: Structure, filled: list[Slot], page: PageContent) -
     return 0.98 if table.ruled_rows >= table.rows - 1 else 0.9
 
 
-def _open_confidence(table: Structure, columns: list[list[Slot]], ruled: bool) -> float:
+def _open_confidence(table: Structure, columns: list[list[Slot]], ruled: bool, captioned: bool) -> float:
     body_rows = table.rows - table.header_rows
     used = [column for column in columns if len(column) >= min(2, body_rows)]
     share = sum(slot.bottom - slot.top + 1 for column in columns for slot in column) / max(1, body_rows * table.columns)
@@ -64,16 +68,17 @@ def _open_confidence(table: Structure, columns: list[list[Slot]], ruled: bool) -
     )
     if aligned < 0.6 or (share < 0.4 and not (ruled and labels)) or (len(used) < 2 and not (ruled and bold)):
         return 0.0
-    if not ruled and (body_rows < 2 or _is_list(columns)):
+    if not ruled and (body_rows < 2 or _is_list(columns) or not _rows_are_level(table)):
         return 0.0
     evidence = (
         0.25 * ruled
         + 0.1 * (table.ruled_rows > 0)
         + 0.15 * min(figures, 2)
-        + 0.15 * bold
+        + 0.25 * captioned
+        + 0.25 * bold
         + 0.05 * labels
         + 0.1 * min(table.columns - 2, 2)
-        + 0.04 * min(body_rows, 5)
+        + 0.05 * min(body_rows, 6)
         + 0.05 * (share > 0.9)
     )
     return round(min(0.95, evidence), 2)
@@ -114,7 +119,22 @@ def flows(column: list[Slot]) -> bool:
 def _is_list(columns: list[list[Slot]]) -> bool:
     """Numbered items, notes or equations: one column of text, and nothing beside it but marks."""
     worded = [column for column in columns if not all(MARKER.fullmatch(slot.text) for slot in column)]
-    return len(worded) < 2
+    entries = [bool(_INDEX_ENTRY.search(slot.text)) for column in columns for slot in column]
+    return len(worded) < 2 or sum(entries) > 0.6 * len(entries)
+
+
+def _rows_are_level(table: Structure) -> bool:
+    """The cells of a row share their top, middle or foot. Texts that merely stand side by side do not."""
+    rows = defaultdict[int, list[Box]](list)
+    for slot in table.slots:
+        if slot.phrases and slot.top == slot.bottom >= table.header_rows:
+            rows[slot.top].append(Box.around(phrase.box for phrase in slot.phrases))
+    level = [
+        any(max(ys) - min(ys) < 0.3 * table.em for ys in zip(*((b.y0, b.cy, b.y1) for b in boxes), strict=True))
+        for boxes in rows.values()
+        if len(boxes) > 1
+    ]
+    return sum(level) >= max(2, 0.75 * len(level))
 
 
 def _is_contents(table: Structure, columns: list[list[Slot]]) -> bool:
@@ -128,7 +148,7 @@ def _is_contents(table: Structure, columns: list[list[Slot]]) -> bool:
     heading = " ".join(
         slot.text for slot in table.slots if slot.top < table.header_rows and slot.last == table.columns - 1
     )
-    if heading and not re.fullmatch(r"pages?( no\.?)?|стр\.?|страница|쪽|페이지|[\divx]+", heading, re.IGNORECASE):
+    if heading and not re.fullmatch(r"pages?( no\.?)?|стр\.?|страница|쪽|페이지|[\divx ]+", heading, re.IGNORECASE):
         return False
     return sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
 
@@ -149,24 +169,29 @@ def _is_form(table: Structure, filled: list[Slot]) -> bool:
 def _is_chart(table: Structure, filled: list[Slot], page: PageContent) -> bool:
     """Curves and bars pay no heed to cells; icons and shading keep inside theirs."""
     box, em = table.box, table.em
-    strays = 0
-    for shape in page.shapes:
-        mark = shape.box
-        if max(mark.width, mark.height) < 1.5 * em or mark.share_in(box) < 0.6 or mark.area > 0.9 * box.area:
-            continue
-        if not shape.rectangular:
-            crosses = any(mark.x0 + em < x < mark.x1 - em for x in table.xs) or any(
-                mark.y0 + em < y < mark.y1 - em for y in table.ys
-            )
-            strays += 2 * (crosses and mark.width < 0.95 * box.width and mark.height > 2.5 * em)
-        elif is_tint(shape.fill) and not table.boxed:
-            strays += not _holds_text(mark, filled) and not _on_grid(mark, table)
-    return strays >= 2
+    shapes = [s for s in page.shapes if s.box.share_in(box) > 0.6 and s.box.area < 0.9 * box.area]
+    for mark in (shape.box for shape in shapes if not shape.rectangular):
+        across = any(mark.x0 + em < x < mark.x1 - em for x in table.xs)
+        down = any(mark.y0 + em < y < mark.y1 - em for y in table.ys)
+        if (across or down) and mark.height > 2.5 * em and mark.area < 0.8 * box.area:
+            return True
+    bars = [shape.box for shape in shapes if shape.rectangular and is_tint(shape.fill)]
+    return _has_bars(bars, filled, em)
 
 
-def _holds_text(mark: Box, filled: list[Slot]) -> bool:
-    return any(mark.holds_centre(slot.phrases[0].box) for slot in filled)
+def _has_bars(boxes: list[Box], filled: list[Slot], em: float) -> bool:
+    """Bars are equally thick, start on one line and differ in length. Highlighted text is like that, but fills them."""
+    families = defaultdict[tuple[bool, int, int], dict[int, Box]](dict)
+    for box in boxes:
+        families[True, round(box.x0), round(box.height / 2)][round(box.width / 3)] = box
+        families[False, round(box.y1), round(box.width / 2)][round(box.height / 3)] = box
+    text = [phrase.box for slot in filled for phrase in slot.phrases]
+    for (lying, _, _), family in families.items():
+        bars = list(family.values())[:6]
+        if len(bars) >= 3:
+            inked = [sum(box.area for box in text if bar.holds_centre(box)) / (bar.area or 1) for bar in bars]
+            if sum(share == 0 for share in inked) >= 3 or (len(bars) > 3 and median(inked) < 0.25):
+                return True
+    return False
 
 
-def _on_grid(mark: Box, table: Structure) -> bool:
-    return all(min(abs(y - edge) for edge in table.ys) < 0.3 * table.em for y in (mark.y0, mark.y1))

@@ -124,22 +124,25 @@ class _Walls:
 
 
 def _split(run: list[Word], walls: _Walls) -> Iterator[list[Word]]:
-    start = 0
-    for index, (left, right) in enumerate(pairwise(run), 1):
-        gap = max(right.box.x0 - left.box.x1, left.box.x0 - right.box.x1) / (left.size or 1)
-        if (gap > SPACE and _apart(left, right, gap)) or (walls.xs and walls.part(left.box, right.box)):
+    gaps = [max(b.box.x0 - a.box.x1, a.box.x0 - b.box.x1) / (a.size or 1) for a, b in pairwise(run)]
+    start, space = 0, min(gaps, default=0.0)
+    for index, gap in enumerate(gaps, 1):
+        left, right = run[index - 1], run[index]
+        if (gap > SPACE and _apart(left, right, gap, space)) or (walls.xs and walls.part(left.box, right.box)):
             yield run[start:index]
             start = index
     yield run[start:]
 
 
-def _apart(left: Word, right: Word, gap: float) -> bool:
+def _apart(left: Word, right: Word, gap: float, space: float) -> bool:
+    """`space` is the narrowest gap on the line. Punctuation is often followed by a wider one."""
     if gap <= SPACE or gap > WIDEST_SPACE:
         return gap > SPACE
-    if right.text in CURRENCY and not left.mono:
-        return True
-    numbers = left.text[-1] in "0123456789%)" and is_figure(left.text) and is_figure(right.text)
-    return numbers and not (left.mono and left.text.isdigit() and _THOUSANDS.match(right.text))
+    if left.text[-1] in "0123456789%)" and is_figure(left.text) and is_figure(right.text):
+        return not (left.mono and left.text.isdigit() and _THOUSANDS.match(right.text))
+    if left.mono or left.source == "ocr" or left.text[-1] in ".,:;!?":
+        return False
+    return right.text in CURRENCY or gap > 1.6 * space
 
 
 def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
@@ -150,7 +153,7 @@ def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
     for index, (left, right) in enumerate(pairwise(phrases)):
         gap = gaps[index]
         joins = (
-            not _apart(left.words[-1], right.words[0], gap)
+            (left.words[-1].line != right.words[0].line and not _apart(left.words[-1], right.words[0], gap, SPACE))
             or (left.text in CURRENCY and right.figure)
             or (left.text in BULLETS and gap < BULLET_INDENT and not right.figure and _is_item(left, right))
             or (gap < WIDEST_STRETCH and _justified(phrases, gaps, index))

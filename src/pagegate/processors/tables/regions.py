@@ -1,13 +1,15 @@
 """Areas that may be tables, proposed from three kinds of evidence. Lengths are in font sizes."""
 
+import math
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.tables.columns import find_edges, place
+from pagegate.processors.tables.columns import Extents, find_edges, place, text_extents
 from pagegate.processors.tables.phrases import Line, Phrase, font_size, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import CAPTION, MARKER, NOTE
@@ -19,6 +21,7 @@ SAME_END = 8.0
 """Points. The level rules of one table start and end together."""
 NARROWEST = 50.0
 """Points."""
+HEADER_REACH = 12.0
 WIDEST_ROW_GAP = 2.6
 WIDEST_PADDING = 4.0
 """The most white between a rule and the text that it closes."""
@@ -47,28 +50,39 @@ class Text:
 
 def lattices(ruling: Ruling) -> Iterator[Box]:
     """Level and upright rules that meet and make cells, the smallest first."""
-    if not ruling.upright or not ruling.level:
+    if len(ruling.upright) < 2:
         return
-    rules, found = ruling.level + ruling.upright, []
+    rules, found = ruling.level + ruling.upright + _ties(ruling.upright), []
     for group in clusters(rules, TOUCH, TOUCH):
         box = Box.around(rules[index] for index in group)
         inner = box.padded(-SAME_END)
         level = [rules[i] for i in group if i < len(ruling.level) and inner.y0 < rules[i].cy < inner.y1]
-        upright = [rules[i] for i in group if i >= len(ruling.level)]
+        upright = [rules[i] for i in group if rules[i].height >= rules[i].width]
         parted = any(inner.x0 < rule.cx < inner.x1 for rule in upright)
         if box.width > NARROWEST and (
-            (parted and (level or len(upright) > 3)) or (len(upright) > 1 and len(level) > 2)
+            (parted and (level or len(upright) > 2)) or (len(upright) > 1 and len(level) > 2)
         ):
             found.append(box)
     yield from sorted(found, key=lambda box: box.area)
+
+
+def _ties(upright: list[Box]) -> list[Box]:
+    """A line across each set of upright rules that start and end together, as they do where a page cuts a table."""
+    sets = defaultdict[tuple[int, int], list[Box]](list)
+    for rule in upright:
+        if rule.height > 2 * NARROWEST:
+            sets[round(rule.y0), round(rule.y1)].append(rule)
+    return [Box(rules[0].x0, top, rules[-1].x1, top) for (top, _), rules in sets.items() if len(rules) > 2]
 
 
 class _Band(Enum):
     """What lies between two level rules."""
 
     ROWS = auto()
-    LABEL = auto()
-    NOTHING = auto()
+    PART = auto()
+    """Text in one column other than the first: a label over several, or the rest of a row."""
+    FILLER = auto()
+    """A section's name or a double rule's inside, which belongs to a table only between its rows."""
     OTHER = auto()
 
 
@@ -76,16 +90,16 @@ def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
     """Level rules of one width, with rows between them."""
     for rules in _same_width([rule for rule in ruling.level if rule.width > NARROWEST]):
         left, right = min(rule.x0 for rule in rules), max(rule.x1 for rule in rules)
-        run: list[tuple[Box, _Band]] = []
-        for upper, lower in pairwise(rules):
-            box = Box(left, upper.cy, right, lower.cy)
-            kind = _band_kind(box, to_lines(text.across(box)))
-            if kind is _Band.OTHER:
-                yield from _trimmed(run)
-                run = []
-            else:
-                run.append((box, kind))
-        yield from _trimmed(run)
+        boxes = [Box(left, upper.cy, right, lower.cy) for upper, lower in pairwise(rules)]
+        texts = [to_lines(text.across(box)) for box in boxes]
+        parted = [box.height for box, lines in zip(boxes, texts, strict=True) if any(map(_is_parted, lines))]
+        bands = [(box, _band_kind(box, lines, min(parted, default=0))) for box, lines in zip(boxes, texts, strict=True)]
+        if len(bands) > 2 and bands[0][1] is _Band.ROWS and not texts[1] and boxes[1].height < 1.2 * boxes[0].height:
+            bands[1] = boxes[1], _Band.FILLER  # A blank row under the header.
+        for other, run in groupby(bands, lambda band: band[1] is _Band.OTHER):
+            kept = [(box, kind) for box, kind in run if kind in (_Band.ROWS, _Band.PART)]
+            if not other and any(kind is _Band.ROWS for _, kind in kept):
+                yield Box.around(box for box, _ in kept)
 
 
 def _same_width(rules: list[Box]) -> list[list[Box]]:
@@ -98,37 +112,38 @@ def _same_width(rules: list[Box]) -> list[list[Box]]:
     return sorted((group for group in groups.values() if len(group) > 1), key=lambda group: -group[0].width)
 
 
-def _band_kind(box: Box, lines: list[Line]) -> _Band:
+def _band_kind(box: Box, lines: list[Line], lowest_row: float) -> _Band:
     if not lines:
-        return _Band.NOTHING if box.height < SAME_END else _Band.OTHER
+        return _Band.FILLER if box.height < SAME_END else _Band.OTHER
     em = font_size(lines)
     gaps = [lines[0].box.y0 - box.y0, *(b.box.y0 - a.box.y1 for a, b in pairwise(lines)), box.y1 - lines[-1].box.y1]
     overruns = any(line.box.x0 < box.x0 - 1.5 * em or line.box.x1 > box.x1 + 1.5 * em for line in lines)
     if overruns or max(gaps) > WIDEST_PADDING * em or any(_is_caption(line) for line in lines):
         return _Band.OTHER
-    prose = [
-        len(line.phrases) == 1 and line.box.width > 0.7 * box.width and line.box.x0 < box.x0 + 3 * em for line in lines
-    ]
+    flush = [line.box.x0 < box.x0 + 3 * em for line in lines]
+    prose = [at and len(line.phrases) == 1 and line.box.width > 0.7 * box.width for at, line in zip(flush, lines, strict=True)]
     if any(a and b for a, b in pairwise(prose)):
         return _Band.OTHER
-    if any(_is_parted(line) for line in lines):
+    side_by_side = any(a.box.y_overlap(b.box) > 0.2 * em and a.box.x_overlap(b.box) < 0 for a, b in pairwise(lines))
+    if side_by_side or any(_is_parted(line) for line in lines) or (0 < lowest_row < 4 * em and any(map(_is_item, lines))):
         return _Band.ROWS
-    return _Band.LABEL if box.height < (1.3 * len(lines) + 1.7) * em and len(lines) <= 3 else _Band.OTHER
-
-
-def _trimmed(run: list[tuple[Box, _Band]]) -> Iterator[Box]:
-    rows = [box for box, kind in run if kind is _Band.ROWS]
-    if rows:
-        yield Box.around(rows)
+    low = box.height < max(1.3 * len(lines) + 1.7, min(1.1 * lowest_row / em, 5)) * em
+    if not low or len(lines) > 3:
+        return _Band.OTHER
+    return _Band.FILLER if any(flush) or abs(lines[0].box.cx - box.cx) < em else _Band.PART
 
 
 def _is_caption(line: Line) -> bool:
     return len(line.phrases) <= 2 and bool(CAPTION.match(line.text))
 
 
-def _is_parted(line: Line) -> bool:
+def _is_item(line: Line) -> bool:
     phrases = line.phrases
-    return len(phrases) > 2 or (len(phrases) == 2 and not (MARKER.fullmatch(phrases[0].text) and not phrases[1].figure))
+    return len(phrases) == 2 and bool(MARKER.fullmatch(phrases[0].text)) and not phrases[1].figure
+
+
+def _is_parted(line: Line) -> bool:
+    return len(line.phrases) > 1 and not _is_item(line)
 
 
 def alignments(phrases: list[Phrase]) -> Iterator[list[Line]]:
@@ -160,19 +175,22 @@ def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
     model = max(reversed(run[-4:]), key=lambda other: len(other.phrases))
     fewer, more = sorted((line, model), key=lambda other: len(other.phrases))
     if len(line.phrases) == 1:
-        bridged = [_bridges(other.phrases[0], model) for other in (*waiting[-1:], line)]
+        extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
+        bridged = [_bridges(other.phrases[0], extents) for other in (*waiting[-1:], line)]
         return not bridged[-1] or (not any(bridged[:-1]) and line.box.width < 0.7 * model.box.width)
     gaps = [(a.box.x1, b.box.x0) for a, b in pairwise(fewer.phrases)]
     shared = sum(not any(p.box.x0 <= start and end <= p.box.x1 for p in more.phrases) for start, end in gaps)
     return shared > len(gaps) / 2
 
 
-def _bridges(phrase: Phrase, line: Line) -> bool:
-    return sum(phrase.box.x_overlap(other.box) > 0 for other in line.phrases) > 1
+def _bridges(phrase: Phrase, extents: Extents) -> bool:
+    """Whether the phrase runs from the first column into another."""
+    box = phrase.box
+    return box.x0 < extents[0][1] and any(left < box.x1 for left, _ in extents[1:])
 
 
 def extended(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
-    """The box with the header and the rows that lie just outside it, and the rules that close them."""
+    """The box with the header and the rows that lie just outside it. `closed` says that rules bound it."""
     lines = to_lines(text.inside(box))
     if not lines:
         return box
@@ -180,36 +198,62 @@ def extended(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
     edges = find_edges(lines, ruling.within(box).upright_fences(em / 2), box, em)
     if not edges:
         return box
-    gaps = sorted(b.box.y0 - a.box.y1 for a, b in pairwise(lines))
-    reach = max(gaps[len(gaps) * 3 // 4] if gaps else em, 0.6 * em) + 0.7 * em
-    top, bottom = box.y0, box.y1
+    model = _Model(box, text_extents(place(lines, edges), [box.x0, *(edge.x for edge in edges), box.x1]), lines, em)
+    above = to_lines(text.across(Box(box.x0, box.y0 - HEADER_REACH * em, box.x1, box.y0 - 0.01)))
+    below = to_lines(text.across(Box(box.x0, box.y1 + 0.01, box.x1, math.inf)))
+    top = model.more_rows(above[::-1], box, closed)
+    if top or not closed:
+        top += model.group_labels(above[::-1][len(top) :], top[-1].box if top else box)
+    return Box.around([box, *(line.box for line in top + model.more_rows(below, box, closed))])
 
-    def fits(line: Line, gap: float) -> bool:
-        within = line.box.x0 > box.x0 - 3 * em and line.box.x1 < box.x1 + 3 * em and gap < reach
-        return within and not (_is_caption(line) or NOTE.match(line.text)) and line.phrases[0].size < 1.3 * em
 
-    def is_row(line: Line) -> bool:
-        columns = {phrase.first for phrase in line.phrases}
-        plain = all(phrase.first == phrase.last for phrase in line.phrases) and len(columns) == len(line.phrases)
-        return plain and len(columns) > max(1, len(edges) / 2) and _is_parted(line)
+class _Model:
+    """The columns and the spacing of a table, against which lines outside it are held."""
 
-    last, left, right = lines[0], box.x0, box.x1
-    headed = closed and not any(phrase.figure for phrase in last.phrases[1:]) and len(last.phrases) > len(edges)
-    for line in reversed(place(to_lines(text.across(Box(box.x0, top - 6 * em, box.x1, top - 0.01))), edges)):
-        over_columns = (
-            line.phrases[0].first > 0 and not headed and (len(line.phrases) > 1 or line.box.width < 0.6 * box.width)
-        )
-        if not fits(line, min(top, last.box.y0) - line.box.y1) or not (is_row(line) or over_columns):
-            break
-        if closed and len(line.phrases) == 1 and last is lines[0]:
-            break
-        last, top, left, right = line, line.box.y0, min(left, line.box.x0), max(right, line.box.x1)
-    last = lines[-1]
-    for line in place(to_lines(text.across(Box(box.x0, bottom + 0.01, box.x1, bottom + 12 * em))), edges):
-        gap = line.box.y0 - last.box.y1
-        wraps = gap < 0.5 * em and all(p.first == p.last for p in line.phrases) and not (closed and last is lines[-1])
-        if not fits(line, gap) or not (is_row(line) or (wraps and abs(line.phrases[0].size - em) < 0.15 * em)):
-            break
-        last, bottom, left, right = line, line.box.y1, min(left, line.box.x0), max(right, line.box.x1)
-    grown = Box(left, top, right, bottom)
-    return extended(grown, text, ruling, False) if bottom > box.y1 + 9 * em else grown
+    def __init__(self, box: Box, extents: Extents, lines: list[Line], em: float) -> None:
+        self.box, self.extents, self.em = box, extents, em
+        gaps = sorted(b.box.y0 - a.box.y1 for a, b in pairwise(lines))
+        self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + 0.7 * em
+
+    def _near(self, line: Line, last: Box) -> bool:
+        within = line.box.x0 > self.box.x0 - 3 * self.em and line.box.x1 < self.box.x1 + 3 * self.em
+        close = -line.box.y_overlap(last) < self.reach and line.phrases[0].size < 1.4 * self.em
+        return within and close and not (_is_caption(line) or NOTE.match(line.text))
+
+    def _columns(self, line: Line) -> set[int]:
+        """The columns that the line has text in; none if any of it runs over two."""
+        found = set()
+        for phrase in line.phrases:
+            overlaps = [min(right, phrase.box.x1) - max(left, phrase.box.x0) for left, right in self.extents]
+            if sum(overlap > 0 for overlap in overlaps) > 1:
+                return set()
+            found.add(overlaps.index(max(overlaps)))
+        return found
+
+    def more_rows(self, lines: list[Line], last: Box, closed: bool) -> list[Line]:
+        """Of lines that lead away from the table, those that make further rows."""
+        count, filled, whole = 0, set[int](), not closed
+        for index, line in enumerate(lines):
+            columns = self._columns(line)
+            if not columns or not self._near(line, last):
+                break
+            wraps = -line.box.y_overlap(last) < 0.5 * self.em and (index > 0 or not closed)
+            filled = filled | columns if wraps else columns
+            whole = (whole and wraps) or (len(filled) > max(1, (len(self.extents) - 1) / 2) and not _is_item(line))
+            if whole and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
+                count = index + 1
+            elif not wraps and index > count:
+                break
+            last = line.box
+        return lines[:count]
+
+    def group_labels(self, lines: list[Line], last: Box) -> list[Line]:
+        """Of lines that lead up from the header, those that stand over the columns of values only."""
+        found = []
+        for line in lines[:3]:
+            over_values = line.phrases[-1].box.x0 > self.extents[0][1] and not _bridges(line.phrases[0], self.extents[:2])
+            if not (over_values and self._near(line, last)):
+                break
+            found.append(line)
+            last = line.box
+        return found

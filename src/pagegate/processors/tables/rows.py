@@ -1,6 +1,7 @@
 """A table's lines of text into rows. Lengths are in font sizes."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import pairwise
@@ -47,19 +48,18 @@ def find_rows(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed
     """Rules part rows. Whether lines between two rules are rows too depends on how the whole table is ruled."""
     bands = _bands(lines, fences, box, em, boxed)
     reader = _Reader(bands, em)
-    starts = [reader.starts(band.lines) for band in bands]
-    body = [found for found in (starts[1:] if len(starts) > 1 else starts) if found]
-    grouped = sum(len(found) for found in body if _holds_rows(found, boxed)) >= sum(map(len, body)) / 2
+    splits = [reader.split(band.lines) for band in bands]
+    body = [[start for _, start in split] for split in (splits[1:] or splits) if split]
+    grouped = sum(len(starts) for starts in body if _holds_rows(starts, boxed)) >= sum(map(len, body)) / 2
     rows = []
-    for index, (band, found) in enumerate(zip(bands, starts, strict=True)):
+    for index, (band, split) in enumerate(zip(bands, splits, strict=True)):
         open_band = not boxed and (index == 0 or len(body) < 2)
-        several = open_band or _holds_figures(found) or (grouped and (index > 0 or len(bands) == 1))
-        rows.append(Row(band.lines[:1], band.fence))
-        for line, start in zip(band.lines[1:], found[1:], strict=True):
-            if several and start:
-                rows.append(Row([line]))
-            else:
-                rows[-1].lines.append(line)
+        several = open_band or _holds_figures([start for _, start in split]) or (grouped and (index or not splits[1:]))
+        if several and split:
+            split[0][0].fence = band.fence
+            rows += [row for row, _ in split]
+        else:
+            rows.append(band)
     return rows
 
 
@@ -95,61 +95,70 @@ class _Reader:
 
     def __init__(self, bands: list[Row], em: float) -> None:
         self.em = em
-        phrases = [phrase for band in bands for phrase in band.phrases]
-        self.jitter = JITTER[phrases[0].words[0].source]
-        self.extents: dict[int, tuple[float, float]] = {}
-        for phrase in phrases:
+        by_column = defaultdict[int, list[Phrase]](list)
+        for phrase in (phrase for band in bands for phrase in band.phrases):
+            self.jitter = JITTER[phrase.words[0].source]
             if phrase.first == phrase.last:
-                left, right = self.extents.get(phrase.first, (phrase.box.x0, phrase.box.x1))
-                self.extents[phrase.first] = min(left, phrase.box.x0), max(right, phrase.box.x1)
-        self.row_gap = self._row_gap(bands)
+                by_column[phrase.first].append(phrase)
+        self.widths = {c: max(p.box.x1 for p in own) - min(p.box.x0 for p in own) for c, own in by_column.items()}
+        self.numeric = {c for c, own in by_column.items() if sum(p.figure for p in own) >= 0.4 * len(own)}
+        self.capitalised = {c for c, own in by_column.items() if sum(p.text[0].isupper() for p in own) > len(own) / 4}
+
+        plain, others, wraps = [], [], False
+        for upper, lower in (pair for band in bands for pair in pairwise(band.lines)):
+            pairs = _pairs({phrase.first: phrase for phrase in upper.phrases}, lower)
+            gap, wording = self._gap(upper.box, lower.box), self._wording(pairs)
+            if any(self._two_figures(*pair) for pair in pairs) or (len(pairs) > 1 and wording > 0):
+                plain.append(gap)
+            elif gap > OVERLAP:
+                others.append(gap)
+                wraps = wraps or wording <= -2
+        self.row_gap = median(plain) if plain else sorted(others)[len(others) * 9 // 10] if others else 0.0
+        """The usual white between two rows."""
+        tight = sum(gap < self.row_gap - self.jitter for gap in others)
+        self.usual_gap_weight = 1.5 if tight > len(others) / 2 else 0.0 if wraps or tight else 0.75
+        """What that much white says: much if wrapped lines are closer, a little if no cell seems to wrap at all."""
 
     def _gap(self, upper: Box, lower: Box) -> float:
         """Taken between centres, which OCR places better than edges."""
         return (lower.cy - upper.cy) / self.em - 1
 
-    def _row_gap(self, bands: list[Row]) -> float:
-        """The usual white between two lines that plainly are two rows."""
-        plain, others = [], []
-        for band in bands:
-            for upper, lower in pairwise(band.lines):
-                above = {phrase.first: phrase for phrase in upper.phrases}
-                pairs = [(above[phrase.first], phrase) for phrase in lower.phrases if phrase.first in above]
-                gap = self._gap(upper.box, lower.box)
-                if any(_two_figures(*pair) for pair in pairs) or (len(pairs) > 1 and self._wording(pairs) > 0):
-                    plain.append(gap)
-                elif gap > OVERLAP:
-                    others.append(gap)
-        return median(plain) if plain else sorted(others)[len(others) * 9 // 10] if others else 0.0
-
-    def starts(self, lines: list[Line]) -> list[Start]:
-        found, latest = list[Start](), dict[int, Phrase]()
+    def split(self, lines: list[Line]) -> list[tuple[Row, Start]]:
+        """The rows that the lines would make, each with how plainly it stands apart from the one before."""
+        rows, latest = list[Row](), dict[int, Phrase]()
         for index, line in enumerate(lines):
-            start = self._start(latest, lines[index - 1], line, lines[index + 1 : index + 2]) if index else Start.NO
-            if start:
+            if not index or self._starts_row(latest, lines[index - 1], line, lines[index + 1 : index + 2]):
+                rows.append(Row([]))
                 latest = {}
+            rows[-1].lines.append(line)
             latest |= {column: phrase for phrase in line.phrases for column in range(phrase.first, phrase.last + 1)}
-            found.append(start)
-        return found
+        return [(row, self._plainness(rows[index - 1], row) if index else Start.NO) for index, row in enumerate(rows)]
 
-    def _start(self, latest: dict[int, Phrase], previous: Line, line: Line, following: list[Line]) -> Start:
-        pairs = [(latest[phrase.first], phrase) for phrase in line.phrases if phrase.first in latest]
+    def _plainness(self, before: Row, row: Row) -> Start:
+        latest = {phrase.first: phrase for phrase in before.phrases}
+        heads = {phrase.first: phrase for phrase in reversed(row.phrases)}
+        pairs = [(latest[column], phrase) for column, phrase in heads.items() if column in latest]
+        figures = [lower for upper, lower in pairs if self._two_figures(upper, lower)]
+        runs_on = any(self._pair_weight(*pair) <= -2 for pair in pairs if not self._two_figures(*pair))
+        if len(heads) < 2 or runs_on:
+            return Start.LIKELY
+        if any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures):
+            return Start.FIGURES
+        return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
+
+    def _starts_row(self, latest: dict[int, Phrase], previous: Line, line: Line, following: list[Line]) -> bool:
+        pairs = _pairs(latest, line)
         if not pairs:
-            gap = self._gap(previous.box, line.box)
-            return Start.LIKELY if gap > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING)) else Start.NO
-        labelled = len(line.phrases) > 1 and line.phrases[0].first == 0 and self._wording(pairs[:1]) > -1
-        figures = sum(_two_figures(*pair) for pair in pairs)
-        if figures and (figures > 1 or self._wording(pairs) > -1):
-            bracketed = all(lower.text[0] in "([" and upper.text[0] not in "([" for upper, lower in pairs)
-            return Start.FIGURES if (labelled or figures > 1) and not bracketed else Start.LIKELY
+            return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
+        if any(self._two_figures(*pair) for pair in pairs):
+            return True
         weight = self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line)
         if following and len(line.phrases) == 1 < len(following[0].phrases):
             weight += 2 * self._runs_on(line.phrases[0], following[0].phrases[0])
-        if weight < 0:
-            return Start.NO
-        if labelled and any(phrase.figure for phrase in line.phrases[1:]) and any(p.figure for p in latest.values()):
-            return Start.FIGURES
-        return Start.LABELLED if labelled else Start.LIKELY
+        return weight >= 0
+
+    def _two_figures(self, upper: Phrase, lower: Phrase) -> bool:
+        return upper.figure and lower.figure and lower.first in self.numeric and not is_unfinished(upper.text)
 
     def _spacing(self, pairs: list[tuple[Phrase, Phrase]]) -> float:
         gap = max(self._gap(upper.box, lower.box) for upper, lower in pairs)
@@ -157,7 +166,7 @@ class _Reader:
             return 3.0 if gap > self.row_gap - self.jitter else 0.5
         if gap < self.row_gap - self.jitter:
             return -2.5
-        return 2.0 if gap > self.row_gap + 2 * self.jitter else 1.5 if gap > 0.55 else 0.0
+        return 2.0 if gap > self.row_gap + 2 * self.jitter else 1.5 if gap > 0.55 else self.usual_gap_weight
 
     def _wording(self, pairs: list[tuple[Phrase, Phrase]]) -> float:
         return max(-3.0, min(3.0, sum(self._pair_weight(*pair) for pair in pairs)))
@@ -168,13 +177,15 @@ class _Reader:
             return 1.5
         if is_unfinished(upper.text):
             return -2.0
-        left, right = self.extents.get(upper.first, (upper.box.x0, upper.box.x1))
-        room = right - left - upper.box.width - lower.words[0].box.width > 0.5 * self.em
-        if lower.text[0].islower() and not upper.text[0].islower():
+        room = self.widths.get(upper.first, 0.0) - upper.box.width - lower.words[0].box.width > 0.5 * self.em
+        if lower.text[0].islower() and lower.first in self.capitalised:
             return -1.0 if room else -2.0
         if lower.text[0] == "(" or lower.text[0] in BULLETS:
             return -0.5
         if room or (lower.box.x0 < upper.box.x0 - self.em / 2 and lower.box.x1 < upper.box.x1 - self.em / 2):
+            return 1.0
+        sentence_case = any(len(word.text) > 3 and word.text.islower() for word in upper.words)
+        if lower.first == 0 and sentence_case and lower.words[0].text.istitle() and lower.words[0].text.isalpha():
             return 1.0
         return -0.5 if len(upper.words) > 1 else 0.25
 
@@ -183,8 +194,11 @@ class _Reader:
         return upper.first == lower.first and not upper.text[0].islower() and self._pair_weight(upper, lower) <= -2
 
 
-def _two_figures(upper: Phrase, lower: Phrase) -> bool:
-    return upper.figure and lower.figure and not is_unfinished(upper.text)
+
+
+def _pairs(latest: dict[int, Phrase], line: Line) -> list[tuple[Phrase, Phrase]]:
+    """Each phrase of the line that has one above it, after that one."""
+    return [(latest[phrase.first], phrase) for phrase in line.phrases if phrase.first in latest]
 
 
 def _fullness(latest: dict[int, Phrase], line: Line) -> float:

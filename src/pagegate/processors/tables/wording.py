@@ -13,6 +13,7 @@ CAPTION = re.compile(
     r"[<\[(]?(table|tab\.|exhibit|figure|fig\.|chart|таблица|табл\.|рис(унок|\.)|표|그림)\s*[A-ZА-Я]{0,3}[-.]?[\dIVX]",
     re.IGNORECASE,
 )
+TABLE_CAPTION = re.compile(r"[<\[(]?(table|tab\.|таблица|табл\.|표)\s*[A-ZА-Я]{0,3}[-.]?[\dIVX]", re.IGNORECASE)
 NOTE = re.compile(r"(sources?|notes?|источники?|примечани[ея]|자료|출처|주)\s*[:.)]|[*†‡※]+\s*\w", re.IGNORECASE)
 SIGNAL_WORD = re.compile(
     r"\W*(danger|warning|caution|notice|note|опасно(сть)?|предупреждение|внимание|осторожно|примечание|위험|경고|주의|참고)\W*",
