@@ -33,6 +33,8 @@ class Ground:
     pictures: list[Box]
     dark: Gray | None
     """Non-zero where text is not simply dark marks on paper, and only a detector can find it."""
+    papery: bool = True
+    """A good part of it is of one light shade."""
 
 
 def survey_ground(gray: Gray, em: float) -> Ground:
@@ -62,11 +64,12 @@ def survey_ground(gray: Gray, em: float) -> Ground:
         shape.box = Box(*(value * step for value in shape.box))
     if not dark.any():
         return Ground(shapes, pictures, None)
+    papery = bool(np.mean(ground > paper - TINT) > 0.3)
     closed = cv2.morphologyEx(
         dark, cv2.MORPH_CLOSE, np.ones((9, 21), np.uint8)
     )  # over the holes that large letters make
     full = cv2.resize(cv2.dilate(closed, None), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
-    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]))
+    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), papery)
 
 
 def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:

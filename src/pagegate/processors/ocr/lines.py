@@ -40,7 +40,9 @@ class Strip:
     angle: int = 0
     """270 for a line that runs up the page, 90 for one that runs down it."""
     detected: bool = False
-    """Found by a detector, on a picture or a dark ground."""
+    """A detector found it."""
+    pictured: bool = False
+    """It lies in a picture or on a dark ground, where much that looks like a letter is none."""
 
     @cached_property
     def ink(self) -> NDArray[np.bool_]:
@@ -278,7 +280,7 @@ def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
     strip = _tight(_without_intruders(255 - image), x0, y0, em)
     if strip is None:
         return None
-    strip.detected = True
+    strip.detected = strip.pictured = True
     if strip.box.height > 2 * strip.box.width and strip.box.height > 40:
         return replace(strip, image=np.rot90(strip.image, -1).copy(), angle=270)
     return strip

@@ -17,7 +17,7 @@ CONVINCING, PLAUSIBLE = 0.8, 0.5
 """Confidences: of a reading that can overrule another, and of one that is better than none."""
 SYLLABLE_TALL = 0.9
 """A mark with this share of the height of a Korean line is part of a syllable. Capitals and figures are lower."""
-WORD_GAP = 0.27
+WORD_GAP = 0.24
 
 _SYLLABLES = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
 _FOREIGN = f"\u0370-\u1cff{_SYLLABLES}"
@@ -29,6 +29,8 @@ _AFFIXED = re.compile(r"([가-힣]*)(.*?)([가-힣]*)((?<=[가-힣])[.,:;!?)]?|)
 _HYPHENATED = re.compile(r"([^-]+-)([а-яё]{2,}\W?)")
 _TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузб", "ABEKMHOPCTXY3aBeKMHopcTxy36", strict=True))
 """Cyrillic letters, and what the Latin engine takes them for."""
+_CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxyk]|II)+")
+_GREEK = re.compile("[α-ω].?[α-ω].?[α-ω]")
 
 
 def convincing(piece: Piece) -> bool:
@@ -46,9 +48,21 @@ def evidence(pieces: list[Piece]) -> int:
 
 
 def has_twin(latin: str) -> bool:
-    """Whether a Cyrillic word would look just like this one."""
-    letters = [letter for letter in latin if letter.isalpha()]
-    return bool(letters) and all(letter in _TWINS.values() for letter in letters)
+    """Whether this could be what the Latin engine makes of a Cyrillic or a Greek word."""
+    return bool(_CYRILLIC_LOOK.fullmatch(re.sub(r"[\W\d]", "", latin)) or _GREEK.search(latin))
+
+
+def mangled(latin: Piece) -> bool:
+    """Whether it very likely is: "OIIACHO" for "ОПАСНО", or Greek with the Latin engine's accents."""
+    odd = latin.confidence < CONVINCING or re.search("[a-z][A-Z]|[ABEHKOPT]II|II[ABEHKOPY]", latin.text)
+    return bool(latin.reader.locates_glyphs and _GREEK.search(latin.text)) or bool(
+        odd
+        and len(latin.text) > 3
+        and latin.text.isascii()
+        and latin.text.strip(".,:!").replace("0", "").isalpha()
+        and has_twin(latin.text)
+        and not re.search("^[A-Z]+0+$", latin.text[:-1])
+    )
 
 
 @dataclass
@@ -138,6 +152,8 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
         and (foreign >= CONVINCING or _tall(strip, zone.latin[0].x0, zone.latin[-1].x1))
     ):
         return zone.foreign
+    if any(map(mangled, zone.latin)):
+        return zone.foreign
     odd = not all(_FOREIGN_WORD.fullmatch(piece.text) and not _ODD_CASE.search(piece.text) for piece in zone.foreign)
     whole = not any(piece.unread for piece in zone.latin) and (odd or len(_text(zone.latin)) >= 0.8 * len(text))
     return zone.latin if whole and latin >= (PLAUSIBLE if odd else max(foreign, CONVINCING)) else zone.foreign
@@ -178,7 +194,7 @@ def _by_script(word: Piece, words: list[Piece], line: Line) -> list[Piece]:
     # The foreign engine makes syllables of some Latin letters too, as "다" of "ch".
     while tail and _is_latin(line, end - len(tail) * pitch, end - (len(tail) - 1) * pitch):
         core, tail = core + tail[0], tail[1:]
-    while head and _is_latin(line, word.x0 + (len(head) - 1) * pitch, word.x0 + len(head) * pitch):
+    while head and not _tall(strip, word.x0 + (len(head) - 1) * pitch, word.x0 + len(head) * pitch):
         head, core = head[:-1], head[-1] + core
     if (
         not tail

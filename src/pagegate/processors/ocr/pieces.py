@@ -20,7 +20,7 @@ GLYPH_REACH = 0.62
 LETTER, WIDEST_LETTER = 0.38, 1.5
 """The least height of a letter, and the greatest width."""
 _PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
-_IN_CODE = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]")
+_CLOSE_PAIR = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]|[가-힣]{2}")
 _MANY_MARKS = frozenset('"%')
 
 
@@ -132,7 +132,8 @@ def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -
 
 
 def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recognizer) -> Piece:
-    read = "".join(glyph.text for glyph in letters).translate(_PLAIN)
+    read = "".join(glyph.text for glyph in letters)
+    read = read if re.search("[\u3040-\u9fff]", read) else read.translate(_PLAIN)  # Chinese keeps its wide commas
     piece = Piece(mended(read, strip, x0, x1), x0, x1, min((g.confidence for g in letters), default=0.0), reader)
     piece.alternatives = [read] if piece.text.replace("°", "") != read.replace("°", "") else []
     piece.glyphs = letters
@@ -169,12 +170,12 @@ def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit
         middle = round(max(start, (before + after) / 2))
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
     usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
-    # Engines like to put a space into a code, between its letters and its figures.
+    # Engines like to put a space between the letters and the figures of a code, and between syllables.
     return [
         (index, x0, x1)
         for index, x0, x1 in cuts
         if x1 - x0 >= min(0.6 * usual, SPACE * unit)
-        or not _IN_CODE.fullmatch(letters[index - 1].text + letters[index].text)
+        or not _CLOSE_PAIR.fullmatch(letters[index - 1].text + letters[index].text)
     ]
 
 
@@ -193,7 +194,9 @@ def _spaces_missed(letters: list[Glyph], read: list[_Cut], gaps: list[_Gap], uni
         if before and after:
             pair = letters[index - 1].text + letters[index].text
             wordy = exact and pair[1].isalpha() and pair[0] not in "([-/.'’“‘"
-            if index not in split and x1 - x0 >= (min(0.9 * usual, GULF * unit) if wordy else GULF * unit):
+            unit_follows = pair[0].isdigit() and (pair[1].isalpha() or pair[1] == "°") and len(read) < 2
+            needed = 1.6 * SPACE * unit if unit_follows else min(0.9 * usual, GULF * unit) if wordy else GULF * unit
+            if index not in split and x1 - x0 >= needed:
                 cuts.append((index, x0, x1))
         elif exact or (x1 - x0 >= 0.75 * usual and (index in split or not 0 < index < len(letters))):
             cuts.append((index, x0, x1))

@@ -57,7 +57,10 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         return Region(request, sheet, _reframe(page, request, sheet.raster))
     if request.cause == "picture" and abs(slant) < MAX_PICTURE_SKEW:
         raster = raster.turned(skew)
-    return Region(request, survey(raster, readers.detector), raster.to_frame)
+    sheet = survey(raster, readers.detector)
+    for strip in sheet.strips:
+        strip.pictured = request.cause in ("picture", "outlines")
+    return Region(request, sheet, raster.to_frame)
 
 
 def _source_dpi(page: PageContent, box: Box, source: SourcePage) -> float | None:

@@ -4,29 +4,35 @@ Every line is read as Latin first. PP-OCRv6 passes over Hangul and Cyrillic in s
 is ink that no glyph accounts for; with Tesseract, it is low confidence.
 """
 
+import re
 from collections.abc import Callable, Sequence
 
 from pagegate.processors.ocr.engine import Recognizer
-from pagegate.processors.ocr.mixed import combine, convincing, evidence, has_twin
+from pagegate.processors.ocr.mixed import combine, convincing, evidence, has_twin, mangled
 from pagegate.processors.ocr.pieces import Line, Piece, read_strips
+from pagegate.processors.ocr.shapes import looks_printed
 
 DETECTED = ("ko", "ru")
 """The languages that are tried when none is given."""
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
+IN_PICTURE = 0.4
+"""Unexplained ink counts for this much in a picture, where most of it is the picture."""
 GARBLED = 0.55
 """Below this, a reading by an engine that never stays silent explains nothing."""
 PROBED_LINES = 4
 
 
 def _unexplained(piece: Piece, line: Line) -> float:
-    garbled = not piece.reader.locates_glyphs and piece.confidence < GARBLED
+    garbled = mangled(piece) or (not piece.reader.locates_glyphs and piece.confidence < GARBLED)
     return (piece.x1 - piece.x0) / line.strip.unit if garbled else piece.unread
 
 
 def suspect(line: Line) -> float:
     """How much of a line's ink looks like text that its reading does not explain."""
-    amount = sum(_unexplained(piece, line) for piece in line.pieces)
+    if sum(_unexplained(piece, line) for piece in line.pieces) < SUSPECT:
+        return 0.0
+    amount = sum(_unexplained(piece, line) for piece in line.pieces if looks_printed(line.strip, piece.x0, piece.x1))
     return amount if amount >= SUSPECT else 0.0
 
 
@@ -36,7 +42,16 @@ def read_scripts(
     """Rereads in place the lines that are in these languages. Returns the languages that had no engine at hand."""
     readings: dict[str, dict[int, list[Piece]]] = {}
     missing: list[str] = []
-    unclaimed = sorted((index for index, line in enumerate(lines) if suspect(line)), key=lambda i: -suspect(lines[i]))
+    amounts = [suspect(line) for line in lines]
+    unclaimed = sorted((index for index, amount in enumerate(amounts) if amount), key=lambda index: -amounts[index])
+    if (
+        not given
+        and sum(
+            amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in zip(lines, amounts, strict=True)
+        )
+        < SUSPECT
+    ):
+        return []
     probed: dict[str, list[int]] = {}
     for language in [*languages] * 2:  # one language's lines may at first crowd out another's
         sample = unclaimed[:PROBED_LINES]
@@ -73,16 +88,26 @@ def _is_present(reader: Recognizer, sample: list[Line]) -> bool:
     for latin, foreign in zip(sample, read_strips(reader, [line.strip for line in sample]), strict=True):
         unit = latin.strip.unit
         blanks = [piece for piece in latin.pieces if _unexplained(piece, latin) * unit > 0.3 * (piece.x1 - piece.x0)]
-        words = [word for word in foreign.pieces if convincing(word) and sum(map(word.overlap, blanks)) > 0.5]
-        if evidence(words) >= 3 and sum(word.x1 - word.x0 for word in words) > 0.4 * suspect(latin) * unit:
+        words = [word for word in foreign.pieces if sum(map(word.overlap, blanks)) > 0.5]
+        good = [word for word in words if convincing(word) or _fills_its_width(word, unit)]
+        enough = evidence(good) >= 3 or any(_fills_its_width(word, unit) for word in good)
+        if enough and sum(word.x1 - word.x0 for word in good) > 0.4 * suspect(latin) * unit:
             return True
     return False
+
+
+def _fills_its_width(word: Piece, unit: float) -> bool:
+    """Korean is read right at low confidence too. What is no Korean seldom comes out as one syllable to each square."""
+    squares = (word.x1 - word.x0) / unit
+    return (
+        word.confidence > 0.4 and bool(re.fullmatch("[가-힣]{2,}", word.text)) and 0.8 < squares / len(word.text) < 1.2
+    )
 
 
 def _best(readings: list[list[Piece]]) -> list[Piece]:
     """The reading with the most evidence, with the others' good words put in where it has none."""
     best, *others = sorted(readings, key=lambda pieces: -evidence(pieces))
-    for piece in (piece for other in others for piece in other if evidence([piece]) > 1):
+    for piece in (piece for other in others for piece in other if evidence([piece]) + len(piece.text) // 4 > 1):
         if not any(convincing(own) and piece.overlap(own) > 0.2 for own in best):
             best = sorted([*(own for own in best if own.overlap(piece) < 0.5), piece], key=lambda own: own.x0)
     return best

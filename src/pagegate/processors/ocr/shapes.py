@@ -3,6 +3,7 @@
 import re
 from statistics import median
 
+import cv2
 import numpy as np
 
 from pagegate.processors.ocr.lines import Strip
@@ -78,3 +79,19 @@ def ones_like_i(text: str, strip: Strip, x0: int, x1: int) -> dict[int, bool]:
             )
             found[index] = bool(abs(stem - top) < 0.02 * rows)
     return found
+
+
+def looks_printed(strip: Strip, x0: int, x1: int) -> bool:
+    """Whether these columns have the texture of print in some script, and not that of a bar, a curve or a QR code."""
+    box = strip.extent(x0, x1)
+    if box.height < max(9, 0.4 * strip.em) or box.width < 0.6 * box.height:
+        return False
+    ink = np.pad(strip.ink[int(box.y0) : int(box.y1), int(box.x0) : int(box.x1)], 1)
+    area, inked = int(ink.sum()), ink.any(axis=0)
+    stems, bars = int((ink[:, 1:] > ink[:, :-1]).sum()), int((ink[1:] > ink[:-1]).sum())
+    filled = area / (inked.sum() * box.height)
+    stroke = area / (stems + bars) / box.height
+    layers = bars / inked.sum()  # strokes that a column crosses
+    marks = cv2.connectedComponents(ink.view(np.uint8))[0] - 1
+    plausible = 0.17 < filled < 0.7 and 0.035 < stroke < 0.2 and 1.15 < layers < 3.6 and inked.mean() > 0.5
+    return bool(plausible and 0.4 < stems / bars < 2.6 and marks < 5 * box.width / box.height + 1)

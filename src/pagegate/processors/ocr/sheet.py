@@ -14,7 +14,7 @@ from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
 ALL_PICTURE = 0.9
-"""Where this much of a raster is dark ground, it has no paper to look for rules and letters on."""
+"""Where pictures cover this much of a raster, its light patches are sky or skin, and no paper."""
 
 
 @dataclass
@@ -33,10 +33,13 @@ class Sheet:
 def survey(raster: Raster, find_detector: Callable[[], Detector | None]) -> Sheet:
     ground = survey_ground(raster.gray, raster.em)
     sheet = Sheet(raster, [], [], ground.shapes, ground.pictures)
-    if ground.dark is None or cv2.countNonZero(ground.dark) < ALL_PICTURE * ground.dark.size:
-        _read_paper(sheet, ground.dark)
-    if ground.dark is not None and (detector := find_detector()):
-        found = detect(raster, ground.dark, detector)
+    dark = ground.dark
+    if sum(picture.area for picture in ground.pictures) > ALL_PICTURE * raster.gray.size and not ground.papery:
+        dark = np.ones_like(raster.gray)
+    else:
+        _read_paper(sheet, dark)
+    if dark is not None and (detector := find_detector()):
+        found = detect(raster, dark, detector)
         # A line that runs from paper onto a picture is found by both means. The longer find is the whole line.
         found = [new for new in found if not any(_covers(old, new) for old in sheet.strips)]
         sheet.strips = [old for old in sheet.strips if not any(_covers(new, old) for new in found)] + found
@@ -52,8 +55,17 @@ def detect(raster: Raster, wanted: Gray, detector: Detector) -> list[Strip]:
     window = np.s_[y : y + height, x : x + width]
     image = np.where(around[window], raster.gray[window], np.uint8(255))
     boxes = [Box(b.x0 + x, b.y0 + y, b.x1 + x, b.y1 + y) for b in detector.detect(image, DPI * raster.em / GOOD_EM)]
-    strips = (cut_detected(raster.gray, box, raster.em) for box in boxes if wanted[window_of(box)].any())
+    strips = (
+        cut_detected(raster.gray, box, raster.em)
+        for box in boxes
+        if wanted[window_of(box)].any() and _may_be_words(box, raster.em)
+    )
     return [strip for strip in strips if strip]
+
+
+def _may_be_words(box: Box, em: float) -> bool:
+    thickness, length = sorted((box.width, box.height))
+    return thickness < 4 * em or length > 1.6 * thickness
 
 
 def window_of(box: Box) -> tuple[slice, slice]:
@@ -84,4 +96,5 @@ def _is_texture(rule: Box, pictures: list[Box], dark: Gray, em: float) -> bool:
 
 
 def _covers(strip: Strip, other: Strip) -> bool:
-    return other.box.share_in(strip.box) > 0.4 and max(strip.image.shape) >= max(other.image.shape) - 4
+    alike = 0.3 < other.height / strip.height < 3  # a detector may take a whole pie chart for a letter
+    return alike and other.box.share_in(strip.box) > 0.4 and max(strip.image.shape) >= max(other.image.shape) - 4

@@ -9,8 +9,8 @@ from pagegate.processors.ocr.lines import Strip, find_upward_lines
 from pagegate.processors.ocr.pieces import SURE, Line, Piece
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.scripts import suspect
-from pagegate.processors.ocr.shapes import mark_of
+from pagegate.processors.ocr.scripts import IN_PICTURE, SUSPECT, suspect
+from pagegate.processors.ocr.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.sheet import detect, window_of
 from pagegate.schemas.geometry import Box
 
@@ -123,26 +123,19 @@ def _in_a_row(mark: Line, worded: list[Strip]) -> bool:
 
 
 def has_lost_text(lines: list[Line]) -> bool:
-    """Whether print that looks like running text was not read. Signatures, formulas and scratches do not count."""
-    printed = [line for line in lines if _looks_printed(line)]
-    lost = [suspect(line) or (0 if is_text(line) else _length(line)) for line in printed]
-    if any(
-        amount >= max(LOST_LINE, 0.6 * _length(line)) and not line.strip.detected
-        for amount, line in zip(lost, printed, strict=True)
-    ):
+    """Whether print was left unread. Signatures, formulas and scratches do not count."""
+    lost = {line: suspect(line) if is_text(line) else _printed(line) for line in lines}
+    if any(amount >= max(LOST_LINE, 0.5 * _length(line)) and not line.strip.pictured for line, amount in lost.items()):
         return True
-    return sum(lost) >= max(LOST_LINE, LOST_SHARE * sum(map(_length, lines)))
+    weighed = sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in lost.items())
+    return weighed >= LOST_LINE / 2 and sum(lost.values()) >= LOST_SHARE * sum(map(_length, lines))
 
 
 def _length(line: Line) -> float:
     return line.strip.image.shape[1] / line.strip.unit
 
 
-def _looks_printed(line: Line) -> bool:
-    strip = line.strip
-    return (
-        _length(line) > 2
-        and len(strip.runs) > 0.4 * _length(line)
-        and 0.08 < strip.ink.mean() < 0.5
-        and strip.height > 0.5 * strip.em
-    )
+def _printed(line: Line) -> float:
+    pieces = [piece for piece in line.pieces if not piece.sure and looks_printed(line.strip, piece.x0, piece.x1)]
+    amount = sum(piece.x1 - piece.x0 for piece in pieces) / line.strip.unit
+    return amount if amount >= SUSPECT else 0.0
