@@ -12,10 +12,11 @@ from pagegate.processors.layout.figures import find_figures
 from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
-from pagegate.processors.layout.margins import mark_margins, take_watermarks
+from pagegate.processors.layout.margins import mark_margins
 from pagegate.processors.layout.model import Nearby, Region, Style, body_style
 from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
+from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
 from pagegate.processors.layout.paragraphs import build_paragraphs
 from pagegate.processors.layout.tags import mark_tagged_headings
 from pagegate.processors.tables.detect import find_tables
@@ -28,6 +29,7 @@ from pagegate.schemas.page import Block, PageContent, Shape, Word
 def layout(page: PageContent, job: Job, context: Context) -> None:
     mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
+    line_numbers, page.words = take_line_numbers(page.words, page.frame)
     tables = find_tables(page, job, context)
     frames = Nearby(Shape(box) for box in find_frames(page, tables))
     regions, body = _text_regions(page, tables, frames)
@@ -39,13 +41,13 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions)
     regions = gather_notices(gather_equations(regions, page.rules, body), frames)
-    mark_headings(regions, body)
+    mark_headings(regions, page, body)
     if page.page_type is not PageType.SCANNED:
         mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())
     roles.mark_list_items(regions)
     mark_sidebars(regions, frames)
 
-    ordered = _in_order(regions, page, body.size) + watermarks
+    ordered = _in_order(regions, page, body.size) + line_numbers + watermarks
     page.blocks, page.words = [_block(region) for region in ordered], []
     store_crops(page, job, context)
 

@@ -7,16 +7,23 @@ from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import Word
+from pagegate.schemas.page import Shape, Word
 
-RELATION = re.compile(r"[=≈≠≤≥≡∝∑∏∫√⇌]|\s[→×]\s.*[+\d]|[+].*\s→\s")
+RELATION = re.compile(r"[=⁼≈≠≤≥≡∝∑∏∫√⇌]|\+.*→|\s×\s")
 PLAIN_WORD = re.compile(
     r"(?<!\w)(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[A-ZА-Я]{4,}|[가-힣]{2,})"
 )
 LONGEST = 400
 """Characters."""
+MOST_WORDS = 9
+LONGEST_BAR = 20.0
 FRACTION_REACH = 1.3
 """How far from a fraction's bar the middle of its numerator lies."""
+
+
+def makes_sense(text: str, role: str | None) -> bool:
+    """Whether an equation's text, read along the line, says what the page says or at least names its terms."""
+    return role != "stacked" or bool(PLAIN_WORD.search(text))
 
 
 def is_formula(text: str) -> bool:
@@ -24,36 +31,64 @@ def is_formula(text: str) -> bool:
 
 
 def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> list[Region]:
-    candidates = [region for region in regions if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted]
-    seeds = [region for region in candidates if is_formula(region.text) or _is_numbered(region)]
-    nearby = Nearby(region for region in candidates if seeds and _is_symbolic(region.text))
+    short = [
+        region
+        for region in regions
+        if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted and len(region.text) <= LONGEST
+    ]
+    bars = _fraction_bars(short, rules, body.size) if any(RELATION.search(region.text) for region in short) else []
+    barred = Nearby(Shape(bar) for bar in bars)
+    fractions = {region for region in short if any(barred.within(*region.box.padded(0, body.size / 2)))}
+    fractions = {region for region in fractions if len(PLAIN_WORD.findall(region.text)) <= MOST_WORDS}
+    seeds = [
+        region
+        for region in short
+        if is_formula(region.text) or _is_numbered(region) or (region in fractions and RELATION.search(region.text))
+    ]
+    nearby = Nearby(region for region in short if seeds and (region in fractions or _is_symbolic(region.text)))
     taken, equations = set[Region](), []
     for seed in seeds:
-        if seed in taken:
-            continue
-        parts = [seed]
-        taken.add(seed)
-        for part in parts:
-            close = [
-                each for each in nearby.within(*part.box.padded(2 * body.size, 0.4 * body.size)) if each not in taken
-            ]
-            taken.update(close)
-            parts += close
-        box = Box.around(part.box for part in parts)
-        bars = [rule for rule in rules if rule.width > rule.height and rule.share_in(box.padded(2)) > 0.9]
-        words = [word for part in parts for line in part.lines for word in line.words]
-        equation = Region(
-            ElementType.EQUATION,
-            box,
-            in_rows([Line([word]) for word in _with_fractions(words, bars)], joined=True),
-            confidence=0.8,
-        )
-        equation.role = "stacked" if _is_stacked(equation) else None
-        equations.append(equation)
-    pictured = [region for region in regions if region.role == "picture" and _pictures_formula(region, body)]
-    for region in pictured:
-        region.mark(ElementType.EQUATION, 0.6, "stacked" if len(region.lines) > 1 else None)
+        if seed not in taken:
+            parts = [seed]
+            taken.add(seed)
+            for part in parts:
+                close = [
+                    each
+                    for each in nearby.within(*part.box.padded(2 * body.size, 0.4 * body.size))
+                    if each not in taken
+                ]
+                taken.update(close)
+                parts += close
+            equations.append(_equation(parts, barred))
+    for region in regions:
+        if region.role == "picture" and _pictures_formula(region, body):
+            region.mark(ElementType.EQUATION, 0.6, "stacked" if _is_stacked(region) else None)
     return [region for region in regions if region not in taken] + equations
+
+
+def _equation(parts: list[Region], bars: Nearby[Shape]) -> Region:
+    box = Box.around(part.box for part in parts)
+    words = [word for part in parts for line in part.lines for word in line.words]
+    words = _with_fractions(words, [bar.box for bar in bars.within(*box)])
+    equation = Region(ElementType.EQUATION, box, in_rows([Line([word]) for word in words], joined=True))
+    equation.mark(ElementType.EQUATION, 0.8, "stacked" if _is_stacked(equation) else None)
+    return equation
+
+
+def _fraction_bars(regions: list[Region], rules: list[Box], size: float) -> list[Box]:
+    """Short level rules with text centred just over and just under them, as an underline has not."""
+    words = Nearby(word for region in regions for line in region.lines for word in line.words)
+    bars = []
+    for rule in rules:
+        if rule.height < rule.width < LONGEST_BAR * size:
+            close = list(words.within(*rule.padded(-1, size / 2)))
+            sides = [[word.box for word in close if (word.box.cy < rule.cy) == above] for above in (True, False)]
+            spans = [Box.around(side) for side in sides if side]
+            if len(spans) == 2 and all(
+                abs(span.cx - rule.cx) < size and span.width < rule.width + size for span in spans
+            ):
+                bars.append(rule)
+    return bars
 
 
 def _is_symbolic(text: str) -> bool:

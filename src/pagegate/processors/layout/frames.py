@@ -3,7 +3,7 @@
 from pagegate.processors.boxes import clusters
 from pagegate.processors.layout.model import Nearby
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import Block, PageContent, Shape
+from pagegate.schemas.page import Block, PageContent, Shape, Word
 
 LARGEST = 0.45
 """The share of the page above which a box is the page's border or ground."""
@@ -17,11 +17,12 @@ MOST = 100
 
 def find_frames(page: PageContent, tables: list[Block]) -> list[Box]:
     """Smallest first. Boxes of one width that touch, such as a label's band and its text's, are one frame."""
+    words = Nearby(page.words if page.shapes or len(page.rules) > 2 else ())
     boxes = [
         shape.box
         for shape in page.shapes
         if shape.box.width > SMALLEST[0] and (shape.stroked or shape.fill != 0xFFFFFF)
-        if shape.rectangular or shape.box.width > 1.5 * shape.box.height
+        if shape.rectangular or _is_rounded_box(shape.box, words)
     ]
     rules = [rule for rule in page.rules if not any(table.box.padded(FLUSH).holds_centre(rule) for table in tables)]
     for group in clusters(rules, FLUSH, FLUSH) if len(rules) < 4 * MOST else ():
@@ -35,7 +36,6 @@ def find_frames(page: PageContent, tables: list[Block]) -> list[Box]:
             frames.remove(above)
             box = Box.around((above, box))
         frames.append(box)
-    words = Nearby(page.words if frames else ())
     fit = (
         box
         for box in frames
@@ -49,6 +49,12 @@ def frame_of(box: Box, frames: Nearby[Shape]) -> Box | None:
     """The smallest frame that holds the box."""
     holding = (frame.box for frame in frames.within(box.cx, box.cy, box.cx, box.cy) if box.share_in(frame.box) > 0.7)
     return min(holding, key=lambda frame: frame.area, default=None)
+
+
+def _is_rounded_box(box: Box, words: Nearby[Word]) -> bool:
+    """It leaves a margin round its text, which the outlines of letters do not."""
+    inside = [word.box for word in words.within(*box)]
+    return bool(inside) and Box.around(inside).share_in(box.padded(-2)) > 0.999
 
 
 def _stacks_on(box: Box, above: Box) -> bool:

@@ -4,28 +4,71 @@ import re
 
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.processors.layout.roles import is_contents_entry
 from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Shape
 
-NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| = ")
+NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
 MOST_WORDS, MOST_LINES = 26, 4
+FEWEST_ENTRIES = 4
 CONVINCING = 2.0
 """The weight of evidence at which a block is a heading: one clear sign, such as bold or larger type."""
 
 
-def mark_headings(regions: list[Region], body: Style) -> None:
+def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None:
     nearby = Nearby(region for region in regions if region.type not in FURNITURE)
+    art = Nearby([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
+    contents = _contents_area(regions)
     for region in sorted(regions, key=lambda region: region.box.y0):
-        if region.type is ElementType.PARAGRAPH and _may_head(region):
-            above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
-            weight = _type_evidence(region.style, body) + _text_evidence(region, body)
-            weight += _place_evidence(region, above, below, body)
-            if weight >= CONVINCING:
-                region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
+        if region.type is not ElementType.PARAGRAPH or not _may_head(region):
+            continue
+        above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
+        weight = _type_evidence(region.style, body) + _text_evidence(region, body)
+        weight += _place_evidence(region, above, below, body) + _ornament_evidence(region, art)
+        if weight < CONVINCING:
+            continue
+        if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
+            region.role = "contents"
+        elif above and below and _titles_figure(region, below, body):
+            region.mark(ElementType.CAPTION, 0.6, "figure")
+        else:
+            region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
     for region in regions:
         if region.type in (ElementType.PARAGRAPH, ElementType.HEADING) and _is_division_label(region, body):
             below = _neighbour(region, nearby, 1)
             if below and below.type is ElementType.HEADING:
                 region.mark(ElementType.HEADING, below.confidence, "label")
+
+
+def _contents_area(regions: list[Region]) -> Box | None:
+    """A table of contents sets the names of its parts like headings, but they head nothing there."""
+    entries = [region.box for region in regions if is_contents_entry(region)]
+    if len(entries) < FEWEST_ENTRIES:
+        return None
+    area = Box.around(entries)
+    if any(region.word_count > 40 and area.holds_centre(region.box) for region in regions):
+        return None
+    named = (each.box.y1 for each in regions if each.box.y1 < area.y0 and labels.CONTENTS.fullmatch(each.text))
+    return area._replace(y0=max(named, default=area.y0))
+
+
+def _titles_figure(region: Region, below: Region, body: Style) -> bool:
+    centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
+    close = below.box.y0 - region.box.y1 < 2 * body.size and region.style.size < 1.5 * body.size
+    return below.type is ElementType.FIGURE and centred and close and not labels.SECTION_NUMBER.match(region.text)
+
+
+def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
+    """A band behind the block, or a rule under all of it."""
+    box, size = region.box, region.style.size
+    for shape in art.within(box.x0, box.y0, box.x1, box.y1 + 0.6 * size):
+        other = shape.box
+        if other.x0 <= box.x0 + size and other.x1 >= box.x1 - size:
+            banded = shape.fill not in (None, 0xFFFFFF) and box.height <= other.height < box.height + 3 * size
+            if banded or (other.height < 3 and other.y0 > box.y1 - 0.4 * size):
+                return 0.75
+    return 0.0
 
 
 def _is_division_label(region: Region, body: Style) -> bool:
@@ -82,6 +125,8 @@ def _text_evidence(region: Region, body: Style) -> float:
         weight += 1.0
     if labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text):
         weight += 1.0
+    if labels.USUAL_HEADING.fullmatch(text):
+        weight += 1.5
     if text[0].islower():
         weight -= 2.0
     if text[0] in '“"«‘(' and text.rstrip(".")[-1] in '”"»’)':
@@ -109,11 +154,15 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         and region.style.size < 1.4 * body.size
         and not (region.style.bold and labels.SECTION_NUMBER.match(region.text))
     ):
-        return -1.0 if below in peers else 0.0  # One of a run of like lines: a list of names, an address.
+        return (
+            -2.0 if below in peers else 0.0 if below.word_count > 12 else -1.5
+        )  # One of a run of like lines: a list of names, an address.
     if above is None and below.style.size > 1.2 * region.style.size and after < 3 and below.word_count <= MOST_WORDS:
         return -3.0  # A kicker or a running head over the page's title.
     if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
         return -2.0
+    if below.word_count > 12 and below.text[:1].islower() and below.type is ElementType.PARAGRAPH:
+        return -1.5  # A sentence runs on past it.
     listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
     fellows = [each for each in (above, below) if each and each.style == region.style and labels.marker(each.text)]
     if labels.marker(region.text) and region.style == body and ((fellows and before < 1.5) or below in fellows):

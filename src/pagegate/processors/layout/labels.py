@@ -24,6 +24,16 @@ DIVISION = re.compile(
     r"|제\s?\d+\s?([편장절조])(?![가-힣])|(§)\s?\d+)",
     re.IGNORECASE,
 )
+CONTENTS = re.compile(
+    r"(?:table of )?contents|list of (?:tables|figures)|содержание|оглавление|목 ?차|차 ?례", re.IGNORECASE
+)
+USUAL_HEADING = re.compile(
+    r"(?:[\dIVX.]+\s+)?(?:abstract|(?:executive )?summary|preface|foreword|introduction|background|overview|scope"
+    r"|methods?|methodology|results|discussion|conclusions?|acknowledge?ments?|references|bibliography|glossary|index"
+    r"|аннотация|введение|заключение|выводы|(?:список )?литератур[аы]|요 ?약|초 ?록|서 ?론|개 ?요|결 ?론|참고 ?문헌"
+    rf"|{CONTENTS.pattern}):?",
+    re.IGNORECASE,
+)
 CAPTION = re.compile(
     r"[\[<(〈]?(?:(?P<table>table|tab\.|tbl\.|таблица|табл\.|표)"
     r"|figure|fig\.?|chart|diagram|graph|exhibit|illustration|image|photo|plate|map|scheme|listing"
@@ -55,6 +65,21 @@ FIELD = re.compile(r"[^\W\d_a-zа-я][\w/#.() -]{0,30}:(?:\s|$)")
 INITIAL = re.compile(r"[A-ZА-Я]\.\s")
 EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\)")
 SENTENCE_END = re.compile(r"[.!?…。:;][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")
+
+PRINTED = {
+    "revision": re.compile(
+        r"(?:\b(?:rev(?:ision)?|ver(?:sion)?|issue|edition|редакция|ред|версия|изм)\b\.?|개정(?:\s?번호)?|버전)"
+        r"\s*[:№#]?\s*(\d+(?:\.\d+)*[a-z]?|(?-i:[A-Z]\d*))\b",
+        re.IGNORECASE,
+    ),
+    "classification": re.compile(
+        r"(\b(?:(?:strictly |company )?confidential|internal(?: use(?: only)?)?|restricted|(?:top )?secret|unclassified"
+        r"|public|конфиденциально|для служебного пользования|(?:совершенно )?секретно|коммерческая тайна)"
+        r"|대외비|사내 ?한|기밀|내부용)\b(?! ?[^\W\d_]{2})",
+        re.IGNORECASE,
+    ),
+}
+"""What a header or a footer may say of the whole document."""
 
 SIGNAL_WORDS = {
     "danger": "danger|опасно|опасность|위험",

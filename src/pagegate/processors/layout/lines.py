@@ -1,9 +1,12 @@
 """Words into lines that stop at the edge of their column."""
 
+from dataclasses import replace
 from itertools import groupby
 
+from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Line, Nearby
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
 
 SPACE = 0.75
@@ -45,7 +48,11 @@ def build_lines(words: list[Word]) -> list[Line]:
 
 def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
     """Browsers and design tools draw a list's bullets as small discs or squares."""
-    dots = Nearby(shape for shape in shapes if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 1)
+    dots = Nearby(
+        shape
+        for shape in shapes
+        if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 0.3 * shape.box.height
+    )
     for line in lines:
         box, size = line.box, line.size
         beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.2 * size, box.cy + 0.2 * size)
@@ -68,11 +75,18 @@ def _with_stray_marks(lines: list[Line]) -> list[Line]:
         if hosts:
             extra.setdefault(max(hosts, key=lambda line: box.y_overlap(line.box)), []).extend(stray.words)
             placed.add(stray)
-    return [
-        Line(sorted(line.words + extra[line], key=lambda word: word.box.x0)) if line in extra else line
-        for line in lines
-        if line not in placed
-    ]
+    return [_with_marks(line, extra[line]) if line in extra else line for line in lines if line not in placed]
+
+
+def _with_marks(line: Line, marks: list[Word]) -> Line:
+    words: list[Word] = []
+    for word in sorted(line.words + marks, key=lambda word: word.box.x0):
+        is_call = word in marks and word.text.isdigit() and word.box.y1 < line.baseline - 0.3 * line.size
+        if is_call and words and word.box.x0 - words[-1].box.x1 < 0.2 * line.size:
+            host = words.pop()
+            word = replace(host, text=host.text + raised(word.text), box=Box.around((host.box, word.box)))
+        words.append(word)
+    return Line(words)
 
 
 def turned_lines(words: list[Word]) -> list[Line]:

@@ -14,6 +14,8 @@ DEEPEST = 24
 UNSURE = 0.6
 """The confidence of blocks that overlap so that no cut parts them."""
 
+FLOATS = (ElementType.FIGURE, ElementType.CAPTION)
+
 Regions = list[Region]
 
 
@@ -28,12 +30,12 @@ def reading_order(regions: Regions, size: float, right_to_left: bool = False) ->
 
     def untangle(group: Regions, depth: int) -> Regions:
         """Text wraps round floats, so order the text alone and put each float before the first text below its top."""
-        floats = [region for region in group if region.type in (ElementType.FIGURE, ElementType.CAPTION)]
+        floats = [region for region in group if region.type in FLOATS]
         if not floats or len(floats) == len(group):
             for region in group:
                 region.confidence = min(region.confidence, UNSURE)
             return sorted(group, key=lambda region: (region.box.y0, region.box.x0))
-        rest = order([region for region in group if region not in floats], depth + 1)
+        rest = order([region for region in group if region.type not in FLOATS], depth + 1)
         for each in sorted(floats, key=lambda region: region.box.y0):
             later = (n for n, other in enumerate(rest) if other.box.y0 > each.box.y0 + size)
             rest.insert(next(later, len(rest)), each)

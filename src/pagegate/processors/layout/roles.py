@@ -1,5 +1,7 @@
 """Captions, footnotes and list items: the types that a block shows by itself."""
 
+import re
+
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
 from pagegate.schemas.document import FURNITURE, ElementType
@@ -94,14 +96,22 @@ def _under_short_rule(region: Region, page: PageContent) -> bool:
     )
 
 
+def is_contents_entry(region: Region) -> bool:
+    if region.type is not ElementType.PARAGRAPH or not (
+        labels.LEADER.search(region.text[-40:]) or region.lines[-1].ends_in_tab
+    ):
+        return False
+    return bool(labels.PAGE_NUMBER.fullmatch(re.split(r"[\s.…]", region.text)[-1]))
+
+
 def mark_list_items(regions: list[Region]) -> None:
     lettered = sum(bool(labels.INITIAL.match(region.text)) for region in regions) > 1
     for region in regions:
         if region.type is not ElementType.PARAGRAPH:
             continue
         text, mark = region.text, labels.marker(region.text)
-        if labels.LEADER.search(text[-40:]) or region.lines[-1].ends_in_tab:
-            region.role = "contents" if labels.PAGE_NUMBER.fullmatch(text.split()[-1].lstrip(".")) else None
+        if region.role or is_contents_entry(region):
+            region.role = "contents"
         elif region.lines[0].bulleted or (mark != text and labels.BULLET.match(text)):
             region.mark(ElementType.LIST_ITEM, 0.9, "bullet")
         elif labels.STEP.match(text) or (mark and mark != text and (lettered or not labels.INITIAL.match(text))):

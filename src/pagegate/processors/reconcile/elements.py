@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from pagegate.processors.layout.equations import makes_sense
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import table_lines, table_text
 from pagegate.processors.text import Vocabulary, code_text, join_lines, line_text
@@ -78,7 +79,7 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         role=draft.role,
         order=order,
         text=draft.text,
-        searchable=any(map(str.isalnum, draft.text)) and not furniture,
+        searchable=any(map(str.isalnum, draft.text)) and not furniture and makes_sense(draft.text, draft.role),
         page=draft.page.number,
         level=draft.level,
         heading_path=[] if furniture else path,

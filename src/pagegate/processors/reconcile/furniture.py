@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from pagegate.processors.layout import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.page import Block
 
 EDGE = 0.16
 """The share of the page's height, at the top and at the bottom, where repeated text is furniture."""
@@ -17,6 +18,7 @@ MANY_PAGES = 4
 """A chapter's name repeats only through that chapter."""
 SLIDE_TITLE = 14.0
 """Points. A heading this large that repeats is the title of a run of slides or forms."""
+RUNNING_HEADS = FURNITURE - {ElementType.WATERMARK}
 CANDIDATES = (
     ElementType.PARAGRAPH,
     ElementType.HEADING,
@@ -27,20 +29,6 @@ CANDIDATES = (
 FOLIO = re.compile(
     r"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|(?:page|стр\.?|страница|лист)\s*\d+\s*(?:$|of|из|/)", re.IGNORECASE
 )
-
-PRINTED_LABELS = {
-    "revision": re.compile(
-        r"(?:\b(?:rev(?:ision)?|ver(?:sion)?|issue|edition|редакция|ред|версия|изм)\b\.?|개정(?:\s?번호)?|버전)"
-        r"\s*[:№#]?\s*(\d+(?:\.\d+)*[a-z]?|(?-i:[A-Z]\d*))\b",
-        re.IGNORECASE,
-    ),
-    "classification": re.compile(
-        r"(\b(?:(?:strictly |company )?confidential|internal(?: use(?: only)?)?|restricted|(?:top )?secret|unclassified"
-        r"|public|конфиденциально|для служебного пользования|(?:совершенно )?секретно|коммерческая тайна)"
-        r"|대외비|사내 ?한|기밀|내부용)\b(?! ?[^\W\d_]{2})",
-        re.IGNORECASE,
-    ),
-}
 
 
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:
@@ -65,7 +53,7 @@ def printed_labels(drafts: list[Draft]) -> dict[str, str]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for draft in drafts:
         if draft.type in FURNITURE:
-            for name, pattern in PRINTED_LABELS.items():
+            for name, pattern in labels.PRINTED.items():
                 if match := pattern.search(draft.text):
                     found[name][match[1]] += 1
     return {name: values.most_common(1)[0][0] for name, values in found.items()}
@@ -128,15 +116,19 @@ def _stands_apart(draft: Draft, pages: int) -> bool:
     if draft.type is ElementType.FIGURE:
         return True
     others = [block for block in draft.page.blocks if block is not draft.block and block.type not in FURNITURE]
-    texts = [block for block in others if box.y_overlap(block.box) <= 0 and block.box.height > 0]
+    texts = [block for block in others if box.y_overlap(block.box) <= 0 and not _is_typed_rule(block)]
     inner = [block for block in texts if (block.box.cy > box.cy) == top]
-    outer = [block for block in texts if block not in inner and block.type is not ElementType.FIGURE]
+    outer = [block for block in texts if (block.box.cy > box.cy) != top and block.type is not ElementType.FIGURE]
     if not inner or len(outer) > 2 or (draft.type is ElementType.HEADING and size >= SLIDE_TITLE):
         return False
     if _depth(draft) < EDGE / 2 * draft.page.frame.height:
         return True
     clear = pages > 2 or min(-box.y_overlap(block.box) for block in inner) > size
     return clear and len(draft.block.lines) <= 2 and len(draft.text) < 120 and not labels.ends_sentence(draft.text)
+
+
+def _is_typed_rule(block: Block) -> bool:
+    return len(block.lines) == 1 and not any(word.text.strip("_-—=") for word in block.lines[0])
 
 
 def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:
@@ -148,7 +140,7 @@ def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:
             reach[True] = min(reach[True], draft.block.box.y0)
             reach[False] = min(reach[False], draft.page.frame.y1 - draft.block.box.y1)
     for draft in drafts:
-        if draft.type in FURNITURE - {ElementType.WATERMARK} and draft not in confirmed and not draft.role:
+        if draft.type in RUNNING_HEADS and draft not in confirmed and not draft.role:
             top, slot = _is_top(draft), round(_depth(draft) / SAME_PLACE)
             if not any((top, slot + step) in heads for step in (-1, 0, 1)) and _depth(draft) > reach[top]:
                 draft.type = ElementType.PARAGRAPH

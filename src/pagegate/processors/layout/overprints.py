@@ -1,0 +1,77 @@
+"""Text that is laid over or beside the page's own, and must be taken out before lines are built."""
+
+from collections import Counter
+from itertools import groupby, pairwise
+from statistics import median
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Line, Nearby, Region
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Word
+
+WATERMARK_SIZE = 2.0
+"""In sizes of the running text."""
+USUAL_SIZE = 11.0
+"""Points, for a page with no other text."""
+PALE = 0xA0
+NUMBERED_LINES = 12
+"""Numbers that count fewer lines than this are more likely a list."""
+LEFT_MARGIN = 0.2
+"""As a share of the page's width."""
+RUN_ON_SHARE = 0.4
+"""Of the lines of prose, at least this share begin in mid-sentence. The rows of a numbered table do not."""
+
+
+def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
+    """Slanted, translucent or pale text that lies across the page; and the other words."""
+    odd = [word for word in words if word.angle % 90 or _is_pale(word)]
+    if not odd:
+        return [], words
+    plain = [word for word in words if not word.angle % 90 and not _is_pale(word)]
+    size, nearby = median([word.size for word in plain] or [USUAL_SIZE]), Nearby(plain)
+    lines = [Line(list(run)) for _, run in groupby(odd, lambda word: word.line)]
+    repeats = Counter(line.text for line in lines)
+    marks = [line for line in lines if _is_watermark(line, line.size / size, repeats[line.text], nearby)]
+    return [Region.of([line], ElementType.WATERMARK) for line in marks], _without(words, marks)
+
+
+def _is_pale(word: Word) -> bool:
+    return word.faint or (word.color != 0xFFFFFF and min(word.color.to_bytes(3)) >= PALE)
+
+
+def _is_watermark(line: Line, scale: float, repeats: int, plain: Nearby[Word]) -> bool:
+    """Two signs are needed: pale text can be a heading on a dark band, and slanted text a chart's label."""
+    word, named = line.words[0], labels.WATERMARK.search(line.text) and len(line.words) <= 4
+    if len(line.text) < 2 + line.text.isascii():
+        return False
+    covers = sum(line.box.holds_centre(other.box) for other in plain.within(*line.box)) >= 2
+    if scale >= WATERMARK_SIZE:
+        return bool(word.angle % 90 and _is_pale(word)) or covers or bool(named)
+    return bool(word.angle % 90) and _is_pale(word) and (repeats > 2 or bool(named) or (covers and scale > 1.2))
+
+
+def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list[Word]]:
+    """The count that runs down the margin of a pleading, a bill or a manuscript; and the other words."""
+    numbers = [word for word in words if word.box.x1 < LEFT_MARGIN * frame.width and word.text.isdecimal()]
+    if len(numbers) < 3:
+        return [], words
+    edge = min((word.box.x0 for word in words if not word.text.isdecimal() and not word.angle), default=0.0)
+    column = sorted((word for word in numbers if word.box.x1 < edge and len(word.text) < 5), key=lambda w: w.box.y0)
+    steps = {int(lower.text) - int(upper.text) for upper, lower in pairwise(column)}
+    if steps not in ({1}, {5}) or len(column) * max(steps) < NUMBERED_LINES:
+        return [], words
+    nearby = Nearby(words)
+    rows = [sorted(nearby.within(edge, n.box.cy, frame.x1, n.box.cy), key=lambda w: w.box.x0) for n in column]
+    rows = [row for row in rows if row]
+    tabbed = sum(any(b.box.x0 - a.box.x1 > 1.5 * a.size for a, b in pairwise(row)) for row in rows)
+    running = sum(len(row) > 4 and row[0].text[0].islower() for row in rows)
+    if running <= RUN_ON_SHARE * len(rows) or tabbed > len(rows) / 4:
+        return [], words
+    lines = [Line([word]) for word in column]
+    return [Region.of(lines, ElementType.PAGE_NUMBER, "line_numbers")], _without(words, lines)
+
+
+def _without(words: list[Word], lines: list[Line]) -> list[Word]:
+    taken = {id(word) for line in lines for word in line.words}
+    return [word for word in words if id(word) not in taken]
