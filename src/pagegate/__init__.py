@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pagegate.api.parsing import parse as parse
     from pagegate.api.parsing import parse_all as parse_all
+    from pagegate.api.stream import Answer as Answer
+    from pagegate.api.stream import download as download
+    from pagegate.api.stream import submit as submit
+    from pagegate.api.stream import subscribe as subscribe
+    from pagegate.api.stream import wait as wait
+    from pagegate.exports.chunks import to_chunks as to_chunks
     from pagegate.exports.markdown import to_markdown as to_markdown
     from pagegate.schemas.base import PagegateError as PagegateError
     from pagegate.schemas.document import Document as Document
+    from pagegate.schemas.events import DocumentWithdrawn as DocumentWithdrawn
     from pagegate.schemas.options import Metadata as Metadata
+    from pagegate.settings import Settings as Settings
 
 __version__ = "0.1.0"
 
@@ -23,6 +31,14 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 _HOMES = {
     "parse": "api.parsing",
     "parse_all": "api.parsing",
+    "submit": "api.stream",
+    "wait": "api.stream",
+    "subscribe": "api.stream",
+    "download": "api.stream",
+    "Answer": "api.stream",
+    "to_chunks": "exports.chunks",
+    "DocumentWithdrawn": "schemas.events",
+    "Settings": "settings",
     "to_markdown": "exports.markdown",
     "PagegateError": "schemas.base",
     "Document": "schemas.document",

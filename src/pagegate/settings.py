@@ -1,14 +1,29 @@
 """What a process is told through `PAGEGATE_*` environment variables."""
 
+import json
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+SECRET_OPTION = re.compile(r"password|secret|passphrase|\.pem$|oauthbearer\.config")
+"""The librdkafka settings whose values must stay out of logs."""
+
+
+def _from_json(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+def _from_commas(value: object) -> object:
+    return re.findall(r"[^\s,\[\]\"']+", value) if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="PAGEGATE_", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(
+        env_prefix="PAGEGATE_", env_ignore_empty=True, extra="ignore", hide_input_in_errors=True
+    )
 
     policy: Path | None = Field(None, description="The policy file. Without one, the built-in default applies.")
     models: Path | None = Field(None, description="A folder of models, used instead of the download cache.")
@@ -22,7 +37,14 @@ class Settings(BaseSettings):
     page_memory_mb: int = Field(3072, gt=0, description="Resident memory at which a page's process is killed.")
 
     kafka_bootstrap: str | None = Field(None, description="The brokers, as host:port with commas between.")
-    kafka_options: dict[str, str | int | bool] = Field(
+    kafka_tls: bool | None = Field(None, description="Whether to use TLS. By default, if a user or a CA is given.")
+    kafka_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the system's, as PEM.")
+    kafka_username: str | None = Field(None, description="The SASL user.")
+    kafka_password: SecretStr | None = Field(None, description="That user's password.")
+    kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = Field(
+        "SCRAM-SHA-512", description="How that user logs in."
+    )
+    kafka_options: Annotated[dict[str, str | int | bool], NoDecode, BeforeValidator(_from_json)] = Field(
         default_factory=dict, repr=False, description="Any librdkafka settings, as a JSON object, for every client."
     )
     topic_prefix: str = Field("pagegate", pattern=r"^[\w.-]+$", description="Starts every topic's and group's name.")
@@ -33,11 +55,27 @@ class Settings(BaseSettings):
     ready_file: Path | None = Field(None, description="A worker creates it once it has joined its groups.")
 
     s3_endpoint: str | None = Field(None, description="The object store's URL.")
-    s3_access_key: str | None = None
-    s3_secret_key: SecretStr | None = None
-    s3_region: str = "us-east-1"
+    s3_access_key: str | None = Field(None, description="Without it, the usual chain of credentials is tried.")
+    s3_secret_key: SecretStr | None = Field(None, description="That key's secret.")
+    s3_region: str = Field("us-east-1", description="The region that requests are signed for.")
+    s3_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the public ones, as PEM.")
     s3_bucket: str = Field("pagegate", description="Where sources, artifacts and results are kept.")
-    allowed_buckets: list[str] = Field(default_factory=list, description="Others that an arrival may point into.")
+    allowed_buckets: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = Field(
+        default_factory=list, description="Other buckets that an arrival may point into, with commas between."
+    )
+
+    schema_registry_url: str | None = Field(
+        None, pattern=r"^https?://[^@]+$", description="A Confluent-compatible registry, whose IDs are then used."
+    )
+    schema_registry_username: str | None = Field(None, description="The user or API key, for basic authentication.")
+    schema_registry_password: SecretStr | None = Field(None, description="That user's password.")
+    schema_registry_ca_file: FilePath | None = Field(None, description="The registry's authority, as PEM.")
+
+    metrics_port: int | None = Field(None, gt=0, lt=65536, description="Where a worker serves metrics and probes.")
+    metrics_host: str = Field("127.0.0.1", description="The address that it listens on.")
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = Field(
+        "info", description="At `debug`, a worker logs each page as well as each document."
+    )
 
     clamd: str | None = Field(
         None,
@@ -53,3 +91,8 @@ class Settings(BaseSettings):
 
     def topic(self, name: str) -> str:
         return f"{self.topic_prefix}.{name}"
+
+    def secrets(self) -> list[str]:
+        """The values that no log or message may show."""
+        options = [str(value) for name, value in self.kafka_options.items() if SECRET_OPTION.search(name)]
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)] + options

@@ -19,6 +19,7 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.client import request_id
 from pagegate.streams.kafka.commit import Ownership
 from pagegate.streams.kafka.handlers import DEATHS
+from pagegate.streams.kafka.meter import Meter
 
 SABOTAGE = Path(__file__).with_name("sabotage")
 
@@ -142,7 +143,10 @@ def test_the_broker_refuses_the_commit_of_an_earlier_generation(stream):
     producer, consumer = clients.producer(settings, transactional_id="late"), clients.consumer(settings, "late")
     producer.init_transactions(60)
     consumer.subscribe(
-        [topic], on_assign=lambda _, partitions: held.append(Ownership(consumer, producer, partitions, 60))
+        [topic],
+        on_assign=lambda _, partitions: held.append(
+            Ownership(consumer, producer, partitions, 60, Meter("test", bool, bool))
+        ),
     )
     eventually(lambda: consumer.poll(0.1) or held)
     consumer.close()

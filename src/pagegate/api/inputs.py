@@ -23,5 +23,5 @@ def paths_of(sources: StrPath | Iterable[StrPath]) -> list[Path]:
 
 def readings(ocr: OcrMode | None, languages: str | Sequence[str] | None) -> list[Reading]:
     listed = languages.split(",") if isinstance(languages, str) else languages or ()
-    codes = [code.strip().lower() for code in listed if code.strip()]
+    codes = [code.strip() for code in listed if code.strip()]
     return [Reading(ocr=ocr, languages=codes or None)] if ocr or codes else []

@@ -7,7 +7,23 @@ from typing import Annotated
 import typer
 
 from pagegate import ONE_THREAD, __version__
-from pagegate.cli import cite, compare, evaluate, export, gold, models, parse, replay, run, submit, up, withdraw
+from pagegate.cli import (
+    cite,
+    compare,
+    doctor,
+    evaluate,
+    export,
+    gold,
+    models,
+    parse,
+    replay,
+    run,
+    schemas,
+    submit,
+    up,
+    watch,
+    withdraw,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(parse.parse)
@@ -15,6 +31,9 @@ app.command()(up.up)
 app.command()(submit.submit)
 app.command()(run.run)
 app.command()(run.setup)
+app.command()(watch.watch)
+app.command()(doctor.doctor)
+app.command()(schemas.schemas)
 app.command()(replay.replay)
 app.command()(withdraw.withdraw)
 app.command()(withdraw.access)

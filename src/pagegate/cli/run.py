@@ -1,6 +1,5 @@
 """`pagegate run` and `pagegate setup`."""
 
-import logging
 import signal
 import threading
 from typing import Annotated
@@ -14,12 +13,13 @@ def run(
 ) -> None:
     """Work stages of the stream until stopped. Kafka and the store come from PAGEGATE_* variables."""
     stop = stop_on_signal()
+    from pagegate.connectors.logs import log_as_json
     from pagegate.settings import Settings
     from pagegate.streams.kafka.serve import serve
     from pagegate.streams.topology import STAGES
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    serve(STAGES if stages == ["all"] else dict.fromkeys(map(stage_name, stages)), workers, Settings(), stop)
+    log_as_json(settings := Settings())
+    serve(STAGES if stages == ["all"] else dict.fromkeys(map(stage_name, stages)), workers, settings, stop)
 
 
 def setup() -> None:

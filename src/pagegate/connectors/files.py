@@ -63,11 +63,15 @@ def document_id(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
 
 
+def name_of(path: Path) -> str:
+    return os.fsencode(path.name).decode(errors="replace")
+
+
 def announce(path: Path, blob: BlobRef, metadata: Metadata, readings: list[Reading]) -> DocumentArrived:
     return DocumentArrived(
         arrival_id=uuid.uuid4().hex,
         document_id=document_id(path),
-        name=os.fsencode(path.name).decode(errors="replace"),
+        name=name_of(path),
         blob=blob,
         arrived_at=datetime.now(UTC),
         metadata=metadata,

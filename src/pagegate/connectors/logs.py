@@ -7,12 +7,18 @@ logged without its message, which often quotes the input, and every configured s
 import json
 import logging
 import re
+import sys
 import traceback
 from collections.abc import Iterable
+from contextvars import ContextVar
 from datetime import UTC, datetime
 
-FIELDS = ("trace_id", "stage", "page", "status", "codes", "seconds")
+from pagegate.settings import Settings
+
+FIELDS = ("trace_id", "stage", "page", "status", "codes", "seconds", "traceback")
 """What a call may add with `extra`. Anything else is left out."""
+TRACE_ID: ContextVar[str | None] = ContextVar("trace_id", default=None)
+"""That of the event which this thread is working on. Every line that it logs meanwhile has it."""
 MASK = "***"
 SHORTEST_SECRET = 4
 """Masking anything shorter would garble ordinary words and give the secret away by doing so."""
@@ -42,6 +48,7 @@ class JsonFormatter(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": masked(record.getMessage(), self._secrets),
+            **({"trace_id": trace_id} if (trace_id := TRACE_ID.get()) else {}),
             **{name: value for name in FIELDS if (value := getattr(record, name, None)) is not None},
         }
         if record.exc_info and record.exc_info[1]:
@@ -49,10 +56,11 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(line, default=str)
 
 
-def log_as_json(level: str, secrets: Iterable[str]) -> None:
+def log_as_json(settings: Settings) -> None:
     """Sends this process's logs to standard error. Libraries stay at warnings, since their debug lines quote data."""
     handler = logging.StreamHandler()
-    handler.setFormatter(JsonFormatter(secrets))
+    handler.setFormatter(JsonFormatter(settings.secrets()))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    logging.getLogger("pagegate").setLevel(level.upper())
+    logging.getLogger("pagegate").setLevel(settings.log_level.upper())
     logging.captureWarnings(True)
+    sys.excepthook = lambda *failure: logging.critical("The process failed", exc_info=failure)

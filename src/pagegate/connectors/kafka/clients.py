@@ -68,9 +68,25 @@ def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None,
         "logger": log,
         **COMMON,
         **(defaults or {}),
+        **_security(settings),
         **settings.kafka_options,
         **{name.replace("_", "."): value for name, value in required.items()},
     }
+
+
+def _security(settings: Settings) -> dict[str, str]:
+    """A password goes out without TLS only if the operator has turned TLS off."""
+    user, authority = settings.kafka_username, settings.kafka_ca_file
+    if bool(user) != bool(settings.kafka_password):
+        raise PagegateError("PAGEGATE_KAFKA_USERNAME and PAGEGATE_KAFKA_PASSWORD go together.")
+    tls = bool(user or authority) if settings.kafka_tls is None else settings.kafka_tls
+    config = {"security.protocol": ("SASL_" if user else "") + ("SSL" if tls else "PLAINTEXT")}
+    if authority:
+        config["ssl.ca.location"] = str(authority)
+    if user and settings.kafka_password:
+        config["sasl.mechanism"], config["sasl.username"] = settings.kafka_sasl_mechanism, user
+        config["sasl.password"] = settings.kafka_password.get_secret_value()
+    return config
 
 
 def producer(settings: Settings, on_delivery: Callable[..., None] | None = None, **required: Any) -> Producer:
@@ -84,8 +100,8 @@ def consumer(settings: Settings, group: str, **required: Any) -> Consumer:
     return _open(Consumer, client_config(settings, CONSUMER, **required))
 
 
-def admin(settings: Settings) -> AdminClient:
-    return _open(AdminClient, client_config(settings))
+def admin(settings: Settings, defaults: Mapping[str, Any] | None = None) -> AdminClient:
+    return _open(AdminClient, client_config(settings, defaults))
 
 
 def _open(kind: Callable[[dict[str, Any]], Client], config: dict[str, Any]) -> Client:

@@ -9,6 +9,8 @@ from typing import Any
 import fastavro
 
 from pagegate.connectors.kafka.records import Outgoing
+from pagegate.connectors.kafka.registry import Registry, registry_for
+from pagegate.connectors.kafka.trace import trace_of
 from pagegate.schemas.avro import Known, known_schemas
 from pagegate.schemas.base import Model
 from pagegate.schemas.events import EVENTS
@@ -26,19 +28,27 @@ class UndecodableError(Exception):
 
 
 class Codec:
-    """Uses the package's own table of IDs. A registry overrides `schema_id` and `schema_by_id`."""
+    """Uses the registry's IDs, or without one the package's own table."""
 
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry | None = None) -> None:
+        self._registry = registry
         self._by_id = {known.id: known for known in known_schemas()}
         self._by_fingerprint = {known.fingerprint.encode(): known for known in known_schemas()}
         self._current = {known.name: known for known in known_schemas()}
 
     def schema_id(self, known: Known) -> int:
-        return known.id
+        return self._registry.id_of(known) if self._registry else known.id
+
+    def register(self) -> None:
+        """Gets every ID now, so that no later `encode` depends on the registry."""
+        for name in MODELS:
+            self.schema_id(self._current[name])
 
     def schema_by_id(self, schema_id: int) -> Any:
         """The parsed schema."""
-        if schema_id not in self._by_id:
+        if self._registry and (schema := self._registry.record_schema(schema_id)):
+            return schema
+        if self._registry or schema_id not in self._by_id:
             raise UndecodableError(f"no schema has the ID {schema_id}")
         return _parsed(self._by_id[schema_id])
 
@@ -51,7 +61,8 @@ class Codec:
         return value.getvalue(), {FINGERPRINT_HEADER: known.fingerprint.encode()}
 
     def record(self, topic: str, key: str, event: Model, partition: int = -1) -> Outgoing:
-        return Outgoing(topic, key.encode(), *self.encode(event), partition)
+        (value, headers), trace = self.encode(event), trace_of(event)
+        return Outgoing(topic, key.encode(), value, headers | trace.headers, partition, trace)
 
     def decode(self, value: bytes, headers: Mapping[str, bytes] | None = None) -> Model:
         if len(value) < FRAME.size or value[0] != 0:
@@ -70,7 +81,7 @@ class Codec:
 
 
 def codec_for(settings: Settings) -> Codec:
-    return Codec()
+    return Codec(registry_for(settings))
 
 
 @cache

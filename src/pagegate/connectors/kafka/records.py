@@ -5,6 +5,8 @@ from typing import Self
 
 from confluent_kafka import Message, Producer
 
+from pagegate.connectors.kafka.trace import Trace
+
 
 @dataclass(frozen=True, slots=True)
 class Incoming:
@@ -37,6 +39,8 @@ class Outgoing:
     headers: dict[str, bytes] = field(default_factory=dict)
     partition: int = -1
     """-1 leaves it to the key."""
+    trace: Trace | None = None
+    """For the log and the metrics, once the record is committed."""
 
     def send(self, producer: Producer) -> None:
         while True:

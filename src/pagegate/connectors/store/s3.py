@@ -1,24 +1,20 @@
 """The object store on S3, through calls that every S3 server has."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from urllib.parse import urlsplit
 
-import certifi
 import urllib3
 from minio import Minio
 from minio.error import MinioException, S3Error
 
+from pagegate.connectors.http import http_pool
 from pagegate.connectors.store import describe, verified
+from pagegate.connectors.store.credentials import credentials_for
 from pagegate.processors.contract import BlobMissingError, StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
-
-TIMEOUT = urllib3.Timeout(connect=5, read=30)
-RETRIES = urllib3.Retry(total=2, backoff_factor=0.1, status_forcelist=(500, 502, 503, 504))
-"""Enough for a dropped connection. Callers wait out anything longer."""
 
 REFUSED = (400, 403, 404, 405, 414)
 LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict"}
@@ -35,14 +31,12 @@ def s3_client(settings: Settings) -> Minio:
             "PAGEGATE_S3_ENDPOINT must be the object store's URL, such as https://s3.example.org. "
             "After `pagegate up --dir DIR`, load its settings with: set -a; . DIR/env; set +a"
         )
-    authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
     return Minio(
         endpoint.netloc,
-        access_key=settings.s3_access_key,
-        secret_key=settings.s3_secret_key and settings.s3_secret_key.get_secret_value(),
+        credentials=credentials_for(settings),
         secure=endpoint.scheme == "https",
         region=settings.s3_region,
-        http_client=urllib3.PoolManager(timeout=TIMEOUT, retries=RETRIES, maxsize=8, ca_certs=authorities),
+        http_client=http_pool(settings.s3_ca_file),
     )
 
 
@@ -83,15 +77,25 @@ class S3Store:
                 assert found.object_name and found.last_modified
                 yield found.object_name, found.last_modified
 
+    def tag(self, ref: BlobRef) -> str:
+        with self._reading(ref) as bucket:
+            return self.client.stat_object(bucket, ref.key).etag or ""
+
+    def tags(self, bucket: str, prefix: str) -> Iterator[tuple[str, str]]:
+        """Every key under the prefix in a producer's bucket, with its tag."""
+        with self._available():
+            for found in self.client.list_objects(bucket, prefix, recursive=True):
+                yield found.object_name or "", found.etag or ""
+
     def delete(self, key: str) -> None:
         with self._available():
             self.client.remove_object(self.bucket, key)
 
-    def check(self) -> None:
-        """Raises `StoreUnavailableError` unless our own bucket can be read."""
+    def check(self, bucket: str | None = None) -> None:
+        """Raises `StoreUnavailableError` unless that bucket, or our own, can be read."""
         with self._available():
             try:
-                self.client.get_object(self.bucket, "never-written").close()
+                self.client.get_object(bucket or self.bucket, "never-written").close()
             except S3Error as error:
                 if error.code != "NoSuchKey":
                     raise

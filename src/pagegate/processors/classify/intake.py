@@ -85,10 +85,10 @@ def _is_cut_off(data: bytes, media_type: str) -> bool:
     if media_type == "image/jpeg":
         # An embedded thumbnail has an end marker too, but that comes before the last scan starts.
         return data.rfind(b"\xff\xd9") < data.find(b"\xff\xda", max(data.rfind(b"\xff\xd8\xff"), 0))
-    return _is_cut_tiff(data)
+    return is_cut_tiff(data)
 
 
-def _is_cut_tiff(data: bytes) -> bool:
+def is_cut_tiff(data: bytes) -> bool:
     """A TIFF has no end marker: it is whole if each page's directory and pixels lie within it."""
     from PIL import ImageSequence, TiffImagePlugin
 

@@ -39,9 +39,10 @@ Verdict = DocumentAccepted | DocumentQuarantined | DocumentSkipped | DocumentWit
 
 
 def set_up(settings: Settings) -> None:
-    """Creates the topics and the bucket, where they are missing."""
+    """Creates the topics, the bucket and the registry's subjects, where they are missing."""
     clients.create_topics(settings, {settings.topic(name): config for name, config in topology.TOPICS.items()})
     S3Store(settings).create_bucket()
+    codec_for(settings).register()
 
 
 def request_id(verdict: Verdict) -> str | None:

@@ -18,6 +18,7 @@ from functools import partial
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.progress import BATCH_EVENTS, Progress
 
 BATCH_SECONDS = 0.25
@@ -28,9 +29,9 @@ class Ownership:
     """A worker's hold on its partitions, for one generation of the group."""
 
     def __init__(
-        self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition], seconds: float
+        self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition], seconds: float, meter: Meter
     ) -> None:
-        self._producer = producer
+        self._producer, self._meter = producer, meter
         self._seconds = seconds
         self._generation = consumer.consumer_group_metadata()
         self.progress = {
@@ -81,7 +82,9 @@ class Ownership:
             for where in self._moved
         ]
         if offsets:
+            began = time.monotonic()
             _within(self._seconds, partial(self._transact, self._outputs, offsets))
+            self._meter.committed(self._outputs, time.monotonic() - began)
         self._outputs, self._moved, self._finished, self._due = [], set(), 0, float("inf")
 
     def _transact(self, outputs: list[Outgoing], offsets: list[TopicPartition]) -> None:

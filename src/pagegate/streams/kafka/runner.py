@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from pagegate.connectors import metrics
 from pagegate.connectors.kafka.codec import UndecodableError
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.policy import Policy
@@ -60,7 +61,9 @@ class Runner:
                     raise outcome.value
                 result: Result = outcome.value
                 return result
-            log.warning("%s failed on an event: %s", self._stage, _reason(outcome).code)
+            code, detail = _reason(outcome).code, "" if isinstance(outcome, Blocked) else outcome.detail
+            log.warning("%s failed on an event: %s", self._stage, code, extra={"traceback": detail or None})
+            metrics.FAILURES.labels(self._stage, code).inc()
             self.proven = False
         self.prove()
         raise WorkFailedError(_reason(outcome))

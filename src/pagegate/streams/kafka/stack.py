@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pagegate.connectors.models import provide
-from pagegate.connectors.services.local import LocalServices, write_private
+from pagegate.connectors.services.local import LOOPBACK, LocalServices, listens, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
 from pagegate.streams.kafka.client import set_up
@@ -18,7 +18,14 @@ from pagegate.streams.topology import STAGES
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
 LANGUAGES = ("en", "ko", "ru")
 """Workers never download, so these are fetched before they start. `pagegate models pull` adds others."""
-SHARED = ("PAGEGATE_TOPIC_PREFIX", "PAGEGATE_S3_BUCKET", "PAGEGATE_POLICY", "PAGEGATE_MODELS")
+SHARED = (
+    "PAGEGATE_TOPIC_PREFIX",
+    "PAGEGATE_S3_BUCKET",
+    "PAGEGATE_POLICY",
+    "PAGEGATE_MODELS",
+    "PAGEGATE_ALLOWED_BUCKETS",
+    "PAGEGATE_SCHEMA_REGISTRY_URL",
+)
 """Settings that go into the env file if they are set, since a client or an added worker must agree on them."""
 
 
@@ -34,8 +41,10 @@ def run_stack(
         on_exit.callback(env_file.unlink, missing_ok=True)
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
         os.environ.update(env)
-        set_up(Settings())
+        set_up(settings := Settings())
         ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
+        if not settings.schema_registry_url:
+            env["PAGEGATE_SCHEMA_LOOKUP_URL"] = _start_lookup(services)
         for name, file in ready.items():
             services.supervisor.wait_until(file.exists, name)
         write_private(env_file, "".join(f"{name}={shlex.quote(value)}\n" for name, value in env.items()))
@@ -49,5 +58,13 @@ def start_worker(services: LocalServices, name: str, stage: str, children: int) 
     ready = services.folder / f".{name}.ready"
     ready.unlink(missing_ok=True)
     command = [*PAGEGATE, "run", stage, "--workers", str(children)]
-    services.supervisor.start(Program(name, command, {"PAGEGATE_READY_FILE": str(ready)}))
+    own = {"PAGEGATE_READY_FILE": str(ready), "PAGEGATE_METRICS_PORT": str(services.port(name))}
+    services.supervisor.start(Program(name, command, own))
     return ready
+
+
+def _start_lookup(services: LocalServices) -> str:
+    port = services.port("schemas")
+    services.supervisor.start(Program("schemas", [*PAGEGATE, "schemas", "--port", str(port)]))
+    services.supervisor.wait_until(lambda: listens(port), "The schema look-up")
+    return f"http://{LOOPBACK}:{port}"

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 
@@ -19,6 +20,7 @@ from pagegate.streams.kafka.commit import Ownership
 from pagegate.streams.kafka.handlers import Handler, answer, open_handler
 from pagegate.streams.kafka.inbox import Inbox
 from pagegate.streams.kafka.join import Join
+from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.runner import AbandonedError, Runner
 from pagegate.streams.topology import BULK, STAGES
 
@@ -61,6 +63,7 @@ class Worker:
         self._tasks: dict[Future[list[Outgoing]], Task] = {}
         self._assignment: Assignment | None = None
         self._raised: Exception | None = None
+        self.meter = Meter(stage, lambda: self.ready, lambda: self.paused is not None)
 
     @property
     def ready(self) -> bool:
@@ -81,6 +84,7 @@ class Worker:
                     self._session(proofs)
                 except KafkaException as error:
                     log.warning("%s joins its group anew after: %s", self.stage, error.args[0].str())
+                    self.meter.rejoined()
                     self._stop.wait(0.5)
         finally:
             for runner in self._runners:
@@ -96,6 +100,7 @@ class Worker:
         )
         producer.init_transactions(self._settings.session_seconds)
         while wait(proofs, IDLE_POLL_SECONDS).not_done:
+            self.meter.beat()
             if self._stop.is_set():
                 return
         for proof in proofs:
@@ -137,6 +142,7 @@ class Worker:
         return callback
 
     def _turn(self, consumer: Consumer) -> None:
+        self.meter.beat()
         if self._tasks:
             wait(self._tasks, BUSY_POLL_SECONDS, FIRST_COMPLETED)
             self._collect()
@@ -178,7 +184,8 @@ class Worker:
             deaths = assignment.ownership.of(event).deaths(event.offset)
             assignment.ownership.start(event)
             runner.abandon.clear()
-            future = self._threads.submit(answer, self.stage, assignment.handler, event, runner, deaths)
+            work = partial(answer, self.stage, assignment.handler, event, runner, deaths)
+            future = self._threads.submit(self.meter.measured, event, work)
             self._tasks[future] = Task(event, runner, alone=deaths > 0)
 
     def _may_start(self, event: Incoming) -> bool:
@@ -212,7 +219,7 @@ class Worker:
     def _take(self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition]) -> None:
         if self._raised:
             return
-        ownership = Ownership(consumer, producer, partitions, self._settings.session_seconds)
+        ownership = Ownership(consumer, producer, partitions, self._settings.session_seconds, self.meter)
         handler = open_handler(self.stage, self._settings, partitions)
         consumer.assign(ownership.positions())
         inbox = Inbox(consumer, partitions, lambda topic: topic.endswith(BULK))

@@ -1,0 +1,107 @@
+"""`pagegate doctor`."""
+
+import difflib
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import typer
+
+from pagegate.cli import common
+
+if TYPE_CHECKING:
+    from pagegate.settings import Settings
+
+Check = Callable[["Settings"], str]
+FOR_CLIENTS = {"PAGEGATE_SCHEMA_LOOKUP_URL", "PAGEGATE_REVIEW_URL"}
+"""What `pagegate up` writes for other programs to read."""
+
+
+def doctor() -> None:
+    """Check the settings, the models and the services, and say how to mend what is wrong. Exits 1 if anything is."""
+    from pagegate.settings import Settings
+    from pagegate.streams.kafka import checkup
+
+    settings = Settings()
+    # The checks of one chain build on each other, so the first that fails ends it.
+    chains: list[dict[str, Check]] = [
+        {"settings": _names},
+        {"policy": _policy},
+        {"models": _models, "reading": _reading},
+    ]
+    if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
+        chains.append({"kafka": checkup.broker, "topics": checkup.topics, "workers": checkup.workers})
+        chains.append({"store": checkup.store, "buckets": checkup.allowed_buckets})
+    if settings.schema_registry_url:
+        chains.append({"registry": checkup.registry})
+    passed = [all(_run(name, check, settings) for name, check in chain.items()) for chain in chains]
+    if not streaming:
+        typer.echo("No Kafka or store is set, and `parse` needs neither. `pagegate up --dir DIR` starts both.")
+    raise typer.Exit(0 if all(passed) else 1)
+
+
+def _run(name: str, check: Check, settings: "Settings") -> bool:
+    from confluent_kafka import KafkaException
+
+    from pagegate.connectors.logs import masked
+    from pagegate.schemas.base import PagegateError
+
+    try:
+        passed, said = True, check(settings)
+    except (PagegateError, OSError, KafkaException) as error:
+        passed, said = False, str(error)
+    mark = typer.style("ok  ", fg="green") if passed else typer.style("FAIL", fg="red")
+    typer.echo(f"{mark}  {name:<9} {common.printable(' '.join(masked(said, settings.secrets()).split()))}")
+    return passed
+
+
+def _names(settings: "Settings") -> str:
+    """A misspelt variable is otherwise passed over in silence."""
+    from pagegate.schemas.base import PagegateError
+
+    known = {f"PAGEGATE_{name.upper()}" for name in type(settings).model_fields} | FOR_CLIENTS
+    given = sorted(name for name in os.environ if name.upper().startswith("PAGEGATE_"))
+    problems = [
+        f"{name} is not a setting."
+        + "".join(f" Is it {near}?" for near in difflib.get_close_matches(name, known, 1, 0.8))
+        for name in given
+        if name.upper() not in known
+    ]
+    if problems:
+        raise PagegateError(" ".join(problems))
+    return f"{common.count(len(given), 'variable')} set"
+
+
+def _policy(settings: "Settings") -> str:
+    from pagegate.schemas.policy import load_policy
+
+    return f"{settings.policy or 'the default'}, revision {load_policy(settings.policy).revision}"
+
+
+def _models(settings: "Settings") -> str:
+    from pagegate.connectors import models
+    from pagegate.connectors.ocr import InstalledEngines
+    from pagegate.schemas.base import PagegateError
+
+    engines = InstalledEngines(settings)
+    found = {language: engines.recognizer(language, None) for language in models.RECOGNIZERS}
+    if lacking := [language for language, engine in found.items() if not engine]:
+        raise PagegateError(f"No OCR engine reads {', '.join(lacking)}. Run `pagegate models pull`.")
+    return ", ".join(f"{language} by {engine.name}" for language, engine in found.items() if engine)
+
+
+def _reading(settings: "Settings") -> str:
+    """In a sandbox, as a worker does, since a library that does not suit the CPU crashes rather than raises."""
+    import pymupdf
+
+    from pagegate.api.parsing import parse
+    from pagegate.schemas.base import PagegateError
+
+    sentence = "Check the pump before the line starts."
+    page = pymupdf.open().new_page(width=300, height=100)
+    page.insert_text((20, 50), sentence, fontsize=14)
+    document = parse(page.get_pixmap(dpi=200).tobytes("png"), languages="en", workers=1)
+    if not any(sentence in element.text for element in document.elements):
+        why = document.reasons[0].message if document.reasons else "Its text came out wrong."
+        raise PagegateError(f"A scanned test page was not read. {why} Try PAGEGATE_OCR_RUNTIME=onnxruntime.")
+    return "a scanned test page was read right"

@@ -1,0 +1,57 @@
+"""What may be logged and counted of an event: its trace ID and outcome, and nothing from its document."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pagegate.schemas import events
+from pagegate.schemas.base import Model
+
+TRACE_HEADER = "pagegate.trace"
+LONGEST_ID = 128
+"""Producers choose the ID, and it is repeated in every header and log line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    trace_id: str | None = None
+    """The ID of the arrival, action or replay that the event goes back to."""
+    page: int | None = None
+    status: str | None = None
+    """For a verdict: accepted, quarantined, withdrawn or skipped."""
+    codes: tuple[str, ...] = ()
+    arrived_at: datetime | None = None
+
+    @property
+    def headers(self) -> dict[str, bytes]:
+        return {TRACE_HEADER: self.trace_id.encode()} if self.trace_id else {}
+
+
+def trace_of(event: Model) -> Trace:
+    match event:
+        case events.DocumentArrived():
+            return Trace(event.arrival_id[:LONGEST_ID])
+        case events.OperatorAction():
+            return Trace(event.action_id[:LONGEST_ID])
+        case events.PageEvent():
+            return Trace(event.job.arrival.arrival_id[:LONGEST_ID], event.page or None)
+        case events.DocumentAssembled() | events.RerunRequested():
+            return Trace(event.job.arrival.arrival_id[:LONGEST_ID])
+        case events.DocumentAccepted():
+            return _verdict("accepted", event.arrival, event.cause, ())
+        case events.DocumentQuarantined():
+            codes = tuple(sorted({str(reason.code) for reason in event.reasons}))
+            return _verdict("quarantined", event.arrival, event.cause, codes)
+        case events.DocumentWithdrawn():
+            return Trace(event.request_id[:LONGEST_ID], status="withdrawn")
+        case events.DocumentSkipped():
+            return Trace(event.request_id[:LONGEST_ID], status="skipped", codes=(event.outcome,))
+    return Trace()
+
+
+def _verdict(status: str, arrival: events.DocumentArrived | None, cause: str, codes: tuple[str, ...]) -> Trace:
+    """An approval days later is no measure of the stream's speed, so only an arrival's own verdict is timed."""
+    if arrival is None:
+        return Trace(status=status, codes=codes)
+    return Trace(
+        arrival.arrival_id[:LONGEST_ID], None, status, codes, arrival.arrived_at if cause == "arrival" else None
+    )
