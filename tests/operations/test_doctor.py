@@ -1,0 +1,45 @@
+import os
+import subprocess
+
+import pytest
+from servers import http_server
+from stack import PAGEGATE
+
+from pagegate.schemas.base import PagegateError
+from pagegate.settings import Settings
+from pagegate.streams.kafka import checkup
+
+
+def test_doctor_names_each_fault_with_its_remedy(stack, tmp_path):
+    (policy := tmp_path / "policy.yaml").write_text("limits: {max_pags: 3}")
+    wrong = {"PAGEGATE_TOPIC_PREFIX": "absent", "PAGEGATE_S3_BUCKET": "absent", "PAGEGATE_PAGE_SECOND": "9"}
+    report = stack.command("doctor", **wrong, PAGEGATE_POLICY=str(policy))
+    failed = {line.split()[1]: line for line in report.stdout.splitlines() if line.startswith("FAIL")}
+    assert (report.returncode, report.stderr) == (1, "")
+    assert "Is it PAGEGATE_PAGE_SECONDS?" in failed["settings"] and "max_pags" in failed["policy"]
+    assert "pagegate setup" in failed["topics"] and "pagegate setup" in failed["store"]
+    assert "kafka" not in failed
+
+
+def test_a_stage_without_a_worker_and_a_bucket_that_is_not_there_are_found(deploy):
+    settings = deploy(PAGEGATE_ALLOWED_BUCKETS="absent").settings
+    with pytest.raises(PagegateError, match="pagegate run classify extract ocr"):
+        checkup.workers(settings)
+    with pytest.raises(PagegateError, match=r"absent: .*NoSuchBucket"):
+        checkup.allowed_buckets(settings)
+
+
+def test_a_store_that_ignores_conditions_is_found():
+    with http_server(lambda *_: (200, ""), ETag='"1"') as server, pytest.raises(PagegateError, match="If-Match"):
+        checkup.store(Settings(s3_endpoint=server.url, s3_access_key="any", s3_secret_key="any"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("KAFKA_OPTIONS", '{"sasl.password": "hunter22"'), ("KAFKA_CA_FILE", "absent.pem"), ("METRICS_PORT", "http")],
+)
+def test_a_setting_that_cannot_be_read_is_named_and_not_shown(name, value):
+    env = os.environ | {f"PAGEGATE_{name}": value}
+    done = subprocess.run([*PAGEGATE, "doctor"], env=env, capture_output=True, text=True)
+    assert done.returncode == 2 and done.stderr.startswith(f"pagegate: PAGEGATE_{name}: ")
+    assert "hunter22" not in done.stderr

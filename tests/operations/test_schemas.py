@@ -1,0 +1,70 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+from confluent_kafka.schema_registry import SchemaRegistryClient
+from confluent_kafka.schema_registry.avro import AvroSerializer
+from confluent_kafka.schema_registry.error import SchemaRegistryError
+from confluent_kafka.serialization import MessageField, SerializationContext
+from servers import StandInRegistry, http_server
+
+from pagegate.connectors.kafka.codec import FRAME, Codec, UndecodableError
+from pagegate.connectors.kafka.registry import Registry
+from pagegate.processors.contract import StoreUnavailableError
+from pagegate.schemas.avro import schema_of
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.events import DocumentArrived
+
+ARRIVAL = DocumentArrived(
+    arrival_id="a1", document_id="d1", name="a.pdf", blob=BlobRef(key="incoming/a"), arrived_at=datetime.now(UTC)
+)
+ARRIVED = SerializationContext("pagegate.documents.arrived", MessageField.VALUE)
+
+
+@pytest.fixture
+def registry():
+    stand_in = StandInRegistry()
+    with http_server(stand_in) as server:
+        stand_in.codec = lambda: Codec(Registry(server.url, None, None))
+        yield stand_in
+
+
+def test_events_carry_the_registrys_ids_and_are_read_by_them(registry):
+    value, _ = registry.codec().encode(ARRIVAL)
+    assert FRAME.unpack_from(value) == (0, 700)
+    assert registry.codec().decode(value) == ARRIVAL
+
+
+def test_an_event_from_before_the_registry_is_read_by_its_fingerprint(registry):
+    assert registry.codec().decode(*Codec().encode(ARRIVAL)) == ARRIVAL
+
+
+def test_an_unknown_or_foreign_schema_is_the_events_fault_and_an_outage_is_not(registry):
+    value, _ = registry.codec().encode(ARRIVAL)
+    registry.schemas |= {1: '"string"', 2: 'syntax = "proto3";', 3: '{"type": "record", "name": "Order", "fields": []}'}
+    for schema_id in (1, 2, 3, 4, 2**32 - 1):
+        with pytest.raises(UndecodableError):
+            registry.codec().decode(FRAME.pack(0, schema_id) + value[FRAME.size :])
+    registry.down = True
+    with pytest.raises(StoreUnavailableError, match="schema registry"):
+        registry.codec().decode(value)
+
+
+def test_a_url_that_leads_to_no_registry_condemns_no_event():
+    with http_server(lambda *_: (404, "<html>")) as server, pytest.raises(StoreUnavailableError, match="404"):
+        Codec(Registry(server.url, None, None)).decode(Codec().encode(ARRIVAL)[0])
+
+
+@pytest.mark.parametrize("options", [{}, {"auto.register.schemas": False, "use.latest.version": True}])
+def test_confluents_serializer_writes_an_arrival_through_the_lookup(stack, options):
+    lookup = SchemaRegistryClient({"url": stack.env["PAGEGATE_SCHEMA_LOOKUP_URL"]})
+    serialize = AvroSerializer(lookup, json.dumps(schema_of(DocumentArrived)), conf=options)
+    assert Codec().decode(serialize(ARRIVAL.model_dump(), ARRIVED)) == ARRIVAL
+
+
+def test_the_lookup_takes_no_new_schema(stack):
+    lookup = SchemaRegistryClient({"url": stack.env["PAGEGATE_SCHEMA_LOOKUP_URL"]})
+    with pytest.raises(SchemaRegistryError, match="read-only"):
+        AvroSerializer(lookup, '{"type": "record", "name": "Order", "fields": []}')({}, ARRIVED)
+    with pytest.raises(SchemaRegistryError, match="No schema has the ID"):
+        lookup.get_schema(999)
