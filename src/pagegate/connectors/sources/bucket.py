@@ -9,7 +9,6 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 from queue import SimpleQueue
-from urllib.parse import unquote_plus
 
 import urllib3
 from minio.error import MinioException
@@ -80,5 +79,5 @@ class BucketSource:
                     log.info("Listening for notifications")
                     for line in filter(bytes.strip, response):
                         for record in json.loads(line)["Records"] or ():
-                            self._notified.put(unquote_plus(record["s3"]["object"]["key"]))
+                            self._notified.put(record["s3"]["object"]["key"])
             time.sleep(RECONNECT_SECONDS)
