@@ -1,32 +1,29 @@
 """Where a page's tables are. Rules and alignment propose areas; the grid that each one yields is then judged."""
 
-from bisect import bisect_left
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from pagegate.processors.contract import Context
-from pagegate.processors.tables.columns import find_edges, place
 from pagegate.processors.tables.grid import Structure, find_structure
-from pagegate.processors.tables.judge import ENOUGH, PROSE_WIDTH, confidence
+from pagegate.processors.tables.judge import ENOUGH, confidence
+from pagegate.processors.tables.lookalikes import Candidate
 from pagegate.processors.tables.phrases import (
-    Line,
     Phrase,
-    font_size,
-    phrases_of,
     read_phrases,
     split_leaders,
     to_lines,
 )
+from pagegate.processors.tables.prose import page_columns
 from pagegate.processors.tables.regions import Text, alignments, extended, lattices, stacks
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import CAPTION, NOTE, TABLE_CAPTION
+from pagegate.processors.tables.wording import CAPTION, LEADER, NOTE, TABLE_CAPTION
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import Block, PageContent
+from pagegate.schemas.page import Block, PageContent, Word
 
 MOST_PAGE_COLUMNS = 4
 CAPTION_REACH = 5.0
-ROW_WHITE = 0.8
+"""In font sizes."""
 
 
 def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
@@ -35,7 +32,7 @@ def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
     if len(words) < 3:
         return []
     ruling = Ruling.of(page, words)
-    search = _Search(page, ruling, Text(read_phrases(words, ruling)))
+    search = _Search(page, ruling, Text(read_phrases(words, ruling)), leaders)
     search.run()
     blocks = []
     for table, sure in search.found:
@@ -49,105 +46,55 @@ def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
 
 
 class _Search:
-    def __init__(self, page: PageContent, ruling: Ruling, text: Text) -> None:
-        self.page, self.ruling, self.text = page, ruling, text
+    """Tries the strongest evidence first. Text that a table takes is gone for the later tries."""
+
+    def __init__(self, page: PageContent, ruling: Ruling, text: Text, leaders: list[Word]) -> None:
+        self.page, self.ruling, self.text, self.leaders = page, ruling, text, leaders
         self.found: list[tuple[Structure, float]] = []
 
     def run(self) -> None:
+        self._try_lattices()
+        for box in stacks(self.ruling, self.text):
+            self._try(extended(box, self.text, self.ruling, closed=True), ruled=True)
+        self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_PAGE_COLUMNS)
+
+    def _try_lattices(self) -> None:
         frames = list(lattices(self.ruling))
         drawn = [rule for rule in self.page.rules if rule.height > rule.width]
-        shaded = [box for box in frames if not any(box.padded(1).holds_centre(rule) for rule in drawn)]
+        shaded = {box for box in frames if not any(map(box.padded(1).holds_centre, drawn))}
         striped = list(stacks(self.ruling, self.text)) if shaded else []
         for box in frames:
             if box in shaded:  # Shading makes a lattice of only those rows that it touches.
                 box = Box.around([box, *(stack for stack in striped if stack.clipped(box).area > 0)])
             grown = extended(box, self.text, self.ruling, closed=True)
-            enters_another = any(
-                other.clipped(grown).area > other.clipped(box).area for other in frames
-            )
-            self._try(box if enters_another else grown, ruled=True)
-        for box in stacks(self.ruling, self.text):
-            self._try(extended(box, self.text, self.ruling, closed=True), ruled=True)
-        self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_PAGE_COLUMNS)
+            intrudes = grown != box and any(other.clipped(grown).area > other.clipped(box).area for other in frames)
+            self._try(box if intrudes else grown, ruled=True)
 
-    def _try(self, box: Box, ruled: bool) -> bool:
+    def _try_aligned(self, phrases: list[Phrase], depth: int) -> None:
+        for run in alignments(phrases):
+            sides = page_columns(run) if depth else []
+            for side in sides:
+                self._try_aligned(side, depth - 1)
+            if not sides:
+                box = Box.around(line.box for line in run)
+                self._try(extended(box, self.text, self.ruling, closed=False), ruled=False)
+
+    def _try(self, box: Box, ruled: bool) -> None:
         lines = to_lines(self.text.inside(box))
         if not lines or any(table.box.share_in(box) > 0.2 for table, _ in self.found):
-            return False
+            return
         table = find_structure(lines, self.ruling, box)
         inner = _without_title_and_notes(table)
         if inner != table.box and (lines := to_lines(self.text.inside(inner))):
             table = find_structure(lines, self.ruling, inner)
-        sure = confidence(table, self.page, ruled, self._captioned(table))
+        near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
+        captioned = any(TABLE_CAPTION.match(phrase.text) for phrase in near)
+        dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
+        dotted |= {round(line.box.y1) for line in lines if LEADER.search(line.text)}
+        sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted)))
         if sure >= ENOUGH:
             self.found.append((table, sure))
             self.text.take(table.box)
-        return sure >= ENOUGH
-
-    def _captioned(self, table: Structure) -> bool:
-        near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
-        return any(TABLE_CAPTION.match(phrase.text) for phrase in near)
-
-    def _try_aligned(self, phrases: list[Phrase], depth: int) -> None:
-        for run in alignments(phrases):
-            box = Box.around(line.box for line in run)
-            sides = _page_columns(run, box) if depth else []
-            if not sides:
-                self._try(extended(box, self.text, self.ruling, closed=False), ruled=False)
-            for side in sides:
-                self._try_aligned(side, depth - 1)
-
-
-def _page_columns(run: list[Line], box: Box) -> list[list[Phrase]]:
-    """The run's text on each side of a page's gutter, if one of its columns is running text."""
-    em = font_size(run)
-    if _comes_in_rows(run, em):
-        return []
-    edges = find_edges(run, [], box, em)
-    columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
-    for phrase in phrases_of(place(run, edges)):
-        columns[phrase.first].append(phrase)
-    for index, column in enumerate(columns if edges else ()):
-        if _is_running_text(column, [p for other in columns if other is not column for p in other], em):
-            left, right = ([p for other in side for p in other] for side in (columns[:index], columns[index + 1 :]))
-            return [side for side in (left, column, right) if side]
-    return []
-
-
-def _comes_in_rows(run: list[Line], em: float) -> bool:
-    """Whether white runs right across every few lines, with a fresh start under it. Columns of prose seldom agree so."""
-    gaps = [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(run)]
-    under_white = [line for line, gap in zip(run[1:], gaps, strict=True) if gap > ROW_WHITE * em]
-    fresh = sum(not any(phrase.text[0].islower() for phrase in line.phrases) for line in under_white)
-    return fresh >= max(2, len(run) / 7, 0.8 * len(under_white))
-
-
-def _is_running_text(column: list[Phrase], beside: list[Phrase], em: float) -> bool:
-    """Long lines that run on regardless of what stands beside them. In a table, a new row starts a new sentence."""
-    wide = [phrase for phrase in column if phrase.box.width > PROSE_WIDTH * em and len(phrase.words) > 3]
-    if len(wide) < max(2, len(column) / 3):
-        return False
-    width = sorted(phrase.box.width for phrase in wide)[len(wide) * 3 // 4]
-    wrapped = [
-        lower.box.cy
-        for upper, lower in pairwise(column)
-        if upper.box.width + lower.words[0].box.width > 0.9 * width
-        and len(upper.words) > 3
-        and lower.box.cy - upper.box.cy < 2.1 * em
-        and upper.text[-1] not in ".!?"
-        and not lower.text[0].isupper()
-    ]
-    if len(wrapped) < max(2, len(column) / 4):
-        return False
-
-    def mid_sentence(phrase: Phrase) -> bool:
-        at = bisect_left(wrapped, phrase.box.cy - 0.7 * em)
-        return at < len(wrapped) and wrapped[at] < phrase.box.cy + 0.7 * em
-
-    left = min((phrase.first for phrase in beside), default=0)
-    starts = [p for p in beside if p.first == left and not p.text[0].islower()]
-    long_too = sum(p.box.width > PROSE_WIDTH * em for p in beside) > len(beside) / 2
-    return long_too or sum(map(mid_sentence, starts)) > 0.35 * len(starts)
 
 
 def _without_title_and_notes(table: Structure) -> Box:

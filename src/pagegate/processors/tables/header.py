@@ -49,8 +49,8 @@ def _numbers_columns(row: Row, above: Row, closed: bool) -> bool:
     phrases = row.phrases
     if len(phrases) > 2 and [phrase.text.strip("()") for phrase in phrases] == [str(n + 1) for n in range(len(phrases))]:
         return True
-    few_above = len({phrase.first for phrase in above.phrases}) <= len(phrases) / 2
-    return few_above and len(phrases) > 2 and not closed and all(phrase.figure for phrase in phrases if phrase.first)
+    columns, columns_above = (len({phrase.first for phrase in each.phrases}) for each in (row, above))
+    return columns > max(2, 2 * columns_above - 1) and not closed and all(phrase.figure for phrase in phrases if phrase.first)
 
 
 def _closes_header(rows: list[Row], ruled: list[int]) -> bool:

@@ -52,7 +52,7 @@ def lattices(ruling: Ruling) -> Iterator[Box]:
     """Level and upright rules that meet and make cells, the smallest first."""
     if len(ruling.upright) < 2:
         return
-    rules, found = ruling.level + ruling.upright + _ties(ruling.upright), []
+    rules, found = ruling.level + ruling.upright + _ties(ruling), []
     for group in clusters(rules, TOUCH, TOUCH):
         box = Box.around(rules[index] for index in group)
         inner = box.padded(-SAME_END)
@@ -66,13 +66,14 @@ def lattices(ruling: Ruling) -> Iterator[Box]:
     yield from sorted(found, key=lambda box: box.area)
 
 
-def _ties(upright: list[Box]) -> list[Box]:
-    """A line across each set of upright rules that start and end together, as they do where a page cuts a table."""
+def _ties(ruling: Ruling) -> list[Box]:
+    """A line across upright rules that start and end together and meet no other, as where a page cuts a table."""
     sets = defaultdict[tuple[int, int], list[Box]](list)
-    for rule in upright:
+    for rule in ruling.upright:
         if rule.height > 2 * NARROWEST:
             sets[round(rule.y0), round(rule.y1)].append(rule)
-    return [Box(rules[0].x0, top, rules[-1].x1, top) for (top, _), rules in sets.items() if len(rules) > 2]
+    loose = (rules for rules in sets.values() if len(rules) > 2 and not any(map(rules[0].touches, ruling.level)))
+    return [Box(rules[0].x0, rules[0].y0, rules[-1].x1, rules[0].y0) for rules in loose]
 
 
 class _Band(Enum):
@@ -88,18 +89,33 @@ class _Band(Enum):
 
 def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
     """Level rules of one width, with rows between them."""
-    for rules in _same_width([rule for rule in ruling.level if rule.width > NARROWEST]):
+    families = _same_width([rule for rule in ruling.level if rule.width > NARROWEST])
+    for rules in families:
         left, right = min(rule.x0 for rule in rules), max(rule.x1 for rule in rules)
         boxes = [Box(left, upper.cy, right, lower.cy) for upper, lower in pairwise(rules)]
         texts = [to_lines(text.across(box)) for box in boxes]
         parted = [box.height for box, lines in zip(boxes, texts, strict=True) if any(map(_is_parted, lines))]
         bands = [(box, _band_kind(box, lines, min(parted, default=0))) for box, lines in zip(boxes, texts, strict=True)]
+        narrower = [family for family in families if family[0].width < rules[0].width - SAME_END]
+        for index, (box, kind) in enumerate(bands):
+            if kind is _Band.ROWS and any(_closes_rows(family, box, texts[index]) for family in narrower):
+                bands[index] = box, _Band.OTHER
         if len(bands) > 2 and bands[0][1] is _Band.ROWS and not texts[1] and boxes[1].height < 1.2 * boxes[0].height:
             bands[1] = boxes[1], _Band.FILLER  # A blank row under the header.
         for other, run in groupby(bands, lambda band: band[1] is _Band.OTHER):
             kept = [(box, kind) for box, kind in run if kind in (_Band.ROWS, _Band.PART)]
             if not other and any(kind is _Band.ROWS for _, kind in kept):
                 yield Box.around(box for box, _ in kept)
+
+
+def _closes_rows(rules: list[Box], band: Box, lines: list[Line]) -> bool:
+    """Whether the band's rows lie between rules of their own, so that its rules are the page's and not the table's."""
+    inside = [rule for rule in rules if band.y0 < rule.cy < band.y1 and band.holds_centre(rule)]
+    if len(inside) < 2:
+        return False
+    area = Box.around(inside).padded(TOUCH, 0)
+    level = [line for line in lines if area.y0 < line.box.cy < area.y1]
+    return any(map(_is_parted, level)) and all(area.x0 < line.box.x0 and line.box.x1 < area.x1 for line in level)
 
 
 def _same_width(rules: list[Box]) -> list[list[Box]]:
@@ -161,8 +177,25 @@ def alignments(phrases: list[Phrase]) -> Iterator[list[Line]]:
 
 
 def _long_enough(run: list[Line]) -> Iterator[list[Line]]:
+    """Leaves out a first or last line that stands off and has few parts, as a running header does."""
+    if len(run) > 2:
+        gaps = [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(run)]
+        usual = sorted(gaps)[(len(gaps) - 1) * 3 // 4]
+        top, foot = (
+            gap > usual + 0.8 * line.phrases[0].size and not _same_parts(line, run)
+            for line, gap in ((run[0], gaps[0]), (run[-1], gaps[-1]))
+        )
+        run = run[top : len(run) - foot]
+    parted = [index for index, line in enumerate(run) if len(line.phrases) > 1]
     if sum(map(_is_parted, run)) >= 2:
-        yield run
+        yield run[parted[0] : parted[-1] + 1]
+
+
+def _same_parts(line: Line, run: list[Line]) -> bool:
+    """Whether the line has a phrase over nearly each of those of the run's fullest line."""
+    model = max((other for other in run if other is not line), key=lambda other: len(other.phrases)).phrases
+    over = [sum(phrase.box.x_overlap(other.box) > 0 for other in model) for phrase in line.phrases]
+    return len(over) >= len(model) - 1 and over.count(1) >= max(2, 0.8 * len(over))
 
 
 def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
