@@ -110,7 +110,7 @@ def cost(
     policy: common.PolicyOption = None,
     folder: DirOption = None,
 ) -> None:
-    """Estimate what a volume of pages costs, from the ledger's route shares and review times and the policy's prices."""
+    """Estimate what a volume of pages costs, from the ledger's routes and review times and the policy's prices."""
     from pagegate.evaluation import terminal
     from pagegate.evaluation.cost import estimate
     from pagegate.schemas.policy import load_policy

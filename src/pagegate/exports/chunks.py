@@ -10,7 +10,7 @@ from textwrap import wrap
 from pagegate.exports.binding import SEPARATOR, BoundRow, bind, squeeze
 from pagegate.exports.context import HEADINGS, Attached, attachments, parts_of, readable
 from pagegate.schemas.chunk import Chunk, Region, RegionRole, Tier
-from pagegate.schemas.document import BBox, Cell, Document, Element, Part
+from pagegate.schemas.document import BBox, Cell, Document, Element, ElementType, Part, Table
 
 MAX_CHARACTERS = 1200
 """Of a chunk's body: about 300 tokens, which leaves room for its context in a 512-token embedding model."""
@@ -46,17 +46,10 @@ def row_text(row: BoundRow[Cell]) -> str:
 
 
 def _drafts(elements: list[Element], attached: dict[str, Attached], limit: int) -> Iterator[_Draft]:
-    carried = {
-        other.element_id
-        for element in elements
-        if element.type not in HEADINGS
-        for each in [attached[element.element_id]]
-        for other in (*each.warnings, *each.captions)
-    }
+    carried = _carried(elements, attached)
+    elements = [element for element in elements if element.element_id not in carried]
     draft = None
     for element, following in zip(elements, [*elements[1:], None], strict=False):
-        if element.element_id in carried and not attached[element.element_id].footnotes:
-            continue
         rows = bind(element.table.cells) if element.table else []
         if draft and (rows or not _joins(draft, element, limit)):
             yield draft
@@ -64,11 +57,7 @@ def _drafts(elements: list[Element], attached: dict[str, Attached], limit: int) 
         if element.type in HEADINGS and following and element.text in following.heading_path:
             continue
         if element.table and rows:
-            for row in rows:
-                cells = [each.cell for each in (*row.labels, *row.values)]
-                yield _Draft(element.heading_path, [row_text(row)], [element], cells)
-            if element.table.unplaced:
-                yield _Draft(element.heading_path, [" ".join(element.table.unplaced)], [element])
+            yield from _row_drafts(element, element.table, rows)
         elif draft:
             draft.texts.append(element.text)
             draft.elements.append(element)
@@ -77,6 +66,25 @@ def _drafts(elements: list[Element], attached: dict[str, Attached], limit: int) 
             yield from full
     if draft:
         yield draft
+
+
+def _carried(elements: list[Element], attached: dict[str, Attached]) -> set[str]:
+    """The warnings and captions that another element's chunks will hold, and that need none of their own."""
+    carriers = (e for e in elements if e.type not in HEADINGS | {ElementType.WARNING, ElementType.CAPTION})
+    around = (attached[element.element_id] for element in carriers)
+    others = (other for each in around for other in (*each.warnings, *each.captions))
+    return {other.element_id for other in others if not attached[other.element_id].footnotes}
+
+
+def _row_drafts(element: Element, table: Table, rows: list[BoundRow[Cell]]) -> Iterator[_Draft]:
+    """What is in no row comes last: the header of an empty column, and text that fits no cell."""
+    used = set()
+    for row in rows:
+        used |= {label for each in (*row.labels, *row.values) for label in each.column}
+        yield _Draft(element.heading_path, [row_text(row)], [element], [b.cell for b in (*row.labels, *row.values)])
+    headers = (squeeze(cell.text) for cell in table.cells if cell.role == "column_header")
+    if rest := [*(text for text in headers if text and text not in used), *table.unplaced]:
+        yield _Draft(element.heading_path, ["; ".join(rest)], [element])
 
 
 def _joins(draft: _Draft, element: Element, limit: int) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pagegate.schemas.document import Document, Element, ElementType, Part
 
 HEADINGS = frozenset({ElementType.TITLE, ElementType.HEADING})
+AMONG_STEPS = frozenset({ElementType.LIST_ITEM, ElementType.FIGURE, ElementType.CAPTION, ElementType.CALLOUT})
 
 
 @dataclass
@@ -47,13 +48,12 @@ def attachments(document: Document) -> dict[str, Attached]:
 
 
 def _procedure(elements: list[Element], start: int) -> Iterator[Element]:
-    """A warning's target. A hazard does not end with the first step, so the steps that follow it count too."""
-    yield elements[start]
-    if elements[start].type == ElementType.LIST_ITEM:
-        for element in _rest_of_section(elements, start):
-            if element.type != ElementType.LIST_ITEM:
-                return
-            yield element
+    """A warning's target. A hazard does not end with a heading, a lead-in or the first step: the steps count too."""
+    yield (target := elements[start])
+    for element in _rest_of_section(elements, start) if target.type != ElementType.TABLE else ():
+        if target.type not in HEADINGS and element.type not in AMONG_STEPS:
+            return
+        yield element
 
 
 def _rest_of_section(elements: list[Element], start: int) -> Iterator[Element]:

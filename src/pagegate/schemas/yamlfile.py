@@ -72,6 +72,8 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         return "there is no such key here." + (f" Did you mean {close[0]}?" if close else "")
     if error["type"] in ("model_type", "dict_type"):
         return "this should hold `key: value` lines."
+    if error["type"] == "string_type" and isinstance(error["input"], dict | list):
+        return "this should be text. Put quotes around text that holds a colon or starts with a bracket."
     found = f" (found {error['input']!r})" if isinstance(error["input"], str) else ""
     return f"{error['msg'].removeprefix('Value error, ')}{found}."
 
