@@ -40,7 +40,7 @@ def find_edges(lines: list[Line], fences: list[Fence], box: Box, em: float, row_
     """The inner boundaries, from left to right."""
     ruled = _ruled_edges(lines, fences, box, em)
     drawn = any(edge.fence and edge.fence.length > box.height / 2 for edge in ruled)
-    gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled)
+    gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled, em)
     return _without_marker_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
 
 
@@ -147,14 +147,14 @@ def _ruled_edges(lines: list[Line], fences: list[Fence], box: Box, em: float) ->
     return [Edge(fence.at, fence) for fence in kept[1:-1]]
 
 
-def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool) -> list[float]:
+def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
     """Takes, again and again, the x that parts the most neighbours not yet parted and cuts the fewest phrases.
 
     Where the table's author drew columns, a further one needs most rows to agree; where every cell is boxed, it also
     needs a heading of its own.
     """
     spaces = [
-        (left.box.x1, right.box.x0, index < 4 and not left.figure and not right.figure)
+        (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.figure or right.text[0].islower()))
         for index, line in enumerate(lines)
         for left, right in pairwise(line.phrases)
         if left.box.x1 < right.box.x0 and bisect_right(ruled, left.box.cx) == bisect_right(ruled, right.box.cx)
@@ -180,7 +180,9 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool) ->
         best = int(np.argmax(np.where(possible, parted - cut + 1e-4 * np.minimum(np.diff(points), 99), -np.inf)))
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
-        if not drawn or (_most_rows(int(through.sum()), x, ruled, lines) and (not boxed or gaps[through, 2].any())):
+        headed = gaps[through, 2].any()
+        open_lane = headed and not cut[best] and parted[best] >= 3 and points[best + 1] - points[best] > em
+        if not drawn or open_lane or (_most_rows(int(parted[best]), x, ruled, lines) and (headed or not boxed)):
             found.append(x)
         gaps = gaps[~through]
     return found

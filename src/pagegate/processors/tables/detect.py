@@ -13,7 +13,7 @@ from pagegate.processors.tables.phrases import (
     to_lines,
 )
 from pagegate.processors.tables.prose import page_columns
-from pagegate.processors.tables.regions import Text, alignments, extended, lattices, stacks
+from pagegate.processors.tables.regions import Text, alignments, extended, lattices, stacks, without_running_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import CAPTION, LEADER, NOTE, TABLE_CAPTION
 from pagegate.schemas.document import ElementType
@@ -32,7 +32,7 @@ def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
     if len(words) < 3:
         return []
     ruling = Ruling.of(page, words)
-    search = _Search(page, ruling, Text(read_phrases(words, ruling)), leaders)
+    search = _Search(page, ruling, Text(without_running_lines(read_phrases(words, ruling), page.frame, ruling)), leaders)
     search.run()
     blocks = []
     for table, sure in search.found:

@@ -13,6 +13,7 @@ from pagegate.schemas.geometry import Box
 
 DOUBLE_RULE = 0.45
 """In font sizes. Rules closer than this are one border."""
+STRIKE = 0.3
 RULED = 0.6
 """The share of a cell's side that a rule must cover to close it."""
 
@@ -41,6 +42,8 @@ class Structure:
     header_rows: int
     boxed: bool
     """Upright rules part its columns."""
+    walled: float
+    """The share of its height along which they do, on average."""
     ruled_rows: int
     em: float
 
@@ -81,6 +84,7 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     extents = text_extents(lines, xs)
     bounds = list(pairwise(xs)) if all(walls) else extents
     level = [fence for fence in level if any(fence.cover(*column) > 0.8 for column in bounds)]
+    level = _without_strikes(level, lines)
     rows = find_rows(lines, level, box, em, boxed)
     if boxed:
         for line in lines:
@@ -94,7 +98,24 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
         _merge_down(grid, index, rows[index].fence, extents, index < len(header), boxed, em)
     _span_group_labels(grid, rows, len(header), extents, em)
     slots = list(dict.fromkeys(slot for row in grid for slot in row))
-    return Structure(xs, _row_edges(rows, box), slots, len(header), boxed, sum(bool(row.fence) for row in rows), em)
+    ys, ruled_rows = _row_edges(rows, box), sum(bool(row.fence) for row in rows)
+    body = (ys[len(header)], box.y1) if len(header) < len(rows) else (box.y0, box.y1)
+    drawn = [edge.fence for edge in edges if edge.fence] if edges else upright
+    walled = sum(fence.cover(*body) for fence in drawn) / max(1, len(drawn))
+    return Structure(xs, ys, slots, len(header), boxed, walled, ruled_rows, em)
+
+
+def _without_strikes(fences: list[Fence], lines: list[Line]) -> list[Fence]:
+    """A line that runs through the middle of text strikes it out, or is a blurred edge of shading. It parts nothing."""
+    levels = [line.box.cy for line in lines]
+
+    def strikes(fence: Fence) -> bool:
+        at = bisect_left(levels, fence.at)
+        near = (phrase for line in lines[max(0, at - 1) : at + 1] for phrase in line.phrases)
+        hit = (p for p in near if abs(p.box.cy - fence.at) < STRIKE * p.size and not p.words[0].angle)
+        return any(fence.cover(phrase.box.x0, phrase.box.x1) > RULED for phrase in hit)
+
+    return [fence for fence in fences if not strikes(fence)]
 
 
 def _widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence]) -> None:
@@ -110,7 +131,10 @@ def _widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence]) -> None
         phrase, *others = group
         first, last = closed[after - 1] + 1, closed[after]
         drawn_elsewhere = all(edge.fence for edge in edges[first:last])
-        if not others and (drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))):
+        if drawn_elsewhere and not phrase.figure and all(b.box.x0 - a.box.x1 < a.size for a, b in pairwise([phrase, *others])):
+            for each in (phrase, *others):
+                each.first, each.last = first, max(last, each.last)
+        elif not others and (drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))):
             phrase.first, phrase.last = first, max(last, phrase.last)
 
 

@@ -1,6 +1,6 @@
 """How sure it is that an area with a grid is a table. Lengths are in font sizes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 
 from pagegate.processors.tables.grid import Slot, Structure
@@ -12,15 +12,26 @@ ENOUGH = 0.5
 ALIGNED = 0.5
 TOP_OF_PAGE = 0.15
 """A single row is a table only here, where it may be the last of one that began on the page before."""
+HOLLOW = 0.15
+"""The most of a grid that merged, empty cells take."""
 SPARSE = 0.4
 """A grid with less of its body filled is a table only if it has headings, as a sheet to fill in does."""
 
 
 def confidence(candidate: Candidate) -> float:
-    if len(candidate.filled) < 3:
+    if len(candidate.filled) < 3 or not _is_regular(candidate):
         return 0.0
-    sure = _boxed_confidence(candidate) if candidate.table.boxed else _open_confidence(candidate)
+    sure = _boxed_confidence(candidate) if candidate.boxed else _open_confidence(candidate)
     return 0.0 if sure < ENOUGH or is_lookalike(candidate) else sure
+
+
+def _is_regular(candidate: Candidate) -> bool:
+    """The boxes of a diagram or a slide also touch, but leave odd, empty spaces between them."""
+    table = candidate.table
+    sizes = [(slot, (slot.bottom - slot.top + 1) * (slot.last - slot.first + 1)) for slot in table.slots]
+    hollow = sum(size for slot, size in sizes if size > 1 and not slot.phrases)
+    plain = sum(size == 1 for _, size in sizes)
+    return hollow <= HOLLOW * table.rows * table.columns and plain >= len(sizes) / 2
 
 
 def _boxed_confidence(candidate: Candidate) -> float:
@@ -31,9 +42,15 @@ def _boxed_confidence(candidate: Candidate) -> float:
     if table.rows == 1:
         on_top = page.number > 1 and table.box.y0 < TOP_OF_PAGE * page.frame.height
         return ENOUGH if on_top and any(slot.phrases[0].figure for slot in filled) else 0.0
-    if candidate.share < SPARSE and not candidate.labelled:
+    per_row = Counter(row for slot in filled for row in range(slot.top, slot.bottom + 1))
+    whole_rows = sum(count > 1 for count in per_row.values())
+    if candidate.share < SPARSE or whole_rows < 2 or len(filled) < 4:
+        blank_sheet = candidate.labelled and table.ruled_rows >= table.rows - 1 and table.walled > 0.9
+        return 0.7 if blank_sheet and all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0) else 0.0
+    aligned = [_is_aligned(column, table.em) for column in candidate.columns if len(column) > 2]
+    if sum(aligned) < len(aligned) / 2 and table.walled < 0.9:
         return 0.0
-    return 0.98 if table.ruled_rows >= table.rows - 1 else 0.9
+    return 0.98 if table.ruled_rows >= table.rows - 1 and table.walled > 0.9 else 0.9
 
 
 def _open_confidence(candidate: Candidate) -> float:
@@ -50,7 +67,10 @@ def _open_confidence(candidate: Candidate) -> float:
         return 0.0
     if sum(_is_aligned(column, table.em) for column in used) < 0.6 * len(used):
         return 0.0
-    if not ruled and not _rows_are_level(table):
+    if not ruled and sum(slot.phrases[0].size > 1.3 * table.em for slot in candidate.filled) > len(candidate.filled) / 8:
+        return 0.0  # Headlines.
+    marked = bold or candidate.captioned
+    if not ruled and not ((marked or candidate.share > 0.6) and _rows_are_level(table, 0.5 if marked else 0.75)):
         return 0.0
     weight = (
         0.25 * ruled
@@ -81,7 +101,7 @@ def _is_aligned(column: list[Slot], em: float) -> bool:
     return False
 
 
-def _rows_are_level(table: Structure) -> bool:
+def _rows_are_level(table: Structure, share: float) -> bool:
     """The cells of a row share their top, middle or foot. Texts that merely stand side by side do not."""
     rows = defaultdict[int, list[Box]](list)
     for slot in table.slots:
@@ -92,4 +112,4 @@ def _rows_are_level(table: Structure) -> bool:
         for boxes in rows.values()
         if len(boxes) > 1
     ]
-    return sum(level) >= max(2, 0.75 * len(level))
+    return sum(level) >= max(2, share * len(level))

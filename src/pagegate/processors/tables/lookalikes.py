@@ -20,6 +20,8 @@ _INDEX_ENTRY = re.compile(r"[^\s], \d{1,3}([-–]\d+)?$")
 _PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
 _PAGE_HEADING = re.compile(r"pages?( no\.?)?|contents|стр\.?|страница|쪽|페이지|[\divx ]*", re.IGNORECASE)
 _SECTION_NUMBER = re.compile(r"([A-Z]|\d{1,2})(\.\d{1,2})*\.?")
+_WORDED = re.compile(r"\w|[✓✔✗✘●○→]")
+_EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]{1,5}[a-z]?\)")
 _PROMPT = re.compile(r"[^:\d]{2,25}: ")
 _MATH_FONT = re.compile(r"math|cmmi|cmsy|cmex|cmbsy|msbm|mtmi|mtsy|[tp]x(mi|sy|ex)|symbol", re.IGNORECASE)
 _RELATION = re.compile("[=≈≡≤≥∝⇒]")
@@ -40,7 +42,8 @@ class Candidate:
 
     @cached_property
     def filled(self) -> list[Slot]:
-        return [slot for slot in self.table.slots if slot.phrases]
+        """The cells with a letter or a digit."""
+        return [slot for slot in self.table.slots if any(_WORDED.search(phrase.text) for phrase in slot.phrases)]
 
     @cached_property
     def header(self) -> list[Slot]:
@@ -70,15 +73,19 @@ class Candidate:
         return enough and not is_figure(self.header[0].text) or (enough and self.header[0].first > 0)
 
     @property
+    def boxed(self) -> bool:
+        return self.ruled and self.table.boxed and self.table.walled > 0.6
+
+    @property
     def framed(self) -> bool:
         """Rules show its structure, and do not merely stand above and below it."""
-        return self.ruled and (self.table.boxed or self.table.ruled_rows > 0)
+        return self.ruled and (self.boxed or self.table.ruled_rows > 0)
 
 
 def is_lookalike(candidate: Candidate) -> bool:
     always = (_is_drawing, _has_bars, _has_axis, _is_notice, _is_form, _is_prose)
-    unboxed = () if candidate.table.boxed else (_is_contents,)
-    unmarked = () if candidate.captioned or candidate.table.boxed else (_is_code, _is_equation, _is_list)
+    unboxed = () if candidate.boxed else (_is_contents,)
+    unmarked = () if candidate.captioned or candidate.boxed else (_is_code, _is_equation, _is_list)
     return any(test(candidate) for test in (*always, *unboxed, *unmarked))
 
 
@@ -137,6 +144,9 @@ def _is_equation(candidate: Candidate) -> bool:
     words = candidate.words
     symbols = sum(bool(_MATH_FONT.search(word.font)) for word in words)
     relations = sum(bool(_RELATION.search(word.text)) for word in words)
+    last = [slot.text for slot in candidate.filled if slot.first == candidate.table.columns - 1]
+    if symbols + relations > 0 and last and all(map(_EQUATION_NUMBER.fullmatch, last)):
+        return True
     if candidate.framed and candidate.labelled and candidate.share > 0.7:
         return False
     return (relations > 0 and symbols > len(words) / 5) or (relations >= candidate.table.rows / 2 and not candidate.labelled)
@@ -149,7 +159,7 @@ def _is_notice(candidate: Candidate) -> bool:
 
 def _is_form(candidate: Candidate) -> bool:
     """Prompts, each followed by its answer, under no header."""
-    boxed = candidate.table.boxed
+    boxed = candidate.boxed
     prompts = [slot for slot in candidate.filled if slot.text[-1] == ":" or (boxed and _PROMPT.match(slot.text))]
     return not candidate.captioned and len(prompts) >= 0.4 * len(candidate.filled) and prompts[0].top == 0
 
@@ -186,7 +196,7 @@ def _has_bars(candidate: Candidate) -> bool:
 def _has_axis(candidate: Candidate) -> bool:
     """Round numbers that fall by equal steps down a side, or rise so along the foot."""
     table = candidate.table
-    if candidate.share > 0.9 and candidate.labelled:
+    if candidate.share > 0.9 and candidate.labelled and table.rows > FEWEST_TICKS:
         return False
     sides = [[p.text for slot in candidate.filled if slot.first == column for p in slot.phrases][::-1] for column in (0, table.columns - 1)]
     foot = [word.text for slot in candidate.filled if slot.bottom == table.rows - 1 for p in slot.phrases for word in p.words]

@@ -8,7 +8,7 @@ from pagegate.processors.tables.grid import Slot
 from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of
 from pagegate.schemas.geometry import Box
 
-PROSE_WIDTH = 11.0
+PROSE_WIDTH = 8.0
 """Running text is set at least this wide."""
 WIDEST_PITCH = 2.1
 ROW_WHITE = 0.8
@@ -26,7 +26,7 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
         columns[phrase.first].append(phrase)
     for index, column in enumerate(columns if edges else ()):
         left, right = ([phrase for other in side for phrase in other] for side in (columns[:index], columns[index + 1 :]))
-        if _is_running_text(column, left + right, em):
+        if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, columns[0 if index else 1], em):
             return [side for side in (left, column, right) if side]
     return []
 
@@ -35,16 +35,16 @@ def flows(column: list[Slot]) -> bool:
     """Whether sentences go on from one supposed cell into the next."""
     width = max((phrase.box.width for slot in column for phrase in slot.phrases if _is_wide(phrase)), default=0.0)
     cut = sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column))
-    return width > 0 and cut > 0.4 * (len(column) - 1)
+    return width > 0 and cut >= 2 and cut > 0.4 * (len(column) - 1)
 
 
 def _is_wide(phrase: Phrase) -> bool:
-    return len(phrase.words) > 3 and phrase.box.width > PROSE_WIDTH * phrase.size
+    return len(phrase.words) > 2 and phrase.box.width > PROSE_WIDTH * phrase.size
 
 
 def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
     """Whether the upper line ended only because it was full."""
-    full = upper.box.width + lower.words[0].box.width > 0.9 * width and len(upper.words) > 3
+    full = upper.box.width + lower.words[0].box.width > 0.9 * width and len(upper.words) > 2
     close = lower.box.cy - upper.box.cy < WIDEST_PITCH * upper.size
     return full and close and upper.text[-1] not in ".!?" and not lower.text[0].isupper()
 
@@ -56,20 +56,23 @@ def _comes_in_rows(run: list[Line], em: float) -> bool:
     return fresh >= max(2, len(run) / 7, 0.8 * len(under_white))
 
 
-def _is_running_text(column: list[Phrase], beside: list[Phrase], em: float) -> bool:
-    """Long lines that run on regardless of what stands beside them. In a table, a new row starts a new sentence."""
+def _wrapped_lines(column: list[Phrase]) -> list[float]:
+    """Where sentences run on into a new line, if the column is mostly long lines that do."""
     widths = sorted(phrase.box.width for phrase in column if _is_wide(phrase))
     if len(widths) < max(2, len(column) / 3):
-        return False
+        return []
     wrapped = [lower.box.cy for upper, lower in pairwise(column) if _wraps(upper, lower, widths[len(widths) * 3 // 4])]
-    if len(wrapped) < max(2, len(column) / 4):
-        return False
+    return wrapped if len(wrapped) >= max(2, len(column) / 4) else []
+
+
+def _runs_past(wrapped: list[float], beside: list[Phrase], em: float) -> bool:
+    """Whether sentences run on regardless of what stands beside them. In a table, a new row starts a new sentence."""
 
     def mid_sentence(phrase: Phrase) -> bool:
         at = bisect_left(wrapped, phrase.box.cy - 0.7 * em)
         return at < len(wrapped) and wrapped[at] < phrase.box.cy + 0.7 * em
 
-    leftmost = min((phrase.first for phrase in beside), default=0)
-    starts = [phrase for phrase in beside if phrase.first == leftmost and not phrase.text[0].islower()]
-    prose_too = sum(map(_is_wide, starts)) > len(starts) / 2
-    return prose_too or sum(map(mid_sentence, starts)) > 0.35 * len(starts)
+    starts = [phrase for phrase in beside if not phrase.text[0].islower()]
+    if len(_wrapped_lines(beside)) > 0.55 * len(beside):
+        return True
+    return sum(map(mid_sentence, starts)) > 0.35 * len(starts)

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import groupby, pairwise
-from statistics import median
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.tables.columns import Extents, find_edges, place, text_extents
-from pagegate.processors.tables.phrases import Line, Phrase, font_size, to_lines
+from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of, to_lines
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import CAPTION, MARKER, NOTE
+from pagegate.processors.tables.wording import CAPTION, MARKER, NOTE, YEAR
 from pagegate.schemas.geometry import Box
 
 TOUCH = 3.5
@@ -21,8 +20,10 @@ SAME_END = 8.0
 """Points. The level rules of one table start and end together."""
 NARROWEST = 50.0
 """Points."""
+MARGIN = 0.11
+"""Of the page's height."""
 HEADER_REACH = 12.0
-WIDEST_ROW_GAP = 2.6
+WIDEST_ROW_GAP = 4.5
 WIDEST_PADDING = 4.0
 """The most white between a rule and the text that it closes."""
 
@@ -46,6 +47,20 @@ class Text:
         start, end = bisect_left(self._levels, box.y0), bisect_right(self._levels, box.y1)
         left = [phrase for phrase in self.phrases[start:end] if not box.x0 <= phrase.box.cx <= box.x1]
         self.phrases[start:end], self._levels[start:end] = left, [phrase.box.cy for phrase in left]
+
+
+def without_running_lines(phrases: list[Phrase], frame: Box, ruling: Ruling) -> list[Phrase]:
+    """A page's header and footer often have a part at each side, and a rule, but belong to no table."""
+    lines = to_lines(phrases)
+    for end, inner, further in ((0, 1, 2), (-1, -2, -3)) if len(lines) > 5 else ():
+        line, em = lines[end], lines[end].phrases[0].size
+        gap, next_gap = -line.box.y_overlap(lines[inner].box), -lines[inner].box.y_overlap(lines[further].box)
+        in_margin = not frame.padded(0, -MARGIN * frame.height).holds_centre(line.box)
+        outside = line.box.padded(0, 3 * em)._replace(**{"y0" if end else "y1": line.box.cy})
+        shut_in = any(map(outside.touches, ruling.level))
+        if in_margin and len(line.phrases) <= 3 and gap > max(1.4 * em, 1.5 * next_gap) and not shut_in:
+            del lines[end]
+    return phrases_of(lines)
 
 
 def lattices(ruling: Ruling) -> Iterator[Box]:
@@ -199,21 +214,31 @@ def _same_parts(line: Line, run: list[Line]) -> bool:
 
 
 def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
-    em, previous = line.phrases[0].size, (waiting or run)[-1]
-    usual = median(b.box.y0 - a.box.y1 for a, b in pairwise(run[-6:])) if len(run) > 1 else em
-    if line.box.y0 - previous.box.y1 > min(WIDEST_ROW_GAP * em + max(0, usual - em), usual + 1.9 * em) or _is_caption(
-        line
-    ):
+    em, gap = line.phrases[0].size, line.box.y0 - (waiting or run)[-1].box.y1
+    usual = max((b.box.y0 - a.box.y1 for a, b in pairwise(run[-12:])), default=em)
+    if gap > min(WIDEST_ROW_GAP * em, usual + 1.9 * em) or _is_caption(line):
         return False
     model = max(reversed(run[-4:]), key=lambda other: len(other.phrases))
-    fewer, more = sorted((line, model), key=lambda other: len(other.phrases))
     if len(line.phrases) == 1:
         extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
         bridged = [_bridges(other.phrases[0], extents) for other in (*waiting[-1:], line)]
         return not bridged[-1] or (not any(bridged[:-1]) and line.box.width < 0.7 * model.box.width)
+    if len(run) > 2 and _is_new_header(line, run) and (waiting or gap > usual + em / 2):
+        return False
+    fewer, more = sorted((line, model), key=lambda other: len(other.phrases))
     gaps = [(a.box.x1, b.box.x0) for a, b in pairwise(fewer.phrases)]
     shared = sum(not any(p.box.x0 <= start and end <= p.box.x1 for p in more.phrases) for start, end in gaps)
     return shared > len(gaps) / 2
+
+
+def _is_new_header(line: Line, run: list[Line]) -> bool:
+    """Labels where the rows before had figures, or in bold where they had not."""
+    before = [phrase for other in run[-3:] for phrase in other.phrases[1:]]
+    values = line.phrases[1:]
+    worded = all(p.figure for p in before) and not any(p.figure and not YEAR.fullmatch(p.text) for p in values)
+    bold = all(p.bold and not p.figure for p in line.phrases) and not any(p.bold for p in before)
+    again = len(values) > 1 and not line.phrases[0].figure and any(line.phrases[0].text == other.phrases[0].text for other in run[:2])
+    return len(before) > 1 and (worded or bold or (again and not any(YEAR.fullmatch(p.text) for p in before)))
 
 
 def _bridges(phrase: Phrase, extents: Extents) -> bool:
