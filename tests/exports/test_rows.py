@@ -62,3 +62,11 @@ def test_no_field_of_the_csv_is_a_formula(printed, written):
     )
     (line,) = csv.DictReader(io.StringIO(to_csv(to_rows(document(*parts)))))
     assert [line[name] for name in ("section", "caption", "row_label", "column_label", "value")] == [written] * 5
+
+
+def test_a_row_header_alone_is_a_band_only_in_a_table_that_is_laid_out_in_bands():
+    header, blank = ["", "2030", "2031"], ["", ""]
+    banded = [header, ["Assets", *blank], ["Cash", "1", ""], ["Debts", *blank], ["Loans", "2", ""]]
+    assert [label for label, *_ in bound(banded, 1, 1)] == [["Assets", "Cash"], ["Debts", "Loans"]]
+    with_gap = [header, ["Cash", "1", ""], ["Stock", *blank], ["Loans", "2", ""]]
+    assert bound(with_gap, 1, 1)[-1] == (["Loans"], ["2030"], "2")

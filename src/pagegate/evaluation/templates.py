@@ -39,7 +39,8 @@ phrases:
 warnings:
 #  - Shut the supply valve before any work.
 
-# Key a table into a spreadsheet and save it as CSV UTF-8 beside this file.
+# Key a table into a spreadsheet, and save it as CSV UTF-8 beside this file.
+# Format the cells as text first, or it will turn 1.50 into 1.5 and 3-4 into a date.
 # In a merged cell, put < in the places that belong to the cell on the left, and ^ in those of the cell above.
 tables:
 #  - csv: limits.csv

@@ -1,10 +1,12 @@
 """Reports as tables in a terminal."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Any
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -13,8 +15,9 @@ from pagegate.evaluation.metrics.catalog import HEADLINES
 from pagegate.evaluation.report import Report, show, show_interval
 from pagegate.evaluation.routing import Gap, Proposal
 
-CELL_WIDTH = 16
+CELL_WIDTH = 18
 PIPED_WIDTH = 160
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def console() -> Console:
@@ -25,8 +28,14 @@ def console() -> Console:
     return plain
 
 
+class _Table(Table):
+    def add_row(self, *cells: RenderableType | None, **options: Any) -> None:
+        """A source's name comes from its producer, so nothing is left in it that a terminal would obey."""
+        super().add_row(*(CONTROLS.sub("?", cell) if isinstance(cell, str) else cell for cell in cells), **options)
+
+
 def table(title: str, left: Iterable[str], right: Iterable[str] = ()) -> Table:
-    made = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
+    made = _Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, pad_edge=False)
     for name in left:
         made.add_column(name, overflow="fold")
     for name in right:

@@ -1,7 +1,7 @@
 """Which labels each value of a table belongs to. Rows, chunks and the evaluation all read tables this way."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -61,21 +61,28 @@ def bind(cells: Iterable[C]) -> list[BoundRow[C]]:
             for row in range(cell.row, cell.row + cell.row_span):
                 rows[row].append(cell)
     bound: list[BoundRow[C]] = []
-    group = None
+    bands, group = _bands(rows, width), None
     for row in sorted(rows):
         present = sorted(rows[row], key=lambda cell: cell.col)
-        if _is_band(present, width) and row + 1 in rows and not _is_band(rows[row + 1], width):
+        if row in bands and row + 1 in rows and row + 1 not in bands:
             group = present[0]
             continue
         labels = _row_labels(present)
         each = [Bound(cell, _column_label(cell, headers)) for cell in present]
-        above = None if _is_band(present, width) else group
-        bound.append(BoundRow(row, above, each[:labels], each[labels:]))
+        bound.append(BoundRow(row, None if row in bands else group, each[:labels], each[labels:]))
     return bound
 
 
-def _is_band(row: Sequence[GridCell], width: int) -> bool:
-    return len(row) == 1 and width > 1 and row[0].col_span == width
+def _bands(rows: Mapping[int, Sequence[GridCell]], width: int) -> set[int]:
+    """Rows of one cell across the table, or of a row header alone.
+
+    The second kind may also be an item whose values were left blank, and must then not name the rows after it. So it
+    counts only if it ends in a colon, or if the table's body opens with such a row.
+    """
+    alone = {row: cells[0] for row, cells in rows.items() if len(cells) == 1 and width > 1}
+    labels = {row for row, cell in alone.items() if cell.role == "row_header" and cell.row_span == 1 and width > 2}
+    named = labels if min(rows, default=None) in labels else {r for r in labels if alone[r].text.endswith(":")}
+    return named | {row for row, cell in alone.items() if cell.col_span == width}
 
 
 def _row_labels(row: Sequence[GridCell]) -> int:
