@@ -1,5 +1,6 @@
 """The `pagegate` command."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -63,6 +64,8 @@ def options(
 def main() -> None:
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter is no reason to fail.
     try:
         app(prog_name="pagegate")
     except Exception as error:
