@@ -14,6 +14,7 @@ from pagegate.evaluation.gold import Gold, GoldFile
 from pagegate.evaluation.grid import Cell
 from pagegate.evaluation.markdown import from_markdown
 from pagegate.evaluation.metrics import score, score_kept
+from pagegate.evaluation.metrics.catalog import METRICS
 from pagegate.evaluation.metrics.teds import distance
 from pagegate.evaluation.metrics.text import occurrences
 from pagegate.evaluation.output import from_document
@@ -156,3 +157,9 @@ def test_without_gold_what_the_baseline_had_is_the_measure(kind, text, limit, lo
 
     scores = score_kept(output("warning", "WARNING Stay below 5 bar.", "Limit"), output(kind, text, limit))
     assert {name for name in scores.counts if name.endswith("_kept") and scores.value(name) < 1} == lowered
+
+
+def test_every_metric_is_documented_as_it_is_defined():
+    page = (Path(__file__).parents[2] / "docs/metrics.md").read_text("utf-8")
+    rows = [line for line in page.splitlines() if line.startswith("| `")]
+    assert rows == [f"| `{name}`{'' if each.higher else ' ↓'} | {each.meaning} |" for name, each in METRICS.items()]

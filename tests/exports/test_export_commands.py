@@ -74,6 +74,7 @@ def test_overlays_are_drawn_for_each_page(parsed, tmp_path):
 
 def test_csv_on_standard_output_has_one_header(parsed):
     lines = list(csv.DictReader(pagegate("export", parsed, "--format", "csv").output.splitlines()))
+    assert {line["row_header"] for line in lines} == {"Pump"}
     assert [(line["row_label"], line["column_label"], line["value"]) for line in lines] == [
         ("P-1", "Limit", "5 bar"),
         ("Насос", "Limit", "7 bar"),

@@ -12,7 +12,7 @@ from pagegate.schemas.document import BBox, Document, Status
 
 CSV_COLUMNS = (
     *("source_name", "document_id", "document_version_id", "status", "table_id", "section", "caption", "warnings"),
-    *("row", "row_label", "column_label", "value", "page", "cell_id"),
+    *("row", "row_header", "row_label", "column_label", "value", "page", "cell_id"),
 )
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(?:[.,]\d+)*%?")
@@ -40,6 +40,8 @@ class Row(Model):
     row: int
     row_label: list[str]
     """The band that the row is under, if any, then the cells that name it."""
+    row_header: list[str]
+    """What the header calls those cells, such as `Step`."""
     values: list[Value]
 
 
@@ -60,6 +62,7 @@ def to_rows(document: Document) -> Iterator[Row]:
                 warnings=[warning.text for warning in context.warnings],
                 row=row.row,
                 row_label=row.label,
+                row_header=list(dict.fromkeys(text for each in row.labels for text in each.column)),
                 values=[
                     Value(column_label=each.column, value=squeeze(c.text), cell_id=c.cell_id, page=c.page, bbox=c.bbox)
                     for each in row.values
@@ -79,7 +82,7 @@ def to_csv(rows: Iterable[Row], *, header: bool = True) -> str:
         table = [row.source_name, row.document_id, row.document_version_id, row.status, row.table_id]
         context = [SEPARATOR.join(row.section_path), row.caption or "", " ".join(row.warnings)]
         for value in row.values:
-            labels = [SEPARATOR.join(row.row_label), SEPARATOR.join(value.column_label)]
+            labels = [SEPARATOR.join(label) for label in (row.row_header, row.row_label, value.column_label)]
             fields = [*table, *context, row.row, *labels, value.value, value.page, value.cell_id]
             writer.writerow(inert(field) if isinstance(field, str) else field for field in fields)
     return out.getvalue()
