@@ -184,7 +184,7 @@ def _is_one(slots: list[Slot], first: int, last: int) -> bool:
 
 def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, boxed: bool, em: float) -> bool:
     if not above or not below:
-        return boxed or (header and bool(above or below))
+        return boxed or header
     if header:
         return boxed or below[0].box.cy - above[-1].box.cy < LEVEL_PITCH * em
     if above[-1].figure and below[0].figure:

@@ -32,7 +32,8 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
     while count < min(MOST_ROWS, len(rows) - 1) and rows[count].phrases:
         row = rows[count]
         no_stub = all(phrase.first for phrase in row.phrases)
-        if _is_data(row) and not _numbers_columns(row, rows[count - 1], closed):
+        under_groups = no_stub and not closed and _subdivides(rows[count - 1], row)
+        if _is_data(row) and not under_groups and not _numbers_columns(row, rows[count - 1], closed):
             break
         partly_ruled = row.fence is not None and count not in ruled
         styled = len(row.phrases) > 1 and _is_bold(row) and _is_bold(rows[0]) and not bold_body

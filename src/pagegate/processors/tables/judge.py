@@ -67,7 +67,7 @@ def _open_confidence(candidate: Candidate) -> float:
         return 0.0
     if sum(_is_aligned(column, table.em) for column in used) < 0.6 * len(used):
         return 0.0
-    if not ruled and sum(slot.phrases[0].size > 1.3 * table.em for slot in candidate.filled) > len(candidate.filled) / 8:
+    if not ruled and sum(slot.phrases[0].size > 1.5 * table.em for slot in candidate.filled) > len(candidate.filled) / 8:
         return 0.0  # Headlines.
     marked = bold or candidate.captioned
     if not ruled and not ((marked or candidate.share > 0.6) and _rows_are_level(table, 0.5 if marked else 0.75)):

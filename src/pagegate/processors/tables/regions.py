@@ -218,7 +218,7 @@ def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
     usual = max((b.box.y0 - a.box.y1 for a, b in pairwise(run[-12:])), default=em)
     if gap > min(WIDEST_ROW_GAP * em, usual + 1.9 * em) or _is_caption(line):
         return False
-    model = max(reversed(run[-4:]), key=lambda other: len(other.phrases))
+    model = max(reversed(run[-12:]), key=lambda other: len(other.phrases))
     if len(line.phrases) == 1:
         extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
         bridged = [_bridges(other.phrases[0], extents) for other in (*waiting[-1:], line)]

@@ -80,10 +80,11 @@ def _bands(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed: b
     for line in lines:
         bands[bisect_right(ys, line.box.cy)].lines.append(line)
     kept, carried = [], None
-    for band, (top, bottom) in zip(bands, pairwise([box.y0, *ys, box.y1]), strict=True):
+    for index, (band, (top, bottom)) in enumerate(zip(bands, pairwise([box.y0, *ys, box.y1]), strict=True)):
         if carried and band.fence:
             band.fence = band.fence.joined(carried)
-        blank_row = boxed and bottom - top > LOWEST_EMPTY * em
+        closed = all(fence.cover(box.x0, box.x1) > 0.5 for fence in fences[max(0, index - 1) : index + 1])
+        blank_row = boxed and closed and bottom - top > LOWEST_EMPTY * em
         if band.lines or blank_row:
             kept.append(band)
         carried = None if band.lines or blank_row else band.fence
@@ -163,7 +164,7 @@ class _Reader:
     def _spacing(self, pairs: list[tuple[Phrase, Phrase]]) -> float:
         gap = max(self._gap(upper.box, lower.box) for upper, lower in pairs)
         if gap > WIDEST_LEADING:
-            return 3.0 if gap > self.row_gap - self.jitter else 0.5
+            return 3.0 if gap > self.row_gap - self.jitter else 2.0 if gap > 1.5 * WIDEST_LEADING else 0.5
         if gap < self.row_gap - self.jitter:
             return -2.5
         return 2.0 if gap > self.row_gap + 2 * self.jitter else 1.5 if gap > 0.55 else self.usual_gap_weight

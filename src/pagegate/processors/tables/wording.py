@@ -25,7 +25,7 @@ YEAR = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W?|(19|20)\d\d\s?(년|г\.?)")
 
 _FIGURE = re.compile(r"[^\w]{0,4}\d[\d\W]*([^\W\d]{1,5}[\d\W]{0,4})?|[-–—−‒†‡#…]{1,3}|\.\.|n[./]?a\.?", re.IGNORECASE)
 _UNFINISHED = re.compile(
-    r"([,/&(+]|\w[-–\u00ad]|\b(and|or|of|the|to|for|in|on|with|by|an|per|from|at|и|или|в|на|для|по|с|от|из|к)|\s(및|또는))$"
+    r"([,/&(]|\w[-–\u00ad]|\b(and|or|of|the|to|for|in|on|with|by|an|per|from|at|и|или|в|на|для|по|с|от|из|к)|\s(및|또는))$"
 )
 
 
