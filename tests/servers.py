@@ -1,129 +1,74 @@
-"""Servers on loopback for the tests of deployment: stand-ins written here, and real programs."""
+"""Real PostgreSQL and clamd for the tests, each on a free loopback port, as an ordinary user."""
 
-import base64
-import json
+import os
+import shutil
 import socket
-import ssl
 import subprocess
-import threading
+import tempfile
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
-import httpx
-import trustme
+import pytest
 from stack import eventually
 
-from pagegate.connectors.services.local import listens
-from pagegate.schemas.avro import fingerprint_of
-
-LOOPBACK = "127.0.0.1"
+from pagegate.connectors import conda
 
 
-def free_ports(count):
-    sockets = [socket.create_server((LOOPBACK, 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
+def program(name, package):
+    found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
+    return found or pytest.fail(f"{name} is missing. Install it with: apt-get install {package}", pytrace=False)
 
 
-def status_of(url, **options):
-    try:
-        return httpx.get(url, trust_env=False, **options).status_code
-    except httpx.TransportError:
-        return None
-
-
-class Certificates:
-    """An authority of our own, and a certificate from it for loopback."""
-
-    def __init__(self, folder):
-        authority = trustme.CA()
-        self.leaf = authority.issue_cert(LOOPBACK)
-        self.ca, self.cert, self.key = folder / "ca.crt", folder / "public.crt", folder / "private.key"
-        folder.mkdir(parents=True, exist_ok=True)
-        authority.cert_pem.write_to_path(self.ca)
-        self.leaf.cert_chain_pems[0].write_to_path(self.cert)
-        self.leaf.private_key_pem.write_to_path(self.key)
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 @contextmanager
-def program(log, command, port=None, **options):
-    """A process that ends with the block. With a port, the block starts once that listens."""
+def running(command, log, ready, **options):
     with log.open("w") as output:
-        process = subprocess.Popen([str(part) for part in command], stdout=output, stderr=output, **options)
-    process.log = log
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
     try:
-        if port:
-            eventually(lambda: listens(port) or process.poll() is not None)
-            assert process.poll() is None, log.read_text()[-3000:]
+        eventually(lambda: process.poll() is not None or ready())
+        assert process.poll() is None, log.read_text()
         yield process
     finally:
-        process.kill()
+        process.send_signal(2)
         process.wait()
 
 
-def printed(process, text):
-    """Waits until the process has printed this, and returns all that it has printed."""
-    eventually(lambda: text in process.log.read_text() or process.poll() is not None)
-    assert text in process.log.read_text(), process.log.read_text()[-3000:]
-    return process.log.read_text()
+@contextmanager
+def postgres():
+    """Gives the server's URL. It is Debian's if that is installed, and conda-forge's otherwise."""
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None) or conda.install("postgresql") / "bin"
+    user = "nobody" if os.getuid() == 0 else None  # It refuses to run as root.
+    with tempfile.TemporaryDirectory() as name:
+        folder, port = Path(name), free_port()
+        if user:
+            shutil.chown(folder, user)
+        setup = [programs / "initdb", folder / "data", "-U", "pagegate", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run(setup, check=True, capture_output=True, user=user, cwd=folder)
+        command = [programs / "postgres", "-D", folder / "data", "-h", "127.0.0.1", "-p", port, "-k", folder, "-F"]
+        probe = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
+        with running(command, folder / "log", lambda: not subprocess.call(probe), user=user, cwd=folder):
+            yield f"postgresql://pagegate@127.0.0.1:{port}"
 
 
 @contextmanager
-def http_server(answer, certificates=None, **headers):
-    """`answer(path, headers, body)` gives a status and a body. The server has a `url`, and the paths `asked`."""
+def clamd(signature):
+    """Knows only these bytes, as Pagegate.Test. Gives its two addresses."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, port = Path(name), free_port()
+        (folder / "own.ndb").write_text(f"Pagegate.Test:0:*:{signature.hex()}\n")
+        (folder / "clamd.conf").write_text(
+            f"Foreground yes\nDatabaseDirectory {folder}\nLocalSocket {folder}/socket\n"
+            f"TCPAddr 127.0.0.1\nTCPSocket {port}\nStreamMaxLength 2M\n"
+        )
+        command = [program("clamd", "clamav-daemon"), "--config-file", folder / "clamd.conf"]
 
-    class Handler(BaseHTTPRequestHandler):
-        def respond(self):
-            server.asked.append(self.path)
-            status, body = answer(self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
-            data = (body if isinstance(body, str) else json.dumps(body)).encode()
-            self.send_response(status)
-            for name, value in {"Content-Length": str(len(data)), **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(data)
+        def listening():
+            with socket.socket(socket.AF_UNIX) as probe:
+                return probe.connect_ex(f"{folder}/socket") == 0
 
-        do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = respond
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer((LOOPBACK, 0), Handler) as server:
-        server.asked, server.url = [], f"{'https' if certificates else 'http'}://{LOOPBACK}:{server.server_port}"
-        if certificates:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            certificates.leaf.configure_cert(context)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
-
-
-class StandInRegistry:
-    """The three calls of Confluent's registry API that the codec makes. Its IDs are unlike the package's own."""
-
-    def __init__(self, login=None):
-        self.login, self.down = login and "Basic " + base64.b64encode(login.encode()).decode(), False
-        self.schemas, self.subjects = {}, {}
-
-    def __call__(self, path, headers, body):
-        if self.down:
-            return 503, {"error_code": 50003, "message": "No leader"}
-        if self.login and headers["Authorization"] != self.login:
-            return 401, {"error_code": 401, "message": "Unauthorized"}
-        match path.partition("?")[0].split("/")[1:]:
-            case ["schemas", "ids", number] if int(number) in self.schemas:
-                return 200, {"schema": self.schemas[int(number)]}
-            case ["subjects", subject, *registering]:
-                text = json.loads(body)["schema"]
-                key = subject, fingerprint_of(json.loads(text))
-                if registering and key not in self.subjects:
-                    self.subjects[key] = 700 + len(self.schemas)
-                    self.schemas[self.subjects[key]] = text
-                if key in self.subjects:
-                    return 200, {"id": self.subjects[key]}
-        return 404, {"error_code": 40403, "message": "Schema not found"}
+        with running(command, folder / "log", listening):
+            yield f"127.0.0.1:{port}", f"{folder}/socket"

@@ -15,11 +15,15 @@ from pagegate.cli import (
     evaluate,
     export,
     gold,
+    ledger,
     models,
     parse,
+    quarantine,
     replay,
+    review,
     run,
     schemas,
+    status,
     submit,
     up,
     watch,
@@ -35,6 +39,8 @@ app.command()(run.setup)
 app.command()(watch.watch)
 app.command()(doctor.doctor)
 app.command()(schemas.schemas)
+app.command()(status.status)
+app.command()(review.review)
 app.command()(replay.replay)
 app.command()(withdraw.withdraw)
 app.command()(withdraw.access)
@@ -44,6 +50,8 @@ app.command()(cite.cite)
 app.command("eval")(evaluate.evaluate)
 app.command()(compare.compare)
 app.command()(gold.cost)
+app.add_typer(quarantine.app, name="quarantine")
+app.add_typer(ledger.app, name="ledger")
 app.add_typer(gold.app, name="gold")
 app.add_typer(models.app, name="models")
 

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +28,10 @@ PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH...", help="PD
 OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is the policy's: auto.")]
 LangOption = Annotated[str | None, typer.Option(help="Languages, such as ko,en. Without it the script is detected.")]
 PolicyOption = Annotated[Path | None, typer.Option(help="A policy file.", envvar="PAGEGATE_POLICY")]
+FolderOption = Annotated[
+    Path | None, typer.Option("--dir", help="The output of `parse`. Without it, the stream in PAGEGATE_* is meant.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 FurnitureOption = Annotated[bool, typer.Option("--furniture", help="Keep headers and footers in the Markdown.")]
 ProducerOption = Annotated[str, typer.Option("--source", help="The source's name, by which the policy routes.")]
 OwnerOption = Annotated[str | None, typer.Option(help="Who owns the documents.")]
@@ -63,6 +68,24 @@ def metadata(producer: str, owner: str | None, access: str | None, document_clas
 def printable(text: str) -> str:
     """Text from a file or its name, with nothing left that a terminal would obey."""
     return "".join(character if character.isprintable() else "\ufffd" for character in text)
+
+
+def print_json(value: object) -> None:
+    import json
+
+    from pydantic_core import to_jsonable_python
+
+    typer.echo(json.dumps(to_jsonable_python(value), indent=2))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns that are never cut or wrapped, so that an ID can be copied and a line can be searched for."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        typer.secho("  ".join(map(set_cell_size, line, widths)).rstrip(), bold=not number)
 
 
 def count(number: int, noun: str) -> str:

@@ -5,15 +5,19 @@ import re
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
 from pagegate.schemas.languages import Language
+from pagegate.schemas.languages import Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
 from pagegate.schemas.tokens import CRITICAL_TOKENS
+
+Engine = Literal["ppocr", "tesseract", "paddleocr"]
+ENGINES: tuple[str, ...] = get_args(Engine)
 
 LAST_PAGE = 1_000_000
 """Where an open range of pages ends."""
@@ -112,7 +116,7 @@ class Route(Section):
     """How to read. What is left out is decided one level up."""
 
     ocr: OcrMode | None = None
-    engine: Literal["ppocr", "tesseract", "paddleocr"] | None = None
+    engine: Engine | None = None
     languages: Annotated[list[Language], BeforeValidator(_comma_listed)] | None = None
 
     def as_reading(self) -> Reading:

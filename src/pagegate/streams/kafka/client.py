@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -122,9 +122,18 @@ class Client:
 
 
 class Reader:
-    """Reads committed events, in no group: those from now on, or all since a time. Open it before sending."""
+    """Reads committed events, in no group: those from now on, all since a time, or all after earlier `positions`.
 
-    def __init__(self, settings: Settings, topics: Iterable[str] = topology.VERDICTS, since: datetime | None = None):
+    Open it before sending.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        topics: Iterable[str] = topology.VERDICTS,
+        since: datetime | None = None,
+        positions: Mapping[tuple[str, int], int] | None = None,
+    ):
         self._codec = codec_for(settings)
         self._consumer = clients.consumer(settings, settings.topic("reader"), enable_partition_eof=True)
         partitions = clients.partitions_of(self._consumer, settings, map(settings.topic, topics))
@@ -134,6 +143,10 @@ class Reader:
             asked = [TopicPartition(*where, int(since.timestamp() * 1000)) for where in ends]
             found = self._consumer.offsets_for_times(asked, clients.REQUEST_SECONDS)
             starts |= {(each.topic, each.partition): each.offset for each in found if each.offset >= 0}
+        if positions is not None:  # A position past the end is that of a topic which has been made anew.
+            starts = {where: start if (start := positions.get(where, 0)) <= end else 0 for where, end in ends.items()}
+        self.positions = starts
+        """The next offset of each partition."""
         self._behind = {where: end for where, end in ends.items() if starts[where] < end}
         self._consumer.assign([TopicPartition(*where, start) for where, start in starts.items()])
 
@@ -145,8 +158,10 @@ class Reader:
             where = message.topic() or "", message.partition() or 0
             if error.code() == KafkaError._PARTITION_EOF and (message.offset() or 0) >= self._behind.get(where, 0):
                 self._behind.pop(where, None)
+                self.positions[where] = message.offset() or 0
             return None
         record = Incoming.of(message)
+        self.positions[record.topic, record.partition] = record.offset + 1
         try:
             return self._codec.decode(record.value, record.headers)
         except UndecodableError as error:

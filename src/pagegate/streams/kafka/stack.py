@@ -40,9 +40,14 @@ def run_stack(
     with services, ExitStack() as on_exit:
         on_exit.callback(env_file.unlink, missing_ok=True)
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
+        port = services.port("review-page")
+        env["PAGEGATE_LEDGER_URL"] = f"sqlite:///{services.folder.absolute() / 'ledger.sqlite'}"
+        env["PAGEGATE_REVIEW_URL"] = f"http://{LOOPBACK}:{port}"
         os.environ.update(env)
         set_up(settings := Settings())
         ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
+        ready["ledger"] = _start(services, "ledger", "ledger", "run")
+        ready["review"] = _start(services, "review", "review", "--port", str(port))
         if not settings.schema_registry_url:
             env["PAGEGATE_SCHEMA_LOOKUP_URL"] = _start_lookup(services)
         for name, file in ready.items():
@@ -55,11 +60,14 @@ def run_stack(
 
 def start_worker(services: LocalServices, name: str, stage: str, children: int) -> Path:
     """Returns the file that the worker creates once it has joined its group."""
+    return _start(services, name, "run", stage, "--workers", str(children))
+
+
+def _start(services: LocalServices, name: str, *arguments: str) -> Path:
     ready = services.folder / f".{name}.ready"
     ready.unlink(missing_ok=True)
-    command = [*PAGEGATE, "run", stage, "--workers", str(children)]
     own = {"PAGEGATE_READY_FILE": str(ready), "PAGEGATE_METRICS_PORT": str(services.port(name))}
-    services.supervisor.start(Program(name, command, own))
+    services.supervisor.start(Program(name, [*PAGEGATE, *arguments], own))
     return ready
 
 

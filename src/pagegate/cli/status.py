@@ -1,0 +1,71 @@
+"""`pagegate status`."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pagegate.cli import common
+
+if TYPE_CHECKING:
+    from pagegate.connectors.ledger.figures import SourceFigures
+    from pagegate.settings import Settings
+
+SIDE_BY_SIDE = 4
+"""Sources to a table, so that it fits a terminal."""
+
+
+def status(
+    folder: common.FolderOption = None,
+    days: Annotated[int, typer.Option(min=1, max=36_500, help="The period of the figures for each source.")] = 30,
+    policy: common.PolicyOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Show each stage's lag, the documents by state and reason, the figures of each source, and the alerts."""
+    from pagegate.connectors.ledger import figures, queue
+    from pagegate.review.desk import open_desk
+
+    desk, today = open_desk(folder, policy), datetime.now(UTC).date()
+    desk.refresh()
+    lag = {} if folder else _lag(desk.settings)
+    with desk.ledger.reading() as connection:
+        facets = queue.facets(connection, queue.Filter())
+        sources = figures.by_source(connection, desk.policy.costs, today - timedelta(days=days - 1))
+        alerts = figures.alerts(connection, desk.policy, sources, today)
+    states = {"accepted": 0, "quarantined": 0} | {name: n for name, n in facets.states.items() if name != "replaced"}
+    states["accepted"] += states.get("sample", 0)
+    if as_json:
+        report = {"lag": lag, "documents": states, "reasons": facets.reasons}
+        common.print_json(report | {"sources": list(map(asdict, sources)), "alerts": list(map(asdict, alerts))})
+        return
+    for title, counts in (("Lag", lag), ("Documents", states), ("Reasons", dict(facets.reasons.most_common()))):
+        if counts:
+            typer.echo(f"{title + ':':11}{', '.join(f'{name} {number:,}' for name, number in counts.items())}")
+    for start in range(0, len(sources), SIDE_BY_SIDE):
+        typer.echo()
+        _print_sources(sources[start : start + SIDE_BY_SIDE], days)
+    typer.echo("" if alerts else "\nNo alerts.")
+    for alert in alerts:
+        typer.echo(common.printable(f"Alert{f' for {alert.source}' if alert.source else ''}: {alert.message}"))
+
+
+def _lag(settings: "Settings") -> dict[str, int]:
+    from pagegate.connectors.kafka.clients import admin
+    from pagegate.streams.kafka.lag import lag_of
+    from pagegate.streams.topology import STAGES
+
+    client = admin(settings)
+    return {stage: lag_of(client, settings, stage) for stage in STAGES}
+
+
+def _print_sources(sources: "list[SourceFigures]", days: int) -> None:
+    from pagegate.review import words
+
+    routes = [route for route in sources[0].pages_by_route if any(each.pages_by_route[route] for each in sources)]
+    columns = [
+        dict(words.figures(each)) | {f"{route} pages": f"{each.pages_by_route[route]:,}" for route in routes}
+        for each in sources
+    ]
+    header = [f"Last {common.count(days, 'day')}", *(each.source for each in sources)]
+    common.print_table(header, [[name, *(column[name] for column in columns)] for name in columns[0]])

@@ -1,0 +1,135 @@
+"""An event as a row."""
+
+import hashlib
+import math
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import Table
+
+from pagegate.connectors.ledger import tables
+from pagegate.processors.contract import BlobMissingError, Store
+from pagegate.schemas.base import Model
+from pagegate.schemas.document import Fingerprint, PageType, Revisions, Source
+from pagegate.schemas.events import (
+    DocumentAccepted,
+    DocumentQuarantined,
+    DocumentSkipped,
+    DocumentWithdrawn,
+    OperatorAction,
+)
+
+Verdict = DocumentAccepted | DocumentQuarantined
+Event = Verdict | DocumentSkipped | DocumentWithdrawn | OperatorAction
+Values = dict[str, Any]
+
+OCR_PAGES = (PageType.SCANNED, PageType.HYBRID, PageType.CORRUPTED_TEXT)
+READ_ANEW = ("arrival", "retry", "replay")
+LONGEST_PRODUCER = 200
+
+
+class _Trace(Model):
+    timings: dict[str, float]
+
+
+class _Page(Model):
+    page_type: PageType
+    trace: _Trace
+
+
+class Facts(Model):
+    """The part of a canonical document that the ledger counts, which is quick to load however long that is."""
+
+    source: Source
+    language: str | None = None
+    revisions: Revisions
+    fingerprint: Fingerprint
+    pages: list[_Page]
+
+
+def key(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def to_row(event: Event, store: Store, sample_share: float) -> tuple[Table, Values]:
+    """The same event always gives the same ID, so reading it twice does no harm."""
+    if isinstance(event, Verdict):
+        return tables.verdicts, _verdict(event, sample_share) | _counts(_facts(event, store), event.cause)
+    ids = {"document_key": key(event.document_id)}
+    if isinstance(event, OperatorAction):
+        values = event.model_dump(include=set(tables.actions.c.keys()) - {"readings"})
+        values["review_seconds"] = event.review_seconds if 0 <= (event.review_seconds or 0) < math.inf else None
+        values["readings"] = [reading.model_dump(exclude_none=True) for reading in event.readings]
+        return tables.actions, ids | values | {"id": key(event.document_id, event.action_id)}
+    ids |= {"id": key(event.document_id, event.request_id), "request_id": event.request_id}
+    if isinstance(event, DocumentSkipped):
+        return tables.answers, ids | event.model_dump(include={"outcome", "status", "message", "decided_at"})
+    outcome = "purged" if event.purged else "removed"
+    return tables.answers, ids | {"outcome": outcome, "status": None, "message": None, "decided_at": event.decided_at}
+
+
+def _verdict(event: Verdict, sample_share: float) -> Values:
+    arrival, held = event.arrival, event if isinstance(event, DocumentQuarantined) else None
+    reasons = held.reasons if held else []
+    # A dead letter is known by where it was found.
+    document_id = event.document_id or (held and held.origin) or str(event.decided_at)
+    status = "quarantined" if held else "accepted"
+    approved_by = event.approved_by if isinstance(event, DocumentAccepted) else None
+    # The draw is a digest, so that a rebuild draws the same documents.
+    drawn = int(key("sample", event.document_version_id)[:8], 16) < sample_share * 16**8
+    return {
+        "id": key(document_id, arrival and arrival.arrival_id, event.document_version_id, status),
+        "document_key": key(document_id),
+        "document_id": document_id,
+        "document_version_id": event.document_version_id,
+        "arrival_id": arrival and arrival.arrival_id,
+        "name": arrival.name if arrival else f"event at {document_id}",
+        "producer": arrival.metadata.producer[:LONGEST_PRODUCER] if arrival else "unknown",
+        "status": status,
+        "state": status,
+        "latest": True,
+        "cause": event.cause,
+        "stage": held.stage if held else "gate",
+        "codes": "".join(f" {code}" for code in dict.fromkeys(reason.code for reason in reasons)) + " ",
+        "page": reasons[0].page if reasons else None,
+        "message": reasons[0].message if reasons else None,
+        "approved_by": approved_by,
+        "sampled": drawn and not held and not approved_by,
+        "arrived_at": arrival and arrival.arrived_at,
+        "decided_at": event.decided_at,
+        "day": event.decided_at.date(),
+        "verdict_seconds": _waited(event),
+        "review_seconds": 0.0,
+        "canonical": event.canonical and event.canonical.model_dump(),
+    }
+
+
+def _waited(event: Verdict) -> float | None:
+    seconds = (event.decided_at - event.arrival.arrived_at).total_seconds() if event.arrival else 0
+    return seconds if seconds > 0 and event.cause == "arrival" else None
+
+
+def _facts(event: Verdict, store: Store) -> Facts | None:
+    if isinstance(event, DocumentAccepted) and event.document:
+        return Facts.model_validate(event.document, from_attributes=True)
+    if event.canonical:
+        with suppress(BlobMissingError, ValidationError):  # purged or cleaned away since
+            return Facts.model_validate_json(store.get(event.canonical))
+    return None
+
+
+def _counts(facts: Facts | None, cause: str) -> Values:
+    pages = facts.pages if facts else []
+    kinds = [page.page_type for page in pages]
+    return {
+        "pages": len(pages),
+        "ocr_pages": sum(kind in OCR_PAGES for kind in kinds),
+        **{f"{kind}_pages": kinds.count(kind) for kind in PageType},
+        "tables": facts.fingerprint.tables if facts else 0,
+        "cpu_seconds": sum(sum(page.trace.timings.values()) for page in pages) if cause in READ_ANEW else 0.0,
+        "language": facts and facts.language,
+        "parser": facts and facts.revisions.parser,
+        "policy": facts and facts.revisions.policy,
+        "source_key": facts and facts.source.blob and facts.source.blob.key,
+    }

@@ -1,0 +1,145 @@
+"""The ledger's tables. A change here needs a migration, which a test checks."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Float,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+from pagegate.schemas.document import PageType
+
+
+class State(StrEnum):
+    """What has become of a verdict."""
+
+    QUARANTINED = "quarantined"
+    PENDING = "pending"
+    """An action was sent for it, and has no answer yet."""
+    REQUESTED = "requested"
+    """A better original has been asked for."""
+    SAMPLE = "sample"
+    """Accepted, and drawn for a person to look at."""
+    ACCEPTED = "accepted"
+    EXCLUDED = "excluded"
+    WITHDRAWN = "withdrawn"
+    REPLACED = "replaced"
+
+
+HELD = (State.QUARANTINED, State.PENDING, State.REQUESTED)
+PUBLISHED = (State.SAMPLE, State.ACCEPTED)
+
+
+class Instant(TypeDecorator[datetime]):
+    """UTC in both databases. SQLite keeps no zone."""
+
+    impl, cache_ok = DateTime, True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class AnyText(TypeDecorator[str]):
+    """PostgreSQL refuses a zero byte, and one in a file's name must not stop the ledger."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+COUNTS = ("pages", "ocr_pages", "tables", *(f"{kind}_pages" for kind in PageType))
+
+metadata = MetaData()
+
+# `document_key` is a digest of the document's ID, which may be longer than PostgreSQL can index.
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_key", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
+    Column("latest", Boolean, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("producer", AnyText, nullable=False),
+    Column("name", AnyText, nullable=False),
+    Column("codes", Text, nullable=False),
+    Column("decided_at", Instant, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("arrived_at", Instant),
+    Column("verdict_seconds", Float),
+    Column("cpu_seconds", Float, nullable=False),
+    Column("review_seconds", Float, nullable=False),
+    *(Column(name, Integer, nullable=False) for name in COUNTS),
+    Column("sampled", Boolean, nullable=False),
+    Column("language", AnyText),
+    Column("parser", Text),
+    Column("policy", Text),
+    Column("stage", Text, nullable=False),
+    Column("page", Integer),
+    Column("message", AnyText),
+    Column("approved_by", AnyText),
+    Column("document_id", AnyText, nullable=False),
+    Column("document_version_id", Text),
+    Column("arrival_id", AnyText),
+    Column("source_key", AnyText),
+    Column("canonical", JSON(none_as_null=True)),
+    Index("ix_verdicts_queue", "state", "decided_at"),
+    Index("ix_verdicts_facets", "state", "producer", "codes"),
+    Index("ix_verdicts_source", "producer", "decided_at"),
+)
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_key", Text, nullable=False, index=True),
+    Column("action_id", AnyText, nullable=False),
+    Column("document_id", AnyText, nullable=False),
+    Column("arrival_id", AnyText),
+    Column("action", Text, nullable=False),
+    Column("actor", AnyText, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("note", AnyText),
+    Column("review_seconds", Float),
+    Column("readings", JSON, nullable=False),
+)
+
+# What answered an arrival or an action, where that was no verdict: a withdrawal, or a skip.
+answers = Table(
+    "answers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_key", Text, nullable=False, index=True),
+    Column("request_id", AnyText, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("status", Text),
+    Column("message", AnyText),
+    Column("decided_at", Instant, nullable=False),
+)
+
+# How far each partition has been read. It commits with the rows, so an empty ledger starts from the beginning.
+positions = Table(
+    "positions",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("partition", Integer, primary_key=True, autoincrement=False),
+    Column("next_offset", BigInteger, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""Working the quarantine: the desk that the commands and the web page share, and that page."""

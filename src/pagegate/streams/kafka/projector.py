@@ -1,0 +1,91 @@
+"""Keeps the ledger level with the topics."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+
+from sqlalchemy import select
+
+from pagegate.connectors.ledger.database import Ledger
+from pagegate.connectors.ledger.projection import BATCH, project
+from pagegate.connectors.ledger.rows import Event, key, to_row
+from pagegate.connectors.ledger.tables import positions, verdicts
+from pagegate.connectors.store.s3 import S3Store
+from pagegate.schemas.base import Model
+from pagegate.schemas.catalog import Entry
+from pagegate.schemas.events import DocumentAccepted, DocumentQuarantined
+from pagegate.schemas.policy import Policy
+from pagegate.settings import Settings
+from pagegate.streams import topology
+from pagegate.streams.kafka.catalog import Catalog
+from pagegate.streams.kafka.client import Reader
+
+TOPICS = (*topology.VERDICTS, topology.ACTIONS)
+GATHER_SECONDS = 0.2
+"""Between transactions, so that a busy stream is written in batches."""
+
+
+class Projector:
+    def __init__(self, settings: Settings, policy: Policy, ledger: Ledger) -> None:
+        self.settings, self.policy, self.ledger, self.store = settings, policy, ledger, S3Store(settings)
+
+    def run(self, stop: threading.Event, ready: threading.Event) -> None:
+        with self._reader() as reader:
+            ready.set()
+            if self.settings.ready_file:
+                self.settings.ready_file.touch()
+            while not stop.is_set():
+                if self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader) < BATCH:
+                    stop.wait(GATHER_SECONDS)
+
+    def catch_up(self, *, from_start: bool = False) -> int:
+        """Reads what the topics hold now, and gives the number of events."""
+        with self._reader(from_start=from_start) as reader:
+            return self._record_all(reader.backlog(), reader)
+
+    def rebuild(self) -> tuple[int, int]:
+        """Writes every row anew that the topics still speak of. Older rows stay, since nothing else knows them.
+
+        A document whose events have passed retention, and that the ledger lacks, is taken from the store's catalog.
+        Gives the numbers of events and of such verdicts.
+        """
+        return self.catch_up(from_start=True), self._record_all(self._forgotten())
+
+    def record(self, events: Iterable[Model], reader: Reader | None = None) -> int:
+        rows = [to_row(event, self.store, self.policy.review_sample) for event in events if isinstance(event, Event)]
+        if rows:
+            with self.ledger.writing() as connection:
+                project(connection, rows)
+                if reader:
+                    connection.execute(positions.delete())
+                    reached = [(*where, offset) for where, offset in reader.positions.items()]
+                    connection.execute(positions.insert().values(reached))
+        return len(rows)
+
+    def _record_all(self, events: Iterator[Model], reader: Reader | None = None) -> int:
+        return sum(iter(lambda: self.record(islice(events, BATCH), reader), 0))
+
+    def _reader(self, *, from_start: bool = False) -> Reader:
+        with self.ledger.reading() as connection:
+            kept = {(topic, partition): offset for topic, partition, offset in connection.execute(positions.select())}
+        return Reader(self.settings, TOPICS, positions={} if from_start else kept)
+
+    def _forgotten(self) -> Iterator[Model]:
+        with self.ledger.reading() as connection:
+            known = set(connection.scalars(select(verdicts.c.document_key)))
+        for record, changed in Catalog(self.store).scan():
+            if key(record.document_id) not in known:
+                for entry in record.entries:
+                    yield _verdict(entry, changed if entry is record.held else None)
+
+
+def _verdict(entry: Entry, at: datetime | None) -> DocumentAccepted | DocumentQuarantined:
+    """The catalog keeps no time of decision. A held entry takes that of the record, which puts it last."""
+    arrival = entry.job.arrival
+    shared = {"arrival": arrival, "document_id": arrival.document_id, "canonical": entry.canonical}
+    shared |= {"document_version_id": entry.job.document_version_id, "cause": entry.run.cause}
+    shared |= {"decided_at": at or arrival.arrived_at}
+    if entry.status == "accepted":
+        return DocumentAccepted.model_validate({**shared, "approved_by": entry.approved_by})
+    return DocumentQuarantined.model_validate({**shared, "stage": entry.stage, "reasons": entry.reasons})

@@ -1,0 +1,229 @@
+import re
+import runpy
+from datetime import date
+from pathlib import Path
+from random import Random
+
+import pytest
+from pdfs import CODES, PROSE, Sheet
+
+from pagegate.connectors.ledger.folder import arrival_of
+from pagegate.processors.contract import Context
+from pagegate.processors.gate import gate
+from pagegate.processors.gate.debris import debris
+from pagegate.schemas.document import CriticalToken, Decision, Fingerprint, PageType, Relation
+from pagegate.schemas.events import Job
+from pagegate.schemas.options import Metadata
+from pagegate.schemas.policy import Limits, Policy
+from pagegate.schemas.reasons import ReasonCode
+
+ROOT = Path(__file__).parents[2]
+BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/damages.py"))
+RUSSIAN = "Ночная смена проверяет каждый насос перед запуском линии. Оператор записывает давление на входе. "
+KOREAN = "야간 근무자는 라인을 가동하기 전에 모든 펌프를 점검합니다. 작업자는 입구 압력을 기록합니다. "
+GERMAN = "Die Nachtschicht prüft jede Pumpe, bevor die Anlage anläuft, und schreibt den Druck in das Wartungsbuch. "
+SENTENCES = [*PROSE.split(". "), CODES, "Drain the tank when the level gauge reads low, and then refill it slowly"]
+ROWS = [["Part", "Stock", "Price"], ["Seal", "12", "4.50"], ["Valve", "3", "18.00"], ["Filter", "40", "2.25"]]
+
+
+def manual():
+    """A page with a heading and a table, then a page in two columns."""
+    chance = Random(1)
+
+    def text(sentences):
+        return " ".join(each.rstrip(".") + "." for each in chance.choices(SENTENCES, k=sentences))
+
+    sheet = Sheet().text(72, 80, "Safety checks", 18, "hebo").paragraph(72, 120, f"{PROSE} {CODES}")
+    sheet.paragraph(72, 200, text(3)).table(72, 300, ROWS, [150, 100, 100]).next_page()
+    for x, y in ((72, 100), (320, 100)):
+        for sentences in (3, 2, 4, 3) if x == 72 else (4, 3, 2, 4):
+            words = text(sentences)
+            sheet.paragraph(x, y, words, width=215, size=10)
+            y = max(word[3] for word in sheet.page.get_text("words") if x <= word[0] < x + 220) + 22
+    return sheet
+
+
+@pytest.fixture
+def good(pipeline):
+    document = pipeline.parse(manual())
+    assert document.reasons == []
+    return document
+
+
+def judged(document, previous=None, policy=None, **limits):
+    document = document.model_copy(deep=True)
+    arrival = arrival_of(document, "test", "2030-06-15T12:00:00Z")
+    job = Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count)
+    job.previous = previous
+    gate(document, job, Context(None, policy or Policy(limits=Limits(**limits))))
+    assert document.status == ("quarantined" if document.reasons else "accepted")
+    assert all(reason.message and reason.action for reason in document.reasons)
+    return {reason.code.value for reason in document.reasons}
+
+
+@pytest.mark.parametrize(
+    ("damage", "code"),
+    [
+        ("page dropped", "page_missing"),
+        ("page emptied", "inked_but_empty"),
+        ("paragraph dropped", "text_lost"),
+        ("last line cut off", "text_lost"),
+        ("paragraph repeated", "repeated_text"),
+        ("letters garbled", "text_altered"),
+        ("one digit changed", "text_altered"),
+        ("spaces lost", "text_altered"),
+        ("read in the wrong language", "text_altered"),
+        ("letters swapped in the text layer", "unreadable_text"),
+        ("columns interleaved", "broken_order"),
+        ("paragraphs sorted by height", "broken_order"),
+        ("two paragraphs swapped", "broken_order"),
+        ("boxes shifted down", "box_off_ink"),
+        ("boxes shifted sideways", "box_off_ink"),
+        ("boxes of two paragraphs exchanged", "box_off_ink"),
+        ("box off the page", "box_off_page"),
+        ("header row lost", "lost_header"),
+        ("table row lost", "text_lost"),
+        ("two values exchanged", "unplaced_cell"),
+        ("last rows a column short", "unplaced_cell"),
+    ],
+)
+def test_damage_is_stopped_and_named(good, damage, code):
+    results = []
+    for seed in range(6):
+        document = good.model_copy(deep=True)
+        if BENCHMARK["DAMAGES"][damage](document, Random(seed)):
+            BENCHMARK["relink"](document)
+            results.append(judged(document))
+    assert results and all(code in codes for codes in results), results
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_turned_page_is_judged_upright(pipeline, rotation):
+    sheet = manual()
+    sheet.page.set_rotation(rotation)
+    document = pipeline.parse(sheet)
+    assert (document.reasons, document.pages[1].trace.turn) == ([], 360 - rotation)
+
+
+def test_the_order_must_be_one_chain(good):
+    first, second = good.elements[:2]
+    second.relations = [Relation(type="next", target=first.element_id)]
+    assert judged(good) == {"broken_order"}
+    second.relations = []
+    assert judged(good) == {"broken_order"}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda document: setattr(document.elements[1], "element_id", document.elements[0].element_id),
+        lambda document: document.elements[0].relations.append(Relation(type="caption_of", target="nothing")),
+        lambda document: document.elements[0].bbox.normalized.pop(),
+        lambda document: setattr(document.elements[1], "type", document.elements[1].type.FOOTER),
+        lambda document: document.pages.append(document.pages[0]),
+        lambda document: setattr(next(each for each in document.elements if each.table), "text", "other"),
+    ],
+)
+def test_a_break_of_the_format_is_a_violation(good, spoil):
+    spoil(good)
+    assert judged(good) == {"schema_violation"}
+
+
+def test_a_table_must_keep_its_header_and_its_columns(good):
+    table = next(each.table for each in good.elements if each.table)
+    table.columns += 1
+    assert judged(good) == {"column_change"}
+    table.columns, table.unplaced = 3, ["7"]
+    assert judged(good) == {"unplaced_cell"}
+    table.unplaced = []
+    for cell in table.cells:
+        cell.role = "data"
+    assert judged(good) == {"lost_header"}
+
+
+def test_what_ocr_doubts_counts_against_the_limits_of_the_class(good):
+    trace, bbox = good.pages[0].trace, good.elements[1].bbox
+    trace.critical_tokens = [CriticalToken(kind="alarm_code", text="E417", bbox=bbox, status="clash", candidates=["E411"])]
+    assert (judged(good), judged(good, max_doubtful_tokens=1)) == ({"doubtful_token"}, set())
+    trace.critical_tokens = []
+    trace.decisions = [Decision(bbox=bbox, chosen=PROSE, source="native", alternatives=[CODES], reason="native wins")]
+    assert (judged(good), judged(good, max_mismatched_text=0.9)) == ({"text_mismatch"}, set())
+    trace.decisions = []
+    for run in trace.ink:
+        run.confidence = 0.5
+    assert (judged(good), judged(good, min_ocr_confidence=0.4)) == ({"unreadable_text"}, set())
+
+
+def test_text_that_reached_layout_twice_is_repeated(good):
+    good.pages[0].trace.ink *= 2
+    assert "repeated_text" in judged(good, max_lost_text=1)
+
+
+def test_a_scan_that_gave_nothing_and_a_blank_file_are_stopped(pipeline):
+    document = pipeline.parse(Sheet())
+    assert [reason.code for reason in document.reasons] == ["no_text"]
+    document.reasons, document.pages[0].page_type = [], PageType.SCANNED
+    assert "inked_but_empty" in judged(document)
+
+
+@pytest.mark.parametrize(
+    ("met", "unmet", "code"),
+    [
+        ({"required_headings": ["SAFETY"]}, {"required_headings": ["Alarm E417"]}, "missing_heading"),
+        ({"required_phrases": ["alarm  e417"]}, {"required_phrases": ["Alarm E418"]}, "missing_phrase"),
+        ({"min_tables": 1}, {"min_tables": 2}, "missing_table"),
+        ({"min_warnings": 0}, {"min_warnings": 1}, "missing_warning"),
+        ({"languages": ["ko", "en"]}, {"languages": ["ko"]}, "wrong_language"),
+    ],
+)
+def test_a_class_can_demand_content(good, met, unmet, code):
+    assert (judged(good, **met), judged(good, **unmet)) == (set(), {code})
+
+
+@pytest.mark.parametrize(("text", "language"), [(RUSSIAN, "ru"), (KOREAN, "ko"), (GERMAN, "de")], ids=["ru", "ko", "de"])
+def test_languages_are_told_apart_whatever_codes_they_quote(pipeline, text, language):
+    document = pipeline.parse(Sheet().paragraph(72, 100, f"{text * 3} E204 KV-2210 50 mTorr", width=330))
+    assert (judged(document, languages=[language]), judged(document, languages=["en"])) == (set(), {"wrong_language"})
+
+
+@pytest.mark.parametrize(
+    ("metadata", "codes"),
+    [
+        ({"valid_from": date(2030, 6, 15), "valid_until": date(2030, 6, 15)}, set()),
+        ({"valid_until": date(2030, 6, 14)}, {"outside_validity"}),
+        ({"valid_from": date(2030, 6, 16)}, {"outside_validity"}),
+        ({"document_class": "secret", "owner": " "}, {"missing_owner", "missing_access"}),
+        ({"document_class": "secret", "owner": "plant", "access": ["staff"]}, set()),
+        ({"document_class": "secert"}, {"unknown_class"}),
+    ],
+)
+def test_metadata_is_held_to_the_class(good, metadata, codes):
+    good.metadata = Metadata(**metadata)
+    assert judged(good, policy=Policy(classes={"secret": Limits(require_owner=True, require_access=True)})) == codes
+
+
+def test_a_result_far_from_the_last_is_stopped(good):
+    now = good.fingerprint
+    assert judged(good, now.model_copy(update={"characters": now.characters + 300, "tables": 3})) == set()
+    assert judged(good, Fingerprint(**now.model_dump() | {"tables": 9})) == {"fingerprint_drift"}
+
+
+@pytest.mark.parametrize(
+    "text", [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", "strengths McGraw iPhone a.b/xq_zk"]
+)
+def test_words_are_not_debris(text):
+    assert debris(text) == []
+
+
+@pytest.mark.parametrize("text", ["(cid:71)(cid:72)", "WWaarrnniinngg", "давлeние", RUSSIAN.encode().decode("latin-1")])
+def test_debris_is_found(text):
+    assert sum(map(len, debris(text))) > len(text) / 2
+
+
+def test_the_docs_list_every_reason_and_limit_as_the_code_has_them():
+    reasons, limits = ((ROOT / "docs" / name).read_text() for name in ("gate.md", "policy.md"))
+    for code in ReasonCode:
+        assert f"| `{code}` | {code.meaning} | {code.action} |" in reasons
+    for name, field in Limits.model_fields.items():
+        default = re.escape(str(field.default).lower())
+        assert re.search(rf"\| `{name}` \| `{default}` \| {re.escape(field.description)} \|", limits), name
