@@ -12,7 +12,6 @@ from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
 from pagegate.schemas.languages import Language
-from pagegate.schemas.languages import Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
@@ -92,7 +91,7 @@ class Limits(Section):
 
     max_megabytes: float = Field(default=512, gt=0, description="The size of the file.")
     max_pages: int = Field(default=10_000, gt=0, description="Its number of pages.")
-    max_lost_text: Share = Field(default=0.02, description="The share of a page's letters that may be in no element.")
+    max_lost_text: Share = Field(default=0.002, description="The share of a page's letters that may be in no element.")
     max_unreadable_text: Share = Field(default=0.1, description="The share of a page's text that may be unreadable.")
     min_ocr_confidence: Share = Field(default=0.6, description="An OCR line below this counts as unreadable.")
     max_mismatched_text: Share = Field(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.gate.view import PageView, Run, Share, letters, quote
+from pagegate.processors.gate.view import TOKEN, PageView, Run, Share, letters, quote
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -16,7 +16,7 @@ BAND = 24.0
 """Points. A run is compared only with the boxes that reach into its band of the page."""
 END_INSET = 0.2
 """In line heights: far enough into a run to be inside its first or last word, however narrow that is."""
-HALF_COVERED_SHARE = 0.25
+OVERFLOWING_SHARE = 0.25
 """Text may overflow a cell now and then. With this share of the runs sticking out, the boxes have moved."""
 
 
@@ -27,6 +27,11 @@ class Holder:
     box: Box
     letters: str
     share: Share
+    tokens: list[str] | None = None
+    """Of a cell."""
+
+
+Bands = dict[int, list[Holder]]
 
 
 def on_page(view: PageView, limits: Limits) -> Iterator[Reason]:
@@ -41,33 +46,49 @@ def on_page(view: PageView, limits: Limits) -> Iterator[Reason]:
 def on_ink(view: PageView, limits: Limits) -> Iterator[Reason]:
     """Each end of each run must lie in a box that claims the word there. Text that none claims is lost, not moved."""
     bands = _bands(view)
-    covered = [(run, sum(_is_claimed(run, end, bands) for end in _ends(run.box))) for run in view.runs]
-    if not (doubted := [(run, ends) for run, ends in covered if ends < 2]):
+    doubted = [(run, ends) for run in view.runs if (ends := _claimed_ends(run, bands)) < 2]
+    if not doubted:
         return
     held = letters(" ".join(share.text for share in view.shares))
-    doubted = [(run, ends) for run, ends in doubted if "".join(run.tokens) in held]
-    sticking_out = len(doubted) > max(HALF_COVERED_SHARE * len(view.runs), 1)
-    if astray := [run for run, ends in doubted if sticking_out or not ends]:
+    tabled, loose, overflowing = list[Run](), list[Run](), list[Run]()
+    for run, ends in doubted:
+        table = next((each.share for each in _near(run.box, bands) if each.share.cells and each.box.holds_centre(run.box)), None)
+        if table and table.implied and _is_above_cells(run, table, view):
+            continue
+        if table and not ends and _is_above_cells(run, table, view):
+            yield view.reason(ReasonCode.LOST_HEADER, f"{quote(run.text)} heads a table, and is not in it.", run.region)
+            return
+        if "".join(run.tokens) in held:
+            (loose if not table else overflowing if ends else tabled).append(run)
+    if len(loose) > 1 or any(run is each and not ends for each in loose for run, ends in doubted):
+        run = max(loose, key=lambda run: len(run.text))
+        yield view.reason(ReasonCode.BOX_OFF_INK, f"The box for {quote(run.text)} is not where that text is.", run.region)
+    elif astray := tabled or (len(overflowing) > max(OVERFLOWING_SHARE * len(view.runs), 1) and overflowing):
         run = max(astray, key=lambda run: len(run.text))
-        if all(_in_table(each, bands) for each in astray):
-            message = f"{quote(run.text)} is not in the cell that lies over it."
-            yield view.reason(ReasonCode.UNPLACED_CELL, message, run.region)
-        else:
-            message = f"The box for {quote(run.text)} is not where that text is on the page."
-            yield view.reason(ReasonCode.BOX_OFF_INK, message, run.region)
+        yield view.reason(ReasonCode.UNPLACED_CELL, f"{quote(run.text)} is not in the cell that lies over it.", run.region)
 
 
-def _bands(view: PageView) -> dict[int, list[Holder]]:
-    bands: dict[int, list[Holder]] = defaultdict(list)
+def _bands(view: PageView) -> Bands:
+    bands: Bands = defaultdict(list)
     longest = max(view.page.width, view.page.height)
     for share in view.shares:
-        own = letters(share.implied if share.cells else share.text)
-        claims = [(region, own) for region in share.regions]
-        for region, claimed in claims + [(cell.bbox.normalized, letters(cell.text)) for cell in share.cells]:
-            holder = Holder(view.box(region).padded(SLACK), claimed, share)
+        own = "" if share.cells else letters(share.text)
+        holders = [Holder(view.box(region).padded(SLACK), own, share) for region in share.regions]
+        for cell in share.cells:
+            tokens = TOKEN.findall(cell.text)
+            holders.append(Holder(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), share, tokens))
+        for holder in holders:
             for band in range(int(max(0, holder.box.y0) // BAND), int(min(longest, holder.box.y1) // BAND) + 1):
                 bands[band].append(holder)
     return bands
+
+
+def _near(box: Box, bands: Bands) -> list[Holder]:
+    return bands.get(int(box.cy // BAND), [])
+
+
+def _is_above_cells(run: Run, table: Share, view: PageView) -> bool:
+    return run.box.cy < view.box(table.cells[0].bbox.normalized).y0
 
 
 def _ends(box: Box) -> tuple[tuple[float, float], tuple[float, float]]:
@@ -79,15 +100,22 @@ def _ends(box: Box) -> tuple[tuple[float, float], tuple[float, float]]:
     return (box.cx, y0 + inset), (box.cx, y1 - inset)
 
 
-def _is_claimed(run: Run, point: tuple[float, float], bands: dict[int, list[Holder]]) -> bool:
-    """Either word will do at either end, since a run may read from the right or from below."""
-    x, y = point
-    for holder in bands.get(int(y // BAND), ()):
-        x0, y0, x1, y1 = holder.box
-        if x0 <= x <= x1 and y0 <= y <= y1 and (run.tokens[0] in holder.letters or run.tokens[-1] in holder.letters):
-            return True
-    return False
+def _claimed_ends(run: Run, bands: Bands) -> int:
+    claimed = 0
+    for x, y in _ends(run.box):
+        for holder in bands.get(int(y // BAND), ()):
+            x0, y0, x1, y1 = holder.box
+            if x0 <= x <= x1 and y0 <= y <= y1 and _claims(holder, run):
+                claimed += 1
+                break
+    return claimed
 
 
-def _in_table(run: Run, bands: dict[int, list[Holder]]) -> bool:
-    return any(each.share.cells and each.box.holds_centre(run.box) for each in bands.get(int(run.box.cy // BAND), ()))
+def _claims(holder: Holder, run: Run) -> bool:
+    """Either word will do at either end, since a run may read from the right or from below.
+
+    The numbers of a table are much alike, so a cell that has a whole run in it must have each of them.
+    """
+    if holder.tokens and holder.box.x0 <= run.box.x0 and run.box.x1 <= holder.box.x1:
+        return all(each in (holder.tokens if each.isdigit() else holder.letters) for each in run.tokens)
+    return run.tokens[0] in holder.letters or run.tokens[-1] in holder.letters

@@ -92,18 +92,23 @@ def _crossed_lines(lines: list[Stretch]) -> Stretch | None:
 
 
 def _crossed_blocks(blocks: list[Stretch]) -> Stretch | None:
-    """A column is left for a like one beside it, then taken up again. Cards in level rows are rightly read so."""
-    left: Stretch | None = None
-    for (a, b), after in zip(pairwise(blocks), blocks[1:], strict=False):
-        if left and _resumes(left, a, after):
-            return b
-        if a.box.x_overlap(b.box) < 0:
-            alike = min(a.box.width, b.box.width) > SAME_COLUMN * max(a.box.width, b.box.width)
-            left = a if alike and abs(a.box.y0 - b.box.y0) > LINE_SLACK and a.box.y_overlap(b.box) > 0 else None
+    """A column is left for a like one beside it and then taken up again, while that one still goes on.
+
+    Cards, and the sections of a page, are rightly read so. They start level with each other, which paragraphs do not.
+    """
+    crossings = [(a.box, b) for a, b in pairwise(blocks) if a.box.x_overlap(b.box) < 0]
+    for index, ((left, aside), (last, back)) in enumerate(pairwise(crossings)):
+        alike = min(left.width, aside.box.width) > SAME_COLUMN * max(left.width, aside.box.width)
+        if alike and _goes_on(left, back.box) and not _level(left, aside.box):
+            again = crossings[index + 2][1].box if index + 2 < len(crossings) else None
+            if last.y1 > back.box.y0 > aside.box.y0 or (again and _goes_on(last, again) and not _level(again, back.box)):
+                return back
     return None
 
 
-def _resumes(left: Stretch, aside: Stretch, back: Stretch) -> bool:
-    """Nothing marks a new section: the column beside goes on past the point where this one is taken up."""
-    below = _one_column(left.box, back.box) and -LINE_SLACK < back.box.y0 - left.box.y1 < BLOCK_GAP
-    return below and aside.box.x_overlap(back.box) < 0 and aside.box.y1 > back.box.y0
+def _level(a: Box, b: Box) -> bool:
+    return abs(a.y0 - b.y0) <= LINE_SLACK
+
+
+def _goes_on(above: Box, below: Box) -> bool:
+    return _one_column(above, below) and -LINE_SLACK < below.y0 - above.y1 < BLOCK_GAP

@@ -32,7 +32,9 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
         return
     missing, surplus = inked - held, held - inked
     lost, gained = _letters(missing) - _letters(surplus), _letters(surplus) - _letters(missing)
-    lost -= _letters(_tokens(share.implied for share in view.shares))
+    repeated = _letters(_tokens(share.implied for share in view.shares))
+    # A repeated header may add "continued", or be read a little differently.
+    lost, allowed = lost - repeated, limits.max_lost_text * view.size + min(repeated.total(), FEWEST_LETTERS)
     respaced = sum(len(token) * count for token, count in surplus.items() if not SPACELESS.search(token))
     if gained and not lost and all(token in inked for token in surplus if len(token) > FEWEST_LETTERS):
         share = max(view.shares, key=lambda share: (_tokens([share.text]) & surplus).total())
@@ -42,7 +44,7 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
         run = _most_missed(view, missing)
         message = f"The page says {quote(run.text)}, and the result does not." if run else "The text is not the page's."
         yield view.reason(ReasonCode.TEXT_ALTERED, message, run.region if run else None)
-    elif lost.total() > limits.max_lost_text * view.size and (run := _most_missed(view, missing)):
+    elif lost.total() > allowed and (run := _most_missed(view, missing)):
         message = f"{lost.total():,} of the page's {view.size:,} letters are in no element, such as {quote(run.text)}."
         yield view.reason(ReasonCode.TEXT_LOST, message, run.region)
 
