@@ -26,7 +26,11 @@ CONTEXT = Context(store=None, policy=Policy())
 
 def codes(document: Document, path: Path) -> set[str]:
     arrival = arrival_of(document, "benchmark", written(path))
-    gate(document, Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count), CONTEXT)
+    gate(
+        document,
+        Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count),
+        CONTEXT,
+    )
     return {reason.code for reason in document.reasons}
 
 

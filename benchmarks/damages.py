@@ -131,7 +131,9 @@ def letters_garbled(document, chance):
     """One letter in twenty of one paragraph."""
     if found := prose(document):
         element = chance.choice(found)
-        element.text = re.sub(r"\w", lambda c: chance.choice(LATIN) if chance.random() < 0.05 else c[0], was := element.text)
+        element.text = re.sub(
+            r"\w", lambda c: chance.choice(LATIN) if chance.random() < 0.05 else c[0], was := element.text
+        )
     return bool(found) and element.text != was
 
 
@@ -151,7 +153,9 @@ def spaces_lost(document, chance):
 @damage
 def read_in_the_wrong_language(document, chance):
     swap = str.maketrans(LATIN + CYRILLIC, CYRILLIC + LATIN)
-    return rewrite(document, chance, lambda text: re.sub("[가-힣]", lambda c: LATIN[ord(c[0]) % 26], text.translate(swap)))
+    return rewrite(
+        document, chance, lambda text: re.sub("[가-힣]", lambda c: LATIN[ord(c[0]) % 26], text.translate(swap))
+    )
 
 
 @damage

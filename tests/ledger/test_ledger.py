@@ -50,7 +50,9 @@ class Stream:
         self.ledger, self.store, self.events = ledger, FolderStore(folder), []
         self.times = (START + timedelta(seconds=n) for n in itertools.count())
 
-    def verdict(self, name, *codes, version="1", answers=None, pages=("born_digital",), source="erp", parser="1", wait=2):
+    def verdict(
+        self, name, *codes, version="1", answers=None, pages=("born_digital",), source="erp", parser="1", wait=2
+    ):
         at = next(self.times)
         ids = {"document_id": name, "document_version_id": f"{name}-{version}"}
         document = Document(
@@ -83,7 +85,9 @@ class Stream:
         return self.add(events.OperatorAction(action=action, actor="ops", at=next(self.times), **fields))
 
     def answer(self, action, kind=events.DocumentSkipped, **fields):
-        return self.add(kind(request_id=action.action_id, document_id=action.document_id, decided_at=next(self.times), **fields))
+        return self.add(
+            kind(request_id=action.action_id, document_id=action.document_id, decided_at=next(self.times), **fields)
+        )
 
     def add(self, event):
         self.events.append(event)
@@ -124,7 +128,10 @@ def test_states_do_not_depend_on_the_order_or_the_number_of_readings(stream):
     stream.verdict("spoilt"), stream.verdict("spoilt", "truncated", version="2")
     stream.answer(stream.act("withdraw", stream.verdict("gone")), events.DocumentWithdrawn, actor="ops", purged=True)
     letter = events.DocumentQuarantined(
-        stage="classify", reasons=[Reason(code="undecodable_event", message="?")], decided_at=next(stream.times), origin="t/0/7"
+        stage="classify",
+        reasons=[Reason(code="undecodable_event", message="?")],
+        decided_at=next(stream.times),
+        origin="t/0/7",
     )
     stream.act("exclude", stream.add(letter))
     stream.project([[event] for event in Random(1).sample(stream.events * 2, 2 * len(stream.events))])

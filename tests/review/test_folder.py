@@ -53,7 +53,9 @@ def test_a_retry_reads_as_asked_under_the_same_policy(output):
     assert any(b"E417 sounds" in path.read_bytes() for path in (output.root / "artifacts").rglob("document-*.json"))
 
 
-@pytest.mark.parametrize("options", [("--crop", "0,0,2,1"), ("--rotate", "45"), ("--engine", "magic"), ("--lang", "xx")])
+@pytest.mark.parametrize(
+    "options", [("--crop", "0,0,2,1"), ("--rotate", "45"), ("--engine", "magic"), ("--lang", "xx")]
+)
 def test_a_retry_that_cannot_be_done_is_refused_at_once(output, options):
     assert output.quarantine("retry", "note", *options).exit_code == 2
 
@@ -64,7 +66,10 @@ def test_the_ledger_of_a_folder_is_rebuilt_from_it_wherever_it_is(output, tmp_pa
     output.quarantine("request-original", "note")
     assert output.stems("excluded") == ["empty"]
     before = output.run("status", "--json", "--dir", output.root).output
-    assert json.loads(before)["documents"].items() >= {"accepted": 1, "excluded": 1, "requested": 1, "quarantined": 1}.items()
+    assert (
+        json.loads(before)["documents"].items()
+        >= {"accepted": 1, "excluded": 1, "requested": 1, "quarantined": 1}.items()
+    )
     moved = shutil.copytree(output.root, tmp_path / "moved", ignore=shutil.ignore_patterns("ledger.sqlite*"))
     output.run("ledger", "rebuild", "--dir", moved)
     assert output.run("status", "--json", "--dir", moved).output == before

@@ -28,7 +28,12 @@ def test_a_documents_text_and_name_stay_text_on_every_screen(output):
     with site(output) as client:
         document = link(client, "onerror")
         client.post(document, json={"action": "request_original", "note": "<script>alert(2)</script>"})
-        for path in ("/?state=requested", document, "/sources", '/?search="><img src=x>&reason=<script>a&source=<img src=x'):
+        for path in (
+            "/?state=requested",
+            document,
+            "/sources",
+            '/?search="><img src=x>&reason=<script>a&source=<img src=x',
+        ):
             response = client.get(path)
             assert response.status_code == 200 and "default-src 'self'" in response.headers["content-security-policy"]
             assert "<img src=x" not in response.text and "<script>a" not in response.text
@@ -65,7 +70,9 @@ def test_off_loopback_it_demands_a_name_and_records_it(output):
     with site(output, "0.0.0.0", review_users="day:one,night:t:wo") as client:
         assert client.get("/live").status_code == 200
         for auth in (None, ("night", "one"), ("nobody", "")):
-            assert {client.get(path, auth=auth).status_code for path in ("/", "/sources", "/verdicts/a/pages/1")} == {401}
+            assert {client.get(path, auth=auth).status_code for path in ("/", "/sources", "/verdicts/a/pages/1")} == {
+                401
+            }
         client.auth = ("night", "t:wo")
         assert client.post(link(client, "memo"), json=APPROVE).status_code == 200
     assert "night approved it" in output.quarantine("show", "memo").output

@@ -77,7 +77,9 @@ def test_an_approval_with_a_correction_is_in_the_ledger_under_a_name(page, stack
     assert verdict.approved_by == login()
     shown = json.loads(stack.command("quarantine", "show", arrival.document_id, "--json").stdout)
     assert (shown["state"], shown["approved_by"]) == ("accepted", login())
-    [action] = [row for row in rows(stack.env["PAGEGATE_LEDGER_URL"], tables.actions) if row.document_id == arrival.document_id]
+    [action] = [
+        row for row in rows(stack.env["PAGEGATE_LEDGER_URL"], tables.actions) if row.document_id == arrival.document_id
+    ]
     assert (action.action, action.actor, action.note) == ("approve", login(), "still in force")
     assert action.review_seconds > 0
 

@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from pagegate.connectors.ledger import queue
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import Record
 from pagegate.connectors.ledger.tables import HELD, PUBLISHED
 from pagegate.processors.contract import BlobMissingError, Store
-from pagegate.schemas.base import BlobRef, Model, PagegateError
+from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.document import Correction, Document
 from pagegate.schemas.events import OperatorAction
 from pagegate.schemas.options import Reading
@@ -27,7 +27,7 @@ LONGEST_LOOK = 1800
 """Seconds. A page that was open for longer was left open."""
 
 
-class Choice(Model):
+class Choice(BaseModel):
     """What a reviewer has decided, for one document or for many."""
 
     action: Action

@@ -80,7 +80,7 @@ class FolderLedger(Ledger):
         with self.writing() as connection:
             for table in (verdicts, actions, answers) if anew else ():
                 connection.execute(table.delete())
-            known = dict(connection.execute(select(verdicts.c.arrival_id, verdicts.c.document_key)).tuples().all())
+            known = dict(connection.execute(select(verdicts.c.arrival_id, verdicts.c.document_key)).all())
             for gone in known.keys() - kept:
                 theirs = verdicts.c.document_key == known[gone]
                 connection.execute(verdicts.delete().where(theirs, verdicts.c.arrival_id == gone))

@@ -97,7 +97,7 @@ verdicts = Table(
     Column("message", AnyText),
     Column("approved_by", AnyText),
     Column("document_id", AnyText, nullable=False),
-    Column("document_version_id", Text),
+    Column("document_version_id", AnyText),
     Column("arrival_id", AnyText),
     Column("source_key", AnyText),
     Column("canonical", JSON(none_as_null=True)),

@@ -52,7 +52,9 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Reason]:
     held = letters(" ".join(share.text for share in view.shares))
     tabled, loose, overflowing = list[Run](), list[Run](), list[Run]()
     for run, ends in doubted:
-        table = next((each.share for each in _near(run.box, bands) if each.share.cells and each.box.holds_centre(run.box)), None)
+        table = next(
+            (each.share for each in _near(run.box, bands) if each.share.cells and each.box.holds_centre(run.box)), None
+        )
         if table and table.implied and _is_above_cells(run, table, view):
             continue
         if table and not ends and _is_above_cells(run, table, view):
@@ -62,10 +64,14 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Reason]:
             (loose if not table else overflowing if ends else tabled).append(run)
     if len(loose) > 1 or any(run is each and not ends for each in loose for run, ends in doubted):
         run = max(loose, key=lambda run: len(run.text))
-        yield view.reason(ReasonCode.BOX_OFF_INK, f"The box for {quote(run.text)} is not where that text is.", run.region)
+        yield view.reason(
+            ReasonCode.BOX_OFF_INK, f"The box for {quote(run.text)} is not where that text is.", run.region
+        )
     elif astray := tabled or (len(overflowing) > max(OVERFLOWING_SHARE * len(view.runs), 1) and overflowing):
         run = max(astray, key=lambda run: len(run.text))
-        yield view.reason(ReasonCode.UNPLACED_CELL, f"{quote(run.text)} is not in the cell that lies over it.", run.region)
+        yield view.reason(
+            ReasonCode.UNPLACED_CELL, f"{quote(run.text)} is not in the cell that lies over it.", run.region
+        )
 
 
 def _bands(view: PageView) -> Bands:

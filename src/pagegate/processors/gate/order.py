@@ -101,7 +101,9 @@ def _crossed_blocks(blocks: list[Stretch]) -> Stretch | None:
         alike = min(left.width, aside.box.width) > SAME_COLUMN * max(left.width, aside.box.width)
         if alike and _goes_on(left, back.box) and not _level(left, aside.box):
             again = crossings[index + 2][1].box if index + 2 < len(crossings) else None
-            if last.y1 > back.box.y0 > aside.box.y0 or (again and _goes_on(last, again) and not _level(again, back.box)):
+            if last.y1 > back.box.y0 > aside.box.y0 or (
+                again and _goes_on(last, again) and not _level(again, back.box)
+            ):
                 return back
     return None
 
