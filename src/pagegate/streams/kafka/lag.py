@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import closing
 
-from confluent_kafka import ConsumerGroupTopicPartitions, IsolationLevel, KafkaException, TopicPartition
+from confluent_kafka import IsolationLevel, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 
 from pagegate.connectors import metrics
@@ -26,12 +27,13 @@ def lag_of(admin: AdminClient, settings: Settings, stage: str) -> int:
     ]
     if not partitions:
         return 0
-    asked = ConsumerGroupTopicPartitions(settings.topic(stage), partitions)
-    [group] = admin.list_consumer_group_offsets([asked], request_timeout=ASK_SECONDS).values()
+    # The admin client's call for this crashes librdkafka while the group's coordinator is still starting.
+    with closing(clients.consumer(settings, settings.topic(stage))) as onlooker:
+        committed = onlooker.committed(partitions, timeout=ASK_SECONDS)
     starts = _offsets(admin, partitions, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
     ends = _offsets(admin, partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
     total = 0
-    for done in group.result().topic_partitions:
+    for done in committed:
         where = done.topic, done.partition
         marker = done.topic not in (settings.topic(ARRIVED), settings.topic(ACTIONS))
         total += max(ends[where] - max(done.offset, starts[where]) - marker, 0)
