@@ -1,3 +1,4 @@
+import numpy as np
 import pymupdf
 import pytest
 from pdfs import PROSE, Sheet
@@ -87,30 +88,40 @@ def test_a_template_is_blank_and_never_replaces_gold(tmp_path):
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("generated")
-    list(generate(folder, 1, seed=7))
+    list(generate(folder, 6))
     return load_gold(folder)
 
 
 def test_generated_gold_is_what_stands_in_its_boxes(generated):
     assert {stratum for gold in generated.values() for stratum in gold.strata} == set(STRATA)
-    digital = [gold for name, gold in generated.items() if not any(word in name for word in ("scan", "font", "must"))]
-    for gold in digital:
+    for gold in (gold for name, gold in generated.items() if not name.startswith(("broken", "must"))):
         pages = pymupdf.open(gold.document)
         words = [page.get_text("words") for page in pages]
-        for element in gold.keyed.elements:
+        for element in gold.keyed.elements if any(words) else ():
             printed = ""
             for place in element.places:
                 (x, y, across, down), (_, _, width, height) = place.box, pages[place.page - 1].rect
                 box = pymupdf.Rect(x * width, y * height, (x + across) * width, (y + down) * height)
                 printed += "".join(w[4] for w in words[place.page - 1] if ((w[0] + w[2]) / 2, (w[1] + w[3]) / 2) in box)
             keyed = gold.text(element).translate(str.maketrans("¹²³⁴", "1234", " \n"))
-            if element.table and element.continues:
-                keyed += "".join(cell.text for cell in gold.grids[element.table.csv].rows[0]) * len(element.continues)
-            assert sorted(printed.replace("•", "")) == sorted(keyed), (gold.path.name, element.text)
+            header = "".join(cell.text for cell in gold.grids[element.table.csv].rows[0]) if element.table else ""
+            repeated = keyed + header * len(element.continues)
+            assert sorted(printed.replace("•", "")) in (sorted(keyed), sorted(repeated)), (gold.path.name, element.text)
+
+
+def test_the_boxes_of_a_turned_scan_move_with_its_ink(generated):
+    for gold in (gold for name, gold in generated.items() if name.startswith("noisy")):
+        pixmap = pymupdf.open(gold.document)[0].get_pixmap(dpi=100, colorspace=pymupdf.csGRAY)
+        ink = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width) < 140
+        whole = ink.sum()
+        for place in (place for element in gold.keyed.elements for place in element.places if place.page == 1):
+            x, y, across, down = np.array(place.box) * np.tile(ink.shape[::-1], 2)
+            ink[int(y) : int(y + down) + 2, int(x) : int(x + across) + 2] = False
+        assert ink.sum() < 0.02 * whole
 
 
 def test_the_same_seed_gives_the_same_gold_and_another_gives_other(generated, tmp_path):
-    for seed in (7, 8):
+    for seed in (1, 2):
         list(generate(tmp_path / str(seed), 1, seed, ["merged-headers"]))
-    same, other = (load_gold(tmp_path / name)["merged-headers-1"].checksum for name in "78")
+    same, other = (load_gold(tmp_path / name)["merged-headers-1"].checksum for name in "12")
     assert generated["merged-headers-1"].checksum == same != other

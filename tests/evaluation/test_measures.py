@@ -163,3 +163,11 @@ def test_every_metric_is_documented_as_it_is_defined():
     page = (Path(__file__).parents[2] / "docs/metrics.md").read_text("utf-8")
     rows = [line for line in page.splitlines() if line.startswith("| `")]
     assert rows == [f"| `{name}`{'' if each.higher else ' ↓'} | {each.meaning} |" for name, each in METRICS.items()]
+
+
+@pytest.mark.parametrize(("read", "found"), [([0], 1), ([0, 1], 2), ([], 0)])
+def test_a_warning_that_is_lost_is_not_made_up_for_by_one_like_it(read, found):
+    warnings = ["DANGER Never open the main bearing above 26 mm.", "DANGER Never open the main bearing above 29 V."]
+    result = document(element("w", "warning", " ".join(warnings[index] for index in read)))
+    scores = score(Gold(Path(), GoldFile(file="a.pdf", warnings=warnings)), from_document(result))
+    assert scores.counts["warning_recall"] == (found, 2)

@@ -33,7 +33,7 @@ def parse_gold(golds: dict[str, Gold], out: Path, options: list[str], told: Call
         if not gold.document.is_file():
             raise PagegateError(f"{gold.path}: its file, {gold.document}, does not exist.")
         groups[gold.keyed.source, *gold.strata].append(name)
-    peaks = {}
+    peaks: dict[str, float] = {}
     for (source, *strata), names in groups.items():
         told(f"Parsing {', '.join(strata)} from {source} ({len(peaks) + len(names)} of {len(golds)} documents)")
         files = [str(golds[name].document.absolute()) for name in names]

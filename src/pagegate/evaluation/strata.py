@@ -2,9 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import Connection, Integer, case, literal_column, select, text
+from sqlalchemy import Boolean, ColumnElement, Connection, Integer, case, literal_column, select, text
+from sqlalchemy.exc import DBAPIError
 
 from pagegate.connectors.ledger.tables import HELD, PUBLISHED, verdicts
 from pagegate.schemas.base import PagegateError
@@ -18,7 +20,7 @@ LEAST = 3
 class Strata(Section):
     """Each is an SQL condition on the ledger's verdicts. A document belongs to the first that it meets."""
 
-    strata: dict[str, str] = Field(
+    strata: dict[str, Annotated[str, Field(min_length=1)]] = Field(
         min_length=1,
         default={
             "refused": "pages = 0",
@@ -49,12 +51,14 @@ class Part:
 def divide(connection: Connection, strata: Strata) -> dict[str, Part]:
     """Every current document is in exactly one part."""
     sqlite, row, names = connection.dialect.name == "sqlite", verdicts.c, [*strata.strata, REST]
-    conditions = [(literal_column(f"({each}\n)"), index) for index, each in enumerate(strata.strata.values())]
+    conditions = [(literal_column(f"({each}\n)", Boolean), index) for index, each in enumerate(strata.strata.values())]
     query = select(case(*conditions, else_=len(conditions)).cast(Integer), row.document_id, row.name, row.producer)
     query = query.add_columns(row.source_key).where(row.latest, row.state.in_((*HELD, *PUBLISHED)))
     parts = {name: Part() for name in names}
     connection.execute(text("PRAGMA query_only = ON" if sqlite else "SET TRANSACTION READ ONLY"))
     try:
+        for (condition, _), name in zip(conditions, names, strict=False):
+            _try(connection, name, condition)
         for index, *member in connection.execute(query):
             parts[names[index]].members.append(Member(*member))
     finally:
@@ -63,6 +67,14 @@ def divide(connection: Connection, strata: Strata) -> dict[str, Part]:
     if not any(part.members for part in parts.values()):
         raise PagegateError("The ledger has no documents yet.")
     return parts
+
+
+def _try(connection: Connection, name: str, condition: ColumnElement[bool]) -> None:
+    try:
+        connection.execute(select(verdicts.c.id).where(condition).limit(0))
+    except DBAPIError as error:
+        fault = str(error.orig).splitlines()[0]
+        raise PagegateError(f"The condition of the stratum {name} cannot be run: {fault}") from error
 
 
 def allot(sizes: dict[str, int], total: int) -> dict[str, int]:

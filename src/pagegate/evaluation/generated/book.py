@@ -201,12 +201,12 @@ class Book:
         signal, self.hazard = self.words["signal"], self.words.fresh("hazard")
         look = self.random.choice(("frame", "shaded", "bar", "banner", "run-in"))
         pad = 0 if look == "run-in" else 0.7 * self.style.size
-        x, width = self.x + pad, self.width - 2 * pad
+        width = self.width - 2 * pad
         height = (len(self.body.wrap(self.hazard, width)) + 1) * self.pitch + 2 * pad
         self.space(0.8)
         self.room(height + 4 * self.pitch)
         frame = Box(self.x, self.y, self.x + self.width, self.y + height)
-        self.y += pad
+        x, self.y = self.x + pad, self.y + pad
         if look == "run-in":
             signal += ":"
             lead = self.bold.width(f"{signal} ")

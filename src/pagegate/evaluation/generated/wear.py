@@ -45,7 +45,8 @@ class Scanner:
         for element in gold.elements:
             places += [*element.places, *(element.table.cells if element.table else [])]
         for place in places:
-            x, y, across, down = place.box or ()
+            assert place.box is not None
+            x, y, across, down = place.box
             box = moved.box(Box(x * width, y * height, (x + across) * width, (y + down) * height))
             fractions = box.x0 / size[0], box.y0 / size[1], box.width / size[0], box.height / size[1]
             place.box = [round(value, 4) for value in fractions]
@@ -93,7 +94,7 @@ def break_font_maps(document: pymupdf.Document, fault: MapFault, random: Random)
 
 def _mappings(cmap: str) -> dict[int, int]:
     """The character of each glyph."""
-    found = {}
+    found: dict[int, int] = {}
     for line in cmap.partition("endcodespacerange")[2].splitlines():
         if codes := [int(code, 16) for code in re.findall(HEX, line)]:
             found |= {glyph: codes[-1] + glyph - codes[0] for glyph in range(codes[0], codes[-2] + 1)}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from rapidfuzz import fuzz
@@ -57,13 +57,27 @@ def score_named(scores: Scores, gold: Gold, output: Output) -> None:
 
 
 def score_warnings(scores: Scores, metric: str, wanted: list[tuple[str, int | None]], output: Output) -> None:
-    warnings = [passage for passage in output.passages if passage.type == ElementType.WARNING and passage.element]
-    for text, page in wanted:
-        text = plain(text)
-        near = (w.text for w in warnings if w.element and page in (None, *(p.page for p in parts_of(w.element))))
-        # Padded, because a partial ratio would also be content with a warning that is only a part of this one.
-        found = any(fuzz.partial_ratio(text, other.ljust(len(text) + 1, "\0")) >= SAME_TEXT for other in near)
-        scores.check(metric, found, text, page)
+    """Warnings resemble each other, so the closest pairs are settled first and no stretch of text serves twice."""
+    warnings = [passage for passage in output.passages if passage.type == ElementType.WARNING]
+    on_page = defaultdict(list)
+    for index, warning in enumerate(warnings):
+        for page in {None, *(part.page for part in (parts_of(warning.element) if warning.element else ()))}:
+            on_page[page].append(index)
+    pairs = []
+    for number, (text, page) in enumerate(wanted):
+        for index in on_page[page]:
+            # Padded, because a partial ratio would also be content with a warning that is only a part of this one.
+            other = warnings[index].text.ljust(len(plain(text)) + 1, "\0")
+            if near := fuzz.partial_ratio_alignment(plain(text), other, score_cutoff=SAME_TEXT):
+                pairs.append((-near.score, number, index, near.dest_start, near.dest_end))
+    found: set[int] = set()
+    taken: dict[int, list[range]] = defaultdict(list)
+    for _, number, index, start, end in sorted(pairs):
+        if number not in found and not any((start + end) // 2 in stretch for stretch in taken[index]):
+            found.add(number)
+            taken[index].append(range(start, end))
+    for number, (text, page) in enumerate(wanted):
+        scores.check(metric, number in found, text, page)
 
 
 def score_words(scores: Scores, gold: Gold, passages: list[Passage], sentences: list[Sentence], exact: bool) -> None:
