@@ -41,7 +41,7 @@ def find_edges(lines: list[Line], fences: list[Fence], box: Box, em: float, row_
     ruled = _ruled_edges(lines, fences, box, em)
     drawn = any(edge.fence and edge.fence.length > box.height / 2 for edge in ruled)
     gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled, em)
-    return _without_marker_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
+    return _without_false_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
 
 
 def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
@@ -101,8 +101,10 @@ def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Bo
             head, tail = head.placed(phrase.first, column - 1), tail.placed(column, max(column, phrase.last))
             gap = right.box.x0 - left.box.x1
             wide = gap > SPACE * phrase.size and not left.mono and (len(line.phrases) > 1 or gap > 1.5 * space)
+            two_figures = is_figure(right.text) and (figures or head.figure) and not phrase.figure
+            two_figures = two_figures or (head.figure and tail.figure and (figures or len(line.phrases) > 1))
             in_line = head.first == head.last and _lines_up(head, anchors) and _lines_up(tail, anchors)
-            if (in_line and (clean or gap > 1.2 * space)) or (clean and (wide or (figures and is_figure(right.text)))):
+            if (in_line and (clean or gap > 1.2 * space)) or (clean and (wide or two_figures)):
                 yield head
                 yield from _cut(tail, xs, line, anchors)
                 return
@@ -204,12 +206,19 @@ def _most_rows(parted: int, x: float, ruled: list[float], lines: list[Line]) -> 
     return parted >= sum(any(bisect_right(ruled, p.box.cx) == column for p in line.phrases) for line in lines) / 2
 
 
-def _without_marker_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
-    """Unless it is ruled, a column needs text of its own. A list's numbers, with no heading, belong to their items."""
+def _without_false_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
+    """A list's numbers belong to their items, and the ends of a few justified lines to their beginnings."""
     xs = [edge.x for edge in edges]
-    worded = set()
+    texts = defaultdict[int, list[str]](list)
     for phrase in phrases_of(lines):
         first, last = _columns_of(phrase.box, phrase.size, xs)
-        if first == last and first not in worded and not MARKER.fullmatch(phrase.text):
-            worded.add(first)
-    return [edge for column, edge in enumerate(edges) if edge.fence or column in worded]
+        if first == last:
+            texts[first].append(phrase.text)
+    headed = {bisect_right(xs, phrase.box.cx) for phrase in phrases_of(lines[:1])}
+
+    def is_false(column: int) -> bool:
+        left, right = texts[column], texts[column + 1]
+        stray = column + 1 not in headed and len(right) < len(lines) / 3 and all(text[0].islower() for text in right)
+        return stray or (bool(left) and all(map(MARKER.fullmatch, left)))
+
+    return [edge for column, edge in enumerate(edges) if edge.fence or not is_false(column)]

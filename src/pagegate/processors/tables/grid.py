@@ -131,7 +131,7 @@ def _widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence]) -> None
         phrase, *others = group
         first, last = closed[after - 1] + 1, closed[after]
         drawn_elsewhere = all(edge.fence for edge in edges[first:last])
-        if drawn_elsewhere and not phrase.figure and all(b.box.x0 - a.box.x1 < a.size for a, b in pairwise([phrase, *others])):
+        if drawn_elsewhere and not any(each.figure for each in (phrase, *others)) and all(b.box.x0 - a.box.x1 < a.size for a, b in pairwise([phrase, *others])):
             for each in (phrase, *others):
                 each.first, each.last = first, max(last, each.last)
         elif not others and (drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))):

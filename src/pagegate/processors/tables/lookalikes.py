@@ -83,7 +83,9 @@ class Candidate:
 
 
 def is_lookalike(candidate: Candidate) -> bool:
-    always = (_is_drawing, _has_bars, _has_axis, _is_notice, _is_form, _is_prose)
+    table = candidate.table
+    solid = candidate.boxed and candidate.labelled and candidate.share > 0.85 and table.rows > 2 and table.walled > 0.9
+    always = (_is_notice, _is_form, _is_prose, *(() if solid else (_is_drawing, _has_bars, _has_axis)))
     unboxed = () if candidate.boxed else (_is_contents,)
     unmarked = () if candidate.captioned or candidate.boxed else (_is_code, _is_equation, _is_list)
     return any(test(candidate) for test in (*always, *unboxed, *unmarked))

@@ -89,7 +89,7 @@ def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
 
 
 def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
-    """The words that say something, and the dots that only lead from one cell to the next."""
+    """The words that say something, and the marks between cells: rows of dots, and rules that OCR read as bars."""
     said, leaders = list[Word](), list[Word]()
     for dotted, group in groupby(words, lambda word: not word.text.strip(".·…_-=")):
         run = list(group)
@@ -99,7 +99,8 @@ def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
             for word in run:
                 (leaders if len(word.text) > 3 and LEADER.fullmatch(word.text) else said).append(word)
         else:
-            said += run
+            for word in run:
+                (leaders if word.text == "|" and word.source == "ocr" else said).append(word)
     return said, leaders
 
 

@@ -111,7 +111,7 @@ def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
         texts = [to_lines(text.across(box)) for box in boxes]
         parted = [box.height for box, lines in zip(boxes, texts, strict=True) if any(map(_is_parted, lines))]
         bands = [(box, _band_kind(box, lines, min(parted, default=0))) for box, lines in zip(boxes, texts, strict=True)]
-        narrower = [family for family in families if family[0].width < rules[0].width - SAME_END]
+        narrower = [family for family in families if left - SAME_END < family[0].x0 and family[0].x1 < right - SAME_END]
         for index, (box, kind) in enumerate(bands):
             if kind is _Band.ROWS and any(_closes_rows(family, box, texts[index]) for family in narrower):
                 bands[index] = box, _Band.OTHER

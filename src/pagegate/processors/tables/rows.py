@@ -106,7 +106,7 @@ class _Reader:
         self.capitalised = {c for c, own in by_column.items() if sum(p.text[0].isupper() for p in own) > len(own) / 4}
 
         plain, others, wraps = [], [], False
-        for upper, lower in (pair for band in bands for pair in pairwise(band.lines)):
+        for upper, lower in (pair for band in bands for pair in pairwise(_without_group_names(band.lines))):
             pairs = _pairs({phrase.first: phrase for phrase in upper.phrases}, lower)
             gap, wording = self._gap(upper.box, lower.box), self._wording(pairs)
             if any(self._two_figures(*pair) for pair in pairs) or (len(pairs) > 1 and wording > 0):
@@ -141,7 +141,7 @@ class _Reader:
         pairs = [(latest[column], phrase) for column, phrase in heads.items() if column in latest]
         figures = [lower for upper, lower in pairs if self._two_figures(upper, lower)]
         runs_on = any(self._pair_weight(*pair) <= -2 for pair in pairs if not self._two_figures(*pair))
-        if len(heads) < 2 or runs_on:
+        if len(heads) < 2 or runs_on or (len(latest) < 2 and 0 not in heads):
             return Start.LIKELY
         if any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures):
             return Start.FIGURES
@@ -195,6 +195,16 @@ class _Reader:
         return upper.first == lower.first and not upper.text[0].islower() and self._pair_weight(upper, lower) <= -2
 
 
+
+
+def _without_group_names(lines: list[Line]) -> list[Line]:
+    """A name that is centred on a group of rows may stand on a line of its own, between two of them."""
+
+    def between_rows(index: int) -> bool:
+        before, line, after = (each.phrases for each in lines[index - 1 : index + 2])
+        return line[-1].last == 0 and all(len(row) > 1 and row[0].first > 0 for row in (before, after))
+
+    return [line for index, line in enumerate(lines) if not (0 < index < len(lines) - 1 and between_rows(index))]
 
 
 def _pairs(latest: dict[int, Phrase], line: Line) -> list[tuple[Phrase, Phrase]]:

@@ -100,13 +100,19 @@ def _shading_edges(page: PageContent) -> Iterator[Box]:
     """Where one colour ends. Word processors paint a shaded cell in many pieces, whose seams are no edges."""
     by_fill = defaultdict[int | None, list[Box]](list)
     for shape in page.shapes:
-        if shape.rectangular and is_tint(shape.fill) and shape.box.area < 0.8 * page.frame.area:
+        if shape.rectangular and is_tint(shape.fill) and not _is_backdrop(shape.box, page.frame):
             by_fill[shape.fill].append(shape.box)
     for boxes in map(_outermost, by_fill.values()):
         for y, start, end in _unshared([(b.y0, b.x0, b.x1) for b in boxes] + [(b.y1, b.x1, b.x0) for b in boxes]):
             yield Box(start, y - 0.1, end, y + 0.1)
         for x, start, end in _unshared([(b.x0, b.y0, b.y1) for b in boxes] + [(b.x1, b.y1, b.y0) for b in boxes]):
             yield Box(x - 0.1, start, x + 0.1, end)
+
+
+def _is_backdrop(box: Box, frame: Box) -> bool:
+    """A colour that runs off two sides of the page is a banner, a sidebar or a scanner's shadow."""
+    inner = frame.padded(-2)
+    return (box.x0 < inner.x0) + (box.y0 < inner.y0) + (box.x1 > inner.x1) + (box.y1 > inner.y1) >= 2
 
 
 def _outermost(boxes: list[Box]) -> list[Box]:
