@@ -1,11 +1,12 @@
 """What a raster shows besides text: rules, shaded boxes and pictures. All boxes are in its pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.raster import INK
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -33,6 +34,8 @@ class Ground:
     pictures: list[Box]
     dark: Gray | None
     """Non-zero where text is not simply dark marks on paper, and only a detector can find it."""
+    panels: list[Box] = field(default_factory=list)
+    """Dark boxes of one shade, such as a banner or a table's header. They are not part of `dark`."""
     papery: bool = True
     """A good part of it is of one light shade."""
 
@@ -48,7 +51,7 @@ def survey_ground(gray: Gray, em: float) -> Ground:
     cell = em / step
     shapes, flat = _shaded_boxes(ground, small, paper, cell)
     dark = np.zeros_like(ground)
-    pictures = []
+    pictures, panels = [], []
     count, labels, stats, _ = cv2.connectedComponentsWithStats((ground < DARK_GROUND * paper).view(np.uint8))
     for label in range(1, count):
         x, y, width, height, area = stats[label].tolist()
@@ -57,19 +60,24 @@ def survey_ground(gray: Gray, em: float) -> Ground:
             continue
         window = np.s_[y : y + height, x : x + width]
         own = labels[window] == label
+        box = Box(x * step, y * step, (x + width) * step, (y + height) * step)
+        shades = ground[window][own]
+        if area > 0.8 * width * height and np.mean(np.abs(shades - np.median(shades)) < 1.5 * TINT) > 0.7:
+            panels.append(box)
+            continue
         dark[window][own] = 1
         if min(width, height) > MIN_PICTURE * cell and area > 0.3 * width * height and flat[window][own].mean() < 0.5:
-            pictures.append(Box(x * step, y * step, (x + width) * step, (y + height) * step))
+            pictures.append(box)
     for shape in shapes:
         shape.box = Box(*(value * step for value in shape.box))
     if not dark.any():
-        return Ground(shapes, pictures, None)
+        return Ground(shapes, pictures, None, panels)
     papery = bool(np.mean(ground > paper - TINT) > 0.3)
     closed = cv2.morphologyEx(
-        dark, cv2.MORPH_CLOSE, np.ones((9, 21), np.uint8)
+        dark, cv2.MORPH_CLOSE, np.ones((7, 9), np.uint8)
     )  # over the holes that large letters make
     full = cv2.resize(cv2.dilate(closed, None), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
-    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), papery)
+    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, papery)
 
 
 def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
@@ -93,6 +101,21 @@ def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[l
             shapes.append(Shape(Box(x, y, x + width, y + height).padded(1), fill=shade * 0x010101))
             mask[window] = 1
     return shapes, mask
+
+
+def on_white(panel: Gray, em: float) -> Gray:
+    """A panel of one shade as dark marks on white, whether its text is lighter or darker than it."""
+    shade = float(np.median(panel[::2, ::2]))
+    rim = max(2, round(em / 7))  # where the paper around it may show
+    inner = panel[rim:-rim, rim:-rim]
+    light = np.count_nonzero(inner > shade + 40) > np.count_nonzero(inner < shade - 40)
+    difference = cv2.subtract(panel, (shade,)) if light else cv2.subtract(255 - panel, (255 - shade,))
+    marks = cv2.convertScaleAbs(difference, alpha=255 / max(255 - shade if light else shade, 80))
+    # What reaches the edge is paper, or a rule between cells.
+    framed = np.pad((marks > 255 - INK).view(np.uint8), 1, constant_values=1)
+    cv2.floodFill(framed, None, (0, 0), (2,))
+    marks[cv2.dilate((framed[1:-1, 1:-1] == 2).view(np.uint8), None).view(np.bool_)] = 0
+    return np.asarray(255 - marks, np.uint8)
 
 
 def find_rules(flat: Gray, em: float) -> list[Box]:

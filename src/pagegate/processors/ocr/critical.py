@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
@@ -41,7 +42,19 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     _vote(watched, "wide", votes)
     _vote({piece: line for piece, line in watched.items() if not _settled(votes[piece])}, "thorough", votes)
     statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in watched.items()}
-    return [token for line in dict.fromkeys(watched.values()) for token in _tokens(line, compiled, statuses)]
+    tokens = [token for line in dict.fromkeys(watched.values()) for token in _tokens(line, compiled, statuses)]
+    known = {piece for token in tokens for piece in token.pieces}
+    return tokens + [token for line in lines for token in _garbled(line) if not known.issuperset(token.pieces)]
+
+
+def _garbled(line: Line) -> Iterator[Token]:
+    """Where neither engine of a mixed line made sense of a number or of what follows it, no pattern will find it."""
+    for before, piece in pairwise([None, *line.pieces]):
+        if piece.disputed:
+            pieces = [before, piece] if before and before.text[-1].isdigit() else [piece]
+            if re.search(r"\d\d" if len(pieces) == 1 else "", piece.text):
+                text = " ".join(each.text for each in pieces)
+                yield Token("number", text, line, pieces, "doubtful", [text, *piece.alternatives])
 
 
 def _suggest_letters(lines: list[Line]) -> None:
@@ -76,11 +89,12 @@ def _repaired(piece: Piece) -> str:
     text = text.translate(_AS_LATIN)
     if not piece.sure:
         text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text)
-    text = re.sub(
-        r"^[A-Z0]{1,5}(?=-\d\d)|^[A-Z]0(?=\d{4})",
-        lambda match: match[0].replace("0", "O") if re.search("[A-Z]", match[0]) else match[0],
-        text,
-    )
+    if (prefix := re.match(r"[A-Z0]{1,5}(?=-\d\d)|[A-Z]0(?=\d{4})|0[A-Z]{1,2}(?=\d{3})", text)) and prefix[0].strip(
+        "0"
+    ):
+        text = prefix[0].replace("0", "O") + text[prefix.end() :]
+    elif piece.confidence < CERTAIN:
+        text = re.sub(r"^0(?=\d{3,5}\W?$)", "O", text)
     return _IN_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
 
 

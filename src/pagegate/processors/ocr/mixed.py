@@ -7,11 +7,13 @@ shown to the Latin engine alone, since among foreign words it drops Latin ones t
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
+from pagegate.processors.ocr.engine import Effort
 from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import Line, Piece, read_stretches
+from pagegate.processors.ocr.pieces import SURE, Line, Piece, read_stretches
+from pagegate.schemas.tokens import RUSSIAN_UNITS
 
 CONVINCING, PLAUSIBLE = 0.8, 0.5
 """Confidences: of a reading that can overrule another, and of one that is better than none."""
@@ -27,9 +29,10 @@ _FOREIGN_WORD = re.compile(rf"[{_MARKS}]*[{_FOREIGN}][{_FOREIGN}{_MARKS}]*")
 _ODD_CASE = re.compile("[а-я][А-Я][а-я]{2}|[А-Я]{2}-[а-я]")
 _AFFIXED = re.compile(r"([가-힣]*)(.*?)([가-힣]*)((?<=[가-힣])[.,:;!?)]?|)")
 _HYPHENATED = re.compile(r"([^-]+-)([а-яё]{2,}\W?)")
-_TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузб", "ABEKMHOPCTXY3aBeKMHopcTxy36", strict=True))
+_TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузбг", "ABEKMHOPCTXY3aBeKMHopcTxy36r", strict=True))
 """Cyrillic letters, and what the Latin engine takes them for."""
 _CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxyk]|II)+")
+_ODD_CODE = re.compile(r"[^\w\s.,:;!?()«»%°/№+–—-]|^[(“\"][가-힣]$")
 _GREEK = re.compile("[α-ω].?[α-ω].?[α-ω]")
 
 
@@ -87,35 +90,64 @@ def combine(mixed: list[tuple[Line, list[Piece]]]) -> None:
         for line, words in mixed
         if line.pieces
     ]
-    runs = [
-        (line, list(run))
-        for line, parts in mixed
-        for contested, run in groupby(parts, lambda part: _contested(part, line))  # noqa: B023
-        if contested
-    ]
-    if runs:
-        again = [(line, run) for line, run in runs if not _tiled(line.pieces, run[0].x0, run[-1].x1)]
-        stretches = [(line.strip, run[0].x0, run[-1].x1) for line, run in again]
-        for (line, run), pieces in zip(
-            again, read_stretches(runs[0][0].pieces[0].reader, stretches, "wide"), strict=True
-        ):
-            line.pieces = [old for old in line.pieces if old.x1 <= run[0].x0 or old.x0 >= run[-1].x1] + pieces
+    runs = [(line, run) for line, parts in mixed for run in _contested_runs(parts, line)]
+    for effort in ("wide", "thorough"):
+        _read_alone([(line, run) for line, run in runs if not _tiled(line.pieces, run[0].x0, run[-1].x1)], effort)
     for line, parts in mixed:
         spans = [(run[0].x0, run[-1].x1) for owner, run in runs if owner is line]
         latin = [piece for piece in line.pieces if any(x0 <= (piece.x0 + piece.x1) / 2 <= x1 for x0, x1 in spans)]
         zones = list(_zones(latin, parts))
         line.pieces = [piece for index in range(len(zones)) for piece in _choose(zones, index, line.strip)]
+        for piece in line.pieces if evidence(parts) else ():
+            foreign = piece in parts
+            piece.disputed = (
+                bool(piece.text)
+                and (piece.merit < 0.6 or (foreign and _ODD_CODE.search(piece.text) is not None))
+                and not (foreign and re.fullmatch(rf"[{_SYLLABLES}]+\W?|[а-яё]{{4,}}\W?", piece.text))
+            )
 
 
 def _text(pieces: list[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _contested(part: Piece, line: Line) -> bool:
-    if _SYLLABLE.search(part.text) and _FOREIGN_WORD.fullmatch(part.text) and (part.joined or len(part.text) > 2):
-        return False
-    seen = sum(glyph.text.isalpha() and part.x0 <= glyph.x <= part.x1 for p in line.pieces for glyph in p.glyphs)
-    return not convincing(part) or (seen > 0.5 * len(part.text) and not part.joined)
+def _contested_runs(parts: list[Piece], line: Line) -> Iterator[list[Piece]]:
+    """The parts that may be Latin: those read badly, those that the Latin engine read too, and what follows a number.
+
+    Neighbours go together, since "V" is read better after its number, but a word in foreign letters goes alone.
+    """
+    run: list[Piece] = []
+    for before, part in zip(["", *(part.text for part in parts)], parts, strict=False):
+        worded, korean = bool(_FOREIGN_WORD.fullmatch(part.text)), bool(_SYLLABLE.search(part.text))
+        seen = sum(glyph.text.isalpha() and part.x0 <= glyph.x <= part.x1 for p in line.pieces for glyph in p.glyphs)
+        unit = before[-1:].isdigit() and len(part.text) < 7 and not korean
+        if worded and (part.joined or _tall(line.strip, part.x0, part.x1) if korean else _is_unit(part)):
+            contested = False
+        else:
+            contested = not convincing(part) or ((unit or seen > 0.5 * len(part.text)) and not part.joined)
+        if run and (not contested or (worded and not unit) or _FOREIGN_WORD.fullmatch(run[-1].text)):
+            yield run
+            run = []
+        run += [part] * contested
+    if run:
+        yield run
+
+
+def _is_unit(part: Piece) -> bool:
+    return part.confidence >= CONVINCING and bool(re.fullmatch(rf"(?:{RUSSIAN_UNITS})\W?", part.text))
+
+
+def _read_alone(runs: list[tuple[Line, list[Piece]]], effort: Effort) -> None:
+    """Puts a new Latin reading of each run in its line, unless the line has a better one."""
+    if not runs:
+        return
+    stretches = [(line.strip, run[0].x0, run[-1].x1) for line, run in runs]
+    readings = read_stretches(runs[0][0].pieces[0].reader, stretches, effort)
+    for (line, _), (strip, x0, x1), new in zip(runs, stretches, readings, strict=True):
+        old = [piece for piece in line.pieces if piece.x1 > x0 and piece.x0 < x1]
+        within = old and old[0].x0 >= x0 and old[-1].x1 <= x1
+        if new and (not within or Line(strip, new).legibility > Line(strip, old).legibility):
+            line.pieces = sorted([piece for piece in line.pieces if piece not in old] + new, key=lambda piece: piece.x0)
 
 
 def _tiled(pieces: list[Piece], x0: int, x1: int) -> bool:
@@ -155,14 +187,18 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
     if any(map(mangled, zone.latin)):
         return zone.foreign
     odd = not all(_FOREIGN_WORD.fullmatch(piece.text) and not _ODD_CASE.search(piece.text) for piece in zone.foreign)
-    whole = not any(piece.unread for piece in zone.latin) and (odd or len(_text(zone.latin)) >= 0.8 * len(text))
-    return zone.latin if whole and latin >= (PLAUSIBLE if odd else max(foreign, CONVINCING)) else zone.foreign
+    whole = not any(piece.unread for piece in zone.latin) and (
+        odd or (_text(zone.latin).isascii() and len(_text(zone.latin)) >= 0.6 * len(text))
+    )
+    return (
+        zone.latin if whole and latin >= (PLAUSIBLE if odd else min(max(foreign, CONVINCING), SURE)) else zone.foreign
+    )
 
 
 def _twin_is_latin(zones: list[_Zone], index: int) -> bool:
     """Letters before figures make a Latin code. Other words are in the script of the nearest words that show theirs."""
     text = _text(zones[index].latin)
-    if re.search(r"[A-Z0]-?\d\d", text) or "°" in text + _text(zones[index].foreign):
+    if re.search(r"[A-Z0]-?\d\d", text.upper()) or "°" in text + _text(zones[index].foreign):
         return True
     if re.search("[a-z][A-Z]", text):
         return False
@@ -186,10 +222,14 @@ def _by_script(word: Piece, words: list[Piece], line: Line) -> list[Piece]:
         ]
         return _parts(word, strip, [("", word.x0), (match[1], hyphens[0]), (match[2], word.x1)]) if hyphens else [word]
     match = _AFFIXED.fullmatch(word.text)
-    if not match or not match[2] or _FOREIGN_WORD.fullmatch(word.text):
+    if not match or not match[2]:
         return [word]
     head, core, tail, stop = match.groups()
     pitch = _pitch(words, strip)
+    if _FOREIGN_WORD.fullmatch(word.text) and (
+        head or not tail or word.x1 - word.x0 < (len(tail) + 0.6 + 0.4 * len(stop)) * pitch
+    ):
+        return [word]  # its marks are punctuation, as they take up no room
     end = max(x1 for _, x1 in strip.runs if x1 < word.x1 or x1 == strip.runs[0][1]) if stop else word.x1
     # The foreign engine makes syllables of some Latin letters too, as "다" of "ch".
     while tail and _is_latin(line, end - len(tail) * pitch, end - (len(tail) - 1) * pitch):
@@ -246,7 +286,7 @@ def _tall(strip: Strip, x0: float, x1: float) -> bool:
 
 def _is_latin(line: Line, x0: float, x1: float) -> bool:
     letters = [g for piece in line.pieces for g in piece.glyphs if x0 <= g.x <= x1 and g.confidence >= CONVINCING]
-    return len(letters) > 1 and any(g.text.isalpha() for g in letters) and not _tall(line.strip, x0, x1)
+    return len(letters) > 1 and not _tall(line.strip, x0, x1)
 
 
 def _last_syllable(word: Piece, strip: Strip, start: int) -> str:

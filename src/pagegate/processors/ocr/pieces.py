@@ -9,7 +9,7 @@ from statistics import median
 
 from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
 from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.shapes import mended
+from pagegate.processors.ocr.shapes import mended, with_degrees
 
 SURE, CERTAIN = 0.9, 0.97
 """A word read with the first confidence is not read again. A number needs the second."""
@@ -38,6 +38,8 @@ class Piece:
     joined: bool = False
     """No space comes before it."""
     alternatives: list[str] = field(default_factory=list)
+    disputed: bool = False
+    """It is in a mixed line, and is neither a good Latin word nor a foreign one."""
     rival: str | None = None
     """What its marks look like, where that is not what the engines read."""
     glyphs: list[Glyph] = field(default_factory=list)
@@ -101,11 +103,11 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
         return []
     letters: list[Glyph] = []
     spaces = set()
-    for text, x, confidence in glyphs:
-        if text.isspace():
+    for glyph in with_degrees([Glyph(text, x + left, confidence) for text, x, confidence in glyphs], strip):
+        if glyph.text.isspace():
             spaces.add(len(letters))
         else:
-            letters.append(Glyph(text, x + left, confidence))
+            letters.append(glyph)
     gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
     breaks = sorted(spaces - {0, len(letters)})
     if reader.locates_glyphs or (cuts := _widest_gaps(letters, breaks, gaps, strip.unit)) is None:
@@ -135,7 +137,7 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
     read = "".join(glyph.text for glyph in letters)
     read = read if re.search("[\u3040-\u9fff]", read) else read.translate(_PLAIN)  # Chinese keeps its wide commas
     piece = Piece(mended(read, strip, x0, x1), x0, x1, min((g.confidence for g in letters), default=0.0), reader)
-    piece.alternatives = [read] if piece.text.replace("°", "") != read.replace("°", "") else []
+    piece.alternatives = [read] if piece.text != read else []
     piece.glyphs = letters
     if reader.locates_glyphs:
         piece.unread = _unread(strip, piece, letters)
@@ -193,8 +195,8 @@ def _spaces_missed(letters: list[Glyph], read: list[_Cut], gaps: list[_Gap], uni
         after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
         if before and after:
             pair = letters[index - 1].text + letters[index].text
-            wordy = exact and pair[1].isalpha() and pair[0] not in "([-/.'’“‘"
-            unit_follows = pair[0].isdigit() and (pair[1].isalpha() or pair[1] == "°") and len(read) < 2
+            wordy = exact and pair[1].isalpha() and pair[0] not in "°([-/.'’“‘"
+            unit_follows = pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and len(read) < 2))
             needed = 1.6 * SPACE * unit if unit_follows else min(0.9 * usual, GULF * unit) if wordy else GULF * unit
             if index not in split and x1 - x0 >= needed:
                 cuts.append((index, x0, x1))

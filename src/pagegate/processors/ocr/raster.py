@@ -30,6 +30,8 @@ SPECKS = 2e-3
 """The share of lone black pixels above which a scan is speckled."""
 MIN_LETTERS = 12
 """Fewer marks than this show neither the size of the print nor its slant."""
+MANY_LETTERS = 150
+"""Fewer marks than this may be the bars of a chart, and do not prove that the print is large."""
 MIN_ALIGNMENT = 2.0
 """How much better marks line up at the best angle than at an ordinary one, if they are text."""
 MIN_SKEW = 0.08
@@ -85,7 +87,10 @@ def render(draw: Draw, box: Box, source_dpi: float | None) -> tuple[Raster, floa
     if slant is None:
         return raster, 0.0
     across = letters[:, 3] if abs(slant) < 45 else letters[:, 2]
-    em = float(np.percentile(across, 86)) / 0.7  # the taller letters are capitals and ascenders
+    # The taller letters are capitals and ascenders. Much taller marks are no letters.
+    em = min(float(np.percentile(across, 86)), 1.5 * float(np.median(across))) / 0.7
+    if len(letters) < MANY_LETTERS:
+        em = min(em, 1.2 * raster.em)
     if em < SMALL_EM:
         larger = at(raster.dpi * GOOD_EM / em, MAX_PIXELS)
         raster, em = larger, em * larger.dpi / raster.dpi

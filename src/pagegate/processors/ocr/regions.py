@@ -14,8 +14,8 @@ from pagegate.schemas.document import Render
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.page import OcrRequest, PageContent, Word
 
-MAX_PICTURE_SKEW = 6
-"""Degrees. Rows of marks at a steeper angle in a picture are more likely a curve of a chart than text."""
+LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
+"""Degrees. A picture's lines are short enough to bear less; and marks at a steeper angle are a curve of a chart."""
 TEXT_COVER = 0.12
 """A picture with this share of its area under words is a picture of text, and no figure."""
 
@@ -55,9 +55,9 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         free = readers.asked.rotate is None
         sheet = set_upright(raster, slant, readers) if free else survey(raster.turned(skew), readers.detector)
         return Region(request, sheet, _reframe(page, request, sheet.raster))
-    if request.cause == "picture" and abs(slant) < MAX_PICTURE_SKEW:
+    if request.cause == "picture" and LEAST_PICTURE_SKEW < abs(slant) < MAX_PICTURE_SKEW:
         raster = raster.turned(skew)
-    sheet = survey(raster, readers.detector)
+    sheet = survey(raster, readers.detector, picture=request.cause == "picture")
     for strip in sheet.strips:
         strip.pictured = request.cause in ("picture", "outlines")
     return Region(request, sheet, raster.to_frame)

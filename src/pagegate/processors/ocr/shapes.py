@@ -6,11 +6,13 @@ from statistics import median
 import cv2
 import numpy as np
 
+from pagegate.processors.ocr.engine import Glyph
 from pagegate.processors.ocr.lines import Strip
 from pagegate.schemas.geometry import Box
 
 ROUND = 1.2
 """A letter O is at least this much wider than the figures of its font, which a zero is not."""
+_DEGREES = re.compile(r"(?:(?<=\d)|(?<=\d )|^ ?)(?:[°º˚“\"'*o] ?)?[CF℃](?![A-Za-z\d])")
 
 
 def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
@@ -31,17 +33,30 @@ def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
     return None
 
 
+def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
+    """The glyphs with a degree sign for each raised ring before a lone C or F. Engines drop it, or read a quote."""
+    text = "".join(glyph.text[0] for glyph in glyphs)
+    for match in reversed(list(_DEGREES.finditer(text))):
+        unit = glyphs[match.end() - 1]
+        at = min(range(len(strip.runs)), key=lambda index: abs(sum(strip.runs[index]) / 2 - unit.x - 0.1 * strip.unit))
+        ring, letter = strip.extent(*strip.runs[at - 1]), strip.extent(*strip.runs[at])
+        raised = ring.y1 < letter.cy + 0.1 * letter.height and 0 < letter.x0 - ring.x1 < 0.6 * letter.height
+        if raised and 0.7 < ring.width / ring.height < 1.4:
+            sure = max(unit.confidence, 0.95) if unit.text != "F" else unit.confidence  # the doubt was about the ring
+            glyphs = [
+                *glyphs[: match.start()],
+                Glyph("°", ring.cx, 1.0),
+                Glyph(unit.text.replace("℃", "C"), letter.cx, sure),
+                *glyphs[match.end() :],
+            ]
+    return glyphs
+
+
 def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
-    """A Latin word with what its marks show for certain: a degree sign, or an O among the figures of a code."""
-    if not re.search(r"\d|^[CF]\W?$", text):
-        return text
-    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
-    if len(marks) == len(text) + 1 and (unit := re.search(r"[CF]\W?$", text)):
-        ring, letter = marks[unit.start()], marks[unit.start() + 1]
-        if ring.y1 < letter.cy + 0.1 * letter.height and 0.7 < ring.width / ring.height < 1.4:
-            return f"{text[: unit.start()]}°{unit[0]}"
+    """A code with an O wherever its marks show that one was read as a zero or in the wrong case."""
     if not (code := re.match(r"[A-Z01ol]{1,5}?(?=-\d\d)|[A-Z0]{1,3}(?=\d{3})", text)):
         return text
+    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
     # Marks match characters from the left up to the first pair that touch, and no single figure is that wide.
     figures = [mark for mark in marks[code.end() :] if 0.4 * mark.height < mark.width < 0.85 * mark.height]
     if (

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pagegate.processors.ocr.artwork import find_light_rules, find_rules, survey_ground
+from pagegate.processors.boxes import clusters
+from pagegate.processors.ocr.artwork import Ground, find_light_rules, find_rules, on_white, survey_ground
 from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.raster import DPI, GOOD_EM, Raster, flatten
@@ -30,27 +31,61 @@ class Sheet:
     """The marks on paper alone: on white, without rules or dark ground."""
 
 
-def survey(raster: Raster, find_detector: Callable[[], Detector | None]) -> Sheet:
+def survey(raster: Raster, find_detector: Callable[[], Detector | None], *, picture: bool = False) -> Sheet:
+    """Lines on paper are found from their marks, which is quick and exact. A detector looks in and around artwork.
+
+    Both may find the same words. Which of them cut a line better shows only once it is read.
+    """
     ground = survey_ground(raster.gray, raster.em)
     sheet = Sheet(raster, [], [], ground.shapes, ground.pictures)
-    dark = ground.dark
-    if sum(picture.area for picture in ground.pictures) > ALL_PICTURE * raster.gray.size and not ground.papery:
-        dark = np.ones_like(raster.gray)
-    else:
-        _read_paper(sheet, dark)
-    if dark is not None and (detector := find_detector()):
-        found = detect(raster, dark, detector)
-        # A line that runs from paper onto a picture is found by both means. The longer find is the whole line.
-        found = [new for new in found if not any(_covers(old, new) for old in sheet.strips)]
-        sheet.strips = [old for old in sheet.strips if not any(_covers(new, old) for new in found)] + found
+    photograph = sum(box.area for box in ground.pictures) > ALL_PICTURE * raster.gray.size and not ground.papery
+    if not photograph:
+        _read_paper(sheet, ground)
+    wanted = (
+        np.ones_like(raster.gray) if photograph or (picture and not _is_prose(sheet)) else _artwork(sheet, ground.dark)
+    )
+    if wanted is not None and (detector := find_detector()):
+        found = detect(raster, wanted, detector)
+        sheet.strips += [new for new in found if not any(_repeats(new, old) for old in sheet.strips)]
     sheet.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
     return sheet
+
+
+def _is_prose(sheet: Sheet) -> bool:
+    em = sheet.raster.em
+    prose = sum(strip.box.area for strip in sheet.strips if strip.box.width > 6 * em and strip.height < 1.5 * em)
+    return not sheet.strips or prose > 0.8 * sum(strip.box.area for strip in sheet.strips)
+
+
+def _artwork(sheet: Sheet, dark: Gray | None) -> Gray | None:
+    """A mask of the dark ground and of charts, with the labels around them."""
+    em = sheet.raster.em
+    parts = [shape.box for shape in sheet.shapes if not shape.rectangular or shape.box.height > 2 * shape.box.width]
+    charts = [
+        box for group in clusters(parts, 3 * em, em) if (box := Box.around(parts[i] for i in group)).width > 5 * em
+    ]
+    charts = [box for box in charts if 4 * em < box.height and box.area < sheet.raster.gray.size / 2]
+    if not charts:
+        return dark
+    wanted = np.zeros_like(sheet.raster.gray) if dark is None else dark.copy()
+    for box in charts:
+        wanted[window_of(box.padded(5 * em, em))] = 1
+    return wanted
+
+
+def _repeats(new: Strip, old: Strip) -> bool:
+    slack = 0.2 * old.unit
+    return (
+        not new.angle
+        and new.box.share_in(old.box.padded(slack)) > 0.95
+        and old.height < min(1.5 * new.height, new.height + 2 * slack)
+    )
 
 
 def detect(raster: Raster, wanted: Gray, detector: Detector) -> list[Strip]:
     """The lines that a detector finds where the mask is set. The rest is blanked, so that it costs nothing."""
     margin = round(raster.em)
-    around = cv2.dilate(wanted, np.ones((margin, 2 * margin), np.uint8))
+    around = cv2.dilate(wanted, np.ones((margin, 4 * margin), np.uint8))
     x, y, width, height = cv2.boundingRect(around)
     window = np.s_[y : y + height, x : x + width]
     image = np.where(around[window], raster.gray[window], np.uint8(255))
@@ -73,28 +108,18 @@ def window_of(box: Box) -> tuple[slice, slice]:
     return slice(y0, y1), slice(x0, x1)
 
 
-def _read_paper(sheet: Sheet, dark: Gray | None) -> None:
-    em = sheet.raster.em
-    flat = flatten(sheet.raster.gray, em)
+def _read_paper(sheet: Sheet, ground: Ground) -> None:
+    gray, em = sheet.raster.gray, sheet.raster.em
+    flat = flatten(gray, em)
+    if ground.dark is not None:
+        flat[ground.dark.view(np.bool_)] = 255
+    for panel in sorted(ground.panels, key=lambda box: -box.area):
+        flat[window_of(panel.padded(em / 6))] = 255
+        flat[window_of(panel)] = on_white(gray[window_of(panel)], em)
     sheet.rules = find_rules(flat, em)
     for rule in sheet.rules:
         flat[window_of(rule.padded(1))] = 255
-    if dark is not None:
-        flat[dark.view(np.bool_)] = 255
-        sheet.rules = [rule for rule in sheet.rules if not _is_texture(rule, sheet.pictures, dark, em)]
-    sheet.rules += find_light_rules(sheet.raster.gray, sheet.shapes, em)
+    sheet.rules += find_light_rules(gray, sheet.shapes, em)
     marks = find_lines(flat, em)
     sheet.strips, sheet.paper = marks.strips, flat
     sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in marks.drawings]
-
-
-def _is_texture(rule: Box, pictures: list[Box], dark: Gray, em: float) -> bool:
-    """A stroke inside a picture, or the strip of dark ground between two lines of light text."""
-    return any(rule.share_in(picture) > 0.5 for picture in pictures) or bool(
-        max(rule.width, rule.height) < 8 * em and dark[window_of(rule)].all()
-    )
-
-
-def _covers(strip: Strip, other: Strip) -> bool:
-    alike = 0.3 < other.height / strip.height < 3  # a detector may take a whole pie chart for a letter
-    return alike and other.box.share_in(strip.box) > 0.4 and max(strip.image.shape) >= max(other.image.shape) - 4

@@ -1,12 +1,13 @@
 """Sorts what was read into text, marks that are no text, and text that could not be read."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.lines import Strip, find_upward_lines
-from pagegate.processors.ocr.pieces import SURE, Line, Piece
+from pagegate.processors.ocr.pieces import SPACE, SURE, Line, Piece
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import IN_PICTURE, SUSPECT, suspect
@@ -18,6 +19,8 @@ NOISE = 0.45
 """A line read worse than this is no text, or none that can be kept."""
 STRAY = 0.8
 """The same for a character or two on their own, which any scratch can resemble."""
+FEWEST_IN_PICTURE = 4
+"""Fewer characters than this in a whole photograph are its twigs and railings."""
 LOST_LINE = 8.0
 """A line with this much unread ink, in ems, has lost words that a reader would miss."""
 LOST_SHARE = 0.25
@@ -27,7 +30,7 @@ LOST_SHARE = 0.25
 def is_text(line: Line) -> bool:
     if len(line.text) == 1 and line.strip.detected:
         return line.legibility >= SURE
-    if len(line.text) <= 2:
+    if len(line.text) <= 2 and not _is_foreign(line):
         return line.legibility >= (0.6 if line.text.isdigit() else STRAY)
     read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
     return read >= (
@@ -65,13 +68,30 @@ def rescue(region: Region, readers: Readers) -> None:
         for box in swollen:
             wanted[window_of(box)] = 1
         strips += detect(sheet.raster, wanted, detector)
-    for new in read_quickly(strips, readers):
-        box = new.strip.box
-        old = [
-            line for line in region.lines if line.strip.box.share_in(box) > 0.4 or box.share_in(line.strip.box) > 0.4
-        ]
-        if new.legibility >= STRAY and len(new.text) > sum(len(line.text) for line in old if line.legibility >= STRAY):
-            region.lines = [line for line in region.lines if line not in old] + [new]
+    region.lines += [line for line in read_quickly(strips, readers) if line.legibility >= STRAY]
+
+
+def without_rivals(lines: list[Line]) -> list[Line]:
+    """Where lines were cut from the same ink in two ways, the one that gave more sure characters."""
+    plain = [line for line in lines if not line.strip.detected and not line.strip.angle]
+    others = [line for line in lines if line.strip.detected or line.strip.angle]
+    rivals: dict[Line, list[Line]] = {line: [] for line in lines}
+    for index, line in enumerate(others):
+        box = line.strip.box
+        for other in plain + others[:index]:
+            if (
+                box.touches(other.strip.box)
+                and max(box.share_in(other.strip.box), other.strip.box.share_in(box)) > 0.35
+            ):
+                rivals[line].append(other)
+                rivals[other].append(line)
+    beaten: set[Line] = set()
+    for line in sorted(
+        plain + others, key=lambda line: -sum(len(p.text) * p.merit**2 for p in line.pieces) * line.legibility
+    ):
+        if line not in beaten and is_text(line):
+            beaten.update(rivals[line])
+    return [line for line in lines if line not in beaten]
 
 
 def _is_foreign(line: Line) -> bool:
@@ -89,10 +109,30 @@ def keep_text(region: Region, readers: Readers) -> None:
         if strip.height < LOWEST_LINE * strip.em and (mark := mark_of(strip, 0, strip.image.shape[1]))
     ]
     for line in lines:
-        line.pieces = [piece for piece in line.pieces if piece.text]
+        _drop_blanks(line)
+    if (
+        sum(len(line.text) for line in lines) < FEWEST_IN_PICTURE
+        and all(line.strip.pictured for line in lines)
+        and region.sheet.paper is None
+    ):
+        lines = []
     worded = [line.strip for line in lines if not _is_mark(line)]
     region.lines = [line for line in lines if line.pieces and (not _is_mark(line) or _in_a_row(line, worded))]
     region.lines.sort(key=lambda line: (line.strip.box.y0, line.strip.box.x0))
+
+
+def _drop_blanks(line: Line) -> None:
+    """Unread ink right against a word is part of it, and so that word is in doubt."""
+    for before, after in pairwise(line.pieces):
+        blank, word = (before, after) if after.text else (after, before)
+        if (
+            word.text
+            and not blank.text
+            and after.x0 - before.x1 < SPACE * line.strip.unit
+            and looks_printed(line.strip, min(word.x0, blank.x0), max(word.x1, blank.x1))
+        ):
+            word.x0, word.x1, word.unread = min(word.x0, blank.x0), max(word.x1, blank.x1), blank.unread
+    line.pieces = [piece for piece in line.pieces if piece.text]
 
 
 def _lead_with_mark(line: Line) -> None:

@@ -51,6 +51,7 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     missing = read_scripts(lines, readers.languages, bool(readers.asked.languages), readers.foreign)
     for region in regions:
         sift.rescue(region, readers)
+        region.lines = sift.without_rivals(region.lines)
     lines = [line for region in regions for line in region.lines]
     legible = [line for line in lines if line.legibility > 0.3]
     read_doubtful(legible, readers.latin, "wide", unsure)
