@@ -12,7 +12,7 @@ INLINE_MARKUP = re.compile(
     r"|\](?=[(:])"  # a link, an image or a link's definition
     r"|`"
 )
-EMPHASIS = re.compile(r"\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=[^\W_])|(?<=[^\W_])_(?![^\W_])|~(?=~)")
+EMPHASIS = re.compile(r"\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=_*[^\W_])|(?<=\w)_(?!_*[^\W_])|~(?=~)")
 PAIRED_EMPHASIS = re.compile(r"\*\S.*(?<=\S)\*|\*[^\s*]\*|(?<![^\W_])_+[^\W_].*_(?![^\W_])|~~.*~~")
 BLOCK_MARKUP = re.compile(r"^(?=#{1,6}(?:\s|$)|>|[-+*]\s|~~~|[-=*_|:][-=*_|: ]*$)")
 ORDERED = re.compile(r"^(\d{1,9})(?=[.)]\s)")

@@ -23,7 +23,7 @@ COMPOUND_TAIL = re.compile(
     r"|dimensional|dependent|resistant|нибудь|либо|таки"
 )
 KOREAN_ENDING = re.compile(
-    r"은|는|을|를|의|에|에서|에게|으로|로|와|과|가|도|다|고|며|서|요|오|까지|부터|니다|시오|십시오|세요|습니다|합니다|입니다"
+    r"은|는|을|를|의|에|에서|에게|으로|로|와|과|가|도|다|고|며|서|요|오|까지|부터|니다|시오|십시오|세요|습니다|입니다"
     r"|됩니다|한다|된다|하고|하여|하며|하는|하면|되는|되어|되면|었다|였다|적인|적으로"
 )
 """Particles and verb endings, which never begin a word."""

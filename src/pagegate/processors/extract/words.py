@@ -141,6 +141,7 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
                     c = letters.ACCENTS[c]
             else:
                 breaks = gap > (NO_GAP if space else 2 * WORD_GAP) * size or gap < -STEP_BACK * size
+                breaks = breaks or (gap > WORD_GAP * size and "가" <= max(c, last) <= "힣" and _is_set_solid(spans))
                 breaks = breaks or (space and spaced and gap < -WORD_GAP * size)
             if breaks or pen is None:
                 if pen:
@@ -163,6 +164,15 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
             _add(pen, piece, span, script)
     if pen:
         yield from _finish(pen, line, angle)
+
+
+def _is_set_solid(spans: list[RawSpan]) -> bool:
+    """Korean syllables abut, so a gap is a space. LibreOffice draws those apart, and MuPDF infers none in Korean."""
+    return any(
+        "가" <= a["c"] <= "힣" and "가" <= b["c"] <= "힣" and b["bbox"][0] - a["bbox"][2] < NO_GAP * span["size"]
+        for span in spans
+        for a, b in pairwise(span["chars"])
+    )
 
 
 def _by_shape(unmapped: str, ink: Box, baseline: float, size: float) -> str:

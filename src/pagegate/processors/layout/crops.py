@@ -1,18 +1,18 @@
 """The pictures of figures and equations."""
 
 import hashlib
-
-import pymupdf
+import io
 
 from pagegate.processors.contract import Context
+from pagegate.processors.source import Pixels
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import Transform
 from pagegate.schemas.keys import artifact_key
 from pagegate.schemas.page import PageContent
 
-DPI = {ElementType.FIGURE: 96, ElementType.EQUATION: 144}
-LONGEST_SIDE = 800
+DPI = {ElementType.FIGURE: 72, ElementType.EQUATION: 144}
+LONGEST_SIDE = 640
 """Pixels. A crop is for recognising and describing the figure; `pagegate cite` draws it at any size."""
 QUALITY = 80
 
@@ -26,7 +26,14 @@ def store_crops(page: PageContent, job: Job, context: Context) -> None:
         zoom = Transform(scale, 0.0, 0.0, scale)
         source = context.source(job).page(page.number)
         pixels = source.render(page.to_display.inverse().then(zoom), zoom.box(box), color=True)
-        pixmap = pymupdf.Pixmap(pymupdf.csRGB, pixels.shape[1], pixels.shape[0], pixels.tobytes(), False)
-        data = pixmap.tobytes("jpeg", jpg_quality=QUALITY)
+        data = _jpeg(pixels)
         name = f"crops/{hashlib.sha256(data).hexdigest()[:16]}.jpg"
         block.crop = context.store.put(artifact_key(job.document_version_id, name), data)
+
+
+def _jpeg(pixels: Pixels) -> bytes:
+    from PIL import Image  # Ten times as fast as MuPDF's encoder, which writes progressive files.
+
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "JPEG", quality=QUALITY)
+    return buffer.getvalue()

@@ -1,9 +1,11 @@
 """Pictures and drawings, with the words that label them."""
 
 import re
+from collections.abc import Callable
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.layout import labels
+from pagegate.processors.layout.margins import EDGE
 from pagegate.processors.layout.model import Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
@@ -23,6 +25,8 @@ PROSE_WORDS = 18
 TEXT_COVER = 0.2
 """An area that sentences cover to this share is a ground for text, or a picture of text."""
 TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
+CAPTION_GAP = 4.5
+MOST_STEPS = 12
 MOST_DRAWINGS = 60
 """A page with more is a catalogue of icons, and only the largest are kept."""
 
@@ -33,12 +37,13 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     pictures = [box for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
     drawings = [text.with_labels(box) for box in _joined(drawings, text) if _is_large(box, "drawing", body)]
+    drawings += _captioned_areas(page, text, tables, pictures + drawings)
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
         own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
-        if _is_large(box, role, body) or any(region.style.ocr for region in own):
+        if _is_large(box, role, body) or len(own) > 1 or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
             lines = in_rows([line for region in own for line in region.lines])
@@ -48,6 +53,8 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
 
 def is_prose(region: Region) -> bool:
     words = sum(word.text[0].isalpha() for line in region.lines for word in line.words)
+    if labels.is_signal(region.text) or (words >= 4 and region.text[-1] in ".!" and not region.style.ocr):
+        return True
     if words < 3 * len(region.lines):
         return False
     listed = region.lines[0].bulleted or labels.marker(region.text)
@@ -105,7 +112,7 @@ class _Text:
         """The area, grown over its tick values, axis titles and legend."""
         for _ in range(4):
             beside = (
-                each for each in self.all.within(*box.padded(LABEL_GAP * self.body.size)) if self._is_label(each, box)
+                each for each in self.all.within(*box.padded(LABEL_GAP * self.body.size)) if self.is_label(each, box)
             )
             grown = Box.around([box, *(region.box for region in beside)])
             if grown == box or (self.crosses(grown) and not self.crosses(box)):
@@ -113,7 +120,7 @@ class _Text:
             box = grown
         return box
 
-    def _is_label(self, region: Region, box: Box) -> bool:
+    def is_label(self, region: Region, box: Box) -> bool:
         style, body = region.style, self.body
         titles = region.box.y1 < box.y0 and (style.larger(body) or (style.bold and not body.larger(style)))
         return (
@@ -159,6 +166,53 @@ def _drawings(page: PageContent, text: _Text, tables: list[Region]) -> list[Box]
     return found + _clustered(loose, 0.2 * size, text)[0]
 
 
+def _captioned_areas(page: PageContent, text: _Text, tables: list[Region], known: list[Box]) -> list[Box]:
+    """A figure's caption vouches for whatever lies between it and the running text, however loosely drawn."""
+    captions = [
+        region.box
+        for region in text.regions
+        if labels.is_caption(region.text) and (label := labels.CAPTION.match(region.text)) and not label["table"]
+    ]
+    if not captions:
+        return []
+    size = text.body.size
+    drawn = [*known, *page.rules, *(shape.box for shape in page.shapes if not _serves_text(shape.box, text))]
+    marks = Nearby(Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area)
+
+    def is_clear(box: Box) -> bool:
+        inner = box.padded(-size / 2)
+        blocked = any(text.prose.within(*inner)) or any(table.box.touches(inner) for table in tables)
+        in_margin = not EDGE * page.frame.height < box.y0 < box.y1 < (1 - EDGE / 2) * page.frame.height
+        return not blocked and not in_margin and not any(caption.touches(inner) for caption in captions)
+
+    areas = []
+    for caption in captions[:MOST_DRAWINGS]:
+        above = caption._replace(y0=caption.y0 - CAPTION_GAP * size, y1=caption.y0 - 1)
+        below = caption._replace(y0=caption.y1 + 1, y1=caption.y1 + CAPTION_GAP * size)
+        for side in sorted((above, below), key=lambda side: not any(box.touches(side) for box in known)):
+            if area := _spread(side, marks, text, is_clear):
+                areas.append(area)
+                break
+    return areas
+
+
+def _spread(start: Box, marks: Nearby[Shape], text: _Text, is_clear: Callable[[Box], bool]) -> Box | None:
+    """The area that grows from `start` over marks and labels for as long as it stays clear of other things."""
+    area, reach, drawn = None, start, False
+    for _ in range(MOST_STEPS):
+        before = area
+        near = [(shape.box, True) for shape in marks.within(*reach)]
+        near += [(each.box, False) for each in text.all.within(*reach) if text.is_label(each, area or each.box)]
+        for box, is_mark in near:
+            grown = Box.around((area, box)) if area else box
+            if grown == area or is_clear(grown):
+                area, drawn = grown, drawn or is_mark
+        if area is None or area == before:
+            break
+        reach = area.padded(2 * LABEL_GAP * text.body.size)
+    return area if area and drawn and min(area.width, area.height) > 2 * text.body.size else None
+
+
 def _scales(text: _Text) -> list[Box]:
     """Columns of evenly spaced numbers that fall by equal steps, which only a chart's axis has."""
     ticks = sorted(
@@ -184,7 +238,9 @@ def _clustered(parts: list[Shape], gap: float, text: _Text) -> tuple[list[Box], 
         box = Box.around(parts[index].box for index in group)
         if _holds_running_text(box, text):
             loose += marks
-        elif len(marks) >= 2 or any(not shape.rectangular for shape in marks):
+        elif any(not shape.rectangular or shape.box.width < 0.9 * box.width for shape in marks) and (
+            len(marks) > 1 or not marks[0].rectangular
+        ):
             found.append(box)
     return found, loose
 

@@ -123,7 +123,7 @@ def _text_evidence(region: Region, body: Style) -> float:
     text, weight = region.text, 0.0
     if labels.is_capitals(text):
         weight += 1.0
-    if labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text):
+    if labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text) or (labels.NUMBERED_UNIT.match(text) and (region.style.larger(body) or region.style.bold)):
         weight += 1.0
     if labels.USUAL_HEADING.fullmatch(text):
         weight += 1.5
@@ -146,6 +146,8 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
     """A heading has more white above it than below, and something to introduce."""
     before = -region.box.y_overlap(above.box) / body.size if above else 9.0
     after = -region.box.y_overlap(below.box) / body.size if below else 9.0
+    if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
+        return -2.0
     if below is None:
         return -0.5 if region.style.size < 1.4 * body.size else 0.0
     peers = [each for each in (above, below) if each and each.style == region.style and each.word_count <= 12]
@@ -159,8 +161,6 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         )  # One of a run of like lines: a list of names, an address.
     if above is None and below.style.size > 1.2 * region.style.size and after < 3 and below.word_count <= MOST_WORDS:
         return -3.0  # A kicker or a running head over the page's title.
-    if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
-        return -2.0
     if below.word_count > 12 and below.text[:1].islower() and below.type is ElementType.PARAGRAPH:
         return -1.5  # A sentence runs on past it.
     listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
@@ -175,11 +175,18 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
     return -0.5 if before < 0.5 and before < after + 0.1 and not region.style.bold else 0.0
 
 
-def _is_byline(region: Region, title: Region, below: Region) -> bool:
+def _is_byline(region: Region, title: Region, below: Region | None) -> bool:
     """An author, a subtitle or an affiliation: centred under a title, with no text of its own."""
     centred = abs(region.box.cx - title.box.cx) < region.style.size < abs(region.box.x0 - title.box.x0)
     numbered = labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(title.text)
-    return centred and title.style.larger(region.style) and below.word_count <= 12 and not numbered
+    leads = below and below.word_count > 12 and below.box.y0 - region.box.y1 < 2.5 * region.style.size
+    centred = centred or (len(region.lines) > 1 and not region.style.bold and _is_centred(region))
+    return centred and title.style.larger(region.style) and not leads and not numbered
+
+
+def _is_centred(region: Region) -> bool:
+    first, *others = region.lines
+    return all(abs(line.box.cx - first.box.cx) < 1 and abs(line.box.x0 - first.box.x0) > 1 for line in others)
 
 
 def _is_title_case(region: Region) -> bool:

@@ -24,6 +24,8 @@ DIVISION = re.compile(
     r"|제\s?\d+\s?([편장절조])(?![가-힣])|(§)\s?\d+)",
     re.IGNORECASE,
 )
+NUMBERED_UNIT = re.compile(r"[A-ZА-Я][^\W\d_]+ [#№]?\d{1,3}(?:\.\d{1,2})*\s?[.:–—-]\s")
+"""Such as "Exercise 4: "."""
 CONTENTS = re.compile(
     r"(?:table of )?contents|list of (?:tables|figures)|содержание|оглавление|목 ?차|차 ?례", re.IGNORECASE
 )
@@ -104,6 +106,19 @@ def marker(text: str) -> str | None:
 
 def is_marker(text: str) -> bool:
     return len(text) < 9 and (marker(text + " ") == text or (text.isdigit() and len(text) < 4))
+
+
+def is_caption(text: str) -> bool:
+    """It begins with a figure's or a table's number, and not as the subject of a sentence."""
+    label = CAPTION.match(text)
+    rest = text[label.end() :] if label else ""
+    return bool(label) and not (rest.lstrip()[:1].islower() or rest[:1] in (",", ")") or "가" <= rest[:1] <= "힣")
+
+
+def is_signal(text: str) -> bool:
+    """It begins with a signal word that is plainly a label: alone, or set off by a mark."""
+    match = SIGNAL.match(text)
+    return bool(match and (match["stop"] or match.end() == len(text)))
 
 
 def ends_sentence(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import groupby
+from math import inf
 
 from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import labels
@@ -129,30 +130,47 @@ def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | 
 def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
     size = max(left.size, right.size)
     gap = (right.box.x0 - left.box.x1) / size
-    marked = labels.is_marker(left.text)
     if size > 2 * min(left.size, right.size):
-        return marked and gap < SPACE and not left.text[0].isalnum()
+        return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
         return True
-    if marked and gap <= TAB and not labels.is_marker(right.text) and _starts_row(left, nearby):
-        return True
-    if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")) and not labels.CAPTION.match(right.text):
-        return True
-    if _is_entry(left, right, nearby) or _is_field(left, right, gap):
-        return True
-    if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
-        return True
     drawn_together = not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
-    if drawn_together and left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10:
-        return True  # Code is aligned with spaces.
-    if labels.EQUATION_NUMBER.fullmatch(right.text) and _ends_row(right, nearby, SPACE):
-        return True
+    if _is_tabbed(left, right, gap, drawn_together, nearby):
+        return not _in_two_columns(left, right, nearby)
     if gap > STRETCHED_SPACE or (gap > SPACE and not _alike(left, right)):
         return False
-    covered, aligned = _follow_gap(left, right, nearby)
-    if drawn_together and covered and aligned < 3:
+    cover, aligned = _follow_gap(left, right, nearby)
+    if drawn_together and cover <= GUTTER_REACH + 1 and aligned < 3:
         return True
-    return aligned < 2 and (gap <= WIDE_SPACE or (covered and aligned < 1.5))
+    return aligned < 2 and (gap <= WIDE_SPACE or (cover < 3.2 and aligned < 1.5))
+
+
+def _is_tabbed(left: Line, right: Line, gap: float, drawn_together: bool, nearby: Nearby[Line]) -> bool:
+    """The kinds of line that have a wide gap in them by design."""
+    return bool(
+        (gap <= TAB and labels.is_marker(left.text) and not labels.is_marker(right.text) and _starts_row(left, nearby))
+        or (
+            gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")) and not labels.CAPTION.match(right.text)
+        )
+        or _is_entry(left, right, nearby)
+        or _is_field(left, right, gap)
+        or (labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text))
+        or (drawn_together and left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10)
+        or (labels.EQUATION_NUMBER.fullmatch(right.text) and _ends_row(right, nearby, SPACE))
+    )
+
+
+def _in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
+    """Several full lines end in the gap, and several others begin in it further to the right."""
+    size, x0, x1 = right.size, left.box.x1, right.box.x0
+    reach = GUTTER_REACH * size
+    full = [
+        line.box
+        for line in nearby.within(x0 - size, left.box.y0 - reach, x1 + size, left.box.y1 + reach)
+        if len(line.words) > 3
+    ]
+    ends = sorted(box.x1 for box in full if box.x0 < left.box.x1 and left.box.x0 < box.x1 < x1)
+    return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + ALIGNED * size for box in full) > 2
 
 
 def _alike(a: Line, b: Line) -> bool:
@@ -191,12 +209,13 @@ def _is_folio(text: str) -> bool:
     return len(text) < 6 and text.isalnum() and bool(labels.PAGE_NUMBER.fullmatch(text))
 
 
-def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, float]:
-    """Whether an adjacent line covers the gap, and how many lines start or end at its sides before one does."""
+def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[float, float]:
+    """How far off the nearest line that covers the gap is, and how many lines start or end at its sides before that."""
     size, x0, x1, y = right.size, left.box.x1, right.box.x0, right.box.cy
     reach, slack = GUTTER_REACH * size, ALIGNED * size
     others = sorted(nearby.within(x0 - slack, y - reach, x1 + slack, y + reach), key=lambda line: abs(line.box.cy - y))
-    covered, starts, ends = False, 0.0, 0.0
+    single_words = len(left.words) <= 2 and len(right.words) <= 2
+    cover, starts, ends = inf, 0.0, 0.0
     for direction in (-1, 1):
         low, high = x0, x1
         for other in others:
@@ -208,11 +227,12 @@ def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[bool, fl
                 high = min(high, box.x0)
             else:
                 low = max(low, box.x1)
-            if high - low < min(SPACE * size, x1 - x0) * 0.9:
-                covered = covered or (distance < 3.2 * size and _alike(other, right))
+            strayed = single_words and high < x1 - size / 2 and high - low < WIDE_SPACE * size
+            if strayed or high - low < min(SPACE * size, x1 - x0) * 0.9:
+                cover = min(cover, distance / size) if _alike(other, right) else cover
                 break
             # A river in justified text runs between single words; a gutter, between lines.
             weight = 1.0 if len(other.words) > 2 or len(other.text) > 16 else 0.5
             starts += weight * (abs(box.x0 - x1) < slack)
             ends += weight * (abs(box.x1 - x0) < slack)
-    return covered, max(starts, ends)
+    return cover, max(starts, ends)

@@ -58,7 +58,7 @@ def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:
         return [label]
     parts = [label]
     for each in sorted(inside, key=lambda each: (each.box.y0, each.box.x0)):
-        if (match := labels.SIGNAL.match(each.text)) and (match["stop"] or match.end() == len(each.text)):
+        if labels.is_signal(each.text):
             break
         parts.append(each)
     return parts

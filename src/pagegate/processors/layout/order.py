@@ -6,7 +6,7 @@ from pagegate.schemas.document import ElementType
 OVERLAP = 0.3
 """Boxes may overlap by this much and still lie on two sides of a cut."""
 SECTION_GAP = 3.5
-"""White this tall right across the page ends a set of columns."""
+"""White this tall right across the page ends a set of columns, unless plain paragraphs stand on both sides of it."""
 SIDE_COLUMN = 0.6
 """A column narrower than this share of the next may hold side headings."""
 DEEPEST = 24
@@ -117,13 +117,30 @@ def _leads_on(band: Regions) -> bool:
 
 def _flows_on(upper: Regions, lower: Regions, size: float, first: bool, narrow: bool) -> bool:
     """Whether columns run on from one band into the next, or the bands are rows to be read in turn."""
-    if _gap(upper, lower) > SECTION_GAP * size:
+    if _gap(upper, lower) > SECTION_GAP * size and not (_is_prose(upper, size) and _is_prose(lower, size)):
         return False
     if not _is_row(upper, size):
         return True
+    if first and _is_byline_row(upper, lower, size):
+        return False
     if not _is_row(lower, size):
         return not ((first and _is_single_line(upper)) or (narrow and _is_label_row(upper, size)))
     return not ((narrow and _is_label_row(lower, size)) or _is_card_row(upper, lower, size))
+
+
+def _is_prose(band: Regions, size: float) -> bool:
+    """Each of its columns begins with a paragraph."""
+    tops = [min(column, key=lambda region: region.box.y0) for column in _slices(band, 0, size)]
+    return all(top.type is ElementType.PARAGRAPH and (len(top.lines) > 1 or top.word_count > 5) for top in tops)
+
+
+def _is_byline_row(upper: Regions, lower: Regions, size: float) -> bool:
+    """Short blocks, such as authors' names, that are set across the page with no regard to the columns below."""
+    if any(region.word_count > 20 or not region.lines or region.type in FLOATS for region in upper):
+        return False
+    return not any(
+        abs(a.box.x0 - b.box.x0) < 3 * size or abs(a.box.cx - b.box.cx) < size for a in upper[:20] for b in lower
+    )
 
 
 def _is_single_line(band: Regions) -> bool:

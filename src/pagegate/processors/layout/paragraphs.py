@@ -17,6 +17,7 @@ DISPLAY_SIZE = 16.0
 """Points."""
 EXTRA_LEAD = 0.22
 """Space beyond the usual pitch that parts two paragraphs. Inline symbols push lines apart by less."""
+LONG_LINE = 16.0
 INDENT = 0.6
 DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
@@ -141,7 +142,8 @@ def _is_broken_heading(upper: Line, lower: Line) -> bool:
 
 def _runs_on(upper: Line, lower: Line) -> bool:
     """The sentence plainly goes on: the next line begins in lower case, or this one is long and full."""
-    full = len(upper.words) > 5 and upper.box.width > 0.9 * lower.box.width and lower.box.x0 < upper.box.cx
+    long = len(upper.words) > 5 or upper.box.width > LONG_LINE * upper.size
+    full = long and upper.box.width > 0.9 * lower.box.width and lower.box.x0 < upper.box.cx
     return (lower.text[0].islower() or (full and not upper.style.bold)) and not labels.ends_sentence(upper.text)
 
 

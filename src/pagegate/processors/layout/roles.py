@@ -24,8 +24,9 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
             continue
         if label and not labels.LEADER.search(text) and not region.lines[-1].ends_in_tab:
             rest = text[label.end() :]
-            in_sentence = rest.lstrip()[:1].islower() or rest[:1] in (",", ")") or "가" <= rest[:1] <= "힣"
-            if in_sentence and not (near and (region.lines[0].words[0].bold or body.larger(region.style))):
+            if not labels.is_caption(text) and not (
+                near and (region.lines[0].words[0].bold or body.larger(region.style))
+            ):
                 continue
             if len(rest) < 3 and (title := _title_under(region, nearby)) and title not in merged:
                 merged[title], merged[region] = None, Region.of(region.lines + title.lines)

@@ -21,20 +21,24 @@ def mark_tagged_headings(regions: list[Region], source: SourcePage, to_frame: Tr
         return
     nearby = Nearby(region for region in regions if region.lines and region.type is not ElementType.FIGURE)
     blocks = text_page(source, to_frame, mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
-    for level, box in _heading_tags(blocks):
-        inside = [region for region in nearby.within(*box) if region.box.share_in(box.padded(3)) > 0.8]
-        if len(inside) == 1 and _may_be_heading(region := inside[0]):
+    for level, box, first in _heading_tags(blocks):
+        region = next((each for each in nearby.within(*first) if first.y_overlap(each.box) > each.style.size / 2), None)
+        if region and region.box.share_in(box.padded(3)) > 0.8 and _may_be_heading(region):
             region.mark(ElementType.HEADING, 0.99)
             region.level = level
 
 
-def _heading_tags(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box]]:
+def _heading_tags(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box, Box]]:
+    """Level, box, and the box of its first text: MuPDF counts any untagged text that follows as the tag's."""
     pending = list(blocks)
     while pending:
         block = pending.pop()
         if match := re.fullmatch(r"H([1-6])", block.get("std", "")):
-            if (box := Box(*block["bbox"])).area:
-                yield int(match[1]), box
+            first = block
+            while first.get("blocks"):
+                first = first["blocks"][0]
+            if Box(*first["bbox"]).area:
+                yield int(match[1]), Box(*block["bbox"]), Box(*first["bbox"])
         else:
             pending += block.get("blocks", ())
 

@@ -13,6 +13,7 @@ CAPTION_REACH = 6.0
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 NOTICES = (ElementType.WARNING, ElementType.CALLOUT)
+MOST_NOTES = 20
 LOOK_AHEAD = 4
 """Blocks, such as a lead-in and a caption, that may stand between a warning and its steps."""
 
@@ -26,9 +27,10 @@ def relate(drafts: list[Draft]) -> None:
         for number in {page.number for page, _ in draft.parts}:
             on_page[number].append(draft)
     for index, draft in enumerate(content):
-        if draft.type is ElementType.CAPTION and (target := _captioned(draft, on_page[draft.page.number])):
+        neighbours = on_page[draft.page.number]
+        if draft.type is ElementType.CAPTION and (target := _captioned(draft, neighbours)):
             draft.relations.append(Relation(type="caption_of", target=target.element_id))
-        elif draft.type is ElementType.FOOTNOTE and (target := _caller(draft, on_page[draft.page.number])):
+        elif draft.type is ElementType.FOOTNOTE and (target := _noted(content, index) or _caller(draft, neighbours)):
             draft.relations.append(Relation(type="footnote_of", target=target.element_id))
         elif draft.type in NOTICES:
             draft.relations += [Relation(type="applies_to", target=each.element_id) for each in _scope(content, index)]
@@ -50,6 +52,12 @@ def _captioned(caption: Draft, neighbours: list[Draft]) -> Draft | None:
     return best[1] if best else None
 
 
+def _noted(content: list[Draft], index: int) -> Draft | None:
+    """The table or figure under which a note stands."""
+    before = reversed(content[max(0, index - MOST_NOTES) : index])
+    return next((draft for draft in before if draft.type == content[index].role), None)
+
+
 def _caller(note: Draft, neighbours: list[Draft]) -> Draft | None:
     match = labels.FOOTNOTE_MARK.match(note.text)
     if not match:
@@ -58,7 +66,7 @@ def _caller(note: Draft, neighbours: list[Draft]) -> Draft | None:
     call = re.compile(rf"(?<![⁰¹²³⁴-⁹*⁻]){mark}(?![⁰¹²³⁴-⁹*])")
     callers = [draft for draft in neighbours if draft.type is not ElementType.FOOTNOTE and call.search(draft.text)]
     # A raised number after a digit or a unit is more likely a power.
-    after_word = re.compile(rf"(?:[^\W\d]{{3}}|[^\w\s]){call.pattern}")
+    after_word = re.compile(rf"(?:[^\W\d]{{3}}|[^\w\s] ?){call.pattern}")
     return next((draft for draft in callers if after_word.search(draft.text)), callers[0] if callers else None)
 
 

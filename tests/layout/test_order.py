@@ -1,0 +1,116 @@
+import random
+
+import pymupdf
+import pytest
+from elements import holding, in_order, of_type, searchable
+from pdfs import CODES, PROSE, Sheet
+
+
+def passage(number):
+    return f"Passage {number} starts. {PROSE}"
+
+
+@pytest.mark.parametrize("columns, gutter", [(2, 12), (2, 30), (3, 14)])
+def test_columns_are_read_down_whatever_the_order_of_drawing(pipeline, columns, gutter):
+    width = (480 - gutter * (columns - 1)) / columns
+    places = [
+        (column * 3 + row, 60 + column * (width + gutter), 130 + row * 150)
+        for column in range(columns)
+        for row in range(3)
+    ]
+    random.Random(7).shuffle(places)
+    sheet = Sheet().text(60, 90, "A heading that spans all of the columns under it", 20, "hebo")
+    for number, x, y in places:
+        sheet.paragraph(x, y, passage(number), width)
+    document = pipeline.parse(sheet)
+    assert searchable(document)[1:] == [passage(number) for number in range(columns * 3)]
+
+
+def test_columns_drawn_row_by_row_across_a_narrow_gutter_stay_apart(pipeline):
+    sheet = Sheet()
+    for row in range(8):
+        left = f"left text of row {row} runs on to here"
+        sheet.text(72, 100 + 14 * row, left).text(
+            84 + pymupdf.get_text_length(left), 100 + 14 * row, f"right text of row {row} runs on"
+        )
+    assert in_order(pipeline.parse(sheet), "left text of row 0", "left text of row 7", "right text of row 0")
+
+
+def test_a_spanning_block_parts_two_sets_of_columns(pipeline):
+    sheet = Sheet().paragraph(60, 300, passage(3), 480)
+    for number, x, y in [(1, 60, 100), (2, 310, 100), (4, 60, 380), (5, 310, 380)]:
+        sheet.paragraph(x, y, passage(number), 225)
+    assert searchable(pipeline.parse(sheet)) == [passage(number) for number in range(1, 6)]
+
+
+def test_a_heading_under_two_columns_comes_after_both(pipeline):
+    sheet = Sheet().paragraph(60, 100, passage(1), 225).paragraph(310, 100, passage(2), 225)
+    sheet.text(60, 200, "2 Storage", 14, "hebo").paragraph(60, 222, passage(3), 480)
+    assert in_order(pipeline.parse(sheet), "Passage 1", "Passage 2", "2 Storage", "Passage 3")
+
+
+def test_side_headings_go_with_the_text_beside_them(pipeline):
+    sheet = Sheet()
+    for row, name in enumerate(["Daily", "Weekly", "Yearly"]):
+        sheet.text(60, 120 + 80 * row, name, 13, "hebo").paragraph(170, 120 + 80 * row, passage(row), 360)
+    document = pipeline.parse(sheet)
+    assert in_order(document, "Daily", "Passage 0", "Weekly", "Passage 1", "Yearly", "Passage 2")
+    assert holding(document, "Passage 1").heading_path == ["Weekly"]
+
+
+def test_text_wraps_round_a_sidebar_unbroken(pipeline):
+    sheet = Sheet().box(372, 108, 530, 200, fill=(0.9, 0.9, 0.9)).paragraph(378, 124, CODES, 146)
+    lines = ["The first line of this paragraph runs the full measure of the page and then the lines"]
+    lines += [f"beside the box are shorter, as this one is, number {row} of" for row in range(7)]
+    lines += ["them all, until the box ends and the text can run the full measure of the page again."]
+    for row, line in enumerate(lines):
+        sheet.text(72, 100 + 14.3 * row, line)
+    document = pipeline.parse(sheet)
+    assert holding(document, "The first line").text == " ".join(lines)
+    sidebar = holding(document, "E417")
+    assert (sidebar.type, sidebar.role, sidebar.text) == ("callout", "sidebar", CODES)
+
+
+def test_the_wide_spaces_of_justified_text_are_no_gutters(pipeline):
+    text = "Depressurization of circulation equipment requires authorization whenever uncharacteristic vibration " * 4
+    sheet = Sheet()
+    sheet.page.insert_textbox((72, 100, 232, 500), text, fontsize=11, align=pymupdf.TEXT_ALIGN_JUSTIFY)
+    assert searchable(pipeline.parse(sheet)) == [text.strip()]
+
+
+def test_a_table_of_contents_keeps_each_page_number_with_its_entry(pipeline):
+    sheet = Sheet().text(72, 100, "Contents", 18, "hebo").text(72, 140, "Part One", 12, "hebo")
+    names = ["Safety", "Installing the pump", "Daily checks", "Faults and their causes", "Spare parts"]
+    for row, name in enumerate(names):
+        sheet.text(72, 165 + 18 * row, name).text(500, 165 + 18 * row, str(11 + 9 * row))
+    document = pipeline.parse(sheet)
+    assert searchable(document)[2:] == [f"{name} {11 + 9 * row}" for row, name in enumerate(names)]
+    assert of_type(document, "heading") == ["Contents"]
+
+
+def test_right_to_left_columns_begin_on_the_right(pipeline):
+    sheet = Sheet()
+    for x, word in ((320, "ראשון"), (60, "אחרון")):
+        html = f'<p dir="rtl">{word} {"בדיקת לחץ המשאבה בכל משמרת " * 8}סוף.</p>'
+        sheet.page.insert_htmlbox((x, 100, x + 215, 400), html)
+    first, second = searchable(pipeline.parse(sheet))
+    assert first.startswith("ראשון בדיקת לחץ") and second.startswith("אחרון בדיקת לחץ")
+
+
+def test_a_scan_is_ordered_as_its_original_is(pipeline):
+    sheet = Sheet().text(60, 90, "Pump Checks", 18, "hebo")
+    sheet.paragraph(310, 130, passage(2), 225).paragraph(60, 130, passage(1), 225)
+    document = pipeline.parse(sheet.scanned())
+    assert [element.type for element in document.elements] == ["heading", "paragraph", "paragraph"]
+    assert in_order(document, "Pump Checks", "Passage 1", "Passage 2")
+
+
+def test_a_page_of_thousands_of_scattered_words_loses_none(pipeline):
+    sheet, chance = Sheet((2400, 520)), random.Random(1)
+    writer = pymupdf.TextWriter(sheet.page.rect)
+    for number in range(2000):
+        place = (20 + number % 50 * 47 + chance.uniform(0, 14), 20 + number // 50 * 11.8 + chance.uniform(0, 3))
+        writer.append(place, f"w{number}", fontsize=6)
+    writer.write_text(sheet.page)
+    words = " ".join(element.text for element in pipeline.parse(sheet).elements).split()
+    assert sorted(words) == sorted(f"w{number}" for number in range(2000))

@@ -1,0 +1,106 @@
+import pytest
+from elements import holding, of_type, searchable
+from pdfs import CODES, PROSE, Sheet
+
+
+def set_lines(lines, y=120, leading=14, **options):
+    """Leading spaces indent a line."""
+    sheet = Sheet()
+    for row, line in enumerate(lines):
+        if line:
+            sheet.text(72 + 6 * (len(line) - len(line.lstrip())), y + leading * row, line.lstrip(), **options)
+    return sheet
+
+
+def test_an_indent_begins_a_paragraph(pipeline):
+    lines = [
+        "The pump is stopped and the valve is shut before work on the seal",
+        "begins, and the breaker is tagged by the fitter who does that work.",
+        "   Afterwards the housing is drained into the tray that stands under",
+        "it, and the cover is lifted off.",
+    ]
+    assert searchable(pipeline.parse(set_lines(lines))) == [" ".join(lines[:2]), " ".join(lines[2:]).strip()]
+
+
+@pytest.mark.parametrize("leading", [1.15, 1.5, 2.0, 2.3])
+def test_a_paragraph_holds_together_at_any_line_spacing(pipeline, leading):
+    sheet = Sheet().paragraph(72, 120, PROSE, 300, leading=leading).paragraph(72, 300, CODES, 300, leading=leading)
+    assert searchable(pipeline.parse(sheet)) == [PROSE, CODES]
+
+
+def test_a_drop_cap_rejoins_its_word(pipeline):
+    sheet = Sheet().text(72, 148, "T", 50)
+    for row, line in enumerate(
+        [
+            "he night shift checks each pump before",
+            "the line starts, and an operator then",
+            "signs the log that hangs by the door",
+        ]
+    ):
+        sheet.text(106, 120 + 14 * row, line)
+    sheet.text(72, 162, "of the control room.")
+    (text,) = searchable(pipeline.parse(sheet))
+    assert text.startswith("The night shift") and text.endswith("door of the control room.")
+
+
+def test_list_items_keep_their_hanging_lines_and_their_depth(pipeline):
+    lines = [
+        "1. Shut the supply valve and wait until the gauge on the",
+        "   housing shows no pressure.",
+        "    a) Tag the valve.",
+        "    b) Log the time.",
+        "2. Drain the bowl.",
+    ]
+    elements = pipeline.parse(set_lines(lines)).elements
+    assert [(e.type, e.role, e.level) for e in elements] == [("list_item", "step", level) for level in (1, 2, 2, 1)]
+    assert elements[0].text.endswith("gauge on the housing shows no pressure.")
+
+
+def test_bullets_that_are_drawn_make_a_list(pipeline):
+    sheet = set_lines(["   Gloves", "   Goggles", "   Ear plugs"])
+    for row in range(3):
+        sheet.page.draw_circle((80, 116.5 + 14 * row), 1.8, fill=(0, 0, 0))
+    assert of_type(pipeline.parse(sheet), "list_item") == ["Gloves", "Goggles", "Ear plugs"]
+
+
+@pytest.mark.parametrize("start", ["2.5 bar", "J. Doe", "1998. Then"])
+def test_a_line_that_happens_to_begin_like_an_item_is_none(pipeline, start):
+    lines = [
+        "The test that the maker prescribes was first run and recorded with",
+        f"{start} and it has been repeated in every year since that time.",
+    ]
+    (element,) = pipeline.parse(set_lines(lines)).elements
+    assert (element.type, element.text) == ("paragraph", " ".join(lines))
+
+
+LISTING = ["def check(reading):", "    if reading > 80:", '        alarm("E417")    # trip', "", "    return reading"]
+
+
+@pytest.mark.parametrize("with_prose", [True, False])
+def test_code_keeps_its_lines_and_spaces(pipeline, with_prose):
+    sheet = set_lines(LISTING, y=200, leading=12, size=10, font="cour")
+    if with_prose:
+        sheet.paragraph(72, 120, PROSE)
+    assert of_type(pipeline.parse(sheet), "code") == ["\n".join(LISTING)]
+
+
+def test_a_typescript_is_not_code(pipeline):
+    document = pipeline.parse(Sheet().paragraph(72, 120, PROSE, font="cour"))
+    assert of_type(document, "paragraph") == [PROSE]
+
+
+def test_a_forms_values_follow_their_labels(pipeline):
+    sheet = Sheet()
+    for row, (label, value) in enumerate([("Work order:", "WO-2291"), ("Fitter:", "Shift B")]):
+        sheet.text(72, 120 + 15 * row, label).text(200, 120 + 15 * row, value)
+    assert searchable(pipeline.parse(sheet)) == ["Work order: WO-2291", "Fitter: Shift B"]
+
+
+def test_line_numbers_stay_out_of_the_sentences(pipeline):
+    lines = [f"and the party of part {row} shall keep each pump in good working order" for row in range(14)]
+    sheet = set_lines(lines, leading=22)
+    for row in range(14):
+        sheet.text(40, 120 + 22 * row, str(row + 1))
+    document = pipeline.parse(sheet)
+    assert searchable(document) == [" ".join(lines)]
+    assert holding(document, "12 13 14").role == "line_numbers"

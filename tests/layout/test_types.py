@@ -1,0 +1,184 @@
+import io
+
+import pymupdf
+import pytest
+from elements import holding, of_type, related, searchable
+from pdfs import CODES, PROSE, Sheet
+from PIL import Image
+
+
+def under(sheet):
+    return sheet.paragraph(72, 120, CODES).paragraph(72, 205, PROSE)
+
+
+def bar_chart(sheet, top):
+    sheet.rule(110, top, 110, top + 120).rule(110, top + 120, 400, top + 120)
+    for index, name in enumerate(["North", "East", "South", "West"]):
+        sheet.box(130 + 68 * index, top + 90 - 25 * index, 165 + 68 * index, top + 120, fill=(0.2, 0.4, 0.7))
+        sheet.text(134 + 68 * index, top + 133, name, 9).text(92, top + 123 - 38 * index, str(20 * index), 9)
+    return sheet
+
+
+@pytest.mark.parametrize(
+    "text, options",
+    [
+        ("Daily checks", {"size": 14}),
+        ("Daily checks", {"font": "hebo"}),
+        ("DAILY CHECKS", {}),
+        ("4.2 Daily checks", {"font": "heit"}),
+        ("Daily Checks", {}),
+        ("제3조 (점검)", {}),
+        ("Глава 2. Проверки", {}),
+    ],
+)
+def test_what_stands_out_and_introduces_text_is_a_heading(pipeline, text, options):
+    assert of_type(pipeline.parse(under(Sheet().text(72, 185, text, **options))), "heading") == [text]
+
+
+@pytest.mark.parametrize(
+    "text, options",
+    [
+        ("Do this every day.", {}),
+        ("as the log shows", {"font": "hebo"}),
+        ("March 2021", {"size": 14}),
+        ("Table 3. Limits", {"font": "hebo"}),
+    ],
+)
+def test_other_short_lines_are_not(pipeline, text, options):
+    assert not of_type(pipeline.parse(under(Sheet().text(72, 185, text, **options))), "heading")
+
+
+def test_a_slides_title_is_a_heading_and_its_ground_no_figure(pipeline):
+    sheet = (
+        Sheet((720, 405))
+        .box(0, 0, 720, 405, fill=(0.1, 0.1, 0.3))
+        .text(40, 50, "Plans for spring", 30, color=(1, 1, 1))
+    )
+    for row, point in enumerate(["- Replace both pumps", "- Train the night shift"]):
+        sheet.text(50, 130 + 40 * row, point, 20, color=(1, 1, 1))
+    assert [e.type for e in pipeline.parse(sheet).elements if e.searchable] == ["heading", "list_item", "list_item"]
+
+
+def test_a_tagged_heading_is_one_whatever_it_looks_like(pipeline):
+    sheet = Sheet().paragraph(72, 120, CODES).text(72, 170, "checks of the day")
+    pdf, page = sheet.document, sheet.page
+    stream = page.get_contents()[-1]
+    pdf.update_stream(stream, b"/H2 <</MCID 0>> BDC\n" + pdf.xref_stream(stream) + b"\nEMC\n")
+    root, tag = pdf.get_new_xref(), pdf.get_new_xref()
+    pdf.update_object(tag, f"<</Type/StructElem/S/H2/P {root} 0 R/Pg {page.xref} 0 R/K[0]>>")
+    pdf.update_object(root, f"<</Type/StructTreeRoot/K[{tag} 0 R]/ParentTree<</Nums[0[{tag} 0 R]]>>>>")
+    pdf.xref_set_key(pdf.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
+    pdf.xref_set_key(page.xref, "StructParents", "0")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 205, PROSE)), "heading") == ["checks of the day"]
+
+
+@pytest.mark.parametrize(
+    "label, kind, role",
+    [
+        ("DANGER", "warning", "danger"),
+        ("Caution", "warning", "caution"),
+        ("NOTE", "callout", "note"),
+        ("경고", "warning", "warning"),
+        ("주의", "warning", "caution"),
+        ("ОПАСНО!", "warning", "danger"),
+        ("ВНИМАНИЕ", "warning", "caution"),
+        ("Примечание", "callout", "note"),
+    ],
+)
+@pytest.mark.parametrize("frame", ["outline", "shade", "band", "none"])
+def test_a_signal_word_and_its_text_are_one_element(pipeline, label, kind, role, frame):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    if frame == "band":
+        sheet.box(66, 160, 530, 182, fill=(1, 0.6, 0)).box(66, 182, 530, 215, stroke=(0, 0, 0))
+    elif frame != "none":
+        sheet.box(66, 160, 530, 215, **({"stroke": (1, 0, 0)} if frame == "outline" else {"fill": (1, 0.9, 0.8)}))
+    sheet.text(72, 176, label, font="hebo").text(72, 198, "Vent the housing before you open it.")
+    document = pipeline.parse(sheet.text(72, 245, "1. Open the vent.").text(72, 260, "2. Lift the cover."))
+    notice = holding(document, "Vent the housing")
+    assert (notice.type, notice.role, notice.text) == (kind, role, f"{label} Vent the housing before you open it.")
+    assert related(document, notice, "applies_to") == ["1. Open the vent.", "2. Lift the cover."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Warning lights are tested every week.",
+        "Note that the pump is heavy.",
+        "주의 깊게 확인하십시오.",
+        "Важно проверять насос каждый день.",
+    ],
+)
+def test_a_sentence_that_begins_with_a_signal_word_is_no_warning(pipeline, text):
+    assert holding(pipeline.parse(under(Sheet().text(72, 170, text))), text).type == "paragraph"
+
+
+def test_a_chart_is_one_figure_with_its_labels_caption_and_crop(pipeline):
+    sheet = bar_chart(Sheet().paragraph(72, 100, PROSE), 170).text(110, 330, "Figure 2. Leaks by site", 10)
+    document = pipeline.parse(sheet.paragraph(72, 370, f"Figure 2 shows the leaks. {CODES}"))
+    assert [e.type for e in document.elements] == ["paragraph", "figure", "caption", "paragraph"]
+    figure = document.elements[1]
+    assert figure.figure.labels == ["60", "40", "20", "0", "North", "East", "South", "West"]
+    assert (figure.figure.caption, figure.figure.description_status) == ("Figure 2. Leaks by site", "not generated")
+    assert related(document, document.elements[2], "caption_of") == [figure.text]
+    crop = Image.open(io.BytesIO(pipeline.context.store.get(figure.figure.crop)))
+    red, _, blue = crop.getpixel((round(crop.width * 0.84), crop.height // 2))
+    assert blue > red + 80, "the tallest bar is in the crop"
+
+
+def test_each_of_two_stacked_figures_keeps_its_own_caption(pipeline):
+    sheet = Sheet()
+    for number, top in ((1, 100), (2, 290)):
+        bar_chart(sheet, top).text(110, top + 160, f"Рис. {number}. Утечки", 10)
+    figures = [e.figure for e in pipeline.parse(sheet).elements if e.figure]
+    assert [figure.caption for figure in figures] == ["Рис. 1. Утечки", "Рис. 2. Утечки"]
+
+
+def test_a_footnote_is_tied_to_the_paragraph_that_calls_it(pipeline):
+    sheet = Sheet().paragraph(72, 120, PROSE).text(72, 180, "The seal lasts for two years")
+    sheet.text(72 + pymupdf.get_text_length("The seal lasts for two years"), 176, "3", 7)
+    document = pipeline.parse(
+        sheet.rule(72, 738, 200, 738).text(72, 752, "3 In dry service only.", 8).text(290, 800, "7", 9)
+    )
+    note = holding(document, "dry service")
+    assert (note.type, note.searchable) == ("footnote", True)
+    assert related(document, note, "footnote_of") == ["The seal lasts for two years³"]
+
+
+def test_a_displayed_fraction_is_read_as_one(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(240, 180, "Q =").text(268, 172, "p + h").rule(266, 176, 296, 176)
+    document = pipeline.parse(sheet.text(274, 188, "2g").text(500, 180, "(4)").paragraph(72, 220, CODES))
+    (equation,) = [element for element in document.elements if element.type == "equation"]
+    assert equation.text == "Q = (p + h)/(2g) (4)"
+    assert equation.searchable and equation.figure.crop
+
+
+def test_a_formula_that_cannot_be_read_along_a_line_is_kept_but_not_searchable(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(240, 180, "M =").text(270, 171, "a b").text(270, 189, "c d")
+    document = pipeline.parse(sheet.paragraph(72, 220, CODES))
+    assert len(of_type(document, "equation")) == 1
+    assert searchable(document) == [PROSE, CODES]
+
+
+def stamped(text, size, turn, **options):
+    sheet, at = Sheet().paragraph(72, 300, PROSE).paragraph(72, 360, CODES), pymupdf.Point(150, 380)
+    sheet.page.insert_text(at, text, fontsize=size, morph=(at, pymupdf.Matrix(turn)), **options)
+    return sheet
+
+
+@pytest.mark.parametrize(
+    "size, turn, options",
+    [
+        (70, 40, {"color": (0.8, 0.8, 0.8)}),
+        (70, 0, {"color": (1, 0, 0), "fill_opacity": 0.2}),
+        (14, 30, {"color": (0.75, 0.75, 0.75)}),
+    ],
+)
+def test_a_watermark_is_kept_out_of_the_text(pipeline, size, turn, options):
+    document = pipeline.parse(stamped("SPECIMEN", size, turn, **options))
+    assert of_type(document, "watermark") == ["SPECIMEN"]
+    assert searchable(document) == [PROSE, CODES]
+
+
+def test_a_pale_heading_is_no_watermark(pipeline):
+    sheet = Sheet().box(0, 130, 595, 192, fill=(0, 0, 0.3)).text(72, 172, "Pump care", 30, color=(0.8, 0.8, 0.8))
+    assert of_type(pipeline.parse(sheet.paragraph(72, 220, PROSE)), "heading") == ["Pump care"]

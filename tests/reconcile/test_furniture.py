@@ -1,0 +1,73 @@
+import pytest
+from elements import holding, of_type, searchable
+from pdfs import CODES, PROSE, Sheet
+
+
+def book(pages, decorate):
+    sheet = Sheet()
+    for number in range(1, pages + 1):
+        if number > 1:
+            sheet.next_page()
+        decorate(sheet.paragraph(72, 150, f"Sheet {number} begins. {PROSE}"), number)
+    return sheet
+
+
+@pytest.mark.parametrize("size, font", [(8, "helv"), (11, "helv"), (12, "hebo")])
+def test_what_repeats_at_the_edge_is_kept_but_not_searchable(pipeline, size, font):
+    def decorate(sheet, number):
+        sheet.text(72, 70, "Pump manual", size, font).text(72, 780, f"Rev. C | Confidential | Page {number} of 3", size)
+
+    document = pipeline.parse(book(3, decorate))
+    assert of_type(document, "header") == ["Pump manual"] * 3
+    assert len(of_type(document, "footer")) == 3
+    assert searchable(document) == [f"Sheet {number} begins. {PROSE}" for number in (1, 2, 3)]
+    assert document.printed_labels == {"revision": "C", "classification": "Confidential"}
+
+
+@pytest.mark.parametrize(
+    "footer, labels",
+    [
+        ("개정 3 / 대외비", {"revision": "3", "classification": "대외비"}),
+        ("Редакция 2.1", {"revision": "2.1"}),
+        ("Internal combustion engines", {}),
+    ],
+)
+def test_labels_are_lifted_from_a_single_pages_footer(pipeline, footer, labels):
+    document = pipeline.parse(Sheet().paragraph(72, 150, PROSE).text(72, 800, footer, 8))
+    assert (of_type(document, "footer"), document.printed_labels) == ([footer], labels)
+
+
+@pytest.mark.parametrize("number", ["7", "- 7 -", "vii", "Page 7 of 9", "Стр. 7"])
+def test_page_numbers(pipeline, number):
+    assert of_type(pipeline.parse(Sheet().paragraph(72, 150, PROSE).text(280, 800, number)), "page_number") == [number]
+
+
+@pytest.mark.parametrize(
+    "y, text, options",
+    [
+        (50, "Work order WO-2291", {}),
+        (50, "Pump care", {"font": "hebo", "size": 13}),
+        (50, "PUMP 3", {"font": "hebo"}),
+        (50, "The text of page 1", {}),
+        (800, "Never run the pump above 80 mTorr.", {"size": 8}),
+        (800, "Total: 250", {}),
+    ],
+)
+def test_text_near_the_edge_stays_searchable_without_a_sign_of_furniture(pipeline, y, text, options):
+    assert holding(pipeline.parse(Sheet().paragraph(72, 150, PROSE).text(72, y, text, **options)), text).searchable
+
+
+@pytest.mark.parametrize(
+    "line, options", [("Section {}", {"font": "hebo", "size": 13}), ("Results", {"size": 24}), (CODES, {})]
+)
+def test_content_that_opens_every_page_is_no_header(pipeline, line, options):
+    document = pipeline.parse(book(4, lambda sheet, number: sheet.text(72, 110, line.format(number), **options)))
+    assert all(element.searchable for element in document.elements)
+
+
+def test_a_logo_on_every_page_is_a_header(pipeline):
+    def decorate(sheet, _):
+        sheet.page.draw_circle((500, 60), 25, fill=(0, 0.3, 0.6))
+
+    document = pipeline.parse(book(2, decorate))
+    assert [(e.type, e.role) for e in document.elements if not e.searchable] == [("header", "logo")] * 2
