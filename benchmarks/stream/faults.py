@@ -145,7 +145,6 @@ def inflict(running: Rig, arrivals: list[DocumentArrived], number: int, dice: ra
     faults, done = Faults(running, dice), Counter[str]()
     deck = [kind for _ in range(0, number, len(KINDS)) for kind in dice.sample(KINDS, len(KINDS))][:number]
     for index, kind in enumerate(deck):
-        answered = len(running.verdicts)
         for arrival in arrivals[index::number]:
             running.client.announce(arrival)
         kind(faults)
@@ -153,7 +152,7 @@ def inflict(running: Rig, arrivals: list[DocumentArrived], number: int, dice: ra
         print(f"fault {index + 1} of {number}: {kind.__name__}, {len(running.verdicts):,} verdicts", file=sys.stderr)
         # Faults overlap, but the stream must move between them, or the later ones would find nothing to break.
         patience = time.monotonic() + 4 * SESSION_SECONDS
-        while len(running.verdicts) == answered and time.monotonic() < patience:
+        while len(running.verdicts) < (index - 1) * len(arrivals) // number and time.monotonic() < patience:
             faults.pass_time(0.1)
     while faults.frozen:
         faults.pass_time(0.1)

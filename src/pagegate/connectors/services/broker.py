@@ -15,7 +15,11 @@ from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)
 
-KAFKA_VERSION = "4.4.0"
+KAFKA_VERSION = "4.1.2"
+"""Not 4.4.0, which takes a partition with no leader for a deleted one and skips its transaction marker (KAFKA-20734).
+
+A restart can then commit a worker's progress and abort its outputs, which loses a verdict.
+"""
 OLDEST_JAVA = 17
 CLUSTER_ID = "cGFnZWdhdGUtbG9jYWwtMQ"
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
@@ -98,7 +102,7 @@ def java() -> Path:
 def jars() -> Path:
     """The folder of Kafka's jars: those of an installation on PATH, or else Maven's, fetched once."""
     script = shutil.which("kafka-server-start.sh")
-    if script and any((installed := Path(script).resolve().parents[1] / "libs").glob("kafka_2.13-4.*.jar")):
+    if script and any((installed := Path(script).resolve().parents[1] / "libs").glob("kafka_2.13-4.[01].*.jar")):
         return installed
     cached = conda.cache_folder() / f"kafka-{KAFKA_VERSION}"
     if not cached.exists():

@@ -32,7 +32,7 @@ def decided(record: Record, run: Run) -> Entry | None:
 def rights(record: Record, run: Run, declared: list[str]) -> list[str]:
     """An operator's change holds until a later arrival declares other rights than those that it replaced."""
     change = record.access_change
-    if change and change.replaces is None and run.order < change.order:
+    if change and change.replaces is None:
         change.replaces = declared
     return change.access if change and (run.order < change.order or declared == change.replaces) else declared
 

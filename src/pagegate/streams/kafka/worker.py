@@ -26,6 +26,7 @@ from pagegate.streams.topology import BULK, STAGES
 
 log = logging.getLogger(__name__)
 
+STATEFUL = ("reconcile", "gate")
 IDLE_POLL_SECONDS = 0.5
 BUSY_POLL_SECONDS = 0.05
 SLOW_SECONDS = 10
@@ -189,12 +190,12 @@ class Worker:
             self._tasks[future] = Task(event, runner, alone=deaths > 0)
 
     def _may_start(self, event: Incoming) -> bool:
-        """Events with one key run one after the other."""
+        """Where events change a document's state, those with one key run one after the other."""
         assert self._assignment is not None
-        alone = self._assignment.ownership.of(event).deaths(event.offset) > 0
-        return not any(
-            alone or task.alone or (event.key and task.event.key == event.key) for task in self._tasks.values()
-        )
+        running = self._tasks.values()
+        if self._assignment.ownership.of(event).deaths(event.offset) or any(task.alone for task in running):
+            return not running
+        return self.stage not in STATEFUL or all(task.event.key != event.key for task in running)
 
     def _free_runner(self) -> Runner | None:
         now, busy = time.monotonic(), {task.runner: task.started for task in self._tasks.values()}
