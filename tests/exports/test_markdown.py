@@ -26,7 +26,8 @@ def table(rows, **first):
 
 
 MARKUP = [
-    "# of pumps", "> 80 mTorr", "- 5 °C", "+ 3", "1. Quarter", "2) Half", "---", "===", "```", "~~~", "a *b* c", "2*3*4",
+    "# of pumps", "> 80 mTorr", "- 5 °C", "+ 3", "1. Quarter", "2) Half", "---", "===", "```", "~~~", "a *b* c",
+    "2*3*4",
     "**loud**", "_a_ and __b__", "~~gone~~", "`x`", "<script>alert(1)</script>", "<!-- x -->", "<https://example.org>",
     "![x](https://example.org/x.png)", "[x](y)", "[x]: y", "&amp; &#60;", r"C:\*.txt", "ends in \\", "Issue #", "a | b",
 ]  # fmt: skip

@@ -40,7 +40,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = roles.gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions)
-    regions = gather_notices(gather_equations(regions, page.rules, body), frames)
+    regions = gather_notices(gather_equations(regions, page.rules, body), frames, page.rules)
     mark_headings(regions, page, body)
     if page.page_type is not PageType.SCANNED:
         mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())
@@ -65,12 +65,13 @@ def _text_regions(page: PageContent, tables: list[Block], frames: Nearby[Shape])
         else:
             frame = frame_of(word.box, frames) if frames else None
             zones[frame if frame and frame.height > 2.5 * word.size else None].append(word)
-    lines = [build_lines(words) for words in zones.values()]
+    blanks = Nearby([*page.shapes, *(Shape(rule) for rule in page.rules if rule.width > rule.height)])
+    lines = [build_lines(words, blanks) for words in zones.values()]
     mark_bullets([line for zone in lines for line in zone], page.shapes)
     dividers = Nearby(Shape(rule) for rule in page.rules if rule.width > rule.height)
     floats = Nearby(Shape(box) for box in [*page.pictures, *filter(None, zones)])
     regions = build_paragraphs(lines, dividers, floats)
-    inset = build_paragraphs([build_lines(pictured)], dividers, floats)
+    inset = build_paragraphs([build_lines(pictured, blanks)], dividers, floats)
     return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)
 
 

@@ -82,7 +82,7 @@ def _may_head(region: Region) -> bool:
     return (
         len(region.lines) <= MOST_LINES
         and region.word_count <= MOST_WORDS
-        and not (first.words[0].angle or first.bulleted or region.lines[-1].ends_in_tab)
+        and not (first.words[0].angle or first.bulleted or first.is_field or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
         and not (labels.LEADER.search(text) or labels.BULLET.match(text) or labels.DATE.fullmatch(text))
         and not NEVER_IN_HEADING.search(text)
@@ -123,7 +123,8 @@ def _text_evidence(region: Region, body: Style) -> float:
     text, weight = region.text, 0.0
     if labels.is_capitals(text):
         weight += 1.0
-    if labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text) or (labels.NUMBERED_UNIT.match(text) and (region.style.larger(body) or region.style.bold)):
+    unit = labels.NUMBERED_UNIT.match(text) and (region.style.larger(body) or region.style.bold)
+    if unit or labels.DIVISION.match(text) or labels.SECTION_NUMBER.match(text):
         weight += 1.0
     if labels.USUAL_HEADING.fullmatch(text):
         weight += 1.5

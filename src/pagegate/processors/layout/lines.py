@@ -5,7 +5,7 @@ from itertools import groupby
 from math import inf
 
 from pagegate.processors.extract.letters import raised
-from pagegate.processors.layout import labels
+from pagegate.processors.layout import labels, tabs
 from pagegate.processors.layout.model import Line, Nearby
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
@@ -16,26 +16,30 @@ WIDE_SPACE = 1.6
 """A gap up to this wide is a space too, unless white runs on down the page from it."""
 STRETCHED_SPACE = 10.0
 """Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
-TAB = 4.5
-"""How far a list item's text may stand from its marker."""
-FIELD = 18.0
-"""How far a form's value may stand from its label."""
 ALIGNED = 0.35
 BULLET_SIZE = 0.5
 GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 
 
-def build_lines(words: list[Word]) -> list[Line]:
+def build_lines(words: list[Word], blanks: Nearby[Shape]) -> list[Line]:
+    """`blanks` are the boxes and the rules in which a form's values may stand."""
     pieces = _pieces(words)
     nearby = Nearby(pieces)
     left = min((piece.box.x0 for piece in pieces), default=0.0)
     right = max((piece.box.x1 for piece in pieces), default=0.0)
     before: dict[Line, Line] = {}
+    values: set[Line] = set()
     for piece in pieces:
         after = _right_neighbour(piece, nearby, right - left)
-        if after and _same_line(piece, after, nearby) and (after not in before or before[after].box.x1 < piece.box.x1):
+        if after is None or (after in before and before[after].box.x1 > piece.box.x1):
+            continue
+        gap = (after.box.x0 - piece.box.x1) / max(piece.size, after.size)
+        if _same_line(piece, after, gap, nearby):
             before[after] = piece
+        elif tabs.is_field(piece, after, gap, nearby, blanks) and not tabs.in_two_columns(piece, after, nearby):
+            before[after] = piece
+            values.add(after)
     following = {piece: after for after, piece in before.items()}
     lines = []
     for piece in pieces:
@@ -44,6 +48,7 @@ def build_lines(words: list[Word]) -> list[Line]:
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
             lines.append(Line([word for each in chain for word in each.words]) if len(chain) > 1 else piece)
+            lines[-1].is_field = not values.isdisjoint(chain)
     return _with_stray_marks(lines)
 
 
@@ -116,7 +121,7 @@ def _is_initial(word: Word, after: Word) -> bool:
 def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | None:
     x0, y0, x1, y1 = piece.box
     best = None
-    for distance in (TAB * piece.size, reach):
+    for distance in (tabs.TAB * piece.size, reach):
         for other in nearby.within(x1 - piece.size, y0, x1 + distance, y1):
             box = other.box
             level = min(y1, box.y1) - max(y0, box.y0) > 0.5 * min(y1 - y0, box.y1 - box.y0)
@@ -127,86 +132,25 @@ def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | 
     return best
 
 
-def _same_line(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
-    size = max(left.size, right.size)
-    gap = (right.box.x0 - left.box.x1) / size
-    if size > 2 * min(left.size, right.size):
+def _same_line(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool:
+    if max(left.size, right.size) > 2 * min(left.size, right.size):
         return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
         return True
-    drawn_together = not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
-    if _is_tabbed(left, right, gap, drawn_together, nearby):
-        return not _in_two_columns(left, right, nearby)
+    if tabs.is_tabbed(left, right, gap, nearby):
+        return not tabs.in_two_columns(left, right, nearby)
     if gap > STRETCHED_SPACE or (gap > SPACE and not _alike(left, right)):
         return False
     cover, aligned = _follow_gap(left, right, nearby)
-    if drawn_together and cover <= GUTTER_REACH + 1 and aligned < 3:
+    if tabs.drawn_together(left, right) and cover <= GUTTER_REACH + 1 and aligned < 3:
         return True
     return aligned < 2 and (gap <= WIDE_SPACE or (cover < 3.2 and aligned < 1.5))
-
-
-def _is_tabbed(left: Line, right: Line, gap: float, drawn_together: bool, nearby: Nearby[Line]) -> bool:
-    """The kinds of line that have a wide gap in them by design."""
-    return bool(
-        (gap <= TAB and labels.is_marker(left.text) and not labels.is_marker(right.text) and _starts_row(left, nearby))
-        or (
-            gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")) and not labels.CAPTION.match(right.text)
-        )
-        or _is_entry(left, right, nearby)
-        or _is_field(left, right, gap)
-        or (labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text))
-        or (drawn_together and left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10)
-        or (labels.EQUATION_NUMBER.fullmatch(right.text) and _ends_row(right, nearby, SPACE))
-    )
-
-
-def _in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
-    """Several full lines end in the gap, and several others begin in it further to the right."""
-    size, x0, x1 = right.size, left.box.x1, right.box.x0
-    reach = GUTTER_REACH * size
-    full = [
-        line.box
-        for line in nearby.within(x0 - size, left.box.y0 - reach, x1 + size, left.box.y1 + reach)
-        if len(line.words) > 3
-    ]
-    ends = sorted(box.x1 for box in full if box.x0 < left.box.x1 and left.box.x0 < box.x1 < x1)
-    return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + ALIGNED * size for box in full) > 2
 
 
 def _alike(a: Line, b: Line) -> bool:
     """Of one size, allowing for how roughly OCR measures a word or two."""
     rough = any(line.style.ocr and len(line.words) < 3 for line in (a, b))
     return a.style.same_size(b.style) or (rough and max(a.size, b.size) < 1.45 * min(a.size, b.size))
-
-
-def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
-    box = piece.box
-    return not any(nearby.within(box.x0 - SPACE * piece.size, box.cy, box.x0 - 0.01, box.cy))
-
-
-def _ends_row(piece: Line, nearby: Nearby[Line], clear: float) -> bool:
-    box = piece.box
-    return not any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + clear * piece.size, box.cy))
-
-
-def _is_field(label: Line, value: Line, gap: float) -> bool:
-    named = label.text.endswith(":") and len(label.words) <= 4 and not label.text[0].islower()
-    return named and gap < FIELD and not value.text.endswith(":") and len(value.words) <= 6
-
-
-def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
-    """A line of a table of contents: its page number stands flush right, in a column of such numbers."""
-    if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
-        return False
-    box, size = number.box, number.size
-    if not _ends_row(number, nearby, SPACE if "…" in title.text or ".." in title.text else TAB):
-        return False
-    column = nearby.within(box.x0, box.y0 - 8 * size, box.x1, box.y1 + 8 * size)
-    return sum(_is_folio(other.words[-1].text) and abs(other.box.x1 - box.x1) < size for other in column) >= 3
-
-
-def _is_folio(text: str) -> bool:
-    return len(text) < 6 and text.isalnum() and bool(labels.PAGE_NUMBER.fullmatch(text))
 
 
 def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[float, float]:
@@ -227,7 +171,9 @@ def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[float, f
                 high = min(high, box.x0)
             else:
                 low = max(low, box.x1)
-            strayed = single_words and high < x1 - size / 2 and high - low < WIDE_SPACE * size
+            strayed = (
+                single_words and high - low < WIDE_SPACE * size and (high < x1 - size / 2 or x0 < box.x0 < box.x1 < x1)
+            )
             if strayed or high - low < min(SPACE * size, x1 - x0) * 0.9:
                 cover = min(cover, distance / size) if _alike(other, right) else cover
                 break

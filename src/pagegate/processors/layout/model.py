@@ -11,7 +11,7 @@ from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, Word
 
-NATIVE_SIZE_NOISE, OCR_SIZE_NOISE = 1.06, 1.22
+NATIVE_SIZE_NOISE, OCR_SIZE_NOISE = 1.06, 1.13
 """Two sizes within this ratio are one size. OCR infers a size from a box, which ascenders and specks stretch."""
 MOSTLY = 0.8
 """The share of its letters at which a text is bold, italic or fixed-pitch as a whole."""
@@ -67,7 +67,7 @@ def style_of(words: Sequence[Word]) -> Style:
 class Line:
     """Words on one baseline in one column, from left to right."""
 
-    __slots__ = ("baseline", "box", "bulleted", "style", "text", "words")
+    __slots__ = ("baseline", "box", "bulleted", "is_field", "style", "text", "words")
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
@@ -75,6 +75,8 @@ class Line:
         self.text = " ".join([word.text for word in words])
         self.style = style_of(words)
         self.baseline = sorted([word.box.y1 for word in words])[len(words) // 2]
+        self.is_field = False
+        """A form's label and its value."""
         self.bulleted = False
         """A bullet that is drawn, not typed, stands before it."""
 

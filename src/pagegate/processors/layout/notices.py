@@ -1,5 +1,7 @@
 """Warnings and callouts, judged by label and frame together."""
 
+from collections import defaultdict
+
 from pagegate.processors.layout import labels
 from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Nearby, Region
@@ -9,26 +11,25 @@ from pagegate.schemas.page import Shape
 
 LABEL_GAP = 3.0
 """How far an unframed warning's text may stand below its signal word."""
+RULED_HEIGHT = 10.0
 SIDEBAR_WORDS = 12
 TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 
 
-def gather_notices(regions: list[Region], frames: Nearby[Shape]) -> list[Region]:
+def gather_notices(regions: list[Region], frames: Nearby[Shape], rules: list[Box]) -> list[Region]:
     texts = [region for region in regions if region.type in TEXT]
     nearby, taken, notices = Nearby(texts), set[Region](), []
     for region in texts:
         match = labels.SIGNAL.match(region.text)
         if not match or region in taken:
             continue
+        frame = frame_of(region.box, frames) or _between_rules(region, rules)
         role = next(name for name in labels.SIGNAL_WORDS if match[name])
         alone = match.end() >= len(region.lines[0].text.rstrip("!: "))
-        first = next(word for word in region.lines[0].words if any(letter.isalpha() for letter in word.text))
-        emphasised = match[role].isupper() or (first.bold and not region.style.bold)
-        frame = frame_of(region.box, frames)
-        if not (match["stop"] or emphasised or (alone and (frame or role != "note" or first.bold))):
+        if not (match["stop"] or alone or _stands_out(region, match[role], bool(frame))):
             continue
         parts = _framed(region, frame, nearby) if frame else [region]
-        if alone and len(parts) == 1 and len(region.lines) == 1:
+        if match.end() >= len(region.text.rstrip("!: ")) and len(parts) == 1:
             parts += _text_after(region, nearby)
             if len(parts) == 1:
                 continue
@@ -43,12 +44,37 @@ def gather_notices(regions: list[Region], frames: Nearby[Shape]) -> list[Region]
 
 def mark_sidebars(regions: list[Region], frames: Nearby[Shape]) -> None:
     """Framed paragraphs are callouts, on a page where most of the text has no frame."""
-    texts = [region for region in regions if region.type in (ElementType.PARAGRAPH, ElementType.LIST_ITEM)]
-    framed = [region for region in texts if frame_of(region.box, frames)]
-    if 2 * sum(region.word_count for region in framed) < sum(region.word_count for region in texts):
-        for region in framed:
-            if region.type is ElementType.PARAGRAPH and region.word_count >= SIDEBAR_WORDS:
-                region.mark(ElementType.CALLOUT, 0.75, "sidebar")
+    framed: dict[Box | None, list[Region]] = defaultdict(list)
+    for region in regions:
+        if region.type in TEXT:
+            framed[frame_of(region.box, frames)].append(region)
+    plain = sum(region.word_count for region in framed.pop(None, ()))
+    if plain <= sum(region.word_count for group in framed.values() for region in group):
+        return
+    for group in framed.values():
+        if sum(region.word_count for region in group if region.type is not ElementType.HEADING) >= SIDEBAR_WORDS:
+            for region in group:
+                if region.type is ElementType.PARAGRAPH:
+                    region.mark(ElementType.CALLOUT, 0.75, "sidebar")
+                elif region.type is ElementType.HEADING and not labels.SECTION_NUMBER.match(region.text):
+                    region.role = "sidebar"
+
+
+def _stands_out(region: Region, signal: str, framed: bool) -> bool:
+    """The signal word is set otherwise than its text, as the first word of "WARNING LIGHTS" is not."""
+    first = next(word for word in region.lines[0].words if any(map(str.isalpha, word.text)))
+    rest = region.text.partition(signal)[2]
+    capitals = signal.isupper() and (framed or not labels.is_capitals(rest) or labels.ends_sentence(rest))
+    return capitals or (first.bold and not region.style.bold and not rest.lstrip()[:1].islower())
+
+
+def _between_rules(label: Region, rules: list[Box]) -> Box | None:
+    """A rule just above the label and one as long below it make a frame without sides."""
+    box, size = label.box, label.style.size
+    across = sorted((rule for rule in rules if rule.x_overlap(box) > 0.9 * box.width), key=lambda rule: rule.y0)
+    top = next((rule for rule in across if 0 <= box.y0 - rule.y0 < 1.5 * size), None)
+    bottom = next((rule for rule in across if box.y1 + size / 4 < rule.y0 < box.y1 + RULED_HEIGHT * size), None)
+    return Box.around((top, bottom)) if top and bottom and abs(top.width - bottom.width) < size else None
 
 
 def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:

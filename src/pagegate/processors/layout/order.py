@@ -125,6 +125,8 @@ def _flows_on(upper: Regions, lower: Regions, size: float, first: bool, narrow: 
         return False
     if not _is_row(lower, size):
         return not ((first and _is_single_line(upper)) or (narrow and _is_label_row(upper, size)))
+    if first and _is_single_line(upper) and _is_single_line(lower):
+        return False
     return not ((narrow and _is_label_row(lower, size)) or _is_card_row(upper, lower, size))
 
 
@@ -144,7 +146,10 @@ def _is_byline_row(upper: Regions, lower: Regions, size: float) -> bool:
 
 
 def _is_single_line(band: Regions) -> bool:
-    return all(len(region.lines) == 1 and region.word_count <= 6 for region in band)
+    """Such as a date beside a reference. Level headings and list items each lead a column of their own."""
+    leading = (ElementType.LIST_ITEM, ElementType.HEADING)
+    short = all(len(region.lines) == 1 and region.word_count <= 6 for region in band)
+    return short and not all(region.type in leading for region in band)
 
 
 def _is_card_row(upper: Regions, lower: Regions, size: float) -> bool:

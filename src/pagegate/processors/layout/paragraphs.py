@@ -189,6 +189,10 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     short = room > size
     shift = (line.box.x0 - last.box.x0) / size
     inset = (last.box.x1 - line.box.x1) / size
+    if labels.STEP.match(line.text) and labels.STEP.match(first.text):
+        return True
+    if line.is_field or (last.is_field and shift < INDENT) or _is_announced(line, ended or short):
+        return True
     if line.bulleted or labels.LEADER.search(last.text) or last.ends_in_tab:
         return True
     if mark := labels.marker(line.text):
@@ -203,7 +207,7 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         return False
     if shift < -INDENT and labels.FOOTNOTE_MARK.match(line.text):
         return True
-    if line.text[0] in labels.RAISED_DIGITS or ((ended or short) and labels.SOURCE_NOTE.match(line.text)):
+    if line.text[0] in labels.RAISED_DIGITS:
         return True
     if abs(shift - inset) < INDENT and abs(shift) > INDENT:
         return False  # Centred lines.
@@ -213,3 +217,11 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     if shift < -INDENT and len(paragraph) > 1:
         return ended or short
     return short and (ended or room > 0.25 * (right - last.box.x0))
+
+
+def _is_announced(line: Line, after_break: bool) -> bool:
+    """It begins with a label. Those that could also end a sentence count only where the last line was finished."""
+    text = line.text
+    if (signal := labels.SIGNAL.match(text)) and not text[0].islower() and signal["stop"] not in (None, "."):
+        return True
+    return after_break and bool(labels.is_signal(text) or labels.STEP.match(text) or labels.SOURCE_NOTE.match(text))

@@ -117,5 +117,5 @@ def mark_list_items(regions: list[Region]) -> None:
             region.mark(ElementType.LIST_ITEM, 0.9, "bullet")
         elif labels.STEP.match(text) or (mark and mark != text and (lettered or not labels.INITIAL.match(text))):
             region.mark(ElementType.LIST_ITEM, 0.9, "step")
-        elif labels.FIELD.match(text) and len(region.lines) == 1 and region.word_count < 10 and text[-1] not in ":.":
+        elif region.lines[0].is_field or (labels.FIELD.match(text) and region.word_count < 10 and text[-1] not in ":."):
             region.role = "field"

@@ -33,12 +33,18 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
                 captions.setdefault(relation.target, draft.text)
     elements: list[Element] = []
     path: list[tuple[int, str]] = []
+    aside: list[str] = []
     for order, draft in enumerate(drafts):
+        heads_aside = draft.type is ElementType.HEADING and draft.role == "sidebar"
         depth = {ElementType.TITLE: 0, ElementType.HEADING: draft.level}.get(draft.type)
-        if depth is not None and not (order and drafts[order - 1].role == "label"):
+        if depth is not None or draft.type is ElementType.PARAGRAPH:
+            aside = []
+        if depth is not None and not heads_aside and not (order and drafts[order - 1].role == "label"):
             path = [entry for entry in path if entry[0] < depth]
-        elements.append(_element(draft, order, [text for _, text in path], captions.get(draft.element_id)))
-        if depth is not None:
+        elements.append(_element(draft, order, [text for _, text in path] + aside, captions.get(draft.element_id)))
+        if heads_aside:
+            aside = [draft.text]
+        elif depth is not None:
             path.append((depth, draft.text))
     return elements
 

@@ -33,6 +33,9 @@ def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
     ranks = {heading: _rank(heading) for heading in headings}
     open_sections: list[Draft] = []
     for heading in headings:
+        if heading.role == "sidebar":
+            heading.level = min((open_sections[-1].level or 0) + 1 if open_sections else 1, DEEPEST)
+            continue
         if open_sections and open_sections[-1].role == "label" and open_sections[-1].page is heading.page:
             label = open_sections.pop()
             heading.level = label.level

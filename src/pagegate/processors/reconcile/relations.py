@@ -32,7 +32,7 @@ def relate(drafts: list[Draft]) -> None:
             draft.relations.append(Relation(type="caption_of", target=target.element_id))
         elif draft.type is ElementType.FOOTNOTE and (target := _noted(content, index) or _caller(draft, neighbours)):
             draft.relations.append(Relation(type="footnote_of", target=target.element_id))
-        elif draft.type in NOTICES:
+        elif draft.type in NOTICES and draft.role != "sidebar":
             draft.relations += [Relation(type="applies_to", target=each.element_id) for each in _scope(content, index)]
 
 

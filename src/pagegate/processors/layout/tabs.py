@@ -1,0 +1,88 @@
+"""The kinds of line that have a wide gap in them by design: items, fields, entries of contents, formulas, code."""
+
+from pagegate.processors.layout import labels
+from pagegate.processors.layout.model import Line, Nearby
+from pagegate.schemas.page import Shape
+
+TAB = 4.5
+"""How far a list item's text may stand from its marker."""
+FIELD = 18.0
+"""How far a form's value may stand from its label."""
+LABEL_WORDS, VALUE_WORDS = 4, 6
+CLEAR = 0.75
+ROWS = 5.0
+"""How far up and down other lines are asked how they are set."""
+
+
+def drawn_together(left: Line, right: Line) -> bool:
+    return not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
+
+
+def is_tabbed(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool:
+    if gap <= TAB and labels.is_marker(left.text) and not labels.is_marker(right.text):
+        return _starts_row(left, nearby)
+    if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")):
+        return not labels.CAPTION.match(right.text)
+    if labels.EQUATION_NUMBER.fullmatch(right.text):
+        return _ends_row(right, nearby, CLEAR)
+    if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
+        return True
+    is_code = left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10
+    return (is_code and drawn_together(left, right)) or _is_entry(left, right, nearby)
+
+
+def is_field(label: Line, value: Line, gap: float, nearby: Nearby[Line], blanks: Nearby[Shape]) -> bool:
+    """A short label and its value, shown by a colon, by a box or a line to write on, or by rows of such pairs."""
+    short = len(label.words) <= LABEL_WORDS and len(value.words) <= VALUE_WORDS and gap < FIELD
+    if not short or label.text[0].islower() or not label.text[0].isalpha() or value.text.endswith(":"):
+        return False
+    if label.text.endswith(":"):
+        return True
+    box, size = value.box, value.size
+    for blank in blanks.within(box.x0, box.y0, box.x1, box.y1 + size / 2):
+        if label.box.x1 < blank.box.x0 <= box.x0 + 1 and blank.box.x1 >= box.x1 and blank.box.height < 3 * size:
+            return not any(each.box.y1 > label.box.cy for each in blanks.within(*label.box.padded(0, size / 2)))
+    if not drawn_together(label, value) or labels.marker(value.text) or gap < 1.6:
+        return False
+    close = nearby.within(label.box.x0, box.y0 - size, box.x0 + 1, box.y1 + size)
+    starts = [
+        round(other.box.x0)
+        for other in close
+        if abs(other.box.cy - box.cy) > size / 2 and abs(other.words[0].line - value.words[0].line) <= 3
+        if len(other.words) <= VALUE_WORDS and not other.text[0].islower()
+    ]
+    return round(label.box.x0) in starts and round(box.x0) in starts
+
+
+def in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
+    """Several full lines end in the gap, and several others begin in it further to the right."""
+    size, x0, x1 = right.size, left.box.x1, right.box.x0
+    around = nearby.within(x0 - size, left.box.y0 - ROWS * size, x1 + size, left.box.y1 + ROWS * size)
+    full = [line.box for line in around if len(line.words) > 3]
+    ends = sorted(box.x1 for box in full if box.x0 < left.box.x1 and left.box.x0 < box.x1 < x1)
+    return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + size / 3 for box in full) > 2
+
+
+def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
+    box = piece.box
+    return not any(nearby.within(box.x0 - CLEAR * piece.size, box.cy, box.x0 - 0.01, box.cy))
+
+
+def _ends_row(piece: Line, nearby: Nearby[Line], clear: float) -> bool:
+    box = piece.box
+    return not any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + clear * piece.size, box.cy))
+
+
+def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
+    """A line of a table of contents: its page number stands flush right, in a column of such numbers."""
+    if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
+        return False
+    box, size = number.box, number.size
+    if not _ends_row(number, nearby, CLEAR if "…" in title.text or ".." in title.text else TAB):
+        return False
+    column = nearby.within(box.x0, box.y0 - 2 * ROWS * size, box.x1, box.y1 + 2 * ROWS * size)
+    return sum(_is_folio(other.words[-1].text) and abs(other.box.x1 - box.x1) < size for other in column) >= 3
+
+
+def _is_folio(text: str) -> bool:
+    return len(text) < 6 and text.isalnum() and bool(labels.PAGE_NUMBER.fullmatch(text))
