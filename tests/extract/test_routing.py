@@ -9,12 +9,12 @@ def prose():
     return Sheet().paragraph(72, 100, f"{PROSE} {CODES}")
 
 
-def remapped(change):
+def remapped(change, codes=CODES):
     """A page whose font reports `change(letter)` for each letter that it draws."""
     sheet, font = Sheet(), pymupdf.Font("tiro")
     sheet.page.insert_font("F0", fontbuffer=font.buffer)
-    sheet.text(72, 100, PROSE[:80], font="F0").text(72, 115, CODES, font="F0")
-    pairs = [f"<{font.has_glyph(ord(c)):04x}> <{ord(change(c)):04x}>" for c in sorted(set(PROSE + CODES))]
+    sheet.text(72, 100, PROSE[:80], font="F0").text(72, 115, codes, font="F0")
+    pairs = [f"<{font.has_glyph(ord(c)):04x}> <{ord(change(c)):04x}>" for c in sorted(set(PROSE + codes))]
     cmap = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <0000> <ffff> "
         f"endcodespacerange {len(pairs)} beginbfchar {' '.join(pairs)} endbfchar endcmap end end"
@@ -124,3 +124,8 @@ def test_rules_are_whole_whichever_way_they_are_drawn(pipeline):
     level = [(round(rule.x0), round(rule.x1), round(rule.cy)) for rule in rules if rule.width > rule.height]
     assert level == [(72, 400, 300), (72, 400, 320), (72, 400, 340), (72, 400, 400)]
     assert len(rules) == 6
+
+
+def test_a_formula_sign_that_is_named_after_a_letter_is_known_by_its_shape(pipeline):
+    sheet = remapped(lambda c: {"=": "¼", "+": "þ", "(": "ð", ")": "Þ"}.get(c, c), "y = (a + b) and ½ or ¼")
+    assert " ".join(word.text for word in pipeline.page(sheet, "extract").words).endswith("y = (a + b) and ½ or ¼")

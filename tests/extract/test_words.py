@@ -54,6 +54,12 @@ def test_ligatures_are_spelt_out(pipeline):
     assert texts(pipeline, Sheet().text(72, 100, "oﬃce ﬂow ﬁt", font="tiro")) == ["office", "flow", "fit"]
 
 
+def test_a_ligature_that_only_its_glyph_name_explains_is_spelt_out(pipeline):
+    sheet = Sheet().text(72, 100, "a#er #e", font="tiro")
+    sheet.document.xref_set_key(sheet.page.get_fonts()[0][0], "Encoding", "<</Differences [35 /f_l]>>")
+    assert texts(pipeline, sheet) == ["afler", "fle"]
+
+
 def test_an_accent_set_over_its_letter_is_composed(pipeline):
     sheet = Sheet().text(72, 100, "Caf").text(89.9, 100, "´").text(89.1, 100, "e noir")
     assert texts(pipeline, sheet) == ["Café", "noir"]

@@ -57,6 +57,11 @@ class SourcePage:
         """The page as displayed, interpreted once for all the passes over it."""
         return self.pdf.get_displaylist()
 
+    @cached_property
+    def fonts(self) -> list[tuple[int, str, str, str, str, str]]:
+        """Of each font: its xref, file type, kind, name, name on the page, and encoding."""
+        return list(self.pdf.get_fonts())
+
     @property
     def to_pdf(self) -> Transform:
         # PyMuPDF's own transformation_matrix leaves out both the turn and the crop of a turned page.

@@ -8,6 +8,7 @@ from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.extract.routing import route
 from pagegate.processors.extract.spans import main_direction, read_lines
 from pagegate.processors.extract.visibility import split_by_visibility
@@ -23,6 +24,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
     page.rotation, page.to_pdf = source.pdf.rotation, source.to_pdf
 
+    map_ligatures(source)
     lines, pictures = read_lines(source, IDENTITY)
     turn = -main_direction(lines) % 360 if reading.rotate is None else reading.rotate
     to_frame = Transform.turn(turn, page.width, page.height)

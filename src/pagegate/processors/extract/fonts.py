@@ -37,7 +37,7 @@ def _at_odds_with_themselves(source: SourcePage) -> set[str]:
     This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map.
     """
     maps: dict[str, list[dict[int, str]]] = {}
-    for xref, _, _, name, _, encoding in source.pdf.get_fonts():
+    for xref, _, _, name, _, encoding in source.fonts:
         maps.setdefault(_family(name.removesuffix(f"-{encoding}")), []).append(_own_map(source, xref))
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}

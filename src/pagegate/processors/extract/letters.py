@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from pagegate.schemas.geometry import Box
+
 SUPERSCRIPTS = str.maketrans(
     "0123456789+-−–=()abcdefghijklmnoprstuvwxyz",
     "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ",
@@ -31,9 +33,27 @@ WINGDINGS_FONT = {
     0xF0E0: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FD: "☒", 0xF0FE: "☑",
 }  # fmt: skip
 
-PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
+PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+
+# Some journals' typesetting systems name the signs of their formula fonts after Latin-1 letters.
+MISNAMED_BRACKETS = {"ð": "(", "Þ": ")", "½": "["}
+SUSPECT = re.compile(f"[¼þðÞ½]|{UNMAPPED.pattern}")
+
+
+def by_shape(reported: str, ink: Box, baseline: float, size: float) -> str:
+    """The character of a `SUSPECT` glyph, where its ink leaves no doubt."""
+    flat = ink.width > 0.5 * size and 0.15 * size < baseline - ink.cy < 0.4 * size
+    if reported in MISNAMED_BRACKETS:
+        return MISNAMED_BRACKETS[reported] if ink.y1 - baseline > 0.1 * size and ink.width < 0.42 * size else reported
+    if reported == "¼":
+        return "=" if flat and ink.height < 0.35 * size else reported
+    if reported == "þ":
+        return "+" if flat and ink.width > ink.height else reported
+    if ink.height == 0:
+        return " "
+    return "−" if flat and ink.height < 0.1 * size else reported
 
 
 def raised(text: str) -> str:

@@ -116,8 +116,11 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
         piece = ""
         for char in span["chars"]:
             c, box = char["c"], char["bbox"]
-            if not " " < c < "\x7f" and letters.UNMAPPED.match(c) and not c.isspace():
-                c = _by_shape(c, Box(*box), char["origin"][1], size)
+            if not " " <= c < "\x7f":
+                if c == last and box[0] == box[2] and c > "\uffff":  # Word maps each italic of a formula twice.
+                    continue
+                if letters.SUSPECT.match(c) and not c.isspace():
+                    c = letters.by_shape(c, Box(*box), char["origin"][1], size)
             if c.isspace():
                 space, spaced = True, spaced or not char["synthetic"]
                 continue
@@ -173,15 +176,6 @@ def _is_set_solid(spans: list[RawSpan]) -> bool:
         for span in spans
         for a, b in pairwise(span["chars"])
     )
-
-
-def _by_shape(unmapped: str, ink: Box, baseline: float, size: float) -> str:
-    """The character of a glyph that reports none, where its ink leaves no doubt."""
-    if ink.height == 0:
-        return " "
-    if ink.height < 0.1 * size and ink.width > 0.5 * size and 0.15 * size < baseline - ink.cy < 0.4 * size:
-        return "−"
-    return unmapped
 
 
 def _add(pen: _Pen, piece: str, span: RawSpan, script: int) -> None:
