@@ -54,7 +54,9 @@ def make(folder: Path, count: int = 320, seed: int = 1) -> None:
             if engine == "latex":
                 pages.append(latex_page(name, sample, style, writer))
             else:
-                pages.append(html_page(name, html_table(sample, style, font, random), font, writer, random.random() < 0.5))
+                pages.append(
+                    html_page(name, html_table(sample, style, font, random), font, writer, random.random() < 0.5)
+                )
             strata = ["all tables", engine, writer.language, f"style: {style}", f"kind: {kind}", *["over pages"] * long]
             gold[name] = {"strata": strata, "tables": [[asdict(cell) for cell in sample.grid.cells]]}
         with tempfile.TemporaryDirectory() as scratch:

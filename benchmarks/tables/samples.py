@@ -63,7 +63,9 @@ class Writer:
 
     def accounts(self, count: int) -> Sample:
         years = [str(2024 - n) for n in range(self.random.randint(2, 4))]
-        body = [list(row) for row in zip(self.pick("accounts", count), *(self.numbers(count) for _ in years), strict=True)]
+        body = [
+            list(row) for row in zip(self.pick("accounts", count), *(self.numbers(count) for _ in years), strict=True)
+        ]
         for index, name in zip(range(0, count - 2, 5), self.pick("groups", 8), strict=False):
             body[index] = [name, *[""] * len(years)]
         body[-1][0] = self.one("total")

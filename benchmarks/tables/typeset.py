@@ -54,10 +54,14 @@ def html_lookalike(kind: str, writer: Writer) -> str:
 
     def lines(rows: list[list[str]], widths: str) -> str:
         cells = "".join(f"<div>{cell}</div>" for row in rows for cell in row)
-        return f"<div style='display:grid;gap:{random.choice([1, 5])}pt 14pt;grid-template-columns:{widths}'>{cells}</div>"
+        return (
+            f"<div style='display:grid;gap:{random.choice([1, 5])}pt 14pt;grid-template-columns:{widths}'>{cells}</div>"
+        )
 
     if kind == "contents":
-        return lines([[f"{n // 3 + 1}.{n % 3 + 1}", name, str(3 + 4 * n)] for n, name in enumerate(things)], "2em 1fr 2em")
+        return lines(
+            [[f"{n // 3 + 1}.{n % 3 + 1}", name, str(3 + 4 * n)] for n, name in enumerate(things)], "2em 1fr 2em"
+        )
     if kind == "list":
         mark = random.choice(["{}.", "({})", "•", "1.{}"])
         return lines([[mark.format(n + 1), writer.prose(random.randint(1, 3))] for n in range(7)], "2em 1fr")
@@ -71,7 +75,10 @@ def html_lookalike(kind: str, writer: Writer) -> str:
     if kind == "references":
         return lines([[f"[{n + 1}]", f"{writer.prose(2)} {1990 + n}."] for n in range(8)], "2em 1fr")
     if kind == "equations":
-        return lines([["", f"<i>y</i><sub>{n}</sub>", "=", f"{n + 2}<i>x</i> + <i>b</i>", f"({n + 1})"] for n in range(4)], "1fr 1em 1em 2fr 2em")
+        return lines(
+            [["", f"<i>y</i><sub>{n}</sub>", "=", f"{n + 2}<i>x</i> + <i>b</i>", f"({n + 1})"] for n in range(4)],
+            "1fr 1em 1em 2fr 2em",
+        )
     if kind == "authors":
         rows = [writer.pick("groups", 3), writer.pick("accounts", 3), [f"desk{n}@example.org" for n in range(3)]]
         return f"<center>{lines(rows, '1fr 1fr 1fr')}</center>"
@@ -140,7 +147,13 @@ def to_pdf(engine: str, pages: list[str], folder: Path) -> Path:
         head = "<!doctype html><meta charset=utf-8><style>@page{size:A4;margin:18mm}*{print-color-adjust:exact}</style>"
         source.write_text(head + "\n".join(pages), encoding="utf-8")
         profile = folder.resolve() / f"{engine}-profile"
-        chromium = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", f"--user-data-dir={profile}"]
+        chromium = [
+            "chromium",
+            "--headless",
+            "--no-sandbox",
+            "--disable-background-networking",
+            f"--user-data-dir={profile}",
+        ]
         office = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless", "--writer"]
         commands = [
             [*chromium, "--no-pdf-header-footer", f"--print-to-pdf={engine}.pdf", source.name]

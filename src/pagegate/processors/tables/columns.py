@@ -22,6 +22,9 @@ NARROWEST_EMPTY = 1.6
 OVERHANG = 0.3
 """Text may overrun its column by this much without spanning the next."""
 IN_LINE = 0.08
+"""Text that is aligned is so to within this."""
+MOST_CUTS = 12
+"""Only so many of a phrase's widest spaces are tried as gutters."""
 SAMPLE = 12
 """So many cells show how a column is aligned."""
 LONE_WEIGHT = 0.4
@@ -89,34 +92,42 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
 
 def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
     """A phrase that lies across a boundary spans it, unless it is two cells set very close."""
-    if phrase.first < phrase.last and not phrase.words[0].angle:
-        figures = sum(other.figure for other in line.phrases) > len(line.phrases) / 2
-        space = min((b.box.x0 - a.box.x1 for a, b in pairwise(phrase.words)), default=0.0)
-        for index, (left, right) in enumerate(pairwise(phrase.words), 1):
-            column = bisect_right(xs, right.box.cx)
-            if column <= phrase.first or bisect_right(xs, left.box.x0) > phrase.first + 1:
-                continue
-            head, tail = (Phrase.of(words) for words in (phrase.words[:index], phrase.words[index:]))
-            clean = _columns_of(head.box, head.size, xs)[1] < _columns_of(tail.box, tail.size, xs)[0]
-            head, tail = head.placed(phrase.first, column - 1), tail.placed(column, max(column, phrase.last))
-            gap = right.box.x0 - left.box.x1
-            wide = gap > SPACE * phrase.size and not left.mono and (len(line.phrases) > 1 or gap > 1.5 * space)
-            two_figures = is_figure(right.text) and (figures or head.figure) and not phrase.figure
-            two_figures = two_figures or (head.figure and tail.figure and (figures or len(line.phrases) > 1))
-            in_line = head.first == head.last and _lines_up(head, anchors) and _lines_up(tail, anchors)
-            if (in_line and (clean or gap > 1.2 * space)) or (clean and (wide or two_figures)):
-                yield head
-                yield from _cut(tail, xs, line, anchors)
-                return
+    words = phrase.words
+    if phrase.first == phrase.last or words[0].angle:
+        yield phrase
+        return
+    gaps = sorted(((words[i].box.x0 - words[i - 1].box.x1, i) for i in range(1, len(words))), reverse=True)
+    among_figures = sum(other.figure for other in line.phrases) > len(line.phrases) / 2
+    for gap, index in gaps[:MOST_CUTS]:
+        column = bisect_right(xs, words[index].box.cx)
+        if column <= phrase.first:
+            continue
+        head, tail = Phrase.of(words[:index]), Phrase.of(words[index:])
+        (_, head_last), (tail_first, _) = (_columns_of(piece.box, piece.size, xs) for piece in (head, tail))
+        head, tail = (
+            head.placed(phrase.first, min(head_last, column - 1)),
+            tail.placed(column, max(column, phrase.last)),
+        )
+        stands_out = gap > 1.2 * gaps[-1][0]
+        wide = gap > SPACE * phrase.size and stands_out and not words[index].mono
+        figures = is_figure(words[index].text) and (among_figures or (head.figure and not phrase.figure))
+        in_line = _lines_up(head, anchors) and _lines_up(tail, anchors)
+        if (head_last < tail_first and (wide or figures or in_line)) or (
+            in_line and (stands_out or len(line.phrases) > 1)
+        ):
+            yield from _cut(head, xs, line, anchors)
+            yield from _cut(tail, xs, line, anchors)
+            return
     yield phrase
 
 
 def _lines_up(phrase: Phrase, anchors: dict[int, list[Box]]) -> bool:
-    """Whether it starts, ends or is centred just where other text in its column is."""
+    """Whether it starts, ends or is centred just where most of its column's text is."""
     own, reach = phrase.box, IN_LINE * phrase.size
-    starts = any(abs(own.x0 - box.x0) < reach for box in anchors[phrase.first][:SAMPLE])
-    ends = (min(abs(own.x1 - box.x1), abs(own.cx - box.cx)) < reach for box in anchors[phrase.last][:SAMPLE])
-    return starts or any(ends)
+    first, last = anchors[phrase.first][:SAMPLE], anchors[phrase.last][:SAMPLE]
+    centres = [box.cx - own.cx for box in first] if phrase.first == phrase.last else []
+    offsets = ([box.x0 - own.x0 for box in first], [box.x1 - own.x1 for box in last], centres)
+    return any(sum(abs(offset) < reach for offset in each) > len(each) / 2 for each in offsets)
 
 
 def _ruled_edges(lines: list[Line], fences: list[Fence], box: Box, em: float) -> list[Edge]:

@@ -32,7 +32,9 @@ def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
     if len(words) < 3:
         return []
     ruling = Ruling.of(page, words)
-    search = _Search(page, ruling, Text(without_running_lines(read_phrases(words, ruling), page.frame, ruling)), leaders)
+    search = _Search(
+        page, ruling, Text(without_running_lines(read_phrases(words, ruling), page.frame, ruling)), leaders
+    )
     search.run()
     blocks = []
     for table, sure in search.found:

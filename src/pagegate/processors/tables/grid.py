@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from pagegate.processors.tables.columns import Edge, Extents, find_edges, place, text_extents
-from pagegate.processors.tables.header import LEVEL_PITCH, count_header_rows, stack_header
+from pagegate.processors.tables.header import LEVEL_PITCH, MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.phrases import Line, Phrase, font_size
 from pagegate.processors.tables.rows import WIDEST_LEADING, Row, find_rows
 from pagegate.processors.tables.ruling import Fence, Ruling
@@ -86,9 +86,8 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     level = [fence for fence in level if any(fence.cover(*column) > 0.8 for column in bounds)]
     level = _without_strikes(level, lines)
     rows = find_rows(lines, level, box, em, boxed)
-    if boxed:
-        for line in lines:
-            _widen_to_walls(line, edges, upright)
+    for line in lines if boxed else lines[:MOST_ROWS] if any(edge.fence for edge in edges) else ():
+        _widen_to_walls(line, edges, upright)
     count = count_header_rows(rows, extents)
     header = stack_header(rows[:count], extents, boxed and all(walls), em)
     rows = header + rows[count:]
@@ -131,10 +130,16 @@ def _widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence]) -> None
         phrase, *others = group
         first, last = closed[after - 1] + 1, closed[after]
         drawn_elsewhere = all(edge.fence for edge in edges[first:last])
-        if drawn_elsewhere and not any(each.figure for each in (phrase, *others)) and all(b.box.x0 - a.box.x1 < a.size for a, b in pairwise([phrase, *others])):
+        if (
+            drawn_elsewhere
+            and not any(each.figure for each in (phrase, *others))
+            and all(b.box.x0 - a.box.x1 < a.size for a, b in pairwise([phrase, *others]))
+        ):
             for each in (phrase, *others):
                 each.first, each.last = first, max(last, each.last)
-        elif not others and (drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))):
+        elif not others and (
+            drawn_elsewhere or (not phrase.figure and phrase.first > 0 and len(line.phrases) < len(edges))
+        ):
             phrase.first, phrase.last = first, max(last, phrase.last)
 
 

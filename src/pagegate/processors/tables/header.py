@@ -1,6 +1,5 @@
 """Which rows are the header, and how its labels stack and span. Lengths are in font sizes."""
 
-
 from pagegate.processors.tables.columns import Extents
 from pagegate.processors.tables.groups import span_labels
 from pagegate.processors.tables.phrases import Line
@@ -38,7 +37,9 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
         partly_ruled = row.fence is not None and count not in ruled
         styled = len(row.phrases) > 1 and _is_bold(row) and _is_bold(rows[0]) and not bold_body
         labels = figures and (no_stub or len(row.phrases) > len(extents) / 2) and count not in ruled
-        if not (_subdivides(rows[count - 1], row) or partly_ruled or (not closed and styled) or labels or _is_data(row)):
+        if not (
+            _subdivides(rows[count - 1], row) or partly_ruled or (not closed and styled) or labels or _is_data(row)
+        ):
             break
         count += 1
         closed = count in ruled and len(ruled) < len(rows) / 2
@@ -48,10 +49,16 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
 def _numbers_columns(row: Row, above: Row, closed: bool) -> bool:
     """Figures that are labels: the columns' own numbers, or values of the quantity that is named above them."""
     phrases = row.phrases
-    if len(phrases) > 2 and [phrase.text.strip("()") for phrase in phrases] == [str(n + 1) for n in range(len(phrases))]:
+    if len(phrases) > 2 and [phrase.text.strip("()") for phrase in phrases] == [
+        str(n + 1) for n in range(len(phrases))
+    ]:
         return True
     columns, columns_above = (len({phrase.first for phrase in each.phrases}) for each in (row, above))
-    return columns > max(2, 2 * columns_above - 1) and not closed and all(phrase.figure for phrase in phrases if phrase.first)
+    return (
+        columns > max(2, 2 * columns_above - 1)
+        and not closed
+        and all(phrase.figure for phrase in phrases if phrase.first)
+    )
 
 
 def _closes_header(rows: list[Row], ruled: list[int]) -> bool:

@@ -151,7 +151,8 @@ def _match_columns(before: Part, after: Part) -> tuple[list[int], Bounds] | None
         if all(a < b for a, b in pairwise([-1, *columns])) and len(columns) > len(known) / 2:
             if (
                 _is_ruled(after)
-                and max(abs(bounds[c][1] - own[1]) for c, own in zip(columns[:-1], after.bounds, strict=False)) > SAME_RULE
+                and max(abs(bounds[c][1] - own[1]) for c, own in zip(columns[:-1], after.bounds, strict=False))
+                > SAME_RULE
             ):
                 continue
             return columns, bounds

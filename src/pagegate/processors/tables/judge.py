@@ -46,7 +46,11 @@ def _boxed_confidence(candidate: Candidate) -> float:
     whole_rows = sum(count > 1 for count in per_row.values())
     if candidate.share < SPARSE or whole_rows < 2 or len(filled) < 4:
         blank_sheet = candidate.labelled and table.ruled_rows >= table.rows - 1 and table.walled > 0.9
-        return 0.7 if blank_sheet and all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0) else 0.0
+        return (
+            0.7
+            if blank_sheet and all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0)
+            else 0.0
+        )
     aligned = [_is_aligned(column, table.em) for column in candidate.columns if len(column) > 2]
     if sum(aligned) < len(aligned) / 2 and table.walled < 0.9:
         return 0.0
@@ -67,7 +71,10 @@ def _open_confidence(candidate: Candidate) -> float:
         return 0.0
     if sum(_is_aligned(column, table.em) for column in used) < 0.6 * len(used):
         return 0.0
-    if not ruled and sum(slot.phrases[0].size > 1.5 * table.em for slot in candidate.filled) > len(candidate.filled) / 8:
+    if (
+        not ruled
+        and sum(slot.phrases[0].size > 1.5 * table.em for slot in candidate.filled) > len(candidate.filled) / 8
+    ):
         return 0.0  # Headlines.
     marked = bold or candidate.captioned
     if not ruled and not ((marked or candidate.share > 0.6) and _rows_are_level(table, 0.5 if marked else 0.75)):

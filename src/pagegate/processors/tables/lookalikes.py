@@ -94,7 +94,7 @@ def is_lookalike(candidate: Candidate) -> bool:
 def _is_prose(candidate: Candidate) -> bool:
     """Between rules, a column of descriptions in lower case may seem to flow, but the first column does not."""
     table = candidate.table
-    suspects = candidate.columns[:1] if candidate.framed else candidate.columns
+    suspects = candidate.columns[:1] if table.ruled_rows else candidate.columns
     return table.ruled_rows < table.rows / 2 and any(map(flows, suspects))
 
 
@@ -131,7 +131,11 @@ def _is_code(candidate: Candidate) -> bool:
     """Fixed-pitch text is a listing, unless the whole page is typewritten and these are its figures."""
     if _mono_share(candidate.words) < 0.7:
         return False
-    if candidate.table.ruled_rows > 0 and candidate.labelled and not any(s.phrases[0].words[0].mono for s in candidate.header):
+    if (
+        candidate.table.ruled_rows > 0
+        and candidate.labelled
+        and not any(s.phrases[0].words[0].mono for s in candidate.header)
+    ):
         return False
     figures = sum(is_figure(slot.text) for slot in candidate.filled) > len(candidate.filled) / 2
     typewritten = _mono_share(candidate.page.words) > 0.97
@@ -151,7 +155,9 @@ def _is_equation(candidate: Candidate) -> bool:
         return True
     if candidate.framed and candidate.labelled and candidate.share > 0.7:
         return False
-    return (relations > 0 and symbols > len(words) / 5) or (relations >= candidate.table.rows / 2 and not candidate.labelled)
+    return (relations > 0 and symbols > len(words) / 5) or (
+        relations >= candidate.table.rows / 2 and not candidate.labelled
+    )
 
 
 def _is_notice(candidate: Candidate) -> bool:
@@ -169,6 +175,9 @@ def _is_form(candidate: Candidate) -> bool:
 def _is_drawing(candidate: Candidate) -> bool:
     """Curves pay no heed to cells; icons keep inside theirs, and a rounded frame goes around them all."""
     table, em = candidate.table, candidate.table.em
+    marks = sum(not shape.rectangular and table.box.holds_centre(shape.box) for shape in candidate.page.shapes)
+    if candidate.share < 0.4 and marks > 2 * len(table.slots):
+        return True
     for shape in candidate.page.shapes:
         mark = shape.box
         if shape.rectangular or mark.height < 2.5 * em or mark.area > 0.8 * table.box.area:
@@ -200,8 +209,17 @@ def _has_axis(candidate: Candidate) -> bool:
     table = candidate.table
     if candidate.share > 0.9 and candidate.labelled and table.rows > FEWEST_TICKS:
         return False
-    sides = [[p.text for slot in candidate.filled if slot.first == column for p in slot.phrases][::-1] for column in (0, table.columns - 1)]
-    foot = [word.text for slot in candidate.filled if slot.bottom == table.rows - 1 for p in slot.phrases for word in p.words]
+    sides = [
+        [p.text for slot in candidate.filled if slot.first == column for p in slot.phrases][::-1]
+        for column in (0, table.columns - 1)
+    ]
+    foot = [
+        word.text
+        for slot in candidate.filled
+        if slot.bottom == table.rows - 1
+        for p in slot.phrases
+        for word in p.words
+    ]
     return any(map(_are_ticks, (*sides, foot)))
 
 

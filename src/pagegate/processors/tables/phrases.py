@@ -12,6 +12,7 @@ from pagegate.processors.tables.wording import BULLETS, CURRENCY, LEADER, is_fig
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
+USUAL_SPACE = 0.33
 SPACE = 0.42
 """An ordinary space is narrower than this, except in typewriter faces."""
 WIDEST_SPACE = 0.7
@@ -126,7 +127,7 @@ class _Walls:
 
 def _split(run: list[Word], walls: _Walls) -> Iterator[list[Word]]:
     gaps = [max(b.box.x0 - a.box.x1, a.box.x0 - b.box.x1) / (a.size or 1) for a, b in pairwise(run)]
-    start, space = 0, min(gaps, default=0.0)
+    start, space = 0, min([*gaps, USUAL_SPACE] if len(gaps) < 2 else gaps)
     for index, gap in enumerate(gaps, 1):
         left, right = run[index - 1], run[index]
         if (gap > SPACE and _apart(left, right, gap, space)) or (walls.xs and walls.part(left.box, right.box)):

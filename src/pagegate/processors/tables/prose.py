@@ -25,7 +25,9 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
     for phrase in phrases_of(place(run, edges)):
         columns[phrase.first].append(phrase)
     for index, column in enumerate(columns if edges else ()):
-        left, right = ([phrase for other in side for phrase in other] for side in (columns[:index], columns[index + 1 :]))
+        left, right = (
+            [phrase for other in side for phrase in other] for side in (columns[:index], columns[index + 1 :])
+        )
         if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, columns[0 if index else 1], em):
             return [side for side in (left, column, right) if side]
     return []

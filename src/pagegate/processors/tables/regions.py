@@ -52,15 +52,26 @@ class Text:
 def without_running_lines(phrases: list[Phrase], frame: Box, ruling: Ruling) -> list[Phrase]:
     """A page's header and footer often have a part at each side, and a rule, but belong to no table."""
     lines = to_lines(phrases)
-    for end, inner, further in ((0, 1, 2), (-1, -2, -3)) if len(lines) > 5 else ():
-        line, em = lines[end], lines[end].phrases[0].size
-        gap, next_gap = -line.box.y_overlap(lines[inner].box), -lines[inner].box.y_overlap(lines[further].box)
-        in_margin = not frame.padded(0, -MARGIN * frame.height).holds_centre(line.box)
-        outside = line.box.padded(0, 3 * em)._replace(**{"y0" if end else "y1": line.box.cy})
-        shut_in = any(map(outside.touches, ruling.level))
-        if in_margin and len(line.phrases) <= 3 and gap > max(1.4 * em, 1.5 * next_gap) and not shut_in:
-            del lines[end]
+    if len(lines) > 5 and _runs_along(lines[:8], frame, ruling):
+        del lines[0]
+    if len(lines) > 5 and _runs_along(lines[:-9:-1], frame, ruling):
+        del lines[-1]
     return phrases_of(lines)
+
+
+def _runs_along(inwards: list[Line], frame: Box, ruling: Ruling) -> bool:
+    """Whether the first of these lines stands apart in the margin, out of step with the others."""
+    line, second, third = (each.box for each in inwards[:3])
+    own, em = inwards[0].phrases, inwards[0].phrases[0].size
+    if len(own) > 3 or frame.padded(0, -MARGIN * frame.height).holds_centre(line):
+        return False
+    stands_off = -line.y_overlap(second) > max(1.4 * em, -1.5 * second.y_overlap(third))
+    starts = [phrase.box.x0 for phrase in phrases_of(inwards[1:])]
+    in_step = len(own) > 1 and all(any(abs(phrase.box.x0 - x) < 0.1 * em for x in starts) for phrase in own)
+    outwards = line._replace(y0=line.y0 - 3 * em) if line.cy < second.cy else line._replace(y1=line.y1 + 3 * em)
+    shut_in = any(rule.touches(outwards) and not line.y0 < rule.cy < line.y1 + 2 for rule in ruling.level)
+    walled = any(rule.y0 < second.cy < rule.y1 and rule.y0 < line.cy < rule.y1 for rule in ruling.upright)
+    return stands_off and not (in_step or shut_in or walled)
 
 
 def lattices(ruling: Ruling) -> Iterator[Box]:
@@ -152,11 +163,18 @@ def _band_kind(box: Box, lines: list[Line], lowest_row: float) -> _Band:
     if overruns or max(gaps) > WIDEST_PADDING * em or any(_is_caption(line) for line in lines):
         return _Band.OTHER
     flush = [line.box.x0 < box.x0 + 3 * em for line in lines]
-    prose = [at and len(line.phrases) == 1 and line.box.width > 0.7 * box.width for at, line in zip(flush, lines, strict=True)]
+    prose = [
+        at and len(line.phrases) == 1 and line.box.width > 0.7 * box.width
+        for at, line in zip(flush, lines, strict=True)
+    ]
     if any(a and b for a, b in pairwise(prose)):
         return _Band.OTHER
     side_by_side = any(a.box.y_overlap(b.box) > 0.2 * em and a.box.x_overlap(b.box) < 0 for a, b in pairwise(lines))
-    if side_by_side or any(_is_parted(line) for line in lines) or (0 < lowest_row < 4 * em and any(map(_is_item, lines))):
+    if (
+        side_by_side
+        or any(_is_parted(line) for line in lines)
+        or (0 < lowest_row < 4 * em and any(map(_is_item, lines)))
+    ):
         return _Band.ROWS
     low = box.height < max(1.3 * len(lines) + 1.7, min(1.1 * lowest_row / em, 5)) * em
     if not low or len(lines) > 3:
@@ -237,7 +255,11 @@ def _is_new_header(line: Line, run: list[Line]) -> bool:
     values = line.phrases[1:]
     worded = all(p.figure for p in before) and not any(p.figure and not YEAR.fullmatch(p.text) for p in values)
     bold = all(p.bold and not p.figure for p in line.phrases) and not any(p.bold for p in before)
-    again = len(values) > 1 and not line.phrases[0].figure and any(line.phrases[0].text == other.phrases[0].text for other in run[:2])
+    again = (
+        len(values) > 1
+        and not line.phrases[0].figure
+        and any(line.phrases[0].text == other.phrases[0].text for other in run[:2])
+    )
     return len(before) > 1 and (worded or bold or (again and not any(YEAR.fullmatch(p.text) for p in before)))
 
 
@@ -272,6 +294,9 @@ class _Model:
         self.box, self.extents, self.em = box, extents, em
         gaps = sorted(b.box.y0 - a.box.y1 for a, b in pairwise(lines))
         self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + 0.7 * em
+        self.only_header = len(lines) < 4 and not any(
+            p.figure and not YEAR.fullmatch(p.text) for p in phrases_of(lines)
+        )
 
     def _near(self, line: Line, last: Box) -> bool:
         within = line.box.x0 > self.box.x0 - 3 * self.em and line.box.x1 < self.box.x1 + 3 * self.em
@@ -293,6 +318,9 @@ class _Model:
         count, filled, whole = 0, set[int](), not closed
         for index, line in enumerate(lines):
             columns = self._columns(line)
+            if self.only_header and line.box.y0 > last.y0 and index < 3 and len(columns) == len(self.extents):
+                # A header alone does not show how far apart the rows are.
+                self.reach = max(self.reach, min(line.box.y0 - last.y1, 3 * self.em) + 0.7 * self.em)
             if not columns or not self._near(line, last):
                 break
             wraps = -line.box.y_overlap(last) < 0.5 * self.em and (index > 0 or not closed)
@@ -309,7 +337,9 @@ class _Model:
         """Of lines that lead up from the header, those that stand over the columns of values only."""
         found = []
         for line in lines[:3]:
-            over_values = line.phrases[-1].box.x0 > self.extents[0][1] and not _bridges(line.phrases[0], self.extents[:2])
+            over_values = line.phrases[-1].box.x0 > self.extents[0][1] and not _bridges(
+                line.phrases[0], self.extents[:2]
+            )
             if not (over_values and self._near(line, last)):
                 break
             found.append(line)

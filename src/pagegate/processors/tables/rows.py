@@ -71,7 +71,7 @@ def _holds_figures(starts: list[Start]) -> bool:
 def _holds_rows(starts: list[Start], boxed: bool) -> bool:
     """Two lists in neighbouring boxes also look like rows, but one of them ends first."""
     plain, all_starts = sum(start >= Start.LABELLED for start in starts), sum(map(bool, starts))
-    return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, all_starts / 2))
+    return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, 0.4 * all_starts))
 
 
 def _bands(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed: bool) -> list[Row]:
@@ -141,7 +141,8 @@ class _Reader:
         pairs = [(latest[column], phrase) for column, phrase in heads.items() if column in latest]
         figures = [lower for upper, lower in pairs if self._two_figures(upper, lower)]
         runs_on = any(self._pair_weight(*pair) <= -2 for pair in pairs if not self._two_figures(*pair))
-        if len(heads) < 2 or runs_on or (len(latest) < 2 and 0 not in heads):
+        after_section = set(latest) == {0} and 0 in heads and self._pair_weight(latest[0], heads[0]) > 0
+        if len(heads) < 2 or (len(latest) < 2 and not after_section) or runs_on:
             return Start.LIKELY
         if any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures):
             return Start.FIGURES
@@ -151,8 +152,9 @@ class _Reader:
         pairs = _pairs(latest, line)
         if not pairs:
             return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
-        if any(self._two_figures(*pair) for pair in pairs):
-            return True
+        if figures := [self._gap(upper.box, lower.box) for upper, lower in pairs if self._two_figures(upper, lower)]:
+            tucked = max(figures) < self.row_gap - 0.6 and line.phrases[0].first > 0
+            return not tucked
         weight = self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line)
         if following and len(line.phrases) == 1 < len(following[0].phrases):
             weight += 2 * self._runs_on(line.phrases[0], following[0].phrases[0])
@@ -193,8 +195,6 @@ class _Reader:
     def _runs_on(self, upper: Phrase, lower: Phrase) -> bool:
         """Whether a label begins here and ends on the next line, which holds its values."""
         return upper.first == lower.first and not upper.text[0].islower() and self._pair_weight(upper, lower) <= -2
-
-
 
 
 def _without_group_names(lines: list[Line]) -> list[Line]:
