@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from pdfs import PROSE, Sheet
 from stack import eventually
 
@@ -269,3 +270,23 @@ def test_a_reference_that_leads_nowhere_is_quarantined_and_blocks_nothing(stream
     for number in range(len(blobs)):
         assert isinstance(stream.verdict(f"nowhere-{number}"), DocumentQuarantined)
         assert stream.first_reason(f"nowhere-{number}") == ("source_missing", None)
+
+
+def test_a_topic_that_takes_no_writes_is_not_blamed_on_the_document(stream):
+    admin, topic = clients.admin(stream.settings), stream.settings.topic(topology.STAGES["gate"].topic)
+
+    def limit_messages(size):
+        entry = ConfigEntry("max.message.bytes", str(size), incremental_operation=AlterConfigOpType.SET)
+        for change in admin.incremental_alter_configs(
+            [ConfigResource("topic", topic, incremental_configs=[entry])]
+        ).values():
+            change.result()
+
+    worker = stream.start("layout", "reconcile")
+    limit_messages(100)
+    arrival = stream.submit(pages(), reconcile="count")
+    eventually(lambda: stream.tries(arrival) > DEATHS + 1)
+    limit_messages(1 << 20)
+
+    assert stream.accepts(arrival)
+    assert worker.poll() is None

@@ -56,6 +56,9 @@ class Ownership:
             self.commit()
 
     def finish(self, event: Incoming, outputs: list[Outgoing]) -> None:
+        if self.of(event).acquit(event.offset):
+            self._moved.add((event.topic, event.partition))
+            self.commit()  # Apart from its outputs, so that a topic that takes no writes is not held against the event.
         self.of(event).finish(event.offset)
         self._moved.add((event.topic, event.partition))
         self._outputs += outputs

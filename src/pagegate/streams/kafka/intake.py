@@ -6,11 +6,14 @@ from pagegate.processors.reconcile.shell import empty_document
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Job, Payload, RerunRequested, Run
-from pagegate.schemas.reasons import Reason
+from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.streams import topology
 from pagegate.streams.kafka import versions
 from pagegate.streams.kafka.pages import checkpoints, send_page
 from pagegate.streams.kafka.site import REQUEST_BYTES, Site, expect, order, run_id
+
+FAN_OUT_BYTES = 128 << 20
+"""All of a document's pages leave intake in one transaction, which must stay short."""
 
 
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
@@ -18,6 +21,9 @@ def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Out
         return _rerun(site, expect(site.codec, event, RerunRequested), failure)
     arrival = expect(site.codec, event, DocumentArrived, REQUEST_BYTES)
     job = refused(arrival, failure) if failure else classify(arrival, site.context)
+    if job.page_count * len(event.value) > FAN_OUT_BYTES:
+        message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."
+        job.page_count, job.problems = 0, [Reason(code=ReasonCode.TOO_LARGE, message=message)]
     run = Run(run_id=run_id(event), order=order(event), input_id=versions.input_id(job))
     if _is_known(site, run, job):
         return [site.record(topology.STAGES["gate"].topic, arrival.document_id, DocumentAssembled(run=run, job=job))]

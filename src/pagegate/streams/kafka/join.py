@@ -12,6 +12,8 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicP
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import codec_for
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.connectors.store.s3 import S3Store
+from pagegate.processors.contract import StoreUnavailableError
 from pagegate.processors.reconcile import reconcile
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentAssembled, PageEvent, Payload
@@ -74,15 +76,25 @@ class Join:
         self._next_look = now + min(deadline / 4, 60)
         message = f"The page did not come back from its stage within {deadline:g} seconds."
         reason, topic = Reason(code=ReasonCode.PAGE_MISSING, message=message), topology.STAGES["reconcile"].topic
+        late = {run_id: waiting for run_id, waiting in self._waiting.items() if now - waiting.heard > deadline}
+        if late and not self._store_answers():
+            self.excuse()
+            return []
         outputs = []
-        for run_id, waiting in list(self._waiting.items()):
-            if now - waiting.heard > deadline:
-                waiting.heard = now
-                for number in sorted(set(range(1, waiting.opening.job.page_count + 1)) - set(waiting.pages)):
-                    content = Payload(inline=failed_page(number, reason).encode())
-                    event = waiting.opening.model_copy(update={"page": number, "content": content})
-                    outputs.append(self._codec.record(self._settings.topic(topic), run_id, event, waiting.partition))
+        for run_id, waiting in late.items():
+            waiting.heard = now
+            for number in sorted(set(range(1, waiting.opening.job.page_count + 1)) - set(waiting.pages)):
+                content = Payload(inline=failed_page(number, reason).encode())
+                event = waiting.opening.model_copy(update={"page": number, "content": content})
+                outputs.append(self._codec.record(self._settings.topic(topic), run_id, event, waiting.partition))
         return outputs
+
+    def _store_answers(self) -> bool:
+        try:
+            S3Store(self._settings).check()
+        except StoreUnavailableError:
+            return False
+        return True
 
     def _add(self, waiting: Waiting, sent: PageEvent, runner: Runner) -> list[Outgoing]:
         waiting.heard = time.time()

@@ -61,6 +61,11 @@ class Progress:
         self.next = max(self.next, offset + 1)
         return suspect
 
+    def acquit(self, offset: int) -> bool:
+        """The event has run without killing its worker. True if earlier deaths had been counted against it."""
+        accused, self.unfinished[offset] = self.unfinished[offset] > 1, 0
+        return accused
+
     def finish(self, offset: int) -> None:
         del self.unfinished[offset]
 
