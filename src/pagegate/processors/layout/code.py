@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Nearby, Region, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Word

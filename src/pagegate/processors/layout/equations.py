@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from pagegate.processors import labels
 from pagegate.processors.boxes import clusters
-from pagegate.processors.layout import labels
 from pagegate.processors.layout.margins import EDGE
 from pagegate.processors.layout.model import Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType

@@ -2,7 +2,7 @@
 
 import re
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
 from pagegate.processors.layout.roles import is_contents_entry
 from pagegate.schemas.document import FURNITURE, ElementType

@@ -4,8 +4,9 @@ from dataclasses import replace
 from itertools import groupby
 from math import inf
 
+from pagegate.processors import labels
 from pagegate.processors.extract.letters import raised
-from pagegate.processors.layout import labels, tabs
+from pagegate.processors.layout import tabs
 from pagegate.processors.layout.model import Line, Nearby
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word

@@ -7,7 +7,7 @@ type, a page number beside it, or the wording of an imprint.
 import re
 from typing import NamedTuple
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Nearby, Region
 from pagegate.schemas.document import ElementType

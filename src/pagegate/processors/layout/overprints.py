@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import groupby, pairwise
 from statistics import median
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Line, Nearby, Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box

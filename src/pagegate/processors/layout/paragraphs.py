@@ -3,7 +3,7 @@
 from dataclasses import replace
 from statistics import median
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.equations import is_formula
 from pagegate.processors.layout.model import Line, Nearby, Region
 from pagegate.schemas.page import Shape

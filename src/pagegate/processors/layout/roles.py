@@ -2,7 +2,7 @@
 
 import re
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Nearby, Region, Style
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent

@@ -1,6 +1,6 @@
 """The kinds of line that have a wide gap in them by design: items, fields, entries of contents, formulas, code."""
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Line, Nearby
 from pagegate.schemas.page import Shape
 

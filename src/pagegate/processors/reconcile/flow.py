@@ -1,6 +1,6 @@
 """Paragraphs and tables that continue in the next column or on the next page."""
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import join_tables, to_table
 from pagegate.schemas.document import FURNITURE, ElementType

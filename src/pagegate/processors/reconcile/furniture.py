@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import Block

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Style
 from pagegate.processors.reconcile.model import Draft
 from pagegate.schemas.document import FURNITURE, ElementType

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from pagegate.processors.layout import labels
+from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.schemas.document import FURNITURE, ElementType, Relation
 
