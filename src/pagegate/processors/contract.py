@@ -11,16 +11,18 @@ A stage is deterministic and reaches the outside only through its context. It re
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from pagegate.processors.ocr.engine import Engines
-from pagegate.processors.source import SourceFile
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import Job
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
+
+if TYPE_CHECKING:  # The stores import this module, and their users should not wait for MuPDF and NumPy.
+    from pagegate.processors.ocr.engine import Engines
+    from pagegate.processors.source import SourceFile
 
 SHORT_DOCUMENT = 8
 """Pages. On Kafka a longer document's later pages give way to other documents."""
@@ -48,13 +50,15 @@ class Context:
 
     store: Store
     policy: Policy
-    ocr: Engines | None = None
+    ocr: "Engines | None" = None
     scan: Callable[[bytes], Reason | None] | None = None
     """A malware scanner, if one is configured."""
-    _sources: dict[bool, tuple[str, SourceFile]] = field(default_factory=dict, init=False)
+    _sources: dict[bool, tuple[str, "SourceFile"]] = field(default_factory=dict, init=False)
 
-    def source(self, job: Job, data: bytes | None = None) -> SourceFile:
+    def source(self, job: Job, data: bytes | None = None) -> "SourceFile":
         """The job's file, fetched once for all of its pages. A long one stays open while short ones come between."""
+        from pagegate.processors.source import SourceFile
+
         long = job.page_count > SHORT_DOCUMENT
         if long not in self._sources or self._sources[long][0] != job.sha256:
             assert job.snapshot is not None and job.media_type is not None

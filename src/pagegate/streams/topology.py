@@ -19,6 +19,9 @@ JOIN_STATE = "state.reconcile"
 BULK = ".bulk"
 """Ends the name of a page stage's second topic, for work that should not hold up short live documents."""
 
+REQUEST_BYTES = 64 << 10
+"""The limit on an arrival or an action, whose fields travel on in every later event."""
+
 CHECKPOINTS = {"layout": "before_layout", "reconcile": "before_reconcile"}
 """The stages whose input is stored for a replay to start from, and its name among a page's artifacts."""
 

@@ -8,12 +8,12 @@ from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.processors.gate.approval import approve
 from pagegate.schemas.catalog import AccessChange, Entry, Record
 from pagegate.schemas.document import Document
-from pagegate.schemas.events import Cause, DocumentWithdrawn, OperatorAction, RerunRequested, Skip
+from pagegate.schemas.events import DocumentWithdrawn, OperatorAction, Skip
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
 from pagegate.streams.kafka import verdicts, versions
 from pagegate.streams.kafka.retention import purge
-from pagegate.streams.kafka.site import REQUEST_BYTES, Site, dead_letter, expect, order, run_id
+from pagegate.streams.kafka.site import Site, dead_letter, expect, order, run_id
 
 PAGES_ALLOWED_FOR = 10_000
 """An action does not say how long its document is, so it gets the time of a long one."""
@@ -21,21 +21,12 @@ STALE = "That verdict no longer stands: the document has had another since, or w
 
 
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
-    action = expect(site.codec, event, OperatorAction, REQUEST_BYTES)
+    action = expect(site.codec, event, OperatorAction, topology.REQUEST_BYTES)
     if failure:
         return dead_letter(site, event, "gate", failure)
     if (effect := EFFECTS.get(action.action)) is None:
         return []
     return [site.catalog.update(action.document_id, lambda record: effect(Acting(site, record, action, event)))]
-
-
-def rerun_of(entry: Entry, request_id: str, cause: Cause, stage: str = "classify") -> RerunRequested:
-    """A request to read the entry's stored source again. Its result ranks where the entry does."""
-    job = entry.job.model_copy(deep=True)
-    run = entry.run.model_copy(update={"run_id": request_id, "cause": cause, "follows": job.arrival.arrival_id})
-    job.arrival.arrival_id, job.arrival.arrived_at = request_id, datetime.now(UTC)
-    job.arrival.blob = job.snapshot or job.arrival.blob
-    return RerunRequested(run=run, job=job, stage=stage, earlier=entry.canonical)
 
 
 @dataclass
@@ -50,7 +41,7 @@ class Acting:
     def retry(self) -> Outgoing:
         if (entry := self._meant()) is None:
             return self._skip("refused", STALE)
-        request = rerun_of(entry, self.action.action_id, "retry")
+        request = versions.rerun_of(entry, self.action.action_id, "retry")
         request.run.run_id = run_id(self.event)
         request.job.arrival.readings += self.action.readings
         return self.site.record(topology.RERUN, self.record.document_id, request)

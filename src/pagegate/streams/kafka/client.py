@@ -31,7 +31,6 @@ from pagegate.schemas.options import Metadata, Reading
 from pagegate.settings import Settings
 from pagegate.streams import topology
 from pagegate.streams.kafka.retention import cited
-from pagegate.streams.kafka.site import REQUEST_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -76,10 +75,10 @@ class Client:
         return arrival
 
     def announce(self, arrival: DocumentArrived) -> None:
-        self.send(topology.ARRIVED, arrival.document_id, arrival, REQUEST_BYTES)
+        self.send(topology.ARRIVED, arrival.document_id, arrival, topology.REQUEST_BYTES)
 
     def act(self, action: OperatorAction) -> None:
-        self.send(topology.ACTIONS, action.document_id, action, REQUEST_BYTES)
+        self.send(topology.ACTIONS, action.document_id, action, topology.REQUEST_BYTES)
 
     def send(self, topic: str, key: str, event: Model, limit: int | None = None) -> None:
         record = self.codec.record(self.settings.topic(topic), key, event)

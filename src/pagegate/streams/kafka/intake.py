@@ -10,7 +10,7 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.streams import topology
 from pagegate.streams.kafka import versions
 from pagegate.streams.kafka.pages import checkpoints, send_page
-from pagegate.streams.kafka.site import REQUEST_BYTES, Site, expect, order, run_id
+from pagegate.streams.kafka.site import Site, expect, order, run_id
 
 FAN_OUT_BYTES = 128 << 20
 """All of a document's pages leave intake in one transaction, which must stay short."""
@@ -19,7 +19,7 @@ FAN_OUT_BYTES = 128 << 20
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
     if event.topic == site.settings.topic(topology.RERUN):
         return _rerun(site, expect(site.codec, event, RerunRequested), failure)
-    arrival = expect(site.codec, event, DocumentArrived, REQUEST_BYTES)
+    arrival = expect(site.codec, event, DocumentArrived, topology.REQUEST_BYTES)
     job = refused(arrival, failure) if failure else classify(arrival, site.context)
     if job.page_count * len(event.value) > FAN_OUT_BYTES:
         message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."

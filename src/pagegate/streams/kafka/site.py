@@ -23,8 +23,6 @@ Event = TypeVar("Event", bound=Model)
 
 INLINE_BYTES = 512 << 10
 """A larger payload goes to the store, so that an event stays under Kafka's default limit of 1 MB."""
-REQUEST_BYTES = 64 << 10
-"""The limit on an arrival or an action, whose fields travel on in every later event."""
 
 
 @dataclass

@@ -1,10 +1,11 @@
 """Which result subscribers hold. Arrivals are ranked by when they came, so the order of finishing does not matter."""
 
 import hashlib
+from datetime import UTC, datetime
 
 from pagegate.schemas.catalog import Entry, Record
 from pagegate.schemas.document import Document, Status
-from pagegate.schemas.events import Job, Run, Skip
+from pagegate.schemas.events import Cause, Job, RerunRequested, Run, Skip
 
 UPLOADS = "incoming/"
 """What a producer puts here, in pagegate's own bucket, goes with the document when that is purged."""
@@ -85,6 +86,15 @@ def publish(record: Record, entry: Entry) -> None:
 
 def follow(entry: Entry, before: Entry) -> None:
     entry.earlier = [*before.earlier, before.job.arrival.arrival_id][-EARLIER_IDS:]
+
+
+def rerun_of(entry: Entry, request_id: str, cause: Cause, stage: str = "classify") -> RerunRequested:
+    """A request to read the entry's stored source again. Its result ranks where the entry does."""
+    job = entry.job.model_copy(deep=True)
+    run = entry.run.model_copy(update={"run_id": request_id, "cause": cause, "follows": job.arrival.arrival_id})
+    job.arrival.arrival_id, job.arrival.arrived_at = request_id, datetime.now(UTC)
+    job.arrival.blob = job.snapshot or job.arrival.blob
+    return RerunRequested(run=run, job=job, stage=stage, earlier=entry.canonical)
 
 
 def is_worse(new: Entry | Document, old: Entry | Document) -> bool:
