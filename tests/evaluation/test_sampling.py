@@ -1,11 +1,14 @@
 import pytest
+import servers
 from canonical import document, element, table
 from commands import pagegate
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pagegate.connectors.files import ResultFolder, ResultWriter
+from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.folder import FolderLedger
+from pagegate.connectors.ledger.tables import verdicts
 from pagegate.evaluation.cost import estimate
 from pagegate.evaluation.gold import load_gold
 from pagegate.evaluation.strata import Strata, allot, divide, draw
@@ -34,8 +37,21 @@ def folder(tmp_path_factory):
     return root
 
 
-def drawn(folder, size, seed, strata=None):
-    with FolderLedger(folder).reading() as connection:
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def ledger(request, folder):
+    if request.param == "sqlite":
+        yield FolderLedger(folder)
+        return
+    with servers.postgres() as url:
+        copy = Ledger(f"{url}/postgres")
+        with FolderLedger(folder).reading() as source, copy.writing() as target:
+            target.execute(verdicts.insert(), [dict(row) for row in source.execute(verdicts.select()).mappings()])
+        yield copy
+        copy.engine.dispose()
+
+
+def drawn(ledger, size, seed, strata=None):
+    with ledger.reading() as connection:
         parts = divide(connection, Strata(strata=strata) if strata else Strata())
     draw(parts, size, seed)
     return parts
@@ -45,9 +61,9 @@ def names(parts):
     return {member.document_id for part in parts.values() for member in part.drawn}
 
 
-def test_a_document_is_in_the_first_stratum_that_it_meets_and_the_parts_sum_to_the_whole(folder):
+def test_a_document_is_in_the_first_stratum_that_it_meets_and_the_parts_sum_to_the_whole(ledger):
     strata = {"held": "status = 'quarantined' -- a comment", "ocr": "ocr_pages > 0 or name like '%:x%'"}
-    parts = drawn(folder, 12, 1, strata)
+    parts = drawn(ledger, 12, 1, strata)
     assert {name: (len(part.members), len(part.drawn)) for name, part in parts.items()} == {
         "held": (2, 2),
         "ocr": (6, 3),
@@ -55,14 +71,14 @@ def test_a_document_is_in_the_first_stratum_that_it_meets_and_the_parts_sum_to_t
     }
 
 
-def test_a_sample_is_reproducible_and_grows_without_losing_a_document(folder):
-    assert names(drawn(folder, 12, 1)) == names(drawn(folder, 12, 1)) != names(drawn(folder, 12, 2))
-    assert names(drawn(folder, 12, 1)) < names(drawn(folder, 20, 1))
+def test_a_sample_is_reproducible_and_grows_without_losing_a_document(ledger):
+    assert names(drawn(ledger, 12, 1)) == names(drawn(ledger, 12, 1)) != names(drawn(ledger, 12, 2))
+    assert names(drawn(ledger, 12, 1)) < names(drawn(ledger, 20, 1))
 
 
-def test_a_mistaken_condition_is_named(folder):
-    with pytest.raises(PagegateError, match=r"stratum scans.*no such column: scans"):
-        drawn(folder, 5, 1, {"tables": "tables > 0", "scans": "scans > 0"})
+def test_a_mistaken_condition_is_named(ledger):
+    with pytest.raises(PagegateError, match=r"stratum scans.*column.*scans"):
+        drawn(ledger, 5, 1, {"tables": "tables > 0", "scans": "scans > 0"})
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -82,10 +98,13 @@ def test_the_sample_is_fetched_with_blank_gold(folder, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["gold"]
 
 
-def test_the_estimate_scales_measured_shares_and_times_by_the_prices(folder):
+def test_the_estimate_scales_measured_shares_and_times_by_the_prices(ledger):
     policy = Policy(costs=Costs(cpu_hour=3.6, review_hour=60), review_sample=0.1)
-    with FolderLedger(folder).reading() as connection:
+    with ledger.reading() as connection:
         found = estimate(connection, 1000, policy, None, review_minutes=2)
     native, scanned, held, sampled = 800 * 0.01 / 1000, 200 * 1 / 1000, 50 * 2, 95 * 2
     assert [line.cost for line in found.lines] == pytest.approx([native, scanned, held, sampled])
+
+
+def test_cost_says_what_it_assumed(folder):
     assert "Review time is assumed" in pagegate("cost", "--dir", folder).output

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from pagegate.connectors.ledger.database import Ledger
     from pagegate.evaluation.strata import Part
     from pagegate.processors.contract import Store
+    from pagegate.schemas.policy import Policy
 
 app = typer.Typer(no_args_is_help=True, help="Make a gold set: draw a sample, write blank templates, or generate one.")
 
 OutOption = Annotated[Path, typer.Option(help="The folder for the gold set.", file_okay=False)]
-DirOption = Annotated[Path | None, typer.Option("--dir", help="An output of parse, in place of the ledger.")]
 PagesOption = Annotated[int, typer.Option(min=1, help="The most pages of one document to draw.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same documents.")]
 NEXT = "Key in what the pages show, then run: pagegate eval {} --out REPORT"
@@ -48,16 +48,18 @@ def sample(
     out: Annotated[Path | None, typer.Option(help="Fetch them into this folder, with blank gold.")] = None,
     strata: Annotated[Path | None, typer.Option(help="A YAML file of strata, each an SQL condition.")] = None,
     seed: SeedOption = 1,
-    folder: DirOption = None,
+    policy: common.PolicyOption = None,
+    folder: common.FolderOption = None,
     max_pages: PagesOption = 50,
 ) -> None:
     """Divide the ledger's documents into strata, and draw a sample from each."""
     from pagegate.evaluation import terminal
     from pagegate.evaluation.strata import Strata, divide, draw
+    from pagegate.schemas.policy import load_policy
     from pagegate.schemas.yamlfile import read_yaml
 
     queries = read_yaml(strata, Strata) if strata else Strata()
-    with _ledger(folder).reading() as connection:
+    with _ledger(folder, load_policy(policy)).reading() as connection:
         parts = divide(connection, queries)
     draw(parts, size, seed)
     whole, drawn = (sum(len(getattr(part, side)) for part in parts.values()) for side in ("members", "drawn"))
@@ -108,7 +110,7 @@ def cost(
         float | None, typer.Option(min=0, help="Minutes to review a document. Default: as measured, or else 5.")
     ] = None,
     policy: common.PolicyOption = None,
-    folder: DirOption = None,
+    folder: common.FolderOption = None,
 ) -> None:
     """Estimate what a volume of pages costs, from the ledger's routes and review times and the policy's prices."""
     from pagegate.evaluation import terminal
@@ -116,7 +118,7 @@ def cost(
     from pagegate.schemas.policy import load_policy
 
     rules = load_policy(policy)
-    with _ledger(folder).reading() as connection:
+    with _ledger(folder, rules).reading() as connection:
         found = estimate(connection, pages, rules, source, review_minutes)
     made = terminal.table(common.count(pages, "page"), [""], ["share", "count", "s each", "hours", "an hour", "cost"])
     for line in found.lines:
@@ -129,12 +131,12 @@ def cost(
     typer.echo("Idle workers, brokers and storage are not in it.")
 
 
-def _ledger(folder: Path | None) -> "Ledger":
+def _ledger(folder: Path | None, policy: "Policy") -> "Ledger":
     from pagegate.connectors.ledger.database import Ledger
     from pagegate.connectors.ledger.folder import FolderLedger
     from pagegate.settings import Settings
 
-    return FolderLedger(folder) if folder else Ledger.configured(Settings())
+    return FolderLedger(folder, policy) if folder else Ledger.configured(Settings())
 
 
 def _store(folder: Path | None) -> "Store":

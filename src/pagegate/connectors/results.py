@@ -1,18 +1,31 @@
 """Canonical documents read back from disk, with the sources and crops that lie beside them."""
 
+import gc
 import hashlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from pagegate.connectors.files import STATUSES, ResultFolder
 from pagegate.processors.contract import BlobMissingError
 from pagegate.processors.source import SourceFile
-from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, PagegateError
-from pagegate.schemas.document import Document
+from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model, PagegateError
+from pagegate.schemas.document import Document, Source
+
+
+class Identity(Model):
+    """Which document a result is of. It is read in a fraction of the time that the whole takes."""
+
+    document_id: str
+    source: Source
+
+
+Loaded = TypeVar("Loaded", bound=Model)
 
 
 @dataclass
@@ -21,15 +34,29 @@ class Result:
 
     @cached_property
     def document(self) -> Document:
+        # Looking for cycles among a long document's million new objects would take three quarters of the time.
+        collecting = gc.isenabled()
+        gc.disable()
         try:
-            document = Document.model_validate_json(self.path.read_bytes())
+            document = self._read(Document)
+        finally:
+            if collecting:
+                gc.enable()
+        if document.schema_version > SCHEMA_VERSION:
+            raise PagegateError(f"{self.path} has format version {document.schema_version}: upgrade pagegate.")
+        return document
+
+    @cached_property
+    def identity(self) -> Identity:
+        return self._read(Identity)
+
+    def _read(self, model: type[Loaded]) -> Loaded:
+        try:
+            return model.model_validate_json(self.path.read_bytes().removeprefix(BOM_UTF8))
         except ValidationError as error:
             first = error.errors()[0]
             fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
             raise PagegateError(f"{self.path} is not a canonical document ({fault}).") from error
-        if document.schema_version > SCHEMA_VERSION:
-            raise PagegateError(f"{self.path} has format version {document.schema_version}: upgrade pagegate.")
-        return document
 
     def artifact(self, ref: BlobRef) -> bytes | None:
         """An object from the `artifacts` folder of the output that holds this result, if it is there."""

@@ -63,18 +63,15 @@ def routes_of(policy: Policy, readings: list[Reading], sources: Iterable[str]) -
 
 def match_results(golds: dict[str, Gold], folder: Path) -> dict[str, Path]:
     """By content, so that results made elsewhere, or from files that have since moved, are found too."""
-    known = []
-    for path in find_results([folder]):
-        document = Result(path).document
-        known.append((path, document.source.sha256, document.source.name, document.document_id))
+    known = {path: Result(path).identity for path in find_results([folder])}
     matched = {}
     for name, gold in golds.items():
         file, identity = gold.document, document_id(gold.document)
         sha256 = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
         fits = [
-            (its_id == identity, its_name == file.name, path)
-            for path, its_sha256, its_name, its_id in known
-            if (its_sha256 == sha256 if sha256 and its_sha256 else its_name == file.name)
+            (each.document_id == identity, each.source.name == file.name, path)
+            for path, each in known.items()
+            if (each.source.sha256 == sha256 if sha256 and each.source.sha256 else each.source.name == file.name)
         ]
         if fits:
             matched[name] = max(fits)[2]
@@ -99,7 +96,7 @@ class Scorer:
 
     def without_gold(self, baseline: Path, candidate: Path) -> tuple[Run, Run]:
         """Both sides of a shadow replay, with the baseline standing in for the gold. The strata are the sources."""
-        later = {Result(path).document.document_id: path for path in find_results([candidate])}
+        later = {Result(path).identity.document_id: path for path in find_results([candidate])}
         sides: tuple[list[Scored], list[Scored]] = [], []
         revisions: tuple[set[str], set[str]] = set(), set()
         for path in find_results([baseline]):
