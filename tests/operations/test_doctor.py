@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from servers import http_server
+from loopback import http_server
 from stack import PAGEGATE
 
 from pagegate.schemas.base import PagegateError

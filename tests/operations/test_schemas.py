@@ -6,7 +6,7 @@ from confluent_kafka.schema_registry import SchemaRegistryClient
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.schema_registry.error import SchemaRegistryError
 from confluent_kafka.serialization import MessageField, SerializationContext
-from servers import StandInRegistry, http_server
+from loopback import StandInRegistry, http_server
 
 from pagegate.connectors.kafka.codec import FRAME, Codec, UndecodableError
 from pagegate.connectors.kafka.registry import Registry

@@ -14,9 +14,9 @@ from types import SimpleNamespace
 import httpx
 import psutil
 import pytest
+from loopback import free_ports, http_server, printed, program, status_of
 from pdfs import PROSE, Sheet
 from prometheus_client.parser import text_string_to_metric_families
-from servers import free_ports, http_server, printed, program, status_of
 from stack import PAGEGATE, eventually
 
 from pagegate.connectors import conda

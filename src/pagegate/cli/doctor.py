@@ -32,8 +32,12 @@ def doctor() -> None:
     if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
         chains.append({"kafka": checkup.broker, "topics": checkup.topics, "workers": checkup.workers})
         chains.append({"store": checkup.store, "buckets": checkup.allowed_buckets})
-    if settings.schema_registry_url:
-        chains.append({"registry": checkup.registry})
+    for name, given, check in (
+        ("registry", settings.schema_registry_url, checkup.registry),
+        ("ledger", settings.ledger_url, checkup.ledger),
+        ("clamd", settings.clamd, checkup.clamd),
+    ):
+        chains += [{name: check}] if given else []
     passed = [all(_run(name, check, settings) for name, check in chain.items()) for chain in chains]
     if not streaming:
         typer.echo("No Kafka or store is set, and `parse` needs neither. `pagegate up --dir DIR` starts both.")

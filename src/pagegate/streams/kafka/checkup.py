@@ -1,4 +1,4 @@
-"""What `pagegate doctor` asks of Kafka, the object store and the schema registry.
+"""What `pagegate doctor` asks of the services.
 
 A check returns what it found, or raises `PagegateError` with what is wrong and how to mend it.
 """
@@ -9,8 +9,10 @@ import uuid
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
 
+from pagegate.connectors.clamd import Clamd
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import codec_for
+from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.store.s3 import ChangedMeanwhileError, S3Store
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
@@ -93,6 +95,16 @@ def allowed_buckets(settings: Settings) -> str:
 def registry(settings: Settings) -> str:
     codec_for(settings).register()
     return f"{settings.schema_registry_url} has every schema"
+
+
+def ledger(settings: Settings) -> str:
+    return f"{Ledger.configured(settings).engine.name}, with its tables up to date"
+
+
+def clamd(settings: Settings) -> str:
+    if reason := Clamd(settings.clamd or "").scan(b"harmless"):
+        raise PagegateError(f"{reason.message} Until it does, every file is quarantined.")
+    return f"{settings.clamd} scans"
 
 
 def _members(admin: AdminClient, group: str) -> int:
