@@ -1,0 +1,21 @@
+FROM python:3.12-slim AS build
+COPY pyproject.toml README.md LICENSE /source/
+COPY src /source/src
+RUN python -m venv /opt/pagegate && /opt/pagegate/bin/pip install --no-cache-dir /source
+
+FROM python:3.12-slim
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-kor tesseract-ocr-rus tesseract-ocr-osd \
+ && rm -rf /var/lib/apt/lists/* \
+ && useradd --uid 10001 --no-create-home --home-dir /tmp pagegate \
+ && install -d -o pagegate -g pagegate /models
+COPY --from=build /opt/pagegate /opt/pagegate
+ENV PATH=/opt/pagegate/bin:$PATH HOME=/tmp PAGEGATE_MODELS=/models
+USER 10001
+
+# With --build-arg MODELS=pull the image holds the OCR models, and needs no volume for them.
+ARG MODELS=none
+RUN if [ "$MODELS" = pull ]; then pagegate models pull; fi
+
+ENTRYPOINT ["pagegate"]
+CMD ["--help"]
