@@ -1,0 +1,61 @@
+"""How much a second OCR worker raises the rate on a backlog of scans.
+
+    python benchmarks/stream/scaling.py SCANS
+
+One stack reads the same files twice, under new IDs: with one `pagegate run ocr`, then with a second beside it and no
+other change. Each time the workers are warm, and the clock runs from the first announcement to the last verdict. Wall
+times mean something only on a machine with two cores and nothing else to do.
+"""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rig import Rig, rig
+
+from pagegate.connectors import files
+from pagegate.schemas.options import Metadata
+
+WARM_UP = 12
+"""Enough documents for every worker to get one, and so to load its models."""
+SETTLE_SECONDS = 3
+
+
+def drain(stack: Rig, paths: list[Path]) -> tuple[float, float]:
+    """Wall seconds, and the share of the stack's CPU that went to OCR."""
+    arrivals = []
+    for path in paths:
+        document_id = uuid.uuid4().hex
+        arrivals.append(files.announce(path, stack.client.upload(document_id, path.read_bytes()), Metadata(), []))
+        arrivals[-1].document_id = document_id
+    time.sleep(SETTLE_SECONDS)
+    before, started = stack.cpu_seconds(), time.monotonic()
+    with stack.client:
+        for arrival in arrivals:
+            stack.client.announce(arrival)
+    stack.wait_all(arrival.arrival_id for arrival in arrivals)
+    wall, spent = time.monotonic() - started, stack.cpu_seconds() - before
+    return wall, sum(seconds for name, seconds in spent.items() if name.startswith("ocr")) / spent.total()
+
+
+def main(
+    scans: Path, documents: Annotated[int, typer.Option(help="The backlog. Files repeat to fill it.")] = 200
+) -> None:
+    found = files.find_inputs([scans]).files
+    backlog, rates = [found[number % len(found)] for number in range(documents)], []
+    with rig() as stack:
+        stack.start_workers()
+        for workers in (1, 2):
+            if workers == 2:
+                stack.supervisor.wait_until(stack.add_worker("ocr").exists, "ocr-2")
+            drain(stack, backlog[:WARM_UP])
+            wall, share = drain(stack, backlog)
+            rates.append(documents / wall)
+            print(f"{workers} on OCR: {wall:6.1f} s, {rates[-1]:5.2f} a second, {share:.0%} of the CPU in OCR")
+    print(f"The second worker raises the rate {rates[1] / rates[0]:.2f} times.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
