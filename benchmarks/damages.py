@@ -111,6 +111,29 @@ def paragraph_dropped(document, chance):
 
 
 @damage
+def half_a_scan_not_read(document, chance):
+    """OCR found nothing in the lower half of the text, so none of that reached layout."""
+    page = chance.choice(document.pages)
+    own = sorted(
+        (each for each in document.elements if each.page == page.page), key=lambda each: each.bbox.normalized[1]
+    )
+    if page.page_type != "scanned" or any(len(each.parts) > 1 for each in own):
+        return False
+    whole, gone = sum(len(each.text) for each in own), []
+    while own and sum(len(each.text) for each in gone) < whole / 2:
+        gone.append(own.pop())
+    for element in gone:
+        document.elements.remove(element)
+        x, y, width, height = element.bbox.normalized
+        page.trace.ink = [
+            run
+            for run in page.trace.ink
+            if not (x < run.box[0] + run.box[2] / 2 < x + width and y < run.box[1] + run.box[3] / 2 < y + height)
+        ]
+    return bool(gone)
+
+
+@damage
 def last_line_cut_off(document, chance):
     if found := [each for each in prose(document, 150) if len(each.text_spans[-1].text) >= 20]:
         element = chance.choice(found)

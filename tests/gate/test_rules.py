@@ -161,6 +161,30 @@ def test_text_that_reached_layout_twice_is_repeated(good):
     assert "repeated_text" in judged(good, max_lost_text=1)
 
 
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_scan_is_held_against_its_pixels(pipeline, turn):
+    sheet = Sheet().paragraph(72, 100, PROSE, width=300).paragraph(72, 500, f"{PROSE} {PROSE}", width=300)
+    document = pipeline.parse(sheet.scanned(turn=turn))
+    assert document.reasons == []
+    lost = document.elements.pop().text
+    document.pages[0].trace.ink = document.pages[0].trace.ink[: len(document.elements[0].text_spans)]
+    BENCHMARK["relink"](document)
+    assert len(lost) > len(PROSE) and judged(document, max_lost_text=1) == {"text_lost"}
+
+
+def test_lone_letters_are_not_text(good):
+    for element in good.elements[:3]:
+        element.text = "d B 0 1 < x O W H"
+    assert "unreadable_text" in judged(good)
+
+
+def test_a_digit_may_be_raised_but_not_changed(good):
+    good.elements[1].text = good.elements[1].text.replace("E417", "E41⁷")
+    assert judged(good) == set()
+    good.elements[1].text = good.elements[1].text.replace("⁷", "⁸")
+    assert judged(good) == {"text_altered"}
+
+
 def test_a_scan_that_gave_nothing_and_a_blank_file_are_stopped(pipeline):
     document = pipeline.parse(Sheet())
     assert [reason.code for reason in document.reasons] == ["no_text"]

@@ -9,10 +9,12 @@ from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
+from pagegate.processors.extract.marks import mark_map
 from pagegate.processors.extract.routing import route
 from pagegate.processors.extract.spans import main_direction, read_lines
 from pagegate.processors.extract.visibility import split_by_visibility
 from pagegate.processors.extract.words import build_words, without_overprint
+from pagegate.schemas.document import PageType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import IDENTITY, Transform
 from pagegate.schemas.page import PageContent
@@ -42,4 +44,6 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)
+    if page.page_type is PageType.SCANNED and not reading.crop:
+        page.trace.marks = mark_map(ink.ground, turn)
     page.problems += damage_met(page.number)

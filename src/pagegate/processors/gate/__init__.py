@@ -13,6 +13,7 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 PAGE_RULES = (
     pages.inked_but_empty,
+    pages.print_is_covered,
     text.conserved,
     text.overprinted,
     text.legible,

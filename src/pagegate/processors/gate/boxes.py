@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.gate.view import TOKEN, PageView, Run, Share, letters, quote
+from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -81,7 +81,7 @@ def _bands(view: PageView) -> Bands:
         own = "" if share.cells else letters(share.text)
         holders = [Holder(view.box(region).padded(SLACK), own, share) for region in share.regions]
         for cell in share.cells:
-            tokens = TOKEN.findall(cell.text)
+            tokens = tokens_of(cell.text)
             holders.append(Holder(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), share, tokens))
         for holder in holders:
             for band in range(int(max(0, holder.box.y0) // BAND), int(min(longest, holder.box.y1) // BAND) + 1):

@@ -28,6 +28,8 @@ SIGNS = re.compile(
 ADDRESS = re.compile(r"[/@_=]|\w\.\w")
 """Links, paths and identifiers follow no language."""
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
+FEWEST_LONE, LONE_SHARE = 8, 0.6
+"""Of a page's words. Even a page of algebra has more words than letters that stand alone."""
 
 
 def debris(text: str) -> list[str]:
@@ -35,6 +37,13 @@ def debris(text: str) -> list[str]:
     words = text.split()
     odd = {word for word in set(words) if _is_odd(word)}
     return [word for word in words if word in odd] + LETTER_SPACED.findall(text)
+
+
+def is_confetti(text: str) -> bool:
+    """What OCR makes of a page that it reads sideways, or in the wrong script."""
+    words = [word for word in text.split() if word.isalpha()]
+    lone = sum(len(word) == 1 and word.lower() != word.upper() for word in words)
+    return lone >= FEWEST_LONE and lone > LONE_SHARE * len(words)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from pagegate.processors.gate.view import TOKEN, PageView, letters, quote
+from pagegate.processors.gate.view import PageView, letters, quote, tokens_of
 from pagegate.schemas.document import Document, ElementType, Fingerprint
 from pagegate.schemas.events import Job
 from pagegate.schemas.policy import Limits, Policy
@@ -58,7 +58,7 @@ def of_content(document: Document, limits: Limits) -> Iterator[Reason]:
 
 def _plain(text: str) -> str:
     """A phrase must start where a word does. It may end inside one, since Korean and Russian add endings."""
-    return " " + " ".join(TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()))
+    return " " + " ".join(tokens_of(unicodedata.normalize("NFKC", text).casefold()))
 
 
 def of_language(views: list[PageView], limits: Limits) -> Iterator[Reason]:

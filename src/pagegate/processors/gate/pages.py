@@ -1,15 +1,21 @@
 """Every page of the file is in the result, and none that has marks came out empty."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from pagegate.processors.gate.view import PageView
 from pagegate.schemas.document import Document, PageType
 from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 PICTURED = frozenset({PageType.SCANNED, PageType.CORRUPTED_TEXT})
 """Pages that are known to show text, and have none unless OCR reads it."""
+EDGE_CELLS = 2
+"""The edge of a scan shows the binding, punch holes and the facing page."""
+FEWEST_CELLS = 30
+"""Of the grid of marks. A stamp, a logo or a signature covers fewer."""
 
 
 def all_present(document: Document, job: Job) -> Iterator[Reason]:
@@ -25,6 +31,28 @@ def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
     elif view.runs and not view.shares:
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
+
+
+def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
+    """Text that OCR never found is in no ink run, so only the scan's pixels can tell of it."""
+    marks = view.page.trace.marks
+    if not marks or not view.runs or view.page.page_type is not PageType.SCANNED:
+        return
+    rows, columns = len(marks), len(marks[0])
+    inner = product(range(EDGE_CELLS, rows - EDGE_CELLS), range(EDGE_CELLS, columns - EDGE_CELLS))
+    unread = {(row, column) for row, column in inner if marks[row][column] == "#"}
+    printed = len(unread)
+    for x, y, width, height in (region for share in view.shares for region in share.regions):
+        unread.difference_update(product(_cells(y, height, rows), _cells(x, width, columns)))
+    if len(unread) > max(limits.max_unread_print * printed, FEWEST_CELLS):
+        around = Box.around(Box(x / columns, y / rows, (x + 1) / columns, (y + 1) / rows) for y, x in unread)
+        message = f"{len(unread) / printed:.0%} of what looks like print on this scan is in no element."
+        region = [round(value, 4) for value in (around.x0, around.y0, around.width, around.height)]
+        yield view.reason(ReasonCode.TEXT_LOST, message, region)
+
+
+def _cells(start: float, length: float, count: int) -> range:
+    return range(max(0, int(start * count)), min(count, int((start + length) * count) + 1))
 
 
 def not_all_blank(document: Document) -> Iterator[Reason]:

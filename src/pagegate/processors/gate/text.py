@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from pagegate.processors.gate.debris import debris
-from pagegate.processors.gate.view import TOKEN, PageView, Run, Share, letters, quote
+from pagegate.processors.gate.debris import debris, is_confetti
+from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
 from pagegate.schemas.document import CriticalToken, ElementType
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -50,7 +50,7 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
 
 
 def _tokens(texts: Iterable[str]) -> Counter[str]:
-    return Counter(TOKEN.findall(" ".join(texts)))
+    return Counter(tokens_of(" ".join(texts)))
 
 
 def _letters(tokens: Counter[str]) -> Counter[str]:
@@ -80,6 +80,8 @@ def legible(view: PageView, limits: Limits) -> Iterator[Reason]:
         yield view.reason(
             ReasonCode.UNREADABLE_TEXT, f"Much of the text is not words, such as {quote(' '.join(found))}."
         )
+    elif is_confetti(lone := " ".join(share.text for share in shares if not share.cells)):
+        yield view.reason(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(lone)}.")
     unsure = [
         run
         for run in view.page.trace.ink

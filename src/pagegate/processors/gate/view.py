@@ -6,17 +6,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pagegate.processors.extract.letters import SUBSCRIPTS, SUPERSCRIPTS
 from pagegate.schemas.document import Cell, Document, Element, Page, Table
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 TOKEN = re.compile(r"[^\W_]+")
 """Letters and digits. Layout is free to change spaces, hyphens and bullets."""
+LEVEL = {chr(shifted): chr(level) for level, shifted in (*SUPERSCRIPTS.items(), *SUBSCRIPTS.items())}
+SHIFTED = re.compile(f"[{''.join(LEVEL)}]")
+"""Layout may also find that a character is raised or lowered."""
 QUOTED = 60
 
 
+def tokens_of(text: str) -> list[str]:
+    return TOKEN.findall(text if text.isascii() else SHIFTED.sub(lambda found: LEVEL[found[0]], text))
+
+
 def letters(text: str) -> str:
-    return "".join(TOKEN.findall(text))
+    return "".join(tokens_of(text))
 
 
 def quote(text: str) -> str:
@@ -55,7 +63,7 @@ class PageView:
 
     @cached_property
     def runs(self) -> list[Run]:
-        found = ((run, TOKEN.findall(run.text)) for run in self.page.trace.ink)
+        found = ((run, tokens_of(run.text)) for run in self.page.trace.ink)
         return [Run(run.text, tokens, run.box, self.box(run.box)) for run, tokens in found if tokens]
 
     @cached_property
