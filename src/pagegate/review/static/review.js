@@ -111,7 +111,7 @@ for (const part of all("[data-element]")) {
     twins().find((each) => each !== part).scrollIntoView({ block: "nearest", behavior: "smooth" });
   });
 }
-all("article.flagged, rect.mark").reverse().forEach((each) => each.scrollIntoView({ block: "nearest" }));
+for (const place of ["article.flagged", "rect.mark"]) one(place)?.scrollIntoView({ block: "nearest" });
 
 // Corrections
 
