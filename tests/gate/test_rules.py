@@ -156,6 +156,12 @@ def test_what_ocr_doubts_counts_against_the_limits_of_the_class(good):
     assert (judged(good), judged(good, min_ocr_confidence=0.4)) == ({"unreadable_text"}, set())
 
 
+def test_an_unsure_number_is_doubtful_though_it_matches_no_pattern(good):
+    run = next(run for run in good.pages[0].trace.ink if run.text == "18.00")
+    run.confidence = 0.2
+    assert (judged(good), judged(good, max_doubtful_tokens=1)) == ({"doubtful_token"}, set())
+
+
 def test_text_that_reached_layout_twice_is_repeated(good):
     good.pages[0].trace.ink *= 2
     assert "repeated_text" in judged(good, max_lost_text=1)

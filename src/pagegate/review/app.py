@@ -59,8 +59,9 @@ class Site:
         with self.desk.ledger.reading() as connection:
             history, facets = queue.history_of(connection, verdict), queue.facets(connection, wanted)
             near = [queue.neighbour(connection, wanted, verdict, older=older) for older in (False, True)]
-        document = self._document(verdict_id, str(verdict.canonical)) if verdict.name != "purged" else None
-        shown = {"verdict": verdict, "document": document, "sheet": document and sheet_of(document, page)}
+        document = self._document(verdict_id, str(verdict.canonical))
+        shown: dict[str, Any] = {"verdict": verdict, "document": document}
+        shown["sheet"] = document and sheet_of(document, page)
         shown |= {"story": words.story(history), "offered": offered(verdict), "previous": near[0], "next": near[1]}
         shown["latest"] = next(each for each in history.verdicts if each.latest)
         return _page(request, "document", wanted, facets=facets, **shown)

@@ -83,8 +83,10 @@ class Desk(ABC):
         self.ledger.engine.dispose()
 
     def document(self, verdict: Record) -> Document | None:
+        if verdict.canonical is None:
+            return None
         try:
-            return verdict.canonical and Document.model_validate_json(self.store.get(BlobRef(**verdict.canonical)))  # type: ignore[no-any-return]
+            return Document.model_validate_json(self.store.get(BlobRef(**verdict.canonical)))
         except BlobMissingError:
             return None
 

@@ -94,7 +94,7 @@ class Limits(Section):
     max_lost_text: Share = Field(default=0.002, description="The share of a page's letters that may be in no element.")
     max_unread_print: Share = Field(default=0.25, description="The share of a scan's print that may be in no element.")
     max_unreadable_text: Share = Field(default=0.1, description="The share of a page's text that may be unreadable.")
-    min_ocr_confidence: Share = Field(default=0.6, description="An OCR line below this counts as unreadable.")
+    min_ocr_confidence: Share = Field(default=0.6, description="OCR text below this counts as unreadable.")
     max_mismatched_text: Share = Field(
         default=0.2, description="The share of a page's native text that may be at odds with the image."
     )

@@ -15,7 +15,7 @@ BATCH = 500
 """Events to a transaction."""
 ANSWERED = ("retry", "approve", "exclude")
 """The reviewer's actions that the stream answers. The others are only notes."""
-DERIVED = ("state", "latest", "review_seconds", "name", "message")
+DERIVED = ("state", "latest", "review_seconds", "name", "message", "canonical")
 
 Record = SimpleNamespace
 
@@ -124,7 +124,7 @@ class _Standing:
         if answer.outcome == "purged":
             for verdict in self.history.verdicts:
                 if verdict.decided_at <= answer.decided_at:
-                    verdict.name, verdict.message = "purged", None
+                    verdict.name, verdict.message, verdict.canonical = "purged", None, None
 
     def _action(self, action: Record) -> None:
         if (verdict := self.history.target(action)) is None:

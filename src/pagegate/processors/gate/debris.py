@@ -25,6 +25,7 @@ SIGNS = re.compile(
         )
     )
 )
+LONGEST_WORD = 64
 ADDRESS = re.compile(r"[/@_=]|\w\.\w")
 """Links, paths and identifiers follow no language."""
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
@@ -48,4 +49,4 @@ def is_confetti(text: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _is_odd(word: str) -> bool:
-    return SIGNS.search(word) is not None and ADDRESS.search(word) is None
+    return SIGNS.search(word, 0, LONGEST_WORD) is not None and ADDRESS.search(word) is None

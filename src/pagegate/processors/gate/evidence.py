@@ -1,6 +1,7 @@
 """What the gate holds the elements against: the page's text and its places, noted before layout touches either."""
 
 import math
+import re
 
 from pagegate.schemas.document import InkRun
 from pagegate.schemas.geometry import IDENTITY, Box
@@ -8,18 +9,25 @@ from pagegate.schemas.page import PageContent, Word
 
 WORD_GAP = 0.7
 """In font sizes. A wider gap may be a gutter or the border of a cell, so a run ends there."""
+NUMBER = re.compile("[0-9][.,]?[0-9]")
 
 
 def record_ink(page: PageContent) -> None:
     runs: list[list[Word]] = []
     for word in page.words:
         last = runs[-1][-1] if runs else None
-        if last and last.line == word.line and last.box.touches(word.box, WORD_GAP * word.size):
+        beside = last and last.line == word.line and last.box.touches(word.box, WORD_GAP * word.size)
+        if last and beside and not (_is_read_number(last) or _is_read_number(word)):
             runs[-1].append(word)
         else:
             runs.append([word])
     page.trace.ink = [_ink(run, page) for run in runs]
     page.trace.turn = -90 * round(math.degrees(math.atan2(page.to_display.b, page.to_display.a)) / 90) % 360
+
+
+def _is_read_number(word: Word) -> bool:
+    """It is a run of its own, so that it keeps its own confidence."""
+    return word.confidence is not None and NUMBER.search(word.text) is not None
 
 
 def _ink(run: list[Word], page: PageContent) -> InkRun:

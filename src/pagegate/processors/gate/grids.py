@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
 from pagegate.processors.gate.view import letters, quote
 from pagegate.schemas.document import Cell, Document, Element, ElementType, Table
@@ -17,7 +16,7 @@ FOOT_OF_PAGE, HEAD_OF_PAGE = 0.8, 0.2
 
 def sound_tables(document: Document, limits: Limits) -> Iterator[Reason]:
     body = [each for each in document.elements if each.searchable and each.type is not ElementType.FOOTNOTE]
-    for before, element in pairwise([None, *body]):
+    for before, element in zip([None, *body], body, strict=False):
         if element.table and (fault := _grid_fault(element.table) or _header_fault(element, before, limits)):
             yield Reason(code=fault[0], page=element.page, message=fault[1], region=element.bbox.normalized)
 
@@ -36,8 +35,8 @@ def _grid_fault(table: Table) -> tuple[ReasonCode, str] | None:
     if (row := next((row for row in range(table.rows) if widths[row] != table.columns), None)) is not None:
         code = ReasonCode.COLUMN_CHANGE if row or widths[row] else ReasonCode.LOST_HEADER
         return code, f"Row {row + 1} of a table has {widths[row]} of its {table.columns} columns."
-    if cell := _out_of_column(table):
-        return ReasonCode.COLUMN_CHANGE, f"The cell {quote(cell.text)} does not stand under the rest of its column."
+    if astray := _out_of_column(table):
+        return ReasonCode.COLUMN_CHANGE, f"The cell {quote(astray.text)} does not stand under the rest of its column."
     return None
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from pagegate.processors.gate.debris import debris, is_confetti
+from pagegate.processors.gate.evidence import NUMBER
 from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
-from pagegate.schemas.document import CriticalToken, ElementType
+from pagegate.schemas.document import CriticalToken, ElementType, InkRun
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -82,12 +83,7 @@ def legible(view: PageView, limits: Limits) -> Iterator[Reason]:
         )
     elif is_confetti(lone := " ".join(share.text for share in shares if not share.cells)):
         yield view.reason(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(lone)}.")
-    unsure = [
-        run
-        for run in view.page.trace.ink
-        if run.confidence is not None and run.confidence < limits.min_ocr_confidence
-        if any(share.element.type not in NOT_PROSE for share in _searchable_at(view, run.box))
-    ]
+    unsure = _unsure(view, limits)
     if (size := sum(len(run.text) for run in unsure)) > allowed:
         worst = max(unsure, key=lambda run: len(run.text))
         message = f"OCR is unsure of {min(size / max(len(text), 1), 1):.0%} of the text, such as {quote(worst.text)}."
@@ -109,19 +105,37 @@ def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Reason]:
 
 
 def sure_tokens(views: list[PageView], limits: Limits) -> Iterator[Reason]:
-    doubtful = [
-        (view, token)
-        for view in views
-        for token in view.page.trace.critical_tokens
-        if token.status != "confirmed" and _matters(view, token)
+    doubts = [reason for view in views for reason in (*_doubtful_tokens(view), *_doubtful_numbers(view, limits))]
+    if len(doubts) > limits.max_doubtful_tokens:
+        yield from doubts
+
+
+def _doubtful_tokens(view: PageView) -> Iterator[Reason]:
+    for token in view.page.trace.critical_tokens:
+        if token.status != "confirmed" and _matters(view, token):
+            others = " or ".join(quote(each) for each in token.candidates if each != token.text)
+            doubt = f"may be {others}" if others else "has no sure reading"
+            message = f"The {token.kind.replace('_', ' ')} {quote(token.text)} {doubt}."
+            yield view.reason(ReasonCode.DOUBTFUL_TOKEN, message, token.bbox.normalized)
+
+
+def _doubtful_numbers(view: PageView, limits: Limits) -> Iterator[Reason]:
+    """A token that is misread badly enough matches no pattern any more, and so was never checked."""
+    for run in _unsure(view, limits):
+        box = view.box(run.box)
+        checked = (view.box(token.bbox.normalized).holds_centre(box) for token in view.page.trace.critical_tokens)
+        if NUMBER.search(run.text) and not any(checked):
+            yield view.reason(ReasonCode.DOUBTFUL_TOKEN, f"The number in {quote(run.text)} has no sure reading.", run.box)
+
+
+def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
+    """The searchable prose that OCR is unsure of."""
+    return [
+        run
+        for run in view.page.trace.ink
+        if run.confidence is not None and run.confidence < limits.min_ocr_confidence
+        if any(share.element.type not in NOT_PROSE for share in _searchable_at(view, run.box))
     ]
-    if len(doubtful) <= limits.max_doubtful_tokens:
-        return
-    for view, token in doubtful:
-        others = " or ".join(quote(each) for each in token.candidates if each != token.text)
-        doubt = f"may be {others}" if others else "has no sure reading"
-        message = f"The {token.kind.replace('_', ' ')} {quote(token.text)} {doubt}."
-        yield view.reason(ReasonCode.DOUBTFUL_TOKEN, message, token.bbox.normalized)
 
 
 def _matters(view: PageView, token: CriticalToken) -> bool:
