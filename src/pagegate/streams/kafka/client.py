@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -167,9 +168,10 @@ class Reader:
             log.warning("Passed over offset %d of %s: %s", record.offset, record.topic, error)
             return None
 
-    def backlog(self) -> Iterator[Model]:
-        """The events that were there when the reader was opened, and perhaps a few more."""
-        while self._behind:
+    def backlog(self, seconds: float = math.inf) -> Iterator[Model]:
+        """The events that were there when the reader was opened, and perhaps a few more, until the time is up."""
+        deadline = time.monotonic() + seconds
+        while self._behind and time.monotonic() < deadline:
             if event := self.poll(1):
                 yield event
 

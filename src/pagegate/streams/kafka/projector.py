@@ -1,6 +1,8 @@
 """Keeps the ledger level with the topics."""
 
+import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -21,6 +23,9 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.kafka.client import Reader
 
+log = logging.getLogger(__name__)
+
+CATCH_UP_SECONDS = 20
 TOPICS = (*topology.VERDICTS, topology.ACTIONS)
 GATHER_SECONDS = 0.2
 """Between transactions, so that a busy stream is written in batches."""
@@ -39,10 +44,13 @@ class Projector:
                 if self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader) < BATCH:
                     stop.wait(GATHER_SECONDS)
 
-    def catch_up(self, *, from_start: bool = False) -> int:
-        """Reads what the topics hold now, and gives the number of events."""
-        with self._reader(from_start=from_start) as reader:
-            return self._record_all(reader.backlog(), reader)
+    def catch_up(self) -> None:
+        """Reads what the topics hold now. A long backlog, or a dead worker's open transaction, is not waited out."""
+        with self._reader() as reader:
+            started = time.monotonic()
+            self._record_all(reader.backlog(CATCH_UP_SECONDS), reader)
+        if time.monotonic() - started >= CATCH_UP_SECONDS:
+            log.warning("The ledger is behind the topics. Is `pagegate ledger run` running?")
 
     def rebuild(self) -> tuple[int, int]:
         """Writes every row anew that the topics still speak of. Older rows stay, since nothing else knows them.
@@ -50,7 +58,8 @@ class Projector:
         A document whose events have passed retention, and that the ledger lacks, is taken from the store's catalog.
         Gives the numbers of events and of such verdicts.
         """
-        return self.catch_up(from_start=True), self._record_all(self._forgotten())
+        with self._reader(from_start=True) as reader:
+            return self._record_all(reader.backlog(), reader), self._record_all(self._forgotten())
 
     def record(self, events: Iterable[Model], reader: Reader | None = None) -> int:
         rows = [to_row(event, self.store, self.policy.review_sample) for event in events if isinstance(event, Event)]
