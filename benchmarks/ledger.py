@@ -60,7 +60,9 @@ def rows(count: int, store: LastDocument):
     codes = [*ReasonCode, *[ReasonCode.DOUBTFUL_TOKEN, ReasonCode.TEXT_LOST] * 20]
     for number in range(count):
         [source] = chance.choices(list(SOURCES), (8, 4, 3, 2, 1))
-        kinds = ["scanned" if chance.random() < SOURCES[source] else "born_digital" for _ in range(chance.randint(1, 6))]
+        kinds = [
+            "scanned" if chance.random() < SOURCES[source] else "born_digital" for _ in range(chance.randint(1, 6))
+        ]
         reasons = chance.sample(codes, chance.randint(1, 2)) if chance.random() < 0.03 + SOURCES[source] / 4 else []
         trace = Trace(timings={"extract": 0.1})
         document = Document(

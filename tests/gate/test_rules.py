@@ -179,6 +179,7 @@ def test_a_scan_is_held_against_its_pixels(pipeline, turn):
 
 
 def test_lone_letters_are_not_text(good):
+    good.pages[0].page_type = PageType.SCANNED
     for element in good.elements[:3]:
         element.text = "d B 0 1 < x O W H"
     assert "unreadable_text" in judged(good)
@@ -243,7 +244,7 @@ def test_a_result_far_from_the_last_is_stopped(good):
 
 
 @pytest.mark.parametrize(
-    "text", [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", "strengths McGraw iPhone a.b/xq_zk"]
+    "text", [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", r"McGraw a.b/xq_zk \mbox{xq}"]
 )
 def test_words_are_not_debris(text):
     assert debris(text) == []

@@ -1,6 +1,7 @@
 """Strings that no language writes. This needs no evidence, so it also catches a text layer that lied from the start."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 CONSONANTS = "bcdfghjklmnpqrstvwxzбвгджзклмнпрстфхцчшщ"
@@ -16,7 +17,7 @@ SIGNS = re.compile(
             # Hangul letters that form no syllable
             r"[ㄱ-ㅣ]{2}",
             # Capitals or symbols scattered through a word
-            r"[a-zа-я][A-ZА-Я]+[a-zа-я]?[A-ZА-Я][a-zа-я]|[A-Za-z][#$%^~\\{}|<>`\[\]]+[A-Za-z]",
+            r"[a-zа-я][A-ZА-Я]+[a-zа-я]?[A-ZА-Я][a-zа-я]|[A-Za-z][#$%^~|`]+[A-Za-z]",
             # Every letter struck twice
             r"([^\W\d])\1([^\W\d])\2([^\W\d])\3([^\W\d])\4",
             # Words that cannot be said. Polish and German reach five consonants, with these clusters.
@@ -26,8 +27,10 @@ SIGNS = re.compile(
     )
 )
 LONGEST_WORD = 64
-ADDRESS = re.compile(r"[/@_=]|\w\.\w")
-"""Links, paths and identifiers follow no language."""
+REPEATS = 2
+"""An odd word counts this often at most, since one that keeps coming back is a name."""
+ADDRESS = re.compile(r"[/\\@_=]|\w\.\w|[{<\[].*[]>}]")
+"""Links, paths, identifiers and markup follow no language."""
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
 FEWEST_LONE, LONE_SHARE = 8, 0.6
 """Of a page's words. Even a page of algebra has more words than letters that stand alone."""
@@ -35,9 +38,8 @@ FEWEST_LONE, LONE_SHARE = 8, 0.6
 
 def debris(text: str) -> list[str]:
     """The words of a text that are not words."""
-    words = text.split()
-    odd = {word for word in set(words) if _is_odd(word)}
-    return [word for word in words if word in odd] + LETTER_SPACED.findall(text)
+    odd = [(word, count) for word, count in Counter(text.split()).items() if _is_odd(word)]
+    return [word for word, count in odd for _ in range(min(count, REPEATS))] + LETTER_SPACED.findall(text)
 
 
 def is_confetti(text: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from pagegate.processors.gate.debris import debris, is_confetti
 from pagegate.processors.gate.evidence import NUMBER
+from pagegate.processors.gate.pages import PICTURED
 from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
 from pagegate.schemas.document import CriticalToken, ElementType, InkRun
 from pagegate.schemas.policy import Limits
@@ -81,7 +82,9 @@ def legible(view: PageView, limits: Limits) -> Iterator[Reason]:
         yield view.reason(
             ReasonCode.UNREADABLE_TEXT, f"Much of the text is not words, such as {quote(' '.join(found))}."
         )
-    elif is_confetti(lone := " ".join(share.text for share in shares if not share.cells)):
+    elif view.page.page_type in PICTURED and is_confetti(
+        lone := " ".join(share.text for share in shares if not share.cells)
+    ):
         yield view.reason(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(lone)}.")
     unsure = _unsure(view, limits)
     if (size := sum(len(run.text) for run in unsure)) > allowed:
@@ -125,7 +128,9 @@ def _doubtful_numbers(view: PageView, limits: Limits) -> Iterator[Reason]:
         box = view.box(run.box)
         checked = (view.box(token.bbox.normalized).holds_centre(box) for token in view.page.trace.critical_tokens)
         if NUMBER.search(run.text) and not any(checked):
-            yield view.reason(ReasonCode.DOUBTFUL_TOKEN, f"The number in {quote(run.text)} has no sure reading.", run.box)
+            yield view.reason(
+                ReasonCode.DOUBTFUL_TOKEN, f"The number in {quote(run.text)} has no sure reading.", run.box
+            )
 
 
 def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
