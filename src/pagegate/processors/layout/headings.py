@@ -30,8 +30,8 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
             continue
         if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
             region.role = "contents"
-        elif above and below and _titles_figure(region, below, body):
-            region.mark(ElementType.CAPTION, 0.6, "figure")
+        elif above and below and _titles_float(region, below, body):
+            region.mark(ElementType.CAPTION, 0.6, below.type.value)
         else:
             region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
     for region in regions:
@@ -53,10 +53,15 @@ def _contents_area(regions: list[Region]) -> Box | None:
     return area._replace(y0=max(named, default=area.y0))
 
 
-def _titles_figure(region: Region, below: Region, body: Style) -> bool:
+def _titles_float(region: Region, below: Region, body: Style) -> bool:
     centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
     close = below.box.y0 - region.box.y1 < 2 * body.size and region.style.size < 1.5 * body.size
-    return below.type is ElementType.FIGURE and centred and close and not labels.SECTION_NUMBER.match(region.text)
+    return (
+        below.type in (ElementType.FIGURE, ElementType.TABLE)
+        and centred
+        and close
+        and not labels.SECTION_NUMBER.match(region.text)
+    )
 
 
 def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:

@@ -13,6 +13,8 @@ from pagegate.schemas.page import Block, Word
 
 NATIVE_SIZE_NOISE, OCR_SIZE_NOISE = 1.06, 1.13
 """Two sizes within this ratio are one size. OCR infers a size from a box, which ascenders and specks stretch."""
+LARGEST_TEXT = 15.0
+"""Points. Only slides and posters set running text larger."""
 MOSTLY = 0.8
 """The share of its letters at which a text is bold, italic or fixed-pitch as a whole."""
 
@@ -142,14 +144,16 @@ def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Se
     """The style of the running text: that of most characters, with those in paragraphs counting for more."""
     weights: dict[Style, float] = {}
     cells = [Region.of([Line(line) for line in table.lines[:40] if line]) for table in tables if table.lines]
-    counted = [(region, 3.0 if region.word_count > 20 else 2.0 if region.word_count > 5 else 1.0) for region in regions]
+    counted = [(region, 3.0 if region.word_count > 20 else 2.0 if len(region.lines) > 1 else 1.0) for region in regions]
     counted += [(region, 1.0 if region.word_count > 20 else 0.1) for region in pictured]
-    for region, weight in counted + [(region, 0.5) for region in cells]:
+    for region, weight in counted + [(region, 1.0) for region in cells]:
         for line in region.lines:
             weights[line.style] = weights.get(line.style, 0.0) + weight * len(line.text)
     if not weights:
         return Style(10.0)
     style = max(weights, key=weights.__getitem__)
+    if style.size > LARGEST_TEXT and sum(region.word_count for region in regions if region.style == style) < 15:
+        return Style(LARGEST_TEXT, font=style.font, ocr=style.ocr)  # A title with next to nothing under it.
     half = sum(weights.values()) / 2
     if style.ocr:
         ranked = sorted(weights)

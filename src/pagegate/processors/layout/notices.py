@@ -38,6 +38,8 @@ def gather_notices(regions: list[Region], frames: Nearby[Shape], rules: list[Box
         kind = ElementType.CALLOUT if role == "note" else ElementType.WARNING
         notice = Region.of([line for part in parts for line in part.lines], kind, role)
         notice.confidence = 0.97 if frame else 0.85
+        if frame and all(each in parts for each in nearby.within(*frame.padded(-1))):
+            notice.box = Box.around((frame, notice.box))
         notices.append(notice)
     return [region for region in regions if region not in taken] + notices
 

@@ -205,7 +205,7 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         return True
     if line.text[0].islower() and not ended:
         return False
-    if shift < -INDENT and labels.FOOTNOTE_MARK.match(line.text):
+    if shift < -INDENT and len(paragraph) > 1 and labels.FOOTNOTE_MARK.match(line.text):
         return True
     if line.text[0] in labels.RAISED_DIGITS:
         return True

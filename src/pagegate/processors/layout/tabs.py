@@ -34,6 +34,7 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool
 def is_field(label: Line, value: Line, gap: float, nearby: Nearby[Line], blanks: Nearby[Shape]) -> bool:
     """A short label and its value, shown by a colon, by a box or a line to write on, or by rows of such pairs."""
     short = len(label.words) <= LABEL_WORDS and len(value.words) <= VALUE_WORDS and gap < FIELD
+    short = short and value.size < 1.4 * label.size
     if not short or label.text[0].islower() or not label.text[0].isalpha() or value.text.endswith(":"):
         return False
     if label.text.endswith(":"):

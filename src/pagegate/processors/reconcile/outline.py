@@ -1,6 +1,7 @@
 """The title, and the levels of headings and of list items."""
 
 import re
+from collections import defaultdict
 from itertools import groupby
 
 from pagegate.processors import labels
@@ -9,6 +10,7 @@ from pagegate.processors.reconcile.model import Draft
 from pagegate.schemas.document import FURNITURE, ElementType
 
 DEEPEST = 6
+KEPT_FOR_HEADINGS = 0.65
 DIVISION_RANKS = {
     **dict.fromkeys(["part", "часть", "편"], -3),
     **dict.fromkeys(["chapter", "appendix", "annex", "schedule", "глава", "приложение", "장"], -2),
@@ -21,6 +23,7 @@ Bookmark = tuple[int, str, int]
 
 
 def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
+    _spread_heading_styles(drafts)
     marked = _bookmarked(drafts, bookmarks)
     marked |= {draft: draft.block.level for draft in drafts if draft.block.level and draft.type is ElementType.HEADING}
     for draft in marked:
@@ -63,6 +66,23 @@ def nest_lists(drafts: list[Draft]) -> None:
                 indents.pop()
             indents.append(x)
             item.level = len(indents)
+
+
+def _spread_heading_styles(drafts: list[Draft]) -> None:
+    """A style that the document keeps for headings marks one also where its own page could not tell."""
+    uses: dict[Style, list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        if draft.type in (ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_ITEM) and not draft.style.ocr:
+            uses[draft.style].append(draft)
+    for group in uses.values():
+        headings = sum(draft.type is ElementType.HEADING for draft in group)
+        if headings > 1 and headings >= KEPT_FOR_HEADINGS * len(group) and all(len(d.text) < 150 for d in group):
+            for draft in group:
+                plain = (
+                    draft.role in (None, "step", "field") and draft.text[0].isalnum() and not draft.text[0].islower()
+                )
+                if plain and not labels.ends_sentence(draft.text) and not labels.DATE.fullmatch(draft.text):
+                    draft.type, draft.role = ElementType.HEADING, None
 
 
 def _letters(text: str) -> str:
