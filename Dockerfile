@@ -1,9 +1,9 @@
-FROM python:3.12-slim AS build
+FROM python:3.11-slim AS build
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
 RUN python -m venv /opt/pagegate && /opt/pagegate/bin/pip install --no-cache-dir /source
 
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-kor tesseract-ocr-rus tesseract-ocr-osd \
  && rm -rf /var/lib/apt/lists/* \

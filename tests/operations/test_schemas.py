@@ -6,14 +6,18 @@ from confluent_kafka.schema_registry import SchemaRegistryClient
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.schema_registry.error import SchemaRegistryError
 from confluent_kafka.serialization import MessageField, SerializationContext
-from loopback import StandInRegistry, http_server
+from loopback import StandInRegistry, http_server, printed
+from pdfs import Sheet
+from stack import eventually
 
+from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import FRAME, Codec, UndecodableError
 from pagegate.connectors.kafka.registry import Registry
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.avro import schema_of
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
+from pagegate.streams import topology
 
 ARRIVAL = DocumentArrived(
     arrival_id="a1", document_id="d1", name="a.pdf", blob=BlobRef(key="incoming/a"), arrived_at=datetime.now(UTC)
@@ -68,3 +72,18 @@ def test_the_lookup_takes_no_new_schema(stack):
         AvroSerializer(lookup, '{"type": "record", "name": "Order", "fields": []}')({}, ARRIVED)
     with pytest.raises(SchemaRegistryError, match="No schema has the ID"):
         lookup.get_schema(999)
+
+
+def test_an_outage_of_the_registry_pauses_intake_and_quarantines_nothing(deploy):
+    registry = StandInRegistry()
+    with http_server(registry) as server:
+        site = deploy(PAGEGATE_SCHEMA_REGISTRY_URL=server.url)
+        worker, registry.down = site.start("classify"), True
+        arrival = ARRIVAL.model_copy(update={"blob": site.client.upload("d1", Sheet().text(72, 90, "Pump").pdf())})
+        producer = clients.producer(site.settings)
+        producer.produce(site.settings.topic(topology.ARRIVED), site.client.codec.encode(arrival)[0], b"d1")
+        producer.flush()
+        printed(worker, "is paused: the schema registry")
+        registry.down = False
+        [page] = eventually(lambda: site.everything("pages.extract"))
+        assert page.job.arrival == arrival and site.everything() == []

@@ -22,6 +22,8 @@ from stack import PAGEGATE, eventually
 from pagegate.connectors import conda
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.logs import JsonFormatter
+from pagegate.connectors.store.s3 import S3Store
+from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
 from pagegate.settings import Settings
@@ -143,10 +145,23 @@ def test_lag_is_the_backlog_and_falls_to_zero(run):
 def test_a_worker_whose_store_is_away_is_alive_and_paused_but_not_ready(run):
     port, closed = free_ports(2)
     env = {"PAGEGATE_METRICS_PORT": str(port), "PAGEGATE_S3_ENDPOINT": f"http://127.0.0.1:{closed}"}
-    printed(run.deployment.start("classify", wait=False, **env), "is paused")
+    printed(worker := run.deployment.start("classify", wait=False, **env), "is paused")
     url = f"http://127.0.0.1:{port}"
     eventually(lambda: 'pagegate_paused{stage="classify"} 1.0' in httpx.get(f"{url}/metrics", trust_env=False).text)
     assert (status_of(f"{url}/live"), status_of(f"{url}/ready")) == (200, 503)
+    worker.terminate()
+    assert worker.wait() == 0 and all(map(json.loads, worker.log.read_text().splitlines()))
+
+
+def test_a_redirect_is_not_followed_and_an_outage_names_no_file(run):
+    keys = {"s3_access_key": "any", "s3_secret_key": "any"}
+    with http_server(lambda *_: (307, ""), Location=run.decoy.url) as server:
+        store = S3Store(Settings(s3_endpoint=server.url, **keys))
+        with pytest.raises(StoreUnavailableError):
+            store.get(BlobRef(key="salaries.pdf"))
+    with pytest.raises(StoreUnavailableError, match="refused") as outage:
+        store.get(BlobRef(key="salaries.pdf"))
+    assert run.decoy.asked == [] and "salaries" not in str(outage.value)
 
 
 def test_prometheus_answers_every_query_of_the_dashboard(run, tmp_path):

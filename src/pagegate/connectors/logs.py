@@ -62,5 +62,6 @@ def log_as_json(settings: Settings) -> None:
     handler.setFormatter(JsonFormatter(settings.secrets()))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("pagegate").setLevel(settings.log_level.upper())
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # Its notice of a retry has the URL, and so a key or a token.
     logging.captureWarnings(True)
     sys.excepthook = lambda *failure: logging.critical("The process failed", exc_info=failure)

@@ -141,4 +141,5 @@ class S3Store:
         except S3Error as error:
             raise StoreUnavailableError(f"the object store answered {error.code}: {error.message}") from error
         except (MinioException, urllib3.exceptions.HTTPError) as error:
-            raise StoreUnavailableError(f"the object store does not answer: {error}") from error
+            why = getattr(error, "reason", error)  # The whole message has the key, which may be a file's name.
+            raise StoreUnavailableError(f"the object store does not answer: {why}") from error

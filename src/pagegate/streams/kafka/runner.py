@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pagegate.connectors import metrics
 from pagegate.connectors.kafka.codec import UndecodableError
+from pagegate.connectors.logs import log_as_json
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -45,7 +46,7 @@ class Runner:
 
     def __init__(self, stage: str, settings: Settings, policy: Policy) -> None:
         self._stage, self._seconds = stage, settings.page_seconds
-        self._sandbox = Sandbox(partial(Site.open, settings, policy), settings.page_memory_mb, fork=False)
+        self._sandbox = Sandbox(partial(_open_site, settings, policy), settings.page_memory_mb, fork=False)
         self.abandon = threading.Event()
         self.proven = False
         self.paused: str | None = None
@@ -109,6 +110,11 @@ class Runner:
         if self.abandon.wait(seconds):
             self.paused = None
             raise AbandonedError
+
+
+def _open_site(settings: Settings, policy: Policy) -> Site:
+    log_as_json(settings)  # The child writes to its worker's log.
+    return Site.open(settings, policy)
 
 
 def _decoding(site: Site, work: Callable[..., Result], *arguments: Any) -> Result | UndecodableError:
