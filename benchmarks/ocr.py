@@ -189,7 +189,7 @@ class Tally:
         for (engine, bucket), counts in sorted(self.words.items()):
             share = counts["right"] / counts["all"]
             print(
-                f"{engine:10} confidence {edges[bucket]:.2f} to {edges[bucket + 1]:.2f}: {share:6.1%} of {counts['all']}"
+                f"{engine:10} confidence {edges[bucket]:.2f}-{edges[bucket + 1]:.2f}: {share:6.1%} of {counts['all']}"
             )
 
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.connectors.models import PaddleModel
+from pagegate.connectors.ocr.ppocr import FRAME
 from pagegate.processors.ocr.engine import Effort, Glyph, Gray
 from pagegate.schemas.base import PagegateError
 
@@ -44,7 +45,7 @@ class PaddleRecognizer:
         resized = cv2.resize(line, (max(2, round(line.shape[1] * scale)), HEIGHT - 2 * margin))
         image = np.pad(resized, ((margin, margin), (HEIGHT // 4, HEIGHT // 4)), constant_values=255)
         (result,) = self._predictor(cv2.cvtColor(image, cv2.COLOR_GRAY2BGR), return_word_box=True)
-        text, (columns, _, places, _) = result["rec_text"]
+        text, (_, _, places, _) = result["rec_text"]
         letters = (place for word in places for place in word)
-        xs = [((place + 0.5) * image.shape[1] / columns - HEIGHT // 4) / scale for place in letters]
+        xs = [((place + 0.5) * FRAME - HEIGHT // 4) / scale for place in letters]
         return [Glyph(letter, x, float(result["rec_score"])) for letter, x in zip(text, xs, strict=True)]

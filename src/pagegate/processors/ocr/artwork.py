@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.raster import INK
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -94,8 +93,11 @@ def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[l
             continue
         shades = ground[window][labels[window] == label]
         # Dense, blurred print lowers the median too, but paper shows between its letters.
-        if shades.std() < 2 * TINT and np.percentile(small[window], 70) < min(
-            paper - TINT / 2, shades.mean() + 3 * TINT
+        faint = area < 6 * em * em and shades.mean() > paper - 2.5 * TINT
+        if (
+            not faint
+            and shades.std() < 2 * TINT
+            and np.percentile(small[window], 70) < min(paper - TINT / 2, shades.mean() + 3 * TINT)
         ):
             shade = min(255, int(np.median(shades) * 255 / paper))
             shapes.append(Shape(Box(x, y, x + width, y + height).padded(1), fill=shade * 0x010101))
@@ -103,19 +105,15 @@ def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[l
     return shapes, mask
 
 
-def on_white(panel: Gray, em: float) -> Gray:
-    """A panel of one shade as dark marks on white, whether its text is lighter or darker than it."""
+def inverted(panel: Gray, em: float) -> Gray | None:
+    """A panel's light text as dark marks on white. None if its text is the darker."""
     shade = float(np.median(panel[::2, ::2]))
     rim = max(2, round(em / 7))  # where the paper around it may show
     inner = panel[rim:-rim, rim:-rim]
-    light = np.count_nonzero(inner > shade + 40) > np.count_nonzero(inner < shade - 40)
-    difference = cv2.subtract(panel, (shade,)) if light else cv2.subtract(255 - panel, (255 - shade,))
-    marks = cv2.convertScaleAbs(difference, alpha=255 / max(255 - shade if light else shade, 80))
-    # What reaches the edge is paper, or a rule between cells.
-    framed = np.pad((marks > 255 - INK).view(np.uint8), 1, constant_values=1)
-    cv2.floodFill(framed, None, (0, 0), (2,))
-    marks[cv2.dilate((framed[1:-1, 1:-1] == 2).view(np.uint8), None).view(np.bool_)] = 0
-    return np.asarray(255 - marks, np.uint8)
+    if np.count_nonzero(inner > shade + 40) <= np.count_nonzero(inner < shade - 40):
+        return None
+    marks = cv2.convertScaleAbs(cv2.subtract(inner, (shade,)), alpha=255 / max(255 - shade, 80))
+    return np.asarray(255 - np.pad(marks, rim), np.uint8)
 
 
 def find_rules(flat: Gray, em: float) -> list[Box]:
@@ -129,9 +127,9 @@ def find_rules(flat: Gray, em: float) -> list[Box]:
     return rules + [
         box
         for short, crossing in ((level, upright), (upright, level))
-        if len(long := [other for other in crossing if _is_long(other, em)]) > 1
+        if (long := [other for other in crossing if _is_long(other, em)])
         for box in short
-        if not _is_long(box, em) and sum(box.touches(other, RULE_STEP) for other in long) > 1
+        if not _is_long(box, em) and sum(box.touches(other, RULE_STEP) for other in long) + _is_hairline(box) > 1
     ]
 
 
@@ -154,6 +152,10 @@ def _strokes(flat: Gray, em: float) -> list[Box]:
     return _level_strokes(flat, em) + [Box(box.y0, box.x0, box.y1, box.x1) for box in upright]
 
 
+def _is_hairline(box: Box) -> bool:
+    return max(box.width, box.height) > 0.6 * RULE_ASPECT * min(box.width, box.height)
+
+
 def _is_long(box: Box, em: float) -> bool:
     thickness, length = sorted((box.width, box.height))
     return length >= max(LONG_RULE * em, RULE_ASPECT * (thickness - 2))
@@ -167,7 +169,8 @@ def _level_strokes(flat: Gray, em: float) -> list[Box]:
     if not steps.size:
         return []
     run = np.ones((1, round(SHORT_RULE * em / RULE_STEP) | 1), np.uint8)
-    strokes = cv2.morphologyEx((steps < 255 - RULE_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, run)
+    ridges = cv2.morphologyEx(steps, cv2.MORPH_BLACKHAT, np.ones((round(THICK_RULE * em) + 3 | 1, 1), np.uint8))
+    strokes = cv2.morphologyEx((ridges > RULE_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, run)
     boxes = []
     for contour in cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(contour)
@@ -191,7 +194,7 @@ def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | N
     # Serifs that touch can make a line as long as a word, but they have their stems on one side, and gaps.
     crowding = 0.12 if x1 - x0 < WORD * em else 0.25
     along = 255 - flat[max(0, top + first - 1) : top + last + 2, x0:x1].min(axis=0)
-    unbroken = np.mean(along < 0.45 * np.median(along)) < 0.04 or x1 - x0 > 2 * WORD * em
+    unbroken = np.mean(along < 0.45 * np.median(along)) < (0.04 if x1 - x0 < WORD * em else 0.1)
     clear = unbroken and all(min(flank, default=0) < crowding * peak for flank in flanks)
     thin = last - first < THICK_RULE * em + (x1 - x0) / 200
     return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= 0.7 * RULE_CONTRAST else None

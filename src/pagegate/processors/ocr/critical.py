@@ -8,7 +8,7 @@ from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
 from pagegate.processors.ocr.pieces import CERTAIN, SURE, Line, Piece, read_stretches
-from pagegate.processors.ocr.shapes import ones_like_i
+from pagegate.processors.ocr.shapes import letter_like
 
 Status = Literal["confirmed", "doubtful", "clash"]
 Votes = list[tuple[str, float]]
@@ -20,6 +20,7 @@ CREDIBLE = 0.8
 _IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d\d?\b)")
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
 _AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPCTXaeopcx--")
+_SAME = str.maketrans("μ–−‐", "µ---")
 _EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
 
 
@@ -58,17 +59,21 @@ def _garbled(line: Line) -> Iterator[Token]:
 
 
 def _suggest_letters(lines: list[Line]) -> None:
-    """Gives a rival to each code that starts with a "1" shaped like an I, unless the font's ones all are."""
-    ones = [
-        (piece, ones_like_i(piece.text, line.strip, piece.x0, piece.x1))
+    """Gives a rival to each code that starts with a figure shaped like a letter, unless the font's figures all are."""
+    shaped = {
+        piece: letter_like(piece.text, line.strip, piece.x0, piece.x1)
         for line in lines
         for piece in line.pieces
-        if "1" in piece.text
-    ]
-    plain = [bar for _, found in ones for bar in found.values()]
-    for piece, found in ones if sum(plain) <= len(plain) / 3 else ():
-        if (code := re.match(r"([A-Z0]{0,4})1(?=[A-Z]*-?\d\d)", piece.text)) and found.get(code.end() - 1):
-            piece.rival = f"{code[1]}I{piece.text[code.end() :]}"
+        if "0" in piece.text or "1" in piece.text
+    }
+    for figure, letter in ("1I", "0O"):
+        plain = [
+            alike for piece, found in shaped.items() for index, alike in found.items() if piece.text[index] == figure
+        ]
+        for piece, found in shaped.items() if sum(plain) <= len(plain) / 3 else ():
+            code = re.match(rf"([A-Z0]{{0,4}}?){figure}(?=[A-Z]*-?\d\d)", piece.text)
+            if code and found.get(code.end() - 1):
+                piece.rival = f"{code[1]}{letter}{piece.text[code.end() :]}"
 
 
 def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Iterator[tuple[str, str, range]]:
@@ -140,7 +145,7 @@ def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pa
 
 
 def _bare(text: str) -> str:
-    return text.strip(_EDGE_MARKS)
+    return text.strip(_EDGE_MARKS).translate(_SAME)
 
 
 def _settled(votes: Votes) -> bool:
@@ -181,7 +186,7 @@ def _tokens(line: Line, patterns: Mapping[str, re.Pattern[str]], statuses: dict[
             text = " ".join(_bare(piece.text) for piece in pieces) if number else found
             candidates = [
                 text,
-                *(text.replace(_bare(p.text), other) for p in pieces for other in p.alternatives),
+                *(text.replace(p.text.strip(_EDGE_MARKS), other) for p in pieces for other in p.alternatives),
                 found,
             ]
             if number:  # only another reading of these pieces is a token

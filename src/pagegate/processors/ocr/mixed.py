@@ -33,6 +33,7 @@ _TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузбг", "A
 """Cyrillic letters, and what the Latin engine takes them for."""
 _CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxyk]|II)+")
 _ODD_CODE = re.compile(r"[^\w\s.,:;!?()«»%°/№+–—-]|^[(“\"][가-힣]$")
+_TWIN_CODE = re.compile(r"[АВЕКМНОРСТХ]{1,5}-?\d{2,}\W?")
 _GREEK = re.compile("[α-ω].?[α-ω].?[α-ω]")
 
 
@@ -96,10 +97,12 @@ def combine(mixed: list[tuple[Line, list[Piece]]]) -> None:
     for line, parts in mixed:
         spans = [(run[0].x0, run[-1].x1) for owner, run in runs if owner is line]
         latin = [piece for piece in line.pieces if any(x0 <= (piece.x0 + piece.x1) / 2 <= x1 for x0, x1 in spans)]
-        zones = list(_zones(latin, parts))
+        reader, zones = line.pieces[0].reader, list(_zones(latin, parts))
         line.pieces = [piece for index in range(len(zones)) for piece in _choose(zones, index, line.strip)]
         for piece in line.pieces if evidence(parts) else ():
             foreign = piece in parts
+            if _TWIN_CODE.fullmatch(piece.text):
+                piece.text, piece.reader = piece.text.translate(str.maketrans(_TWINS)), reader
             piece.disputed = (
                 bool(piece.text)
                 and (piece.merit < 0.6 or (foreign and _ODD_CODE.search(piece.text) is not None))

@@ -5,22 +5,17 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median
 
 from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
 from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.shapes import mended, with_degrees
+from pagegate.processors.ocr.spaces import GLYPH_REACH, SPACE, find_spaces
 
 SURE, CERTAIN = 0.9, 0.97
 """A word read with the first confidence is not read again. A number needs the second."""
-SPACE, GULF = 0.2, 0.8
-"""A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
-GLYPH_REACH = 0.62
-"""Ink further than this from the centre of every glyph was not read."""
 LETTER, WIDEST_LETTER = 0.38, 1.5
 """The least height of a letter, and the greatest width."""
 _PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
-_CLOSE_PAIR = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]|[가-힣]{2}")
 _MANY_MARKS = frozenset('"%')
 
 
@@ -91,11 +86,6 @@ def read_strips(reader: Recognizer, strips: Sequence[Strip], effort: Effort = "q
     return [Line(strip, pieces) for strip, pieces in zip(strips, readings, strict=True)]
 
 
-_Cut = tuple[int, int, int]
-"""The index of the letter after a space, and the columns where the space begins and ends."""
-_Gap = tuple[int, int]
-
-
 def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[Piece]:
     strip, left, right = stretch
     runs = [(max(x0, left), min(x1, right)) for x0, x1 in strip.runs if x1 > left and x0 < right]
@@ -108,11 +98,7 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
             spaces.add(len(letters))
         else:
             letters.append(glyph)
-    gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
-    breaks = sorted(spaces - {0, len(letters)})
-    if reader.locates_glyphs or (cuts := _widest_gaps(letters, breaks, gaps, strip.unit)) is None:
-        cuts = _spaces_read(letters, breaks, gaps, strip.unit, reader.locates_glyphs)
-        cuts += _spaces_missed(letters, cuts, gaps, strip.unit, reader.locates_glyphs)
+    letters, cuts = find_spaces(letters, sorted(spaces - {0, len(letters)}), runs, strip.unit, reader.locates_glyphs)
     edges = [(0, 0, runs[0][0]), *sorted(cuts), (len(letters), runs[-1][1], 0)]
     words = [
         (letters[first:last], start := min(x0, runs[-1][1] - 1), max(x1, start + 1))
@@ -148,61 +134,6 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
         marks > len(piece.text) and max(piece.text, default="") < "\u0400" and not _MANY_MARKS & set(piece.text)
     )
     return piece
-
-
-def _widest_gaps(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float) -> list[_Cut] | None:
-    """Where the ink has just as many clear gaps as the engine read spaces, they are those, whatever its boxes say."""
-    ranked = sorted(gaps, key=lambda gap: gap[0] - gap[1])
-    widths = [x1 - x0 for x0, x1 in ranked] + [0]
-    if not 0 < len(breaks) <= len(gaps) or widths[len(breaks) - 1] < 1.25 * widths[len(breaks)]:
-        return None
-    cuts = [(index, *gap) for index, gap in zip(breaks, sorted(ranked[: len(breaks)]), strict=True)]
-    return cuts if all(abs(letters[index].x - x1) < 2 * unit for index, _, x1 in cuts) else None
-
-
-def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float, exact: bool) -> list[_Cut]:
-    """Each space that the engine read, moved to the widest gap in the ink near it."""
-    middles = [(x0 + x1) / 2 for x0, x1 in gaps]
-    slack = (0.15 if exact else 0.5) * unit
-    cuts: list[_Cut] = []
-    for index in breaks:
-        before, after = letters[index - 1].x, letters[index].x
-        start = max(min(before, after) - slack, cuts[-1][2] + 1 if cuts else 0)
-        near = gaps[bisect_left(middles, start) : bisect_left(middles, max(before, after) + slack)]
-        middle = round(max(start, (before + after) / 2))
-        cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
-    usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
-    # Engines like to put a space between the letters and the figures of a code, and between syllables.
-    return [
-        (index, x0, x1)
-        for index, x0, x1 in cuts
-        if x1 - x0 >= min(0.6 * usual, SPACE * unit)
-        or not _CLOSE_PAIR.fullmatch(letters[index - 1].text + letters[index].text)
-    ]
-
-
-def _spaces_missed(letters: list[Glyph], read: list[_Cut], gaps: list[_Gap], unit: float, exact: bool) -> list[_Cut]:
-    """Gaps as wide as the line's spaces between two letters, and gaps beside ink that was not read."""
-    taken, split = {cut[1] for cut in read}, {cut[0] for cut in read}
-    usual = median(x1 - x0 for _, x0, x1 in read) if len(read) > 1 else GULF * unit
-    centres = [letter.x for letter in letters]
-    cuts = []
-    for x0, x1 in gaps:
-        if x1 - x0 < SPACE * unit or x0 in taken:
-            continue
-        index = bisect_left(centres, (x0 + x1) / 2)
-        before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
-        after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
-        if before and after:
-            pair = letters[index - 1].text + letters[index].text
-            wordy = exact and pair[1].isalpha() and pair[0] not in "°([-/.'’“‘"
-            unit_follows = pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and len(read) < 2))
-            needed = 1.6 * SPACE * unit if unit_follows else min(0.9 * usual, GULF * unit) if wordy else GULF * unit
-            if index not in split and x1 - x0 >= needed:
-                cuts.append((index, x0, x1))
-        elif exact or (x1 - x0 >= 0.75 * usual and (index in split or not 0 < index < len(letters))):
-            cuts.append((index, x0, x1))
-    return cuts
 
 
 def _unread(strip: Strip, piece: Piece, letters: list[Glyph]) -> float:

@@ -34,6 +34,8 @@ MANY_LETTERS = 150
 """Fewer marks than this may be the bars of a chart, and do not prove that the print is large."""
 MIN_ALIGNMENT = 2.0
 """How much better marks line up at the best angle than at an ordinary one, if they are text."""
+PATCH = 70
+"""The side of a patch of text, in half letters: about a narrow column."""
 MIN_SKEW = 0.08
 """Degrees. Less moves the end of a line by under two pixels."""
 
@@ -60,7 +62,7 @@ class Raster:
         a, b, c, d, e, f = forward = rotation(degrees, (width, height), size)
         if degrees % 90:
             matrix = np.array([[a, c, e + (a + c - 1) / 2], [b, d, f + (b + d - 1) / 2]])  # OpenCV counts from centres
-            paper = float(np.median(self.gray[::16, ::16]))
+            paper = float(np.median(np.concatenate([self.gray[[0, -1]].ravel(), self.gray[:, [0, -1]].ravel()])))
             gray = cv2.warpAffine(self.gray, matrix, size, borderValue=(paper,))
         else:
             gray = np.ascontiguousarray(np.rot90(self.gray, -round(degrees / 90)))
@@ -157,23 +159,18 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
         return None
     band = float(np.median(letters[:, 2:].min(axis=1))) / 2
     centres = letters[:, :2] / band
-
-    def gathering(points: NDArray[np.float32], degrees: NDArray[np.float64]) -> NDArray[np.float64]:
-        radians = np.radians(degrees)
-        levels = np.stack([np.sin(radians), np.cos(radians)], axis=1).astype(np.float32) @ points.T
-        levels -= levels.min(axis=1, keepdims=True)
-        bands = int(levels.max()) + 3
-        slots = levels.astype(np.int32) + 1 + bands * np.arange(len(degrees), dtype=np.int32)[:, None]
-        counts = np.bincount(slots.ravel(), minlength=bands * len(degrees)).reshape(-1, bands)
-        pairs = counts[:, 1:] + counts[:, :-1]  # two bands at a time, so that a row on a boundary counts in full
-        return np.asarray(np.square(pairs[:, 2:] - pairs[:, :-2]).sum(axis=1), np.float64)
-
-    coarse = np.arange(-90, 90, 0.5)
-    scores = gathering(centres[:: len(centres) // 800 + 1], coarse)
+    # The rough angle is taken patch by patch, or the lines of two columns would be made to meet.
+    few = centres[:: len(centres) // 1500 + 1]
+    patches = np.unique(few // PATCH @ (1, 10_000), return_inverse=True)[1]
+    coarse = np.arange(-90.0, 90.0)
+    scores = _gathering(few % PATCH, patches, coarse)
     if scores.max() < MIN_ALIGNMENT * np.median(scores):
         return None
-    fine = coarse[scores.argmax()] + np.linspace(-0.8, 0.8, 33)
-    scores = gathering(centres[:: len(centres) // 4000 + 1], fine)
+    near = coarse[scores.argmax()] + np.linspace(-1.5, 1.5, 13)
+    scores = _gathering(few % PATCH, patches, near)
+    fine = np.average(near, weights=np.maximum(scores - 0.8 * scores.max(), 0)) + np.linspace(-0.7, 0.7, 29)
+    many = centres[:: len(centres) // 4000 + 1]
+    scores = _gathering(many, np.zeros(len(many), np.intp), fine)
     weights = np.maximum(scores - 0.85 * scores.max(), 0)
     slant = float(np.average(fine, weights=weights))
     quarter = 90 * round(slant / 90)
@@ -182,3 +179,18 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
         MIN_SKEW, math.degrees(0.5 * band / length)
     )  # short rows cannot show a small one
     return quarter if negligible else round(slant, 2)
+
+
+def _gathering(
+    points: NDArray[np.float32], patches: NDArray[np.intp], degrees: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For each turn, how sharply the points of each patch fall into bands one unit high."""
+    radians = np.radians(degrees)
+    levels = np.stack([np.sin(radians), np.cos(radians)], axis=1).astype(np.float32) @ points.T
+    levels -= levels.min(axis=1, keepdims=True)
+    bands = int(levels.max()) + 5
+    width = bands * (int(patches.max()) + 1)
+    slots = levels.astype(np.intp) + 2 + bands * patches + width * np.arange(len(degrees))[:, None]
+    counts = np.bincount(slots.ravel(), minlength=width * len(degrees)).astype(np.int32).reshape(-1, width)
+    pairs = counts[:, 1:] + counts[:, :-1]  # two bands at a time, so that a row on a boundary counts in full
+    return np.asarray(np.square(pairs[:, 2:] - pairs[:, :-2]).sum(axis=1), np.float64)

@@ -39,9 +39,14 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
     for match in reversed(list(_DEGREES.finditer(text))):
         unit = glyphs[match.end() - 1]
         at = min(range(len(strip.runs)), key=lambda index: abs(sum(strip.runs[index]) / 2 - unit.x - 0.1 * strip.unit))
-        ring, letter = strip.extent(*strip.runs[at - 1]), strip.extent(*strip.runs[at])
+        letter = strip.extent(*strip.runs[at])
+        start = min(
+            (x0 for x0, _ in strip.runs[max(0, at - 2) : at] if x0 > strip.runs[at - 1][1] - 0.55 * letter.height),
+            default=letter.x0,
+        )
+        ring = strip.extent(int(start), int(letter.x0))
         raised = ring.y1 < letter.cy + 0.1 * letter.height and 0 < letter.x0 - ring.x1 < 0.6 * letter.height
-        if raised and 0.7 < ring.width / ring.height < 1.4:
+        if raised and ring.area and 0.65 < ring.width / ring.height < 1.5:
             sure = max(unit.confidence, 0.95) if unit.text != "F" else unit.confidence  # the doubt was about the ring
             glyphs = [
                 *glyphs[: match.start()],
@@ -53,7 +58,9 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
 
 
 def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
-    """A code with an O wherever its marks show that one was read as a zero or in the wrong case."""
+    """A code with an O, or a number with a zero, where the one was read as the other."""
+    if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
+        return text.replace("o", "0")
     if not (code := re.match(r"[A-Z01ol]{1,5}?(?=-\d\d)|[A-Z0]{1,3}(?=\d{3})", text)):
         return text
     marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
@@ -77,22 +84,24 @@ def _letter(character: str, mark: Box, figure_width: float, figure_height: float
     return "I" if character == "l" else character
 
 
-def ones_like_i(text: str, strip: Strip, x0: int, x1: int) -> dict[int, bool]:
-    """For each "1" in a word, whether it lacks the flag that sets the figure apart from a capital I."""
+def letter_like(text: str, strip: Strip, x0: int, x1: int) -> dict[int, bool]:
+    """For each 1 and 0 in a word, whether it lacks what sets it apart from I and O: a flag, or a dot or slash."""
     runs = [run for run in strip.runs if x0 <= run[0] < x1]
     found = {}
     for index, (character, run) in enumerate(zip(text, runs, strict=False)):
         box = strip.extent(*run)
         if box.width > box.height:  # two characters touch, so the rest are out of step
             break
-        if character == "1" and box.width < 0.65 * box.height and box.height > 0.6 * strip.unit and box.height > 11:
-            dark = 255.0 - strip.image[int(box.y0) : int(box.y1), max(0, run[0] - 1) : run[1] + 1]
-            rows, columns = len(dark), np.arange(dark.shape[1])
-            top, stem = (
-                np.average(columns, weights=part.sum(axis=0) + 1e-6)
-                for part in (dark[: rows * 3 // 10], dark[rows // 2 : rows * 4 // 5])
-            )
-            found[index] = bool(abs(stem - top) < 0.02 * rows)
+        if character not in "01" or box.height < max(12, 0.6 * strip.unit):
+            continue
+        dark = 255.0 - strip.image[int(box.y0) : int(box.y1), max(0, run[0] - 1) : run[1] + 1]
+        rows, columns = dark.shape
+        if character == "0":
+            found[index] = bool(dark[rows * 2 // 5 : rows * 3 // 5, columns // 2].max() < 70)
+        elif box.width < 0.75 * box.height:
+            parts = dark[: rows * 3 // 10], dark[rows // 2 : rows * 4 // 5]
+            top, stem = (np.average(np.arange(columns), weights=part.sum(axis=0) + 1e-6) for part in parts)
+            found[index] = bool(abs(stem - top) < 0.025 * rows)
     return found
 
 

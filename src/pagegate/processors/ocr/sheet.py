@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.artwork import Ground, find_light_rules, find_rules, on_white, survey_ground
+from pagegate.processors.ocr.artwork import Ground, find_light_rules, find_rules, inverted, survey_ground
 from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.raster import DPI, GOOD_EM, Raster, flatten
@@ -114,12 +114,13 @@ def _read_paper(sheet: Sheet, ground: Ground) -> None:
     if ground.dark is not None:
         flat[ground.dark.view(np.bool_)] = 255
     for panel in sorted(ground.panels, key=lambda box: -box.area):
-        flat[window_of(panel.padded(em / 6))] = 255
-        flat[window_of(panel)] = on_white(gray[window_of(panel)], em)
+        if (marks := inverted(gray[window_of(panel)], em)) is not None:
+            flat[window_of(panel.padded(em / 8))] = 255
+            flat[window_of(panel)] = marks
     sheet.rules = find_rules(flat, em)
     for rule in sheet.rules:
         flat[window_of(rule.padded(1))] = 255
     sheet.rules += find_light_rules(gray, sheet.shapes, em)
-    marks = find_lines(flat, em)
-    sheet.strips, sheet.paper = marks.strips, flat
-    sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in marks.drawings]
+    found = find_lines(flat, em)
+    sheet.strips, sheet.paper = found.strips, flat
+    sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in found.drawings]

@@ -7,12 +7,13 @@ import numpy as np
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.lines import Strip, find_upward_lines
-from pagegate.processors.ocr.pieces import SPACE, SURE, Line, Piece
+from pagegate.processors.ocr.pieces import SURE, Line, Piece
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import IN_PICTURE, SUSPECT, suspect
 from pagegate.processors.ocr.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.sheet import detect, window_of
+from pagegate.processors.ocr.spaces import SPACE
 from pagegate.schemas.geometry import Box
 
 NOISE = 0.45

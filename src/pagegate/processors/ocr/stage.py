@@ -8,10 +8,11 @@ from pagegate.processors.contract import Context
 from pagegate.processors.ocr import native, sift
 from pagegate.processors.ocr.critical import check_tokens
 from pagegate.processors.ocr.engine import LATIN
-from pagegate.processors.ocr.pieces import GULF, Line, Piece
+from pagegate.processors.ocr.pieces import Line, Piece
 from pagegate.processors.ocr.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_scripts
+from pagegate.processors.ocr.spaces import GULF
 from pagegate.processors.ocr.typography import Setting, measure
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import CriticalToken, Decision, OcrRegion, PageType
@@ -65,7 +66,7 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
         )
     elif sift.has_lost_text(lines):
         tried = ", ".join([LATIN, *readers.languages])
-        message = f"Some text could not be read as {tried}. Name its language, as in: pagegate parse --lang uk"
+        message = f"Some text could not be read as {tried}. Name its language with --lang, or leave that out to have Korean and Russian detected"
         _quarantine(page, ReasonCode.UNSUPPORTED_SCRIPT, f"{message}. If the scan is poor, ask for a better one.")
     for region in regions:
         sift.keep_text(region, readers)

@@ -54,5 +54,8 @@ def _legibility(sheet: Sheet, reader: Recognizer, *, flipped: bool) -> float:
         sample.append(start.flipped() if flipped else start)
     lines = read_strips(reader, sample)
     # The better half, since a page may hold two scripts or a formula.
-    scores = sorted((line.legibility * min(1, len(line.strip.runs) / 3) for line in lines), reverse=True)
+    scores = sorted(
+        (line.legibility * min(1, len(line.text) / 4, line.strip.box.width / line.strip.height / 2) for line in lines),
+        reverse=True,
+    )
     return mean(scores[: (len(scores) + 1) // 2]) if scores else 0.0

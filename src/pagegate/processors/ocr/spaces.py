@@ -1,0 +1,140 @@
+"""Where a line's spaces are: an engine says between which letters, and the ink says where. Lengths are in units."""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+from statistics import median
+
+from pagegate.processors.ocr.engine import Glyph
+
+SPACE, GULF = 0.2, 0.8
+"""A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
+GLYPH_REACH = 0.62
+"""Ink further than this from the centre of every glyph was not read."""
+STRAY_BOX = 2.2
+"""How far off the box of a word can be, from an engine that does not locate glyphs."""
+
+Cut = tuple[int, int, int]
+"""The index of the letter after a space, and the columns where the space begins and ends."""
+_Gap = tuple[int, int]
+_CLOSE_PAIR = re.compile(r"[A-Z\d-][\d-]|[\d-][A-Z]")
+_SYLLABLES = re.compile("[가-힣]+")
+
+
+def find_spaces(
+    letters: list[Glyph], breaks: list[int], runs: list[_Gap], unit: float, exact: bool
+) -> tuple[list[Glyph], list[Cut]]:
+    """`breaks` are the letters that the engine read a space before. Unless their places are `exact`, letters move."""
+    gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
+    if exact or not letters:
+        cuts = _spaces_read(letters, breaks, gaps, unit)
+    else:
+        cuts = _aligned(letters, breaks, gaps, (runs[0][0], runs[-1][1]), unit)
+        edges = [(0, 0, runs[0][0]), *cuts, (len(letters), runs[-1][1], 0)]
+        letters = [glyph for (i, _, x0), (j, x1, _) in pairwise(edges) for glyph in _spread(letters[i:j], x0, x1, unit)]
+    return letters, sorted(cuts + _spaces_missed(letters, cuts, gaps, unit, exact))
+
+
+def text_width(text: str) -> float:
+    """Roughly, in ems: a syllable is square, a letter about half as wide, and a stop half of that."""
+    return sum(
+        1.0 if letter > "\u3000" else 0.3 if letter in ".,:;!'|()[]ilI" else 0.7 if letter.isupper() else 0.56
+        for letter in text
+    )
+
+
+def _spread(word: list[Glyph], x0: int, x1: int, unit: float) -> list[Glyph]:
+    """A word's letters over its ink, unless that is so much wider that the engine has skipped some of it."""
+    widths = [text_width(glyph.text) for glyph in word]
+    if x1 - x0 > (1.4 * sum(widths) + 1) * unit:
+        return word
+    scale = (x1 - x0) / sum(widths)
+    return [
+        glyph._replace(x=x0 + (end - width / 2) * scale)
+        for glyph, width, end in zip(word, widths, accumulate(widths), strict=True)
+    ]
+
+
+def _aligned(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], ends: _Gap, unit: float) -> list[Cut]:
+    """The gaps that best give each word its width. A space with no gap to match it is dropped."""
+    text = "".join(glyph.text for glyph in letters)
+    before = [0.0, *accumulate(map(text_width, text))]
+    usual = median(sorted((x1 - x0 for x0, x1 in gaps), reverse=True)[: len(breaks)] or [unit])
+    usual = min(max(usual, 1.3 * SPACE * unit), 0.5 * unit)
+    words = [letters[i:j] for i, j in pairwise([0, *breaks, len(letters)])]
+    ems = [
+        (word[-1].x - word[0].x) / text_width("".join(g.text for g in word[1:]))
+        for word in words
+        if len(word) > 2 and word[-2].text.isalpha() and word[0].confidence > 0.8
+    ]
+    em = min(max(median(ems), 0.7 * unit), 1.4 * unit) if ems else unit
+
+    def misfit(start: Cut, end: Cut) -> float:
+        expected = (before[end[0]] - before[start[0]] - 0.1) * em
+        trusted = letters[start[0]].confidence > 0.5 and text[start[0] : end[0]].strip(".,").isalpha()
+        return min(abs(end[1] - start[2] - expected) / (unit + 0.1 * expected), 2) * (2.5 if trusted else 0.5)
+
+    # For each break, the places that it could be, each with the cheapest way to get there.
+    steps: list[list[tuple[float, list[Cut]]]] = [[(0.0, [(0, 0, ends[0])])]]
+    for index in [*breaks, len(letters)]:
+        guess = (letters[index - 1].x + letters[index].x) / 2 if index < len(letters) else ends[1]
+        near = [gap for gap in gaps if abs(gap[0] - guess) < STRAY_BOX * unit or gap[0] < guess < gap[1]]
+        places = near if index < len(letters) else [(ends[1], ends[1] + round(usual))]
+        options = []
+        for x0, x1 in places:
+            cut = index, x0, x1
+            own = 4 * max(0, 1 - (x1 - x0) / usual) + 0.2 * max(x0 - guess, guess - x1, 0) / unit
+            ways = [
+                (cost + own + misfit(path[-1], cut) + 1.7 * dropped, [*path, cut])
+                for dropped, step in enumerate([step for step in steps if step][:-4:-1])
+                for cost, path in step
+                if path[-1][2] < x0
+            ]
+            options += [min(ways)] if ways else []
+        steps.append(sorted(options)[:5])
+    return min(steps[-1])[1][1:-1] if steps[-1] else []
+
+
+def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float) -> list[Cut]:
+    """Each space that the engine read, moved to the widest gap in the ink near it."""
+    middles = [(x0 + x1) / 2 for x0, x1 in gaps]
+    slack = 0.15 * unit
+    cuts: list[Cut] = []
+    for index in breaks:
+        before, after = letters[index - 1].x, letters[index].x
+        start = max(min(before, after) - slack, cuts[-1][2] + 1 if cuts else 0)
+        near = gaps[bisect_left(middles, start) : bisect_left(middles, max(before, after) + slack)]
+        middle = round(max(start, (before + after) / 2))
+        cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
+    usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
+    # Engines like to put a space between the letters and the figures of a code.
+    return [
+        (index, x0, x1)
+        for index, x0, x1 in cuts
+        if x1 - x0 >= min(0.6 * usual, SPACE * unit)
+        or not _CLOSE_PAIR.fullmatch(letters[index - 1].text + letters[index].text)
+    ]
+
+
+def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit: float, exact: bool) -> list[Cut]:
+    """Gaps as wide as the line's spaces between two letters, and gaps beside ink that was not read."""
+    taken, split = {cut[1] for cut in read}, {cut[0] for cut in read}
+    usual = median(x1 - x0 for _, x0, x1 in read) if len(read) > 1 else GULF * unit
+    centres = [letter.x for letter in letters]
+    cuts = []
+    for x0, x1 in gaps:
+        if x1 - x0 < SPACE * unit or x0 in taken:
+            continue
+        index = bisect_left(centres, (x0 + x1) / 2)
+        before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
+        after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
+        if before and after:
+            pair = letters[index - 1].text + letters[index].text
+            wordy = (exact or _SYLLABLES.fullmatch(pair)) and pair[1].isalpha() and pair[0] not in "°([-/.'’“‘"
+            unit_follows = pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and len(read) < 2))
+            needed = 1.6 * SPACE * unit if unit_follows else min(0.9 * usual, GULF * unit) if wordy else GULF * unit
+            if index not in split and x1 - x0 >= needed:
+                cuts.append((index, x0, x1))
+        elif exact or (x1 - x0 >= 0.75 * usual and (index in split or not 0 < index < len(letters))):
+            cuts.append((index, x0, x1))
+    return cuts
