@@ -158,12 +158,8 @@ DAMAGE = {
 BY_LOSS = {"page_count", "unparsed_pages", "sentences_matched"}
 
 
-def shortfall(name, value):
-    return 1 - value if describe(name).higher else value
-
-
 def fallen(values):
-    return {name.partition(".")[0] for name, value in values.items() if shortfall(name, value) > 1e-9}
+    return {name.partition(".")[0] for name, value in values.items() if describe(name).shortfall(value) > 1e-9}
 
 
 def test_a_flawless_result_is_perfect_on_every_metric(golds):
@@ -188,7 +184,7 @@ def test_what_is_missing_counts_against_the_result_and_leaves_precision_alone(go
 def test_no_result_at_all_is_the_worst_on_all_that_can_be_measured(golds):
     scores = score(golds[0], nothing())
     measured = set(scores.counts) - {"missed_at_chunk", "missed_at_cite"}
-    assert {shortfall(name, scores.value(name)) for name in measured} == {1}
+    assert {describe(name).shortfall(scores.value(name)) for name in measured} == {1}
     assert scores.value("critical_tokens") == 0
     assert scores.value("critical_tokens_accepted") is scores.value("kendall_tau") is None
 

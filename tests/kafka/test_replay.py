@@ -2,6 +2,7 @@ import re
 import subprocess
 import uuid
 
+import commands
 import pytest
 from confluent_kafka import OFFSET_END, TopicPartition
 from pdfs import PROSE, Sheet
@@ -125,6 +126,8 @@ def test_a_shadow_replay_reports_what_would_change_and_writes_nothing(stream, de
         [each.status for _, each in ResultFolder(tmp_path / side).documents()] for side in ("baseline", "candidate")
     ]
     assert statuses == [["accepted", "accepted"], ["accepted", "quarantined"]]
+    compared = commands.pagegate("compare", tmp_path)
+    assert (compared.code, "accepted 1.000 → 0.500" in compared.output) == (1, True)
     assert (ends(stream, *topology.VERDICTS, topology.RERUN), list(stream.client.store.keys(""))) == before
 
 

@@ -76,8 +76,7 @@ def _grade(name: str, figure: Figure) -> str:
     metric = describe(name)
     if metric.scale == "amount":
         return ""
-    short = 1 - figure.value if metric.higher else figure.value
-    return next((grade for limit, grade in GRADES if short <= limit), "poor")
+    return next((grade for limit, grade in GRADES if metric.shortfall(figure.value) <= limit), "poor")
 
 
 def _axis(report: Report, name: str) -> tuple[float, float]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, product
+from math import ceil
 from typing import Any
 
 from rich import box
@@ -11,11 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from pagegate.evaluation.gates import Check
-from pagegate.evaluation.metrics.catalog import HEADLINES
-from pagegate.evaluation.report import Report, show, show_interval
+from pagegate.evaluation.metrics.catalog import HEADLINES, describe
+from pagegate.evaluation.report import SOURCE, Report, Run, show, show_interval
 from pagegate.evaluation.routing import Gap, Proposal
 
-CELL_WIDTH = 18
+CELL_WIDTH = 11
+WEAKEST = 12
 PIPED_WIDTH = 160
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -44,24 +46,39 @@ def table(title: str, left: Iterable[str], right: Iterable[str] = ()) -> Table:
 
 
 def print_headlines(report: Report) -> None:
-    """A row for each stratum and parser, in as many tables as the width demands."""
+    """A row for each stratum and parser, in as many tables as the width demands, and then what falls short."""
     out, several = console(), len(report.runs) > 1
     names = [name for name in HEADLINES if any(run.figure(each, name) for run in report.runs for each in report.strata)]
-    across = max(1, (out.width - max(map(len, report.strata)) - 10 - 12 * several) // CELL_WIDTH)
-    for start in range(0, len(names), across):
-        chosen = names[start : start + across]
-        made = table("", ["stratum", *["parser"] * several], ["docs", *(name.replace("_", " ") for name in chosen)])
-        for stratum in report.strata:
-            for run in report.runs:
-                if any(run.figure(stratum, name) for name in chosen):
-                    cells = [Text(show(name, None), style="dim") for name in chosen]
-                    for index, name in enumerate(chosen):
-                        if figure := run.figure(stratum, name):
-                            small = f" /{figure.n:,}\n{show_interval(name, figure)}"
-                            cells[index] = Text.assemble(show(name, figure.value), (small, "dim"))
-                    made.add_row(stratum, *[run.name] * several, str(run.strata[stratum].documents), *cells)
+    taken = max(map(len, report.strata)) + 10 + several * (3 + max(len(run.name) for run in report.runs))
+    tables = ceil(len(names) / max(1, (out.width - taken) // CELL_WIDTH))
+    for index in range(tables):
+        chosen = names[index * len(names) // tables : (index + 1) * len(names) // tables]
+        made = table("", ["stratum", *["parser"] * several], ["docs", *(name.replace("_", "\n") for name in chosen)])
+        for stratum, run in product(report.strata, report.runs):
+            if any(found := [run.figure(stratum, name) for name in chosen]):
+                cells = (
+                    show(name, each.value) if each else Text("n/a", style="dim")
+                    for name, each in zip(chosen, found, strict=True)
+                )
+                made.add_row(stratum, *[run.name] * several, str(run.strata[stratum].documents), *cells)
         out.print(made)
-    out.print("Each cell: the value / the sample size, over its 95% interval. --all shows every metric.")
+    _print_weakest(out, report.runs[0], names)
+    out.print("--all prints every metric with its interval and sample size.")
+
+
+def _print_weakest(out: Console, run: Run, names: list[str]) -> None:
+    """A source's figures are left out, since its strata say the same more closely."""
+    found = [
+        (describe(name).shortfall(figure.value), stratum, name, figure)
+        for stratum, name in product(run.strata, names)
+        if (figure := run.figure(stratum, name)) and not stratum.startswith(SOURCE)
+    ]
+    made = table("Furthest from perfect", ["stratum", "metric"], ["value", "95% interval", "n"])
+    for shortfall, stratum, name, figure in sorted(found, key=lambda each: -each[0])[:WEAKEST]:
+        if shortfall:
+            made.add_row(stratum, name, show(name, figure.value), show_interval(name, figure), f"{figure.n:,}")
+    if made.row_count:
+        out.print(made)
 
 
 def print_all(report: Report) -> None:

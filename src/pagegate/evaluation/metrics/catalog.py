@@ -18,6 +18,10 @@ class Metric:
     def gain(self, before: float, after: float) -> float:
         return after - before if self.higher else before - after
 
+    def shortfall(self, value: float) -> float:
+        """How far a value is from perfect. An amount has no perfect value, and gives 0."""
+        return 0.0 if self.scale == "amount" else 1 - value if self.higher else value
+
 
 VERDICT, TEXT, ORDER, TABLES, CITATION = "Verdicts", "Text", "Order", "Tables", "Citations and questions"
 CLASSES, CONFIDENCE, KEPT, COST = "Classes", "Confidence", "Kept from the baseline", "Speed and cost"
