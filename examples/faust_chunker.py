@@ -12,9 +12,11 @@ import faust
 
 import pagegate
 from pagegate.connectors.kafka.codec import codec_for
+from pagegate.connectors.store.s3 import S3Store
+from pagegate.processors.contract import BlobMissingError
 
 settings = pagegate.Settings()
-codec = codec_for(settings)
+codec, store = codec_for(settings), S3Store(settings)
 app = faust.App(
     settings.topic("faust-chunker"),
     broker=[f"kafka://{address}" for address in settings.kafka_bootstrap.split(",")],
@@ -32,7 +34,10 @@ def chunked(value: bytes, headers: dict[str, bytes]) -> bytes | None:
     event = codec.decode(value, headers)
     if isinstance(event, pagegate.DocumentWithdrawn):
         return None
-    document = event.document or pagegate.Document.model_validate_json(pagegate.download(event.canonical))
+    try:
+        document = event.document or pagegate.Document.model_validate_json(store.get(event.canonical))
+    except BlobMissingError:  # It has been purged or replaced since, and the event that says so follows.
+        return None
     return json.dumps([chunk.model_dump(mode="json") for chunk in pagegate.to_chunks(document)]).encode()
 
 

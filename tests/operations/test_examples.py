@@ -70,9 +70,7 @@ def faust_packages():
 
 def test_faust_leaves_each_documents_current_chunks_on_a_topic(site, tmp_path):
     env = site.environment | {"PYTHONPATH": os.pathsep.join([faust_packages(), os.environ.get("PYTHONPATH", "")])}
-    clients.create_topics(site.settings, {site.settings.topic("chunks"): {}})
-    consumer, records = clients.consumer(site.settings, "chunk-reader"), []
-    consumer.subscribe([site.settings.topic("chunks")])
+    consumer, records, topic = clients.consumer(site.settings, "chunk-reader"), [], site.settings.topic("chunks")
 
     def all_read():
         assert worker.poll() is None, worker.log.read_text()
@@ -81,6 +79,8 @@ def test_faust_leaves_each_documents_current_chunks_on_a_topic(site, tmp_path):
 
     command = [sys.executable, EXAMPLES / "faust_chunker.py", "worker"]
     with program(tmp_path / "log", command, env=env, cwd=tmp_path) as worker:
+        eventually(lambda: topic in consumer.list_topics(timeout=60).topics or worker.poll() is not None)
+        consumer.subscribe([topic])
         eventually(all_read)
     consumer.close()
     latest = {record.key(): record.value() for record in records}

@@ -24,6 +24,7 @@ from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 from pagegate.streams.kafka import checkup
+from pagegate.streams.kafka.lag import lag_of
 
 PASSWORD = "correct horse"
 
@@ -57,6 +58,7 @@ def kafka(folder, certificates):
     properties = {
         "listeners": ",".join(f"{name}://127.0.0.1:{port}" for name, port in ports.items()),
         "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
+        "auto.create.topics.enable": "true",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": str(folder / "broker.pem"),
         "sasl.enabled.mechanisms": "SCRAM-SHA-512",
@@ -157,6 +159,14 @@ def test_a_wrong_password_or_authority_is_named(secured, tmp_path):
         checkup.broker(settings_of(secured, kafka_ca_file=stranger))
     with pytest.raises(PagegateError, match="certificate verify failed"):
         checkup.store(settings_of(secured, s3_ca_file=stranger))
+
+
+def test_a_client_that_comes_before_setup_creates_no_topic(secured):
+    settings = settings_of(secured, topic_prefix="early")
+    admin = clients.admin(settings)
+    assert lag_of(admin, settings, "classify") == 0
+    clients.create_topics(settings, {"later": {}})
+    assert not [name for name in admin.list_topics(timeout=60).topics if name.startswith("early")]
 
 
 def test_any_librdkafka_setting_passes_through(secured, certificates):

@@ -39,6 +39,8 @@ COMMON = {
     "reconnect.backoff.max.ms": 1000,
     "socket.nagle.disable": True,
     "enable.metrics.push": False,
+    # Most brokers would otherwise create a topic that is merely asked about, without the configuration that it needs.
+    "allow.auto.create.topics": False,
     "log_level": 3,
 }
 PRODUCER = {
