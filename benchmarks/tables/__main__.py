@@ -21,11 +21,11 @@ import pymupdf
 import typer
 from rich.console import Console
 from rich.table import Table
-from samples import KINDS, Writer
 from typeset import LOOKALIKES, STYLES, html_font, html_lookalike, html_page, html_table, latex_page, to_pdf
 
 from pagegate.evaluation.grid import Cell
 from pagegate.exports.binding import bind
+from samples import KINDS, Writer
 
 SHARES = {"chromium": 0.5, "libreoffice": 0.25, "latex": 0.25}
 

@@ -5,9 +5,8 @@ from html import escape
 from pathlib import Path
 from random import Random
 
-from samples import Sample, Writer
-
 from pagegate.evaluation.grid import Cell
+from samples import Sample, Writer
 
 STYLES = ("boxed", "level", "booktabs", "borderless", "striped", "upright")
 LOOKALIKES = ("contents", "list", "form", "columns", "references", "equations", "authors", "bars", "notice", "index")
@@ -71,7 +70,8 @@ def html_lookalike(kind: str, writer: Writer) -> str:
     if kind == "columns":
         rule = random.choice(["", f"border-top:{LINE};border-bottom:{LINE};column-rule:{LINE}"])
         paragraphs = "".join(f"<p>{writer.prose(4)}</p>" for _ in range(6))
-        return f"<div style='columns:{random.randint(2, 4)};text-align:{random.choice(['left', 'justify'])};{rule}'>{paragraphs}</div>"
+        css = f"columns:{random.randint(2, 4)};text-align:{random.choice(['left', 'justify'])};{rule}"
+        return f"<div style='{css}'>{paragraphs}</div>"
     if kind == "references":
         return lines([[f"[{n + 1}]", f"{writer.prose(2)} {1990 + n}."] for n in range(8)], "2em 1fr")
     if kind == "equations":
@@ -140,7 +140,8 @@ def latex_page(name: str, sample: Sample, style: str, writer: Writer) -> str:
 def to_pdf(engine: str, pages: list[str], folder: Path) -> Path:
     source = folder / f"{engine}.{'tex' if engine == 'latex' else 'html'}"
     if engine == "latex":
-        head = r"\documentclass{article}\usepackage{booktabs,longtable}\usepackage[a4paper,margin=12mm,bottom=25mm]{geometry}"
+        head = r"\documentclass{article}\usepackage{booktabs,longtable}"
+        head += r"\usepackage[a4paper,margin=12mm,bottom=25mm]{geometry}"
         source.write_text("\n".join([head, r"\begin{document}", *pages, r"\end{document}"]), encoding="utf-8")
         commands = [["pdflatex", "-interaction=batchmode", source.name]] * 3  # A long table's widths settle by passes.
     else:

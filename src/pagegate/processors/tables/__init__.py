@@ -5,7 +5,8 @@ from itertools import groupby
 from pagegate.processors.contract import Context
 from pagegate.processors.tables.content import fill
 from pagegate.processors.tables.grid import find_structure
-from pagegate.processors.tables.phrases import read_phrases, split_leaders, to_lines
+from pagegate.processors.tables.leaders import split_leaders
+from pagegate.processors.tables.phrases import read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job

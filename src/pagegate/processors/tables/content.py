@@ -1,6 +1,7 @@
 """What each cell says, and whether it is a value or a label of values."""
 
-from pagegate.processors.tables.grid import Slot, Structure
+from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.slots import Slot
 from pagegate.processors.tables.phrases import to_lines
 from pagegate.schemas.document import CellRole
 from pagegate.schemas.page import Grid, GridCell, Word

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
-from pagegate.processors.tables.wording import CONTINUED, TOTAL, YEAR, is_figure
+from pagegate.processors.labels import CONTINUED
+from pagegate.processors.tables.wording import TOTAL, YEAR, counts_columns, is_figure
 from pagegate.processors.text import join_lines
 from pagegate.schemas.document import ElementType, Table
 from pagegate.schemas.page import Block, Grid, GridCell, PageContent
@@ -39,11 +41,11 @@ class Part:
         assert self.block.grid is not None
         return self.block.grid
 
-    @property
+    @cached_property
     def rows(self) -> list[list[GridCell]]:
         return [list(cells) for _, cells in groupby(self.grid.cells, lambda cell: cell.row)]
 
-    @property
+    @cached_property
     def bounds(self) -> Bounds:
         """Each column's left and right edge."""
         lefts = {cell.col: cell.box.x0 for cell in self.grid.cells}
@@ -173,7 +175,7 @@ def _repeated_rows(table: Table, after: Part) -> int:
         texts = [_text(cell) for cell in row if cell.lines]
         own = [_plain(text) for text in texts]
         by_ocr = any(cell.lines[0][0].source == "ocr" for cell in row if cell.lines)
-        numbers = len(texts) > 2 and own == [str(n + 1) for n in range(len(texts))] and row[0].role == "column_header"
+        numbers = counts_columns(texts) and row[0].role == "column_header"
         named = row[0].role == "column_header" or len(own) > 1
         again = any(own) and named and all(t in known or (by_ocr and _near_one(t, labels)) for t in own)
         if not (numbers or (again and row[0].row <= max((cell.row for cell in header), default=-1))):

@@ -1,4 +1,4 @@
-"""Words into phrases, which are the lines of cells, and phrases into lines across the page. Lengths are in font sizes."""
+"""Words into phrases, the lines of cells, and those into lines across the page. Lengths are in font sizes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -8,11 +8,12 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import BULLETS, CURRENCY, LEADER, is_figure
+from pagegate.processors.tables.wording import BULLETS, CURRENCY, is_figure
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
 USUAL_SPACE = 0.33
+"""Assumed on a line that has no second space to compare with."""
 SPACE = 0.42
 """An ordinary space is narrower than this, except in typewriter faces."""
 WIDEST_SPACE = 0.7
@@ -21,6 +22,7 @@ WIDEST_STRETCH = 2.0
 """Justified text stretches all the spaces of a line alike, up to this."""
 BULLET_INDENT = 3.0
 SAME_LINE = 0.35
+"""Phrases whose middles are this close are on one line."""
 
 _THOUSANDS = re.compile(r"\d{3}\b")
 
@@ -76,6 +78,10 @@ def phrases_of(lines: Iterable[Line]) -> list[Phrase]:
     return [phrase for line in lines for phrase in line.phrases]
 
 
+def white_between(lines: list[Line]) -> list[float]:
+    return [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(lines)]
+
+
 def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
     """From top to bottom."""
     groups: list[list[Phrase]] = []
@@ -87,22 +93,6 @@ def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
             groups.append([phrase])
             level, size = phrase.box.cy, phrase.size
     return [Line.of(sorted(group, key=lambda phrase: phrase.box.x0)) for group in groups]
-
-
-def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
-    """The words that say something, and the marks between cells: rows of dots, and rules that OCR read as bars."""
-    said, leaders = list[Word](), list[Word]()
-    for dotted, group in groupby(words, lambda word: not word.text.strip(".·…_-=")):
-        run = list(group)
-        if dotted and sum(word.text in ".·" for word in run) >= 4:
-            leaders += run
-        elif dotted:
-            for word in run:
-                (leaders if len(word.text) > 3 and LEADER.fullmatch(word.text) else said).append(word)
-        else:
-            for word in run:
-                (leaders if word.text == "|" and word.source == "ocr" else said).append(word)
-    return said, leaders
 
 
 def read_phrases(words: list[Word], ruling: Ruling) -> list[Phrase]:
@@ -178,6 +168,7 @@ def _justified(phrases: list[Phrase], gaps: list[float], index: int) -> bool:
     for start in (index - 1, index):
         if start >= 0 and start + 1 < len(gaps) and abs(gaps[start] - gaps[start + 1]) < 0.04:
             three = phrases[start : start + 3]
-            if len(three[1].words) == 1 and any(p.text[0].islower() and p.text.isalpha() for p in three[1:]):
+            worded = any(p.text[0].islower() and p.text.isalpha() for p in three[1:])
+            if worded and len(three[1].words) == 1 and len({phrase.text for phrase in three}) == 3:
                 return True
     return False

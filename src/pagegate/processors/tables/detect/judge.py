@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from statistics import median
 
-from pagegate.processors.tables.grid import Slot, Structure
-from pagegate.processors.tables.lookalikes import Candidate, is_lookalike
+from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.detect.lookalikes import is_lookalike
+from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.slots import Slot
 from pagegate.schemas.geometry import Box
 
 ENOUGH = 0.5
@@ -113,7 +115,7 @@ def _rows_are_level(table: Structure, share: float) -> bool:
     rows = defaultdict[int, list[Box]](list)
     for slot in table.slots:
         if slot.phrases and slot.top == slot.bottom >= table.header_rows:
-            rows[slot.top].append(Box.around(phrase.box for phrase in slot.phrases))
+            rows[slot.top].append(slot.ink)
     level = [
         any(max(ys) - min(ys) < ALIGNED * table.em for ys in zip(*((b.y0, b.cy, b.y1) for b in boxes), strict=True))
         for boxes in rows.values()

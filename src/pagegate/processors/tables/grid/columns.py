@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pagegate.processors.tables.phrases import SPACE, Line, Phrase, phrases_of
 from pagegate.processors.tables.ruling import Fence
-from pagegate.processors.tables.wording import MARKER, is_figure
+from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.geometry import Box
 
 Extents = list[tuple[float, float]]
@@ -230,6 +230,6 @@ def _without_false_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
     def is_false(column: int) -> bool:
         left, right = texts[column], texts[column + 1]
         stray = column + 1 not in headed and len(right) < len(lines) / 3 and all(text[0].islower() for text in right)
-        return stray or (bool(left) and all(map(MARKER.fullmatch, left)))
+        return stray or (bool(left) and all(map(is_mark, left)))
 
     return [edge for column, edge in enumerate(edges) if edge.fence or not is_false(column)]

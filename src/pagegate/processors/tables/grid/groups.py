@@ -1,9 +1,10 @@
 """Which columns a label in the header stands over, where no upright rules show it. Lengths are in font sizes."""
 
+import itertools
 from bisect import bisect_right
 from collections import Counter
 
-from pagegate.processors.tables.columns import Extents
+from pagegate.processors.tables.grid.columns import Extents
 from pagegate.processors.tables.phrases import Line, Phrase, phrases_of
 from pagegate.processors.tables.ruling import Fence
 
@@ -13,6 +14,8 @@ Run = tuple[int, int]
 ALIGNED = 0.35
 LEFT_OUT = 1.2
 """Leaving a column out of every group is as unlikely as a label this far off its group's centre."""
+LAST_CELL = 2.5
+"""The last column's cells may reach this far past their text."""
 WIDEST_GROUP = 24
 """Columns."""
 
@@ -91,7 +94,7 @@ def _by_repetition(labels: list[Phrase], leaves: dict[int, str], free: set[int])
     starts = [column for column in columns if column in leaves and leaves[column] == leaves.get(columns[0])]
     if len(labels) < 2 or len(starts) != len(labels):
         return []
-    longest = max(b - a for a, b in zip(starts, starts[1:], strict=False))
+    longest = max(b - a for a, b in itertools.pairwise(starts))
     runs = [(a, b - 1) for a, b in zip(starts, [*starts[1:], columns[-1] + 1], strict=True)]
     fits = all(_reach(label, run, free) == run for label, run in zip(labels, runs, strict=True))
     return runs if fits and runs[-1][1] - runs[-1][0] < longest else []
@@ -120,7 +123,7 @@ def _misfit(label: Phrase, first: int, last: int, extents: Extents, em: float) -
     """Cells reach into the gutters on both sides by an unknown amount, so their centre is known only roughly."""
     left, right, box = extents[first][0], extents[last][1], label.box
     before = extents[first - 1][1] + em if first else left
-    after = extents[last + 1][0] - em if last + 1 < len(extents) else right
+    after = extents[last + 1][0] - em if last + 1 < len(extents) else right + LAST_CELL * em
     outside = max((min(before, left) + right) / 2 - box.cx, box.cx - (left + max(after, right)) / 2, 0.0)
     off_centre = (2 * outside + 0.3 * abs(box.cx - (left + right) / 2)) / em
     flush = min(abs(box.x0 - left), abs(box.x1 - right) + em / 5) < ALIGNED * em

@@ -3,14 +3,16 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from pagegate.processors.tables.columns import find_edges, place
-from pagegate.processors.tables.grid import Slot
+from pagegate.processors.tables.grid.columns import find_edges, place
+from pagegate.processors.tables.grid.slots import Slot
 from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of
 from pagegate.schemas.geometry import Box
 
 PROSE_WIDTH = 8.0
 """Running text is set at least this wide."""
 WIDEST_PITCH = 2.1
+MOSTLY_WRAPPED = 0.55
+"""In prose, more than this share of the lines run on into the next."""
 ROW_WHITE = 0.8
 """More white than this between two lines is more than leading."""
 
@@ -38,6 +40,10 @@ def flows(column: list[Slot]) -> bool:
     width = max((phrase.box.width for slot in column for phrase in slot.phrases if _is_wide(phrase)), default=0.0)
     cut = sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column))
     return width > 0 and cut >= 2 and cut > 0.4 * (len(column) - 1)
+
+
+def is_running_text(column: list[Phrase]) -> bool:
+    return len(_wrapped_lines(column)) > MOSTLY_WRAPPED * len(column)
 
 
 def _is_wide(phrase: Phrase) -> bool:
@@ -75,6 +81,6 @@ def _runs_past(wrapped: list[float], beside: list[Phrase], em: float) -> bool:
         return at < len(wrapped) and wrapped[at] < phrase.box.cy + 0.7 * em
 
     starts = [phrase for phrase in beside if not phrase.text[0].islower()]
-    if len(_wrapped_lines(beside)) > 0.55 * len(beside):
+    if is_running_text(beside):
         return True
     return sum(map(mid_sentence, starts)) > 0.35 * len(starts)

@@ -1,0 +1,104 @@
+"""Where a page's tables are. Rules and alignment propose areas; the grid that each one yields is then judged."""
+
+from itertools import groupby
+
+from pagegate.processors.contract import Context
+from pagegate.processors.tables.detect.alignments import alignments
+from pagegate.processors.tables.detect.bounds import with_outer_rows, with_row_labels, without_title_and_notes
+from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.detect.judge import ENOUGH, confidence
+from pagegate.processors.tables.detect.lattices import lattices
+from pagegate.processors.tables.detect.prose import page_columns
+from pagegate.processors.tables.detect.stacks import stacks
+from pagegate.processors.tables.detect.text import Text, without_running_lines
+from pagegate.processors.tables.grid import Structure, find_structure
+from pagegate.processors.tables.leaders import split_leaders
+from pagegate.processors.tables.phrases import Phrase, read_phrases, to_lines
+from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.wording import is_table_caption
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Block, PageContent, Word
+
+MOST_GUTTERS = 4
+"""How often a run of lines is split at the gutters of the page's columns."""
+CAPTION_REACH = 5.0
+"""In font sizes."""
+
+
+def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
+    """A block for each table, whose words are taken out of `page.words`. Layout calls this first."""
+    usable = [word for word in page.words if word.angle in (0, 90, 270)]
+    words, leaders = split_leaders(usable)
+    blocks = []
+    for table, sure in _Search(page, words, leaders).run():
+        taken = {id(word) for slot in table.slots for phrase in slot.phrases for word in phrase.words}
+        # Leaders are in no phrase, and a word that was cut from its leader is there only as a copy.
+        whole = {id(word) for word in words}
+        taken |= {id(word) for word in usable if id(word) not in whole and table.box.holds_centre(word.box)}
+        own = (word for word in page.words if id(word) in taken)
+        lines = [list(run) for _, run in groupby(own, lambda word: word.line)]
+        blocks.append(Block(ElementType.TABLE, table.box, lines, confidence=sure))
+        page.words = [word for word in page.words if id(word) not in taken]
+    return blocks
+
+
+class _Search:
+    """Tries the strongest evidence first. Text that a table takes is gone for the later tries."""
+
+    def __init__(self, page: PageContent, words: list[Word], leaders: list[Word]) -> None:
+        self.page, self.leaders = page, leaders
+        self.ruling = Ruling.of(page, words)
+        self.text = Text(without_running_lines(read_phrases(words, self.ruling), page.frame, self.ruling))
+        self.found: list[tuple[Structure, float]] = []
+
+    def run(self) -> list[tuple[Structure, float]]:
+        self._try_lattices()
+        for box in stacks(self.ruling, self.text):
+            # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
+            if with_row_labels(box, self.text) == box:
+                self._try(with_outer_rows(box, self.text, self.ruling, closed=True), ruled=True)
+        self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_GUTTERS)
+        return self.found
+
+    def _try_lattices(self) -> None:
+        frames = lattices(self.ruling)
+        drawn = [rule for rule in self.page.rules if rule.height > rule.width]
+        shaded = {box for box in frames if not any(map(box.padded(1).holds_centre, drawn))}
+        striped = list(stacks(self.ruling, self.text)) if shaded else []
+        for box in frames:
+            if box in shaded:  # Shading makes a lattice of only those rows that it touches.
+                box = Box.around([box, *(stack for stack in striped if stack.clipped(box).area > 0)])
+            grown = with_outer_rows(with_row_labels(box, self.text), self.text, self.ruling, closed=True)
+            intrudes = grown != box and any(other.clipped(grown).area > other.clipped(box).area for other in frames)
+            self._try(box if intrudes else grown, ruled=True)
+
+    def _try_aligned(self, phrases: list[Phrase], gutters: int) -> None:
+        for run in alignments(phrases):
+            sides = page_columns(run) if gutters else []
+            for side in sides:
+                self._try_aligned(side, gutters - 1)
+            if not sides:
+                box = Box.around(line.box for line in run)
+                self._try(with_outer_rows(box, self.text, self.ruling, closed=False), ruled=False)
+
+    def _structure(self, box: Box) -> Structure | None:
+        phrases = self.text.inside(box)
+        return find_structure(to_lines(phrases), self.ruling, box) if len(phrases) > 2 else None
+
+    def _try(self, box: Box, ruled: bool) -> None:
+        if any(table.box.clipped(box).area > 0.2 * min(box.area, table.box.area) for table, _ in self.found):
+            return
+        table = self._structure(box)
+        if table and (inner := without_title_and_notes(table)) != table.box:
+            table = self._structure(inner)
+        if table is None:
+            return
+        near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
+        captioned = any(is_table_caption(phrase.text) for phrase in near)
+        dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
+        sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted)))
+        if sure >= ENOUGH:
+            self.found.append((table, sure))
+            self.text.take(table.box)

@@ -1,0 +1,84 @@
+"""Runs of lines whose text is parted at the same places. Lengths are in font sizes."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from pagegate.processors.tables.detect.text import bridges, is_caption, is_parted
+from pagegate.processors.tables.phrases import Line, Phrase, to_lines, white_between
+from pagegate.processors.tables.wording import YEAR, is_value
+
+WIDEST_ROW_GAP = 4.5
+BLANK_LINE = 1.9
+"""Groups of rows may be parted by this much more white than the rows are."""
+STANDS_OFF = 0.8
+RECENT = 12
+"""A line is held against this many before it."""
+
+
+def alignments(phrases: list[Phrase]) -> Iterator[list[Line]]:
+    """A line of one phrase waits: it joins a run only if a parted line follows it."""
+    run, waiting = list[Line](), list[Line]()
+    for line in to_lines(phrases):
+        if run and not _follows(run, waiting, line):
+            yield from _trimmed(run)
+            run, waiting = [], []
+        if len(line.phrases) > 1 and not is_caption(line):
+            run += [*waiting, line]
+            waiting = []
+        elif run:
+            waiting.append(line)
+    yield from _trimmed(run)
+
+
+def _fullest(lines: list[Line]) -> Line:
+    return max(reversed(lines), key=lambda line: len(line.phrases))
+
+
+def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
+    em, gap = line.phrases[0].size, line.box.y0 - (waiting or run)[-1].box.y1
+    usual = max(white_between(run[-RECENT:]), default=em)
+    if gap > min(WIDEST_ROW_GAP * em, usual + BLANK_LINE * em) or is_caption(line):
+        return False
+    model = _fullest(run[-RECENT:])
+    if len(line.phrases) == 1:
+        # A section's name may run past the first column, but only for one line, and not to the table's edge.
+        extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
+        again = any(bridges(other.phrases[0], extents) for other in waiting[-1:])
+        return not bridges(line.phrases[0], extents) or (not again and line.box.width < 0.7 * model.box.width)
+    if len(run) > 2 and (waiting or gap > usual + em / 2) and _is_new_header(line, run):
+        return False
+    fewer, more = sorted((line, model), key=lambda other: len(other.phrases))
+    gaps = [(left.box.x1, right.box.x0) for left, right in pairwise(fewer.phrases)]
+    shared = sum(not any(p.box.x0 <= start and end <= p.box.x1 for p in more.phrases) for start, end in gaps)
+    return shared > len(gaps) / 2
+
+
+def _is_new_header(line: Line, run: list[Line]) -> bool:
+    """Labels where the rows before had figures, bold where they had none, or the first header's first label again."""
+    before = [phrase for other in run[-3:] for phrase in other.phrases[1:]]
+    stub, *values = line.phrases
+    worded = all(phrase.figure for phrase in before) and not any(is_value(phrase.text) for phrase in values)
+    bold = all(phrase.bold and not phrase.figure for phrase in line.phrases) and not any(p.bold for p in before)
+    again = len(values) > 1 and not stub.figure and any(stub.text == other.phrases[0].text for other in run[:2])
+    return len(before) > 1 and (worded or bold or (again and not any(YEAR.fullmatch(p.text) for p in before)))
+
+
+def _trimmed(run: list[Line]) -> Iterator[list[Line]]:
+    """The run, if it is long enough, without a first or last line that stands off and is parted otherwise."""
+    if len(run) > 2:
+        gaps = white_between(run)
+        usual = sorted(gaps)[(len(gaps) - 1) * 3 // 4]
+        top, foot = (
+            gap > usual + STANDS_OFF * line.phrases[0].size and not _same_parts(line, _fullest(others))
+            for line, gap, others in ((run[0], gaps[0], run[1:]), (run[-1], gaps[-1], run[:-1]))
+        )
+        run = run[top : len(run) - foot]
+    if sum(map(is_parted, run)) >= 2:
+        parted = [index for index, line in enumerate(run) if len(line.phrases) > 1]
+        yield run[parted[0] : parted[-1] + 1]
+
+
+def _same_parts(line: Line, model: Line) -> bool:
+    """Whether the line has one phrase over nearly each of the model's."""
+    over = [sum(phrase.box.x_overlap(other.box) > 0 for other in model.phrases) for phrase in line.phrases]
+    return len(over) >= len(model.phrases) - 1 and over.count(1) >= max(2, 0.8 * len(over))

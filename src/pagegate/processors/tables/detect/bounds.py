@@ -1,0 +1,151 @@
+"""Where a table really ends. Rules leave out some of its rows and take in its title. Lengths are in font sizes."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+
+from pagegate.processors import labels
+from pagegate.processors.tables.detect.prose import is_running_text
+from pagegate.processors.tables.detect.text import Text, bridges, is_caption, is_item
+from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.columns import Extents, find_edges, place, text_extents
+from pagegate.processors.tables.grid.slots import Slot
+from pagegate.processors.tables.phrases import SAME_LINE, Line, font_size, phrases_of, to_lines, white_between
+from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.wording import is_note, is_value
+from pagegate.schemas.geometry import Box
+
+HEADER_REACH = 12.0
+LABEL_REACH = 40.0
+OVERHANG = 3.0
+"""A row outside the rules may be this much wider than they are."""
+SLACK = 0.7
+"""A further row is at most this much further off than the rows are from each other."""
+LEADING = 0.5
+HEADLINE = 1.4
+"""Text this many times the table's size is a heading."""
+LONGEST_LABEL, LONGEST_ROW = 60, 120
+"""Characters. A cell of full width with more is a title, or at the foot a note."""
+
+
+def with_row_labels(box: Box, text: Text) -> Box:
+    """Rules often take in only the figures, and leave their labels outside on the left."""
+    lines = to_lines(text.inside(box))
+    if len(lines) < 2 or sum(line.phrases[0].figure for line in lines) < 0.6 * len(lines):
+        return box
+    em = font_size(lines)
+    beside = to_lines(text.inside(Box(box.x0 - LABEL_REACH * em, box.y0, box.x0 - 0.01, box.y1)))
+    levels = [line.box.cy for line in beside]
+    found = []
+    for line in lines:
+        at = bisect_left(levels, line.box.cy - SAME_LINE * em)
+        if at < len(beside) and levels[at] < line.box.cy + SAME_LINE * em and not beside[at].phrases[-1].figure:
+            found.append(beside[at].phrases[-1])
+    if len(found) < max(2, 0.7 * len(lines)) or is_running_text(found):
+        return box
+    return box._replace(x0=min(label.box.x0 for label in found))
+
+
+def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
+    """The box with the header and the rows that lie just outside it. `closed` says that rules bound it."""
+    lines = to_lines(text.inside(box))
+    if not lines:
+        return box
+    em = font_size(lines)
+    above = to_lines(text.across(Box(box.x0, box.y0 - HEADER_REACH * em, box.x1, box.y0 - 0.01)))[::-1]
+    below = to_lines(text.across(Box(box.x0, box.y1 + 0.01, box.x1, math.inf)))
+    pattern = _Pattern(box, lines, em)
+    if not any(pattern.may_follow(side[0], box, pattern.widest_reach) for side in (above, below) if side):
+        return box
+    edges = find_edges(lines, ruling.within(box).upright_fences(em / 2), box, em)
+    if not edges:
+        return box
+    extents = text_extents(place(lines, edges), [box.x0, *(edge.x for edge in edges), box.x1])
+    top = pattern.more_rows(above, extents, closed)
+    if top or not closed:
+        top += pattern.group_labels(above[len(top) :], top[-1].box if top else box, extents)
+    return Box.around([box, *(line.box for line in top + pattern.more_rows(below, extents, closed))])
+
+
+class _Pattern:
+    """The size and the spacing of a table, against which lines outside it are held."""
+
+    def __init__(self, box: Box, lines: list[Line], em: float) -> None:
+        self.box, self.em = box, em
+        gaps = sorted(white_between(lines))
+        self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + SLACK * em
+        only_header = len(lines) < 4 and not any(is_value(phrase.text) for phrase in phrases_of(lines))
+        self.widest_reach = max(self.reach, (OVERHANG + SLACK) * em * only_header)
+        """A header alone does not show how far apart the rows are, so the first rows under it tell."""
+
+    def may_follow(self, line: Line, last: Box, reach: float) -> bool:
+        area = self.box.padded(OVERHANG * self.em)
+        near = area.x0 < line.box.x0 and line.box.x1 < area.x1 and -line.box.y_overlap(last) < reach
+        return near and line.phrases[0].size < HEADLINE * self.em and not (is_caption(line) or is_note(line.text))
+
+    def more_rows(self, lines: list[Line], extents: Extents, closed: bool) -> list[Line]:
+        """Of lines that lead away from the table, those that make further rows."""
+        count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
+        for index, line in enumerate(lines):
+            columns, gap = _columns(line, extents), -line.box.y_overlap(last)
+            if index < 3 and line.box.y0 > last.y0 and len(columns) == len(extents):
+                reach = max(reach, min(gap + SLACK * self.em, self.widest_reach))
+            if not columns or not self.may_follow(line, last, reach):
+                break
+            wraps = gap < LEADING * self.em and (index > 0 or not closed)
+            filled = filled | columns if wraps else columns
+            in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2) and not is_item(line))
+            if in_row and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
+                count = index + 1
+            elif not wraps and index > count:
+                break
+            last = line.box
+        return lines[:count]
+
+    def group_labels(self, lines: list[Line], last: Box, extents: Extents) -> list[Line]:
+        """Of lines that lead up from the header, those that stand over the columns of values only."""
+        found = []
+        for line in lines[:3]:
+            over_values = line.phrases[-1].box.x0 > extents[0][1] and not bridges(line.phrases[0], extents)
+            if not (over_values and self.may_follow(line, last, self.reach)):
+                break
+            found.append(line)
+            last = line.box
+        return found
+
+
+def _columns(line: Line, extents: Extents) -> set[int]:
+    """The columns that the line has text in; none if any of it runs over two."""
+    found = set()
+    for phrase in line.phrases:
+        overlaps = [min(right, phrase.box.x1) - max(left, phrase.box.x0) for left, right in extents]
+        if sum(overlap > 0 for overlap in overlaps) > 1:
+            return set()
+        found.add(overlaps.index(max(overlaps)))
+    return found
+
+
+def without_title_and_notes(table: Structure) -> Box:
+    """A frame often also holds the table's title and its notes, each in a row of its own."""
+    rows = defaultdict[int, list[Slot]](list)
+    for slot in table.slots:
+        if slot.phrases:
+            rows[slot.top].append(slot)
+
+    def is_title(row: int) -> bool:
+        slot = rows[row][0]
+        over_labels = len(rows[row + 1]) >= max(2, table.columns - 1) and table.header_rows > row + 1
+        full_width = slot.last - slot.first + 1 == table.columns
+        return labels.is_caption(slot.text) or (full_width and (over_labels or len(slot.text) > LONGEST_LABEL))
+
+    def is_footer(row: int) -> bool:
+        slot = rows[row][0]
+        full_width = slot.last - slot.first + 1 == table.columns
+        return is_note(slot.text) or labels.is_caption(slot.text) or (full_width and len(slot.text) > LONGEST_ROW)
+
+    top, end = 0, table.rows
+    while table.columns > 1 and end - top > 2 and len(rows[top]) == 1 and is_title(top):
+        top += 1
+    while table.columns > 1 and end - top > 2 and len(rows[end - 1]) == 1 and is_footer(end - 1):
+        end -= 1
+    return Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])

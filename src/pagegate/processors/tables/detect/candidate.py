@@ -1,0 +1,65 @@
+"""A grid that may be a table, with the facts by which it is judged."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.slots import RULED, Slot
+from pagegate.processors.tables.wording import is_figure
+from pagegate.schemas.page import PageContent, Word
+
+_WORDED = re.compile(r"\w|[✓✔✗✘●○→]")
+
+
+@dataclass
+class Candidate:
+    table: Structure
+    page: PageContent
+    ruled: bool
+    """Rules or shading proposed it, not alignment alone."""
+    captioned: bool
+    leaders: int
+    """How many of its lines have a row of dots."""
+
+    @cached_property
+    def filled(self) -> list[Slot]:
+        """The cells with a letter or a digit."""
+        return [slot for slot in self.table.slots if any(_WORDED.search(phrase.text) for phrase in slot.phrases)]
+
+    @cached_property
+    def header(self) -> list[Slot]:
+        return [slot for slot in self.filled if slot.top < self.table.header_rows]
+
+    @cached_property
+    def columns(self) -> list[list[Slot]]:
+        return self.table.body_columns()
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for slot in self.filled for phrase in slot.phrases for word in phrase.words]
+
+    @cached_property
+    def share(self) -> float:
+        """How much of the body has text."""
+        table = self.table
+        body = (slot for slot in self.filled if slot.top >= table.header_rows)
+        places = sum(slot.bottom - slot.top + 1 for slot in body)
+        return places / max(1, (table.rows - table.header_rows) * table.columns)
+
+    @cached_property
+    def labelled(self) -> bool:
+        """Nearly every column has a heading."""
+        headed = {column for slot in self.header for column in range(slot.first, slot.last + 1)}
+        enough = len(self.header) >= min(2, self.table.columns) and len(headed) >= self.table.columns - 1
+        return enough and (self.header[0].first > 0 or not is_figure(self.header[0].text))
+
+    @property
+    def boxed(self) -> bool:
+        """Upright rules part its columns."""
+        return self.ruled and self.table.walled > RULED
+
+    @property
+    def framed(self) -> bool:
+        """Rules show its structure, and do not merely stand above and below it."""
+        return self.ruled and (self.boxed or self.table.ruled_rows > 0)

@@ -1,0 +1,83 @@
+"""A chart's gridlines and labels make a grid too. Its curves, bars and axes give it away. Lengths are in font sizes."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
+from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.ruling import is_tint
+from pagegate.processors.tables.wording import YEAR
+from pagegate.schemas.geometry import Box
+
+FEWEST_TICKS = 4
+LARGEST_ICON = 2.5
+
+_TICK = re.compile(r"[$€£]?([-−]?\d[\d,. ]{0,14})[%kKM]?[-–]?")
+
+
+def is_chart(candidate: Candidate) -> bool:
+    """A full, boxed grid under a header is a table whatever is drawn in it."""
+    table = candidate.table
+    solid = candidate.boxed and candidate.labelled and candidate.share > 0.85 and table.rows > 2 and table.walled > 0.9
+    return not solid and (_is_drawing(candidate) or _has_bars(candidate) or _has_axis(candidate))
+
+
+def _is_drawing(candidate: Candidate) -> bool:
+    """Curves pay no heed to cells; icons keep inside theirs, and a rounded frame goes around them all."""
+    table, em = candidate.table, candidate.table.em
+    marks = sum(not shape.rectangular and table.box.holds_centre(shape.box) for shape in candidate.page.shapes)
+    if candidate.share < 0.4 and marks > 2 * len(table.slots):
+        return True
+    for shape in candidate.page.shapes:
+        mark = shape.box
+        if shape.rectangular or mark.height < LARGEST_ICON * em or mark.area > 0.8 * table.box.area:
+            continue
+        across = any(mark.x0 + em < x < mark.x1 - em for x in table.xs)
+        down = any(mark.y0 + em < y < mark.y1 - em for y in table.ys)
+        if (across or down) and mark.share_in(table.box) > 0.6:
+            return True
+    return False
+
+
+def _has_bars(candidate: Candidate) -> bool:
+    """Bars are equally thick, start on one line and differ in length. So do highlights, but text fills them."""
+    box = candidate.table.box
+    families = defaultdict[tuple[str, int, int], dict[int, Box]](dict)
+    for shape in candidate.page.shapes:
+        if shape.rectangular and is_tint(shape.fill) and (bar := shape.box).share_in(box) > 0.6:
+            families["lying", round(bar.x0 / 2), round(bar.height / 2)][round(bar.width / 4)] = bar
+            families["standing", round(bar.y1 / 2), round(bar.width / 2)][round(bar.height / 4)] = bar
+    for bars in (list(family.values())[:6] for family in families.values() if len(family) >= 3):
+        inked = [sum(w.box.area for w in candidate.words if bar.holds_centre(w.box)) / (bar.area or 1) for bar in bars]
+        if inked.count(0) >= 3 or (len(bars) > 3 and median(inked) < 0.25):
+            return True
+    return False
+
+
+def _has_axis(candidate: Candidate) -> bool:
+    """Round numbers that fall by equal steps down a side, or rise so along the foot."""
+    table = candidate.table
+    if candidate.share > 0.9 and candidate.labelled and table.rows > FEWEST_TICKS:
+        return False
+    sides = [
+        [p.text for slot in candidate.filled if slot.first == column for p in slot.phrases][::-1]
+        for column in (0, table.columns - 1)
+    ]
+    foot = [
+        word.text
+        for slot in candidate.filled
+        if slot.bottom == table.rows - 1
+        for p in slot.phrases
+        for word in p.words
+    ]
+    return any(map(_are_ticks, (*sides, foot)))
+
+
+def _are_ticks(texts: list[str]) -> bool:
+    """OCR may miss some ticks, so it is enough that most steps are alike."""
+    matches = (_TICK.fullmatch(text) for text in texts if not YEAR.fullmatch(text) or text.endswith("00"))
+    values = [int(re.sub(r"\D", "", match[1])) for match in matches if match]
+    steps = [after - before for before, after in pairwise(values)]
+    step = max(set(steps), key=steps.count, default=0) if len(steps) < 40 else 0
+    return step > 1 and steps.count(step) >= max(FEWEST_TICKS - 1, 0.6 * len(steps)) and min(values) % step == 0

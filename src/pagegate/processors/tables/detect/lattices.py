@@ -1,0 +1,42 @@
+"""Areas where level and upright rules meet and make cells. Lengths are in points."""
+
+from collections import defaultdict
+
+from pagegate.processors.boxes import clusters
+from pagegate.processors.tables.ruling import Ruling
+from pagegate.schemas.geometry import Box
+
+TOUCH = 3.5
+"""Borders that are meant to meet come this close."""
+BORDER = 8.0
+"""Rules this near an area's edge are its frame."""
+NARROWEST = 50.0
+
+
+def lattices(ruling: Ruling) -> list[Box]:
+    """The smallest first, so that a table is found before a frame around it."""
+    if len(ruling.upright) < 2:
+        return []
+    rules = ruling.level + ruling.upright + _ties(ruling)
+    groups = ([rules[index] for index in group] for group in clusters(rules, TOUCH, TOUCH))
+    return sorted((Box.around(group) for group in groups if _makes_cells(group)), key=lambda box: box.area)
+
+
+def _makes_cells(rules: list[Box]) -> bool:
+    box = Box.around(rules)
+    inner = box.padded(-BORDER)
+    upright = [rule for rule in rules if rule.height >= rule.width]
+    shelves = sum(rule.width > rule.height and inner.y0 < rule.cy < inner.y1 for rule in rules)
+    if any(inner.x0 < rule.cx < inner.x1 for rule in upright):
+        return box.width > NARROWEST and (shelves > 0 or len(upright) > 2)
+    return box.width > NARROWEST and len(upright) > 1 and shelves > 2
+
+
+def _ties(ruling: Ruling) -> list[Box]:
+    """A line across upright rules that start and end together and meet no other, as where a page cuts a table."""
+    sets = defaultdict[tuple[int, int], list[Box]](list)
+    for rule in ruling.upright:
+        if rule.height > 2 * NARROWEST:
+            sets[round(rule.y0), round(rule.y1)].append(rule)
+    loose = (rules for rules in sets.values() if len(rules) > 2 and not any(map(rules[0].touches, ruling.level)))
+    return [Box(rules[0].x0, rules[0].y0, rules[-1].x1, rules[0].y0) for rules in loose]

@@ -1,0 +1,116 @@
+"""What has rows and columns and yet is no table."""
+
+import re
+from itertools import pairwise
+
+from pagegate.processors import labels
+from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.detect.charts import is_chart
+from pagegate.processors.tables.detect.prose import flows
+from pagegate.processors.tables.wording import is_figure, is_mark
+from pagegate.schemas.page import Word
+
+_INDEX_ENTRY = re.compile(r"[^\s], \d{1,3}([-–]\d+)?$")
+_PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
+_PAGE_HEADING = re.compile(r"pages?( no\.?)?|contents|стр\.?|страница|쪽|페이지|[\divx ]*", re.IGNORECASE)
+_SECTION_NUMBER = re.compile(r"([A-Z]|\d{1,2})(\.\d{1,2})*\.?")
+_TITLE = re.compile(r"[^\W\d]{2}")
+_CODE = re.compile(r"[A-Z]{1,4}-?\d{2,}\w*")
+_PROMPT = re.compile(r"[^:\d]{2,25}: ")
+_MATH_FONT = re.compile(r"math|cmmi|cmsy|cmex|cmbsy|msbm|mtmi|mtsy|[tp]x(mi|sy|ex)|symbol", re.IGNORECASE)
+_RELATION = re.compile("[=≈≡≤≥∝⇒]")
+
+
+def is_lookalike(candidate: Candidate) -> bool:
+    """Upright rules or a table's caption settle the doubts that alignment leaves."""
+    always = (is_chart, _is_notice, _is_form, _is_prose)
+    unboxed = () if candidate.boxed else (_is_contents,)
+    unmarked = () if candidate.captioned or candidate.boxed else (_is_code, _is_equation, _is_list)
+    return any(test(candidate) for test in (*always, *unboxed, *unmarked))
+
+
+def _is_prose(candidate: Candidate) -> bool:
+    """Between rules, a column of descriptions in lower case may seem to flow, but the first column does not."""
+    table = candidate.table
+    suspects = candidate.columns[:1] if table.ruled_rows else candidate.columns
+    return table.ruled_rows < table.rows / 2 and any(map(flows, suspects))
+
+
+def _is_list(candidate: Candidate) -> bool:
+    """Numbered items, notes or an index: text, and nothing beside it but marks."""
+    if candidate.framed and candidate.labelled:
+        return False
+    columns = candidate.columns
+    marks = [column for column in columns if column and all(is_mark(slot.text) for slot in column)]
+    headed = {slot.first for slot in candidate.header if not is_mark(slot.text)}
+    marks = [column for column in marks if column[0].first not in headed]
+    entries = sum(bool(_INDEX_ENTRY.search(slot.text)) and not is_figure(slot.text) for slot in candidate.filled)
+    return len(columns) - len(marks) < 2 or entries > 0.6 * len(candidate.filled)
+
+
+def _is_contents(candidate: Candidate) -> bool:
+    """Titles with page numbers, which only rise or to which dots lead."""
+    table = candidate.table
+    headings = [slot.text for slot in candidate.header if slot.last == table.columns - 1]
+    if candidate.labelled and not all(map(_PAGE_HEADING.fullmatch, headings)):
+        return False
+    found = [_PAGE_NUMBERS.fullmatch(slot.text) for slot in candidate.columns[-1]]
+    if not found or sum(map(bool, found)) < 0.7 * len(found):
+        return False
+    middle = [slot for column in candidate.columns[1:-1] for slot in column]
+    values = sum(is_figure(slot.text) and not _SECTION_NUMBER.fullmatch(slot.text) for slot in middle)
+    pages = [int(match[1]) for match in found if match and match[1].isdigit()]
+    rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
+    titles = sum(
+        bool(_TITLE.search(slot.text)) and not labels.DIVISION.fullmatch(slot.text.rstrip(".:"))
+        for slot in candidate.filled
+    )
+    if candidate.leaders > table.rows / 3:
+        return titles >= 0.5 * len(found)
+    codes = sum(bool(_CODE.fullmatch(slot.text)) for slot in candidate.filled)
+    return rising and titles >= 0.7 * len(found) and max(values, codes) <= len(found) / 4 and titles <= 1.3 * table.rows
+
+
+def _is_code(candidate: Candidate) -> bool:
+    """Fixed-pitch text is a listing, unless the whole page is typewritten and these are its figures."""
+    if _mono_share(candidate.words) < 0.7:
+        return False
+    if (
+        candidate.table.ruled_rows > 0
+        and candidate.labelled
+        and not any(s.phrases[0].words[0].mono for s in candidate.header)
+    ):
+        return False
+    figures = sum(is_figure(slot.text) for slot in candidate.filled) > len(candidate.filled) / 2
+    typewritten = _mono_share(candidate.page.words) > 0.97
+    return not (typewritten and candidate.share > 0.85 and candidate.labelled and (figures or candidate.framed))
+
+
+def _mono_share(words: list[Word]) -> float:
+    return sum(word.mono for word in words) / len(words)
+
+
+def _is_equation(candidate: Candidate) -> bool:
+    words = candidate.words
+    symbols = sum(bool(_MATH_FONT.search(word.font)) for word in words)
+    relations = sum(bool(_RELATION.search(word.text)) for word in words)
+    last = [slot.text for slot in candidate.filled if slot.first == candidate.table.columns - 1]
+    if symbols + relations > 0 and last and all(map(labels.EQUATION_NUMBER.fullmatch, last)):
+        return True
+    if candidate.framed and candidate.labelled and candidate.share > 0.7:
+        return False
+    return (relations > 0 and symbols > len(words) / 5) or (
+        relations >= candidate.table.rows / 2 and not candidate.labelled
+    )
+
+
+def _is_notice(candidate: Candidate) -> bool:
+    """A warning's frame, with a cell for its sign or its signal word."""
+    return len(candidate.filled) <= 4 and labels.is_signal(candidate.filled[0].text) and not candidate.captioned
+
+
+def _is_form(candidate: Candidate) -> bool:
+    """Prompts, each followed by its answer, under no header."""
+    boxed = candidate.boxed
+    prompts = [slot for slot in candidate.filled if slot.text[-1] == ":" or (boxed and _PROMPT.match(slot.text))]
+    return not candidate.captioned and len(prompts) >= 0.4 * len(candidate.filled) and prompts[0].top == 0

@@ -1,0 +1,133 @@
+"""Which rows are the header, and how its labels stack and span. Lengths are in font sizes."""
+
+from pagegate.processors.tables.grid.columns import Extents
+from pagegate.processors.tables.grid.groups import span_labels
+from pagegate.processors.tables.grid.rows import Row
+from pagegate.processors.tables.phrases import Line
+from pagegate.processors.tables.wording import counts_columns, is_value
+
+MOST_ROWS = 8
+"""Before they are stacked, each line of a header may count as a row."""
+FULL_RULE = 0.9
+"""A rule along this much of the table's width runs right across."""
+LEVEL_PITCH = 1.55
+"""Lines further apart than this are two levels of the header, not one label."""
+
+
+def count_header_rows(rows: list[Row], extents: Extents) -> int:
+    """Up to the first rule across, or else the first row; then each further row that goes on labelling columns."""
+    if len(rows) < 2:
+        return 0 if _is_data(rows[0]) else 1
+    table = _Rows(rows, extents)
+    if table.ruled and _closes_header(rows, table.ruled):
+        count = table.ruled[0]
+        while count > 1 and _is_section(rows[count - 1]):
+            count -= 1
+    elif _is_data(rows[0]) and not table.is_styled(rows[0]) and rows[0].phrases[0].first == 0:
+        return 0
+    else:
+        count = 1
+    while count < min(MOST_ROWS, len(rows) - 1) and table.labels_columns(count):
+        count += 1
+    return count
+
+
+class _Rows:
+    """What holds of a table's rows as a whole, against which one row stands out."""
+
+    def __init__(self, rows: list[Row], extents: Extents) -> None:
+        self.rows, self.columns = rows, len(extents)
+        across = extents[0][0], extents[-1][1]
+        self.ruled = [i for i, row in enumerate(rows) if i and row.fence and row.fence.cover(*across) > FULL_RULE]
+        """The rows that have a rule right across above them."""
+        self.bold_body = sum(map(_is_bold, rows[1:])) > len(rows[1:]) / 2
+        self.of_figures = sum(map(_is_data, rows)) > len(rows) / 3
+
+    def is_styled(self, row: Row) -> bool:
+        return _is_bold(row) and not self.bold_body
+
+    def labels_columns(self, index: int) -> bool:
+        """Whether a row under the header so far belongs to it."""
+        above, row = self.rows[index - 1 : index + 1]
+        if not row.phrases or _is_section(row):
+            return False
+        ruled_off = index in self.ruled
+        closed = ruled_off and len(self.ruled) < len(self.rows) / 2
+        no_stub = all(phrase.first for phrase in row.phrases)
+        if counts_columns([phrase.text for phrase in row.phrases]):
+            return True
+        if _is_data(row):
+            return not closed and ((no_stub and _subdivides(above, row)) or _is_scale(row, above))
+        under_short_rule = row.fence is not None and not ruled_off and (no_stub or not _has_stub(above))
+        bold_too = len(row.phrases) > 1 and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
+        over_figures = self.of_figures and (no_stub or len(row.phrases) > self.columns / 2) and not ruled_off
+        return _subdivides(above, row) or under_short_rule or bold_too or over_figures
+
+
+def _has_stub(row: Row) -> bool:
+    return any(phrase.first == 0 for phrase in row.phrases)
+
+
+def _is_section(row: Row) -> bool:
+    """A name for the rows under it, such as "Assets"."""
+    phrases = row.phrases
+    return bool(phrases) and all(phrase.last == 0 for phrase in phrases) and not phrases[0].text[0].islower()
+
+
+def _is_scale(row: Row, above: Row) -> bool:
+    """Figures that are labels: the values of a quantity that is named over them all."""
+    columns, columns_above = (len({phrase.first for phrase in each.phrases}) for each in (row, above))
+    return columns > max(2, 2 * columns_above - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
+
+
+def _closes_header(rows: list[Row], ruled: list[int]) -> bool:
+    """A rule under a first row of figures marks a header only if the other rows have none."""
+    if ruled[0] > min(MOST_ROWS, 0.75 * len(rows)):
+        return False
+    data = sum(map(_is_data, rows[: ruled[0]]))
+    if ruled[0] == 1:
+        return not data or len(ruled) < len(rows) / 2
+    return data == 0 or (data == 1 and not _is_data(rows[0]) and ruled[0] < len(rows) / 2)
+
+
+def _is_data(row: Row) -> bool:
+    values = [phrase for phrase in row.phrases if phrase.first]
+    figures = sum(is_value(phrase.text) for phrase in values)
+    return figures > 0 and figures >= len({phrase.first for phrase in values}) / 3
+
+
+def _is_bold(row: Row) -> bool:
+    phrases = row.phrases
+    return bool(phrases) and all(phrase.bold for phrase in phrases)
+
+
+def _subdivides(upper: Row, lower: Row) -> bool:
+    columns = {phrase.first for phrase in lower.phrases}
+    return any(len(columns.intersection(range(p.first, p.last + 1))) > 1 for p in upper.phrases if p.last > p.first)
+
+
+def stack_header(rows: list[Row], extents: Extents, walled: bool, em: float) -> list[Row]:
+    """The header's lines as one row for each level of labels."""
+    lines = [line for row in rows for line in row.lines]
+    if not lines:
+        return rows
+    if not walled:
+        span_labels(lines, [row.fence for row in rows[1:] if row.fence], extents, em)
+    stacked = list[Row]()
+    for row in rows:
+        if row.fence or not stacked or row.lines[0].box.cy - stacked[-1].lines[-1].box.cy > LEVEL_PITCH * em:
+            stacked.append(Row([], row.fence))
+        for line in row.lines:
+            if any(_narrows(upper, line) for upper in stacked[-1].lines):
+                stacked.append(Row([]))
+            stacked[-1].lines.append(line)
+    return stacked
+
+
+def _narrows(upper: Line, lower: Line) -> bool:
+    return any(
+        a.first <= b.first and b.last <= a.last and b.last - b.first < a.last - a.first
+        for a in upper.phrases
+        if a.last > a.first
+        for b in lower.phrases
+    )

@@ -1,0 +1,174 @@
+"""Rows and columns into cells, some of which span several. Lengths are in font sizes."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from pagegate.processors.tables.grid.columns import Edge, Extents
+from pagegate.processors.tables.grid.header import LEVEL_PITCH
+from pagegate.processors.tables.grid.rows import WIDEST_LEADING, Row
+from pagegate.processors.tables.phrases import Line, Phrase
+from pagegate.processors.tables.ruling import Fence
+from pagegate.processors.tables.wording import TOTAL
+from pagegate.schemas.geometry import Box
+
+RULED = 0.6
+"""The share of a cell's side that a rule must cover to close it."""
+MOST_NAMED = 0.7
+"""If more of the rows have a first cell, the others merely lack one."""
+OFF_LINE = 0.4
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """A cell in the making: its first and last row and column, and its text."""
+
+    top: int
+    bottom: int
+    first: int
+    last: int
+    phrases: list[Phrase] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def ink(self) -> Box:
+        return Box.around(phrase.box for phrase in self.phrases)
+
+
+Places = list[list[Slot]]
+"""For each row and column, the cell that covers it."""
+
+
+def make_slots(rows: list[Row], header_rows: int, extents: Extents, boxed: bool, em: float) -> list[Slot]:
+    places = [_row_slots(index, row, len(extents)) for index, row in enumerate(rows)]
+    for index, row in enumerate(rows):
+        if index and (row.fence or index < header_rows):
+            _merge_down(places, index, row.fence, extents, index < header_rows, boxed, em)
+    if len(extents) >= (2 if any(row.fence for row in rows[header_rows + 1 :]) else 3):
+        _span_group_names(places[header_rows:], rows[header_rows:], extents[0], em)
+    return list(dict.fromkeys(slot for row in places for slot in row))
+
+
+def widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence], boxed: bool) -> None:
+    """Text that is alone between two upright rules spans all the columns between them."""
+
+    def stands(fence: Fence | None) -> bool:
+        return fence is not None and fence.cover(line.box.y0, line.box.y1) > RULED
+
+    closed = [-1, *(index for index, edge in enumerate(edges) if stands(edge.fence)), len(edges)]
+    if len(closed) == len(edges) + 2 or not (len(closed) > 2 or (boxed and any(map(stands, upright)))):
+        return
+    for after, group in groupby(line.phrases, lambda phrase: bisect_left(closed, phrase.first)):
+        phrases = list(group)
+        first, last = closed[after - 1] + 1, closed[after]
+        if all(edge.fence for edge in edges[first:last]):
+            spans = len(phrases) == 1 or (boxed and _read_apart(phrases))
+        else:  # Rules that part only groups of columns: a label spans its group, and a lone value does not.
+            spans = (
+                len(phrases) == 1 and not phrases[0].figure and phrases[0].first > 0 and len(line.phrases) < len(edges)
+            )
+        for phrase in phrases if spans else ():
+            phrase.first, phrase.last = first, max(last, phrase.last)
+
+
+def _read_apart(phrases: list[Phrase]) -> bool:
+    """OCR may leave a wide gap within one label."""
+    worded = all(phrase.words[0].source == "ocr" and not phrase.figure for phrase in phrases)
+    return worded and all(right.box.x0 - left.box.x1 < left.size for left, right in pairwise(phrases))
+
+
+def _row_slots(index: int, row: Row, columns: int) -> list[Slot]:
+    phrases = row.phrases
+    tied = {column for phrase in phrases for column in range(phrase.first + 1, phrase.last + 1)}
+    slots: list[Slot] = []
+    for column in range(columns):
+        slots.append(slots[-1] if column in tied else Slot(index, index, column, column))
+        slots[-1].last = column
+    for phrase in phrases:
+        slots[phrase.first].phrases.append(phrase)
+    return slots
+
+
+def _merge_down(
+    places: Places, index: int, fence: Fence | None, extents: Extents, header: bool, boxed: bool, em: float
+) -> None:
+    """Joins cells to those above them where the rule between the two rows stops short, or where both are one label."""
+    if fence and fence.cover(extents[0][0], extents[-1][1]) > 0.99:
+        return
+    for lower in dict.fromkeys(places[index]):
+        upper = places[index - 1][lower.first]
+        first, last = min(upper.first, lower.first), max(upper.last, lower.last)
+        if upper.bottom == index or (fence and fence.cover(extents[first][0], extents[last][1]) > 1 - RULED):
+            continue
+        uppers, lowers = (list(dict.fromkeys(places[row][first : last + 1])) for row in (index - 1, index))
+        if not (_is_one(uppers, first, last) and _is_one(lowers, first, last)):
+            continue
+        above, below = ([phrase for slot in slots for phrase in slot.phrases] for slots in (uppers, lowers))
+        if _belong_together(above, below, header, boxed, em):
+            changed = range(upper.top if len(uppers) > 1 else index, index + 1)
+            upper.bottom, upper.first, upper.last, upper.phrases = index, first, last, above + below
+            for row in changed:
+                places[row][first : last + 1] = [upper] * (last - first + 1)
+
+
+def _is_one(slots: list[Slot], first: int, last: int) -> bool:
+    """Whether these cells fill just these columns, and are one cell or all empty."""
+    fits = slots[0].first == first and slots[-1].last == last and len({(slot.top, slot.bottom) for slot in slots}) == 1
+    return fits and (len(slots) == 1 or not any(slot.phrases for slot in slots))
+
+
+def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, boxed: bool, em: float) -> bool:
+    if not above or not below:
+        return boxed or header
+    pitch = (below[0].box.cy - above[-1].box.cy) / em
+    if header:
+        return boxed or pitch < LEVEL_PITCH
+    if above[-1].figure and below[0].figure:
+        return False
+    return pitch < 1 + WIDEST_LEADING and (boxed or below[0].text[0].islower())
+
+
+def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], em: float) -> None:
+    """A first column that names groups of rows leaves its other cells empty. Each name spans its group."""
+    members = [index for index, row in enumerate(body) if row[1].phrases and row[0].last == 0]
+    named = [i for i in members if body[i][0].phrases and (i == 0 or body[i - 1][0] is not body[i][0])]
+    if not named or len(named) > MOST_NAMED * len(members):
+        return
+    free = {i for i in members if not body[i][0].phrases and body[i][0].top == body[i][0].bottom}
+    free -= {index for index in members if TOTAL.fullmatch(body[index][1].text) and index == len(body) - 1}
+    open_above = {index for index, row in enumerate(rows) if not row.fence or row.fence.cover(*stub) < 1 - RULED}
+    # Rows before the first name may also be the rest of a group from the page before, but then names start evenly.
+    centred = any(_sits_between(body[i], em) for i in named) or 0 < named[0] - members[0] == _lead(named, len(body))
+    closed = [index for index in range(1, len(body)) if index not in open_above]
+    names_between_rules = Counter(bisect_right(closed, index) for index in named)
+    for index in named:
+        slot = body[index][0]
+        top, bottom = index, index + slot.bottom - slot.top
+        alone = bool(closed) and names_between_rules[bisect_right(closed, index)] == 1
+        while (alone or centred) and top - 1 in free and top in open_above:
+            top -= 1
+        foot = 2 * slot.ink.cy - body[top][1].ink.y0 + em / 2 if centred and not alone else float("inf")
+        while bottom + 1 in free and bottom + 1 in open_above and body[bottom + 1][1].ink.cy < foot:
+            bottom += 1
+        slot.top, slot.bottom = slot.top + top - index, slot.top + bottom - index
+        free -= set(range(top, bottom + 1))
+        for row in body[top : bottom + 1]:
+            row[0] = slot
+
+
+def _lead(named: list[int], rows: int) -> int:
+    """How many rows the first name has above it if all names are centred, working back from the table's end."""
+    half = rows - 1 - named[-1]
+    for upper, lower in reversed(list(pairwise(named))):
+        half = lower - half - 1 - upper
+    return half
+
+
+def _sits_between(row: list[Slot], em: float) -> bool:
+    """A name that is centred on an even number of rows stands between two of them."""
+    name, beside = row[0].ink, row[1].ink
+    return abs(name.cy - beside.cy) > OFF_LINE * em and abs(name.y0 - beside.y0) > OFF_LINE * em

@@ -1,0 +1,170 @@
+import math
+import random
+
+import pytest
+from grids import RULES, STOCK, draw, put, rows_of, tables_of
+from pdfs import CODES, PROSE, Sheet
+
+TOPICS = ["Safety", "Delivery and storage", "Setting up", "Daily checks", "Alarms", "Spare parts", "Disposal"]
+SMALL = [[part, count, price] for part, _, count, price in STOCK]
+
+
+def columns_of_prose(sheet):
+    for x in (390, 50, 220):
+        for y in (400, 100, 250):
+            sheet.paragraph(x, y, f"{PROSE} {CODES}", 155, 10)
+
+
+def ruled_columns_of_prose(sheet):
+    for x in (55, 225, 395):
+        sheet.paragraph(x, 115, f"{PROSE} {CODES} {PROSE}", 150, 10)
+    sheet.box(50, 100, 555, 310, stroke=(0, 0, 0)).rule(218, 100, 218, 310).rule(388, 100, 388, 310)
+
+
+def contents(sheet):
+    for n, topic in enumerate(TOPICS):
+        y = 120 + 16 * n
+        put(sheet.text(72, y, f"{n + 1}.1", 10).text(110, y, topic, 10), 500, y, str(3 + 7 * n), "right")
+
+
+def index_with_leaders(sheet):
+    for x in (72, 320):
+        for n, topic in enumerate(TOPICS):
+            y = 120 + 14 * n
+            put(sheet.text(x, y, f"{topic} {'. ' * 12}", 10), x + 200, y, str(90 - 11 * n + x // 100), "right")
+
+
+def numbered_list(sheet):
+    for n, topic in enumerate(TOPICS):
+        sheet.text(72, 120 + 16 * n, f"{n + 1}.", 10).text(100, 120 + 16 * n, topic, 10)
+
+
+def form(sheet):
+    prompts = [
+        ["Name:", "Night shift", "Date:", "4 May"],
+        ["Line:", "17", "Order:", "WO-1"],
+        ["Site:", "Yard", "Area:", "2"],
+    ]
+    draw(sheet, 72, 200, prompts, [60, 120, 60, 120], header=0)
+
+
+def framed_warning(sheet):
+    draw(sheet, 72, 200, [["!", "WARNING"], ["Hot", "Let the pump cool\nbefore you open it."]], [40, 300])
+
+
+def listing(sheet):
+    sheet.paragraph(72, 100, PROSE)
+    for n, line in enumerate(["speed    = 1200   # rpm", "pressure =   45   # kPa", "delay    =    3   # s"] * 2):
+        sheet.text(90, 160 + 12 * n, line, 10, "cour")
+
+
+def equations(sheet):
+    for n in range(4):
+        sheet.text(200, 120 + 20 * n, f"y{n}").text(230, 120 + 20 * n, "=").text(255, 120 + 20 * n, f"{n + 2} x + b")
+        sheet.text(500, 120 + 20 * n, f"({n + 1})")
+
+
+def axes(sheet):
+    for n in range(6):
+        put(sheet.rule(100, 300 - 30 * n, 460, 300 - 30 * n), 95, 303 - 30 * n, str(20 * n), "right")
+        sheet.rule(100 + 72 * n, 150, 100 + 72 * n, 300).text(90 + 72 * n, 314, str(2015 + n), 10)
+
+
+def bar_chart(sheet):
+    axes(sheet)
+    for n, value in enumerate([35, 80, 52, 95, 20]):
+        sheet.box(120 + 72 * n, 300 - 1.5 * value, 150 + 72 * n, 300, fill=(0.2, 0.4, 0.7))
+        sheet.text(128 + 72 * n, 296 - 1.5 * value, str(value), 9)
+
+
+def plot_of_many_paths(sheet):
+    axes(sheet)
+    shape = sheet.page.new_shape()
+    for n in range(3000):
+        shape.draw_line((100 + n * 0.12, 225 + 70 * math.sin(n / 90)), (101 + n * 0.12, 228 + 70 * math.sin(n / 80)))
+        shape.finish(color=(0.8, 0, 0))
+    shape.commit()
+    sheet.text(120, 170, "Inlet", 9).text(260, 170, "Outlet", 9).text(120, 290, "Day", 9).text(260, 290, "Night", 9)
+
+
+def boxes_and_arrows(sheet):
+    for n, name in enumerate(["Tank", "Pump", "Filter"]):
+        sheet.box(80 + 150 * n, 80, 180 + 150 * n, 120, stroke=(0, 0, 0)).text(110 + 150 * n, 104, name)
+        sheet.rule(180 + 150 * n, 100, 230 + 150 * n, 100)
+
+
+@pytest.mark.parametrize(
+    "lookalike",
+    [
+        *(columns_of_prose, ruled_columns_of_prose, contents, index_with_leaders, numbered_list, form, framed_warning),
+        *(listing, equations, bar_chart, plot_of_many_paths, boxes_and_arrows),
+    ],
+)
+def test_what_only_looks_like_a_table_is_none(pipeline, lookalike):
+    sheet = Sheet()
+    lookalike(sheet)
+    document = pipeline.parse(sheet, ocr="never")
+    assert document.elements
+    assert tables_of(document) == []
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize(("table_x", "prose_x"), [(320, 60), (60, 320)])
+def test_a_table_beside_a_column_of_prose_takes_none_of_it(pipeline, rules, table_x, prose_x):
+    sheet = Sheet().paragraph(prose_x, 113, f"{PROSE} {CODES} {PROSE}", 220, 10)
+    draw(sheet, table_x, 100, SMALL, [90, 55, 65], rules, pad=0.5, right=(1, 2))
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [SMALL]
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_a_warning_above_a_table_stays_out_of_it(pipeline, rules):
+    sheet = Sheet().box(300, 100, 520, 145, fill=(1, 0.9, 0.7), stroke=(0.9, 0.5, 0))
+    sheet.text(306, 116, "WARNING", 10, "hebo").text(306, 134, "Shut the supply valve first.", 10)
+    draw(sheet.paragraph(60, 112, PROSE, 200, 10), 300, 160, SMALL, [100, 55, 65], rules)
+    document = pipeline.parse(sheet)
+    assert [rows_of(table) for table in tables_of(document)] == [SMALL]
+    assert "warning" in [element.type for element in document.elements]
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("between", ["", "Second quarter", "Table 2. Second quarter"])
+def test_two_tables_with_the_same_columns_stay_two(pipeline, rules, between):
+    sheet = Sheet()
+    foot = draw(sheet, 72, 100, SMALL, [100, 70, 70], rules)
+    put(sheet, 72, foot + 30, between, font="hebo")
+    draw(sheet, 72, foot + (40 if between else 24), SMALL, [100, 70, 70], rules)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [SMALL, SMALL]
+
+
+def test_two_boxed_tables_side_by_side(pipeline):
+    sheet = Sheet()
+    for x in (60, 300):
+        draw(sheet, x, 100, SMALL, [90, 60, 70])
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [SMALL, SMALL]
+
+
+@pytest.mark.parametrize("rules", ["outer", "none"])
+def test_a_running_header_and_the_rules_of_the_page_are_not_the_tables(pipeline, rules):
+    sheet = Sheet().text(72, 50, "Pump manual", 9).text(330, 50, "14", 9).rule(60, 55, 530, 55)
+    foot = draw(sheet, 72, 72, SMALL, [120, 100, 80], rules, pad=1)
+    sheet.paragraph(72, foot + 30, PROSE).rule(60, 790, 530, 790)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [SMALL]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_jumble_of_text_and_rules_keeps_every_word_and_gives_whole_grids(pipeline, seed):
+    dice, sheet, words = random.Random(seed), Sheet(), []
+    for r in range(dice.randint(2, 14)):
+        for c in range(6):
+            x, y = 60 + 75 * c, 100 + 22 * r
+            if dice.random() < 0.75:
+                words.append(dice.choice([f"{r}{c}.5", f"Name{r}x{c}", f"part{r}x{c}"]))
+                sheet.text(x + dice.choice([4, 4, 4, 30]), y + dice.choice([14, 14, 14, 10]), words[-1], 8)
+            if dice.random() < seed % 5 / 4:
+                sheet.rule(x, y, x + 75, y)
+            if dice.random() < seed // 5 / 4:
+                sheet.rule(x, y, x, y + 22)
+    document = pipeline.parse(sheet, ocr="never")
+    text = " ".join(element.text for element in document.elements)
+    assert sorted(text.split()) == sorted(words)
+    assert all(None not in row for table in tables_of(document) for row in rows_of(table))
