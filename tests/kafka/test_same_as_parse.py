@@ -17,6 +17,9 @@ ROWS = [["Part", "Count"], ["Seal", "2"], ["Bolt", "8"]]
 def write_files(folder):
     text = Sheet().text(72, 90, "Pump service", 18, "hebo").paragraph(72, 130, PROSE)
     label = Sheet((400, 60)).text(10, 35, "Keep the drain valve closed during the test", 14).png()
+    photo = Sheet((300, 200))
+    for step in range(40):
+        photo.box(7 * step, 3 * step, 7 * step + 23.3, 200 - step, fill=(step * 37 % 100 / 100,) * 3)
     long = Sheet()
     for number in range(12):
         long.text(72, 120, f"Step {'abcdefghijkl'[number]}", 16, "hebo").paragraph(72, 160 + 9 * number, PROSE)
@@ -25,6 +28,10 @@ def write_files(folder):
         "digital": Sheet().paragraph(72, 130, CODES).table(72, 200, ROWS, [120, 80]).pdf(),
         "scanned": text.scanned(150).pdf(),
         "hybrid": Sheet().paragraph(72, 130, PROSE).picture(72, 300, 472, 360, label).pdf(),
+        "figure": Sheet()
+        .paragraph(72, 130, PROSE)
+        .picture(72, 300, 372, 500, photo.text(20, 30, "Flow rate").png(600))
+        .pdf(),
         "long": long.pdf(),
         "locked": text.pdf(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret"),
         "empty": b"",

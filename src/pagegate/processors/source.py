@@ -18,6 +18,11 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
 
 
+def forget_pictures() -> None:
+    """MuPDF draws a picture from any finer decoding that it has kept, so pixels would depend on earlier renders."""
+    mupdf.fz_empty_store()
+
+
 class SourceFile:
     def __init__(self, data: bytes, media_type: str) -> None:
         self.media_type = media_type

@@ -8,6 +8,7 @@ from pagegate.connectors.ocr import InstalledEngines
 from pagegate.processors.contract import Context, PageStage, Store
 from pagegate.processors.gate.evidence import record_ink
 from pagegate.processors.reconcile.shell import empty_document
+from pagegate.processors.source import forget_pictures
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job
 from pagegate.schemas.page import PageContent
@@ -28,6 +29,8 @@ def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_mo
 def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> None:
     stage: PageStage = getattr(import_module(f"pagegate.processors.{name}"), name)
     start = time.process_time()
+    if page.pictures or page.ocr_requests or page.trace.ocr_regions:
+        forget_pictures()  # The earlier stages ran in this process or in another, and that must make no difference.
     if name == "layout":
         record_ink(page)
     stage(page, job, context)

@@ -21,7 +21,7 @@ from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.progress import BATCH_EVENTS, Progress
 
-BATCH_SECONDS = 0.25
+BATCH_SECONDS = 1
 """How long a busy worker lets finished events wait, to share a transaction. An idle one commits at once."""
 
 
