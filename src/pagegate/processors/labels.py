@@ -7,7 +7,7 @@ RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 KOREAN_COUNT = "가나다라마바사아자차카타파하"
 
-BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—*+oㅇ]\s+|§\s+(?!\d)")
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–—−*+oㅇ]\s+|§\s+(?!\d)")
 COUNTER = re.compile(
     rf"(?:\(?(?:\d{{1,3}}|[a-zа-я{KOREAN_COUNT}]|{ROMAN})\)"
     rf"|(?:\d{{1,3}}(?:\.\d{{1,2}})*|[a-z{KOREAN_COUNT}]|{ROMAN})\."

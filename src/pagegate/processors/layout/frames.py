@@ -40,7 +40,7 @@ def find_frames(page: PageContent, tables: list[Block]) -> list[Box]:
         box
         for box in frames
         if box.width > SMALLEST[0] and box.height > SMALLEST[1] and box.area < LARGEST * page.frame.area
-        if not any(0.2 < word.box.share_in(box) < 0.7 for word in words.within(*box))
+        if not _cuts_text(box, words)
     )
     return sorted(fit, key=lambda box: box.area)
 
@@ -49,6 +49,17 @@ def frame_of(box: Box, frames: Nearby[Shape]) -> Box | None:
     """The smallest frame that holds the box."""
     holding = (frame.box for frame in frames.within(box.cx, box.cy, box.cx, box.cy) if box.share_in(frame.box) > 0.7)
     return min(holding, key=lambda frame: frame.area, default=None)
+
+
+def _cuts_text(box: Box, words: Nearby[Word]) -> bool:
+    """Its edge runs through a word or a line, as that of a stain or a highlight may."""
+    inside, outside = set[int](), set[int]()
+    for word in words.within(*box.padded(2 * FLUSH, 0)):
+        share = word.box.share_in(box)
+        if 0.2 < share < 0.7:
+            return True
+        (inside if share >= 0.7 else outside).add(word.line)
+    return not inside.isdisjoint(outside)
 
 
 def _is_rounded_box(box: Box, words: Nearby[Word]) -> bool:

@@ -63,7 +63,8 @@ def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
     for line in lines:
         box, size = line.box, line.size
         beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.2 * size, box.cy + 0.2 * size)
-        line.bulleted = any(dot.box.height < BULLET_SIZE * size for dot in beside)
+        typed = len(line.words) > 1 and tabs.is_dingbat(*line.words[:2])
+        line.bulleted = typed or any(dot.box.height < BULLET_SIZE * size for dot in beside)
 
 
 def _with_stray_marks(lines: list[Line]) -> list[Line]:

@@ -26,6 +26,7 @@ LARGEST = 1.3
 FOLIO_AT_END = re.compile(
     r"^\d{1,4}\s*[|•·]|[|•·]\s*\d{1,4}$|(?:Page|PAGE|[Сс]тр\.|Страница)\s*\d+\s*(?:of|/|из)\s*\d+$"
 )
+CHAPTER_FOLIO = re.compile(r"(?:[A-Z]|\d{1,2}) ?[-–] ?\d{1,2}")
 BARE_FOLIO = re.compile(r"^\d{1,4}\s|\s\d{1,3}$")
 IMPRINT = re.compile(r"©|copyright|rights reserved|права защищены|www\.|https?://|\s[|•·]\s", re.IGNORECASE)
 
@@ -50,9 +51,9 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
         for index, row in enumerate(_rows_from_edge(texts, frame, kind is ElementType.HEADER)[:3]):
             if row.depth > (MARGIN if index else FOLIO_MARGIN):
                 break
-            numbered = not index and _is_numbered(row, body)
+            numbered = not index and _is_numbered(row, body, kind is ElementType.FOOTER)
             for region in filter(_may_run, row.regions):
-                if labels.PAGE_NUMBER.fullmatch(region.text) and (numbered or row.depth < EDGE):
+                if _is_folio(region, kind is ElementType.FOOTER) and (numbered or row.depth < EDGE):
                     region.mark(ElementType.PAGE_NUMBER, 0.9)
                 elif numbered and len(region.lines) <= 2 and region.style.size < LARGEST * body.size:
                     region.mark(kind, 0.9)
@@ -93,13 +94,17 @@ def _may_run(region: Region) -> bool:
     )
 
 
-def _is_numbered(row: _Row, body: Style) -> bool:
+def _is_folio(region: Region, at_foot: bool) -> bool:
+    return bool(labels.PAGE_NUMBER.fullmatch(region.text) or (at_foot and CHAPTER_FOLIO.fullmatch(region.text)))
+
+
+def _is_numbered(row: _Row, body: Style, at_foot: bool) -> bool:
     """The row holds the page's number, and stands far enough from the text for that to be no figure of the text's."""
     for region in filter(_may_run, row.regions):
         text, smaller = region.text, body.larger(region.style)
         needed = 0.3 if row.depth < EDGE or smaller else CLEAR if row.depth < MARGIN or len(row.regions) == 1 else 2.0
         bare = BARE_FOLIO.search(text) and labels.is_capitals(text) and smaller
-        folio = labels.PAGE_NUMBER.fullmatch(text) or FOLIO_AT_END.search(text) or bare
+        folio = _is_folio(region, at_foot) or FOLIO_AT_END.search(text) or bare
         if folio and row.clear > needed * body.size and region.style.size < 1.7 * body.size:
             return True
     return False
@@ -115,12 +120,12 @@ def _is_header(region: Region, row: _Row, body: Style, inner: bool) -> bool:
     if not clear or labels.USUAL_HEADING.fullmatch(text) or (style.bold and labels.SECTION_NUMBER.match(text)):
         return False
     interrupts = row.next.text[:1].islower() and row.next.word_count > 12
-    if at_edge and (interrupts or len(row.regions) > 1) and not labels.FIELD.match(text):
+    if (interrupts or (at_edge and len(row.regions) > 1)) and not labels.FIELD.match(text):
         return style.size < 1.6 * body.size
     if style.larger(body) or len(region.lines) > 1:
         return False
     distinct = style.italic != body.italic or style.color != body.color or (at_edge and _reads_as_imprint(text))
-    return interrupts or (distinct and (at_edge or not style.bold))
+    return distinct and (at_edge or not style.bold)
 
 
 def _is_footer(region: Region, row: _Row, body: Style, inner: bool) -> bool:

@@ -80,7 +80,7 @@ class Line:
         self.is_field = False
         """A form's label and its value."""
         self.bulleted = False
-        """A bullet that is drawn, not typed, stands before it."""
+        """It has a bullet that its text does not show: a drawn one, or a dingbat."""
 
     @property
     def size(self) -> float:

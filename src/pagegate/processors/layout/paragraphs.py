@@ -92,6 +92,7 @@ def _neighbours(line: Line, nearby: Nearby[Line], direction: int) -> list[Line]:
         return [other for _, other in found]
     nearest = min(distance for distance, _ in found)
     row = [other for distance, other in found if distance < nearest + 0.5 * size]
+    row = [other for other in row if line.box.x_overlap(other.box) > 0] or row
     # Where text wraps round a float, the float's caption shares a row with it.
     alike = [other for other in row if other.style.same_size(line.style)]
     return alike if len(alike) == 1 and len(alike[0].words) > 2 else row

@@ -1,14 +1,19 @@
 """The kinds of line that have a wide gap in them by design: items, fields, entries of contents, formulas, code."""
 
+import re
+
 from pagegate.processors import labels
 from pagegate.processors.layout.model import Line, Nearby
-from pagegate.schemas.page import Shape
+from pagegate.schemas.page import Shape, Word
 
 TAB = 4.5
 """How far a list item's text may stand from its marker."""
 FIELD = 18.0
 """How far a form's value may stand from its label."""
 LABEL_WORDS, VALUE_WORDS = 4, 6
+ORNAMENTS = re.compile("ding|ornament", re.IGNORECASE)
+MEANINGFUL = re.compile("[\u0370-\u052f\u2070-\u22ff\u2460-\u24ff\u3400-\ud7a3¹²³†‡§]")
+"""Letters of other scripts, mathematics, and the marks of notes."""
 CLEAR = 0.75
 ROWS = 5.0
 """How far up and down other lines are asked how they are set."""
@@ -18,8 +23,16 @@ def drawn_together(left: Line, right: Line) -> bool:
     return not right.style.ocr and 0 <= right.words[0].line - left.words[-1].line <= 1
 
 
+def is_dingbat(word: Word, after: Word) -> bool:
+    """A bullet from a font of ornaments, whose glyphs report any character at all."""
+    if len(word.text) > 1 or word.font == after.font or after.box.x0 - word.box.x1 < word.size / 2:
+        return False
+    return bool(ORNAMENTS.search(word.font)) or not (word.text.isascii() or MEANINGFUL.match(word.text))
+
+
 def is_tabbed(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool:
-    if gap <= TAB and labels.is_marker(left.text) and not labels.is_marker(right.text):
+    marked = labels.is_marker(left.text) or (len(left.words) == 1 and is_dingbat(left.words[0], right.words[0]))
+    if gap <= TAB and marked and not labels.is_marker(right.text):
         return _starts_row(left, nearby)
     if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")):
         return not labels.CAPTION.match(right.text)
