@@ -129,3 +129,9 @@ def test_rules_are_whole_whichever_way_they_are_drawn(pipeline):
 def test_a_formula_sign_that_is_named_after_a_letter_is_known_by_its_shape(pipeline):
     sheet = remapped(lambda c: {"=": "¼", "+": "þ", "(": "ð", ")": "Þ"}.get(c, c), "y = (a + b) and ½ or ¼")
     assert " ".join(word.text for word in pipeline.page(sheet, "extract").words).endswith("y = (a + b) and ½ or ¼")
+
+
+def test_source_code_full_of_signs_is_not_gibberish(pipeline):
+    code = r"\def\@tempa#1{\expandafter\@gobble\string#1}%% \let\@@end\relax \ifx\@empty#2\else"
+    page = pipeline.page(Sheet().paragraph(72, 100, code, font="cour"), "extract")
+    assert (page.trace.text_health.faults, len(page.words)) == ([], 3)

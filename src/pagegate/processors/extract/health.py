@@ -17,8 +17,11 @@ NARROWEST = 0.11
 FEWEST_KINDS = 12
 """A font that sets fewer different characters on a page gives too little to judge."""
 GARBLED = re.compile(r"""[À-ÖØ-öø-ÿ]{4}|(?:[ÃÐÑ][^\x00-\x7f]){2}|([!"#$%&'*+@\\^~])(?!\1)[!#$%&*+@\\^~]""")
+PLAIN_WORD = re.compile("[a-z]{4}")
 GARBLED_SHARE = 0.35
 FULL_WIDTH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
+BIG_SIGNS = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
+"""TeX's fonts of tall brackets and their pieces."""
 BULLET = "•"
 
 
@@ -59,6 +62,8 @@ def _is_gibberish(text: str, words: list[Word]) -> bool:
         return False
     if len(FULL_WIDTH.findall(text)) > len(text) / 2:
         return sum(max(word.box.width, word.box.height) / word.size for word in words) < 0.6 * len(text)
+    if len(PLAIN_WORD.findall(text)) > len(text) / 20:  # Source code is full of signs, but has names too.
+        return False
     garbled = sum(len(word.text) for word in words if GARBLED.search(word.text))
     return garbled > GARBLED_SHARE * len(text)
 
@@ -89,6 +94,6 @@ def _without_ornaments(words: list[Word]) -> list[Word]:
         if first and leads and following and following.text[0].isalpha() and len(word.text) == 1:
             word.text = BULLET
             kept.append(word)
-        elif word.font in wordy or (per_line[word.line] > 1 and "CMEX" not in word.font) or (first and leads):
+        elif not BIG_SIGNS.search(word.font) and (word.font in wordy or per_line[word.line] > 1 or (first and leads)):
             kept.append(word)
     return kept
