@@ -13,6 +13,7 @@ import numpy as np
 from pagegate.connectors.models import PaddleModel
 from pagegate.connectors.ocr.cache import cached
 from pagegate.connectors.ocr.network import Floats, Network, Shape, line_input
+from pagegate.schemas.base import PagegateError
 
 # OpenVINO's converter reports to Intel as it is imported. OpenVINO loads without it, and nothing here converts.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
@@ -36,7 +37,7 @@ class OpenVino:
 
     def load(self, model: PaddleModel, shape: Shape) -> Network:
         def graph() -> Any:
-            published = self._core.read_model(model.weights)
+            published = self._read(model)
             published.reshape([1, 3, *shape])
             return published
 
@@ -44,12 +45,18 @@ class OpenVino:
 
     def load_lean(self, model: PaddleModel, shape: Shape, classes: Sequence[int]) -> Network | None:
         def graph() -> Any:
-            lean = _with_classes(self._core.read_model(model.weights), classes)
+            lean = _with_classes(self._read(model), classes)
             _set_shape(lean, shape)
             _quantize(lean, self._core, list(_sample_lines(shape)))
             return lean
 
         return self._compiled(f"{model.sha256} {shape} lean {hash(tuple(classes))}", graph, _EXACT)
+
+    def _read(self, model: PaddleModel) -> Any:
+        try:
+            return self._core.read_model(model.weights)
+        except RuntimeError:
+            raise PagegateError(f"{model.weights} is damaged. Delete it and run: pagegate models pull") from None
 
     def _compiled(self, key: str, graph: Callable[[], Any], config: dict[str, object]) -> Network:
         def compile_graph() -> bytes:

@@ -18,6 +18,8 @@ Indices = NDArray[np.intp]
 # Lengths are in ems.
 DOT = 0.25
 """A mark under this size both ways is a dot or an accent. It joins a line but starts none."""
+BULLET = 0.17
+"""A dot of this size may stand by itself."""
 DUST = 0.06
 """A mark with less area than a square of this side is not even a full stop."""
 DRAWING = 6.0
@@ -113,13 +115,13 @@ def find_lines(flat: Gray, em: float) -> Marks:
     dust = dot & (area < max(2, (DUST * em) ** 2))
     dots = np.flatnonzero(dot & ~dust)
     owner[dots] = _hosts(boxes[dots], rows, em, growth=1.12, lowest=0.8)
+    bullets = np.flatnonzero(dot & (owner < 0) & (np.minimum(width, height) >= BULLET * em))
+    owner[bullets] = owner.max() + 1 + np.arange(len(bullets))
     owner = _joined(boxes, owner, em)
-    owner[dust] = len(rows)  # a row of its own, which is cleared from all the others and never cut
+    owner[dust] = dustbin = owner.max() + 1  # a row of its own, which is cleared from all the others and never cut
     order = np.argsort(owner, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
-        if 0 <= (row := owner[members[0]]) < len(rows) and (
-            strip := _cut(flat, labels, owner, row, boxes[members], em)
-        ):
+        if 0 <= (row := owner[members[0]]) < dustbin and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
             marks.strips.append(strip)
     return marks
 

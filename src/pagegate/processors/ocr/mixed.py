@@ -29,11 +29,13 @@ _FOREIGN_WORD = re.compile(rf"[{_MARKS}]*[{_FOREIGN}][{_FOREIGN}{_MARKS}]*")
 _ODD_CASE = re.compile("[а-я][А-Я][а-я]{2}|[А-Я]{2}-[а-я]")
 _AFFIXED = re.compile(r"([가-힣]*)(.*?)([가-힣]*)((?<=[가-힣])[.,:;!?)]?|)")
 _HYPHENATED = re.compile(r"([^-]+-)([а-яё]{2,}\W?)")
-_TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузбг", "ABEKMHOPCTXY3aBeKMHopcTxy36r", strict=True))
+_TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузбги", "ABEKMHOPCTXY3aBeKMHopcTxy36ru", strict=True))
 """Cyrillic letters, and what the Latin engine takes them for."""
-_CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxyk]|II)+")
+_CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxykΠκΛΦΓ]|II)+")
 _ODD_CODE = re.compile(r"[^\w\s.,:;!?()«»%°/№+–—-]|^[(“\"][가-힣]$")
 _TWIN_CODE = re.compile(r"[АВЕКМНОРСТХ]{1,5}-?\d{2,}\W?")
+_PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
+"""Korean endings that never stand alone. The room beside a figure 1 can look like a space before them."""
 _GREEK = re.compile("[α-ω].?[α-ω].?[α-ω]")
 
 
@@ -48,7 +50,7 @@ def convincing(piece: Piece) -> bool:
 def evidence(pieces: list[Piece]) -> int:
     """Letters that can only be of a foreign script, in words that were read well. A syllable counts double."""
     letters = _FOREIGN_LETTER.findall("".join(piece.text for piece in pieces if convincing(piece)))
-    return sum(2 if _SYLLABLE.match(letter) else 1 for letter in letters if letter not in _TWINS)
+    return sum(2 if _SYLLABLE.match(letter) else 1 for letter in letters if letter not in _TWINS or letter in "бги")
 
 
 def has_twin(latin: str) -> bool:
@@ -58,15 +60,12 @@ def has_twin(latin: str) -> bool:
 
 def mangled(latin: Piece) -> bool:
     """Whether it very likely is: "OIIACHO" for "ОПАСНО", or Greek with the Latin engine's accents."""
-    odd = latin.confidence < CONVINCING or re.search("[a-z][A-Z]|[ABEHKOPT]II|II[ABEHKOPY]", latin.text)
-    return bool(latin.reader.locates_glyphs and _GREEK.search(latin.text)) or bool(
-        odd
-        and len(latin.text) > 3
-        and latin.text.isascii()
-        and latin.text.strip(".,:!").replace("0", "").isalpha()
-        and has_twin(latin.text)
-        and not re.search("^[A-Z]+0+$", latin.text[:-1])
-    )
+    if latin.reader.locates_glyphs and _GREEK.search(latin.text):
+        return True
+    word = latin.text.strip(".,:!")
+    if len(word) < 4 or not has_twin(word) or re.search(r"[^\w∏]|[1-9]|00", word):
+        return False
+    return latin.confidence < CONVINCING or bool(re.search("[a-z][A-Z]|[ABEHKOPT]II|II[ABEHKOPY]|[Π∏]", word))
 
 
 @dataclass
@@ -99,6 +98,9 @@ def combine(mixed: list[tuple[Line, list[Piece]]]) -> None:
         latin = [piece for piece in line.pieces if any(x0 <= (piece.x0 + piece.x1) / 2 <= x1 for x0, x1 in spans)]
         reader, zones = line.pieces[0].reader, list(_zones(latin, parts))
         line.pieces = [piece for index in range(len(zones)) for piece in _choose(zones, index, line.strip)]
+        for before, piece in pairwise(line.pieces):
+            close = piece.x0 - before.x1 < 1.7 * WORD_GAP * line.strip.unit and before.text.isascii()
+            piece.joined = piece.joined or (close and bool(_PARTICLE.fullmatch(piece.text)))
         for piece in line.pieces if evidence(parts) else ():
             foreign = piece in parts
             if _TWIN_CODE.fullmatch(piece.text):

@@ -18,8 +18,8 @@ Draw = Callable[[Transform, Box], Gray]
 
 DPI = 200
 """Ten-point type is then 28 pixels tall, the height that the recognizer reads."""
-FIRST_PIXELS, MAX_PIXELS = 6e6, 30e6
-"""The size of a first render, and of a second one for print that proved small."""
+LEAST_PIXELS, FIRST_PIXELS, MAX_PIXELS = 6e5, 6e6, 30e6
+"""The least and the greatest size of a first render, and of a second one for print that proved small."""
 SMALL_EM, GOOD_EM = 19, 28
 """Type under the first size in pixels is rendered again at the second."""
 INK = 185
@@ -28,6 +28,8 @@ GRAIN = 3
 """The median step between neighbouring pixels above which a scan is grainy."""
 SPECKS = 2e-3
 """The share of lone black pixels above which a scan is speckled."""
+UNEVEN = 20
+"""Paper whose brightness varies less than this is evenly lit."""
 MIN_LETTERS = 12
 """Fewer marks than this show neither the size of the print nor its slant."""
 MANY_LETTERS = 150
@@ -77,13 +79,16 @@ def rotation(degrees: float, size: tuple[float, float], new_size: tuple[float, f
     return centred.then(Transform(e=new_size[0] / 2, f=new_size[1] / 2))
 
 
-def render(draw: Draw, box: Box, source_dpi: float | None) -> tuple[Raster, float]:
+def render(draw: Draw, box: Box, source_dpi: float | None, *, whole_page: bool) -> tuple[Raster, float]:
     """A box of the reading frame, and the clockwise turn that would level its lines (though maybe upside down)."""
 
     def at(dpi: float, pixels: float) -> Raster:
-        return _cleaned(_drawn(draw, box, min(dpi, 72 * math.sqrt(pixels / box.area)), source_dpi))
+        raster = _cleaned(_drawn(draw, box, min(dpi, 72 * math.sqrt(pixels / box.area)), source_dpi))
+        return _evenly_lit(raster) if whole_page else raster
 
-    raster = at(DPI, FIRST_PIXELS)
+    # A picture file may state any resolution, and so seem to be a page the size of a stamp.
+    least = min(source_dpi, 72 * math.sqrt(LEAST_PIXELS / box.area)) if source_dpi and whole_page else 0
+    raster = at(max(DPI, least), FIRST_PIXELS)
     letters = _letters(raster)
     slant = _slant(letters)
     if slant is None:
@@ -140,6 +145,25 @@ def _cleaned(raster: Raster) -> Raster:
     return replace(raster, gray=gray, steps=steps)
 
 
+def _evenly_lit(raster: Raster) -> Raster:
+    """Takes away light that falls off smoothly over the page, as it does under a camera."""
+    height, width = raster.gray.shape
+    if min(height, width) < 128:
+        return raster
+    paper = cv2.resize(
+        cv2.dilate(raster.gray[::8, ::8], np.ones((7, 7), np.uint8)), (16, 16), interpolation=cv2.INTER_AREA
+    )
+    y, x = np.mgrid[-1:1:16j, -1:1:16j].reshape(2, -1)
+    terms = np.stack([x**i * y**j for i in range(4) for j in range(4 - i)], axis=1)
+    light = (terms @ np.linalg.lstsq(terms, paper.ravel().astype(np.float64))[0]).reshape(16, 16)
+    if np.ptp(light) < UNEVEN or light.min() < 60 or np.std(light - paper) > 0.06 * np.ptp(light):
+        return raster
+    light = cv2.resize(light.clip(1, 255).astype(np.uint8), (width, height), interpolation=cv2.INTER_LINEAR)
+    return replace(
+        raster, gray=np.asarray(cv2.divide(raster.gray, light, scale=255)), steps=(*raster.steps, "even light")
+    )
+
+
 def _letters(raster: Raster) -> NDArray[np.float32]:
     """The centre, width and height of each mark that could be a letter. Half the resolution shows enough."""
     if min(raster.gray.shape) < 8:
@@ -166,13 +190,13 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
     scores = _gathering(few % PATCH, patches, coarse)
     if scores.max() < MIN_ALIGNMENT * np.median(scores):
         return None
-    near = coarse[scores.argmax()] + np.linspace(-1.5, 1.5, 13)
-    scores = _gathering(few % PATCH, patches, near)
-    fine = np.average(near, weights=np.maximum(scores - 0.8 * scores.max(), 0)) + np.linspace(-0.7, 0.7, 29)
+    slant = float(coarse[scores.argmax()])
     many = centres[:: len(centres) // 4000 + 1]
-    scores = _gathering(many, np.zeros(len(many), np.intp), fine)
-    weights = np.maximum(scores - 0.85 * scores.max(), 0)
-    slant = float(np.average(fine, weights=weights))
+    columns = (many[:, 0 if abs(slant) < 45 else 1] // PATCH).astype(np.intp)
+    for reach, groups in ((1.5, columns), (0.25, np.zeros_like(columns))):
+        near = slant + np.linspace(-reach, reach, 21)
+        scores = _gathering(many, groups, near)
+        slant = float(np.average(near, weights=np.maximum(scores - 0.85 * scores.max(), 1e-9)))
     quarter = 90 * round(slant / 90)
     length = float(np.ptp(letters[:, 1 if quarter else 0]))
     negligible = abs(slant - quarter) < max(

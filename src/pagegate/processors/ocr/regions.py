@@ -49,7 +49,12 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         return source.render(page.to_display.inverse().then(to_pixels), area, text=shows_native_text(request))
 
     pictured = request.cause in ("scan", "picture")
-    raster, slant = render(draw, request.box, _source_dpi(page, request.box, source) if pictured else None)
+    raster, slant = render(
+        draw,
+        request.box,
+        _source_dpi(page, request.box, source) if pictured else None,
+        whole_page=request.cause == "scan",
+    )
     skew = (slant + 45) % 90 - 45
     if request.cause == "scan" or (request.cause == "outlines" and not page.words):
         free = readers.asked.rotate is None

@@ -87,10 +87,16 @@ def _is_present(reader: Recognizer, sample: list[Line]) -> bool:
     """Whether the engine makes words of a good part of the ink that the Latin reading left over."""
     for latin, foreign in zip(sample, read_strips(reader, [line.strip for line in sample]), strict=True):
         unit = latin.strip.unit
-        blanks = [piece for piece in latin.pieces if _unexplained(piece, latin) * unit > 0.3 * (piece.x1 - piece.x0)]
+        blanks = [
+            piece
+            for piece in latin.pieces
+            if piece.confidence < 0.6 or _unexplained(piece, latin) * unit > 0.3 * (piece.x1 - piece.x0)
+        ]
         words = [word for word in foreign.pieces if sum(map(word.overlap, blanks)) > 0.5]
         good = [word for word in words if convincing(word) or _fills_its_width(word, unit)]
-        enough = evidence(good) >= 3 or any(_fills_its_width(word, unit) for word in good)
+        enough = evidence(good) >= (1 if any(map(mangled, blanks)) else 3) or any(
+            _fills_its_width(w, unit) for w in good
+        )
         if enough and sum(word.x1 - word.x0 for word in good) > 0.4 * suspect(latin) * unit:
             return True
     return False

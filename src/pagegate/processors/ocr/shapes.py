@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Glyph
-from pagegate.processors.ocr.lines import Strip
+from pagegate.processors.ocr.lines import BULLET, Strip
 from pagegate.schemas.geometry import Box
 
 ROUND = 1.2
@@ -22,7 +22,7 @@ def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
         return None
     fill = float(np.mean(strip.image[int(box.y0) : int(box.y1), x0:x1] < 90))
     on_baseline = box.height < 0.7 * strip.height and box.y0 > 0.55 * strip.height
-    if 0.19 * size < box.width < 0.7 * size and 0.75 < box.height / box.width < 1.34 and not on_baseline:
+    if BULLET * size <= box.width < 0.7 * size and 0.75 < box.height / box.width < 1.34 and not on_baseline:
         middle = strip.image[
             round(box.cy - box.height / 4) : round(box.cy + box.height / 4),
             round(box.cx - box.width / 4) : round(box.cx + box.width / 4),

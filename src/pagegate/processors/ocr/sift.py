@@ -10,7 +10,7 @@ from pagegate.processors.ocr.lines import Strip, find_upward_lines
 from pagegate.processors.ocr.pieces import SURE, Line, Piece
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.scripts import IN_PICTURE, SUSPECT, suspect
+from pagegate.processors.ocr.scripts import GARBLED, IN_PICTURE, SUSPECT, suspect
 from pagegate.processors.ocr.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.sheet import detect, window_of
 from pagegate.processors.ocr.spaces import SPACE
@@ -53,7 +53,7 @@ def rescue(region: Region, readers: Readers) -> None:
         strip
         for box in stacks
         if box.height > 2 * em
-        for strip in find_upward_lines(sheet.paper, box.padded(0.3 * em, 3 * em), em)
+        for strip in find_upward_lines(sheet.paper, box.padded(0.3 * em, 8 * em), em)
         if len(strip.runs) > 3 and strip.box.touches(box) and strip.ink.any(axis=0).mean() > 0.65
     ]
     swollen = [
@@ -165,7 +165,7 @@ def _in_a_row(mark: Line, worded: list[Strip]) -> bool:
 
 def has_lost_text(lines: list[Line]) -> bool:
     """Whether print was left unread. Signatures, formulas and scratches do not count."""
-    lost = {line: suspect(line) if is_text(line) else _printed(line) for line in lines}
+    lost = {line: suspect(line) if line.legibility > GARBLED or _is_foreign(line) else _printed(line) for line in lines}
     if any(amount >= max(LOST_LINE, 0.5 * _length(line)) and not line.strip.pictured for line, amount in lost.items()):
         return True
     weighed = sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in lost.items())
@@ -177,6 +177,6 @@ def _length(line: Line) -> float:
 
 
 def _printed(line: Line) -> float:
-    pieces = [piece for piece in line.pieces if not piece.sure and looks_printed(line.strip, piece.x0, piece.x1)]
+    pieces = [piece for piece in line.pieces if piece.merit < SURE and looks_printed(line.strip, piece.x0, piece.x1)]
     amount = sum(piece.x1 - piece.x0 for piece in pieces) / line.strip.unit
     return amount if amount >= SUSPECT else 0.0

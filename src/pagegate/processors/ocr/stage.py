@@ -66,7 +66,7 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
         )
     elif sift.has_lost_text(lines):
         tried = ", ".join([LATIN, *readers.languages])
-        message = f"Some text could not be read as {tried}. Name its language with --lang, or leave that out to have Korean and Russian detected"
+        message = f"Some text could not be read as {tried}. Name its language with --lang"
         _quarantine(page, ReasonCode.UNSUPPORTED_SCRIPT, f"{message}. If the scan is poor, ask for a better one.")
     for region in regions:
         sift.keep_text(region, readers)

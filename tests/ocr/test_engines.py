@@ -1,0 +1,151 @@
+"""Each engine and runtime on the same model folder, and how models reach a machine."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from pdfs import CODES, PROSE, Sheet
+
+from pagegate.connectors import conda
+from pagegate.connectors.models import TESSERACT, sha256
+
+TEXT = f"{PROSE} {CODES}"
+
+
+@pytest.fixture
+def scan(tmp_path):
+    (path := tmp_path / "scan.pdf").write_bytes(Sheet((420, 160)).paragraph(40, 50, TEXT, 340).scanned().pdf())
+    return path
+
+
+def pagegate(*arguments, prelude="", **env):
+    """Runs the command. A variable that is None is unset."""
+    variables = {name: str(value) for name, value in (os.environ | env).items() if value is not None}
+    program = f"import sys\n{prelude}\nfrom pagegate.cli.app import main\nmain()"
+    return subprocess.run(
+        [sys.executable, "-c", program, *map(str, arguments)], env=variables, capture_output=True, text=True
+    )
+
+
+def parse(scan, **options):
+    """The finished process and the accepted document."""
+    out = scan.parent / "out"
+    shutil.rmtree(out, ignore_errors=True)
+    done = pagegate("parse", scan, "--out", out, "--workers", 1, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    document = json.loads((out / "accepted" / "scan.json").read_bytes())
+    assert " ".join(element["text"] for element in document["elements"]) == TEXT
+    return done, document
+
+
+@pytest.fixture
+def newcomer(tmp_path):
+    """The variables of a user with no models. Tesseract is linked in, so that it is not installed once more."""
+    (cache := tmp_path / "cache" / "pagegate").mkdir(parents=True)
+    (cache / "conda").symlink_to(conda.installed(TESSERACT).parent if conda.installed(TESSERACT) else tmp_path)
+    return {"XDG_CACHE_HOME": cache.parent, "HF_HOME": tmp_path / "hf", "PAGEGATE_MODELS": None}
+
+
+@pytest.fixture
+def hub(models):
+    """A stand-in for the hub on loopback that serves the test models while `open`, and lists what is `asked`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            _, owner, repository, *_, name = self.path.split("/")
+            found = server.open and owner == "PaddlePaddle" and (file := models / repository / name).is_file()
+            self.send_response(200 if found else 403)
+            self.send_header("Content-Length", str(file.stat().st_size if found else 0))
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.send_header("ETag", sha256(file) if found else "")
+            self.end_headers()
+            if found and self.command == "GET":
+                self.wfile.write(file.read_bytes())
+
+        do_HEAD = do_GET
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.open, server.asked, server.url = True, [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_first_scan_fetches_the_models_and_a_digital_page_does_not(scan, newcomer, hub, models):
+    (digital := scan.with_name("digital.pdf")).write_bytes(Sheet().paragraph(60, 80, PROSE).pdf())
+    assert pagegate("parse", digital, "--out", scan.parent / "first", HF_ENDPOINT=hub.url, **newcomer).returncode == 0
+    assert hub.asked == []
+
+    _, fetched = parse(scan, HF_ENDPOINT=hub.url, **newcomer)
+
+    assert fetched["revisions"]["models"] == {
+        "PP-OCRv6_small_rec": sha256(models / "PP-OCRv6_small_rec_onnx/inference.onnx")
+    }
+    # One process has just compiled its network, and the other loads it from the cache.
+    assert fetched["elements"] == parse(scan)[1]["elements"]
+
+
+def test_without_the_hub_tesseract_reads_and_says_so_in_one_line(scan, newcomer, hub):
+    hub.open = False
+    for _ in range(2):
+        hub.asked.clear()
+        done, document = parse(scan, HF_ENDPOINT=hub.url, **newcomer)
+        assert list(document["revisions"]["models"]) == ["tesseract-eng"]
+        assert len([line for line in done.stderr.splitlines() if "Tesseract" in line]) == 1
+    assert hub.asked == []
+
+
+def test_pull_fills_the_named_folder_and_list_shows_it(tmp_path, newcomer, hub):
+    done = pagegate("models", "pull", HF_ENDPOINT=hub.url, **newcomer | {"PAGEGATE_MODELS": tmp_path / "new"})
+    assert done.returncode == 0, done.stderr
+    listed = {line.split()[0]: line.split()[1] for line in done.stdout.splitlines() if line.startswith("  ")}
+    assert listed["PP-OCRv6_small_det"] == sha256(tmp_path / "new/PP-OCRv6_small_det_onnx/inference.onnx")
+    assert (listed["en"], listed["ko"], listed["ru"]) == ("PP-OCRv6_small_rec", "tesseract-kor", "tesseract-rus")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "message"),
+    [
+        (["--lang", "klingon"], {}, "two-letter codes"),
+        ([], {"PAGEGATE_MODELS": "/no/such/folder"}, "which is no folder"),
+        ([], {"PAGEGATE_OCR_RUNTIME": "cuda"}, "onnxruntime-gpu"),
+    ],
+)
+def test_a_wrong_set_up_stops_the_run_with_its_cause(scan, arguments, env, message):
+    done = pagegate("parse", scan, "--out", scan.parent / "out", *arguments, COLUMNS=200, **env)
+    assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_damaged_model_stops_the_run_and_quarantines_nothing(scan, models, tmp_path):
+    shutil.copytree(models, copy := tmp_path / "models")
+    (copy / "PP-OCRv6_small_rec_onnx/inference.onnx").write_bytes(b"half a download")
+    done = pagegate("parse", scan, "--out", tmp_path / "out", PAGEGATE_MODELS=copy)
+    assert (done.returncode, "pagegate models pull" in done.stderr) == (2, True)
+
+
+def test_onnx_runtime_reads_the_same(scan):
+    parse(scan, PAGEGATE_OCR_RUNTIME="onnxruntime")
+
+
+def test_openvino_loads_without_its_telemetry():
+    program = "import sys, pagegate.connectors.ocr.run_openvino; print([m for m in sys.modules if 'telemetry' in m])"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+
+
+def test_paddleocr_loads_the_same_folder(scan):
+    # It is installed aside and comes last on the path, because its OpenCV would overwrite ours.
+    aside = conda.cache_folder() / "test-paddleocr"
+    if not (aside / "paddleocr").exists():
+        install = ["install", "--quiet", "--no-compile", "--target", aside, "paddleocr>=3.8,<4"]
+        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    _, document = parse(scan, prelude=f"sys.path.append({str(aside)!r})", PAGEGATE_OCR_ENGINE="paddleocr")
+    assert {span["engine"] for element in document["elements"] for span in element["text_spans"]} == {"paddleocr"}

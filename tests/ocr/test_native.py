@@ -1,0 +1,74 @@
+"""Native text and OCR on one page."""
+
+import pytest
+import scans
+from pdfs import CODES, PROSE, Sheet
+
+SIZE = (420, 300)
+
+
+def words(page, source=None):
+    return " ".join(word.text for word in page.words if source in (None, word.source))
+
+
+def with_layer(shown, hidden):
+    return Sheet(SIZE).paragraph(40, 60, shown, 340).scanned().paragraph(40, 60, hidden, 340, render_mode=3)
+
+
+def test_text_in_a_picture_joins_the_native_text(pipeline):
+    picture = Sheet((360, 60)).paragraph(10, 20, CODES, 330).png()
+    page = pipeline.page(Sheet(SIZE).paragraph(40, 60, PROSE, 340).picture(30, 150, 390, 210, picture), until="ocr")
+    assert (page.page_type, words(page, "native"), words(page, "ocr")) == ("hybrid", PROSE, CODES)
+    assert page.pictures == []
+
+
+def test_a_photograph_gives_no_text_and_stays_a_picture(pipeline):
+    sheet = Sheet(SIZE).paragraph(40, 40, PROSE, 340).picture(80, 100, 332, 280, scans.saved(scans.photograph()))
+    page = pipeline.page(sheet, until="ocr")
+    assert (page.page_type, words(page), len(page.pictures), page.problems) == ("born_digital", PROSE, 1, [])
+
+
+def test_a_label_on_a_photograph_is_read(pipeline):
+    labelled = Sheet((252, 180)).picture(0, 0, 252, 180, scans.saved(scans.photograph() // 2))
+    labelled.text(60, 100, "Cooling tower", 16, "hebo", color=(1, 1, 1))
+    page = pipeline.page(Sheet(SIZE).paragraph(40, 40, PROSE, 340).picture(80, 100, 332, 280, labelled.png()), "ocr")
+    assert (words(page, "ocr"), len(page.pictures)) == ("Cooling tower", 1)
+
+
+def test_a_stamp_on_a_turned_scan_is_kept_where_it_is(pipeline):
+    sheet = Sheet(SIZE).paragraph(40, 60, PROSE, 340).scanned(turn=180).text(40, 30, "Received 4 May")
+    page = pipeline.page(sheet, until="ocr")
+    assert (words(page, "native"), words(page, "ocr")) == ("Received 4 May", PROSE)
+    x, y, *_ = page.locate(page.words[0].box).normalized
+    assert (x * SIZE[0], y * SIZE[1]) == pytest.approx((40, 21), abs=2)
+
+
+def test_an_old_ocr_layer_that_agrees_is_not_doubled(pipeline):
+    page = pipeline.page(with_layer(CODES, CODES), until="ocr")
+    assert (words(page), page.trace.decisions) == (CODES, [])
+
+
+def test_the_picture_beats_an_old_layer_and_the_loser_is_kept(pipeline):
+    page = pipeline.page(with_layer(PROSE, PROSE.replace("pump", "purnp")), until="ocr")
+    assert words(page) == PROSE
+    assert [(each.chosen, each.source, each.alternatives) for each in page.trace.decisions] == [
+        ("pump", "ocr", ["purnp"])
+    ]
+
+
+@pytest.mark.parametrize(("shown", "hidden"), [("E417", "E411"), ("80", "30")])
+def test_a_layer_that_differs_in_a_critical_token_quarantines(pipeline, shown, hidden):
+    document = pipeline.parse(with_layer(CODES, CODES.replace(shown, hidden)))
+    (clash,) = [token for token in document.pages[0].trace.critical_tokens if token.status == "clash"]
+    assert [candidate.split()[0] for candidate in clash.candidates] == [shown, hidden]
+    assert document.status == "quarantined"
+
+
+def test_healthy_native_text_wins_when_ocr_is_forced(pipeline):
+    page = pipeline.page(Sheet(SIZE).paragraph(40, 60, f"{PROSE} {CODES}", 340), until="ocr", ocr="always")
+    assert (words(page), words(page, "ocr"), page.page_type) == (f"{PROSE} {CODES}", "", "born_digital")
+
+
+def test_only_the_cropped_part_is_read(pipeline):
+    scan = Sheet(SIZE).paragraph(40, 60, PROSE, 340).paragraph(40, 220, CODES, 340).scanned()
+    assert words(pipeline.page(scan, until="ocr", crop=[0, 0.6, 1, 0.4])) == CODES
