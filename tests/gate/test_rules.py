@@ -152,7 +152,7 @@ def test_what_ocr_doubts_counts_against_the_limits_of_the_class(good):
     assert (judged(good), judged(good, max_mismatched_text=0.9)) == ({"text_mismatch"}, set())
     trace.decisions = []
     for run in trace.ink:
-        run.confidence = 0.5
+        run.confidence = None if re.search(r"\d", run.text) else 0.5
     assert (judged(good), judged(good, min_ocr_confidence=0.4)) == ({"unreadable_text"}, set())
 
 

@@ -22,13 +22,15 @@ SIGNS = re.compile(
             r"([^\W\d])\1([^\W\d])\2([^\W\d])\3([^\W\d])\4",
             # Words that cannot be said. Polish and German reach five consonants, with these clusters.
             rf"^[{CONSONANTS}]{{4,}}\W?$|(?![a-z]*(?:ch|cz|sz|rz|th|ght|ngs))[{CONSONANTS[:20]}]{{5}}",
-            r"[jqvx][bcfghjkmpqvwxz]{2}|q[b-hj-tv-z]|[bcfghjkpqvwz]x|[fgjkpvwxz]q|[аеиоуыэюя][ъьы]",
+            r"[jqvx][bcfghjkmpqvwxz]{2}|q[b-hj-tv-z]|[bcfghjkpqvwz]x|[fgjkpvwxz]q",
+            r"[аеиоуыэюяйьъ][ъьы]|^[ьы]|[бвгджзклмнпрстфхцчшщ]й(?!о)|щ[бвгджзклпрстфхцчшщ]|[аеиоуыэюя]{4}",
+            rf"(?![а-я]*(?:ст|нтр|здр|ск))[{CONSONANTS[20:]}]{{5}}",
         )
     )
 )
 LONGEST_WORD = 64
-REPEATS = 2
-"""An odd word counts this often at most, since one that keeps coming back is a name."""
+FEWEST_KINDS = 5
+"""Fewer odd words than this are names, and count once however often they come."""
 ADDRESS = re.compile(r"[/\\@_=]|\w\.\w|[{<\[].*[]>}]")
 """Links, paths, identifiers and markup follow no language."""
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
@@ -39,7 +41,8 @@ FEWEST_LONE, LONE_SHARE = 8, 0.6
 def debris(text: str) -> list[str]:
     """The words of a text that are not words."""
     odd = [(word, count) for word, count in Counter(text.split()).items() if _is_odd(word)]
-    return [word for word, count in odd for _ in range(min(count, REPEATS))] + LETTER_SPACED.findall(text)
+    names = len(odd) < FEWEST_KINDS
+    return [word for word, count in odd for _ in range(1 if names else count)] + LETTER_SPACED.findall(text)
 
 
 def is_confetti(text: str) -> bool:

@@ -1,7 +1,8 @@
 """The reading order is one chain, and moves over each page as a reader's eye does."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from pagegate.processors.gate.view import PageView, quote
@@ -14,10 +15,15 @@ FLOW = frozenset({ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_I
 """Figures, notes and warnings float, and may be read out of place."""
 PROSE_LINE = 25
 """Characters. Shorter lines are labels and values, which are rightly read across."""
+WIDE = re.compile("[\u3040-\u9fff가-힣]")
+"""Each counts as two."""
 SAME_COLUMN = 0.7
 """The share of the wider box's width that two boxes of one column have in common."""
-LINE_CROSSINGS = 6
+LINE_CROSSINGS = 5
 """Crossing a gutter after each line, this many times in a row, is reading two columns as one."""
+LOOK_BACK = 3
+"""A paragraph is held against this many before it, some of which may be in another column."""
+TURNED = 4
 LINE_SLACK, BLOCK_GAP = 3.0, 30.0
 """Points: the difference in height that is still one row, and the widest gap between a column's paragraphs."""
 
@@ -26,6 +32,8 @@ class Stretch(NamedTuple):
     box: Box
     text: str
     region: list[float]
+    resumed: bool = False
+    """The rest of a paragraph, which is read before any float that stands above it."""
 
 
 def unbroken_chain(document: Document) -> Iterator[Reason]:
@@ -56,29 +64,47 @@ def _broken(element: Element, how: str) -> Reason:
 
 def follows_columns(view: PageView, limits: Limits) -> Iterator[Reason]:
     flow = [share for share in view.shares if share.element.type in FLOW and share.element.searchable]
-    blocks = [Stretch(view.box(region), share.text, region) for share in flow for region in share.regions]
-    blocks = [block for block in blocks if len(block.text) >= PROSE_LINE]
-    lines = [
-        Stretch(view.box(span.bbox.normalized), span.text, span.bbox.normalized)
+    blocks = [
+        Stretch(view.box(region), share.text, region, resumed=bool(index) or share.element.page != view.number)
         for share in flow
-        for span in share.element.text_spans
-        if span.page == view.number and len(span.text) >= PROSE_LINE
+        for index, region in enumerate(share.regions)
+        if _is_prose(share.text)
     ]
-    if found := _crossed_lines(lines) or _crossed_blocks(blocks):
+    lines = [
+        [
+            Stretch(view.box(span.bbox.normalized), span.text, span.bbox.normalized)
+            for span in share.element.text_spans
+            if span.page == view.number and _is_prose(span.text)
+        ]
+        for share in flow
+    ]
+    if found := _crossed_lines(list(chain(*lines))) or _crossed_blocks(blocks):
         message = f"The text is read across two columns, as at {quote(found.text)}."
         yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
-    elif found := _climb(blocks) or _climb(lines):
+    elif found := next(chain(_climbs(blocks, LOOK_BACK), *(_climbs(own, 1) for own in lines)), None):
         message = f"{quote(found.text)} is read after the text that stands below it."
         yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
+
+
+def _is_prose(text: str) -> bool:
+    return len(text) >= PROSE_LINE or len(text) + len(WIDE.findall(text)) >= PROSE_LINE
 
 
 def _one_column(a: Box, b: Box) -> bool:
     return a.x_overlap(b) > SAME_COLUMN * max(a.width, b.width)
 
 
-def _climb(stretches: list[Stretch]) -> Stretch | None:
-    climbs = (b for a, b in pairwise(stretches) if b.box.y1 < a.box.y0 + LINE_SLACK and _one_column(a.box, b.box))
-    return next((each for each in climbs if each.box.width > each.box.height), None)
+def _climbs(stretches: list[Stretch], reach: int) -> Iterator[Stretch]:
+    for index, later in enumerate(stretches):
+        for earlier in stretches[max(0, index - reach) : index]:
+            above = later.box.cy < earlier.box.y0 and later.box.y1 < earlier.box.cy
+            if above and not earlier.resumed and _one_column(earlier.box, later.box) and not _is_turned(later):
+                yield later
+
+
+def _is_turned(stretch: Stretch) -> bool:
+    """Such a line may well be read from below."""
+    return stretch.box.height > TURNED * stretch.box.width
 
 
 def _crossed_lines(lines: list[Stretch]) -> Stretch | None:

@@ -17,6 +17,7 @@ FEWEST_LETTERS = 20
 """A share of a page that comes to less than a few words says nothing of the page."""
 RESPACED_SHARE = 0.5
 """Mended hyphens change a few words on a page. With this share changed, spaces were lost or letters reordered."""
+LONGEST_MENDED = 45
 OVERPRINTED_SHARE, SAME_PLACE = 0.05, 0.5
 """The share of a page that may be there twice, and the IoU at which two runs of equal text are one."""
 SAME_READING = 0.8
@@ -37,18 +38,22 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
     repeated = _letters(_tokens(share.implied for share in view.shares))
     # A repeated header may add "continued", or be read a little differently.
     lost, allowed = lost - repeated, limits.max_lost_text * view.size + min(repeated.total(), FEWEST_LETTERS)
-    respaced = sum(len(token) * count for token, count in surplus.items() if not SPACELESS.search(token))
     if gained and not lost and all(token in inked for token in surplus if len(token) > FEWEST_LETTERS):
         share = max(view.shares, key=lambda share: (_tokens([share.text]) & surplus).total())
         message = f"{gained.total():,} letters are in the result once too often, as in {quote(share.text)}."
         yield view.reason(ReasonCode.REPEATED_TEXT, message, next(iter(share.regions), None))
-    elif gained or respaced > max(RESPACED_SHARE * view.size, 5 * FEWEST_LETTERS):
+    elif gained or _is_respaced(surplus, view.size):
         run = _most_missed(view, missing)
         message = f"The page says {quote(run.text)}, and the result does not." if run else "The text is not the page's."
         yield view.reason(ReasonCode.TEXT_ALTERED, message, run.region if run else None)
     elif lost.total() > allowed and (run := _most_missed(view, missing)):
         message = f"{lost.total():,} of the page's {view.size:,} letters are in no element, such as {quote(run.text)}."
         yield view.reason(ReasonCode.TEXT_LOST, message, run.region)
+
+
+def _is_respaced(surplus: Counter[str], size: int) -> bool:
+    lengths = [len(token) for token in surplus.elements() if not SPACELESS.search(token)]
+    return sum(lengths) > max(RESPACED_SHARE * size, 5 * FEWEST_LETTERS) or max(lengths, default=0) > LONGEST_MENDED
 
 
 def _tokens(texts: Iterable[str]) -> Counter[str]:
