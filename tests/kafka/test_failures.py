@@ -225,6 +225,21 @@ def test_a_slow_page_holds_up_nothing_and_its_version_yields_to_a_newer_one(stre
     assert [sent.count(arrival.arrival_id) for arrival in others] == [2] * 4
 
 
+def test_a_purge_of_a_document_in_flight_spares_its_next_arrival(stream):
+    first = stream.submit(data := pages().pdf(), "purged")
+    eventually(
+        lambda: "purged" in [each.job.arrival.document_id for each in stream.deployment.everything("pages.layout")]
+    )
+    stream.deployment.act("withdraw", "purged", purge=True)
+    second = stream.submit(data, "purged", layout="hold")
+    stream.start("reconcile")
+    stream.start("layout")
+    assert stream.verdict(first).outcome == "withdrawn"
+
+    stream.release(second)
+    assert stream.client.store.get(stream.verdict(second).document.source.blob) == data
+
+
 def test_a_short_document_passes_a_long_one(stream):
     long, short = stream.submit(pages(80)), stream.submit(pages())
     topic = topology.STAGES["layout"].topic

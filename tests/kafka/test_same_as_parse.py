@@ -90,6 +90,13 @@ def test_up_restarts_a_stage_that_dies(stack):
     assert isinstance(stack.verdict(arrival), DocumentAccepted)
 
 
+def test_a_worker_creates_the_topics_and_the_bucket_that_are_missing(stack):
+    fresh = {"PAGEGATE_TOPIC_PREFIX": "fresh", "PAGEGATE_S3_BUCKET": "fresh", "PAGEGATE_PARTITIONS": "1"}
+    worker = stack.start("extract", **fresh)
+    worker.terminate()
+    assert worker.wait() == 0
+
+
 def test_commands_name_a_missing_or_wrong_setting(stack, tmp_path):
     (tmp_path / "a.pdf").write_bytes(b"")
     for command, env, expected in [

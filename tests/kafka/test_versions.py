@@ -56,6 +56,21 @@ def test_an_event_that_a_producer_sends_twice_is_published_once(stack, name):
     assert [each.document_id for each in stack.everything(topology.ACCEPTED)].count(name) == 1
 
 
+def test_a_bad_file_is_quarantined_once_but_a_source_that_came_late_is_read(stack, name):
+    assert isinstance(verdict(stack, b"not a PDF", name), DocumentQuarantined)
+    assert verdict(stack, b"not a PDF", name).outcome == "unchanged"
+
+    early = stack.submit(text(), name)
+    stack.verdict(early)
+    early.document_id, early.blob.key = f"late {name}", f"incoming/{name}"
+    for request, expected in ((f"{name}-1", DocumentQuarantined), (f"{name}-2", DocumentAccepted)):
+        early.arrival_id = request
+        with stack.client:
+            stack.client.announce(early)
+        assert isinstance(stack.verdict(early), expected)
+        stack.client.store.put(early.blob.key, text())
+
+
 def test_new_bytes_new_metadata_and_a_return_to_old_bytes_are_each_published(stack, name):
     first = verdict(stack, text(), name)
     assert verdict(stack, text(), name, access=["staff"]).document.metadata.access == ["staff"]

@@ -56,16 +56,17 @@ def submit(
         with client:
             writers = {arrival.arrival_id: folder.reserve(arrival) for arrival in uploads}
         unpublished = False
-        for verdict in reader.verdicts(writers, timeout):
+        for verdict in reader.verdicts(writers, timeout, lambda: tally.on_pages(0, 0)):
             write = writers[request_id(verdict) or ""]
             if document := client.download(verdict, folder.store):
                 tally.add(write(document))
             if note := _note(verdict):
                 typer.echo(common.printable(f"{write.stem}: {note}"), err=True)
             unpublished |= document is None
-    if unpublished:
-        raise typer.Exit(common.QUARANTINE_EXIT)
-    tally.finish(out)
+    try:
+        tally.finish(out)
+    except typer.Exit as ending:
+        raise typer.Exit(common.QUARANTINE_EXIT if unpublished else ending.exit_code) from None
 
 
 def _note(verdict: object) -> str | None:

@@ -17,7 +17,7 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import EVENTS
 
 FOLDER = Path(__file__).with_name("avsc")
-IDS = FOLDER / "ids.json"
+IDS = "ids.json"
 """Schema IDs and their files. An ID never changes its meaning: the table only grows."""
 NAMESPACE = "pagegate"
 PUBLISHED: tuple[type[Model], ...] = (*EVENTS, Document)
@@ -50,7 +50,7 @@ class Known:
 @cache
 def known_schemas() -> tuple[Known, ...]:
     """In the order of their IDs, so the last of a name is the one in use."""
-    files = {int(schema_id): FOLDER / file for schema_id, file in json.loads(IDS.read_bytes()).items()}
+    files = {int(schema_id): FOLDER / file for schema_id, file in json.loads((FOLDER / IDS).read_bytes()).items()}
     schemas = {schema_id: json.loads(files[schema_id].read_bytes()) for schema_id in sorted(files)}
     return tuple(Known(key, schema["name"], fingerprint_of(schema), files[key]) for key, schema in schemas.items())
 
@@ -96,9 +96,20 @@ def _type(annotation: Any, defined: set[type]) -> Any:
     return PRIMITIVES[annotation]
 
 
-def write_schemas() -> None:
+def write_schemas(folder: Path = FOLDER) -> None:
+    """An event whose encoding has changed gets a new ID, and its old schema is kept under the old one."""
+    files: dict[str, str] = json.loads((folder / IDS).read_bytes())
     for model in PUBLISHED:
-        (FOLDER / f"{model.__name__}.avsc").write_text(json.dumps(schema_of(model), indent=2) + "\n")
+        name, schema = f"{model.__name__}.avsc", schema_of(model)
+        old_id = next((key for key, file in files.items() if file == name), None)
+        if old_id and fingerprint_of(json.loads((folder / name).read_bytes())) != fingerprint_of(schema):
+            files[old_id] = f"retired/{model.__name__}.{old_id}.avsc"
+            (folder / "retired").mkdir(exist_ok=True)
+            (folder / name).rename(folder / files[old_id])
+        if model in EVENTS and name not in files.values():
+            files[str(len(files) + 1)] = name
+        (folder / name).write_text(json.dumps(schema, indent=2) + "\n")
+    (folder / IDS).write_text(json.dumps(files, indent=2) + "\n")
 
 
 if __name__ == "__main__":

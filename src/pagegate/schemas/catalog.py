@@ -50,6 +50,8 @@ class Record(Model):
     withdrawn: list[int] = Field(default_factory=list)
     """The order of the last withdrawal. Nothing that arrived before it is published."""
     purged: list[int] = Field(default_factory=list)
+    returned: dict[str, list[int]] = Field(default_factory=dict)
+    """The order of each version that has arrived since a purge. An earlier run that ends late must not delete it."""
     removed_by: str | None = None
     """The action that last took the document from subscribers."""
     access_change: AccessChange | None = None

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -175,10 +175,13 @@ class Reader:
             if event := self.poll(1):
                 yield event
 
-    def verdicts(self, request_ids: Iterable[str], seconds: float | None = None) -> Iterator[Verdict]:
-        """The answer to each of these arrivals or actions, as they come."""
+    def verdicts(
+        self, request_ids: Iterable[str], seconds: float | None = None, tick: Callable[[], None] = lambda: None
+    ) -> Iterator[Verdict]:
+        """The answer to each of these arrivals or actions, as they come. `tick` is called at least twice a second."""
         waiting, deadline = set(request_ids), time.monotonic() + (seconds or float("inf"))
         while waiting:
+            tick()
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{len(waiting):,} verdicts did not come in {seconds:g} s. See `pagegate status`.")
             if isinstance(event := self.poll(0.5), Verdict) and (answered := request_id(event)) in waiting:

@@ -4,6 +4,7 @@ from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.processors.classify import classify, refused
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.schemas.base import BlobRef
+from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Job, Payload, RerunRequested, Run
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -14,6 +15,15 @@ from pagegate.streams.kafka.site import Site, expect, order, run_id
 
 FAN_OUT_BYTES = 128 << 20
 """All of a document's pages leave intake in one transaction, which must stay short."""
+PASSING = {
+    ReasonCode.PAGE_MISSING,
+    ReasonCode.PAGE_CRASHED,
+    ReasonCode.PAGE_TIMEOUT,
+    ReasonCode.PAGE_MEMORY,
+    ReasonCode.UNSUPPORTED_SCRIPT,
+    ReasonCode.OUTSIDE_VALIDITY,
+}
+"""Reasons that depend on the machine, its models or the day, so that the same bytes may pass another time."""
 
 
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
@@ -25,18 +35,22 @@ def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Out
         message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."
         job.page_count, job.problems = 0, [Reason(code=ReasonCode.TOO_LARGE, message=message)]
     run = Run(run_id=run_id(event), order=order(event), input_id=versions.input_id(job))
-    if _is_known(site, run, job):
+    record = site.catalog.read(arrival.document_id)
+    if record.purged and run.order > record.purged:
+        site.catalog.update(record.document_id, lambda now: now.returned.update({job.document_version_id: run.order}))
+    if _is_known(site, record, run, job):
         return [site.record(topology.STAGES["gate"].topic, arrival.document_id, DocumentAssembled(run=run, job=job))]
     return _split(site, run, job, {})
 
 
-def _is_known(site: Site, run: Run, job: Job) -> bool:
+def _is_known(site: Site, record: Record, run: Run, job: Job) -> bool:
     """Whether the verdict would be one that stands already. A new policy or parser may decide a held one anew."""
-    twin = versions.same_input(site.catalog.read(job.arrival.document_id), run)
+    twin = versions.same_input(record, run)
     if twin is None or twin.status == "accepted":
         return twin is not None
     ours, theirs = empty_document(job, site.context.policy).revisions, twin.revisions
-    return (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
+    lasting = not any(reason.code in PASSING for reason in twin.reasons)
+    return lasting and (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
 
 
 def _rerun(site: Site, request: RerunRequested, failure: Reason | None) -> list[Outgoing]:

@@ -20,6 +20,7 @@ def cited(document: Document) -> Iterator[BlobRef]:
 def purge(store: S3Store, record: Record) -> None:
     """Deletes all that is stored of the document, but for a version that arrived after its withdrawal."""
     spared = {entry.job.document_version_id for entry in record.entries}
+    spared |= {version for version, order in record.returned.items() if order > record.purged}
     in_use = {entry.job.arrival.blob.key for entry in record.entries}
     for key in set(record.uploads) - in_use:
         store.delete(key)

@@ -10,8 +10,10 @@ from pagegate.connectors.kafka.clients import client_config
 from pagegate.connectors.kafka.codec import codec_for
 from pagegate.connectors.store.s3 import s3_client
 from pagegate.processors.contract import StoreUnavailableError
+from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import load_policy
 from pagegate.settings import Settings
+from pagegate.streams.kafka.client import set_up
 from pagegate.streams.kafka.lag import watch_lag
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.worker import Worker
@@ -32,6 +34,7 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
         metrics.serve(settings, lambda: all(m.live for m in meters), lambda: all(w.ready for w in workers))
     if not _register_schemas(settings, meters, stop):
         return
+    threading.Thread(target=_set_up_if_allowed, args=(settings,), daemon=True).start()
     with ThreadPoolExecutor(len(workers)) as threads:
         running = [threads.submit(worker.run) for worker in workers]
         try:
@@ -44,6 +47,14 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
             stop.set()
     for outcome in running:
         outcome.result()
+
+
+def _set_up_if_allowed(settings: Settings) -> None:
+    """A worker often lacks the right to create things, and then `pagegate setup` has done so."""
+    try:
+        set_up(settings)
+    except PagegateError as error:
+        log.info("The topics and the bucket are left as they are: %s", error)
 
 
 def _register_schemas(settings: Settings, meters: list[Meter], stop: threading.Event) -> bool:

@@ -56,7 +56,7 @@ def settle(record: Record, entry: Entry) -> Status | Skip:
         return "withdrawn"
     if entry.job.document_version_id in record.excluded:
         return "excluded"
-    if twin and run.cause == "arrival" and (twin is record.published or twin.revisions == entry.revisions):
+    if twin and run.cause == "arrival" and (twin is record.published or _same_verdict(twin, entry)):
         twin.run.order = max(run.order, twin.run.order)
         _drop_outdated_hold(record)
         return "unchanged"
@@ -99,6 +99,10 @@ def rerun_of(entry: Entry, request_id: str, cause: Cause, stage: str = "classify
 
 def is_worse(new: Entry | Document, old: Entry | Document) -> bool:
     return new.status != "accepted" or new.fingerprint.characters < KEPT_TEXT * old.fingerprint.characters
+
+
+def _same_verdict(old: Entry, new: Entry) -> bool:
+    return (old.status, old.reasons, old.revisions) == (new.status, new.reasons, new.revisions)
 
 
 def _drop_outdated_hold(record: Record) -> None:

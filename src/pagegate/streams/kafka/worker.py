@@ -151,7 +151,7 @@ class Worker:
         message = consumer.poll(0 if self._tasks else IDLE_POLL_SECONDS)
         while message is not None:
             if error := message.error():
-                if error.fatal():
+                if error.fatal() or error.code() == KafkaError.UNKNOWN_TOPIC_OR_PART:  # It would not look again soon.
                     raise KafkaException(error)
                 log.warning("%s: %s", self.stage, error.str())
             elif self._assignment:
