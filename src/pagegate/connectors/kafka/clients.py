@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, IsolationLevel, KafkaError, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import NewTopic
 
 from pagegate.schemas.base import PagegateError
@@ -143,7 +143,7 @@ def partitions_of(client: Consumer | Producer, settings: Settings, topics: Itera
 def end_offsets(settings: Settings, partitions: Iterable[TopicPartition]) -> dict[tuple[str, int], int]:
     """Where each partition ends, open transactions included. A consumer's own watermarks stop short of those."""
     client = admin(settings)
-    asked = dict.fromkeys(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+    asked: dict[TopicPartition, Any] = dict.fromkeys(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
     deadline = time.monotonic() + REQUEST_SECONDS
     while True:
         answers = client.list_offsets(

@@ -29,8 +29,11 @@ log = logging.getLogger(__name__)
 STATEFUL = ("reconcile", "gate")
 IDLE_POLL_SECONDS = 0.5
 BUSY_POLL_SECONDS = 0.05
-SLOW_SECONDS = 10
-"""Once every child has been on its event this long, a spare one starts, so that the events behind can pass."""
+SLOW_SECONDS = {"page": 10, "document": 3}
+"""Once every child has been on its event this long, a spare one starts, so that the events behind can pass.
+
+An ordinary scan takes seconds on a small machine. An ordinary document takes milliseconds at intake, join and gate.
+"""
 SPARE_IDLE_SECONDS = 60
 HANDOVER_SECONDS = 5
 """How long running work may take to finish when partitions move or the worker stops. After that it is done again."""
@@ -205,8 +208,8 @@ class Worker:
             self._spare.close()
         if free := [runner for runner in self._regulars if runner not in busy]:
             return free[0]
-        stuck = self._spare not in busy and now - max(busy.values()) > SLOW_SECONDS and not self.paused
-        return self._spare if stuck else None
+        stuck = now - max(busy.values()) > SLOW_SECONDS[STAGES[self.stage].unit]
+        return self._spare if stuck and self._spare not in busy and not self.paused else None
 
     def _collect(self) -> None:
         for future in [future for future in self._tasks if future.done()]:
