@@ -3,6 +3,7 @@
     python benchmarks/tables make SET --seed 1
     pagegate parse SET --out OUT
     python benchmarks/tables score SET OUT
+    python benchmarks/tables speed
 
 A value is bound rightly if it is found with its row's label and its column's full label. `exact` is the share of
 documents that yield just their own tables, right in every cell, span and header row. White space and hyphens are
@@ -12,8 +13,10 @@ not compared.
 import json
 import re
 import tempfile
+import time
 from collections import Counter, defaultdict
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -25,6 +28,10 @@ from typeset import LOOKALIKES, STYLES, html_font, html_lookalike, html_page, ht
 
 from pagegate.evaluation.grid import Cell
 from pagegate.exports.binding import bind
+from pagegate.processors.tables import tables
+from pagegate.processors.tables.detect import find_tables
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
 from samples import KINDS, Writer
 
 SHARES = {"chromium": 0.5, "libreoffice": 0.25, "latex": 0.25}
@@ -78,20 +85,20 @@ def plain(text: str) -> str:
     return re.sub(r"[\s\-–‐\u00ad]", "", text)
 
 
-def bindings(tables: list[list[Cell]]) -> Counter[tuple[str, ...]]:
+def bindings(grids: list[list[Cell]]) -> Counter[tuple[str, ...]]:
     return Counter(
         (plain("".join(each.cell.text for each in row.labels)), plain("".join(value.column)), plain(value.cell.text))
-        for table in tables
+        for table in grids
         for row in bind(table)
         for value in row.values
     )
 
 
-def shape(tables: list[list[Cell]]) -> list[list[tuple[object, ...]]]:
+def shape(grids: list[list[Cell]]) -> list[list[tuple[object, ...]]]:
     """Empty cells are left out: whether they are merged cannot be seen."""
     return [
         [(c.row, c.col, c.row_span, c.col_span, plain(c.text), c.role == "column_header") for c in table if c.text]
-        for table in tables
+        for table in grids
     ]
 
 
@@ -116,6 +123,32 @@ def score(folder: Path, out: Path, each: bool = False) -> None:
         exact = f"{total['exact'] / total['documents']:.3f}"
         table.add_row(stratum, str(total["documents"]), exact, str(total["values"]), binding)
     Console().print(table)
+
+
+@app.command()
+def speed() -> None:
+    """CPU time to find a table, give it its grid and fill it, as it grows."""
+    table = Table("rules", "rows", "columns", "CPU ms", "µs a cell")
+    for boxed, (rows, columns) in product((True, False), ((50, 10), (500, 10), (100, 50))):
+        page, start = grid_page(rows, columns, boxed), time.process_time()
+        # Neither step looks at the job or the context.
+        page.blocks = find_tables(page, None, None)
+        tables(page, None, None)
+        spent, (grid,) = time.process_time() - start, (block.grid for block in page.blocks)
+        size = str(grid.rows), str(grid.columns)
+        table.add_row("boxed" if boxed else "none", *size, f"{1e3 * spent:.0f}", f"{1e6 * spent / rows / columns:.0f}")
+    Console().print(table)
+
+
+def grid_page(rows: int, columns: int, boxed: bool) -> PageContent:
+    xs, ys = range(50, 51 + 60 * columns, 60), range(50, 51 + 14 * rows, 14)
+    page = PageContent(1, width=xs[-1] + 50, height=ys[-1] + 50)
+    for run, (y, x) in enumerate(product(ys[:-1], xs[:-1])):
+        text = f"Label{run}" if x == xs[0] or y == ys[0] else f"{run * 7919 % 1000}.5"
+        page.words.append(Word(text, Box(x + 4, y + 2, x + 40, y + 12), 10, run))
+    if boxed:
+        page.rules = [Box(xs[0], y, xs[-1], y + 0.5) for y in ys] + [Box(x, ys[0], x + 0.5, ys[-1]) for x in xs]
+    return page
 
 
 if __name__ == "__main__":

@@ -158,6 +158,32 @@ def test_a_table_of_figures_with_no_header_gets_none(only):
     assert header_rows(only(sheet)) == 0
 
 
+def test_a_data_sheet_with_bold_names_down_the_side_has_no_header(only):
+    sheet = Sheet()
+    draw(sheet, 72, 300, [["", "Rotary vane"], ["", "230 V"], ["", "Steel"]], [90, 110], header=0)
+    for n, name in enumerate(["Type", "Supply", "Housing"]):
+        sheet.text(77, 313 + 20 * n, name, 10, "hebo")
+    assert [cell.role for cell in only(sheet).cells] == ["row_header", "data"] * 3
+
+
+def test_a_group_name_that_wraps_onto_its_second_row_is_one_cell(only):
+    rows = [["Site", "Shift", "Count"], ["North", "Day", "4"], ["", "Night", "2"], ["Packing and", "Day", "9"]]
+    rows += [["dispatch", "Night", "1"], ["Yard", "Day", "7"], ["", "Night", "3"]]
+    sheet = Sheet()
+    draw(sheet, 72, 100, rows, [80, 80, 60], "outer", pad=0.5)
+    assert [row[0] for row in rows_of(only(sheet))] == ["Site", "North", "^", "Packing and dispatch", "^", "Yard", "^"]
+
+
+def test_values_centred_beside_labels_of_several_lines(only):
+    labels = ["Part", "Pressure sensor\nWith gland", "Hose", "Spare gasket\nSet for the\nHousing", "Relay"]
+    sheet, y = Sheet(), 100
+    for label, values in zip(labels, [["Count", "Price"], *(row[2:] for row in STOCK[1:])], strict=True):
+        foot = draw(sheet, 72, y, [[label]], [110], "none", header=0, pad=2)
+        put(put(sheet, 240, (y + foot) / 2 + 3, values[0], "right"), 320, (y + foot) / 2 + 3, values[1], "right")
+        y = foot
+    assert [row[0] for row in rows_of(only(sheet))] == flat([labels])[0]
+
+
 def test_a_sheet_to_fill_in_keeps_its_empty_cells(only):
     rows = [["Sample", "Mass", "Volume"], ["A", "", ""], ["B", "", ""], ["", "", ""]]
     sheet = Sheet()

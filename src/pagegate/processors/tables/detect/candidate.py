@@ -55,6 +55,11 @@ class Candidate:
         return enough and (self.header[0].first > 0 or not is_figure(self.header[0].text))
 
     @property
+    def full(self) -> bool:
+        """It has its headings, and hardly a cell is empty."""
+        return self.labelled and self.share > 0.85
+
+    @property
     def boxed(self) -> bool:
         """Upright rules part its columns."""
         return self.ruled and self.table.walled > RULED

@@ -1,7 +1,7 @@
 """A chart's gridlines and labels make a grid too. Its curves, bars and axes give it away. Lengths are in font sizes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median
 
@@ -19,7 +19,7 @@ _TICK = re.compile(r"[$€£]?([-−]?\d[\d,. ]{0,14})[%kKM]?[-–]?")
 def is_chart(candidate: Candidate) -> bool:
     """A full, boxed grid under a header is a table whatever is drawn in it."""
     table = candidate.table
-    solid = candidate.boxed and candidate.labelled and candidate.share > 0.85 and table.rows > 2 and table.walled > 0.9
+    solid = candidate.boxed and candidate.full and table.rows > 2 and table.walled > 0.9
     return not solid and (_is_drawing(candidate) or _has_bars(candidate) or _has_axis(candidate))
 
 
@@ -56,21 +56,13 @@ def _has_bars(candidate: Candidate) -> bool:
 
 
 def _has_axis(candidate: Candidate) -> bool:
-    """Round numbers that fall by equal steps down a side, or rise so along the foot."""
-    table = candidate.table
-    if candidate.share > 0.9 and candidate.labelled and table.rows > FEWEST_TICKS:
+    """Round numbers that rise by equal steps up a side, or along the foot."""
+    table, filled = candidate.table, candidate.filled
+    if candidate.full and table.rows > FEWEST_TICKS:
         return False
-    sides = [
-        [p.text for slot in candidate.filled if slot.first == column for p in slot.phrases][::-1]
-        for column in (0, table.columns - 1)
-    ]
-    foot = [
-        word.text
-        for slot in candidate.filled
-        if slot.bottom == table.rows - 1
-        for p in slot.phrases
-        for word in p.words
-    ]
+    left, right = ([slot for slot in filled if slot.first == column] for column in (0, table.columns - 1))
+    sides = ([phrase.text for slot in side for phrase in slot.phrases][::-1] for side in (left, right))
+    foot = " ".join(slot.text for slot in filled if slot.bottom == table.rows - 1).split()
     return any(map(_are_ticks, (*sides, foot)))
 
 
@@ -79,5 +71,5 @@ def _are_ticks(texts: list[str]) -> bool:
     matches = (_TICK.fullmatch(text) for text in texts if not YEAR.fullmatch(text) or text.endswith("00"))
     values = [int(re.sub(r"\D", "", match[1])) for match in matches if match]
     steps = [after - before for before, after in pairwise(values)]
-    step = max(set(steps), key=steps.count, default=0) if len(steps) < 40 else 0
-    return step > 1 and steps.count(step) >= max(FEWEST_TICKS - 1, 0.6 * len(steps)) and min(values) % step == 0
+    step, count = max(Counter(steps).items(), key=lambda item: item[1], default=(0, 0))
+    return step > 1 and count >= max(FEWEST_TICKS - 1, 0.6 * len(steps)) and min(values) % step == 0

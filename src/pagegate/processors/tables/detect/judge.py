@@ -63,7 +63,7 @@ def _open_confidence(candidate: Candidate) -> float:
     """With no upright rules, the text itself must show a table. Each sign adds its weight."""
     table, columns, ruled = candidate.table, candidate.columns, candidate.ruled
     body_rows = table.rows - table.header_rows
-    if table.columns < 2 or body_rows < 1 or table.rows < (2 if ruled else 3):
+    if table.columns < 2 or body_rows < 1 or table.rows < (2 if ruled or candidate.captioned else 3):
         return 0.0
     used = [column for column in columns if len(column) >= min(2, body_rows)]
     body_bold = all(slot.phrases[0].bold for column in columns for slot in column)
@@ -121,4 +121,4 @@ def _rows_are_level(table: Structure, share: float) -> bool:
         for boxes in rows.values()
         if len(boxes) > 1
     ]
-    return sum(level) >= max(2, share * len(level))
+    return sum(level) >= max(1, share * len(level))

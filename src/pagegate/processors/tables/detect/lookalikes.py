@@ -10,6 +10,8 @@ from pagegate.processors.tables.detect.prose import flows
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.page import Word
 
+MOST = 0.7
+
 _INDEX_ENTRY = re.compile(r"[^\s], \d{1,3}([-–]\d+)?$")
 _PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
 _PAGE_HEADING = re.compile(r"pages?( no\.?)?|contents|стр\.?|страница|쪽|페이지|[\divx ]*", re.IGNORECASE)
@@ -50,40 +52,35 @@ def _is_list(candidate: Candidate) -> bool:
 
 def _is_contents(candidate: Candidate) -> bool:
     """Titles with page numbers, which only rise or to which dots lead."""
-    table = candidate.table
+    table, texts = candidate.table, [slot.text for slot in candidate.filled]
     headings = [slot.text for slot in candidate.header if slot.last == table.columns - 1]
     if candidate.labelled and not all(map(_PAGE_HEADING.fullmatch, headings)):
         return False
-    found = [_PAGE_NUMBERS.fullmatch(slot.text) for slot in candidate.columns[-1]]
-    if not found or sum(map(bool, found)) < 0.7 * len(found):
+    entries = len(candidate.columns[-1])
+    pages = [match[1] for slot in candidate.columns[-1] if (match := _PAGE_NUMBERS.fullmatch(slot.text))]
+    if not entries or len(pages) < MOST * entries:
         return False
-    middle = [slot for column in candidate.columns[1:-1] for slot in column]
-    values = sum(is_figure(slot.text) and not _SECTION_NUMBER.fullmatch(slot.text) for slot in middle)
-    pages = [int(match[1]) for match in found if match and match[1].isdigit()]
-    rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
-    titles = sum(
-        bool(_TITLE.search(slot.text)) and not labels.DIVISION.fullmatch(slot.text.rstrip(".:"))
-        for slot in candidate.filled
-    )
+    titles = sum(bool(_TITLE.search(text)) and not labels.DIVISION.fullmatch(text.rstrip(".:")) for text in texts)
     if candidate.leaders > table.rows / 3:
-        return titles >= 0.5 * len(found)
-    codes = sum(bool(_CODE.fullmatch(slot.text)) for slot in candidate.filled)
-    return rising and titles >= 0.7 * len(found) and max(values, codes) <= len(found) / 4 and titles <= 1.3 * table.rows
+        return titles >= entries / 2
+    middle = [slot.text for column in candidate.columns[1:-1] for slot in column]
+    values = sum(is_figure(text) and not _SECTION_NUMBER.fullmatch(text) for text in middle)
+    codes = sum(bool(_CODE.fullmatch(text)) for text in texts)
+    one_title_each = MOST * entries <= titles <= 1.3 * table.rows and max(values, codes) <= entries / 4
+    numbers = [int(page) for page in pages if page.isdecimal()]
+    return one_title_each and sum(a <= b for a, b in pairwise(numbers)) >= 0.9 * (len(numbers) - 1)
 
 
 def _is_code(candidate: Candidate) -> bool:
-    """Fixed-pitch text is a listing, unless the whole page is typewritten and these are its figures."""
-    if _mono_share(candidate.words) < 0.7:
+    """Fixed-pitch text is a listing, unless it has a typeset header, or the whole page is typewritten."""
+    if _mono_share(candidate.words) < MOST:
         return False
-    if (
-        candidate.table.ruled_rows > 0
-        and candidate.labelled
-        and not any(s.phrases[0].words[0].mono for s in candidate.header)
-    ):
+    typeset_header = not any(slot.phrases[0].words[0].mono for slot in candidate.header)
+    if candidate.labelled and typeset_header and candidate.table.ruled_rows:
         return False
     figures = sum(is_figure(slot.text) for slot in candidate.filled) > len(candidate.filled) / 2
     typewritten = _mono_share(candidate.page.words) > 0.97
-    return not (typewritten and candidate.share > 0.85 and candidate.labelled and (figures or candidate.framed))
+    return not (typewritten and candidate.full and (figures or candidate.framed))
 
 
 def _mono_share(words: list[Word]) -> float:
@@ -91,17 +88,16 @@ def _mono_share(words: list[Word]) -> float:
 
 
 def _is_equation(candidate: Candidate) -> bool:
-    words = candidate.words
+    """Numbered formulas, or lines that meet at their equals signs."""
+    table, words = candidate.table, candidate.words
     symbols = sum(bool(_MATH_FONT.search(word.font)) for word in words)
     relations = sum(bool(_RELATION.search(word.text)) for word in words)
-    last = [slot.text for slot in candidate.filled if slot.first == candidate.table.columns - 1]
-    if symbols + relations > 0 and last and all(map(labels.EQUATION_NUMBER.fullmatch, last)):
+    last = [slot.text for slot in candidate.filled if slot.first == table.columns - 1]
+    if (symbols or relations) and last and all(map(labels.EQUATION_NUMBER.fullmatch, last)):
         return True
-    if candidate.framed and candidate.labelled and candidate.share > 0.7:
+    if not relations or (candidate.framed and candidate.labelled and candidate.share > MOST):
         return False
-    return (relations > 0 and symbols > len(words) / 5) or (
-        relations >= candidate.table.rows / 2 and not candidate.labelled
-    )
+    return symbols > len(words) / 5 or (relations >= table.rows / 2 and not candidate.labelled)
 
 
 def _is_notice(candidate: Candidate) -> bool:

@@ -30,7 +30,10 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
         left, right = (
             [phrase for other in side for phrase in other] for side in (columns[:index], columns[index + 1 :])
         )
-        if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, columns[0 if index else 1], em):
+        beside = columns[0 if index else 1]
+        if sum(phrase.figure for phrase in beside) > len(beside) / 2 and not is_running_text(column):
+            continue  # Long labels of figures.
+        if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, beside, em):
             return [side for side in (left, column, right) if side]
     return []
 
@@ -54,7 +57,7 @@ def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
     """Whether the upper line ended only because it was full."""
     full = upper.box.width + lower.words[0].box.width > 0.9 * width and len(upper.words) > 2
     close = lower.box.cy - upper.box.cy < WIDEST_PITCH * upper.size
-    return full and close and upper.text[-1] not in ".!?" and not lower.text[0].isupper()
+    return full and close and upper.text[-1] not in ".!?" and lower.text[0].isalpha() and not lower.text[0].isupper()
 
 
 def _comes_in_rows(run: list[Line], em: float) -> bool:

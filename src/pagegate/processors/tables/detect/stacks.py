@@ -99,7 +99,7 @@ def _kind(box: Box, lines: list[Line], lowest_row: float) -> _Kind:
     if side_by_side or numbered_row or any(map(is_parted, lines)):
         return _Kind.ROWS
     as_low_as_a_row = box.height < max((1.3 * len(lines) + 1.7) * em, min(1.1 * lowest_row, 5 * em))
-    if not as_low_as_a_row or len(lines) > 3:
+    if not as_low_as_a_row or len(lines) > 3 or any(white > 0.7 * em for white in white_between(lines)):
         return _Kind.OTHER
     flush = any(line.box.x0 < box.x0 + INDENT * em for line in lines)
     return _Kind.FILLER if flush or abs(lines[0].box.cx - box.cx) < em else _Kind.PART

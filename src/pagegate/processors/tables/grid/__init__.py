@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagegate.processors.tables.grid.columns import Edge, find_edges, place, text_extents
+from pagegate.processors.tables.grid.columns import WALL, Edge, find_edges, place, text_extents
 from pagegate.processors.tables.grid.header import MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.grid.rows import Row, find_rows
 from pagegate.processors.tables.grid.slots import RULED, Slot, make_slots, widen_to_walls
@@ -14,8 +14,6 @@ from pagegate.schemas.geometry import Box
 
 DOUBLE_RULE = 0.45
 """Rules closer than this are one border."""
-WALL = 1 / 3
-"""An upright rule of this share of the table's height is part of its design, and not of its header alone."""
 WHOLE_COLUMN = 0.8
 """A level rule parts rows if it runs along this much of some column."""
 STRIKE = 0.3

@@ -17,6 +17,8 @@ from pagegate.schemas.geometry import Box
 Extents = list[tuple[float, float]]
 """Where the text of each column starts and ends."""
 
+WALL = 1 / 3
+"""An upright rule of this share of the table's height is part of its design, and not of its header alone."""
 NARROWEST_EMPTY = 1.6
 """An empty strip between two rules is a column if one could write in it; else it is a border's padding."""
 OVERHANG = 0.3
@@ -103,18 +105,16 @@ def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Bo
         if column <= phrase.first:
             continue
         head, tail = Phrase.of(words[:index]), Phrase.of(words[index:])
-        (_, head_last), (tail_first, _) = (_columns_of(piece.box, piece.size, xs) for piece in (head, tail))
-        head, tail = (
-            head.placed(phrase.first, min(head_last, column - 1)),
-            tail.placed(column, max(column, phrase.last)),
-        )
+        head_end = _columns_of(head.box, head.size, xs)[1]
+        on_boundary = head_end < _columns_of(tail.box, tail.size, xs)[0]
+        head = head.placed(phrase.first, min(head_end, column - 1))
+        tail = tail.placed(column, max(column, phrase.last))
+
         stands_out = gap > 1.2 * gaps[-1][0]
         wide = gap > SPACE * phrase.size and stands_out and not words[index].mono
         figures = is_figure(words[index].text) and (among_figures or (head.figure and not phrase.figure))
         in_line = _lines_up(head, anchors) and _lines_up(tail, anchors)
-        if (head_last < tail_first and (wide or figures or in_line)) or (
-            in_line and (stands_out or len(line.phrases) > 1)
-        ):
+        if (on_boundary and (wide or figures)) or (in_line and (on_boundary or stands_out or len(line.phrases) > 1)):
             yield from _cut(head, xs, line, anchors)
             yield from _cut(tail, xs, line, anchors)
             return
@@ -140,7 +140,7 @@ def _ruled_edges(lines: list[Line], fences: list[Fence], box: Box, em: float) ->
 
     def holds(fence: Fence) -> bool:
         """A short rule that the text of other rows runs through is a highlight or a drawing in a cell."""
-        if fence.length > box.height / 3:
+        if fence.length > WALL * box.height:
             return True
         crossing = np.count_nonzero((starts < fence.at - OVERHANG * em) & (ends > fence.at + OVERHANG * em))
         return bool(crossing <= max(2, fence.length / em))
@@ -166,6 +166,7 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
     Where the table's author drew columns, a further one needs most rows to agree; where every cell is boxed, it also
     needs a heading of its own.
     """
+    # Each gap between neighbours: its start, its end, and whether it lies between two headings.
     spaces = [
         (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.figure or right.text[0].islower()))
         for index, line in enumerate(lines)
@@ -178,7 +179,7 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
     inks = np.array(
         [(p.box.x0, p.box.x1, 1 if len(ln.phrases) > 1 else LONE_WEIGHT) for ln in lines for p in ln.phrases]
     )
-    points = np.unique(inks[:, :2])
+    points = np.array(sorted(set(inks[:, :2].flat)))
     cut = _depth(points, inks[:, 0], inks[:, 1], inks[:, 2])
     clear = _depth(points, gaps[:, 0], gaps[:, 1])
     found = []
@@ -186,11 +187,12 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
         parted = _depth(points, gaps[:, 0], gaps[:, 1])
         if drawn:
             possible = (parted >= 2) & (parted >= 2.5 * cut)
-        else:
+        else:  # A column that only its heading shows still has a gutter that many rows leave clear.
             possible = (parted > cut) | ((parted > 0) & (clear >= 3 * cut) & (cut <= 2))
         if not possible.any():
             break
-        best = int(np.argmax(np.where(possible, parted - cut + 1e-4 * np.minimum(np.diff(points), 99), -np.inf)))
+        widest_first = np.minimum(np.diff(points), 99) / 10_000
+        best = int(np.argmax(np.where(possible, parted - cut + widest_first, -np.inf)))
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
         headed = gaps[through, 2].any()
@@ -230,6 +232,6 @@ def _without_false_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
     def is_false(column: int) -> bool:
         left, right = texts[column], texts[column + 1]
         stray = column + 1 not in headed and len(right) < len(lines) / 3 and all(text[0].islower() for text in right)
-        return stray or (bool(left) and all(map(is_mark, left)))
+        return stray or (bool(left) and all(map(is_mark, left)) and not all(map(is_figure, right)))
 
     return [edge for column, edge in enumerate(edges) if edge.fence or not is_false(column)]

@@ -61,7 +61,13 @@ def _heads_group(label: Phrase, line: Line, under: list[Phrase], fence: Fence | 
     several = len({phrase.first for phrase in under if label.first <= phrase.first <= label.last}) > 1
     runs_on = below.text[0].islower() or below.text[0] == "("
     sparse = len(line.phrases) <= len({phrase.first for phrase in under}) / 2 + 1
-    if several or not aligned or b.cy - a.cy > (1.8 if runs_on else 1.45) * em or (repeats and sparse and not runs_on):
+    name = not label.text[0].islower() and sum(other.text == label.text for other in line.phrases) == 1
+    if (
+        several
+        or not aligned
+        or b.cy - a.cy > (2.1 if runs_on else 1.45) * max(em, label.size)
+        or (repeats and sparse and name and not runs_on)
+    ):
         return True
     label.first, label.last = min(label.first, below.first), max(label.last, below.last)
     return False

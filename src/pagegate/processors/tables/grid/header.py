@@ -18,6 +18,8 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
     """Up to the first rule across, or else the first row; then each further row that goes on labelling columns."""
     if len(rows) < 2:
         return 0 if _is_data(rows[0]) else 1
+    if len(extents) == 2 and all(map(_is_name_and_value, rows[:3])):
+        return 0
     table = _Rows(rows, extents)
     if table.ruled and _closes_header(rows, table.ruled):
         count = table.ruled[0]
@@ -57,11 +59,18 @@ class _Rows:
         if counts_columns([phrase.text for phrase in row.phrases]):
             return True
         if _is_data(row):
-            return not closed and ((no_stub and _subdivides(above, row)) or _is_scale(row, above))
+            return not closed and ((no_stub and _subdivides(above, row)) or _is_scale(row, self.rows[:index]))
         under_short_rule = row.fence is not None and not ruled_off and (no_stub or not _has_stub(above))
         bold_too = len(row.phrases) > 1 and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
-        over_figures = self.of_figures and (no_stub or len(row.phrases) > self.columns / 2) and not ruled_off
+        below = self.rows[index + 1]
+        wide = no_stub or len(row.phrases) > self.columns / 2 or not (_has_stub(below) or _is_data(below))
+        over_figures = self.of_figures and wide and not ruled_off
         return _subdivides(above, row) or under_short_rule or bold_too or over_figures
+
+
+def _is_name_and_value(row: Row) -> bool:
+    """A row of a data sheet, which has its labels in bold down the side and none on top."""
+    return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
 
 
 def _has_stub(row: Row) -> bool:
@@ -74,10 +83,11 @@ def _is_section(row: Row) -> bool:
     return bool(phrases) and all(phrase.last == 0 for phrase in phrases) and not phrases[0].text[0].islower()
 
 
-def _is_scale(row: Row, above: Row) -> bool:
+def _is_scale(row: Row, above: list[Row]) -> bool:
     """Figures that are labels: the values of a quantity that is named over them all."""
-    columns, columns_above = (len({phrase.first for phrase in each.phrases}) for each in (row, above))
-    return columns > max(2, 2 * columns_above - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
+    columns = len({phrase.first for phrase in row.phrases})
+    labels = len({phrase.first for each in above for phrase in each.phrases})
+    return columns > max(2, 2 * labels - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
 
 
 def _closes_header(rows: list[Row], ruled: list[int]) -> bool:

@@ -9,7 +9,7 @@ from statistics import median
 
 from pagegate.processors.tables.phrases import Line, Phrase, phrases_of
 from pagegate.processors.tables.ruling import Fence
-from pagegate.processors.tables.wording import BULLETS, is_unfinished
+from pagegate.processors.tables.wording import BULLETS, is_unfinished, is_value
 from pagegate.schemas.geometry import Box
 
 OVERLAP = -0.2
@@ -18,6 +18,8 @@ WIDEST_LEADING = 0.85
 """The lines of one cell have less white between them than this."""
 JITTER = {"native": 0.1, "ocr": 0.25}
 """Two gaps that differ by less than this are the same."""
+TALLEST_CELL = 12
+"""Lines."""
 LOWEST_EMPTY = 1.1
 """An empty band between two rules is a row if one could write in it."""
 
@@ -128,12 +130,26 @@ class _Reader:
         """The rows that the lines would make, each with how plainly it stands apart from the one before."""
         rows, latest = list[Row](), dict[int, Phrase]()
         for index, line in enumerate(lines):
+            added = [line]
             if not index or self._starts_row(latest, lines[index - 1], line, lines[index + 1 : index + 2]):
+                added = [*self._begun_earlier(rows[-1], line), line] if rows else added
                 rows.append(Row([]))
                 latest = {}
-            rows[-1].lines.append(line)
-            latest |= {column: phrase for phrase in line.phrases for column in range(phrase.first, phrase.last + 1)}
+            rows[-1].lines += added
+            latest |= {column: p for p in phrases_of(added) for column in range(p.first, p.last + 1)}
         return [(row, self._plainness(rows[index - 1], row) if index else Start.NO) for index, row in enumerate(rows)]
+
+    def _begun_earlier(self, row: Row, line: Line) -> list[Line]:
+        """Takes from the row its last lines, if they are closer to the next row: its tall cells begin above its values."""
+        widest, at = self._gap(row.lines[-1].box, line.box) + 2 * self.jitter, len(row.lines)
+        for index in range(len(row.lines) - 1, max(0, len(row.lines) - TALLEST_CELL), -1):
+            if any(phrase.figure and phrase.first in self.numeric for phrase in row.lines[index].phrases):
+                break
+            gap = self._gap(row.lines[index - 1].box, row.lines[index].box)
+            if gap > widest and not any(phrase.text[0].islower() for phrase in row.lines[index].phrases):
+                widest, at = gap, index
+        taken, row.lines[at:] = row.lines[at:], []
+        return taken
 
     def _plainness(self, before: Row, row: Row) -> Start:
         latest = {phrase.first: phrase for phrase in before.phrases}
@@ -155,6 +171,10 @@ class _Reader:
         if figures := [self._gap(upper.box, lower.box) for upper, lower in pairs if self._two_figures(upper, lower)]:
             tucked = max(figures) < self.row_gap - 0.6 and line.phrases[0].first > 0
             return not tucked
+        if any(
+            b.first in self.numeric and is_value(b.text) and self._gap(a.box, b.box) > WIDEST_LEADING for a, b in pairs
+        ):
+            return True
         weight = self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line)
         if following and len(line.phrases) == 1 < len(following[0].phrases):
             weight += 2 * self._runs_on(line.phrases[0], following[0].phrases[0])

@@ -49,8 +49,10 @@ def make_slots(rows: list[Row], header_rows: int, extents: Extents, boxed: bool,
         if index and (row.fence or index < header_rows):
             _merge_down(places, index, row.fence, extents, index < header_rows, boxed, em)
     if len(extents) >= (2 if any(row.fence for row in rows[header_rows + 1 :]) else 3):
+        if sum(not row[0].phrases for row in places[header_rows:]) > 1:
+            _join_wrapped_names(places[header_rows:], rows[header_rows:], em)
         _span_group_names(places[header_rows:], rows[header_rows:], extents[0], em)
-    return list(dict.fromkeys(slot for row in places for slot in row))
+    return sorted({slot for row in places for slot in row}, key=lambda slot: (slot.top, slot.first))
 
 
 def widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence], boxed: bool) -> None:
@@ -124,7 +126,7 @@ def _is_one(slots: list[Slot], first: int, last: int) -> bool:
 def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, boxed: bool, em: float) -> bool:
     if not above or not below:
         return boxed or header
-    pitch = (below[0].box.cy - above[-1].box.cy) / em
+    pitch = (below[0].box.cy - above[-1].box.cy) / max(em, above[-1].size)
     if header:
         return boxed or pitch < LEVEL_PITCH
     if above[-1].figure and below[0].figure:
@@ -141,8 +143,7 @@ def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], 
     free = {i for i in members if not body[i][0].phrases and body[i][0].top == body[i][0].bottom}
     free -= {index for index in members if TOTAL.fullmatch(body[index][1].text) and index == len(body) - 1}
     open_above = {index for index, row in enumerate(rows) if not row.fence or row.fence.cover(*stub) < 1 - RULED}
-    # Rows before the first name may also be the rest of a group from the page before, but then names start evenly.
-    centred = any(_sits_between(body[i], em) for i in named) or 0 < named[0] - members[0] == _lead(named, len(body))
+    centred = _names_are_centred(body, members[0], named, free, em)
     closed = [index for index in range(1, len(body)) if index not in open_above]
     names_between_rules = Counter(bisect_right(closed, index) for index in named)
     for index in named:
@@ -158,6 +159,32 @@ def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], 
         free -= set(range(top, bottom + 1))
         for row in body[top : bottom + 1]:
             row[0] = slot
+
+
+def _join_wrapped_names(body: Places, rows: list[Row], em: float) -> None:
+    """A group's name may wrap onto the line of its second row."""
+    names = [row[0] for row in body if row[0].phrases]
+    if sum(name.phrases[0].text[0].isupper() for name in names) < MOST_NAMED * len(names):
+        return
+    for above, row, own in zip(body, body[1:], rows[1:], strict=False):
+        upper, lower = above[0], row[0]
+        alone = upper is not lower and upper.last == lower.last == 0 and lower.top == lower.bottom and not own.fence
+        in_group = bool(row[1].phrases) and not row[1].phrases[0].figure
+        if (
+            alone
+            and in_group
+            and upper.phrases
+            and lower.phrases
+            and _belong_together(upper.phrases, lower.phrases, False, False, em)
+        ):
+            upper.bottom, upper.phrases, row[0] = lower.bottom, upper.phrases + lower.phrases, upper
+
+
+def _names_are_centred(body: Places, start: int, named: list[int], free: set[int], em: float) -> bool:
+    """Rows before the first name may also be the rest of a group from the page before, but then names start evenly."""
+    if named[0] == start and start + 1 in free:
+        return _sits_between(body[start], em)
+    return any(_sits_between(body[index], em) for index in named) or 0 < named[0] - start == _lead(named, len(body))
 
 
 def _lead(named: list[int], rows: int) -> int:
