@@ -81,6 +81,8 @@ def _open_confidence(candidate: Candidate) -> float:
     marked = bold or candidate.captioned
     if not ruled and not ((marked or candidate.share > 0.6) and _rows_are_level(table, 0.5 if marked else 0.75)):
         return 0.0
+    if ruled and not marked and table.ruled_rows < table.rows / 2 and not _rows_are_level(table, 0.6):
+        return 0.0
     weight = (
         0.25 * ruled
         + 0.25 * candidate.captioned
@@ -121,4 +123,4 @@ def _rows_are_level(table: Structure, share: float) -> bool:
         for boxes in rows.values()
         if len(boxes) > 1
     ]
-    return sum(level) >= max(1, share * len(level))
+    return sum(level) >= share * len(level)

@@ -111,7 +111,8 @@ def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Bo
         tail = tail.placed(column, max(column, phrase.last))
 
         stands_out = gap > 1.2 * gaps[-1][0]
-        wide = gap > SPACE * phrase.size and stands_out and not words[index].mono
+        exact = words[index].source == "native" and words[index - 1].text[-1] not in ".,:;"
+        wide = stands_out and (exact or gap > SPACE * phrase.size) and not words[index].mono
         figures = is_figure(words[index].text) and (among_figures or (head.figure and not phrase.figure))
         in_line = _lines_up(head, anchors) and _lines_up(tail, anchors)
         if (on_boundary and (wide or figures)) or (in_line and (on_boundary or stands_out or len(line.phrases) > 1)):

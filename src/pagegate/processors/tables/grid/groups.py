@@ -30,7 +30,7 @@ def span_labels(lines: list[Line], fences: list[Fence], extents: Extents, em: fl
         fence = fences[after] if after < len(fences) else None
         labels = [label for label in line.phrases if _heads_group(label, line, under, fence, repeats, em)]
         own = {id(label) for label in labels}
-        beside = [p for p in phrases_of(lines) if id(p) not in own and p.box.y_overlap(line.box) > 0.6 * em]
+        beside = [p for p in phrases_of(lines) if id(p) not in own and p.box.y_overlap(line.box) > 0.15 * em]
         free = {c for p in under for c in _columns(p)} - {c for p in beside for c in _columns(p)} - {0}
         free |= {column for label in labels for column in _columns(label)}
         loose = []

@@ -140,7 +140,7 @@ class _Reader:
         return [(row, self._plainness(rows[index - 1], row) if index else Start.NO) for index, row in enumerate(rows)]
 
     def _begun_earlier(self, row: Row, line: Line) -> list[Line]:
-        """Takes from the row its last lines, if they are closer to the next row: its tall cells begin above its values."""
+        """Takes a row's last lines if they are closer to the next, whose tall cells begin above its values."""
         widest, at = self._gap(row.lines[-1].box, line.box) + 2 * self.jitter, len(row.lines)
         for index in range(len(row.lines) - 1, max(0, len(row.lines) - TALLEST_CELL), -1):
             if any(phrase.figure and phrase.first in self.numeric for phrase in row.lines[index].phrases):
@@ -207,8 +207,9 @@ class _Reader:
             return -0.5
         if room or (lower.box.x0 < upper.box.x0 - self.em / 2 and lower.box.x1 < upper.box.x1 - self.em / 2):
             return 1.0
-        sentence_case = any(len(word.text) > 3 and word.text.islower() for word in upper.words)
-        if lower.first == 0 and sentence_case and lower.words[0].text.istitle() and lower.words[0].text.isalpha():
+        sentence_case = any(word.text.islower() and not is_unfinished(f" {word.text}") for word in upper.words)
+        opening = lower.words[0].text.rstrip(",")
+        if lower.first == 0 and sentence_case and opening.istitle() and opening.isalpha():
             return 1.0
         return -0.5 if len(upper.words) > 1 else 0.25
 
