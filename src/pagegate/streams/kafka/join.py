@@ -5,7 +5,7 @@ in the partition with the same number as the event's, so whoever is given that p
 """
 
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicPartition
 
@@ -24,26 +24,21 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.pages import keep_page
 from pagegate.streams.kafka.runner import Runner, WorkFailedError
 from pagegate.streams.kafka.site import Site, expect
+from pagegate.streams.kafka.waiting import Waiting
 from pagegate.streams.steps import failed_page
 
+GATE = topology.STAGES["gate"].topic
 AFTER_OUTAGE_SECONDS = 900
 """No deadline falls this soon after a start or a pause, so that the other stages can catch up first."""
-
-
-@dataclass
-class Waiting:
-    opening: PageEvent
-    partition: int
-    heard: float
-    """When its last page came."""
-    pages: dict[int, BlobRef] = field(default_factory=dict)
+EXPIRED_AT_ONCE = 500
+"""Documents given up in one transaction."""
 
 
 class Join:
     def __init__(self, settings: Settings, partitions: list[TopicPartition]) -> None:
         self._settings, self._codec = settings, codec_for(settings)
         self._state = settings.topic(topology.JOIN_STATE)
-        self._waiting: dict[str, Waiting] = {}
+        self._waiting = Waiting()
         if partitions:
             self._restore([TopicPartition(self._state, each.partition, OFFSET_BEGINNING) for each in partitions])
         self._next_look = 0.0
@@ -52,17 +47,18 @@ class Join:
     def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
         sent = expect(self._codec, event, PageEvent)
         run_id = sent.run.run_id
-        if sent.page == 0:
-            self._waiting.setdefault(run_id, Waiting(sent, event.partition, time.time()))
-        waiting = self._waiting.get(run_id)
-        if waiting is None or sent.page in waiting.pages:
+        if self._waiting.has(run_id, sent.page) or (sent.page and not self._waiting.has(run_id, 0)):
             return []  # The deadline has already answered for this page.
-        if failure:
-            return self._fail(waiting, failure)
         try:
-            return self._add(waiting, sent, runner)
+            if failure:
+                raise WorkFailedError(failure)
+            if self._waiting.count(run_id) + (sent.page > 0) < sent.job.page_count:
+                return [self._add(sent, event.partition, runner)]
+            assembled = runner.call(_assemble, sent, self._waiting.pages(run_id), pages=sent.job.page_count)
         except WorkFailedError as failed:
-            return self._fail(waiting, failed.reason)
+            lost = DocumentAssembled(run=sent.run, job=sent.job, failure=failed.reason)
+            assembled = self._codec.record(self._settings.topic(GATE), sent.job.arrival.document_id, lost)
+        return [assembled, *self._close(run_id, event.partition)]
 
     def excuse(self) -> None:
         """The stream has been held up, so pages are late through no fault of theirs."""
@@ -74,20 +70,21 @@ class Join:
         if now < self._next_look:
             return []
         self._next_look = now + min(deadline / 4, 60)
-        message = f"The page did not come back from its stage within {deadline:g} seconds."
-        reason, topic = Reason(code=ReasonCode.PAGE_MISSING, message=message), topology.STAGES["reconcile"].topic
-        late = {run_id: waiting for run_id, waiting in self._waiting.items() if now - waiting.heard > deadline}
+        late = self._waiting.silent_since(now - deadline, EXPIRED_AT_ONCE)
         if late and not self._store_answers():
             self.excuse()
             return []
-        outputs = []
-        for run_id, waiting in late.items():
-            waiting.heard = now
-            for number in sorted(set(range(1, waiting.opening.job.page_count + 1)) - set(waiting.pages)):
-                content = Payload(inline=failed_page(number, reason).encode())
-                event = waiting.opening.model_copy(update={"page": number, "content": content})
-                outputs.append(self._codec.record(self._settings.topic(topic), run_id, event, waiting.partition))
-        return outputs
+        return [output for opening, partition in late for output in self._stand_ins(opening, partition)]
+
+    def _stand_ins(self, opening: PageEvent, partition: int) -> Iterator[Outgoing]:
+        run_id, topic = opening.run.run_id, self._settings.topic(topology.STAGES["reconcile"].topic)
+        message = f"The page did not come back from its stage within {self._settings.join_seconds:g} seconds."
+        self._waiting.put(opening, partition, time.time())
+        for number in range(1, opening.job.page_count + 1):
+            if not self._waiting.has(run_id, number):
+                page = failed_page(number, Reason(code=ReasonCode.PAGE_MISSING, message=message))
+                event = opening.model_copy(update={"page": number, "content": Payload(inline=page.encode())})
+                yield self._codec.record(topic, run_id, event, partition)
 
     def _store_answers(self) -> bool:
         try:
@@ -96,33 +93,22 @@ class Join:
             return False
         return True
 
-    def _add(self, waiting: Waiting, sent: PageEvent, runner: Runner) -> list[Outgoing]:
-        waiting.heard = time.time()
-        if len(waiting.pages) + (sent.page > 0) == sent.job.page_count:
-            assembled = runner.call(_assemble, sent, waiting.pages, pages=sent.job.page_count)
-            return [assembled, *self._close(waiting)]
-        if sent.page:
-            waiting.pages[sent.page] = sent.content.blob or runner.call(keep_page, sent, sent.content.inline)
-        entry = sent.model_copy(update={"content": Payload(blob=waiting.pages.get(sent.page))})
-        return [self._codec.record(self._state, f"{sent.run.run_id}/{sent.page}", entry, waiting.partition)]
+    def _add(self, sent: PageEvent, partition: int, runner: Runner) -> Outgoing:
+        if sent.content.inline is not None:
+            sent = sent.model_copy(update={"content": Payload(blob=runner.call(keep_page, sent, sent.content.inline))})
+        self._waiting.put(sent, partition, time.time())
+        return self._codec.record(self._state, f"{sent.run.run_id}/{sent.page}", sent, partition)
 
-    def _fail(self, waiting: Waiting, reason: Reason) -> list[Outgoing]:
-        job, topic = waiting.opening.job, self._settings.topic(topology.STAGES["gate"].topic)
-        failed = DocumentAssembled(run=waiting.opening.run, job=job, failure=reason)
-        return [self._codec.record(topic, job.arrival.document_id, failed), *self._close(waiting)]
-
-    def _close(self, waiting: Waiting) -> list[Outgoing]:
-        run_id = waiting.opening.run.run_id
-        del self._waiting[run_id]
-        keys = (f"{run_id}/{number}".encode() for number in (0, *waiting.pages))
-        return [Outgoing(self._state, key, None, partition=waiting.partition) for key in keys]
+    def _close(self, run_id: str, partition: int) -> Iterator[Outgoing]:
+        for number in (0, *self._waiting.pages(run_id)):
+            self._waiting.remove(run_id, number)
+            yield Outgoing(self._state, f"{run_id}/{number}".encode(), None, partition=partition)
 
     def _restore(self, partitions: list[TopicPartition]) -> None:
         """Reads to the true end of each partition: the last owner's transaction may not have been closed there yet."""
         ends = {number: end for (_, number), end in clients.end_offsets(self._settings, partitions).items() if end}
         if not ends:
             return
-        live: dict[bytes | None, Incoming] = {}
         reader = clients.consumer(self._settings, self._state, enable_partition_eof=True, fetch_wait_max_ms=20)
         try:
             reader.assign(partitions)
@@ -130,21 +116,20 @@ class Join:
                 if (message := reader.poll(clients.REQUEST_SECONDS)) is None:
                     raise KafkaException(KafkaError(KafkaError._TIMED_OUT, "The join's state could not be read"))
                 if (error := message.error()) is None:
-                    record = live[message.key()] = Incoming.of(message)
-                    if not record.value:
-                        del live[record.key]
+                    self._apply(Incoming.of(message))
                 elif error.code() != KafkaError._PARTITION_EOF:
                     raise KafkaException(error)
                 elif (message.offset() or 0) >= ends.get(number := message.partition() or 0, 0):
                     ends.pop(number, None)
         finally:
             reader.close()
-        for record in live.values():
-            sent = expect(self._codec, record, PageEvent)
-            waiting = self._waiting.setdefault(sent.run.run_id, Waiting(sent, record.partition, 0.0))
-            waiting.heard = max(waiting.heard, record.timestamp / 1000)
-            if sent.content.blob:
-                waiting.pages[sent.page] = sent.content.blob
+
+    def _apply(self, record: Incoming) -> None:
+        if record.value:
+            self._waiting.put(expect(self._codec, record, PageEvent), record.partition, record.timestamp / 1000)
+        else:
+            run_id, _, number = (record.key or b"").decode().rpartition("/")
+            self._waiting.remove(run_id, int(number))
 
 
 def _assemble(site: Site, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoing:
@@ -158,4 +143,4 @@ def _assemble(site: Site, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoi
         pages.append(page)
     document = site.pack(job, "assembled", reconcile(pages, job, site.context).model_dump_json().encode())
     assembled = DocumentAssembled(run=last.run, job=job, document=document)
-    return site.record(topology.STAGES["gate"].topic, job.arrival.document_id, assembled)
+    return site.record(GATE, job.arrival.document_id, assembled)
