@@ -106,20 +106,21 @@ def test_the_tier_is_that_of_the_least_sure_element(source, sure, status, tier):
     assert (chunk.confidence_tier, chunk.parser_mode) == (tier, "mixed" if source == "ocr" else "native")
 
 
-KINDS = ("heading", "paragraph", "list_item", "warning", "caption", "footnote", "table", "header")
+KINDS = ("heading", "paragraph", "list_item", "warning", "callout", "caption", "footnote", "table", "header")
+RELATIONS = {"warning": "applies_to", "callout": "applies_to", "caption": "caption_of", "footnote": "footnote_of"}
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=400, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(KINDS), st.integers(1, 40), st.integers(0, 11)), max_size=12))
 def test_no_word_is_lost_and_no_section_is_crossed_whatever_the_relations(plan):
     elements, under = [], []
     for number, (kind, length, target) in enumerate(plan):
         words = [f"w{number}x{n}." for n in range(length)]
-        relation = {"warning": "applies_to", "caption": "caption_of", "footnote": "footnote_of"}.get(kind)
+        relation = RELATIONS.get(kind)
         if kind == "table":
             elements.append(table(f"e{number}", [words[:1] * 2, words[-1:] * 2], target % 3, under=under))
         else:
-            links = {relation: f"e{target}"} if relation else {}
+            links = {relation: f"e{target % len(plan)}"} if relation else {}
             elements.append(element(f"e{number}", kind, " ".join(words), under=under * (kind != "heading"), **links))
         under = [elements[-1].text] if kind == "heading" else under
     chunks = to_chunks(document(*elements), max_characters=120)

@@ -29,9 +29,9 @@ def test_a_documents_text_is_never_markup():
 
 def test_elements_can_be_cited_and_furniture_is_left_out():
     figure = element("g", "figure", "")
-    figure.searchable, figure.figure = False, Figure(crop=BlobRef(key="crop"), caption="A pump")
+    figure.searchable, figure.figure = False, Figure(crop=BlobRef(key="crop.jpg"), caption="A pump")
     parts = element("h", "heading", "Seals", under=["Pumps"]), element("f", "footer", "Revision 4"), figure
-    page = to_html(document(*parts), fetch=lambda crop: b"png")
+    page = to_html(document(*parts), fetch=lambda crop: b"jpg")
     assert '<h2 id="h" class="heading" data-page="1" data-box="0.1 0.1 0.8 0.05" dir="auto">Seals</h2>' in page
-    assert '<img alt="A pump" src="data:image/png;base64,cG5n">' in page
+    assert '<img alt="A pump" src="data:image/jpeg;base64,anBn">' in page
     assert "Revision 4" not in page

@@ -10,7 +10,7 @@ from textwrap import wrap
 from pagegate.exports.binding import SEPARATOR, BoundRow, bind, squeeze
 from pagegate.exports.context import HEADINGS, Attached, attachments, parts_of, readable
 from pagegate.schemas.chunk import Chunk, Region, RegionRole, Tier
-from pagegate.schemas.document import BBox, Cell, Document, Element, ElementType, Part, Table
+from pagegate.schemas.document import BBox, Cell, Document, Element, Part, Table
 
 MAX_CHARACTERS = 1200
 """Of a chunk's body: about 300 tokens, which leaves room for its context in a 512-token embedding model."""
@@ -70,10 +70,11 @@ def _drafts(elements: list[Element], attached: dict[str, Attached], limit: int) 
 
 def _carried(elements: list[Element], attached: dict[str, Attached]) -> set[str]:
     """The warnings and captions that another element's chunks will hold, and that need none of their own."""
-    carriers = (e for e in elements if e.type not in HEADINGS | {ElementType.WARNING, ElementType.CAPTION})
-    around = (attached[element.element_id] for element in carriers)
-    others = (other for each in around for other in (*each.warnings, *each.captions))
-    return {other.element_id for other in others if not attached[other.element_id].footnotes}
+    riders = {name: [*each.warnings, *each.captions] for name, each in attached.items()}
+    riding = {rider.element_id for some in riders.values() for rider in some}
+    carriers = (each for each in elements if each.type not in HEADINGS and each.element_id not in riding)
+    carried = (rider for carrier in carriers for rider in riders[carrier.element_id])
+    return {rider.element_id for rider in carried if not attached[rider.element_id].footnotes}
 
 
 def _row_drafts(element: Element, table: Table, rows: list[BoundRow[Cell]]) -> Iterator[_Draft]:

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from html import escape
 from itertools import groupby
+from mimetypes import guess_type
 
 from pagegate.exports.html_table import table_html
 from pagegate.schemas.base import BlobRef
@@ -21,7 +22,7 @@ TAGS = {
 }
 STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem}
 table{border-collapse:collapse}td,th{border:1px solid #bbb;padding:.2rem .5rem;text-align:start}
-ul{list-style:none}img{max-width:100%}pre,.table{overflow-x:auto}aside,figcaption{white-space:pre-line}
+ul{list-style:none}img{max-width:100%}pre,.table{overflow-x:auto}aside{white-space:pre-line}
 aside{border-left:4px solid #888;background:#f4f4f4;margin:1rem 0;padding:.5rem 1rem}
 .warning,.quarantined{border-color:#d9480f;background:#fff4e6}.caption{font-style:italic}
 .footnote,.header,.footer,.page_number,.watermark,figcaption{font-size:.85rem;color:#555}"""
@@ -60,7 +61,9 @@ def _content(element: Element, tag: str, fetch: Fetch) -> str:
         return table_html(element.table) + "".join(f"<p>{escape(text)}</p>" for text in element.table.unplaced)
     if tag != "figure":
         return escape(element.text)
-    png = fetch(element.figure.crop) if element.figure and element.figure.crop else None
-    alt = escape((element.figure and element.figure.caption) or element.type)
-    picture = f'<img alt="{alt}" src="data:image/png;base64,{b64encode(png).decode()}">' if png else ""
-    return picture + (f"<figcaption>{escape(element.text)}</figcaption>" if element.searchable else "")
+    picture = ""
+    if element.figure and (crop := element.figure.crop) and (data := fetch(crop)):
+        address = f"data:{guess_type(crop.key)[0]};base64,{b64encode(data).decode()}"
+        picture = f'<img alt="{escape(element.figure.caption or element.type)}" src="{address}">'
+    text = escape(" · ".join(element.text.splitlines()))
+    return picture + (f"<figcaption>{text}</figcaption>" if element.searchable else "")

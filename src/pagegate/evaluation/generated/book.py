@@ -58,6 +58,7 @@ class Book:
         self.gutter = style.size * self.random.uniform(1.6, 2.8)
         self.elements: list[GoldElement] = []
         self.questions: list[Question] = []
+        self.phrases: list[str] = []
         self.tables: dict[str, list[list[str]]] = {}
         self.section = self.hazard = ""
         """The last heading, and the last warning under it."""

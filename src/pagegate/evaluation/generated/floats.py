@@ -173,6 +173,7 @@ def diagram(book: Book, number: int) -> None:
         for line, text in enumerate((part.capitalize(), book.words["id"])):
             canvas.text(box.cx - face.width(text) / 2, box.cy + (line * 1.2 - 1.1) * face.size, text, face)
             labels.append(text)
+        book.phrases.append(" ".join(labels[-2:]))
         if index % across:
             tip = box.x0, box.cy
             heads = [Box(box.x0 - 6, box.cy + side, *tip) for side in (-4, 4)]

@@ -33,6 +33,7 @@ def _bytes(document: pymupdf.Document, **options: Any) -> bytes:
 def _made(book: Book, scanner: Scanner | None = None, fault: MapFault | None = None, shuffled: bool = False) -> Made:
     document = book.canvas.finish(book.random if shuffled else None)
     gold = GoldFile(file="", pages=len(document), elements=book.elements, questions=book.questions)
+    gold.phrases = book.phrases
     if fault:
         break_font_maps(document, fault, book.random)
     if scanner:
