@@ -9,6 +9,7 @@ times mean something only on a machine with two cores and nothing else to do.
 
 import time
 import uuid
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -23,8 +24,8 @@ WARM_UP = 12
 SETTLE_SECONDS = 3
 
 
-def drain(stack: Rig, paths: list[Path]) -> tuple[float, float]:
-    """Wall seconds, and the share of the stack's CPU that went to OCR."""
+def drain(stack: Rig, paths: list[Path]) -> tuple[float, Counter[str]]:
+    """Wall seconds, and CPU seconds by program."""
     arrivals = []
     for path in paths:
         document_id = uuid.uuid4().hex
@@ -36,8 +37,7 @@ def drain(stack: Rig, paths: list[Path]) -> tuple[float, float]:
         for arrival in arrivals:
             stack.client.announce(arrival)
     stack.wait_all(arrival.arrival_id for arrival in arrivals)
-    wall, spent = time.monotonic() - started, stack.cpu_seconds() - before
-    return wall, sum(seconds for name, seconds in spent.items() if name.startswith("ocr")) / spent.total()
+    return time.monotonic() - started, stack.cpu_seconds() - before
 
 
 def main(
@@ -51,9 +51,10 @@ def main(
             if workers == 2:
                 stack.supervisor.wait_until(stack.add_worker("ocr").exists, "ocr-2")
             drain(stack, backlog[:WARM_UP])
-            wall, share = drain(stack, backlog)
+            wall, spent = drain(stack, backlog)
             rates.append(documents / wall)
-            print(f"{workers} on OCR: {wall:6.1f} s, {rates[-1]:5.2f} a second, {share:.0%} of the CPU in OCR")
+            parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in spent.most_common())
+            print(f"{workers} on OCR: {wall:.1f} s, {rates[-1]:.2f} a second, {spent.total():.1f} s CPU ({parts})")
     print(f"The second worker raises the rate {rates[1] / rates[0]:.2f} times.")
 
 
