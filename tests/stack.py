@@ -87,13 +87,14 @@ class Deployment:
         wanted = getattr(request, "arrival_id", request)
         return self.event(lambda event: request_id(event) == wanted)
 
-    def event(self, matches):
-        def found():
-            while event := self._reader.poll(0):
-                self.seen.append(event)
-            return next(filter(matches, self.seen), None)
+    def read(self):
+        """The events on the verdict topics so far. It does not wait."""
+        while event := self._reader.poll(0):
+            self.seen.append(event)
+        return self.seen
 
-        return eventually(found)
+    def event(self, matches):
+        return eventually(lambda: next(filter(matches, self.read()), None))
 
     def everything(self, *topics):
         """All that has been committed to these topics, or to those of the verdicts."""

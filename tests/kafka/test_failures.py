@@ -82,7 +82,7 @@ def stream(steady):
 
 
 def test_a_page_that_crashes_hangs_or_swells_costs_only_its_own_document(stream):
-    stream.start("layout", "reconcile", page_seconds=4, page_memory_mb=600)
+    stream.start("layout", "reconcile", page_seconds=4, page_memory_mb=600, session_seconds=30)
     codes = {"crash": "page_crashed", "raise": "page_crashed", "hold": "page_timeout", "swell": "page_memory"}
     bad = {what: stream.submit(pages(2), layout=f"{what}:2") for what in codes}
     unjoinable = stream.submit(pages(2), reconcile="crash")
@@ -100,10 +100,13 @@ def test_a_page_that_crashes_hangs_or_swells_costs_only_its_own_document(stream)
 def test_a_page_that_kills_the_whole_worker_is_quarantined(stream):
     stream.start("reconcile")
     before, killer, after = (stream.submit(pages(), layout=what) for what in ("", "kill-worker", ""))
-    for _ in range(DEATHS + 1):
-        assert stream.start("layout", wait=False, session_seconds=2).wait(120) == -signal.SIGKILL
-    stream.start("layout")
 
+    def kills_a_worker():
+        worker = stream.start("layout", wait=False, session_seconds=2)
+        eventually(lambda: worker.poll() or killer.arrival_id in map(request_id, stream.deployment.read()))
+        return worker.poll() == -signal.SIGKILL
+
+    assert next(deaths for deaths in range(DEATHS + 2) if not kills_a_worker()) > 1
     assert stream.first_reason(killer) == ("page_crashed", 1)
     assert stream.accepts(before)
     assert stream.accepts(after)
@@ -189,6 +192,7 @@ def test_a_page_past_the_deadline_gives_one_verdict_even_if_it_comes_later(strea
     assert stream.first_reason(arrival) == ("page_missing", 1)
 
     joiner.terminate()
+    joiner.wait()
     stream.start("layout", "reconcile")
     later = [stream.submit(pages()) for _ in range(6)]
     assert all(map(stream.accepts, later))

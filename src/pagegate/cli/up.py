@@ -10,6 +10,8 @@ import typer
 
 from pagegate.cli.run import stage_name, stop_on_signal
 
+LANGUAGES = ("en", "ko", "ru")
+"""Workers never download, so these are fetched before they start. `pagegate models pull` adds others."""
 MOST_OCR_CHILDREN = 8
 """The default follows the cores up to here, since each child holds its own models."""
 
@@ -22,7 +24,7 @@ def up(
     ] = None,
 ) -> None:
     """Run Kafka, MinIO and every stage on this machine, until Ctrl-C. The data stays."""
-    stop = stop_on_signal()
+    from pagegate.connectors.models import provide
     from pagegate.connectors.services.supervisor import StoppedError
     from pagegate.schemas.policy import load_policy
     from pagegate.settings import Settings
@@ -31,6 +33,8 @@ def up(
 
     children = {"ocr": min(cores(), MOST_OCR_CHILDREN)} | dict(map(_count, workers or []))
     load_policy(Settings().policy)
+    provide(Settings(), LANGUAGES)
+    stop = stop_on_signal()
 
     def greet(env: Mapping[str, str]) -> None:
         typer.echo(f"Ready. Kafka is at {env['PAGEGATE_KAFKA_BOOTSTRAP']}, and the logs are in {folder / 'logs'}.")

@@ -1,5 +1,6 @@
 """The classify stage on Kafka: an arrival, or a request to run one again, becomes pages."""
 
+from pagegate.connectors.kafka.codec import UndecodableError
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.processors.classify import classify, refused
 from pagegate.processors.reconcile.shell import empty_document
@@ -30,6 +31,8 @@ def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Out
     if event.topic == site.settings.topic(topology.RERUN):
         return _rerun(site, expect(site.codec, event, RerunRequested), failure)
     arrival = expect(site.codec, event, DocumentArrived, topology.REQUEST_BYTES)
+    if not (arrival.document_id and arrival.arrival_id):
+        raise UndecodableError("its document_id or its arrival_id is empty")
     job = refused(arrival, failure) if failure else classify(arrival, site.context)
     if job.page_count * len(event.value) > FAN_OUT_BYTES:
         message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."

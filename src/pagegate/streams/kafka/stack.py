@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from pagegate.connectors.models import provide
 from pagegate.connectors.services.local import LOOPBACK, LocalServices, listens, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
@@ -16,8 +15,6 @@ from pagegate.streams.kafka.client import set_up
 from pagegate.streams.topology import STAGES
 
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
-LANGUAGES = ("en", "ko", "ru")
-"""Workers never download, so these are fetched before they start. `pagegate models pull` adds others."""
 SHARED = (
     "PAGEGATE_TOPIC_PREFIX",
     "PAGEGATE_S3_BUCKET",
@@ -36,7 +33,6 @@ def run_stack(
     services = LocalServices(folder, stop=stop)
     env_file = services.folder / "env"
     env_file.unlink(missing_ok=True)
-    provide(Settings(), LANGUAGES)
     with services, ExitStack() as on_exit:
         on_exit.callback(env_file.unlink, missing_ok=True)
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
