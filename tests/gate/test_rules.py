@@ -11,7 +11,7 @@ from pagegate.connectors.ledger.folder import arrival_of
 from pagegate.processors.contract import Context
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.debris import debris
-from pagegate.schemas.document import CriticalToken, Decision, Fingerprint, PageType, Relation
+from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
 from pagegate.schemas.events import Job
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Limits, Policy
@@ -197,6 +197,14 @@ def test_a_scan_that_gave_nothing_and_a_blank_file_are_stopped(pipeline):
     assert [reason.code for reason in document.reasons] == ["no_text"]
     document.reasons, document.pages[0].page_type = [], PageType.SCANNED
     assert "inked_but_empty" in judged(document)
+
+
+@pytest.mark.parametrize(("confidence", "stopped"), [(0.84, True), (0.99, False)])
+def test_a_guessed_letter_in_a_blur_is_no_text(pipeline, confidence, stopped):
+    document = pipeline.parse(Sheet().text(300, 400, "B"))
+    document.pages[0].page_type, document.elements[0].type = PageType.SCANNED, ElementType.FIGURE
+    document.pages[0].trace.ink[0].confidence = confidence
+    assert ("inked_but_empty" in judged(document)) == stopped
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,20 @@ def test_a_sentence_that_begins_with_a_signal_word_is_no_warning(pipeline, text)
     assert holding(pipeline.parse(under(Sheet().text(72, 170, text))), text).type == "paragraph"
 
 
+def test_a_centred_signal_word_takes_the_short_text_under_it(pipeline):
+    sheet = under(Sheet().text(280, 160, "CAUTION", 11, "hebo").text(80, 178, "Never open the valve."))
+    assert [each.text for each in of_type(pipeline.parse(sheet), "warning")] == ["CAUTION Never open the valve."]
+
+
+def test_the_lines_in_one_box_of_a_diagram_stay_together(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).rule(220, 191, 300, 199).text(110, 260, "Figure 1. The circuit", 10)
+    for x, y, name, number in ((110, 170, "Fan", "UB-249"), (300, 173, "Dryer", "LU-369")):
+        sheet.page.draw_oval((x, y, x + 110, y + 56))
+        sheet.text(x + 36, y + 25, name, 9).text(x + 36, y + 36, number, 9)
+    (figure,) = of_type(pipeline.parse(sheet), "figure")
+    assert figure.figure.labels == ["Fan", "UB-249", "Dryer", "LU-369"]
+
+
 def test_a_chart_is_one_figure_with_its_labels_caption_and_crop(pipeline):
     sheet = bar_chart(Sheet().paragraph(72, 100, PROSE), 170).text(110, 330, "Figure 2. Leaks by site", 10)
     document = pipeline.parse(sheet.paragraph(72, 370, f"Figure 2 shows the leaks. {CODES}"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from pagegate.processors.gate.view import PageView
-from pagegate.schemas.document import Document, PageType
+from pagegate.schemas.document import Document, ElementType, PageType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
@@ -16,6 +16,8 @@ EDGE_CELLS = 2
 """The edge of a scan shows the binding, punch holes and the facing page."""
 FEWEST_CELLS = 30
 """Of the grid of marks. A stamp, a logo or a signature covers fewer."""
+STRAY_LETTERS, SURE_STRAY = 3, 0.95
+"""A run as short as this is text only if OCR is this sure of it, as of a page number."""
 
 
 def all_present(document: Document, job: Job) -> Iterator[Reason]:
@@ -27,10 +29,17 @@ def all_present(document: Document, job: Job) -> Iterator[Reason]:
 
 
 def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
-    if view.page.page_type in PICTURED and not view.page.trace.ink:
+    if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_strays(view)):
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
     elif view.runs and not view.shares:
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
+
+
+def _only_strays(view: PageView) -> bool:
+    """On print that is blurred beyond reading, OCR still guesses a letter or two, and the rest passes for a figure."""
+    ink = view.page.trace.ink
+    guessed = all(len(run.text) <= STRAY_LETTERS and (run.confidence or 1) < SURE_STRAY for run in ink)
+    return guessed and any(share.element.type is ElementType.FIGURE for share in view.shares)
 
 
 def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:

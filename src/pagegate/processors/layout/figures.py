@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import clusters
+from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.margins import EDGE
-from pagegate.processors.layout.model import Nearby, Region, Style, in_rows
+from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
@@ -27,6 +28,8 @@ TEXT_COVER = 0.2
 TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
 CAPTION_GAP = 4.5
 MOST_STEPS = 12
+NODE_HEIGHT = 8.0
+"""A taller box is a panel or a plot, whose labels do not belong together."""
 MOST_DRAWINGS = 60
 """A page with more is a catalogue of icons, and only the largest are kept."""
 
@@ -40,15 +43,25 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     drawings += _captioned_areas(page, text, tables, pictures + drawings)
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
+    outlined = Nearby([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
         own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
         if _is_large(box, role, body) or len(own) > 1 or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
-            lines = in_rows([line for region in own for line in region.lines])
+            lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)
             figures.append(Region(ElementType.FIGURE, box, lines, role, 0.95 if role == "picture" else 0.8))
     return [region for region in texts if region not in taken] + figures
+
+
+def _node_by_node(lines: list[Line], outlined: Nearby[Shape]) -> list[Line]:
+    """The lines in one box of a diagram stay together. Read across, a part's number would follow another's name."""
+    nodes: dict[Box, list[Line]] = {}
+    for line in lines:
+        around = frame_of(line.box, outlined)
+        nodes.setdefault(around if around and around.height < NODE_HEIGHT * line.size else line.box, []).append(line)
+    return [line for node in nodes.values() for line in node]
 
 
 def is_prose(region: Region) -> bool:

@@ -12,6 +12,8 @@ from pagegate.schemas.page import Shape
 LABEL_GAP = 3.0
 """How far an unframed warning's text may stand below its signal word."""
 RULED_HEIGHT = 10.0
+CENTRED_REACH = 20.0
+"""How far to the left of a centred signal word its text may end."""
 SIDEBAR_WORDS = 12
 TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 
@@ -97,4 +99,8 @@ def _text_after(label: Region, nearby: Nearby[Region]) -> list[Region]:
     beside = nearby.within(box.x1, box.y0, box.x1 + 5 * size, box.y1)
     under = nearby.within(box.x0, box.y1, box.x1 + 2 * size, box.y1 + LABEL_GAP * size)
     found = [each for each in under if each is not label and each.box.y0 > box.cy]
-    return sorted(found or [each for each in beside if each is not label], key=lambda each: each.box.y0)[:1]
+    found = found or [each for each in beside if each is not label]
+    if not found:  # A signal word in the middle of a banner may lie beyond the end of a short text.
+        before = nearby.within(box.x0 - CENTRED_REACH * size, box.y1, box.x0, box.y1 + LABEL_GAP * size)
+        found = sorted((each for each in before if each.box.y0 > box.cy), key=lambda each: -each.box.x1)[:1]
+    return sorted(found, key=lambda each: each.box.y0)[:1]
