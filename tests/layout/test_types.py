@@ -114,7 +114,7 @@ def test_a_sentence_that_begins_with_a_signal_word_is_no_warning(pipeline, text)
 
 def test_a_centred_signal_word_takes_the_short_text_under_it(pipeline):
     sheet = under(Sheet().text(280, 160, "CAUTION", 11, "hebo").text(80, 178, "Never open the valve."))
-    assert [each.text for each in of_type(pipeline.parse(sheet), "warning")] == ["CAUTION Never open the valve."]
+    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION Never open the valve."]
 
 
 def test_the_lines_in_one_box_of_a_diagram_stay_together(pipeline):
@@ -122,8 +122,7 @@ def test_the_lines_in_one_box_of_a_diagram_stay_together(pipeline):
     for x, y, name, number in ((110, 170, "Fan", "UB-249"), (300, 173, "Dryer", "LU-369")):
         sheet.page.draw_oval((x, y, x + 110, y + 56))
         sheet.text(x + 36, y + 25, name, 9).text(x + 36, y + 36, number, 9)
-    (figure,) = of_type(pipeline.parse(sheet), "figure")
-    assert figure.figure.labels == ["Fan", "UB-249", "Dryer", "LU-369"]
+    assert of_type(pipeline.parse(sheet), "figure") == ["Fan\nUB-249\nDryer\nLU-369"]
 
 
 def test_a_chart_is_one_figure_with_its_labels_caption_and_crop(pipeline):
