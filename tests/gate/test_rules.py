@@ -199,9 +199,12 @@ def test_a_scan_that_gave_nothing_and_a_blank_file_are_stopped(pipeline):
     assert "inked_but_empty" in judged(document)
 
 
-@pytest.mark.parametrize(("confidence", "stopped"), [(0.84, True), (0.99, False)])
-def test_a_guessed_letter_in_a_blur_is_no_text(pipeline, confidence, stopped):
-    document = pipeline.parse(Sheet().text(300, 400, "B"))
+@pytest.mark.parametrize(
+    ("text", "confidence", "stopped"),
+    [("B", 0.84, True), ("B", 0.99, False), ("Pant Hand", 0.44, True), ("Pant Hand", 0.84, False)],
+)
+def test_a_guess_in_a_blur_is_no_text(pipeline, text, confidence, stopped):
+    document = pipeline.parse(Sheet().text(300, 400, text))
     document.pages[0].page_type, document.elements[0].type = PageType.SCANNED, ElementType.FIGURE
     document.pages[0].trace.ink[0].confidence = confidence
     assert ("inked_but_empty" in judged(document)) == stopped

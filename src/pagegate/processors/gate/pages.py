@@ -29,16 +29,19 @@ def all_present(document: Document, job: Job) -> Iterator[Reason]:
 
 
 def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
-    if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_strays(view)):
+    if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_guesses(view, limits)):
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
     elif view.runs and not view.shares:
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
 
 
-def _only_strays(view: PageView) -> bool:
-    """On print that is blurred beyond reading, OCR still guesses a letter or two, and the rest passes for a figure."""
-    ink = view.page.trace.ink
-    guessed = all(len(run.text) <= STRAY_LETTERS and (run.confidence or 1) < SURE_STRAY for run in ink)
+def _only_guesses(view: PageView, limits: Limits) -> bool:
+    """On print that is blurred beyond reading, OCR still guesses a few letters, and the rest passes for a figure."""
+    guessed = all(
+        run.confidence is not None
+        and run.confidence < (SURE_STRAY if len(run.text) <= STRAY_LETTERS else limits.min_ocr_confidence)
+        for run in view.page.trace.ink
+    )
     return guessed and any(share.element.type is ElementType.FIGURE for share in view.shares)
 
 
