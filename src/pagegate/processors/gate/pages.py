@@ -18,6 +18,8 @@ FEWEST_CELLS = 30
 """Of the grid of marks. A stamp, a logo or a signature covers fewer."""
 STRAY_LETTERS, SURE_STRAY = 3, 0.95
 """A run as short as this is text only if OCR is this sure of it, as of a page number."""
+MOST_SPECKS = 2
+"""Dirt on an empty sheet may give this many guesses."""
 
 
 def all_present(document: Document, job: Job) -> Iterator[Reason]:
@@ -36,13 +38,13 @@ def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
 
 
 def _only_guesses(view: PageView, limits: Limits) -> bool:
-    """On print that is blurred beyond reading, OCR still guesses a few letters, and the rest passes for a figure."""
-    guessed = all(
-        run.confidence is not None
-        and run.confidence < (SURE_STRAY if len(run.text) <= STRAY_LETTERS else limits.min_ocr_confidence)
-        for run in view.page.trace.ink
-    )
-    return guessed and any(share.element.type is ElementType.FIGURE for share in view.shares)
+    """On print that is blurred beyond reading, OCR still guesses a few letters, and the rest may pass for a figure."""
+    runs = [(len(run.text) <= STRAY_LETTERS, run.confidence or 1) for run in view.page.trace.ink]
+    if any(not short and confidence >= limits.min_ocr_confidence for short, confidence in runs):
+        return False
+    guesses = sum(confidence < SURE_STRAY for _, confidence in runs)
+    pictured = any(share.element.type is ElementType.FIGURE for share in view.shares)
+    return 2 * guesses > len(runs) and (pictured or guesses > MOST_SPECKS)
 
 
 def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
