@@ -45,12 +45,15 @@ def gold_grids(path: Path) -> list[Grid]:
 
 
 def header_rows(cells: list[Cell]) -> int:
-    """The first row, and the next for as long as a header cell reaches into it or spans columns that it divides."""
-    depth = 1
+    """The first row, and the next for as long as a header cell reaches into it or spans columns that it divides.
+
+    A cell over the row labels is the exception: it spans their columns without heading any.
+    """
+    depth, width = 1, max(cell.col + cell.col_span for cell in cells)
     while True:
         below = [cell for cell in cells if cell.row == depth]
         reaching = any(cell.row < depth < cell.row + cell.row_span for cell in cells)
-        last = (cell for cell in cells if cell.row + cell.row_span == depth)
+        last = (cell for cell in cells if cell.row + cell.row_span == depth and (cell.col or cell.col_span == width))
         divided = any(sum(cell.col <= under.col < cell.col + cell.col_span for under in below) > 1 for cell in last)
         if not (reaching or divided):
             return depth
