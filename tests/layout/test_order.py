@@ -114,3 +114,44 @@ def test_a_page_of_thousands_of_scattered_words_loses_none(pipeline):
     writer.write_text(sheet.page)
     words = " ".join(element.text for element in pipeline.parse(sheet).elements).split()
     assert sorted(words) == sorted(f"w{number}" for number in range(2000))
+
+
+@pytest.mark.parametrize(
+    "names, by_rows",
+    [(["1 Care", "1.2 Valves", "1.1 Pumps", "2 Storage"], False), (["1 Stop", "2 Drain", "3 Open", "4 Clean"], True)],
+)
+def test_level_headings_make_rows_only_in_a_grid_of_panels(pipeline, names, by_rows):
+    sheet = Sheet()
+    for index, name in enumerate(names):
+        x, y = 60 + index % 2 * 250, 120 + index // 2 * 105
+        sheet.text(x, y, name, 13, "hebo").paragraph(x, y + 20, PROSE, 225)
+    assert of_type(pipeline.parse(sheet), "heading") == (names if by_rows else names[::2] + names[1::2])
+
+
+def test_an_equations_number_is_no_list_marker_for_the_next_column(pipeline):
+    sheet = Sheet().paragraph(60, 100, passage(1), 232).paragraph(302, 100, f"{passage(3)} {CODES} {PROSE}", 232)
+    sheet.text(150, 186, "F = ma").text(278, 186, "(3)").paragraph(60, 214, passage(2), 232)
+    document = pipeline.parse(sheet)
+    assert of_type(document, "equation") == ["F = ma (3)"]
+    assert in_order(document, "Passage 1", "F = ma", "Passage 2", "Passage 3")
+
+
+def test_authors_set_across_the_page_come_before_both_columns(pipeline):
+    sheet = (
+        Sheet()
+        .text(170, 90, "Predicting Seal Failure", 22, "hebo")
+        .text(200, 125, "First Author")
+        .text(330, 125, "Second Author")
+    )
+    sheet.paragraph(60, 160, passage(1), 225).paragraph(310, 160, passage(2), 225)
+    assert in_order(pipeline.parse(sheet), "First Author", "Second Author", "Passage 1", "Passage 2")
+
+
+def test_a_sidebars_heading_does_not_head_the_text_after_it(pipeline):
+    sheet = Sheet().text(72, 100, "Pump care", 16, "hebo").paragraph(72, 125, passage(1)).paragraph(72, 290, passage(2))
+    sheet.box(66, 180, 400, 255, fill=(0.9, 0.9, 1)).text(72, 200, "Key facts", 11, "hebo").paragraph(
+        72, 220, CODES, 320
+    )
+    document = pipeline.parse(sheet)
+    assert holding(document, "E417").heading_path == ["Pump care", "Key facts"]
+    assert holding(document, "Passage 2").heading_path == ["Pump care"]

@@ -104,3 +104,16 @@ def test_line_numbers_stay_out_of_the_sentences(pipeline):
     document = pipeline.parse(sheet)
     assert searchable(document) == [" ".join(lines)]
     assert holding(document, "12 13 14").role == "line_numbers"
+
+
+@pytest.mark.parametrize("blank", ["box", "line", "none"])
+def test_labels_without_a_colon_keep_their_values_too(pipeline, blank):
+    sheet, pairs = Sheet(), [("Pump", "P-200"), ("Result", "Passed")]
+    for row, (label, value) in enumerate(pairs):
+        y = 140 + row * (15 if blank == "none" else 30)
+        if blank == "box":
+            sheet.box(170, y - 14, 400, y + 6, stroke=(0, 0, 0))
+        elif blank == "line":
+            sheet.rule(170, y + 3, 400, y + 3)
+        sheet.text(72, y, label).text(175, y, value)
+    assert [(e.role, e.text) for e in pipeline.parse(sheet).elements] == [("field", " ".join(pair)) for pair in pairs]

@@ -195,3 +195,20 @@ def test_a_watermark_is_kept_out_of_the_text(pipeline, size, turn, options):
 def test_a_pale_heading_is_no_watermark(pipeline):
     sheet = Sheet().box(0, 130, 595, 192, fill=(0, 0, 0.3)).text(72, 172, "Pump care", 30, color=(0.8, 0.8, 0.8))
     assert of_type(pipeline.parse(sheet.paragraph(72, 220, PROSE)), "heading") == ["Pump care"]
+
+
+def test_a_warning_between_two_rules_takes_all_that_is_there(pipeline):
+    sheet = Sheet().rule(72, 150, 520, 150).text(72, 166, "CAUTION", font="hebo").text(72, 182, "The cover is hot.")
+    sheet.text(72, 206, "Wear gloves.").rule(72, 214, 520, 214).paragraph(72, 240, PROSE)
+    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION The cover is hot. Wear gloves."]
+
+
+def test_a_heading_that_begins_with_a_signal_word_stays_a_heading(pipeline):
+    document = pipeline.parse(under(Sheet().text(72, 185, "WARNING LIGHTS", font="hebo")))
+    assert of_type(document, "heading") == ["WARNING LIGHTS"]
+
+
+def test_a_caption_vouches_for_a_diagram_of_mere_lines(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(150, 190, "Tank").rule(180, 186, 260, 186).rule(260, 186, 260, 230)
+    document = pipeline.parse(sheet.text(246, 243, "Pump").text(170, 275, "Figure 1. The circuit", 10))
+    assert of_type(document, "figure") == ["Tank\nPump"]

@@ -118,3 +118,10 @@ def test_ids_depend_on_the_bytes_alone(pipeline):
     assert first.document_id != second.document_id
     ids = [element.element_id for element in first.elements]
     assert ids == [element.element_id for element in second.elements] and len(set(ids)) == 2
+
+
+def test_a_heading_style_holds_where_a_page_cannot_tell(pipeline):
+    sheet = (
+        outlined(("Care", 11), ("Storage", 11), ("Fees", 11)).next_page().text(72, 120, "Notes for fitters", 11, "hebo")
+    )
+    assert of_type(pipeline.parse(sheet), "heading") == ["Care", "Storage", "Fees", "Notes for fitters"]

@@ -73,3 +73,8 @@ def test_the_documents_own_spelling_settles_a_hyphen(pipeline):
 )
 def test_language(text, code):
     assert language_of([text]) == code
+
+
+def test_korean_keeps_the_spaces_that_are_only_gaps(pipeline):
+    sheet = Sheet().text(72, 120, "펌프").text(96.8, 120, "정비").text(121.6, 120, "설명서")
+    assert pipeline.parse(sheet).elements[0].text == "펌프 정비 설명서"

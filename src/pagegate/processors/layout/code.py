@@ -11,6 +11,7 @@ from pagegate.schemas.page import Word
 SAMPLE = 40
 SAME_WIDTH = 1.015
 """In a fixed-pitch font, every word is as wide for its number of letters as every other, to within rounding."""
+INDENT = 6.0
 BLANK_LINES = 4.0
 """The white that one listing may have within it."""
 SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$")
@@ -34,7 +35,10 @@ def mark_fixed_pitch(words: list[Word]) -> None:
 
 def gather_code(regions: list[Region]) -> list[Region]:
     texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
-    fixed = sorted((region for region in texts if region.style.mono), key=lambda region: region.box.y0)
+    fixed = sorted(
+        (region for region in texts if region.style.mono and region.text[0] not in labels.BULLETS),
+        key=lambda region: region.box.y0,
+    )
     beside_prose = any(not region.style.mono and region.word_count > 5 for region in texts)
     nearby, others = Nearby(fixed), Nearby(region for region in regions if fixed and not region.style.mono)
     taken, listings = set[Region](), list[Region]()
@@ -45,7 +49,7 @@ def gather_code(regions: list[Region]) -> list[Region]:
         taken.add(first)
         for part in parts:
             x0, y0, x1, y1 = part.box
-            for each in nearby.within(min(x0, first.box.x0) - 4 * size, y0, x1 + 4 * size, y1 + BLANK_LINES * size):
+            for each in nearby.within(first.box.x0, y0, max(x1, x0 + INDENT * size), y1 + BLANK_LINES * size):
                 if each not in taken and not any(others.within(x0, y1 + 1, x1, max(y1 + 1, each.box.y0 - 1))):
                     taken.add(each)
                     parts.append(each)

@@ -1,5 +1,6 @@
 """Reading order, by cutting the page into bands and columns."""
 
+from pagegate.processors import labels
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.document import ElementType
 
@@ -7,6 +8,8 @@ OVERLAP = 0.3
 """Boxes may overlap by this much and still lie on two sides of a cut."""
 SECTION_GAP = 3.5
 """White this tall right across the page ends a set of columns, unless plain paragraphs stand on both sides of it."""
+CARD_GAP = 2.0
+"""Panels stand further apart than headings that are level by chance do from the text above them."""
 SIDE_COLUMN = 0.6
 """A column narrower than this share of the next may hold side headings."""
 DEEPEST = 24
@@ -141,7 +144,7 @@ def _is_byline_row(upper: Regions, lower: Regions, size: float) -> bool:
     if any(region.word_count > 20 or not region.lines or region.type in FLOATS for region in upper):
         return False
     return not any(
-        abs(a.box.x0 - b.box.x0) < 3 * size or abs(a.box.cx - b.box.cx) < size for a in upper[:20] for b in lower
+        abs(a.box.x0 - b.box.x0) < size or abs(a.box.cx - b.box.cx) < size for a in upper[:20] for b in lower
     )
 
 
@@ -160,8 +163,13 @@ def _is_card_row(upper: Regions, lower: Regions, size: float) -> bool:
         return False
     if kinds == {ElementType.FIGURE}:
         return all(region.type is not ElementType.CAPTION for region in upper) or _gap(upper, lower) > size
+    if not kinds <= {ElementType.HEADING, ElementType.CAPTION} or not tops[0].style.same_size(tops[1].style):
+        return False
+    numbers = [match[1] for top in tops if (match := labels.SECTION_NUMBER.match(top.text)) and match[1]]
+    if len(numbers) > 1:
+        return "." not in numbers[0] + numbers[1] and int(numbers[1]) == int(numbers[0]) + 1
     drawn_last = max((line.words[0].line for region in upper for line in region.lines), default=0)
-    return kinds <= {ElementType.HEADING, ElementType.CAPTION} and tops[0].lines[0].words[0].line > drawn_last
+    return _gap(upper, lower) > CARD_GAP * size and tops[0].lines[0].words[0].line > drawn_last
 
 
 def _is_row(band: Regions, size: float) -> bool:

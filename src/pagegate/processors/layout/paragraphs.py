@@ -151,6 +151,8 @@ def _runs_on(upper: Line, lower: Line) -> bool:
 def _changes_style(upper: Line, lower: Line) -> bool:
     a, b = upper.style, lower.style
     unfinished = lower.text[0].islower() and not labels.ends_sentence(upper.text)
+    if a.mono != b.mono and ("://" in lower.words[0].text or "/" in upper.words[-1].text[-1] + lower.words[0].text[:2]):
+        return abs(lower.box.x0 - upper.box.x0) > 3 * a.size  # An address that a reference cites.
     if not a.same_size(b):
         numbered = labels.is_marker(upper.text) and a.bold == b.bold and a.color == b.color
         inline = (a.mono != b.mono or a.ocr) and _runs_on(upper, lower) and abs(lower.box.x0 - upper.box.x0) < a.size

@@ -1,0 +1,163 @@
+"""Charts and diagrams, which a page has only as loose marks."""
+
+import re
+from collections.abc import Callable
+
+from pagegate.processors import labels
+from pagegate.processors.boxes import clusters
+from pagegate.processors.layout.margins import EDGE
+from pagegate.processors.layout.model import Nearby, Region
+from pagegate.processors.layout.surroundings import BACKGROUND, LABEL_GAP, TEXT_COVER, PageText
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Shape
+
+PART_GAP = 1.5
+"""The marks of one drawing lie this close together."""
+LOOSE_PART, LOOSE_GAP = 12.0, 7.0
+"""A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
+TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
+CAPTION_GAP = 4.5
+MOST_STEPS = 12
+MOST_DRAWINGS = 60
+"""A page with more is a catalogue of icons, and only the largest are kept."""
+
+
+def find_drawings(page: PageContent, text: PageText, tables: list[Region]) -> list[Box]:
+    """Clusters of curves, bars and axes."""
+    frame, size = page.frame, text.body.size
+
+    def is_free(box: Box) -> bool:
+        return not any(table.box.padded(2).holds_centre(box) for table in tables)
+
+    marks = [
+        shape
+        for shape in page.shapes
+        if shape.box.area < BACKGROUND * frame.area and (shape.stroked or shape.fill != 0xFFFFFF)
+        if is_free(shape.box) and not _serves_text(shape.box, text)
+    ]
+    marks += [Shape(box, stroked=True, rectangular=False) for box in _scales(text)]
+    axes = [
+        Shape(rule)
+        for rule in (page.rules if marks else ())
+        if max(rule.width / frame.width, rule.height / frame.height) < 0.75 and is_free(rule)
+        if not any(text.prose.within(*rule.padded(size)))
+    ]
+    found, loose = _clustered(marks + axes, PART_GAP * size, text)
+    return found + _clustered(loose, 0.2 * size, text)[0]
+
+
+def captioned_areas(page: PageContent, text: PageText, tables: list[Region], known: list[Box]) -> list[Box]:
+    """A figure's caption vouches for whatever lies between it and the running text, however loosely drawn."""
+    captions = [
+        region.box
+        for region in text.regions
+        if labels.is_caption(region.text) and (label := labels.CAPTION.match(region.text)) and not label["table"]
+    ]
+    if not captions:
+        return []
+    size = text.body.size
+    drawn = [*known, *page.rules, *(shape.box for shape in page.shapes if not _serves_text(shape.box, text))]
+    marks = Nearby(Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area)
+
+    def is_clear(box: Box) -> bool:
+        inner = box.padded(-size / 2)
+        blocked = any(text.prose.within(*inner)) or any(table.box.touches(inner) for table in tables)
+        in_margin = not EDGE * page.frame.height < box.y0 < box.y1 < (1 - EDGE / 2) * page.frame.height
+        return not blocked and not in_margin and not any(caption.touches(inner) for caption in captions)
+
+    areas = []
+    for caption in captions[:MOST_DRAWINGS]:
+        above = caption._replace(y0=caption.y0 - CAPTION_GAP * size, y1=caption.y0 - 1)
+        below = caption._replace(y0=caption.y1 + 1, y1=caption.y1 + CAPTION_GAP * size)
+        for side in sorted((above, below), key=lambda side: not any(box.touches(side) for box in known)):
+            if area := _spread(side, marks, text, is_clear):
+                areas.append(area)
+                break
+    return areas
+
+
+def _spread(start: Box, marks: Nearby[Shape], text: PageText, is_clear: Callable[[Box], bool]) -> Box | None:
+    """The area that grows from `start` over marks and labels for as long as it stays clear of other things."""
+    area, reach, drawn = None, start, False
+    for _ in range(MOST_STEPS):
+        before = area
+        near = [(shape.box, True) for shape in marks.within(*reach)]
+        near += [(each.box, False) for each in text.all.within(*reach) if text.is_label(each, area or each.box)]
+        for box, is_mark in near:
+            grown = Box.around((area, box)) if area else box
+            if grown == area or is_clear(grown):
+                area, drawn = grown, drawn or is_mark
+        if area is None or area == before:
+            break
+        reach = area.padded(2 * LABEL_GAP * text.body.size)
+    return area if area and drawn and min(area.width, area.height) > 2 * text.body.size else None
+
+
+def _scales(text: PageText) -> list[Box]:
+    """Columns of evenly spaced numbers that fall by equal steps, which only a chart's axis has."""
+    ticks = sorted(
+        (round(line.box.x1 / line.size / 2), line.box.cy, float(match[1].replace(",", "").replace(" ", "")), line.box)
+        for region in text.regions
+        for line in region.lines
+        if (match := TICK.fullmatch(line.text))
+    )
+    scales = []
+    for a, b, c in zip(ticks, ticks[1:], ticks[2:], strict=False):
+        spaced = a[0] == c[0] and abs(a[1] + c[1] - 2 * b[1]) < 0.1 * (c[1] - a[1])
+        if spaced and a[2] > b[2] and abs(a[2] + c[2] - 2 * b[2]) < 0.01 * (a[2] - b[2]) and a[2] - b[2] != 1:
+            box = Box.around((a[3], c[3]))
+            scales.append(box._replace(x1=box.x1 + 4 * text.body.size))
+    return scales
+
+
+def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box], list[Shape]]:
+    """The drawings, and the marks of those clusters that proved to be ornaments round running text."""
+    found, loose = [], []
+    for group in clusters([part.box for part in parts], gap, gap):
+        marks = [parts[index] for index in group if parts[index].fill is not None or parts[index].stroked]
+        box = Box.around(parts[index].box for index in group)
+        if _holds_running_text(box, text):
+            loose += marks
+        elif any(not shape.rectangular or shape.box.width < 0.9 * box.width for shape in marks) and (
+            len(marks) > 1 or not marks[0].rectangular
+        ):
+            found.append(box)
+    return found, loose
+
+
+def _holds_running_text(box: Box, text: PageText) -> bool:
+    """Running text, unlike a note in a diagram, takes a fair share of the area or is set in the text's size."""
+    prose = [region for region in text.prose.within(*box) if region.box.share_in(box) > 0.3]
+    return any(not text.body.larger(region.style) for region in prose) or (
+        sum(region.box.area for region in prose) > TEXT_COVER * box.area
+    )
+
+
+def _serves_text(box: Box, text: PageText) -> bool:
+    """A frame or a highlight for sentences, or a letter that is drawn as an outline."""
+    for region in text.all.within(*box):
+        within = box.share_in(region.box.padded(0.4 * region.style.size)) > 0.8
+        if region in text.sentences and (within or region.box.share_in(box) > 0.6):
+            return True
+        if within and region.style.ocr:
+            return True
+    return False
+
+
+def with_loose_parts(drawings: list[Box], text: PageText) -> list[Box]:
+    size, joined = text.body.size, list[Box]()
+    for box in drawings:
+        for index, other in enumerate(joined):
+            both = Box.around((box, other))
+            level = box.y_overlap(other) > 0.5 * min(box.height, other.height)
+            if (
+                box.width < LOOSE_PART * size
+                and level
+                and box.touches(other, LOOSE_GAP * size)
+                and not text.crosses(both)
+            ):
+                joined[index] = both
+                break
+        else:
+            joined.append(box)
+    return joined if len(joined) == len(drawings) else with_loose_parts(joined, text)

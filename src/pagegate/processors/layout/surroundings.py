@@ -1,0 +1,94 @@
+"""What the search for figures asks about the text in and round an area."""
+
+from pagegate.processors import labels
+from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.schemas.geometry import Box
+
+BACKGROUND = 0.7
+"""The share of the page above which a picture or a shape is its background."""
+LABEL_GAP = 1.6
+LABEL_WORDS = 7
+PROSE_WORDS = 18
+TEXT_COVER = 0.2
+"""An area that sentences cover to this share is a ground for text, or a picture of text."""
+
+
+def _is_prose(region: Region) -> bool:
+    words = sum(word.text[0].isalpha() for line in region.lines for word in line.words)
+    if labels.is_signal(region.text) or (words >= 4 and region.text[-1] in ".!" and not region.style.ocr):
+        return True
+    if words < 3 * len(region.lines):
+        return False
+    listed = region.lines[0].bulleted or labels.marker(region.text)
+    return words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text)) or (words > 5 and bool(listed))
+
+
+class PageText:
+    """The page's text, as the search for figures needs to ask about it."""
+
+    def __init__(self, regions: list[Region], body: Style) -> None:
+        self.body, self.regions, self.all = body, regions, Nearby(regions)
+        self.sentences = {region for region in regions if _is_prose(region)}
+        self.prose = Nearby(region for region in regions if region in self.sentences)
+
+    def inside(self, box: Box) -> list[Region]:
+        return [region for region in self.all.within(*box) if region.box.share_in(box) > 0.6]
+
+    def lies_on(self, box: Box, frame: Box) -> bool:
+        """The area is a ground for text, or a picture of text, and no figure."""
+        inside = self.inside(box)
+        if (
+            inside
+            and box.area > BACKGROUND * frame.area
+            and any(r in self.sentences or not r.style.ocr for r in inside)
+        ):
+            return True
+        if sum(region.box.area for region in inside if region in self.sentences) > TEXT_COVER * box.area:
+            return True
+        worded = [region for region in inside if region.word_count > 3 or not region.style.ocr]
+        return sum(region.box.area for region in worded) > 2 * TEXT_COVER * box.area and not any(
+            "=" in region.text for region in inside
+        )
+
+    def crosses(self, box: Box) -> bool:
+        """Running text or a caption lies in the area."""
+        return any(
+            region.box.share_in(box) > 0.3 and (region in self.sentences or labels.CAPTION.match(region.text))
+            for region in self.all.within(*box)
+        )
+
+    def may_label(self, region: Region) -> bool:
+        if labels.CAPTION.match(region.text) or labels.SOURCE_NOTE.match(region.text):
+            return False
+        return (region.style.ocr and not self.body.ocr) or not (region in self.sentences or self._heads(region))
+
+    def _heads(self, region: Region) -> bool:
+        box, style, size = region.box, region.style, self.body.size
+        if sum(map(str.isalpha, region.text)) < max(4, len(region.text) / 2):
+            return False
+        stands_out = style.larger(self.body) or (style.bold and not self.body.larger(style))
+        leads = stands_out and any(self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size))
+        return leads or style.size > 1.5 * size
+
+    def with_labels(self, box: Box) -> Box:
+        """The area, grown over its tick values, axis titles and legend."""
+        for _ in range(4):
+            beside = (
+                each for each in self.all.within(*box.padded(LABEL_GAP * self.body.size)) if self.is_label(each, box)
+            )
+            grown = Box.around([box, *(region.box for region in beside)])
+            if grown == box or (self.crosses(grown) and not self.crosses(box)):
+                break
+            box = grown
+        return box
+
+    def is_label(self, region: Region, box: Box) -> bool:
+        style, body = region.style, self.body
+        titles = region.box.y1 < box.y0 and (style.larger(body) or (style.bold and not body.larger(style)))
+        return (
+            self.may_label(region)
+            and all(sum(word.text[0].isalpha() for word in line.words) <= LABEL_WORDS for line in region.lines)
+            and not (titles and region.text[-1].isalpha())
+            and not labels.ends_sentence(region.text)
+            and not labels.marker(region.text)
+        )
