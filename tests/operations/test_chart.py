@@ -123,7 +123,7 @@ def kubernetes(tmp_path):
         "tls-private-key-file": certificates.key,
         "token-auth-file": "tokens",
         "service-account-issuer": "test",
-        "service-account-key-file": certificates.key,
+        "service-account-key-file": certificates.cert,
         "service-account-signing-key-file": certificates.key,
     }
     server = [programs / "kube-apiserver", *(f"--{name}={value}" for name, value in options.items())]

@@ -167,7 +167,7 @@ def test_a_redirect_is_not_followed_and_an_outage_names_no_file(run):
 def test_prometheus_answers_every_query_of_the_dashboard(run, tmp_path):
     [port] = free_ports(1)
     scrape = {"job_name": "workers", "static_configs": [{"targets": [run.url.removeprefix("http://")]}]}
-    (tmp_path / "config").write_text(json.dumps({"global": {"scrape_interval": "200ms"}, "scrape_configs": [scrape]}))
+    (tmp_path / "config").write_text(json.dumps({"global": {"scrape_interval": "2s"}, "scrape_configs": [scrape]}))
     prometheus = conda.install("prometheus") / "bin" / "prometheus"
     options = ["--config.file=config", f"--web.listen-address=127.0.0.1:{port}"]
 
