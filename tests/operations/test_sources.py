@@ -58,6 +58,14 @@ def test_drafts_links_and_other_files_are_left_alone(look, tmp_path):
     assert [look(0), look(5)] == [[], ["b.pdf"]]
 
 
+def test_a_huge_file_is_named_once_and_holds_up_no_other(look, tmp_path, caplog):
+    with (tmp_path / "a.pdf").open("wb") as sparse:
+        sparse.truncate(folder_module.LARGEST_BYTES + 1)
+    (tmp_path / "b.pdf").write_bytes(SHEET.pdf())
+    assert [look(0), look(1000)] == [[], ["b.pdf"]]
+    assert ["a.pdf" in message and "2 GB" in message for message in caplog.messages] == [True]
+
+
 def arrivals(deployment, count):
     return eventually(lambda: len(found := deployment.everything(topology.ARRIVED)) >= count and found)
 

@@ -1,5 +1,6 @@
 """A watched folder. It is polled, because network shares send no notice of changes."""
 
+import errno
 import logging
 import os
 import threading
@@ -19,6 +20,8 @@ ENDINGS = {b"%PDF": b"%%EOF", b"\x89PNG": b"IEND\xaeB`\x82", b"\xff\xd8\xff": b"
 TAIL_BYTES = 1024
 STALLED = 60
 """A file without its ending must rest this many times as long. Then it goes as it is, for intake to judge."""
+LARGEST_BYTES = 2 << 30
+"""A file is uploaded from memory and in one piece, so a larger one would stop the files behind it."""
 SCAN_SHARE = 0.1
 """The most of its time that the watcher spends listing a large folder."""
 
@@ -42,6 +45,8 @@ class FolderSource:
         self._resting = {file: self._resting.get(file, now) for file in new}
         for (path, tag), since in self._resting.items():
             try:
+                if path.stat().st_size > LARGEST_BYTES:
+                    raise OSError(errno.EFBIG, f"it has more than {LARGEST_BYTES >> 30} GB", str(path))
                 if now - since >= self._settle and (now - since >= STALLED * self._settle or _looks_whole(path)):
                     data = path.read_bytes()
                     if _tag(path) == tag:
