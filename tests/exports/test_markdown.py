@@ -79,6 +79,8 @@ def test_a_document_with_and_without_its_furniture(pipeline):
     assert to_markdown(document, furniture=True) == f"{expected}\nRevision 2\n"
 
 
-def test_a_list_that_begins_deep_is_not_taken_for_code(pipeline):
-    sheet = Sheet().text(72, 120, "1. Stop the pump.").text(72, 150, "WARNING: It is hot.").text(92, 180, "- Tag it.")
-    assert "<code>" not in render(to_markdown(pipeline.parse(sheet)))
+def test_a_nested_item_after_a_page_break_is_not_taken_for_code(pipeline):
+    sheet = Sheet().text(72, 700, "1. Stop the pump.").text(290, 810, "1", 9).next_page().text(92, 100, "- Tag it.")
+    document = pipeline.parse(sheet)
+    assert document.elements[-1].level == 2
+    assert "<code>" not in render(to_markdown(document, furniture=True))

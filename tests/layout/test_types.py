@@ -212,3 +212,15 @@ def test_a_caption_vouches_for_a_diagram_of_mere_lines(pipeline):
     sheet = Sheet().paragraph(72, 100, PROSE).text(150, 190, "Tank").rule(180, 186, 260, 186).rule(260, 186, 260, 230)
     document = pipeline.parse(sheet.text(246, 243, "Pump").text(170, 275, "Figure 1. The circuit", 10))
     assert of_type(document, "figure") == ["Tank\nPump"]
+
+
+def test_settings_that_look_like_a_formula_stay_searchable(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 180, "P = 50 kPa").text(72, 194, "GS-4471")
+    assert holding(pipeline.parse(sheet), "GS-4471").searchable
+
+
+@pytest.mark.parametrize("title", ["Draft budget", "SAMPLE RESULTS"])
+def test_a_dark_slides_title_is_no_watermark_whatever_it_says(pipeline, title):
+    sheet, pale = Sheet((720, 405)).box(0, 0, 720, 405, fill=(0, 0, 0)), (0.85, 0.85, 0.85)
+    document = pipeline.parse(sheet.text(40, 70, title, 30, color=pale).paragraph(40, 130, PROSE, color=pale))
+    assert of_type(document, "heading") == [title]

@@ -67,7 +67,7 @@ def test_content_that_opens_every_page_is_no_header(pipeline, line, options):
 
 def test_a_logo_on_every_page_is_a_header(pipeline):
     def decorate(sheet, _):
-        sheet.page.draw_circle((500, 60), 25, fill=(0, 0.3, 0.6))
+        sheet.page.draw_circle((500, 60), 36, fill=(0, 0.3, 0.6))
 
     document = pipeline.parse(book(2, decorate))
     assert [(e.type, e.role) for e in document.elements if not e.searchable] == [("header", "logo")] * 2

@@ -22,11 +22,12 @@ BULLET = re.compile(r"^(?:[^\w\s(\[①-⑳☐☑☒✓✔✗]|[oㅇㆍ](?=\s))\s
 def to_markdown(document: Document, *, furniture: bool = False) -> str:
     shown = [each for each in document.elements if each.searchable or (furniture and each.type in FURNITURE)]
     below_title = any(element.type is ElementType.TITLE for element in shown)
-    pieces, previous = [], None
+    pieces, depth = [], 0
     for element in shown:
-        tight = element.type is previous is ElementType.LIST_ITEM
-        pieces += ["\n" if tight else "\n\n", element_markdown(element, below_title=below_title)]
-        previous = element.type
+        # An item that is indented with no item above it would be rendered as code.
+        before, depth = depth, min(element.level or 1, depth + 1) if element.type is ElementType.LIST_ITEM else 0
+        text = element_markdown(element, below_title=below_title)
+        pieces += ["\n" if before and depth else "\n\n", "    " * (depth - 1) + text]
     return "".join(pieces[1:]) + "\n"
 
 
@@ -39,12 +40,11 @@ def element_markdown(element: Element, *, below_title: bool = False) -> str:
             depth = (element.level or 1) + (below_title and element.type is ElementType.HEADING)
             return f"{'#' * min(depth, 6)} {re.sub(r'(?<= )(?=#+$)', chr(92) * 2, _inline(text))}"
         case ElementType.LIST_ITEM:
-            indent = "    " * ((element.level or 1) - 1)
             if element.role == "bullet":
-                return f"{indent}- {_line(BULLET.sub('', text))}"
+                return f"- {_line(BULLET.sub('', text))}"
             if number := ORDERED.match(text):
-                return f"{indent}{text[: number.end() + 1]} {_line(text[number.end() + 1 :].lstrip())}"
-            return f"{indent}- {_line(text)}"
+                return f"{text[: number.end() + 1]} {_line(text[number.end() + 1 :].lstrip())}"
+            return f"- {_line(text)}"
         case ElementType.CODE:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}\n{text}\n{fence}"

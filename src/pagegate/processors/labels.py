@@ -53,8 +53,8 @@ PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 WATERMARK = re.compile(
-    r"draft|confidential|copy|sample|specimen|void|preliminary|uncontrolled|superseded|obsolete|do not"
-    r"|черновик|копия|образец|проект|конфиденциально|초안|대외비|사본|견본",
+    r"\b(?:draft|confidential|copy|sample|specimen|void|preliminary|uncontrolled|superseded|obsolete|do not"
+    r"|черновик|копия|образец|проект|конфиденциально|초안|대외비|사본|견본)\b",
     re.IGNORECASE,
 )
 LEADER = re.compile(r"(?:[.·…_]\s?){4,}")

@@ -36,10 +36,13 @@ Vocabulary = Mapping[str, int]
 
 
 def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
-    """How often each word is spelt whole, which is certain only away from the ends of lines."""
+    """How often each word is spelt, leaving out those that the end of a line may have broken."""
     counts: Counter[str] = Counter()
-    for line in lines:
-        counts.update(TOKEN.findall(" ".join([word.text for word in line[1:-1]]).lower()))
+    broken = False
+    for line in filter(None, lines):
+        words = [word.text for word in line]
+        start, broken = broken, words[-1][-1] in HYPHENS or bool(HANGUL.match(words[-1][-1]))
+        counts.update(TOKEN.findall(" ".join(words[start : len(words) - broken]).lower()))
     return counts
 
 

@@ -130,6 +130,5 @@ def _term(words: list[Word]) -> str:
 
 def _is_stacked(equation: Region) -> bool:
     """Some of its rows are limits, or the storeys of a matrix or a fraction, so that read in turn they mislead."""
-    return len(equation.lines) > 1 and any(
-        not RELATION.search(line.text) and line.text[0] not in "+−-×" for line in equation.lines
-    )
+    indented = (line for line in equation.lines if line.box.x0 > equation.box.x0 + line.size / 2)
+    return any(not RELATION.search(line.text) and line.text[0] not in "+−-×" for line in indented)

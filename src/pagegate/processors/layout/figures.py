@@ -11,6 +11,8 @@ from pagegate.schemas.page import PageContent, Shape
 
 SMALLEST = {"picture": 2.5, "drawing": 4.0}
 """Anything lower or narrower is an icon or an ornament."""
+ICON = 0.008
+"""A drawing under this share of the page, with neither labels nor a caption, is an icon however small the type."""
 NODE_HEIGHT = 8.0
 """A taller box is a panel or a plot, whose labels do not belong together."""
 
@@ -21,14 +23,16 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     pictures = [box for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(find_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
     drawings = [text.with_labels(box) for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
-    drawings += captioned_areas(page, text, tables, pictures + drawings)
+    captioned = captioned_areas(page, text, tables, pictures + drawings)
+    drawings += captioned
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
     outlined = Nearby([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
         own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
-        if _is_large(box, role, body) or len(own) > 1 or any(region.style.ocr for region in own):
+        is_icon = role == "drawing" and box.area < ICON * page.frame.area and box not in captioned
+        if (_is_large(box, role, body) and not is_icon) or len(own) > 1 or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
             lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)

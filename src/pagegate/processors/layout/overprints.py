@@ -42,12 +42,12 @@ def _is_pale(word: Word) -> bool:
 
 def _is_watermark(line: Line, scale: float, repeats: int, plain: Nearby[Word]) -> bool:
     """Two signs are needed: pale text can be a heading on a dark band, and slanted text a chart's label."""
-    word, named = line.words[0], labels.WATERMARK.search(line.text) and len(line.words) <= 4
+    word, named = line.words[0], labels.WATERMARK.search(line.text) and line.text.upper() == line.text
     if len(line.text) < 2 + line.text.isascii():
         return False
     covers = sum(line.box.holds_centre(other.box) for other in plain.within(*line.box)) >= 2
     if scale >= WATERMARK_SIZE:
-        return bool(word.angle % 90 and _is_pale(word)) or covers or bool(named)
+        return bool(word.angle % 90 and _is_pale(word)) or covers or bool(named and plain)
     return bool(word.angle % 90) and _is_pale(word) and (repeats > 2 or bool(named) or (covers and scale > 1.2))
 
 

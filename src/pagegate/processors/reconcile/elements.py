@@ -46,6 +46,11 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
             aside = [draft.text]
         elif depth is not None:
             path.append((depth, draft.text))
+    paths = {element.element_id: element.heading_path for element in elements}
+    for element in elements:  # A footnote belongs to the section that calls it, not to the last one on its page.
+        for relation in element.relations:
+            if relation.type == "footnote_of":
+                element.heading_path = list(paths[relation.target])
     return elements
 
 
