@@ -135,3 +135,8 @@ def test_source_code_full_of_signs_is_not_gibberish(pipeline):
     code = r"\def\@tempa#1{\expandafter\@gobble\string#1}%% \let\@@end\relax \ifx\@empty#2\else"
     page = pipeline.page(Sheet().paragraph(72, 100, code, font="cour"), "extract")
     assert (page.trace.text_health.faults, len(page.words)) == ([], 3)
+
+
+def test_a_capital_that_is_mapped_to_its_small_letter_is_read_as_printed(pipeline):
+    page = pipeline.page(remapped(lambda c: c.lower() if c in "TG" else c), "extract")
+    assert " ".join(word.text for word in page.words) == f"{PROSE[:80]} {CODES}"

@@ -16,6 +16,8 @@ Pixels = NDArray[np.uint8]
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
+# For some fonts PyMuPDF would replace the box of a glyph's ink with one that is a font size tall.
+pymupdf.TOOLS.unset_quad_corrections(True)
 
 
 def forget_pictures() -> None:
@@ -74,12 +76,12 @@ class SourcePage:
         mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(self.pdf.this), mupdf.FzRect(), m)
         return Transform(m.a, m.b, m.c, m.d, m.e, m.f).inverse()
 
-    def glyphs(self) -> list[dict[str, Any]]:
+    def glyphs(self, transform: Transform) -> list[dict[str, Any]]:
         """Spans of glyphs as drawn, in the form of PyMuPDF's `get_texttrace`, which would interpret the page again."""
         spans: list[dict[str, Any]] = []
         device = pymupdf.extra.JM_new_texttrace_device(spans)
         everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
-        mupdf.fz_run_display_list(self.drawing.this, device, mupdf.FzMatrix(), everywhere, mupdf.FzCookie())
+        mupdf.fz_run_display_list(self.drawing.this, device, mupdf.FzMatrix(*transform), everywhere, mupdf.FzCookie())
         mupdf.fz_close_device(device)
         return spans
 

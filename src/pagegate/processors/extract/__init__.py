@@ -6,6 +6,7 @@ from pagegate.processors.contract import Context
 from pagegate.processors.extract.art import read_art
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import in_reading_order
+from pagegate.processors.extract.fonts import find_disputes, lying_fonts, restore_capitals
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
@@ -34,11 +35,14 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
         page.to_display = to_frame.inverse()
         lines, pictures = read_lines(source, to_frame)
 
+    disputes = find_disputes(source, to_frame)
+    restore_capitals(lines, disputes)
+
     ink = PageInk(source, to_frame, page.frame)
     visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
     runs = groupby(without_overprint(visible), lambda word: word.line)
     words = [word for _, run in runs for word in in_reading_order(list(run))]
-    healthy, unhealthy = split_by_health(words, lines, source, page.trace.text_health)
+    healthy, unhealthy = split_by_health(words, lying_fonts(lines, disputes), page.trace.text_health)
     art = read_art(source, to_frame, pictures, ink)
 
     page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures

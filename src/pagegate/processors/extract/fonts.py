@@ -5,11 +5,13 @@ import re
 import string
 from collections import Counter
 from statistics import median
+from typing import NamedTuple
 
 from pymupdf import mupdf
 
 from pagegate.processors.extract.spans import RawLine, angle_of
 from pagegate.processors.source import SourcePage
+from pagegate.schemas.geometry import Transform
 
 SHORT = frozenset("acemnorsuvwxz" + "авгежзиклмнопстхчшыьэюя")
 TALL = frozenset("bdhklABCDEFGHIKLMNOPRSTUVWXYZ" + "бАБВГЕЖЗИКЛМНОПРСТФХЧШЭЮЯ")
@@ -22,35 +24,53 @@ STEP = 0.1
 """In font sizes: less than any text face's ascender or descender, more than its overshoot."""
 
 
-def lying_fonts(lines: list[RawLine], source: SourcePage) -> dict[str, str]:
+class Dispute(NamedTuple):
+    """A glyph that the file's /ToUnicode calls one thing, and the embedded font's own character map another."""
+
+    font: str
+    origin: tuple[float, float]
+    claimed: str
+    own: str
+
+
+def lying_fonts(lines: list[RawLine], disputes: list[Dispute]) -> dict[str, str]:
     """The fault of each font whose glyphs are not the letters that it claims."""
     misshapen = [font for font, reach in _reaches(lines).items() if _shapes_disagree(reach)]
+    at_odds = [dispute.font for dispute in disputes if dispute.claimed.lower() != dispute.own.lower()]
     return {
         **dict.fromkeys(misshapen, "its glyphs do not have the shapes of the letters that it reports"),
-        **dict.fromkeys(_at_odds_with_themselves(source), "the file and the font disagree on what its glyphs are"),
+        **dict.fromkeys(at_odds, "the file and the font disagree on what its glyphs are"),
     }
 
 
-def _at_odds_with_themselves(source: SourcePage) -> set[str]:
-    """Fonts whose own character map calls a glyph another letter or digit than the file's /ToUnicode does.
+def restore_capitals(lines: list[RawLine], disputes: list[Dispute]) -> None:
+    """Text that was styled as capitals may leave a capital's glyph mapped to the small letter, for the whole font."""
+    capitals = {_place(each.origin) for each in disputes if each.own == each.claimed.upper()}
+    if capitals:
+        for char in (char for line in lines for span in line["spans"] for char in span["chars"]):
+            if char["c"] in PLAIN and _place(char["origin"]) in capitals:
+                char["c"] = char["c"].upper()
 
-    This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map.
-    """
+
+def _place(origin: tuple[float, float]) -> tuple[float, float]:
+    return round(origin[0], 1), round(origin[1], 1)
+
+
+def find_disputes(source: SourcePage, transform: Transform) -> list[Dispute]:
+    """This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map."""
     maps: dict[str, list[dict[int, str]]] = {}
     for xref, _, _, name, _, encoding in source.fonts:
         maps.setdefault(_family(name.removesuffix(f"-{encoding}")), []).append(_own_map(source, xref))
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
-    if not sure:
-        return set()
-    lying = set()
-    for span in source.glyphs():
-        if own := sure.get(_family(span["font"])):
-            for code, glyph in {char[:2] for char in span["chars"]}:
-                # A ligature is reported as its first letter, so it is no glyph of the map.
-                if (claimed := chr(code)) in PLAIN and own.get(glyph, claimed).lower() != claimed.lower():
-                    lying.add(span["font"])
-    return lying
+    # A ligature is reported as its first letter, but is no glyph of the map.
+    return [
+        Dispute(span["font"], origin, chr(code), own[glyph])
+        for span in (source.glyphs(transform) if sure else ())
+        if (own := sure.get(_family(span["font"])))
+        for code, glyph, origin, _ in span["chars"]
+        if glyph in own and ord(own[glyph]) != code and chr(code) in PLAIN
+    ]
 
 
 def _family(name: str) -> str:

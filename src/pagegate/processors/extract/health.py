@@ -3,10 +3,7 @@
 import re
 from collections import Counter
 
-from pagegate.processors.extract.fonts import lying_fonts
 from pagegate.processors.extract.letters import UNMAPPED
-from pagegate.processors.extract.spans import RawLine
-from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import TextHealth
 from pagegate.schemas.page import Word
 
@@ -25,15 +22,16 @@ BIG_SIGNS = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
 BULLET = "•"
 
 
-def split_by_health(
-    words: list[Word], lines: list[RawLine], source: SourcePage, health: TextHealth
-) -> tuple[list[Word], list[Word]]:
-    """The words to trust and those to read again by OCR. The counts and the faults are left in `health`."""
+def split_by_health(words: list[Word], lying: dict[str, str], health: TextHealth) -> tuple[list[Word], list[Word]]:
+    """The words to trust and those to read again by OCR. `lying` gives the fault of each font known to have one.
+
+    The counts and the faults are left in `health`.
+    """
     words = _without_ornaments(words)
     by_font: dict[str, list[Word]] = {}
     for word in words:
         by_font.setdefault(word.font, []).append(word)
-    faults = lying_fonts(lines, source)
+    faults = dict(lying)
     for font, own in by_font.items():
         text = "".join(word.text for word in own)
         if len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
