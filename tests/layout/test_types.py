@@ -224,3 +224,10 @@ def test_a_dark_slides_title_is_no_watermark_whatever_it_says(pipeline, title):
     sheet, pale = Sheet((720, 405)).box(0, 0, 720, 405, fill=(0, 0, 0)), (0.85, 0.85, 0.85)
     document = pipeline.parse(sheet.text(40, 70, title, 30, color=pale).paragraph(40, 130, PROSE, color=pale))
     assert of_type(document, "heading") == [title]
+
+
+def test_notes_whose_numbers_are_not_raised_are_told_apart(pipeline):
+    notes = ["1In dry service.", "2In wet service."]
+    sheet = Sheet().paragraph(72, 120, PROSE).text(72, 750, notes[0], 9).text(72, 761, notes[1], 9)
+    document = pipeline.parse(sheet.text(72, 775, "Internal - Page 4"))
+    assert (of_type(document, "footnote"), of_type(document, "footer")) == (notes, ["Internal - Page 4"])

@@ -27,6 +27,7 @@ FOLIO_AT_END = re.compile(
     r"^\d{1,4}\s*[|•·]|[|•·]\s*\d{1,4}$|(?:Page|PAGE|[Сс]тр\.|Страница)\s*\d+\s*(?:of|/|из)\s*\d+$"
 )
 CHAPTER_FOLIO = re.compile(r"(?:[A-Z]|\d{1,2}) ?[-–] ?\d{1,2}")
+NAMED_FOLIO = re.compile(r"[-–—|•·/,]\s*(?:Page|PAGE|[Сс]тр\.|Страница)\s*\d+$")
 BARE_FOLIO = re.compile(r"^\d{1,4}\s|\s\d{1,3}$")
 IMPRINT = re.compile(r"©|copyright|rights reserved|права защищены|www\.|https?://|\s[|•·]\s", re.IGNORECASE)
 
@@ -105,6 +106,8 @@ def _is_numbered(row: _Row, body: Style, at_foot: bool) -> bool:
         needed = 0.3 if row.depth < EDGE or smaller else CLEAR if row.depth < MARGIN or len(row.regions) == 1 else 2.0
         bare = BARE_FOLIO.search(text) and labels.is_capitals(text) and smaller
         folio = _is_folio(region, at_foot) or FOLIO_AT_END.search(text) or bare
+        if NAMED_FOLIO.search(text) and row.depth < MARGIN and not region.style.larger(body):
+            return True
         if folio and row.clear > needed * body.size and region.style.size < 1.7 * body.size:
             return True
     return False

@@ -200,7 +200,7 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         return True
     if mark := labels.marker(line.text):
         listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * size
-        if mark[0] in labels.BULLETS or ended or short or listed or shift < -INDENT:
+        if mark[0] in labels.BULLETS or ended or short or listed or (shift < -INDENT and len(paragraph) > 1):
             return True
     if labels.FIELD.match(line.text) and labels.FIELD.match(first.text) and len(last.words) < 8:
         return True
@@ -210,7 +210,7 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         return False
     if shift < -INDENT and len(paragraph) > 1 and labels.FOOTNOTE_MARK.match(line.text):
         return True
-    if line.text[0] in labels.RAISED_DIGITS:
+    if line.text[0] in labels.RAISED_DIGITS or (ended and _is_next_note(first, line)):
         return True
     if abs(shift - inset) < INDENT and abs(shift) > INDENT:
         return False  # Centred lines.
@@ -220,6 +220,11 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     if shift < -INDENT and len(paragraph) > 1:
         return ended or short
     return short and (ended or room > 0.25 * (right - last.box.x0))
+
+
+def _is_next_note(first: Line, line: Line) -> bool:
+    numbers = [match[0] for each in (first, line) if (match := labels.FOOTNOTE_MARK.match(each.text))]
+    return len(numbers) == 2 and "".join(numbers).isdecimal() and int(numbers[1]) == int(numbers[0]) + 1
 
 
 def _is_announced(line: Line, after_break: bool) -> bool:

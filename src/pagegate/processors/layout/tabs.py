@@ -72,7 +72,14 @@ def in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
     """Several full lines end in the gap, and several others begin in it further to the right."""
     size, x0, x1 = right.size, left.box.x1, right.box.x0
     around = nearby.within(x0 - size, left.box.y0 - ROWS * size, x1 + size, left.box.y1 + ROWS * size)
-    full = [line.box for line in around if len(line.words) > 3]
+    # In a narrow justified column the lines are still in pieces, but their last words end at the same margin.
+    flush = labels.is_marker(left.text)
+    full = [
+        line.box
+        for line in around
+        if len(line.words) > 3
+        or (flush and len(line.text) > 3 and line.text[0].isalpha() and not labels.is_marker(line.text))
+    ]
     ends = sorted(box.x1 for box in full if box.x0 < left.box.x1 and left.box.x0 < box.x1 < x1)
     return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + size / 3 for box in full) > 2
 

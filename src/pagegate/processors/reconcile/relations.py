@@ -89,4 +89,4 @@ def _scope(content: list[Draft], index: int) -> list[Draft]:
         return steps
     before = [draft for draft in content[max(0, index - 1) : index] if draft.type not in HEADINGS + NOTICES]
     guarded = [draft for draft in before if draft.type in (ElementType.LIST_ITEM, ElementType.TABLE)]
-    return guarded or ahead[:1] or before
+    return guarded + ahead[:1] or before
