@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from statistics import median
 
+from pagegate.processors.tables.detect.bounds import HEADLINE
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.lookalikes import is_lookalike
 from pagegate.processors.tables.grid import Structure
@@ -14,6 +15,8 @@ ENOUGH = 0.5
 ALIGNED = 0.5
 TOP_OF_PAGE = 0.15
 """A single row is a table only here, where it may be the last of one that began on the page before."""
+PATCHY = 0.62
+"""Labels scattered over a drawing fill less of their grid than this."""
 HOLLOW = 0.15
 """The most of a grid that merged, empty cells take."""
 SPARSE = 0.4
@@ -61,40 +64,51 @@ def _boxed_confidence(candidate: Candidate) -> float:
 
 def _open_confidence(candidate: Candidate) -> float:
     """With no upright rules, the text itself must show a table. Each sign adds its weight."""
-    table, columns, ruled = candidate.table, candidate.columns, candidate.ruled
-    body_rows = table.rows - table.header_rows
-    if table.columns < 2 or body_rows < 1 or table.rows < (2 if ruled or candidate.captioned else 3):
-        return 0.0
-    used = [column for column in columns if len(column) >= min(2, body_rows)]
-    body_bold = all(slot.phrases[0].bold for column in columns for slot in column)
-    bold = candidate.labelled and all(slot.phrases[0].bold for slot in candidate.header) and not body_bold
-    blank_sheet = ruled and candidate.labelled and (bold or candidate.captioned or table.ruled_rows > 0)
-    if (candidate.share < SPARSE or len(used) < 2) and not blank_sheet:
-        return 0.0
-    if sum(_is_aligned(column, table.em) for column in used) < 0.6 * len(used):
-        return 0.0
-    if (
-        not ruled
-        and sum(slot.phrases[0].size > 1.5 * table.em for slot in candidate.filled) > len(candidate.filled) / 8
-    ):
-        return 0.0  # Headlines.
+    table, bold = candidate.table, _has_bold_header(candidate)
     marked = bold or candidate.captioned
-    if not ruled and not ((marked or candidate.share > 0.6) and _rows_are_level(table, 0.5 if marked else 0.75)):
-        return 0.0
-    if ruled and not marked and table.ruled_rows < table.rows / 2 and not _rows_are_level(table, 0.6):
+    if not _has_columns(candidate, marked) or not _has_rows(candidate, marked):
         return 0.0
     weight = (
-        0.25 * ruled
+        0.25 * candidate.ruled
         + 0.25 * candidate.captioned
         + 0.25 * bold
-        + 0.15 * min(2, sum(map(_holds_figures, columns[1:])))
+        + 0.15 * min(2, sum(map(_holds_figures, candidate.columns[1:])))
         + 0.1 * (table.ruled_rows > 0)
         + 0.1 * min(2, table.columns - 2)
-        + 0.05 * min(6, body_rows)
+        + 0.05 * min(6, table.rows - table.header_rows)
         + 0.05 * candidate.labelled
-        + (0.05 if candidate.share > 0.9 else -0.2 if candidate.share < 0.65 and not candidate.labelled else 0.0)
+        + 0.05 * (candidate.share > 0.9)
+        - 0.2 * (candidate.share < PATCHY and not candidate.labelled)
     )
     return round(min(0.95, weight), 2)
+
+
+def _has_bold_header(candidate: Candidate) -> bool:
+    body_bold = all(slot.phrases[0].bold for column in candidate.columns for slot in column)
+    return candidate.labelled and all(slot.phrases[0].bold for slot in candidate.header) and not body_bold
+
+
+def _has_columns(candidate: Candidate, marked: bool) -> bool:
+    """`marked` says that a caption or a bold header speaks for the table."""
+    table = candidate.table
+    body_rows = table.rows - table.header_rows
+    if table.columns < 2 or body_rows < 1:
+        return False
+    used = [column for column in candidate.columns if len(column) >= min(2, body_rows)]
+    blank_sheet = candidate.ruled and candidate.labelled and (marked or table.ruled_rows > 0)
+    if (candidate.share < SPARSE or len(used) < 2) and not blank_sheet:
+        return False
+    return sum(_is_aligned(column, table.em) for column in used) >= 0.6 * len(used)
+
+
+def _has_rows(candidate: Candidate, marked: bool) -> bool:
+    table, filled = candidate.table, candidate.filled
+    if candidate.ruled:
+        return table.rows > 1 and (marked or table.ruled_rows >= table.rows / 2 or _level_share(table) >= 0.6)
+    headlines = sum(slot.phrases[0].size > HEADLINE * table.em for slot in filled) > len(filled) / 8
+    if headlines or table.rows < (2 if candidate.captioned else 3):
+        return False
+    return _level_share(table) >= 0.5 if marked else candidate.share >= PATCHY and _level_share(table) >= 0.75
 
 
 def _holds_figures(column: list[Slot]) -> bool:
@@ -112,8 +126,8 @@ def _is_aligned(column: list[Slot], em: float) -> bool:
     return False
 
 
-def _rows_are_level(table: Structure, share: float) -> bool:
-    """The cells of a row share their top, middle or foot. Texts that merely stand side by side do not."""
+def _level_share(table: Structure) -> float:
+    """In how many rows the cells share their top, middle or foot. Texts that merely stand side by side do not."""
     rows = defaultdict[int, list[Box]](list)
     for slot in table.slots:
         if slot.phrases and slot.top == slot.bottom >= table.header_rows:
@@ -123,4 +137,4 @@ def _rows_are_level(table: Structure, share: float) -> bool:
         for boxes in rows.values()
         if len(boxes) > 1
     ]
-    return sum(level) >= share * len(level)
+    return sum(level) / len(level) if level else 0.0
