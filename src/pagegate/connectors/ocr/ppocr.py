@@ -5,6 +5,7 @@ and pictures are searched tile by tile. No time goes on padding, and none on com
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,8 +30,8 @@ LEAN_WINDOW = (32, 1024)
 FULL_WINDOW = (48, 640)
 PIXELS_PER_STROKE = 9.2
 """The width that a quick reading leaves each upright stroke. Narrower, and doubled letters fall into one frame."""
-FIRST_IDEOGRAPH = "\u2e80"
-"""The lean network drops the classes from here on, nine in ten. The thorough reading has them."""
+LEAN_CLASSES = re.compile("[ -ſȘ-țΑ-ωϕϵ–-⁹₀-₉€₩₽℃℉™←-↔⇒∀-∞∫≈≠-≥⋅①-⑳■□▪▲▶▼◆○●★☐-☒✓✔]?")
+"""The lean network keeps these classes, one in thirty. The thorough reading has the rest, such as Chinese."""
 RIVAL = 0.2
 """A character with this much probability in a frame that reads as blank may have been lost."""
 
@@ -91,7 +92,9 @@ class PpocrRecognizer:
         readings, start = [], 0
         for image, margin, scale in fitted:
             end = start + image.shape[1] // FRAME
-            glyphs = _decode(_Frames(*(column[start:end] for column in frames)), reader.alphabet)
+            glyphs = _decode(
+                _Frames(frames.best[start:end], frames.sure[start:end], frames.rival[start:end]), reader.alphabet
+            )
             readings.append([Glyph(text, (x - margin) / scale, confidence) for text, x, confidence in glyphs])
             start = end
         return readings
@@ -114,7 +117,7 @@ class PpocrRecognizer:
     def _lean(self) -> _Reader | None:
         if self._model.name != RECOGNIZERS[LATIN]:  # the only model whose lean form has been measured
             return None
-        classes = [index for index, text in enumerate(self._alphabet) if text < FIRST_IDEOGRAPH]
+        classes = [index for index, text in enumerate(self._alphabet) if LEAN_CLASSES.fullmatch(text)]
         network = self._runtime.load_lean(self._model, LEAN_WINDOW, classes)
         return _Reader(network, LEAN_WINDOW, [self._alphabet[index] for index in classes]) if network else None
 
@@ -154,8 +157,8 @@ def _run(reader: _Reader, ribbon: Gray) -> _Frames:
             others[[0, -1, *best[max(0, frame - 1) : frame + 2]]] = 0
             rival[frame] = others.max()
         seam = _seam(frames.best[start : start + OVERLAP], best) if start else 0
-        for column, values in zip(frames, (best, sure, rival), strict=True):
-            column[start + seam : start + span] = values[seam:]
+        kept = slice(start + seam, start + span)
+        frames.best[kept], frames.sure[kept], frames.rival[kept] = best[seam:], sure[seam:], rival[seam:]
     return frames
 
 
@@ -193,6 +196,12 @@ class PpocrDetector:
 
     def detect(self, image: Gray, dpi: float) -> list[Box]:
         scale = min(DETECTION_DPI / dpi, (MAX_DETECTION_PIXELS / image.size) ** 0.5)
+        # A side that would just spill into another tile is shrunk to fit.
+        stride = TILE - TILE_OVERLAP
+        fits = (max(1, round((side * scale - TILE_OVERLAP) / stride)) * stride + TILE_OVERLAP for side in image.shape)
+        scale = min(
+            [scale, *(fit / side for fit, side in zip(fits, image.shape, strict=True) if fit > 0.84 * side * scale)]
+        )
         size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
         chances = self._text_map(np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA)))
         _, labels, stats, _ = cv2.connectedComponentsWithStats((chances > TEXT_PIXEL).astype(np.uint8))
@@ -216,7 +225,7 @@ class PpocrDetector:
         for y, x in product(*starts):
             tile = padded[y : y + TILE, x : x + TILE]
             if cv2.absdiff(tile[:, 1:], tile[:, :-1]).max() >= MIN_EDGE:
-                found = self._network((tile.astype(np.float32) / 255 - _MEAN) / _DEVIATION)[0]
+                found = self._network(np.asarray((tile / np.float32(255) - _MEAN) / _DEVIATION, np.float32))[0]
                 top, left = (TILE_OVERLAP // 2 if start else 0 for start in (y, x))
                 chances[y + top : y + TILE, x + left : x + TILE] = found[top:, left:]
         return chances[:height, :width]

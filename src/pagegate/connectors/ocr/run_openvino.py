@@ -5,7 +5,7 @@ import platform
 import random
 import string
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ class OpenVino:
         except RuntimeError:
             raise PagegateError(f"{model.weights} is damaged. Delete it and run: pagegate models pull") from None
 
-    def _compiled(self, key: str, graph: Callable[[], Any], config: dict[str, object]) -> Network:
+    def _compiled(self, key: str, graph: Callable[[], Any], config: Mapping[str, object]) -> Network:
         def compile_graph() -> bytes:
             return bytes(self._core.compile_model(graph(), "CPU", config).export_model().getvalue())
 

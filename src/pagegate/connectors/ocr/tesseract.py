@@ -96,7 +96,9 @@ class Tesseract:
             cv2.imwritemulti(str(source), list(pages), [cv2.IMWRITE_TIFF_COMPRESSION, 1])
             command = [self._program, source, result, "--tessdata-dir", self._data.parent, "-l", self._data.stem]
             command += ["--psm", str(mode), "--dpi", "300", *(part for switch in switches for part in ("-c", switch))]
-            subprocess.run(command, check=True, capture_output=True, env={**os.environ, "OMP_THREAD_LIMIT": "1"})
+            subprocess.run(
+                [*map(str, command)], check=True, capture_output=True, env={**os.environ, "OMP_THREAD_LIMIT": "1"}
+            )
             table, text = (result.with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".tsv", ".txt"))
         return list(_entries(table)), text
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.pixels import above, grown, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -42,7 +43,7 @@ class Ground:
 def survey_ground(gray: Gray, em: float) -> Ground:
     step = max(1, round(em / 7))
     # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
-    ground = np.asarray(cv2.medianBlur(small := np.ascontiguousarray(gray[::step, ::step]), 9))
+    ground = np.asarray(cv2.medianBlur(small := np.ascontiguousarray(gray[::step, ::step]), 9), np.uint8)
     paper = float(np.percentile(ground[::4, ::4], 90))
     paper = paper if paper > 140 else 255.0
     if ground.min() > paper - TINT:
@@ -61,8 +62,13 @@ def survey_ground(gray: Gray, em: float) -> Ground:
         own = labels[window] == label
         box = Box(x * step, y * step, (x + width) * step, (y + height) * step)
         shades = ground[window][own]
-        if area > 0.8 * width * height and np.mean(np.abs(shades - np.median(shades)) < 1.5 * TINT) > 0.7:
-            panels.append(box)
+        plain = np.mean(np.abs(small[window][own] - np.median(shades)) < 3 * TINT)
+        if plain < 0.5 and height < 2.5 * cell:  # heavy, blurred letters
+            continue
+        panel = _trimmed(box.padded(step), gray, shade := float(np.median(shades)))
+        even = np.mean(np.abs(gray[window_of(panel)][::step, ::step] - shade) < 3 * TINT)
+        if even > 0.65 and 0.75 < panel.area / (area * step * step) < 1.25 and panel.height > 0.6 * em:
+            panels.append(panel)
             continue
         dark[window][own] = 1
         if min(width, height) > MIN_PICTURE * cell and area > 0.3 * width * height and flat[window][own].mean() < 0.5:
@@ -75,8 +81,16 @@ def survey_ground(gray: Gray, em: float) -> Ground:
     closed = cv2.morphologyEx(
         dark, cv2.MORPH_CLOSE, np.ones((7, 9), np.uint8)
     )  # over the holes that large letters make
-    full = cv2.resize(cv2.dilate(closed, None), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
+    full = cv2.resize(grown(closed > 0).view(np.uint8), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
     return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, papery)
+
+
+def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
+    """A panel's rough box, cut back to the rows and columns that have its shade."""
+    rows, columns = window_of(box)
+    own = np.abs(gray[rows, columns].astype(np.int16) - shade) < 4 * TINT
+    ys, xs = (np.flatnonzero((share := own.mean(axis=axis)) >= 0.7 * share.max()).tolist() for axis in (1, 0))
+    return Box(columns.start + xs[0], rows.start + ys[0], columns.start + xs[-1] + 1, rows.start + ys[-1] + 1)
 
 
 def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
@@ -108,11 +122,11 @@ def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[l
 def inverted(panel: Gray, em: float) -> Gray | None:
     """A panel's light text as dark marks on white. None if its text is the darker."""
     shade = float(np.median(panel[::2, ::2]))
-    rim = max(2, round(em / 7))  # where the paper around it may show
+    rim = max(2, round(em / 14))  # where the paper around it may show
     inner = panel[rim:-rim, rim:-rim]
     if np.count_nonzero(inner > shade + 40) <= np.count_nonzero(inner < shade - 40):
         return None
-    marks = cv2.convertScaleAbs(cv2.subtract(inner, (shade,)), alpha=255 / max(255 - shade, 80))
+    marks = cv2.convertScaleAbs(above(inner, shade), alpha=255 / max(255 - shade, 80))
     return np.asarray(255 - np.pad(marks, rim), np.uint8)
 
 
@@ -139,7 +153,7 @@ def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
     for box in (shape.box for shape in shapes if shape.box.width > 2 * WORD * em):
         left, top = max(0, round(box.x0)), max(0, round(box.y0))
         patch = gray[top : round(box.y1), left : round(box.x1)]
-        lighter = 255 - cv2.subtract(patch, (float(np.median(patch[::4, ::4])),))
+        lighter = 255 - above(patch, float(np.median(patch[::4, ::4])))
         for x0, y0, x1, y1 in _strokes(lighter, em):
             rule = Box(left + x0, top + y0, left + x1, top + y1)
             if rule.width > WORD * em or (rule.height > rule.width and rule.height > min(0.8 * box.height, WORD * em)):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
@@ -50,7 +49,7 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
 
 def _garbled(line: Line) -> Iterator[Token]:
     """Where neither engine of a mixed line made sense of a number or of what follows it, no pattern will find it."""
-    for before, piece in pairwise([None, *line.pieces]):
+    for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
         if piece.disputed:
             pieces = [before, piece] if before and before.text[-1].isdigit() else [piece]
             if re.search(r"\d\d" if len(pieces) == 1 else "", piece.text):
@@ -127,7 +126,7 @@ def _vote(watched: dict[Piece, Line], effort: Effort, votes: dict[Piece, Votes])
 
 
 def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
-    """Out of its line, "ON" may read "0N" and "кг" "КГ". Such a vote, which is no token, is for the first, which is."""
+    """Out of its line, "ON" may read "0N", and "초" "조". Such a vote, which is no token, is for the first, which is."""
     at = line.pieces.index(piece)
 
     def is_token(text: str) -> bool:
@@ -137,11 +136,11 @@ def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pa
     first = votes[0][0]
     if all(text == first for text, _ in votes) or not is_token(first):
         return votes
-    shape = _bare(first).translate(_AS_DIGITS).lower()
-    return [
-        (first if _bare(text).translate(_AS_DIGITS).lower() == shape and not is_token(text) else text, sure)
-        for text, sure in votes
-    ]
+
+    def shape(text: str) -> str:
+        return re.sub("[가-힣]", "?", _bare(text).translate(_AS_DIGITS).lower())
+
+    return [(first if shape(text) == shape(first) and not is_token(text) else text, sure) for text, sure in votes]
 
 
 def _bare(text: str) -> str:

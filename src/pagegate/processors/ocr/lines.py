@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.pixels import above, grown, marks_of
 from pagegate.processors.ocr.raster import INK
 from pagegate.schemas.geometry import Box
 
@@ -60,6 +61,10 @@ class Strip:
     def height(self) -> int:
         return len(self.image)
 
+    @property
+    def width(self) -> int:
+        return len(self.image[0])
+
     @cached_property
     def unit(self) -> float:
         """About the size of its type, which a line without ascenders or descenders falls short of."""
@@ -99,9 +104,8 @@ class Marks:
 
 
 def find_lines(flat: Gray, em: float) -> Marks:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((flat < INK).view(np.uint8))
-    boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]]).astype(np.int32)
-    width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
+    labels, boxes, area = marks_of(flat < INK)
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
     drawing = (height > DRAWING * em) | ((height > 2 * em) & (area < 0.1 * width * height))
     dot = np.maximum(width, height) < DOT * em
     drawing[0] = dot[0] = False  # the paper
@@ -132,12 +136,14 @@ def _rows(letters: Boxes, em: float) -> Indices:
     row = _chained(letters, em)
     usual = np.bincount(row, height) / np.maximum(np.bincount(row), 1)
     towering = height > np.maximum(2.2 * usual[row], 1.4 * em)
+    border = (height > np.maximum(1.5 * usual[row], 1.05 * em)) & (height > 7 * (letters[:, 2] - letters[:, 0]))
+    towering |= border  # what is left of a cell's rule
     if towering.any():
         row[~towering] = _chained(letters[~towering], em)
         row[towering] = -1
         rows, tall = _bounds(letters, row), letters[towering]
         common = np.minimum(tall[:, None, 2:], rows[:, 2:]) - np.maximum(tall[:, None, :2], rows[:, :2])
-        alone = np.flatnonzero(towering)[~(common > 0).all(axis=2).any(axis=1)]
+        alone = np.flatnonzero(towering)[common.min(axis=2).max(axis=1) <= 0]
         row[alone] = len(rows) + np.arange(len(alone))
     return _joined(letters, row, em)
 
@@ -181,7 +187,7 @@ def _bounds(boxes: Boxes, group: Indices) -> Boxes:
 
 
 def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) -> Indices:
-    """For each guest, the wider row that it lies in or beside, or -1.
+    """For each guest, the larger row that it lies in or beside, or -1.
 
     A guest may make a row taller by the factor `growth`, or as tall as `lowest` ems.
     """
@@ -195,7 +201,8 @@ def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) 
         shared = np.minimum(bottom, y1) - np.maximum(top, y0)
         joint = np.maximum(bottom, y1) - np.minimum(top, y0)
         gap = np.maximum(left, x0) - np.minimum(right, x1)
-        wider = (x1 - x0 > right - left) | ((x1 - x0 == right - left) & (y0 < top))
+        size, guest_size = np.maximum(x1 - x0, y1 - y0), np.maximum(right - left, bottom - top)
+        wider = (size > guest_size) | ((size == guest_size) & (y0 < top))
         level = (shared > 0.7 * (bottom - top)) & (bottom - top > np.maximum(0.45 * joint, DOT * em))  # the next word
         near = gap < np.where(level, 1.3, 0.5) * np.maximum(joint, 0.8 * em)
         fits = near & (joint <= np.maximum(growth * (y1 - y0), lowest * em)) & (shared > -0.2 * em) & (right > left)
@@ -219,7 +226,7 @@ def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, member
     image = flat[y0:y1, x0:x1].copy()
     owners = owner[labels[y0:y1, x0:x1]]
     if (foreign := (owners != row) & (owners >= 0)).any():
-        image[cv2.dilate(foreign.view(np.uint8), None).view(np.bool_) & (owners != row)] = 255
+        image[grown(foreign) & (owners != row)] = 255
     slope = _slope(members)
     if abs(slope) * (x1 - x0) < 0.15 * (y1 - y0):
         return _tight(image, x0, y0, em)
@@ -276,9 +283,7 @@ def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
     ground = (
         rim if min(ground - low, high - ground) > 0.3 * (high - low) and min(rim - low, high - rim) < 20 else ground
     )
-    image = np.asarray(
-        cv2.subtract(image, (ground,)) if high - ground > ground - low else cv2.subtract(255 - image, (255 - ground,))
-    )
+    image = above(image, ground) if high - ground > ground - low else above(255 - image, 255 - ground)
     strip = _tight(_without_intruders(255 - image), x0, y0, em)
     if strip is None:
         return None
@@ -295,9 +300,9 @@ def _without_intruders(image: Gray) -> Gray:
     _, labels, stats, _ = cv2.connectedComponentsWithStats((view < (255 + int(view.min())) // 2).astype(np.uint8))
     height, width = view.shape
     left, top, across, down = stats[:, :4].T
-    above, below = (top == 0) & (down < 0.4 * height), (top + down == height) & (top > 0.6 * height)
+    over, under = (top == 0) & (down < 0.4 * height), (top + down == height) & (top > 0.6 * height)
     border = (down == height) & ((left == 0) | (left + across == width))
-    intruder = above | below | border
+    intruder = over | under | border
     intruder[0] = False
-    view[cv2.dilate(intruder[labels].view(np.uint8), None).view(np.bool_)] = 255
+    view[grown(intruder[labels])] = 255
     return image

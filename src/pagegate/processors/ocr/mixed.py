@@ -6,14 +6,14 @@ shown to the Latin engine alone, since among foreign words it drops Latin ones t
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
 from pagegate.processors.ocr.engine import Effort
 from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.pieces import SURE, Line, Piece, read_stretches
-from pagegate.schemas.tokens import RUSSIAN_UNITS
+from pagegate.schemas.tokens import LATIN_UNITS, RUSSIAN_UNITS
 
 CONVINCING, PLAUSIBLE = 0.8, 0.5
 """Confidences: of a reading that can overrule another, and of one that is better than none."""
@@ -31,7 +31,7 @@ _AFFIXED = re.compile(r"([가-힣]*)(.*?)([가-힣]*)((?<=[가-힣])[.,:;!?)]?|)
 _HYPHENATED = re.compile(r"([^-]+-)([а-яё]{2,}\W?)")
 _TWINS = dict(zip("АВЕКМНОРСТХУЗавекмнорстхузбги", "ABEKMHOPCTXY3aBeKMHopcTxy36ru", strict=True))
 """Cyrillic letters, and what the Latin engine takes them for."""
-_CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxykΠκΛΦΓ]|II)+")
+_CYRILLIC_LOOK = re.compile("(?:[ABEKMHOPCTXYaeopcxykΠ∏κΛΦΓ]|II|N(?=[AOP]))+")
 _ODD_CODE = re.compile(r"[^\w\s.,:;!?()«»%°/№+–—-]|^[(“\"][가-힣]$")
 _TWIN_CODE = re.compile(r"[АВЕКМНОРСТХ]{1,5}-?\d{2,}\W?")
 _PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
@@ -91,13 +91,20 @@ def combine(mixed: list[tuple[Line, list[Piece]]]) -> None:
         if line.pieces
     ]
     runs = [(line, run) for line, parts in mixed for run in _contested_runs(parts, line)]
-    for effort in ("wide", "thorough"):
-        _read_alone([(line, run) for line, run in runs if not _tiled(line.pieces, run[0].x0, run[-1].x1)], effort)
+    # Cyrillic anywhere in view makes the Latin engine drop "B" and "X", so likely Latin is never shown beside it.
+    worded = [(line, run) for line, run in runs if any(convincing(part) for part in run)]
+    likely = [entry for entry in runs if entry not in worded]
+    _read_alone(worded, "wide")
+    _read_alone(likely, "wide")
+    for line, run in runs:
+        if (line, run) in likely or len(run) > 1:
+            _read_alone([(line, run)], "thorough")
     for line, parts in mixed:
         spans = [(run[0].x0, run[-1].x1) for owner, run in runs if owner is line]
         latin = [piece for piece in line.pieces if any(x0 <= (piece.x0 + piece.x1) / 2 <= x1 for x0, x1 in spans)]
         reader, zones = line.pieces[0].reader, list(_zones(latin, parts))
         line.pieces = [piece for index in range(len(zones)) for piece in _choose(zones, index, line.strip)]
+        line.pieces = [_as_syllables(piece, parts, line.strip) for piece in line.pieces]
         for before, piece in pairwise(line.pieces):
             close = piece.x0 - before.x1 < 1.7 * WORD_GAP * line.strip.unit and before.text.isascii()
             piece.joined = piece.joined or (close and bool(_PARTICLE.fullmatch(piece.text)))
@@ -125,11 +132,16 @@ def _contested_runs(parts: list[Piece], line: Line) -> Iterator[list[Piece]]:
     for before, part in zip(["", *(part.text for part in parts)], parts, strict=False):
         worded, korean = bool(_FOREIGN_WORD.fullmatch(part.text)), bool(_SYLLABLE.search(part.text))
         seen = sum(glyph.text.isalpha() and part.x0 <= glyph.x <= part.x1 for p in line.pieces for glyph in p.glyphs)
-        unit = before[-1:].isdigit() and len(part.text) < 7 and not korean
+        unit = bool(re.fullmatch(r"[-+±]?[\d.,]*\d", before)) and len(part.text) < 7 and not korean
         if worded and (part.joined or _tall(line.strip, part.x0, part.x1) if korean else _is_unit(part)):
             contested = False
         else:
-            contested = not convincing(part) or ((unit or seen > 0.5 * len(part.text)) and not part.joined)
+            twin = (
+                len(part.text) > 2
+                and not part.text.islower()
+                and all(c in _TWINS or not c.isalpha() for c in part.text)
+            )
+            contested = not convincing(part) or twin or ((unit or seen > 0.5 * len(part.text)) and not part.joined)
         if run and (not contested or (worded and not unit) or _FOREIGN_WORD.fullmatch(run[-1].text)):
             yield run
             run = []
@@ -144,6 +156,7 @@ def _is_unit(part: Piece) -> bool:
 
 def _read_alone(runs: list[tuple[Line, list[Piece]]], effort: Effort) -> None:
     """Puts a new Latin reading of each run in its line, unless the line has a better one."""
+    runs = [(line, run) for line, run in runs if not _tiled(line.pieces, run[0].x0, run[-1].x1)]
     if not runs:
         return
     stretches = [(line.strip, run[0].x0, run[-1].x1) for line, run in runs]
@@ -189,7 +202,7 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
         and (foreign >= CONVINCING or _tall(strip, zone.latin[0].x0, zone.latin[-1].x1))
     ):
         return zone.foreign
-    if any(map(mangled, zone.latin)):
+    if any(map(mangled, zone.latin)) or (evidence(zone.foreign) and len(text) > 3 and has_twin(_text(zone.latin))):
         return zone.foreign
     odd = not all(_FOREIGN_WORD.fullmatch(piece.text) and not _ODD_CASE.search(piece.text) for piece in zone.foreign)
     whole = not any(piece.unread for piece in zone.latin) and (
@@ -200,18 +213,34 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
     )
 
 
+def _as_syllables(piece: Piece, parts: list[Piece], strip: Strip) -> Piece:
+    """Both engines can make "11" of "끄고", but no figure is as wide as it is tall."""
+    if (
+        not piece.text.isdigit()
+        or piece.x1 - piece.x0 < 0.8 * strip.height * len(piece.text)
+        or not _SYLLABLE.search(_text(parts))
+    ):
+        return piece
+    (again,) = read_stretches(parts[0].reader, [(strip, piece.x0, piece.x1)], "wide")
+    if re.fullmatch("[가-힣]+", text := _text(again)):
+        return replace(again[0], text=text, x0=piece.x0, x1=piece.x1, alternatives=[piece.text])
+    return replace(piece, confidence=min(piece.confidence, PLAUSIBLE))
+
+
 def _twin_is_latin(zones: list[_Zone], index: int) -> bool:
     """Letters before figures make a Latin code. Other words are in the script of the nearest words that show theirs."""
     text = _text(zones[index].latin)
     if re.search(r"[A-Z0]-?\d\d", text.upper()) or "°" in text + _text(zones[index].foreign):
         return True
+    if index and _text(zones[index - 1].foreign)[-1:].isdigit() and re.fullmatch(rf"(?:{LATIN_UNITS})\W?", text):
+        return True
     if re.search("[a-z][A-Z]", text):
         return False
+    english = [any(p.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", p.text) for p in zone.latin) for zone in zones]
     shown = [
-        (abs(at - index), not evidence(zone.foreign))
+        (abs(at - index), english[at])
         for at, zone in enumerate(zones)
-        if not zone.twins
-        and (evidence(zone.foreign) or any(p.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", p.text) for p in zone.latin))
+        if not zone.twins and (english[at] or evidence(zone.foreign))
     ]
     nearest = [latin for _, latin in sorted(shown)[:3]]
     return bool(nearest) and all(nearest) and (len(text) < 5 or text.islower())
@@ -231,6 +260,21 @@ def _by_script(word: Piece, words: list[Piece], line: Line) -> list[Piece]:
         return [word]
     head, core, tail, stop = match.groups()
     pitch = _pitch(words, strip)
+    for code in line.pieces:  # where the Latin engine is sure of a code, it knows best where that lies
+        if (
+            code.sure
+            and code.overlap(word) > 0.9
+            and re.fullmatch(r"[A-Z]+-?\d+", code.text)
+            and _level_top(code, strip)
+        ):
+            before, after = round((code.x0 - word.x0) / pitch - 0.1), round((word.x1 - code.x1) / pitch - 0.2)
+            ends = (
+                (head[:before], code.x0),
+                (core, code.x1),
+                (tail[len(tail) - after :] + stop if after else "", word.x1),
+            )
+            if before <= len(head) and after <= len(tail):
+                return _parts(word, strip, list(ends))
     if _FOREIGN_WORD.fullmatch(word.text) and (
         head or not tail or word.x1 - word.x0 < (len(tail) + 0.6 + 0.4 * len(stop)) * pitch
     ):
@@ -263,7 +307,7 @@ def _parts(word: Piece, strip: Strip, ends: list[tuple[str, int]]) -> list[Piece
         if text and (ink := strip.extent(start, end)).width:
             # The word's confidence was that of the nonsense in its core, which says little of the letters around it.
             confidence = min(word.confidence, CONVINCING - 0.01) if index == 1 else max(word.confidence, CONVINCING)
-            joined = bool(parts) and ink.x0 - parts[-1].x1 < WORD_GAP * strip.unit
+            joined = bool(parts) and ink.x0 - parts[-1].x1 < 1.45 * WORD_GAP * strip.unit
             parts.append(Piece(text, int(ink.x0), int(ink.x1), confidence, word.reader, joined=joined))
     return parts
 
@@ -287,6 +331,12 @@ def _tall(strip: Strip, x0: float, x1: float) -> bool:
     return any(
         strip.extent(*run).height > SYLLABLE_TALL * full for run in strip.runs if x0 <= (run[0] + run[1]) / 2 <= x1
     )
+
+
+def _level_top(code: Piece, strip: Strip) -> bool:
+    """Capitals and figures are of one height. The strokes of "이", which read as "0", are not."""
+    heights = [strip.extent(*run).height for run in strip.runs if code.x0 <= run[0] < code.x1][-2:]
+    return max(heights) < 1.12 * min(heights)
 
 
 def _is_latin(line: Line, x0: float, x1: float) -> bool:

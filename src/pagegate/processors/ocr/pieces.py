@@ -16,6 +16,9 @@ SURE, CERTAIN = 0.9, 0.97
 LETTER, WIDEST_LETTER = 0.38, 1.5
 """The least height of a letter, and the greatest width."""
 _PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
+_LOST_LIGATURE = re.compile(r"\bf[bcdgkmnstvxz][a-z]{2}|\bf[lr][b-df-hj-np-tv-xz]")
+"""As "frst" and "ftted", where the i of a joined "fi" was not seen."""
+_CELL_BORDER = re.compile(r"^\|(?=[A-Za-z]{2})|(?<=[a-z]{2})\|$")
 _MANY_MARKS = frozenset('"%')
 
 
@@ -108,8 +111,12 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
 
 
 def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -> list[tuple[list[Glyph], int, int]]:
-    """A stop or a degree sign that was not read goes to the word that it is close to, to be noticed there."""
-    small = {i for i, (own, *span) in enumerate(words) if not own and strip.extent(*span).height < LETTER * strip.unit}
+    """A stop or a thin stroke that was not read goes to the word that it is close to, to be noticed there."""
+    small = {
+        i
+        for i, (own, *span) in enumerate(words)
+        if not own and min(strip.extent(*span).height, 1.6 * (span[1] - span[0])) < LETTER * strip.unit
+    }
     for index in sorted(small):
         _, x0, x1 = words[index]
         near = [i for i in (index - 1, index + 1) if 0 <= i < len(words) and i not in small]
@@ -122,6 +129,7 @@ def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -
 def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recognizer) -> Piece:
     read = "".join(glyph.text for glyph in letters)
     read = read if re.search("[\u3040-\u9fff]", read) else read.translate(_PLAIN)  # Chinese keeps its wide commas
+    read = _CELL_BORDER.sub("", read)
     piece = Piece(mended(read, strip, x0, x1), x0, x1, min((g.confidence for g in letters), default=0.0), reader)
     piece.alternatives = [read] if piece.text != read else []
     piece.glyphs = letters
@@ -133,6 +141,7 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
     piece.short = (
         marks > len(piece.text) and max(piece.text, default="") < "\u0400" and not _MANY_MARKS & set(piece.text)
     )
+    piece.short = piece.short or bool(_LOST_LIGATURE.search(piece.text))
     return piece
 
 

@@ -168,13 +168,13 @@ def _letters(raster: Raster) -> NDArray[np.float32]:
     """The centre, width and height of each mark that could be a letter. Half the resolution shows enough."""
     if min(raster.gray.shape) < 8:
         return np.zeros((0, 4), np.float32)
-    half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
     stats = cv2.connectedComponentsWithStats((flatten(half, raster.em / 2) < INK - 20).view(np.uint8))[2][1:]
     x, y, width, height, area = (2 * stats.T).astype(np.float32)
     letter = (
         (np.minimum(width, height) >= 6) & (np.minimum(width, height) < 4 * raster.em) & (area > 0.06 * width * height)
     )
-    return np.stack([x + width / 2, y + height / 2, width, height], axis=1)[letter]
+    return np.asarray(np.stack([x + width / 2, y + height / 2, width, height], axis=1)[letter], np.float32)
 
 
 def _slant(letters: NDArray[np.float32]) -> float | None:

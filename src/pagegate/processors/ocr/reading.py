@@ -41,7 +41,7 @@ class Readers:
 
 
 def read_quickly(strips: list[Strip], readers: Readers) -> list[Line]:
-    lines = read_strips(readers.latin, [strip for strip in strips if strip.height >= LOWEST_LINE * strip.em])
+    lines = read_strips(readers.latin, [strip for strip in strips if _may_be_text(strip)])
     upright = [line for line in lines if line.strip.angle and line.legibility < 0.8]
     for line, flipped in zip(
         upright, read_strips(readers.latin, [line.strip.flipped() for line in upright]), strict=True
@@ -49,6 +49,11 @@ def read_quickly(strips: list[Strip], readers: Readers) -> list[Line]:
         if flipped.legibility > line.legibility:
             line.strip, line.pieces = flipped.strip, flipped.pieces
     return lines
+
+
+def _may_be_text(strip: Strip) -> bool:
+    heap = strip.height > 3 * strip.em and not strip.detected and strip.ink.mean() < 0.08  # the strokes of a drawing
+    return strip.height >= LOWEST_LINE * strip.em and not heap
 
 
 def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doubt: Callable[[Piece], bool]) -> None:

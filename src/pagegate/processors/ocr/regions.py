@@ -1,6 +1,8 @@
 """An OCR request as a surveyed raster, and what is found on it carried back to the page."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 from pagegate.processors.boxes import join_rules
 from pagegate.processors.ocr.engine import Gray
@@ -68,10 +70,15 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
     return Region(request, sheet, raster.to_frame)
 
 
+@lru_cache(maxsize=1)
+def _images(source: SourcePage) -> list[dict[str, Any]]:
+    return list(source.pdf.get_image_info())
+
+
 def _source_dpi(page: PageContent, box: Box, source: SourcePage) -> float | None:
     """The resolution of the one picture that fills the box, if one does."""
     area = page.to_display.box(box).area
-    filling = [image for image in source.pdf.get_image_info() if 0.8 * area < Box(*image["bbox"]).area < 1.25 * area]
+    filling = [image for image in _images(source) if 0.8 * area < Box(*image["bbox"]).area < 1.25 * area]
     if len(filling) != 1:
         return None
     a, b, c, d, _, _ = filling[0]["transform"]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from pagegate.processors.ocr.engine import Recognizer
+from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.mixed import combine, convincing, evidence, has_twin, mangled
 from pagegate.processors.ocr.pieces import Line, Piece, read_strips
 from pagegate.processors.ocr.shapes import looks_printed
@@ -66,7 +67,7 @@ def read_scripts(
             missing.append(language)
         elif given or _is_present(reader, [lines[index] for index in sample]):
             wanted = [index for index, line in enumerate(lines) if not _plainly_latin(line)]
-            read = read_strips(reader, [lines[index].strip for index in wanted])
+            read = _read_twice(reader, [lines[index].strip for index in wanted])
             found = readings[language] = {index: line.pieces for index, line in zip(wanted, read, strict=True)}
             unclaimed = [index for index in unclaimed if not evidence(found.get(index, []))]
     ranked = sorted(readings.values(), key=lambda found: -sum(map(evidence, found.values())))
@@ -77,6 +78,24 @@ def read_scripts(
     ]
     combine(mixed)
     return missing if unclaimed else []
+
+
+def _read_twice(reader: Recognizer, strips: list[Strip]) -> list[Line]:
+    """Tesseract now and then misjudges a whole line's height, and reads it well when told not to look for that."""
+    lines = read_strips(reader, strips)
+
+    def worth(line: Line) -> float:
+        return sum(len(piece.text) * piece.confidence for piece in line.pieces if piece.text[:1] > "\u0370")
+
+    poor = [
+        line
+        for line in lines
+        if 0 < worth(line) < 0.75 * sum(len(p.text) for p in line.pieces if p.text[:1] > "\u0370")
+        or line.legibility < 0.2
+    ]
+    for line, again in zip(poor, read_strips(reader, [line.strip for line in poor], "wide"), strict=True):
+        line.pieces = max(line, again, key=worth).pieces
+    return lines
 
 
 def _plainly_latin(line: Line) -> bool:

@@ -61,9 +61,13 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
     """A code with an O, or a number with a zero, where the one was read as the other."""
     if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
         return text.replace("o", "0")
-    if not (code := re.match(r"[A-Z01ol]{1,5}?(?=-\d\d)|[A-Z0]{1,3}(?=\d{3})", text)):
+    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d\d|\d[.,]\d", text) else []
+    if len(marks) == len(text):
+        text = re.sub(
+            r"(?<=\d)[.,](?=\d)", lambda match: _separator(match[0], *marks[match.start() - 1 : match.end() + 1]), text
+        )
+    if not (code := re.match(r"[A-Z01lcosuvwxz]{1,5}?(?=-\d\d)|[A-Z0cosuvwxz]{1,3}(?=\d{3})", text)):
         return text
-    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
     # Marks match characters from the left up to the first pair that touch, and no single figure is that wide.
     figures = [mark for mark in marks[code.end() :] if 0.4 * mark.height < mark.width < 0.85 * mark.height]
     if (
@@ -77,11 +81,20 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
     return "".join(letters) + text[len(letters) :]
 
 
+def _separator(read: str, before: Box, mark: Box, after: Box) -> str:
+    """A comma hangs below the figures, and a point does not."""
+    hang = (mark.y1 - (before.y1 + after.y1) / 2) / before.height
+    clear = abs(before.y1 - after.y1) <= 1 and mark.height < 0.5 * before.height and before.height > 12
+    return (
+        read if not clear else "," if hang > 0.12 else "." if hang < 0.02 and mark.height < 1.3 * mark.width else read
+    )
+
+
 def _letter(character: str, mark: Box, figure_width: float, figure_height: float) -> str:
     tall = 0.9 < mark.height / figure_height < 1.2
-    if tall and (character == "o" or (character == "0" and mark.width >= ROUND * figure_width)):
+    if tall and character == "0" and mark.width >= ROUND * figure_width:
         return "O"
-    return "I" if character == "l" else character
+    return "I" if character == "l" else character.upper() if tall else character
 
 
 def letter_like(text: str, strip: Strip, x0: int, x1: int) -> dict[int, bool]:

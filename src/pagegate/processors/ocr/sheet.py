@@ -10,10 +10,15 @@ from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.artwork import Ground, find_light_rules, find_rules, inverted, survey_ground
 from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.lines import Strip, cut_detected, find_lines
+from pagegate.processors.ocr.pixels import window_of
 from pagegate.processors.ocr.raster import DPI, GOOD_EM, Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
+PHOTOGRAPH_ZOOM = 0.75
+"""Text on a photograph is seldom small, so it is looked for at a lower resolution."""
+SMALLEST_ARTWORK = 5
+"""In ems. A picture smaller than this both ways is an icon, and is not worth a detector's time."""
 ALL_PICTURE = 0.9
 """Where pictures cover this much of a raster, its light patches are sky or skin, and no paper."""
 
@@ -38,17 +43,27 @@ def survey(raster: Raster, find_detector: Callable[[], Detector | None], *, pict
     """
     ground = survey_ground(raster.gray, raster.em)
     sheet = Sheet(raster, [], [], ground.shapes, ground.pictures)
-    photograph = sum(box.area for box in ground.pictures) > ALL_PICTURE * raster.gray.size and not ground.papery
+    pictured = sum(box.area for box in ground.pictures)
+    photograph = pictured > ALL_PICTURE * raster.gray.size and not ground.papery
     if not photograph:
         _read_paper(sheet, ground)
-    wanted = (
-        np.ones_like(raster.gray) if photograph or (picture and not _is_prose(sheet)) else _artwork(sheet, ground.dark)
-    )
-    if wanted is not None and (detector := find_detector()):
-        found = detect(raster, wanted, detector)
+    everywhere = photograph or (picture and not _is_prose(sheet))
+    wanted = np.ones_like(raster.gray) if everywhere else _artwork(sheet, ground.dark)
+    if wanted is not None and max(wanted.shape) > SMALLEST_ARTWORK * raster.em and (detector := find_detector()):
+        found = detect(raster, wanted, detector, PHOTOGRAPH_ZOOM if pictured > 0.7 * cv2.countNonZero(wanted) else 1)
+        if everywhere:  # The detector misses only lone figures, so other marks that it passed over are no text.
+            sheet.strips = [
+                old
+                for old in sheet.strips
+                if found and (_is_small(old) or any(old.box.touches(new.box) for new in found))
+            ]
         sheet.strips += [new for new in found if not any(_repeats(new, old) for old in sheet.strips)]
     sheet.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
     return sheet
+
+
+def _is_small(strip: Strip) -> bool:
+    return strip.height < 1.2 * strip.em and strip.width < 3 * strip.em
 
 
 def _is_prose(sheet: Sheet) -> bool:
@@ -82,14 +97,16 @@ def _repeats(new: Strip, old: Strip) -> bool:
     )
 
 
-def detect(raster: Raster, wanted: Gray, detector: Detector) -> list[Strip]:
+def detect(raster: Raster, wanted: Gray, detector: Detector, zoom: float = 1) -> list[Strip]:
     """The lines that a detector finds where the mask is set. The rest is blanked, so that it costs nothing."""
     margin = round(raster.em)
     around = cv2.dilate(wanted, np.ones((margin, 4 * margin), np.uint8))
     x, y, width, height = cv2.boundingRect(around)
     window = np.s_[y : y + height, x : x + width]
     image = np.where(around[window], raster.gray[window], np.uint8(255))
-    boxes = [Box(b.x0 + x, b.y0 + y, b.x1 + x, b.y1 + y) for b in detector.detect(image, DPI * raster.em / GOOD_EM)]
+    boxes = [
+        Box(b.x0 + x, b.y0 + y, b.x1 + x, b.y1 + y) for b in detector.detect(image, DPI * raster.em / GOOD_EM / zoom)
+    ]
     strips = (
         cut_detected(raster.gray, box, raster.em)
         for box in boxes
@@ -103,11 +120,6 @@ def _may_be_words(box: Box, em: float) -> bool:
     return thickness < 4 * em or length > 1.6 * thickness
 
 
-def window_of(box: Box) -> tuple[slice, slice]:
-    x0, y0, x1, y1 = (max(0, round(value)) for value in box)
-    return slice(y0, y1), slice(x0, x1)
-
-
 def _read_paper(sheet: Sheet, ground: Ground) -> None:
     gray, em = sheet.raster.gray, sheet.raster.em
     flat = flatten(gray, em)
@@ -115,7 +127,7 @@ def _read_paper(sheet: Sheet, ground: Ground) -> None:
         flat[ground.dark.view(np.bool_)] = 255
     for panel in sorted(ground.panels, key=lambda box: -box.area):
         if (marks := inverted(gray[window_of(panel)], em)) is not None:
-            flat[window_of(panel.padded(em / 8))] = 255
+            flat[window_of(panel.padded(2))] = 255
             flat[window_of(panel)] = marks
     sheet.rules = find_rules(flat, em)
     for rule in sheet.rules:

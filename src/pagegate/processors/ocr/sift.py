@@ -8,11 +8,12 @@ import numpy as np
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.lines import Strip, find_upward_lines
 from pagegate.processors.ocr.pieces import SURE, Line, Piece
+from pagegate.processors.ocr.pixels import window_of
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import GARBLED, IN_PICTURE, SUSPECT, suspect
 from pagegate.processors.ocr.shapes import looks_printed, mark_of
-from pagegate.processors.ocr.sheet import detect, window_of
+from pagegate.processors.ocr.sheet import detect
 from pagegate.processors.ocr.spaces import SPACE
 from pagegate.schemas.geometry import Box
 
@@ -32,9 +33,9 @@ def is_text(line: Line) -> bool:
     if len(line.text) == 1 and line.strip.detected:
         return line.legibility >= SURE
     if len(line.text) <= 2 and not _is_foreign(line):
-        return line.legibility >= (0.6 if line.text.isdigit() else STRAY)
+        return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)
     read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
-    return read >= (
+    return (_is_foreign(line) and read > 0.15 and len(line.text) > 8) or read >= (
         STRAY if len(line.text) <= 6 and line.strip.height > 2 * line.strip.em else NOISE
     )  # or it is a logo
 
@@ -42,7 +43,7 @@ def is_text(line: Line) -> bool:
 def rescue(region: Region, readers: Readers) -> None:
     """Looks again where marks on paper made no text: for labels that run upwards, and for lines that touch."""
     sheet, em = region.sheet, region.sheet.raster.em
-    if sheet.paper is None:
+    if sheet.paper is None or region.request.cause == "picture":  # there, the detector has looked already
         return
     level = [line for line in region.lines if not line.strip.detected and not _is_foreign(line)]
     scraps = [
@@ -173,7 +174,7 @@ def has_lost_text(lines: list[Line]) -> bool:
 
 
 def _length(line: Line) -> float:
-    return line.strip.image.shape[1] / line.strip.unit
+    return line.strip.width / line.strip.unit
 
 
 def _printed(line: Line) -> float:

@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left
 from itertools import accumulate, pairwise
-from statistics import median
+from statistics import median, median_low
 
 from pagegate.processors.ocr.engine import Glyph
 
 SPACE, GULF = 0.2, 0.8
 """A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
+CLEAR_SPACE = 0.32
+"""Wider than any gap within a Korean word, or between a number and a unit that is set close."""
 GLYPH_REACH = 0.62
 """Ink further than this from the centre of every glyph was not read."""
 STRAY_BOX = 2.2
@@ -69,10 +71,12 @@ def _aligned(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], ends: _G
     ]
     em = min(max(median(ems), 0.7 * unit), 1.4 * unit) if ems else unit
 
+    korean = bool(_SYLLABLES.search(text))  # where the engine also reads spaces that are not there
+
     def misfit(start: Cut, end: Cut) -> float:
         expected = (before[end[0]] - before[start[0]] - 0.1) * em
         trusted = letters[start[0]].confidence > 0.5 and text[start[0] : end[0]].strip(".,").isalpha()
-        return min(abs(end[1] - start[2] - expected) / (unit + 0.1 * expected), 2) * (2.5 if trusted else 0.5)
+        return min(abs(end[1] - start[2] - expected) / (unit + 0.1 * expected), 2) * (1.5 if trusted else 0.4)
 
     # For each break, the places that it could be, each with the cheapest way to get there.
     steps: list[list[tuple[float, list[Cut]]]] = [[(0.0, [(0, 0, ends[0])])]]
@@ -85,7 +89,7 @@ def _aligned(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], ends: _G
             cut = index, x0, x1
             own = 4 * max(0, 1 - (x1 - x0) / usual) + 0.2 * max(x0 - guess, guess - x1, 0) / unit
             ways = [
-                (cost + own + misfit(path[-1], cut) + 1.7 * dropped, [*path, cut])
+                (cost + own + misfit(path[-1], cut) + dropped * (1.3 if korean else 3.0), [*path, cut])
                 for dropped, step in enumerate([step for step in steps if step][:-4:-1])
                 for cost, path in step
                 if path[-1][2] < x0
@@ -98,13 +102,19 @@ def _aligned(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], ends: _G
 def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit: float) -> list[Cut]:
     """Each space that the engine read, moved to the widest gap in the ink near it."""
     middles = [(x0 + x1) / 2 for x0, x1 in gaps]
-    slack = 0.15 * unit
     cuts: list[Cut] = []
     for index in breaks:
         before, after = letters[index - 1].x, letters[index].x
-        start = max(min(before, after) - slack, cuts[-1][2] + 1 if cuts else 0)
-        near = gaps[bisect_left(middles, start) : bisect_left(middles, max(before, after) + slack)]
+        for slack in (0.15 * unit, 0.5 * unit):  # after a row of narrow letters, the engine runs late
+            start = max(before - slack, cuts[-1][2] + 1 if cuts else 0)
+            near = gaps[bisect_left(middles, start) : bisect_left(middles, after + 0.15 * unit)]
+            if found := any(x1 - x0 >= SPACE * unit for x0, x1 in near):
+                break
+        if cuts and before < cuts[-1][2] and not found:
+            cuts[-1] = index, *cuts[-1][1:]  # one gap, with a space read on each side of the narrow letters before it
+            continue
         middle = round(max(start, (before + after) / 2))
+        near = near if found else [gap for gap in near if gap[1] > before - 0.15 * unit]
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
     usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
     # Engines like to put a space between the letters and the figures of a code.
@@ -119,22 +129,43 @@ def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit
 def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit: float, exact: bool) -> list[Cut]:
     """Gaps as wide as the line's spaces between two letters, and gaps beside ink that was not read."""
     taken, split = {cut[1] for cut in read}, {cut[0] for cut in read}
-    usual = median(x1 - x0 for _, x0, x1 in read) if len(read) > 1 else GULF * unit
+    widths = [
+        (x1 - x0) / unit for _, x0, x1 in read if x1 - x0 < 1.2 * GULF * unit
+    ]  # not the tab after a list's number
+    usual = median_low(widths) if len(widths) > 1 else None
     centres = [letter.x for letter in letters]
     cuts = []
     for x0, x1 in gaps:
-        if x1 - x0 < SPACE * unit or x0 in taken:
+        if (width := (x1 - x0) / unit) < SPACE or x0 in taken:
             continue
         index = bisect_left(centres, (x0 + x1) / 2)
         before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
         after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
         if before and after:
-            pair = letters[index - 1].text + letters[index].text
-            wordy = (exact or _SYLLABLES.fullmatch(pair)) and pair[1].isalpha() and pair[0] not in "°([-/.'’“‘"
-            unit_follows = pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and len(read) < 2))
-            needed = 1.6 * SPACE * unit if unit_follows else min(0.9 * usual, GULF * unit) if wordy else GULF * unit
-            if index not in split and x1 - x0 >= needed:
+            index = index if exact else _at_change_of_script(letters, index)
+            if index not in split and width >= _least_space(letters[index - 1].text + letters[index].text, usual):
                 cuts.append((index, x0, x1))
-        elif exact or (x1 - x0 >= 0.75 * usual and (index in split or not 0 < index < len(letters))):
+                split.add(index)
+        elif exact or (width >= 0.75 * (usual or GULF) and (index in split or not 0 < index < len(letters))):
             cuts.append((index, x0, x1))
     return cuts
+
+
+def _least_space(pair: str, usual: float | None) -> float:
+    """The narrowest gap between these two characters that is a space, in a line whose spaces are `usual`."""
+    as_usual = min(0.9 * usual, GULF) if usual else GULF
+    if _SYLLABLES.fullmatch(pair):
+        return min(max(as_usual, 0.9 * CLEAR_SPACE), CLEAR_SPACE)
+    if pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and not usual)):
+        return CLEAR_SPACE
+    if _SYLLABLES.search(pair) and pair[1] not in ".,:;)":
+        return CLEAR_SPACE
+    if pair[0] in ".,;:" and pair[1].isupper():
+        return min(max(as_usual, CLEAR_SPACE), 1.1 * CLEAR_SPACE) if (usual or 0) < 0.55 else as_usual
+    return as_usual if pair[1].isalpha() and pair[0] not in "°([-'’“‘" else GULF
+
+
+def _at_change_of_script(letters: list[Glyph], index: int) -> int:
+    """Letters that were only spread over a word may be one place out."""
+    near = (at for at in (index, index - 1, index + 1) if 0 < at < len(letters))
+    return next((at for at in near if (letters[at - 1].text > "\u3000") != (letters[at].text > "\u3000")), index)

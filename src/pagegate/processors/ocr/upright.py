@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from statistics import mean
 
 from pagegate.processors.ocr.engine import Recognizer
+from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.pieces import read_strips
 from pagegate.processors.ocr.raster import Raster
 from pagegate.processors.ocr.reading import Readers
+from pagegate.processors.ocr.shapes import looks_printed
 from pagegate.processors.ocr.sheet import Sheet, survey
 
-SAMPLE_LINES, SAMPLE_LENGTH = 4, 12
+SAMPLE_LINES, SAMPLE_LENGTH = 3, 9
 """The start of this many of the longest lines is read, up to this many times their height."""
 CLEAR, LEGIBLE = 0.85, 0.7
 """A sample read as well as the first is not tried upside down. One read as well as the second ends the search."""
@@ -22,12 +25,13 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Sheet:
     first = survey(raster.turned(slant), readers.detector)
     scored: list[tuple[float, Sheet, bool]] = []
     for sheet in _axes(first, raster, slant, readers):
-        for reader in _recognizers(readers):
-            scored.append((_legibility(sheet, reader, flipped=False), sheet, False))
+        sample = _sample(sheet)
+        for reader in _recognizers(readers) if sample else [readers.latin]:
+            scored.append((_legibility(sample, reader), sheet, False))
             if scored[-1][0] < CLEAR:
-                scored.append((_legibility(sheet, reader, flipped=True) - MARGIN / 2, sheet, True))
+                scored.append((_legibility([strip.flipped() for strip in sample], reader) - MARGIN / 2, sheet, True))
             score, best, flipped = max(scored, key=lambda entry: entry[0])
-            if score >= LEGIBLE or not sheet.strips:
+            if score >= LEGIBLE or (not sample and not slant):
                 return survey(best.raster.turned(180), readers.detector) if flipped else best
     if score < scored[0][0] + MARGIN:
         return first if abs(slant) < 45 else sheet  # nothing reads, so the page stays as it is shown
@@ -45,17 +49,23 @@ def _recognizers(readers: Readers) -> Iterator[Recognizer]:
     yield from filter(None, map(readers.foreign, readers.languages))
 
 
-def _legibility(sheet: Sheet, reader: Recognizer, *, flipped: bool) -> float:
-    level = [strip for strip in sheet.strips if not strip.angle and strip.height > 0.5 * strip.em]
-    longest = sorted(level, key=lambda strip: -len(strip.runs))[: 3 * SAMPLE_LINES]
-    sample = []
-    for strip in longest[:: max(1, len(longest) // SAMPLE_LINES)][:SAMPLE_LINES]:
-        start = replace(strip, image=strip.image[:, : SAMPLE_LENGTH * strip.height])
-        sample.append(start.flipped() if flipped else start)
-    lines = read_strips(reader, sample)
-    # The better half, since a page may hold two scripts or a formula.
-    scores = sorted(
-        (line.legibility * min(1, len(line.text) / 4, line.strip.box.width / line.strip.height / 2) for line in lines),
-        reverse=True,
+def _sample(sheet: Sheet) -> list[Strip]:
+    """The starts of a few long lines of print."""
+    level = sorted((strip for strip in sheet.strips if not strip.angle), key=lambda strip: -len(strip.runs))
+    starts = (replace(strip, image=strip.image[:, : SAMPLE_LENGTH * strip.height]) for strip in level[:60])
+    printed = list(
+        islice(
+            (start for start in starts if len(start.runs) > 1 and looks_printed(start, 0, start.width)),
+            3 * SAMPLE_LINES,
+        )
     )
-    return mean(scores[: (len(scores) + 1) // 2]) if scores else 0.0
+    return printed[:: max(1, len(printed) // SAMPLE_LINES)][:SAMPLE_LINES]
+
+
+def _legibility(sample: list[Strip], reader: Recognizer) -> float:
+    """That of the better lines, since a page may hold two scripts or a formula. Lone letters read any way up."""
+    lines = read_strips(reader, sample)
+    scores = sorted(
+        line.legibility * min(1, len(line.text) / 4, line.strip.width / line.strip.height / 2) for line in lines
+    )
+    return mean(scores[len(scores) // 2 :]) if scores else 0.0
