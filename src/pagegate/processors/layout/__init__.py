@@ -5,6 +5,7 @@ from collections import defaultdict
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
+from pagegate.processors.layout.captions import gather_captions
 from pagegate.processors.layout.code import gather_code, mark_fixed_pitch
 from pagegate.processors.layout.crops import store_crops
 from pagegate.processors.layout.equations import gather_equations
@@ -37,7 +38,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = find_figures(page, regions, placed, body) + placed
 
     mark_margins(regions, page.frame, body)
-    regions = roles.gather_captions(regions, body)
+    regions = gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions)
     regions = gather_notices(gather_equations(regions, page.rules, body), frames, page.rules)

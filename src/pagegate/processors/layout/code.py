@@ -9,9 +9,11 @@ from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Word
 
 SAMPLE = 40
+"""Distinct words measured in each font."""
 SAME_WIDTH = 1.015
 """In a fixed-pitch font, every word is as wide for its number of letters as every other, to within rounding."""
 INDENT = 6.0
+"""How far a line of a listing may be indented past the start of a short line above it."""
 BLANK_LINES = 4.0
 """The white that one listing may have within it."""
 SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$")

@@ -17,7 +17,9 @@ LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 """A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
 TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
 CAPTION_GAP = 4.5
+"""How far from its caption the nearest mark or label of a figure may lie."""
 MOST_STEPS = 12
+"""Each step grows an area by a gap at least, so this many cross any figure."""
 MOST_DRAWINGS = 60
 """A page with more is a catalogue of icons, and only the largest are kept."""
 

@@ -16,7 +16,9 @@ PLAIN_WORD = re.compile(
 LONGEST = 400
 """Characters."""
 MOST_WORDS = 9
+"""Words that a formula with fractions may have: units, and the names of its terms."""
 LONGEST_BAR = 20.0
+"""A longer rule parts text, and is no fraction's bar."""
 FRACTION_REACH = 1.3
 """How far from a fraction's bar the middle of its numerator lies."""
 

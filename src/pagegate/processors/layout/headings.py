@@ -11,6 +11,14 @@ from pagegate.schemas.page import PageContent, Shape
 
 NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
 MOST_WORDS, MOST_LINES = 26, 4
+DISPLAY = 1.4
+"""In sizes of the running text. Type this large is a heading with little other evidence."""
+RUNNING_WORDS = 12
+"""A block with more words than this is text that a heading could introduce."""
+KICKER_DEPTH = 14.0
+"""How far from the top of the page a line above its title may stand."""
+REACH = 8.0
+"""How far above and below a block its neighbours are looked for."""
 FEWEST_ENTRIES = 4
 CONVINCING = 2.0
 """The weight of evidence at which a block is a heading: one clear sign, such as bold or larger type."""
@@ -30,7 +38,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
             continue
         if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
             region.role = "contents"
-        elif above and below and _titles_float(region, below, body):
+        elif below and (above or region.text[-1] == ":") and _titles_float(region, below, body):
             region.mark(ElementType.CAPTION, 0.6, below.type.value)
         else:
             region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
@@ -77,8 +85,8 @@ def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
 
 
 def _is_division_label(region: Region, body: Style) -> bool:
-    """ "Chapter 3", or a large number alone, on a line above the chapter's name."""
-    bare = labels.is_marker(region.text) and region.text[0].isalnum() and region.style.size > 1.4 * body.size
+    """A chapter's number, with or without the word, on a line above its name."""
+    bare = labels.is_marker(region.text) and region.text[0].isalnum() and _is_display(region, body)
     return bare or bool(labels.DIVISION.fullmatch(region.text.rstrip(".:")))
 
 
@@ -95,7 +103,7 @@ def _may_head(region: Region) -> bool:
 
 
 def _neighbour(region: Region, nearby: Nearby[Region], direction: int) -> Region | None:
-    box, reach = region.box, 8 * region.style.size
+    box, reach = region.box, REACH * region.style.size
     y0, y1 = (box.y1, box.y1 + reach) if direction > 0 else (box.y0 - reach, box.y0)
     found = (
         other
@@ -108,7 +116,7 @@ def _neighbour(region: Region, nearby: Nearby[Region], direction: int) -> Region
 def _type_evidence(style: Style, body: Style) -> float:
     ratio, weight = style.size / body.size, 0.0
     if style.larger(body):
-        weight += 3.0 if ratio > 1.4 else 2.0 if ratio > 1.13 else 1.5
+        weight += 3.0 if ratio > DISPLAY else 2.0 if ratio > 1.13 else 1.5
     elif style.ocr and ratio > 1.07:
         weight += 1.0
     elif body.larger(style):
@@ -141,7 +149,7 @@ def _text_evidence(region: Region, body: Style) -> float:
         weight -= 1.5
     elif text[-1] == ":":
         weight -= 0.5
-    if region.word_count > 14 and region.style.size < 1.4 * body.size:
+    if region.word_count > 14 and not _is_display(region, body):
         weight -= 1.0
     if not region.style.bold and region.lines[0].words[0].bold and not region.style.larger(body):
         weight -= 1.0  # A run-in label and its text.
@@ -150,42 +158,62 @@ def _text_evidence(region: Region, body: Style) -> float:
 
 def _place_evidence(region: Region, above: Region | None, below: Region | None, body: Style) -> float:
     """A heading has more white above it than below, and something to introduce."""
-    before = -region.box.y_overlap(above.box) / body.size if above else 9.0
-    after = -region.box.y_overlap(below.box) / body.size if below else 9.0
     if above and above.type is ElementType.HEADING and _is_byline(region, above, below):
         return -2.0
     if below is None:
-        return -0.5 if region.style.size < 1.4 * body.size else 0.0
-    peers = [each for each in (above, below) if each and each.style == region.style and each.word_count <= 12]
-    if (
-        peers
-        and region.style.size < 1.4 * body.size
-        and not (region.style.bold and labels.SECTION_NUMBER.match(region.text))
-    ):
-        return (
-            -2.0 if below in peers else 0.0 if below.word_count > 12 else -1.5
-        )  # One of a run of like lines: a list of names, an address.
-    if above is None and below.style.size > 1.2 * region.style.size and after < 3 and below.word_count <= MOST_WORDS:
-        return -3.0  # A kicker or a running head over the page's title.
-    if below.word_count > 12 and below.text[:1].islower() and below.type is ElementType.PARAGRAPH:
+        return 0.0 if _is_display(region, body) else -0.5
+    before = -region.box.y_overlap(above.box) / body.size if above else REACH + 1
+    after = -region.box.y_overlap(below.box) / body.size
+    if (weight := _among_like_lines(region, above, below, body)) is not None:
+        return weight
+    if above is None and _is_kicker(region, below, after, body):
+        return -3.0
+    if _is_running(below) and below.text[:1].islower() and below.type is ElementType.PARAGRAPH:
         return -1.5  # A sentence runs on past it.
-    listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
     fellows = [each for each in (above, below) if each and each.style == region.style and labels.marker(each.text)]
     if labels.marker(region.text) and region.style == body and ((fellows and before < 1.5) or below in fellows):
         return -1.0  # An item of a list.
-    if (below.word_count > 12 or listed) and before > max(0.9, after - 0.3):
-        named = _is_title_case(region) and before > 1.4 and not labels.ends_sentence(region.text)
-        return 2.0 if named else 1.0 if before > after + 0.2 or not labels.ends_sentence(region.text) else 0.0
-    if listed and region.style.bold:
-        return 0.5
-    return -0.5 if before < 0.5 and before < after + 0.1 and not region.style.bold else 0.0
+    return _space_evidence(region, below, before, after)
+
+
+def _space_evidence(region: Region, below: Region, before: float, after: float) -> float:
+    listed = below.lines and (below.lines[0].bulleted or labels.marker(below.text))
+    if (_is_running(below) or listed) and before > max(0.9, after - 0.3):
+        if labels.ends_sentence(region.text):
+            return 1.0 if before > after + 0.2 else 0.0
+        return 2.0 if _is_title_case(region) and before > 1.4 else 1.0
+    if region.style.bold:
+        return 0.5 if listed else 0.0
+    return -0.5 if before < min(0.5, after + 0.1) else 0.0
+
+
+def _among_like_lines(region: Region, above: Region | None, below: Region, body: Style) -> float | None:
+    """The evidence for one of a run of short lines in one style, such as names or an address; else None."""
+    peers = [each for each in (above, below) if each and each.style == region.style and not _is_running(each)]
+    if not peers or _is_display(region, body) or (region.style.bold and labels.SECTION_NUMBER.match(region.text)):
+        return None
+    return -2.0 if below in peers else 0.0 if _is_running(below) else -1.5
+
+
+def _is_kicker(region: Region, below: Region, gap: float, body: Style) -> bool:
+    """A topic or a running head, just over the page's larger title."""
+    titled = below.style.size > 1.2 * region.style.size and below.word_count <= MOST_WORDS
+    return titled and gap < 3 and region.box.y0 < KICKER_DEPTH * body.size
+
+
+def _is_display(region: Region, body: Style) -> bool:
+    return region.style.size >= DISPLAY * body.size
+
+
+def _is_running(region: Region) -> bool:
+    return region.word_count > RUNNING_WORDS
 
 
 def _is_byline(region: Region, title: Region, below: Region | None) -> bool:
     """An author, a subtitle or an affiliation: centred under a title, with no text of its own."""
     centred = abs(region.box.cx - title.box.cx) < region.style.size < abs(region.box.x0 - title.box.x0)
     numbered = labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(title.text)
-    leads = below and below.word_count > 12 and below.box.y0 - region.box.y1 < 2.5 * region.style.size
+    leads = below and _is_running(below) and below.box.y0 - region.box.y1 < 2.5 * region.style.size
     centred = centred or (len(region.lines) > 1 and not region.style.bold and _is_centred(region))
     return centred and title.style.larger(region.style) and not leads and not numbered
 

@@ -18,7 +18,9 @@ WIDE_SPACE = 1.6
 STRETCHED_SPACE = 10.0
 """Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
 ALIGNED = 0.35
+"""Lines whose edges differ by less are flush, even on a scan."""
 BULLET_SIZE = 0.5
+"""A larger disc or square is a check box or a legend's swatch."""
 GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 

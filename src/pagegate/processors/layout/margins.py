@@ -16,9 +16,11 @@ from pagegate.schemas.geometry import Box
 EDGE = 0.08
 """Running text seldom comes this close to the edge: it is 24 mm on A4."""
 MARGIN = 0.125
+"""Running heads lie within this, even on a page with wide margins."""
 FOLIO_MARGIN = 0.2
 """A book's page may be printed on a larger sheet, which moves its page numbers inwards."""
 SIDE_MARGIN = 0.1
+"""As a share of the page's width."""
 CLEAR = 0.9
 """The white between a running head and the text."""
 LARGEST = 1.3

@@ -12,9 +12,11 @@ from pagegate.schemas.page import Shape
 LABEL_GAP = 3.0
 """How far an unframed warning's text may stand below its signal word."""
 RULED_HEIGHT = 10.0
+"""Rules further apart than this part sections, and frame no warning."""
 CENTRED_REACH = 20.0
 """How far to the left of a centred signal word its text may end."""
 SIDEBAR_WORDS = 12
+"""A frame with fewer words is a button, a badge or a diagram's node."""
 TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 
 

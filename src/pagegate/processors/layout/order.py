@@ -12,6 +12,8 @@ CARD_GAP = 2.0
 """Panels stand further apart than headings that are level by chance do from the text above them."""
 SIDE_COLUMN = 0.6
 """A column narrower than this share of the next may hold side headings."""
+LABEL_WORDS = 6
+"""A block with no more words than this is a label, a date or a name, and no column's text."""
 DEEPEST = 24
 """Cuts within cuts. No real page has so many, and the limit keeps a spiral of boxes from costing quadratic time."""
 UNSURE = 0.6
@@ -133,9 +135,13 @@ def _flows_on(upper: Regions, lower: Regions, size: float, first: bool, narrow: 
     return not ((narrow and _is_label_row(lower, size)) or _is_card_row(upper, lower, size))
 
 
+def _tops(band: Regions, size: float) -> Regions:
+    return [min(column, key=lambda region: region.box.y0) for column in _slices(band, 0, size)]
+
+
 def _is_prose(band: Regions, size: float) -> bool:
     """Each of its columns begins with a paragraph."""
-    tops = [min(column, key=lambda region: region.box.y0) for column in _slices(band, 0, size)]
+    tops = _tops(band, size)
     return all(top.type is ElementType.PARAGRAPH and (len(top.lines) > 1 or top.word_count > 5) for top in tops)
 
 
@@ -151,13 +157,13 @@ def _is_byline_row(upper: Regions, lower: Regions, size: float) -> bool:
 def _is_single_line(band: Regions) -> bool:
     """Such as a date beside a reference. Level headings and list items each lead a column of their own."""
     leading = (ElementType.LIST_ITEM, ElementType.HEADING)
-    short = all(len(region.lines) == 1 and region.word_count <= 6 for region in band)
+    short = all(len(region.lines) == 1 and region.word_count <= LABEL_WORDS for region in band)
     return short and not all(region.type in leading for region in band)
 
 
 def _is_card_row(upper: Regions, lower: Regions, size: float) -> bool:
     """Figures or headings that begin level in every column, as in a grid of panels."""
-    tops = [min(column, key=lambda region: region.box.y0) for column in _slices(lower, 0, size)]
+    tops = _tops(lower, size)
     kinds = {region.type for region in tops}
     if len(kinds) > 1 or max(top.box.y0 for top in tops) - min(top.box.y0 for top in tops) > size / 2:
         return False
@@ -179,7 +185,11 @@ def _is_row(band: Regions, size: float) -> bool:
 def _is_label_row(band: Regions, size: float) -> bool:
     """A term, a side heading or an icon, level with the text that it introduces."""
     first, second, *_ = _slices(band, 0, size)
-    if len(first) > 1 or first[0].word_count > 6 or first[0].type in (ElementType.TABLE, ElementType.LIST_ITEM):
+    if (
+        len(first) > 1
+        or first[0].word_count > LABEL_WORDS
+        or first[0].type in (ElementType.TABLE, ElementType.LIST_ITEM)
+    ):
         return False
     top = min(second, key=lambda region: region.box.y0)
     return abs(first[0].box.y0 - top.box.y0) < size and top.type is not ElementType.FIGURE

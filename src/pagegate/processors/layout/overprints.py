@@ -15,6 +15,7 @@ WATERMARK_SIZE = 2.0
 USUAL_SIZE = 11.0
 """Points, for a page with no other text."""
 PALE = 0xA0
+"""Text is pale if none of its colour channels is darker than this."""
 NUMBERED_LINES = 12
 """Numbers that count fewer lines than this are more likely a list."""
 LEFT_MARGIN = 0.2

@@ -4,6 +4,7 @@ from dataclasses import replace
 from statistics import median
 
 from pagegate.processors import labels
+from pagegate.processors.layout.code import SYNTAX
 from pagegate.processors.layout.equations import is_formula
 from pagegate.processors.layout.model import Line, Nearby, Region
 from pagegate.schemas.page import Shape
@@ -12,13 +13,18 @@ WIDEST_PITCH = 2.45
 """Baseline to baseline in double-spaced text."""
 USUAL_PITCH = 1.5
 """The widest pitch taken for one paragraph where the page has too little text to show its own."""
-HEADING_PITCH = 2.0
+RUN_ON_PITCH, HEADING_PITCH = 1.8, 2.0
+"""The same where a sentence, or a heading, plainly goes on in the next line."""
 DISPLAY_SIZE = 16.0
-"""Points."""
+"""Points. Type this large is a heading's, even if it is not bold."""
 EXTRA_LEAD = 0.22
 """Space beyond the usual pitch that parts two paragraphs. Inline symbols push lines apart by less."""
 LONG_LINE = 16.0
+"""A line this wide is running text, in scripts too whose words cannot be counted."""
 INDENT = 0.6
+"""The smallest indent is one size; a scan's left edge wanders by less than half."""
+SHORT_SHARE = 0.25
+"""A line that leaves this share of the measure empty ends its paragraph, even with no full stop."""
 DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 
@@ -124,7 +130,7 @@ def _split(stack: list[Line], pitches: list[tuple[float, float]], floats: Nearby
         last = groups[-1][-1]
         limit = _widest_pitch(last, pitches)
         if _runs_on(last, line) and not labels.marker(line.text):
-            limit = max(limit + EXTRA_LEAD * line.size, 1.8 * line.size)
+            limit = max(limit + EXTRA_LEAD * line.size, RUN_ON_PITCH * line.size)
         if _is_broken_heading(last, line):
             limit = max(limit, HEADING_PITCH * line.size)
         if _pitch(last, line) > limit or _changes_style(last, line):
@@ -169,7 +175,7 @@ def _changes_style(upper: Line, lower: Line) -> bool:
 
 
 def _split_by_shape(lines: list[Line], floats: Nearby[Shape]) -> list[list[Line]]:
-    if len(lines) == 1 or all(line.style.mono for line in lines):
+    if len(lines) == 1 or (all(line.style.mono for line in lines) and any(SYNTAX.search(line.text) for line in lines)):
         return [lines]
     paragraphs = [lines[:1]]
     for index in range(1, len(lines)):
@@ -186,40 +192,51 @@ def _split_by_shape(lines: list[Line], floats: Nearby[Shape]) -> list[list[Line]
 
 
 def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, right: float) -> bool:
-    first, last, size = paragraph[0], paragraph[-1], line.size
+    last, size = paragraph[-1], line.size
     ended = labels.ends_sentence(last.text)
     room = right - last.box.x1 - line.words[0].box.width
-    short = room > size
-    shift = (line.box.x0 - last.box.x0) / size
-    inset = (last.box.x1 - line.box.x1) / size
-    if labels.STEP.match(line.text) and labels.STEP.match(first.text):
+    short = room > size  # The next word would have fitted.
+    shift, inset = (line.box.x0 - last.box.x0) / size, (last.box.x1 - line.box.x1) / size
+    outdented = shift < -INDENT and len(paragraph) > 1
+    if _begins_item(paragraph[0], line, ended or short or outdented) or _is_announced(line, ended or short):
         return True
-    if line.is_field or (last.is_field and shift < INDENT) or _is_announced(line, ended or short):
-        return True
-    if line.bulleted or labels.LEADER.search(last.text) or last.ends_in_tab:
-        return True
-    if mark := labels.marker(line.text):
-        listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * size
-        if mark[0] in labels.BULLETS or ended or short or listed or (shift < -INDENT and len(paragraph) > 1):
-            return True
-    if labels.FIELD.match(line.text) and labels.FIELD.match(first.text) and len(last.words) < 8:
-        return True
-    if abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text)):
+    if _stands_alone(paragraph, line, shift):
         return True
     if line.text[0].islower() and not ended:
         return False
-    if shift < -INDENT and len(paragraph) > 1 and labels.FOOTNOTE_MARK.match(line.text):
+    if line.text[0] in labels.RAISED_DIGITS or (outdented and labels.FOOTNOTE_MARK.match(line.text)):
         return True
-    if line.text[0] in labels.RAISED_DIGITS or (ended and _is_next_note(first, line)):
+    if ended and _is_next_note(paragraph[0], line):
         return True
-    if abs(shift - inset) < INDENT and abs(shift) > INDENT:
+    if abs(shift - inset) < INDENT < abs(shift):
         return False  # Centred lines.
     if shift > INDENT:
         hangs = len(paragraph) == 1 and not short and (after is None or after.box.x0 > last.box.x0 + INDENT * size)
         return not hangs and (ended or short)
-    if shift < -INDENT and len(paragraph) > 1:
+    if outdented:
         return ended or short
-    return short and (ended or room > 0.25 * (right - last.box.x0))
+    return short and (ended or room > SHORT_SHARE * (right - last.box.x0))
+
+
+def _begins_item(first: Line, line: Line, after_break: bool) -> bool:
+    """A counter can also be a number in mid-sentence, so it needs a break before it or an item to follow."""
+    if line.bulleted or (labels.STEP.match(line.text) and labels.STEP.match(first.text)):
+        return True
+    mark = labels.marker(line.text)
+    if mark is None:
+        return False
+    listed = labels.marker(first.text) and line.box.x0 < first.box.x0 + INDENT * line.size
+    return mark[0] in labels.BULLETS or after_break or bool(listed)
+
+
+def _stands_alone(paragraph: list[Line], line: Line, shift: float) -> bool:
+    """This line or the last is a form's field, an entry of a table of contents, or a displayed formula."""
+    last = paragraph[-1]
+    fields = labels.FIELD.match(line.text) and labels.FIELD.match(paragraph[0].text) and len(last.words) < 8
+    if fields or line.is_field or (last.is_field and shift < INDENT):
+        return True
+    displayed = abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text))
+    return displayed or last.ends_in_tab or bool(labels.LEADER.search(last.text))
 
 
 def _is_next_note(first: Line, line: Line) -> bool:

@@ -7,8 +7,10 @@ from pagegate.schemas.geometry import Box
 BACKGROUND = 0.7
 """The share of the page above which a picture or a shape is its background."""
 LABEL_GAP = 1.6
+"""How far a tick value or a legend stands from what it labels."""
 LABEL_WORDS = 7
 PROSE_WORDS = 18
+"""This many words are running text, even with no full stop."""
 TEXT_COVER = 0.2
 """An area that sentences cover to this share is a ground for text, or a picture of text."""
 

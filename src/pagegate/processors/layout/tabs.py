@@ -15,6 +15,7 @@ ORNAMENTS = re.compile("ding|ornament", re.IGNORECASE)
 MEANINGFUL = re.compile("[\u0370-\u052f\u2070-\u22ff\u2460-\u24ff\u3400-\ud7a3¹²³†‡§]")
 """Letters of other scripts, mathematics, and the marks of notes."""
 CLEAR = 0.75
+"""White this wide beside a piece makes it the first or the last of its column's row."""
 ROWS = 5.0
 """How far up and down other lines are asked how they are set."""
 

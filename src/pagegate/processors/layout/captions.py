@@ -1,0 +1,67 @@
+"""What is written beside a figure or a table: its caption, its source and its notes."""
+
+from pagegate.processors import labels
+from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.schemas.document import ElementType
+
+FLOAT_GAP = 3.0
+"""How far a caption stands from its figure or table. Text with no label must be twice as close."""
+MOST_LINES = 4
+
+
+def gather_captions(regions: list[Region], body: Style) -> list[Region]:
+    floats = Nearby(region for region in regions if region.type in (ElementType.FIGURE, ElementType.TABLE))
+    texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
+    nearby, merged = Nearby(texts), dict[Region, Region | None]()
+    notes: list[Region] = []
+    for region in sorted(texts, key=lambda region: region.box.y0):
+        if region in merged:
+            continue
+        reach = region.box.padded(FLOAT_GAP * body.size)
+        # Notes follow each other, so the last ones stand in for their table.
+        near = [*floats.within(*reach), *(note for note in notes[-2:] if note.box.touches(reach))]
+        if label := labels.CAPTION.match(region.text):
+            if _is_caption(region, bool(near), body):
+                bare = len(region.text) - label.end() < 3
+                if bare and (title := _title_under(region, nearby)) and title not in merged:
+                    merged[title], merged[region] = None, Region.of(region.lines + title.lines)
+                caption = merged.get(region) or region
+                caption.mark(ElementType.CAPTION, 0.95 if near else 0.7, "table" if label["table"] else "figure")
+        elif near and labels.SOURCE_NOTE.match(region.text):
+            region.mark(ElementType.CAPTION, 0.85, "source")
+            notes.append(region)
+        elif above := next((each for each in near if _is_under(region, each, body)), None):
+            _mark_unlabelled(region, above, body)
+            notes += [region] if region.type is ElementType.FOOTNOTE else []
+    return [kept for region in regions if (kept := merged.get(region, region))]
+
+
+def _is_caption(region: Region, near_float: bool, body: Style) -> bool:
+    """A block that begins with a label may also be a sentence about the figure, or an entry in a list of figures."""
+    if labels.LEADER.search(region.text) or region.lines[-1].ends_in_tab:
+        return False
+    set_off = region.lines[0].words[0].bold or body.larger(region.style)
+    return labels.is_caption(region.text) or (near_float and set_off)
+
+
+def _mark_unlabelled(region: Region, above: Region, body: Style) -> None:
+    text, style = region.text, region.style
+    owner = "figure" if above.type is ElementType.FIGURE or above.role == "figure" else "table"
+    smaller = body.larger(style)
+    quieter = not style.bold and (smaller or (style.italic and not body.italic and not style.larger(body)))
+    if labels.TABLE_NOTE.match(text) and (smaller or (owner == "table" and not labels.SIGNAL.match(text))):
+        region.mark(ElementType.FOOTNOTE, 0.8, owner)
+    elif above.type is ElementType.FIGURE and len(region.lines) < MOST_LINES and quieter:
+        region.mark(ElementType.CAPTION, 0.6, "figure")
+
+
+def _title_under(label: Region, nearby: Nearby[Region]) -> Region | None:
+    """A caption's number may have a line to itself."""
+    box = label.box
+    under = nearby.within(box.x0, box.y1, box.x1, box.y1 + 1.2 * label.style.size)
+    return next((each for each in under if each.box.y0 > box.cy and len(each.lines) <= MOST_LINES), None)
+
+
+def _is_under(region: Region, other: Region, body: Style) -> bool:
+    gap = region.box.y0 - other.box.y1
+    return -body.size < gap < FLOAT_GAP / 2 * body.size and region.box.x_overlap(other.box) > region.box.width / 2
