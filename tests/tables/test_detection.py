@@ -21,6 +21,12 @@ def ruled_columns_of_prose(sheet):
     sheet.box(50, 100, 555, 310, stroke=(0, 0, 0)).rule(218, 100, 218, 310).rule(388, 100, 388, 310)
 
 
+def columns_whose_sections_stand_level(sheet):
+    for x in (60, 310):
+        for n in range(4):
+            sheet.text(x, 100 + 110 * n, TOPICS[n + x // 100], 10, "hebo").paragraph(x, 125 + 110 * n, PROSE, 225, 10)
+
+
 def contents(sheet):
     for n, topic in enumerate(TOPICS):
         y = 120 + 16 * n
@@ -93,11 +99,18 @@ def boxes_and_arrows(sheet):
         sheet.rule(180 + 150 * n, 100, 230 + 150 * n, 100)
 
 
+def four_boxes_in_a_ring(sheet):
+    for x, y, name in ((80, 200, "Tank"), (260, 200, "Pump"), (80, 270, "Drain"), (260, 270, "Filter")):
+        sheet.box(x, y, x + 140, y + 45, stroke=(0, 0, 0)).text(x + 55, y + 26, name)
+    sheet.rule(220, 222, 260, 222).rule(220, 292, 260, 292).rule(150, 245, 150, 270).rule(330, 245, 330, 270)
+
+
 @pytest.mark.parametrize(
     "lookalike",
     [
         *(columns_of_prose, ruled_columns_of_prose, contents, index_with_leaders, numbered_list, form, framed_warning),
-        *(listing, equations, bar_chart, plot_of_many_paths, boxes_and_arrows),
+        *(listing, equations, bar_chart, plot_of_many_paths, boxes_and_arrows, four_boxes_in_a_ring),
+        columns_whose_sections_stand_level,
     ],
 )
 def test_what_only_looks_like_a_table_is_none(pipeline, lookalike):

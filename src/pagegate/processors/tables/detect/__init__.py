@@ -98,7 +98,8 @@ class _Search:
         near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
         captioned = any(is_table_caption(phrase.text) for phrase in near)
         dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
-        sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted)))
+        longest_rule = max((rule.width for rule in self.ruling.within(table.box).level), default=0.0)
+        sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted), longest_rule))
         if sure >= ENOUGH:
             self.found.append((table, sure))
             self.text.take(table.box)

@@ -47,6 +47,8 @@ def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
         return not bridges(line.phrases[0], extents) or (not again and line.box.width < 0.7 * model.box.width)
     if len(run) > 2 and (waiting or gap > usual + em / 2) and _is_new_header(line, run):
         return False
+    if any(cell.box.x0 - em < line.box.x0 and line.box.x1 < cell.box.x1 + em for cell in model.phrases[1:]):
+        return True  # A wide space within one cell.
     fewer, more = sorted((line, model), key=lambda other: len(other.phrases))
     gaps = [(left.box.x1, right.box.x0) for left, right in pairwise(fewer.phrases)]
     shared = sum(not any(p.box.x0 <= start and end <= p.box.x1 for p in more.phrases) for start, end in gaps)

@@ -21,6 +21,8 @@ class Candidate:
     captioned: bool
     leaders: int
     """How many of its lines have a row of dots."""
+    longest_rule: float
+    """The width of its widest level rule."""
 
     @cached_property
     def filled(self) -> list[Slot]:

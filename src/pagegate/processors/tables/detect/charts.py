@@ -3,15 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.ruling import is_tint
 from pagegate.processors.tables.wording import YEAR
+from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 
 FEWEST_TICKS = 4
 LARGEST_ICON = 2.5
+FEW_CELLS = 12
+LEGIBLE = 0.85
+"""OCR is less sure than this of handwriting, and of labels that are not level."""
 
 _TICK = re.compile(r"[$€£]?([-−]?\d[\d,. ]{0,14})[%kKM]?[-–]?")
 
@@ -20,7 +24,36 @@ def is_chart(candidate: Candidate) -> bool:
     """A full, boxed grid under a header is a table whatever is drawn in it."""
     table = candidate.table
     solid = candidate.boxed and candidate.full and table.rows > 2 and table.walled > 0.9
-    return not solid and (_is_drawing(candidate) or _has_bars(candidate) or _has_axis(candidate))
+    return not solid and any(test(candidate) for test in (_is_picture, _is_diagram, _is_drawing, _has_bars, _has_axis))
+
+
+def _is_picture(candidate: Candidate) -> bool:
+    """A picture's curves and bars may not be known. What OCR read in one must be a table beyond doubt."""
+    table, page = candidate.table, candidate.page
+    scores = [word.confidence for word in candidate.words if word.confidence is not None]
+    if len(scores) < len(candidate.words) / 2 or candidate.captioned:
+        return False
+    if not candidate.ruled and fmean(scores) < LEGIBLE:
+        return True
+    spanning = sum(slot.last > slot.first for slot in candidate.filled if slot.top >= table.header_rows)
+    plain = (
+        table.rows > 2
+        and spanning <= len(candidate.filled) / 8
+        and (candidate.full or (candidate.framed and candidate.share > 0.6))
+    )
+    in_picture = page.page_type is PageType.HYBRID
+    return (in_picture and not (plain and candidate.labelled)) or (len(candidate.filled) < FEW_CELLS and spanning > 1)
+
+
+def _is_diagram(candidate: Candidate) -> bool:
+    """A few boxes with arrows between them. In a boxed table, some rule runs from side to side."""
+    few = len(candidate.filled) < FEW_CELLS
+    return (
+        few
+        and candidate.boxed
+        and candidate.table.ruled_rows > 0
+        and candidate.longest_rule < 0.85 * candidate.table.box.width
+    )
 
 
 def _is_drawing(candidate: Candidate) -> bool:

@@ -19,23 +19,29 @@ ROW_WHITE = 0.8
 
 def page_columns(run: list[Line]) -> list[list[Phrase]]:
     """The run's text on each side of a page's gutters, if one of its columns is running text. Otherwise nothing."""
-    em = font_size(run)
-    if _comes_in_rows(run, em) or sum(_is_wide(phrase) for phrase in phrases_of(run)) < 2:
+    if sum(map(_is_wide, phrases_of(run))) < 2:
         return []
+    em = font_size(run)
     edges = find_edges(run, [], Box.around(line.box for line in run), em)
     columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
     for phrase in phrases_of(place(run, edges)):
         columns[phrase.first].append(phrase)
-    for index, column in enumerate(columns if edges else ()):
-        left, right = (
-            [phrase for other in side for phrase in other] for side in (columns[:index], columns[index + 1 :])
-        )
+    if len(columns) > 1 and all(map(_wrapped_lines, columns)) and _equally_wide(columns):
+        return columns
+    for index, column in enumerate(columns if edges and not _comes_in_rows(run, em) else ()):
         beside = columns[0 if index else 1]
         if sum(phrase.figure for phrase in beside) > len(beside) / 2 and not is_running_text(column):
             continue  # Long labels of figures.
         if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, beside, em):
-            return [side for side in (left, column, right) if side]
+            sides = (columns[:index], [column], columns[index + 1 :])
+            return [[phrase for other in side for phrase in other] for side in sides if side]
     return []
+
+
+def _equally_wide(columns: list[list[Phrase]]) -> bool:
+    """A page's columns have one measure. A table's first column is seldom as wide as its descriptions."""
+    widths = [Box.around(phrase.box for phrase in column).width for column in columns]
+    return min(widths) > 0.88 * max(widths)
 
 
 def flows(column: list[Slot]) -> bool:
