@@ -231,3 +231,10 @@ def test_notes_whose_numbers_are_not_raised_are_told_apart(pipeline):
     sheet = Sheet().paragraph(72, 120, PROSE).text(72, 750, notes[0], 9).text(72, 761, notes[1], 9)
     document = pipeline.parse(sheet.text(72, 775, "Internal - Page 4"))
     assert (of_type(document, "footnote"), of_type(document, "footer")) == (notes, ["Internal - Page 4"])
+
+
+def test_a_russian_standard_in_one_type_throughout(pipeline):
+    sheet = Sheet().text(72, 120, "1 ОБЩИЕ ПОЛОЖЕНИЯ").text(72, 145, "1.1 Оператор проверяет давление.")
+    document = pipeline.parse(sheet.text(72, 175, "П р и м е ч а н и е – Вода горячая."))
+    assert [element.type for element in document.elements] == ["heading", "list_item", "callout"]
+    assert document.elements[2].text == "Примечание – Вода горячая."

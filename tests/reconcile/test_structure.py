@@ -125,3 +125,14 @@ def test_a_heading_style_holds_where_a_page_cannot_tell(pipeline):
         outlined(("Care", 11), ("Storage", 11), ("Fees", 11)).next_page().text(72, 120, "Notes for fitters", 11, "hebo")
     )
     assert of_type(pipeline.parse(sheet), "heading") == ["Care", "Storage", "Fees", "Notes for fitters"]
+
+
+def test_a_warning_stops_at_the_next_one_once_it_has_a_target(pipeline):
+    sheet = Sheet().text(72, 120, "WARNING: It is hot.").text(72, 150, "Shut the valve.")
+    document = pipeline.parse(sheet.text(72, 180, "CAUTION: It is heavy.").text(72, 210, "1. Lift the cover."))
+    assert related(document, holding(document, "WARNING"), "applies_to") == ["Shut the valve."]
+
+
+def test_a_sentence_left_open_continues_with_a_capital(pipeline):
+    sheet = Sheet().paragraph(72, 700, f"{PROSE} Then the").next_page().text(72, 100, "Safety Officer signs it.")
+    assert searchable(pipeline.parse(sheet)) == [f"{PROSE} Then the Safety Officer signs it."]

@@ -236,8 +236,9 @@ def _close_letter_spacing(words: list[Drawn]) -> list[Drawn]:
         return words
     typed_spaces = all(drawn.spaced for drawn in words[1:])
     closed = words[:1]
-    for drawn, gap in zip(words[1:], gaps, strict=True):
-        if gap > tracking + WORD_GAP * size or (drawn.spaced and not typed_spaces):
+    whole = [len(drawn.word.text) > 3 or drawn.word.text in "–—=" for drawn in words]
+    for drawn, gap, pair in zip(words[1:], gaps, pairwise(whole), strict=True):
+        if any(pair) or gap > tracking + WORD_GAP * size or (drawn.spaced and not typed_spaces):
             closed.append(drawn)
         else:
             last = closed[-1]

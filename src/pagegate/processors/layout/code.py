@@ -16,7 +16,7 @@ INDENT = 6.0
 """How far a line of a listing may be indented past the start of a short line above it."""
 BLANK_LINES = 4.0
 """The white that one listing may have within it."""
-SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$")
+SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$|^[a-z]\w*:(?: |$)")
 SYNTAX_SHARE = 0.3
 """On a page that is all fixed-pitch, the share of lines with such syntax that tells a listing from a typescript."""
 

@@ -10,6 +10,8 @@ from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
 
 NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
+KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
+"""Korean reports mark their sections with a square, which elsewhere is a bullet."""
 MOST_WORDS, MOST_LINES = 26, 4
 DISPLAY = 1.4
 """In sizes of the running text. Type this large is a heading with little other evidence."""
@@ -29,7 +31,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     art = Nearby([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
     contents = _contents_area(regions)
     for region in sorted(regions, key=lambda region: region.box.y0):
-        if region.type is not ElementType.PARAGRAPH or not _may_head(region):
+        if region.type is not ElementType.PARAGRAPH or not _may_head(region, body):
             continue
         above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
         weight = _type_evidence(region.style, body) + _text_evidence(region, body)
@@ -90,14 +92,15 @@ def _is_division_label(region: Region, body: Style) -> bool:
     return bare or bool(labels.DIVISION.fullmatch(region.text.rstrip(".:")))
 
 
-def _may_head(region: Region) -> bool:
+def _may_head(region: Region, body: Style) -> bool:
     text, first = region.text, region.lines[0]
     return (
         len(region.lines) <= MOST_LINES
         and region.word_count <= MOST_WORDS
         and not (first.words[0].angle or first.bulleted or first.is_field or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
-        and not (labels.LEADER.search(text) or labels.BULLET.match(text) or labels.DATE.fullmatch(text))
+        and not (labels.LEADER.search(text) or labels.DATE.fullmatch(text))
+        and (not labels.BULLET.match(text) or (region.style.larger(body) and bool(KOREAN_HEAD.match(text))))
         and not NEVER_IN_HEADING.search(text)
     )
 
@@ -190,6 +193,7 @@ def _space_evidence(region: Region, below: Region, before: float, after: float) 
 def _among_like_lines(region: Region, above: Region | None, below: Region, body: Style) -> float | None:
     """The evidence for one of a run of short lines in one style, such as names or an address; else None."""
     peers = [each for each in (above, below) if each and each.style == region.style and not _is_running(each)]
+    peers = [each for each in peers if labels.is_capitals(each.text) == labels.is_capitals(region.text)]
     if not peers or _is_display(region, body) or (region.style.bold and labels.SECTION_NUMBER.match(region.text)):
         return None
     return -2.0 if below in peers else 0.0 if _is_running(below) else -1.5

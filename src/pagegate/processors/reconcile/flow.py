@@ -1,5 +1,7 @@
 """Paragraphs and tables that continue in the next column or on the next page."""
 
+import re
+
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import join_tables, to_table
@@ -10,6 +12,8 @@ RUNNING = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.WARNING, El
 ASIDES = FURNITURE | {ElementType.FOOTNOTE}
 FLOATS = (ElementType.FIGURE, ElementType.TABLE, ElementType.CAPTION)
 """A sentence may be interrupted by these and go on after them."""
+OPEN_ENDED = re.compile(r"(?:,| (?:the|an?|of|and|or|to|in|by|with|for|[виск]|на|по|для|или))$")
+"""No paragraph ends with one of these."""
 SHORT_NOTE = 60
 """Characters. "Continued on the next page" and the like."""
 
@@ -67,7 +71,7 @@ def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
     flush = first[0].box.x0 - box.x0 < size / 2
     if labels.ends_sentence(text.text):
         return flush and not interrupted and _is_justified_to_the_end(block, size) and len(draft.block.lines) > 1
-    if draft.text[0].islower():
+    if draft.text[0].islower() or (OPEN_ENDED.search(text.text[-12:]) and len(block.lines) > 1):
         return True
     measure = max(block.box.width, box.width if len(block.lines) == 1 else 0.0)
     full = last[-1].box.x1 - block.box.x0 + first[0].box.width + size > measure

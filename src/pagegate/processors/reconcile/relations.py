@@ -76,11 +76,13 @@ def _scope(content: list[Draft], index: int) -> list[Draft]:
     for position in range(index + 1, len(content)):
         draft = content[position]
         listing = bool(ahead) and ahead[-1].type is ElementType.LIST_ITEM
-        if draft.type is ElementType.FOOTNOTE or (draft.type in NOTICES and not listing):
+        passed = draft.type is ElementType.CALLOUT and not listing
+        if passed or draft.type is ElementType.FOOTNOTE or (draft.type is ElementType.WARNING and not ahead):
             if position - index > 2 * LOOK_AHEAD:
                 break
             continue
-        if draft.type in HEADINGS or (draft.type is not ElementType.LIST_ITEM and (listing or len(ahead) > LOOK_AHEAD)):
+        past_steps = draft.type is not ElementType.LIST_ITEM and (listing or len(ahead) > LOOK_AHEAD)
+        if past_steps or draft.type in HEADINGS + NOTICES:
             break
         if draft.type is ElementType.TABLE:
             return [draft]
