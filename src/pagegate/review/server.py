@@ -26,7 +26,7 @@ def serve(desk: Desk, host: str, port: int, on_ready: Callable[[int], None]) -> 
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise PagegateError(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port.") from error
+        raise PagegateError(f"{error.strerror}. Choose another --port or --host.") from error
     if local := isinstance(desk, FolderDesk):
         threading.Thread(target=_rescan, args=(desk,), daemon=True).start()
     with listener, closing(desk), closing(Painter(desk.settings, desk.store if local else None)) as painter:
