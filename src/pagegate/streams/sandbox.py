@@ -5,6 +5,7 @@ MuPDF and the models are native code, which a bad file can crash or hang. Only a
 
 import contextlib
 import gc
+import itertools
 import math
 import os
 import signal
@@ -25,6 +26,8 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 WATCH_SECONDS = 0.1
 """How often the limits are checked."""
+FULL_COLLECTION = 200
+"""Pieces of work between full collections of garbage."""
 ORPHAN_GRACE = 10
 """Seconds past its limit after which a child ends itself, in case its parent is gone."""
 
@@ -145,7 +148,7 @@ def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
     gc.set_threshold(200_000, 20, 100)
     context: object = None
     with contextlib.suppress(EOFError, ConnectionError):
-        while True:
+        for done in itertools.count(1):
             seconds, work, arguments = connection.recv()
             signal.alarm(math.ceil(seconds) + ORPHAN_GRACE)
             outcome: Outcome
@@ -161,3 +164,5 @@ def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
             signal.alarm(0)
             del work, arguments
             connection.send(outcome)
+            # A few cycles, such as an exception's frames, can hold large payloads and would never reach that threshold.
+            gc.collect(0 if done % FULL_COLLECTION else 2)
