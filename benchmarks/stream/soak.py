@@ -10,6 +10,7 @@ import sys
 import time
 import uuid
 from datetime import UTC, datetime
+from functools import cache
 
 import typer
 from rig import Rig, manual, rig
@@ -17,7 +18,14 @@ from rig import Rig, manual, rig
 from pagegate.schemas.events import DocumentAccepted, DocumentArrived
 
 LENGTHS = (1, 3, 6, 10, 30)
+SAMPLES = 20
+"""Files of each length. They are sent under ever new document IDs, so each is read in full."""
 ALLOWED_GROWTH = 0.10
+
+
+@cache
+def sample(length: int, seed: int) -> bytes:
+    return manual(length, random.Random(seed), scanned=length == 1 and seed % 4 == 0)
 
 
 def megabytes(running: Rig) -> dict[str, float]:
@@ -30,7 +38,7 @@ def feed(running: Rig, pages: int, dice: random.Random) -> float:
     """Sends that many pages and waits for them. Returns the workers' peak memory."""
     arrivals = []
     for length in LENGTHS * (pages // sum(LENGTHS)):
-        name, data = uuid.uuid4().hex, manual(length, dice, scanned=length == 1 and dice.random() < 0.25)
+        name, data = uuid.uuid4().hex, sample(length, dice.randrange(SAMPLES))
         blob, now = running.client.upload(name, data), datetime.now(UTC)
         arrivals.append(DocumentArrived(arrival_id=name, document_id=name, name=name, blob=blob, arrived_at=now))
     with running.client:
