@@ -126,7 +126,7 @@ def _vote(watched: dict[Piece, Line], effort: Effort, votes: dict[Piece, Votes])
 
 
 def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
-    """Out of its line, "ON" may read "0N", and "초" "조". Such a vote, which is no token, is for the first, which is."""
+    """Out of its line, "ON" may read "0N", or "초" "조". Such a vote is no token, and counts for the first."""
     at = line.pieces.index(piece)
 
     def is_token(text: str) -> bool:

@@ -129,7 +129,7 @@ def _contested_runs(parts: list[Piece], line: Line) -> Iterator[list[Piece]]:
     Neighbours go together, since "V" is read better after its number, but a word in foreign letters goes alone.
     """
     run: list[Piece] = []
-    for before, part in zip(["", *(part.text for part in parts)], parts, strict=False):
+    for before, part in zip(["", *(part.text * (part.confidence > 0.2) for part in parts)], parts, strict=False):
         worded, korean = bool(_FOREIGN_WORD.fullmatch(part.text)), bool(_SYLLABLE.search(part.text))
         seen = sum(glyph.text.isalpha() and part.x0 <= glyph.x <= part.x1 for p in line.pieces for glyph in p.glyphs)
         unit = bool(re.fullmatch(r"[-+±]?[\d.,]*\d", before)) and len(part.text) < 7 and not korean
@@ -294,7 +294,7 @@ def _by_script(word: Piece, words: list[Piece], line: Line) -> list[Piece]:
     ):
         tail = _last_syllable(word, strip, _boundary(strip, end - pitch + 0.05 * strip.unit))
     left = _boundary(strip, word.x0 + len(head) * pitch - 0.05 * strip.unit) if head else word.x0
-    right = _boundary(strip, end - len(tail) * pitch + 0.05 * strip.unit) if tail else word.x1
+    right = _boundary(strip, end - len(tail) * pitch + 0.1 * strip.unit) if tail else word.x1
     if not word.x0 <= left < right <= word.x1:
         return [word]
     return _parts(word, strip, [(head, left), (core + stop * (not tail), right), (tail and tail + stop, word.x1)])
@@ -323,7 +323,7 @@ def _boundary(strip: Strip, x: float) -> int:
     """The nearest gap in the ink, or the column itself where the letters touch."""
     gaps = (min(max(x, before[1]), after[0]) for before, after in pairwise(strip.runs))
     nearest = min(gaps, key=lambda gap: abs(gap - x), default=x)
-    return round(nearest if abs(nearest - x) < 0.3 * strip.unit else x)
+    return round(nearest if abs(nearest - x) < 0.22 * strip.unit else x)
 
 
 def _tall(strip: Strip, x0: float, x1: float) -> bool:

@@ -101,7 +101,9 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
             spaces.add(len(letters))
         else:
             letters.append(glyph)
-    letters, cuts = find_spaces(letters, sorted(spaces - {0, len(letters)}), runs, strip.unit, reader.locates_glyphs)
+    korean = any("가" <= letter.text <= "힣" for letter in letters)  # whose lines are always a full size tall
+    unit = min(strip.unit, 1.1 * strip.height) if korean else strip.unit
+    letters, cuts = find_spaces(letters, sorted(spaces - {0, len(letters)}), runs, unit, reader.locates_glyphs)
     edges = [(0, 0, runs[0][0]), *sorted(cuts), (len(letters), runs[-1][1], 0)]
     words = [
         (letters[first:last], start := min(x0, runs[-1][1] - 1), max(x1, start + 1))

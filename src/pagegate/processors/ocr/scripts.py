@@ -94,7 +94,7 @@ def _read_twice(reader: Recognizer, strips: list[Strip]) -> list[Line]:
         or line.legibility < 0.2
     ]
     for line, again in zip(poor, read_strips(reader, [line.strip for line in poor], "wide"), strict=True):
-        line.pieces = max(line, again, key=worth).pieces
+        line.pieces = again.pieces if worth(again) > 1.1 * worth(line) else line.pieces
     return lines
 
 

@@ -46,7 +46,7 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
         )
         ring = strip.extent(int(start), int(letter.x0))
         raised = ring.y1 < letter.cy + 0.1 * letter.height and 0 < letter.x0 - ring.x1 < 0.6 * letter.height
-        if raised and ring.area and 0.65 < ring.width / ring.height < 1.5:
+        if raised and ring.area and 0.4 < ring.width / ring.height < 1.7:
             sure = max(unit.confidence, 0.95) if unit.text != "F" else unit.confidence  # the doubt was about the ring
             glyphs = [
                 *glyphs[: match.start()],

@@ -142,7 +142,7 @@ def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit
         before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
         after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
         if before and after:
-            index = index if exact else _at_change_of_script(letters, index)
+            index = index if exact else _at_change_of_script(letters, index, split)
             if index not in split and width >= _least_space(letters[index - 1].text + letters[index].text, usual):
                 cuts.append((index, x0, x1))
                 split.add(index)
@@ -155,7 +155,7 @@ def _least_space(pair: str, usual: float | None) -> float:
     """The narrowest gap between these two characters that is a space, in a line whose spaces are `usual`."""
     as_usual = min(0.9 * usual, GULF) if usual else GULF
     if _SYLLABLES.fullmatch(pair):
-        return min(max(as_usual, 0.9 * CLEAR_SPACE), CLEAR_SPACE)
+        return min(max(as_usual, CLEAR_SPACE), 1.1 * CLEAR_SPACE)
     if pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and not usual)):
         return CLEAR_SPACE
     if _SYLLABLES.search(pair) and pair[1] not in ".,:;)":
@@ -165,7 +165,7 @@ def _least_space(pair: str, usual: float | None) -> float:
     return as_usual if pair[1].isalpha() and pair[0] not in "°([-'’“‘" else GULF
 
 
-def _at_change_of_script(letters: list[Glyph], index: int) -> int:
+def _at_change_of_script(letters: list[Glyph], index: int, split: set[int]) -> int:
     """Letters that were only spread over a word may be one place out."""
-    near = (at for at in (index, index - 1, index + 1) if 0 < at < len(letters))
+    near = (at for at in (index, index - 1, index + 1) if 0 < at < len(letters) and at not in split)
     return next((at for at in near if (letters[at - 1].text > "\u3000") != (letters[at].text > "\u3000")), index)
