@@ -10,7 +10,7 @@ LOSSES = re.compile(
     r"zlib error|read error|premature end|unknown filter|too many syntax errors|syntax error in|stack overflow"
     r"|array not closed|cannot render glyph|cannot draw text|is no font dict|missing descendant fonts"
     r"|cannot find XObject|content stream is not a stream|non-page object|truncated image|Corrupt JPEG|jpeg error"
-    r"|cannot load (?:image|jpx|jbig2)|expected string",
+    r"|cannot load (?:image|jpx|jbig2)|expected string|cannot load content stream part",
     re.IGNORECASE,
 )
 """Warnings that mean content is missing. Sound files raise others, such as for a reference to a deleted object."""
