@@ -108,5 +108,7 @@ def test_a_page_whose_content_is_damaged_is_not_passed_with_what_is_left(pipelin
 def test_a_page_that_has_lost_one_of_its_content_streams_is_quarantined(pipeline):
     made = Sheet().text(72, 90, "Close the valve before you open the housing.").text(72, 110, "Wear gloves.")
     lost = made.page.get_contents()[1]
-    data = made.document.tobytes().replace(b"\n%d 0 obj\n<<" % lost, b"\n%d 0 obj\n<<\0\0((" % lost)
+    whole = made.document.tobytes()
+    start = whole.index(b"stream", whole.index(b"\n%d 0 obj" % lost))
+    data = whole[:start] + bytes(6) + whole[start + 6 :]
     assert "page_unrendered" in [reason.code for reason in pipeline.parse(data).reasons]
