@@ -28,6 +28,7 @@ def bar_chart(sheet, top):
         ("4.2 Daily checks", {"font": "heit"}),
         ("Daily Checks", {}),
         ("제3조 (점검)", {}),
+        ("■ Daily checks", {"size": 14}),
         ("Глава 2. Проверки", {}),
     ],
 )
@@ -238,3 +239,10 @@ def test_a_russian_standard_in_one_type_throughout(pipeline):
     document = pipeline.parse(sheet.text(72, 175, "П р и м е ч а н и е – Вода горячая."))
     assert [element.type for element in document.elements] == ["heading", "list_item", "callout"]
     assert document.elements[2].text == "Примечание – Вода горячая."
+
+
+@pytest.mark.parametrize("heading", ["Leaks in 2024", "3.1 Leaks (all sites)", "Where are the leaks?"])
+def test_a_figure_does_not_swallow_the_heading_above_it(pipeline, heading):
+    sheet = Sheet().rule(60, 125, 535, 125).text(110, 150, heading, 12, "hebo")
+    bar_chart(sheet, 165).text(110, 325, "Figure 2. Leaks by site", 10).paragraph(72, 370, PROSE)
+    assert of_type(pipeline.parse(sheet), "heading") == [heading]

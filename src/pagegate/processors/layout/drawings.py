@@ -15,6 +15,8 @@ PART_GAP = 1.5
 """The marks of one drawing lie this close together."""
 LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 """A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
+PAGE_RULE = 0.72
+"""A rule longer than this share of the page is no axis."""
 TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
 CAPTION_GAP = 4.5
 """How far from its caption the nearest mark or label of a figure may lie."""
@@ -41,7 +43,7 @@ def find_drawings(page: PageContent, text: PageText, tables: list[Region]) -> li
     axes = [
         Shape(rule)
         for rule in (page.rules if marks else ())
-        if max(rule.width / frame.width, rule.height / frame.height) < 0.75 and is_free(rule)
+        if max(rule.width / frame.width, rule.height / frame.height) < PAGE_RULE and is_free(rule)
         if not any(text.prose.within(*rule.padded(size)))
     ]
     found, loose = _clustered(marks + axes, PART_GAP * size, text)
@@ -59,7 +61,9 @@ def captioned_areas(page: PageContent, text: PageText, tables: list[Region], kno
         return []
     size = text.body.size
     drawn = [*known, *page.rules, *(shape.box for shape in page.shapes if not _serves_text(shape.box, text))]
-    marks = Nearby(Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area)
+    marks = Nearby(
+        Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area and not _parts_page(box, page)
+    )
 
     def is_clear(box: Box) -> bool:
         inner = box.padded(-size / 2)
@@ -76,6 +80,11 @@ def captioned_areas(page: PageContent, text: PageText, tables: list[Region], kno
                 areas.append(area)
                 break
     return areas
+
+
+def _parts_page(box: Box, page: PageContent) -> bool:
+    """A rule or a band across the page belongs to a running head or a heading, however near a figure it lies."""
+    return box.width > PAGE_RULE * page.frame.width and box.width > 12 * box.height
 
 
 def _spread(start: Box, marks: Nearby[Shape], text: PageText, is_clear: Callable[[Box], bool]) -> Box | None:

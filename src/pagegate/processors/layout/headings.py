@@ -31,16 +31,18 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     art = Nearby([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
     contents = _contents_area(regions)
     for region in sorted(regions, key=lambda region: region.box.y0):
-        if region.type is not ElementType.PARAGRAPH or not _may_head(region, body):
+        if region.type is not ElementType.PARAGRAPH or not _may_head(region):
             continue
         above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
+        if _is_bulleted(region) and not _is_ornament(region, below, body):
+            continue
         weight = _type_evidence(region.style, body) + _text_evidence(region, body)
         weight += _place_evidence(region, above, below, body) + _ornament_evidence(region, art)
         if weight < CONVINCING:
             continue
         if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
             region.role = "contents"
-        elif below and (above or region.text[-1] == ":") and _titles_float(region, below, body):
+        elif below and _titles_float(region, below, above is None, body):
             region.mark(ElementType.CAPTION, 0.6, below.type.value)
         else:
             region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
@@ -63,15 +65,12 @@ def _contents_area(regions: list[Region]) -> Box | None:
     return area._replace(y0=max(named, default=area.y0))
 
 
-def _titles_float(region: Region, below: Region, body: Style) -> bool:
+def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:
+    """Centred just over a figure, or leading into a table with a colon. Other titles of tables head their sections."""
     centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
-    close = below.box.y0 - region.box.y1 < 2 * body.size and region.style.size < 1.5 * body.size
-    return (
-        below.type in (ElementType.FIGURE, ElementType.TABLE)
-        and centred
-        and close
-        and not labels.SECTION_NUMBER.match(region.text)
-    )
+    close = below.box.y0 - region.box.y1 < 2 * body.size and not _is_display(region, body)
+    kind = (below.type is ElementType.FIGURE and not opens_page) or (below.block and region.text[-1] == ":")
+    return bool(kind) and centred and close and not labels.SECTION_NUMBER.match(region.text)
 
 
 def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
@@ -92,17 +91,26 @@ def _is_division_label(region: Region, body: Style) -> bool:
     return bare or bool(labels.DIVISION.fullmatch(region.text.rstrip(".:")))
 
 
-def _may_head(region: Region, body: Style) -> bool:
+def _may_head(region: Region) -> bool:
     text, first = region.text, region.lines[0]
     return (
         len(region.lines) <= MOST_LINES
         and region.word_count <= MOST_WORDS
-        and not (first.words[0].angle or first.bulleted or first.is_field or region.lines[-1].ends_in_tab)
+        and not (first.words[0].angle or first.is_field or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
         and not (labels.LEADER.search(text) or labels.DATE.fullmatch(text))
-        and (not labels.BULLET.match(text) or (region.style.larger(body) and bool(KOREAN_HEAD.match(text))))
         and not NEVER_IN_HEADING.search(text)
     )
+
+
+def _is_bulleted(region: Region) -> bool:
+    return bool(region.lines) and (region.lines[0].bulleted or bool(labels.BULLET.match(region.text)))
+
+
+def _is_ornament(region: Region, below: Region | None, body: Style) -> bool:
+    """A bullet before larger type that introduces plain text adorns a heading, and starts no list."""
+    plain = below and _is_running(below) and not _is_bulleted(below)
+    return region.style.larger(body) and bool(plain or KOREAN_HEAD.match(region.text))
 
 
 def _neighbour(region: Region, nearby: Nearby[Region], direction: int) -> Region | None:

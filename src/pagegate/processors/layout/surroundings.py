@@ -70,7 +70,8 @@ class PageText:
             return False
         stands_out = style.larger(self.body) or (style.bold and not self.body.larger(style))
         leads = stands_out and any(self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size))
-        return leads or style.size > 1.5 * size
+        numbered = stands_out and (labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(region.text))
+        return leads or bool(numbered and not style.ocr) or style.size > 1.5 * size
 
     def with_labels(self, box: Box) -> Box:
         """The area, grown over its tick values, axis titles and legend."""
@@ -90,7 +91,7 @@ class PageText:
         return (
             self.may_label(region)
             and all(sum(word.text[0].isalpha() for word in line.words) <= LABEL_WORDS for line in region.lines)
-            and not (titles and region.text[-1].isalpha())
+            and not (titles and 2 * sum(map(str.isalpha, region.text)) > len(region.text))
             and not labels.ends_sentence(region.text)
             and not labels.marker(region.text)
         )
