@@ -92,6 +92,24 @@ def test_a_label_over_several_columns_spans_them(only, marks):
     assert header_rows(table) == 2
 
 
+def test_units_that_look_like_figures_are_header_under_their_group(only):
+    sheet = Sheet()
+    draw(
+        sheet,
+        72,
+        120,
+        [["Loan", "$000", "%"], ["Housing", "410", "25.0"], ["Trade", "36", "2.2"]],
+        [80, 60, 60],
+        "none",
+    )
+    put(sheet, 212, 113, "Year end", "centre", font="hebo").rule(152, 120, 272, 120).rule(212, 120, 212, 180)
+    for y in (100, 140, 160, 180):
+        sheet.rule(72, y, 272, y)
+    for x in (72, 152, 272):
+        sheet.rule(x, 100, x, 180)
+    assert header_rows(only(sheet)) == 2
+
+
 def test_several_rows_between_two_rules_of_a_boxed_table(only):
     sheet = Sheet()
     stacked = ["\n".join(column) for column in zip(*STOCK[1:], strict=True)]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
-from pagegate.processors.tables.detect.prose import flows
+from pagegate.processors.tables.detect.prose import are_page_columns, flows
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.page import Word
 
@@ -34,6 +34,9 @@ def is_lookalike(candidate: Candidate) -> bool:
 def _is_prose(candidate: Candidate) -> bool:
     """Between rules, a column of descriptions in lower case may seem to flow, but the first column does not."""
     table = candidate.table
+    texts = [[phrase for slot in column for phrase in slot.phrases] for column in candidate.columns]
+    if not table.ruled_rows and not candidate.captioned and are_page_columns(texts):
+        return True
     suspects = candidate.columns[:1] if table.ruled_rows else candidate.columns
     return table.ruled_rows < table.rows / 2 and any(map(flows, suspects))
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pagegate.processors.tables.grid.columns import find_edges, place
 from pagegate.processors.tables.grid.slots import Slot
-from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of
+from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of, white_between
 from pagegate.schemas.geometry import Box
 
 PROSE_WIDTH = 8.0
@@ -13,6 +13,8 @@ PROSE_WIDTH = 8.0
 WIDEST_PITCH = 2.1
 MOSTLY_WRAPPED = 0.55
 """In prose, more than this share of the lines run on into the next."""
+PADDING = 0.3
+"""Rows are at least this much further apart than the lines of a cell."""
 ROW_WHITE = 0.8
 """More white than this between two lines is more than leading."""
 
@@ -26,7 +28,7 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
     columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
     for phrase in phrases_of(place(run, edges)):
         columns[phrase.first].append(phrase)
-    if len(columns) > 1 and all(map(_wrapped_lines, columns)) and _equally_wide(columns):
+    if are_page_columns(columns):
         return columns
     for index, column in enumerate(columns if edges and not _comes_in_rows(run, em) else ()):
         beside = columns[0 if index else 1]
@@ -38,8 +40,10 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
     return []
 
 
-def _equally_wide(columns: list[list[Phrase]]) -> bool:
-    """A page's columns have one measure. A table's first column is seldom as wide as its descriptions."""
+def are_page_columns(columns: list[list[Phrase]]) -> bool:
+    """A page's columns are all prose, of one measure. A table's first column is seldom as wide as its descriptions."""
+    if len(columns) < 2 or not all(map(_wrapped_lines, columns)):
+        return False
     widths = [Box.around(phrase.box for phrase in column).width for column in columns]
     return min(widths) > 0.88 * max(widths)
 
@@ -68,9 +72,12 @@ def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
 
 def _comes_in_rows(run: list[Line], em: float) -> bool:
     """Whether white runs right across every few lines, with a fresh start under it. Prose columns seldom agree so."""
-    under_white = [lower for upper, lower in pairwise(run) if lower.box.y0 - upper.box.y1 > ROW_WHITE * em]
+    gaps = white_between(run)
+    leading = min((gap for gap in gaps if gap > 0), default=0.0)
+    white = min(ROW_WHITE * em, leading + PADDING * em)
+    under_white = [line for line, gap in zip(run[1:], gaps, strict=True) if gap > white]
     fresh = sum(not any(phrase.text[0].islower() for phrase in line.phrases) for line in under_white)
-    return fresh >= max(2, len(run) / 7, 0.8 * len(under_white))
+    return fresh >= max(2, len(run) / 10, 0.8 * len(under_white))
 
 
 def _wrapped_lines(column: list[Phrase]) -> list[float]:

@@ -56,11 +56,12 @@ class _Rows:
         ruled_off = index in self.ruled
         closed = ruled_off and len(self.ruled) < len(self.rows) / 2
         no_stub = all(phrase.first for phrase in row.phrases)
+        under_short_rule = row.fence is not None and not ruled_off and (no_stub or not _has_stub(above))
         if counts_columns([phrase.text for phrase in row.phrases]):
             return True
         if _is_data(row):
-            return not closed and ((no_stub and _subdivides(above, row)) or _is_scale(row, self.rows[:index]))
-        under_short_rule = row.fence is not None and not ruled_off and (no_stub or not _has_stub(above))
+            under_groups = (no_stub or under_short_rule) and _subdivides(above, row)
+            return not closed and (under_groups or _is_scale(row, self.rows[:index]))
         bold_too = len(row.phrases) > 1 and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
         below = self.rows[index + 1]
         wide = no_stub or len(row.phrases) > self.columns / 2 or not (_has_stub(below) or _is_data(below))
