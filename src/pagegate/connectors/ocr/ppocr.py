@@ -92,9 +92,7 @@ class PpocrRecognizer:
         readings, start = [], 0
         for image, margin, scale in fitted:
             end = start + image.shape[1] // FRAME
-            glyphs = _decode(
-                _Frames(frames.best[start:end], frames.sure[start:end], frames.rival[start:end]), reader.alphabet
-            )
+            glyphs = _decode(_Frames(frames.best[start:end], frames.sure[start:end], frames.rival[start:end]), reader)
             readings.append([Glyph(text, (x - margin) / scale, confidence) for text, x, confidence in glyphs])
             start = end
         return readings
@@ -130,7 +128,8 @@ def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
     if effort != "thorough":
         ink = line[:: max(1, line.shape[0] // 12)] < 150
         strokes = int((ink[:, 1:] > ink[:, :-1]).sum(axis=1).max(initial=0)) + 1
-        needed = min(max(strokes * PIXELS_PER_STROKE, 0.7 * width), 1.4 * width)
+        narrowest = 0.7 if height == LEAN_WINDOW[0] else 1.0  # narrowing has been measured on the lean network alone
+        needed = min(max(strokes * PIXELS_PER_STROKE, narrowest * width), 1.4 * width)
         width = needed if effort == "quick" else max(1.25 * needed, 1.1 * width)
     size = max(2, round(width)), tall
     resized = cv2.resize(line, size, interpolation=cv2.INTER_AREA if tall < 0.7 * line.shape[0] else cv2.INTER_LINEAR)
@@ -169,13 +168,13 @@ def _seam(before: NDArray[np.intp], after: NDArray[np.intp]) -> int:
                + 2 * (before[at - 1] != after[at - 1]))  # fmt: skip
 
 
-def _decode(frames: _Frames, alphabet: list[str]) -> list[Glyph]:
+def _decode(frames: _Frames, reader: _Reader) -> list[Glyph]:
     """CTC: repeats collapse and blanks go. A character that nearly was casts doubt on the one before it."""
     glyphs: list[Glyph] = []
     previous = 0
     for frame, (best, sure, rival) in enumerate(zip(*(column.tolist() for column in frames), strict=True)):
-        if best and best != previous:
-            glyphs.append(Glyph(alphabet[best], (frame + 0.5) * FRAME, sure))
+        if best and previous not in reader.alike.get(best, (best,)):
+            glyphs.append(Glyph(reader.alphabet[best], (frame + 0.5) * FRAME, sure))
         elif best:
             glyphs[-1] = Glyph(glyphs[-1].text, glyphs[-1].x + FRAME / 2, max(glyphs[-1].confidence, sure))
         elif rival > RIVAL and glyphs:

@@ -57,6 +57,11 @@ class Strip:
         edges = np.flatnonzero(np.diff(self.ink.any(axis=0), prepend=False, append=False)).tolist()
         return list(zip(edges[::2], edges[1::2], strict=True))
 
+    @cached_property
+    def marks(self) -> list[Box]:
+        """The box of each run."""
+        return [self.extent(*run) for run in self.runs]
+
     @property
     def height(self) -> int:
         return len(self.image)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from pagegate.processors.ocr import scripts
 from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
 from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.pieces import CERTAIN, Line, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.spaces import SPACE
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
 
+DETECTED = ("ko", "ru")
+"""The languages that are tried when none is named."""
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
 
@@ -29,7 +31,7 @@ class Readers:
     def languages(self) -> list[str]:
         """Those to try besides Latin."""
         asked = self.asked.languages
-        return [code for code in asked if code not in LATIN_LANGUAGES] if asked else list(scripts.DETECTED)
+        return [code for code in asked if code not in LATIN_LANGUAGES] if asked else list(DETECTED)
 
     def foreign(self, language: str) -> Recognizer | None:
         return self.engines.recognizer(language, self.asked.engine)
@@ -68,6 +70,11 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doub
     for (line, run), reading in zip(doubts, read_stretches(reader, stretches, effort), strict=True):
         new = [piece for piece in reading if run[0].x0 <= (piece.x0 + piece.x1) / 2 <= run[-1].x1]
         if not new or max(abs(new[0].x0 - run[0].x0), abs(new[-1].x1 - run[-1].x1)) > 0.3 * line.strip.unit:
+            continue
+        spaces = [
+            (a.x1 + b.x0) / 2 for a, b in pairwise(run) if a.text and b.text and b.x0 - a.x1 >= SPACE * line.strip.unit
+        ]
+        if any(piece.x0 < space < piece.x1 for piece in new for space in spaces):  # it runs words together
             continue
         old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
         better = Line(line.strip, new).legibility > Line(line.strip, run).legibility

@@ -130,9 +130,12 @@ def _read_paper(sheet: Sheet, ground: Ground) -> None:
             flat[window_of(panel.padded(2))] = 255
             flat[window_of(panel)] = marks
     sheet.rules = find_rules(flat, em)
-    for rule in sheet.rules:
+    light = find_light_rules(gray, sheet.shapes, em)
+    for rule in sheet.rules + [
+        rule for rule in light if any(panel.padded(em).holds_centre(rule) for panel in ground.panels)
+    ]:
         flat[window_of(rule.padded(1))] = 255
-    sheet.rules += find_light_rules(gray, sheet.shapes, em)
+    sheet.rules += light
     found = find_lines(flat, em)
     sheet.strips, sheet.paper = found.strips, flat
     sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in found.drawings]

@@ -11,7 +11,7 @@ from pagegate.processors.ocr.pieces import SURE, Line, Piece
 from pagegate.processors.ocr.pixels import window_of
 from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.scripts import GARBLED, IN_PICTURE, SUSPECT, suspect
+from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect, weighed
 from pagegate.processors.ocr.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.sheet import detect
 from pagegate.processors.ocr.spaces import SPACE
@@ -169,8 +169,7 @@ def has_lost_text(lines: list[Line]) -> bool:
     lost = {line: suspect(line) if line.legibility > GARBLED or _is_foreign(line) else _printed(line) for line in lines}
     if any(amount >= max(LOST_LINE, 0.5 * _length(line)) and not line.strip.pictured for line, amount in lost.items()):
         return True
-    weighed = sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in lost.items())
-    return weighed >= LOST_LINE / 2 and sum(lost.values()) >= LOST_SHARE * sum(map(_length, lines))
+    return weighed(lost) >= LOST_LINE / 2 and sum(lost.values()) >= LOST_SHARE * sum(map(_length, lines))
 
 
 def _length(line: Line) -> float:

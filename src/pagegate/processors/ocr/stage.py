@@ -49,14 +49,19 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     for region in regions:
         own = {id(strip.box) for strip in region.sheet.strips}
         region.lines = [line for line in lines if id(line.strip.box) in own]
-    missing = read_scripts(lines, readers.languages, bool(readers.asked.languages), readers.foreign)
+    missing = read_scripts(lines, readers)
     for region in regions:
         sift.rescue(region, readers)
         region.lines = sift.without_rivals(region.lines)
     lines = [line for region in regions for line in region.lines]
     legible = [line for line in lines if line.legibility > 0.3]
     read_doubtful(legible, readers.latin, "wide", unsure)
-    read_doubtful([line for line in legible if len(line.pieces) > 2], readers.latin, "thorough", poor_number)
+    read_doubtful(
+        [line for line in legible if len(line.pieces) > 2 or not line.strip.pictured],
+        readers.latin,
+        "thorough",
+        poor_number,
+    )
     if sift.has_lost_text(lines):  # only the thorough reading knows Chinese and Japanese
         read_doubtful([line for line in lines if line.legibility < 0.8], readers.latin, "thorough", unread)
     if missing:

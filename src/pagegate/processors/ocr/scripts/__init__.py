@@ -5,22 +5,24 @@ is ink that no glyph accounts for; with Tesseract, it is low confidence.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 
 from pagegate.processors.ocr.engine import Recognizer
 from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.mixed import combine, convincing, evidence, has_twin, mangled
 from pagegate.processors.ocr.pieces import Line, Piece, read_strips
+from pagegate.processors.ocr.reading import Readers
+from pagegate.processors.ocr.scripts.alphabets import FOREIGN_LETTER, convincing, evidence, has_twin, mangled
+from pagegate.processors.ocr.scripts.mixed import combine
 from pagegate.processors.ocr.shapes import looks_printed
 
-DETECTED = ("ko", "ru")
-"""The languages that are tried when none is given."""
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
 IN_PICTURE = 0.4
 """Unexplained ink counts for this much in a picture, where most of it is the picture."""
 GARBLED = 0.55
 """Below this, a reading by an engine that never stays silent explains nothing."""
+POOR_LINE = 0.75
+"""A foreign line read with less confidence than this is read again."""
 PROBED_LINES = 4
 
 
@@ -37,65 +39,44 @@ def suspect(line: Line) -> float:
     return amount if amount >= SUSPECT else 0.0
 
 
-def read_scripts(
-    lines: list[Line], languages: Sequence[str], given: bool, find: Callable[[str], Recognizer | None]
-) -> list[str]:
-    """Rereads in place the lines that are in these languages. Returns the languages that had no engine at hand."""
-    readings: dict[str, dict[int, list[Piece]]] = {}
-    missing: list[str] = []
-    amounts = [suspect(line) for line in lines]
-    unclaimed = sorted((index for index, amount in enumerate(amounts) if amount), key=lambda index: -amounts[index])
-    if (
-        not given
-        and sum(
-            amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in zip(lines, amounts, strict=True)
-        )
-        < SUSPECT
-    ):
+def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
+    """Rereads in place the lines that are in another script. Returns the languages that had no engine at hand."""
+    amounts = {line: amount for line in lines if (amount := suspect(line))}
+    named = bool(readers.asked.languages)
+    if not named and weighed(amounts) < SUSPECT:
         return []
-    probed: dict[str, list[int]] = {}
-    for language in [*languages] * 2:  # one language's lines may at first crowd out another's
+    unclaimed = sorted(amounts, key=lambda line: -amounts[line])
+    readings: dict[str, dict[Line, list[Piece]]] = {}
+    probed: dict[str, list[Line]] = {}
+    for language in readers.languages * 2:  # one language's lines may at first crowd out another's
         sample = unclaimed[:PROBED_LINES]
-        if (
-            language in readings
-            or language in missing
-            or (not given and (not sample or probed.get(language) == sample))
-        ):
+        if language in readings or probed.get(language) == sample or not (sample or named):
             continue
         probed[language] = sample
-        if (reader := find(language)) is None:
-            missing.append(language)
-        elif given or _is_present(reader, [lines[index] for index in sample]):
-            wanted = [index for index, line in enumerate(lines) if not _plainly_latin(line)]
-            read = _read_twice(reader, [lines[index].strip for index in wanted])
-            found = readings[language] = {index: line.pieces for index, line in zip(wanted, read, strict=True)}
-            unclaimed = [index for index in unclaimed if not evidence(found.get(index, []))]
-    ranked = sorted(readings.values(), key=lambda found: -sum(map(evidence, found.values())))
-    mixed = [
-        (line, _best([found[index] for found in ranked]))
-        for index, line in enumerate(lines)
-        if ranked and index in ranked[0]
-    ]
-    combine(mixed)
-    return missing if unclaimed else []
+        if (reader := readers.foreign(language)) and (named or _is_present(reader, sample)):
+            found = readings[language] = _read_twice(reader, [line for line in lines if not _plainly_latin(line)])
+            unclaimed = [line for line in unclaimed if not evidence(found.get(line, []))]
+    if ranked := sorted(readings.values(), key=lambda found: -sum(map(evidence, found.values()))):
+        combine([(line, _best([found[line] for found in ranked])) for line in ranked[0]], readers.latin)
+    return [language for language in probed if unclaimed and not readers.foreign(language)]
 
 
-def _read_twice(reader: Recognizer, strips: list[Strip]) -> list[Line]:
+def weighed(amounts: Mapping[Line, float]) -> float:
+    return sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in amounts.items())
+
+
+def _read_twice(reader: Recognizer, lines: list[Line]) -> dict[Line, list[Piece]]:
     """Tesseract now and then misjudges a whole line's height, and reads it well when told not to look for that."""
-    lines = read_strips(reader, strips)
 
-    def worth(line: Line) -> float:
-        return sum(len(piece.text) * piece.confidence for piece in line.pieces if piece.text[:1] > "\u0370")
+    def foreign(reading: Line) -> list[float]:
+        return [piece.confidence for piece in reading.pieces for _ in FOREIGN_LETTER.findall(piece.text)]
 
-    poor = [
-        line
-        for line in lines
-        if 0 < worth(line) < 0.75 * sum(len(p.text) for p in line.pieces if p.text[:1] > "\u0370")
-        or line.legibility < 0.2
-    ]
-    for line, again in zip(poor, read_strips(reader, [line.strip for line in poor], "wide"), strict=True):
-        line.pieces = again.pieces if worth(again) > 1.1 * worth(line) else line.pieces
-    return lines
+    first = read_strips(reader, [line.strip for line in lines])
+    poor = [each for each in first if sum(foreign(each)) < POOR_LINE * len(foreign(each)) or each.legibility < 0.2]
+    for reading, again in zip(poor, read_strips(reader, [each.strip for each in poor], "wide"), strict=True):
+        if sum(foreign(again)) > 1.1 * sum(foreign(reading)):
+            reading.pieces = again.pieces
+    return {line: reading.pieces for line, reading in zip(lines, first, strict=True)}
 
 
 def _plainly_latin(line: Line) -> bool:
