@@ -71,3 +71,8 @@ def test_a_logo_on_every_page_is_a_header(pipeline):
 
     document = pipeline.parse(book(2, decorate))
     assert [(e.type, e.role) for e in document.elements if not e.searchable] == [("header", "logo")] * 2
+
+
+def test_a_bold_line_at_the_edge_of_a_numbered_page_is_its_header(pipeline):
+    sheet = Sheet().text(72, 45, "Appendices", font="hebo").paragraph(72, 110, PROSE).text(290, 805, "81")
+    assert of_type(pipeline.parse(sheet), "header") == ["Appendices"]

@@ -66,11 +66,11 @@ def _contents_area(regions: list[Region]) -> Box | None:
 
 
 def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:
-    """Centred just over a figure, or leading into a table with a colon. Other titles of tables head their sections."""
+    """Centred just over a figure or a table. At the top of a page it may be a slide's title."""
     centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
     close = below.box.y0 - region.box.y1 < 2 * body.size and not _is_display(region, body)
-    kind = (below.type is ElementType.FIGURE and not opens_page) or (below.block and region.text[-1] == ":")
-    return bool(kind) and centred and close and not labels.SECTION_NUMBER.match(region.text)
+    kind = below.type in (ElementType.FIGURE, ElementType.TABLE) and (not opens_page or region.text[-1] == ":")
+    return kind and centred and close and not labels.SECTION_NUMBER.match(region.text)
 
 
 def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
@@ -175,6 +175,8 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         return 0.0 if _is_display(region, body) else -0.5
     before = -region.box.y_overlap(above.box) / body.size if above else REACH + 1
     after = -region.box.y_overlap(below.box) / body.size
+    if above and above.type is ElementType.FIGURE and before < min(1.5, after + 1) and not _is_running(below):
+        return -2.0  # It labels the figure.
     if (weight := _among_like_lines(region, above, below, body)) is not None:
         return weight
     if above is None and _is_kicker(region, below, after, body):

@@ -23,6 +23,8 @@ SIDE_MARGIN = 0.1
 """As a share of the page's width."""
 CLEAR = 0.9
 """The white between a running head and the text."""
+ALOOF = 2.0
+"""More white than a heading leaves under itself."""
 LARGEST = 1.3
 """In sizes of the running text."""
 FOLIO_AT_END = re.compile(
@@ -50,7 +52,8 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
         if turned and not SIDE_MARGIN < region.box.cx / frame.width < 1 - SIDE_MARGIN:
             region.mark(ElementType.HEADER, 0.7, "margin")
     texts = [each for each in regions if each.block or (each.type is ElementType.PARAGRAPH and _is_worded(each))]
-    for kind, runs in ((ElementType.HEADER, _is_header), (ElementType.FOOTER, _is_footer)):
+    for kind, runs in ((ElementType.FOOTER, _is_footer), (ElementType.HEADER, _is_header)):
+        paged = any(region.type in (ElementType.PAGE_NUMBER, ElementType.FOOTER) for region in texts)
         for index, row in enumerate(_rows_from_edge(texts, frame, kind is ElementType.HEADER)[:3]):
             if row.depth > (MARGIN if index else FOLIO_MARGIN):
                 break
@@ -60,7 +63,9 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
                     region.mark(ElementType.PAGE_NUMBER, 0.9)
                 elif numbered and len(region.lines) <= 2 and region.style.size < LARGEST * body.size:
                     region.mark(kind, 0.9)
-                elif row.depth < MARGIN and runs(region, row, body, bool(index)):
+                elif row.depth < MARGIN and (
+                    runs(region, row, body, bool(index)) or (paged and _is_aloof(region, row, body))
+                ):
                     region.mark(kind, 0.7)
             if any(region.type is ElementType.PARAGRAPH or region.block for region in row.regions):
                 break
@@ -113,6 +118,12 @@ def _is_numbered(row: _Row, body: Style, at_foot: bool) -> bool:
         if folio and row.clear > needed * body.size and region.style.size < 1.7 * body.size:
             return True
     return False
+
+
+def _is_aloof(region: Region, row: _Row, body: Style) -> bool:
+    """On a page that has a footer, a line this near the top and this far from the text is its counterpart."""
+    plain = len(region.lines) <= 2 and not labels.ends_sentence(region.text) and not labels.FIELD.match(region.text)
+    return plain and row.depth < EDGE and row.clear > ALOOF * body.size and region.style.size < LARGEST * body.size
 
 
 def _is_header(region: Region, row: _Row, body: Style, inner: bool) -> bool:
