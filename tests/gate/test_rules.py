@@ -201,7 +201,7 @@ def test_a_scan_that_gave_nothing_and_a_blank_file_are_stopped(pipeline):
 
 @pytest.mark.parametrize(
     ("text", "confidence", "stopped"),
-    [("B", 0.84, True), ("B", 0.99, False), ("Pant Hand", 0.44, True), ("Pant Hand", 0.84, False)],
+    [("B", 0.84, True), ("B", 0.99, False), ("Pant Hand", 0.61, True), ("Pant Hand", 0.84, False)],
 )
 def test_a_guess_in_a_blur_is_no_text(pipeline, text, confidence, stopped):
     document = pipeline.parse(Sheet().text(300, 400, text))

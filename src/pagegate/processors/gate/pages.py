@@ -20,6 +20,8 @@ STRAY_LETTERS, SURE_STRAY = 3, 0.95
 """A run as short as this is text only if OCR is this sure of it, as of a page number."""
 MOST_SPECKS = 2
 """Dirt on an empty sheet may give this many guesses."""
+FEW_RUNS, SURE_WORDS = 3, 0.8
+"""A page with so little text is too short for a share of it to be judged, so one run must be this sure."""
 
 
 def all_present(document: Document, job: Job) -> Iterator[Reason]:
@@ -31,20 +33,20 @@ def all_present(document: Document, job: Job) -> Iterator[Reason]:
 
 
 def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
-    if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_guesses(view, limits)):
+    if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_guesses(view)):
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
     elif view.runs and not view.shares:
         yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
 
 
-def _only_guesses(view: PageView, limits: Limits) -> bool:
-    """On print that is blurred beyond reading, OCR still guesses a few letters, and the rest may pass for a figure."""
-    runs = [(len(run.text) <= STRAY_LETTERS, run.confidence or 1) for run in view.page.trace.ink]
-    if any(not short and confidence >= limits.min_ocr_confidence for short, confidence in runs):
-        return False
-    guesses = sum(confidence < SURE_STRAY for _, confidence in runs)
+def _only_guesses(view: PageView) -> bool:
+    """On print that is blurred beyond reading, OCR still guesses at a heading or at a few stray letters."""
+    ink = view.page.trace.ink
+    if words := [run.confidence or 1 for run in ink if len(run.text) > STRAY_LETTERS]:
+        return max(words) < SURE_WORDS and len(words) <= FEW_RUNS
+    guesses = sum((run.confidence or 1) < SURE_STRAY for run in ink)
     pictured = any(share.element.type is ElementType.FIGURE for share in view.shares)
-    return 2 * guesses > len(runs) and (pictured or guesses > MOST_SPECKS)
+    return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS)
 
 
 def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
