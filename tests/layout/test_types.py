@@ -28,7 +28,7 @@ def bar_chart(sheet, top):
         ("4.2 Daily checks", {"font": "heit"}),
         ("Daily Checks", {}),
         ("제3조 (점검)", {}),
-        ("■ Daily checks", {"size": 14}),
+        ("■ Daily checks", {"size": 16}),
         ("Глава 2. Проверки", {}),
     ],
 )

@@ -108,9 +108,10 @@ def _is_bulleted(region: Region) -> bool:
 
 
 def _is_ornament(region: Region, below: Region | None, body: Style) -> bool:
-    """A bullet before larger type that introduces plain text adorns a heading, and starts no list."""
+    """A bullet before larger, heavier type that introduces plain text adorns a heading, and starts no list."""
     plain = below and _is_running(below) and not _is_bulleted(below)
-    return region.style.larger(body) and bool(plain or KOREAN_HEAD.match(region.text))
+    marked = plain and (region.style.bold or _is_display(region, body))
+    return region.style.larger(body) and bool(marked or KOREAN_HEAD.match(region.text))
 
 
 def _neighbour(region: Region, nearby: Nearby[Region], direction: int) -> Region | None:
@@ -175,8 +176,6 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         return 0.0 if _is_display(region, body) else -0.5
     before = -region.box.y_overlap(above.box) / body.size if above else REACH + 1
     after = -region.box.y_overlap(below.box) / body.size
-    if above and above.type is ElementType.FIGURE and before < min(1.5, after + 1) and not _is_running(below):
-        return -2.0  # It labels the figure.
     if (weight := _among_like_lines(region, above, below, body)) is not None:
         return weight
     if above is None and _is_kicker(region, below, after, body):
