@@ -88,3 +88,10 @@ def test_replacement_text_cannot_say_what_the_page_does_not(pipeline):
     lie = b"/Span <</ActualText (Pay 80 euros)>> BDC " + sheet.document.xref_stream(xref) + b" EMC"
     sheet.document.update_stream(xref, lie)
     assert [word.text for word in pipeline.page(sheet, "extract").words] == ["Pay", "50", "euros"]
+
+
+def test_a_thin_dash_is_seen_wherever_it_falls_between_pixels(pipeline):
+    sheet = Sheet()
+    for step in range(40):
+        sheet.text(72 + step * 0.37, 100 + step * 12.07, "−", size=6, font="tiro")
+    assert len(pipeline.page(sheet, "extract").words) == 40

@@ -25,6 +25,6 @@ def mark_map(pixels: Pixels, turn: int) -> list[str]:
     def busy(neighbours: NDArray[np.int16]) -> NDArray[np.bool_]:
         steps = np.abs(neighbours - shown[:-1, :-1]) >= STEP
         counts: NDArray[np.int32] = np.add.reduceat(np.add.reduceat(steps, rows, dtype=np.int32), columns, axis=1)
-        return counts >= BUSY * size * size
+        return np.asarray(counts >= BUSY * size * size)
 
     return ["".join(row) for row in np.where(busy(shown[1:, :-1]) & busy(shown[:-1, 1:]), "#", ".").tolist()]

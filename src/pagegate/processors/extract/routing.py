@@ -60,7 +60,7 @@ def _may_hold_text(box: Box, ink: PageInk) -> bool:
     if box.width < SMALLEST_PICTURE[0] or box.height < SMALLEST_PICTURE[1]:
         return False
     pixels = ink.ground[ink.window(*box.padded(-2))].astype(np.int16)
-    return pixels.size > 0 and np.count_nonzero(np.abs(np.diff(pixels, axis=1)) >= EDGE) >= FEWEST_EDGES
+    return pixels.size > 0 and int(np.count_nonzero(np.abs(np.diff(pixels, axis=1)) >= EDGE)) >= FEWEST_EDGES
 
 
 def _merged(boxes: list[Box], dx: float, dy: float) -> list[Box]:

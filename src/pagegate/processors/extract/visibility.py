@@ -45,9 +45,11 @@ def split_by_visibility(
 
 def _changes_page(drawn: Drawn, ink: PageInk) -> bool:
     word, (x0, y0, x1, y1) = drawn.word, drawn.ink
-    # A box that is large enough keeps clear of its neighbours' pixels.
-    window = ink.window(x0 + 1, y0 + 1, x1 - 1, y1 - 1) if x1 - x0 > 4 and y1 - y0 > 4 else ink.window(x0, y0, x1, y1)
-    change = ink.text[window]
+    # A large box keeps clear of its neighbours' pixels. A thin glyph may be snapped to a pixel beside its box.
+    pixel = 1 / ink.scale
+    thinnest = min(x1 - x0, y1 - y0) / pixel
+    inset = pixel if thinnest > 4 else 0.0 if thinnest > 2 else -pixel
+    change = ink.text[ink.window(x0 + inset, y0 + inset, x1 - inset, y1 - inset)]
     fine = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
     return change.size > 0 and bool(np.maximum.reduce(change, axis=None) >= (2 if fine else VISIBLE))
 
@@ -55,6 +57,8 @@ def _changes_page(drawn: Drawn, ink: PageInk) -> bool:
 def _stands_out(drawn: Drawn, ink: PageInk) -> bool:
     """Whether the word's colour differs from some of its ground."""
     ground, color = ink.ground[ink.window(*drawn.ink)], drawn.word.color
+    if not ground.size:
+        return False
     red, green, blue = color >> 16, color >> 8 & 255, color & 255
     if ink.color:
         return bool(np.abs(ground.astype(np.int16) - (red, green, blue)).max() >= VISIBLE)
