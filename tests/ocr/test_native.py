@@ -1,8 +1,14 @@
 """Native text and OCR on one page."""
 
+from dataclasses import replace
+
 import pytest
 import scans
 from pdfs import CODES, PROSE, Sheet
+
+from pagegate.processors.ocr import ocr
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import OcrRequest
 
 SIZE = (420, 300)
 
@@ -72,3 +78,17 @@ def test_healthy_native_text_wins_when_ocr_is_forced(pipeline):
 def test_only_the_cropped_part_is_read(pipeline):
     scan = Sheet(SIZE).paragraph(40, 60, PROSE, 340).paragraph(40, 220, CODES, 340).scanned()
     assert words(pipeline.page(scan, until="ocr", crop=[0, 0.6, 1, 0.4])) == CODES
+
+
+def test_only_the_broken_word_is_replaced_and_it_keeps_its_place(pipeline):
+    sheet = Sheet(SIZE).paragraph(40, 60, PROSE, 340)
+    job, page = pipeline.job(sheet), pipeline.page(sheet, until="extract")
+    broken = [word for word in page.words if word.text in ("shift", "inlet")]
+    page.words = [word for word in page.words if word not in broken]
+    page.candidates = [replace(word, text=word.text.replace("i", "\ufffd")) for word in broken]
+    page.ocr_requests = [OcrRequest(Box.around(word.box for word in broken).padded(9, 2), "unhealthy_text")]
+
+    ocr(page, job, pipeline.context)
+
+    assert (words(page), words(page, "ocr")) == (PROSE, "shift inlet")
+    assert [word.box for word in page.words if word.source == "ocr"] == [word.box for word in broken]

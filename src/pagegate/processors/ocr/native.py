@@ -22,19 +22,21 @@ LYING_SHARE = 0.3
 _LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
 
 
-def merge(page: PageContent, read: list[Word], patterns: Mapping[str, str], *, same_ink: bool) -> None:
+def merge(
+    page: PageContent, candidates: list[Word], read: list[Word], patterns: Mapping[str, str], *, same_ink: bool
+) -> None:
     """Adds OCR's words to the page. `same_ink` says that OCR saw the native text itself, not what lies under it."""
     trusted = {id(word) for word in page.words}
     kept: list[Word] = []
     contradicted = lost = 0
-    for native, ours in _places(page.words + page.candidates, read):
+    for native, ours in _places(page.words + candidates, read):
         healthy = [word for word in native if id(word) in trusted]
         if not ours:
             kept += healthy
             lost += sum(len(word.text) for word in native if id(word) not in trusted and len(word.text) > 3)
         elif not native:
             kept += ours
-        elif (len(healthy) < len(native) and not healthy) or (len(healthy) < len(native) and same_ink):
+        elif not healthy or (same_ink and len(healthy) < len(native)):
             kept += _restyled(ours, native) if same_ink else ours
             _record(page, ours, native, "the native text is not trusted", None if same_ink else patterns)
         elif Levenshtein.normalized_similarity(_plain(healthy), _plain(ours)) >= ALIKE:
@@ -50,21 +52,14 @@ def merge(page: PageContent, read: list[Word], patterns: Mapping[str, str], *, s
             kept += healthy
     if contradicted > LYING_SHARE * sum(len(word.text) for word in page.words):
         page.page_type = PageType.CORRUPTED_TEXT
-    if same_ink and lost > 0.1 * sum(len(word.text) for word in page.candidates) + 8:
+    if same_ink and lost > 0.1 * sum(len(word.text) for word in candidates) + 8:
         message = (
             "Part of the text layer is broken, and OCR could not read those words either. Ask for a better original."
         )
         page.problems.append(Reason(code=ReasonCode.UNREADABLE_TEXT, page=page.number, message=message))
-    order = {id(word): index for index, word in enumerate(page.words)}
-    touched = {word.line for word in kept if id(word) not in order}
-    page.words = sorted(
-        kept,
-        key=lambda word: (
-            word.line,
-            word.box.x0 if word.line in touched and not word.angle else 0,
-            order.get(id(word), 0),
-        ),
-    )
+    changed = {word.line for word in kept if id(word) not in trusted}
+    order = {id(word): index for words in (kept, page.words) for index, word in enumerate(words)}
+    page.words = sorted(kept, key=lambda w: (w.line, w.box.x0 if w.line in changed and not w.angle else order[id(w)]))
 
 
 def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:

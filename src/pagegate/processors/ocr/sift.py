@@ -35,9 +35,9 @@ def is_text(line: Line) -> bool:
     if len(line.text) <= 2 and not _is_foreign(line):
         return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)
     read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
-    return (_is_foreign(line) and read > 0.15 and len(line.text) > 8) or read >= (
-        STRAY if len(line.text) <= 6 and line.strip.height > 2 * line.strip.em else NOISE
-    )  # or it is a logo
+    logo = len(line.text) <= 6 and line.strip.height > 2 * line.strip.em
+    underrated = _is_foreign(line) and len(line.text) > 8  # Tesseract doubts much Korean that it reads right
+    return read >= (NOISE / 3 if underrated else STRAY if logo else NOISE)
 
 
 def rescue(region: Region, readers: Readers) -> None:

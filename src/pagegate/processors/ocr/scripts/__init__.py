@@ -8,7 +8,6 @@ import re
 from collections.abc import Mapping
 
 from pagegate.processors.ocr.engine import Recognizer
-from pagegate.processors.ocr.lines import Strip
 from pagegate.processors.ocr.pieces import Line, Piece, read_strips
 from pagegate.processors.ocr.reading import Readers
 from pagegate.processors.ocr.scripts.alphabets import FOREIGN_LETTER, convincing, evidence, has_twin, mangled
