@@ -9,6 +9,7 @@ from pagegate.processors.tables.detect.prose import is_running_text
 from pagegate.processors.tables.detect.text import Text, bridges, is_caption, is_item
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.columns import Extents, find_edges, place, text_extents
+from pagegate.processors.tables.grid.rows import WIDEST_LEADING
 from pagegate.processors.tables.grid.slots import Slot
 from pagegate.processors.tables.phrases import SAME_LINE, Line, font_size, phrases_of, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
@@ -74,6 +75,9 @@ class _Pattern:
         self.box, self.em = box, em
         gaps = sorted(white_between(lines))
         self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + SLACK * em
+        tightest = next((gap for gap in gaps if gap > 0), 0.0)
+        self.leading = max(LEADING * em, tightest + 0.1 * em if tightest < WIDEST_LEADING * em else 0.0)
+        self.has_sections = any(len(line.phrases) == 1 and line.box.x0 < box.x0 + em for line in lines)
         only_header = len(lines) < 4 and not any(is_value(phrase.text) for phrase in phrases_of(lines))
         self.widest_reach = max(self.reach, (OVERHANG + SLACK) * em * only_header)
         """A header alone does not show how far apart the rows are, so the first rows under it tell."""
@@ -88,15 +92,17 @@ class _Pattern:
         count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
         for index, line in enumerate(lines):
             columns, gap = _columns(line, extents), -line.box.y_overlap(last)
-            if index < 3 and line.box.y0 > last.y0 and len(columns) == len(extents):
+            if index < 3 and line.box.y0 > last.y0 and len(columns) > max(1, len(extents) / 2):
                 reach = max(reach, min(gap + SLACK * self.em, self.widest_reach))
             if not columns or not self.may_follow(line, last, reach):
                 break
-            wraps = gap < LEADING * self.em and (index > 0 or not closed)
+            wraps = gap < self.leading and (index > 0 or not closed)
             filled = filled | columns if wraps else columns
             in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2) and not is_item(line))
             if in_row and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
                 count = index + 1
+            elif columns == {0} and self.has_sections and not closed and len(lines) == 1 and line.box.y0 > last.y0:
+                count = 1  # A section's name that the page's end has cut off from its rows.
             elif not wraps and index > count:
                 break
             last = line.box

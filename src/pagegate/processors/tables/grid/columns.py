@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -58,8 +58,16 @@ def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
         for phrase in phrases:
             if phrase.first == phrase.last:
                 anchors[phrase.first].append(phrase.box)
+    # Where a long rule is missing, exact text that runs across its place does span it.
+    height = lines[-1].box.y1 - lines[0].box.y0
+    walls = {column for column, edge in enumerate(edges) if edge.fence and edge.fence.length > height / 2}
+
+    def pieces(phrase: Phrase, line: Line) -> Iterable[Phrase]:
+        spans = phrase.first in walls and phrase.words[0].source == "native" and not is_figure(phrase.words[-1].text)
+        return [phrase] if spans else _cut(phrase, xs, line, anchors)
+
     return [
-        Line(_one_per_column([piece for phrase in phrases for piece in _cut(phrase, xs, line, anchors)]), line.box)
+        Line(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
         for phrases, line in zip(placed, lines, strict=True)
     ]
 

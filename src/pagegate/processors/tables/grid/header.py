@@ -25,7 +25,7 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
         count = table.ruled[0]
         while count > 1 and _is_section(rows[count - 1]):
             count -= 1
-    elif _is_data(rows[0]) and not table.is_styled(rows[0]) and rows[0].phrases[0].first == 0:
+    elif _is_data(rows[0]) and not table.is_styled(rows[0]) and not _only_values(rows[0]):
         return 0
     else:
         count = 1
@@ -72,6 +72,11 @@ class _Rows:
 def _is_name_and_value(row: Row) -> bool:
     """A row of a data sheet, which has its labels in bold down the side and none on top."""
     return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
+
+
+def _only_values(row: Row) -> bool:
+    """Figures with no label before them, which over other rows are the columns' labels."""
+    return all(phrase.first and phrase.figure for phrase in row.phrases)
 
 
 def _has_stub(row: Row) -> bool:
