@@ -120,3 +120,14 @@ def test_an_empty_sheet_with_dust_on_it_is_blank(pipeline):
     dusty = scans.speckled(np.full((700, 900), 250, np.uint8), 0.0005)
     page = pipeline.page(scans.saved(dusty), until="ocr")
     assert (page.page_type, page.words, page.problems) == ("blank", [], [])
+
+
+def test_display_type_beside_small_print(pipeline):
+    page = Sheet((600, 320)).text(30, 130, "DANGER", 120, "hebo").paragraph(40, 200, PROSE)
+    assert " ".join(word.text for word in pipeline.page(page.scanned(), until="ocr").words) == f"DANGER {PROSE}"
+
+
+def test_small_print_on_a_large_sheet(pipeline):
+    page = Sheet((1684, 2384)).paragraph(60, 80, PROSE, size=8).text(600, 1200, "Site plan", 40)
+    words = pipeline.page(page.scanned(dpi=150), until="ocr").words
+    assert " ".join(word.text for word in words) == f"{PROSE} Site plan"

@@ -38,12 +38,13 @@ def write_words(page: PageContent, region: Region, numbers: Iterator[int], patte
             candidates=token.candidates,
         )
         notes.append((box, checked))
-    for line, piece in ((line, piece) for line in region.lines for piece in line.pieces if piece.alternatives):
-        box, reason = place(line, [piece]), "OCR's readings differ, and this is the surest"
-        choice = Decision(
-            bbox=page.locate(box), chosen=piece.text, source="ocr", alternatives=piece.alternatives, reason=reason
-        )
-        notes.append((box, choice))
+    for line in region.lines:
+        for piece in (piece for piece in line.pieces if piece.alternatives):
+            box, reason = place(line, [piece]), "OCR's readings differ, and this is the surest"
+            choice = Decision(
+                bbox=page.locate(box), chosen=piece.text, source="ocr", alternatives=piece.alternatives, reason=reason
+            )
+            notes.append((box, choice))
     return notes
 
 

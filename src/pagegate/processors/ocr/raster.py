@@ -90,6 +90,9 @@ def render(draw: Draw, box: Box, source_dpi: float | None, *, whole_page: bool) 
     least = min(source_dpi, 72 * math.sqrt(LEAST_PIXELS / box.area)) if source_dpi and whole_page else 0
     raster = at(max(DPI, least), FIRST_PIXELS)
     letters = _letters(raster)
+    if raster.dpi < DPI / 2 and len(letters) < 4 * MANY_LETTERS:  # a large sheet, whose print may not show yet
+        raster = at(DPI, MAX_PIXELS)
+        letters = _letters(raster)
     slant = _slant(letters)
     if slant is None:
         return raster, 0.0
@@ -98,7 +101,7 @@ def render(draw: Draw, box: Box, source_dpi: float | None, *, whole_page: bool) 
     em = min(float(np.percentile(across, 86)), 1.5 * float(np.median(across))) / 0.7
     if len(letters) < MANY_LETTERS:
         em = min(em, 1.2 * raster.em)
-    if em < SMALL_EM:
+    if em < SMALL_EM and raster.gray.size < 0.8 * MAX_PIXELS:
         larger = at(raster.dpi * GOOD_EM / em, MAX_PIXELS)
         raster, em = larger, em * larger.dpi / raster.dpi
     return replace(raster, em=min(em, 2 * GOOD_EM)), slant

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import median
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from pagegate.schemas.page import Shape
 
 PHOTOGRAPH_ZOOM = 0.75
 """Text on a photograph is seldom small, so it is looked for at a lower resolution."""
+DISPLAY_ZOOM = 4
 SMALLEST_ARTWORK = 5
 """In ems. A picture smaller than this both ways is an icon, and is not worth a detector's time."""
 ALL_PICTURE = 0.9
@@ -58,8 +60,39 @@ def survey(raster: Raster, find_detector: Callable[[], Detector | None], *, pict
                 if found and (_is_small(old) or any(old.box.touches(new.box) for new in found))
             ]
         sheet.strips += [new for new in found if not any(_repeats(new, old) for old in sheet.strips)]
+    if not photograph and (
+        ground.dark is not None or ground.panels or any(not shape.rectangular for shape in sheet.shapes)
+    ):
+        sheet.strips += _display_type(raster)
     sheet.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
     return sheet
+
+
+def _display_type(raster: Raster) -> list[Strip]:
+    """Letters so large that they pass for artwork are ordinary letters in a smaller picture."""
+    if min(raster.gray.shape) < DISPLAY_ZOOM * raster.em:
+        return []
+    small = cv2.resize(raster.gray, None, fx=1 / DISPLAY_ZOOM, fy=1 / DISPLAY_ZOOM, interpolation=cv2.INTER_AREA)
+    return [
+        Strip(
+            np.kron(strip.image, np.ones((DISPLAY_ZOOM, DISPLAY_ZOOM), np.uint8)),
+            Box(*(DISPLAY_ZOOM * value for value in strip.box)),
+            raster.em,
+            strip.slope,
+            detected=True,
+            pictured=True,
+        )
+        for strip in find_lines(flatten(np.asarray(small, np.uint8), raster.em), raster.em).strips
+        if len(strip.runs) > 2 and _is_display_type(strip)
+    ]
+
+
+def _is_display_type(strip: Strip) -> bool:
+    """Its marks are tall, and stand on one line. Those of a paragraph or a chart, made small, do not."""
+    baseline = median(mark.y1 for mark in strip.marks)
+    standing = [mark for mark in strip.marks if abs(mark.y1 - baseline) < 0.08 * strip.height < 0.3 * mark.height]
+    solid = float(np.mean(strip.image[strip.ink] < 60))
+    return strip.height > 0.6 * strip.em and len(standing) > 0.6 * len(strip.marks) and solid > 0.4
 
 
 def _is_small(strip: Strip) -> bool:

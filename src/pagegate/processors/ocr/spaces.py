@@ -117,6 +117,10 @@ def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit
         near = near if found else [gap for gap in near if gap[1] > before - 0.15 * unit]
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
     usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
+    within = [x1 - x0 for x0, x1 in set(gaps) - {cut[1:] for cut in cuts}]
+    if len(within) > 2 and (tracking := median(within)) > 0.6 * SPACE * unit:  # a heading with its letters spaced out
+        spread = {index for index, x0, x1 in cuts if x1 - x0 < 1.4 * tracking and letters[index].text.isupper()}
+        cuts = [cut for cut in cuts if cut[0] not in spread or not letters[cut[0] - 1].text.isupper()]
     # Engines like to put a space between the letters and the figures of a code.
     return [
         (index, x0, x1)

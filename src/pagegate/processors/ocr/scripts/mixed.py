@@ -181,12 +181,22 @@ def _finish(line: Line, parts: list[Piece], reader: Recognizer) -> None:
     for before, piece in pairwise(line.pieces):
         close = piece.x0 - before.x1 < 1.3 * CLEAR_SPACE * line.strip.unit and before.text.isascii()
         piece.joined = piece.joined or (close and bool(_PARTICLE.fullmatch(piece.text)))
-    for piece in line.pieces:
+    for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
         foreign = piece in parts
         if re.fullmatch(r"[АВЕКМНОРСТХ]{1,5}-?\d{2,}\W?", piece.text):
             piece.text, piece.reader = piece.text.translate(TWINS), reader
         if piece.text and evidence(parts) and not (foreign and _PLAIN_WORD.fullmatch(piece.text)):
             piece.disputed = piece.merit < 0.6 or (foreign and bool(_DEBRIS.search(piece.text)))
+            piece.disputed |= not piece.reader.locates_glyphs and _nearly_a_token(before, piece)
+
+
+def _nearly_a_token(before: Piece | None, piece: Piece) -> bool:
+    """As Tesseract misreads Latin out of an English sentence: "$2110" for "S2110", "163 rom" for "163 rpm"."""
+    counted = before is not None and bool(_NUMBER.fullmatch(before.text))
+    no_unit = re.fullmatch(r"[A-Za-z]{1,5}\W?", piece.text) and not re.fullmatch(
+        rf"(?:{LATIN_UNITS}|[ALmgs])\W?", piece.text
+    )
+    return bool((counted and no_unit) or re.fullmatch(r"[$£€(\[]\d{3,5}[.,]?|[A-Za-z]+=\d+\W?", piece.text))
 
 
 def _as_syllables(piece: Piece, parts: list[Piece], strip: Strip) -> Piece:
