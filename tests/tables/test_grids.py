@@ -92,6 +92,20 @@ def test_a_label_over_several_columns_spans_them(only, marks):
     assert header_rows(table) == 2
 
 
+def test_a_group_label_that_wraps_keeps_to_its_own_columns(only):
+    body = [
+        ["Device", "Low", "High", "Min", "Max"],
+        ["Pump", "1.5", "2.5", "10", "20"],
+        ["Fan", "0.5", "0.9", "30", "44"],
+    ]
+    sheet = Sheet().rule(72, 88, 402, 88)
+    draw(sheet, 72, 120, body, [90, *[60] * 4], "none")
+    for x, y, text in ((215, 101, "Power"), (335, 101, "Rated"), (335, 113, "speed")):
+        put(sheet, x, y, text, "centre", font="hebo")
+    sheet.rule(162, 120, 402, 120).rule(72, 140, 402, 140).rule(72, 180, 402, 180)
+    assert rows_of(only(sheet))[0] == ["Device", "Power", "<", "Rated speed", "<"]
+
+
 def test_units_that_look_like_figures_are_header_under_their_group(only):
     sheet = Sheet()
     draw(

@@ -23,7 +23,7 @@ from pagegate.schemas.page import Block, PageContent, Word
 
 MOST_GUTTERS = 4
 """How often a run of lines is split at the gutters of the page's columns."""
-CAPTION_REACH = 5.0
+CAPTION_REACH, ROW_REACH = 5.0, 3.0
 """In font sizes."""
 
 
@@ -101,5 +101,16 @@ class _Search:
         longest_rule = max((rule.width for rule in self.ruling.within(table.box).level), default=0.0)
         sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted), longest_rule))
         if sure >= ENOUGH:
-            self.found.append((table, sure))
             self.text.take(table.box)
+            self._keep(table, sure)
+
+    def _keep(self, table: Structure, sure: float) -> None:
+        """Rows with no header, right under a table with the same columns, are the rest of that table."""
+        for index, (above, as_sure) in enumerate(self.found if table.header_rows == 0 else ()):
+            whole, gap = Box.around((above.box, table.box)), table.box.y0 - above.box.y1
+            alike = above.columns == table.columns and table.box.width > 0.8 * whole.width
+            if alike and 0 <= gap < ROW_REACH * table.em and not self.text.across(whole):
+                phrases = [phrase for part in (above, table) for slot in part.slots for phrase in slot.phrases]
+                self.found[index] = find_structure(to_lines(phrases), self.ruling, whole), min(sure, as_sure)
+                return
+        self.found.append((table, sure))

@@ -90,6 +90,7 @@ class _Pattern:
     def more_rows(self, lines: list[Line], extents: Extents, closed: bool) -> list[Line]:
         """Of lines that lead away from the table, those that make further rows."""
         count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
+        sections = self.has_sections and not closed
         for index, line in enumerate(lines):
             columns, gap = _columns(line, extents), -line.box.y_overlap(last)
             if index < 3 and line.box.y0 > last.y0 and len(columns) > max(1, len(extents) / 2):
@@ -101,11 +102,11 @@ class _Pattern:
             in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2) and not is_item(line))
             if in_row and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
                 count = index + 1
-            elif columns == {0} and self.has_sections and not closed and len(lines) == 1 and line.box.y0 > last.y0:
-                count = 1  # A section's name that the page's end has cut off from its rows.
+            elif columns == {0} and sections and index == count == len(lines) - 1 and line.box.y0 > last.y0:
+                count += 1  # A section's name that the page's end has cut off from its rows.
             elif not wraps and index > count:
                 break
-            last = line.box
+            sections, last = sections or (columns == {0} and not wraps), line.box
         return lines[:count]
 
     def group_labels(self, lines: list[Line], last: Box, extents: Extents) -> list[Line]:

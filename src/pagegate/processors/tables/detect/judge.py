@@ -14,7 +14,7 @@ ENOUGH = 0.5
 """The confidence below which an area is left to layout."""
 ALIGNED = 0.5
 TOP_OF_PAGE = 0.15
-"""A single row is a table only here, where it may be the last of one that began on the page before."""
+"""Rows that start here may be the rest of a table from the page before, and need less evidence of their own."""
 PATCHY = 0.62
 """Labels scattered over a drawing fill less of their grid than this."""
 HOLLOW = 0.15
@@ -40,13 +40,12 @@ def _is_regular(candidate: Candidate) -> bool:
 
 
 def _boxed_confidence(candidate: Candidate) -> float:
-    table, filled, page = candidate.table, candidate.filled, candidate.page
+    table, filled = candidate.table, candidate.filled
     if table.columns == 1:
         short = all(len(slot.phrases) <= 2 for slot in filled)
         return 0.55 if table.ruled_rows >= 3 and short and len(filled) == table.rows else 0.0
     if table.rows == 1:
-        on_top = page.number > 1 and table.box.y0 < TOP_OF_PAGE * page.frame.height
-        return ENOUGH if on_top and any(slot.phrases[0].figure for slot in filled) else 0.0
+        return ENOUGH if _may_go_on(candidate) and any(slot.phrases[0].figure for slot in filled) else 0.0
     per_row = Counter(row for slot in filled for row in range(slot.top, slot.bottom + 1))
     whole_rows = sum(count > 1 for count in per_row.values())
     if candidate.share < SPARSE or whole_rows < 2 or len(filled) < 4:
@@ -76,11 +75,16 @@ def _open_confidence(candidate: Candidate) -> float:
         + 0.1 * (table.ruled_rows > 0)
         + 0.1 * min(2, table.columns - 2)
         + 0.05 * min(6, table.rows - table.header_rows)
+        + 0.1 * (_may_go_on(candidate) and table.rows > 8)
         + 0.05 * candidate.labelled
         + 0.05 * (candidate.share > 0.9)
         - 0.2 * (candidate.share < PATCHY and not candidate.labelled)
     )
     return round(min(0.95, weight), 2)
+
+
+def _may_go_on(candidate: Candidate) -> bool:
+    return candidate.page.number > 1 and candidate.table.box.y0 < TOP_OF_PAGE * candidate.page.frame.height
 
 
 def _has_bold_header(candidate: Candidate) -> bool:

@@ -25,7 +25,7 @@ def span_labels(lines: list[Line], fences: list[Fence], extents: Extents, em: fl
     leaves = {phrase.first: phrase.text for phrase in phrases_of(lines[1:]) if phrase.first == phrase.last}
     repeats = max(Counter(leaves.values()).values(), default=0) > 1
     for index in reversed(range(len(lines) - 1)):
-        line, under = lines[index], phrases_of(lines[index + 1 :])
+        line, under = _with_neighbours(lines, index, em), phrases_of(lines[index + 1 :])
         after = bisect_right([fence.at for fence in fences], line.box.cy)
         fence = fences[after] if after < len(fences) else None
         labels = [label for label in line.phrases if _heads_group(label, line, under, fence, repeats, em)]
@@ -43,6 +43,17 @@ def span_labels(lines: list[Line], fences: list[Fence], extents: Extents, em: fl
         runs = _by_repetition(loose, leaves, free) or _by_position(loose, free, extents, em)
         for label, run in zip(loose, runs, strict=True):
             label.first, label.last = run
+
+
+def _with_neighbours(lines: list[Line], index: int, em: float) -> Line:
+    """The last line of a wrapped label has the shorter labels of the line above beside it."""
+    line = lines[index]
+    if index == 0 or line.box.cy - lines[index - 1].box.cy > 1.45 * em:
+        return line
+    above = lines[index - 1].phrases
+    wraps = all(any(abs(own.box.cx - upper.box.cx) < ALIGNED * em for upper in above) for own in line.phrases)
+    short = [upper for upper in above if upper.last and all(upper.box.x_overlap(own.box) < 0 for own in line.phrases)]
+    return Line(sorted(line.phrases + short, key=lambda phrase: phrase.box.x0), line.box) if wraps else line
 
 
 def _columns(phrase: Phrase) -> range:

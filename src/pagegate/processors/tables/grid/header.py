@@ -25,7 +25,7 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
         count = table.ruled[0]
         while count > 1 and _is_section(rows[count - 1]):
             count -= 1
-    elif _is_data(rows[0]) and not table.is_styled(rows[0]) and not _only_values(rows[0]):
+    elif _is_data(rows[0]) and not table.is_styled(rows[0]) and _has_label(rows[0]):
         return 0
     else:
         count = 1
@@ -74,9 +74,10 @@ def _is_name_and_value(row: Row) -> bool:
     return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
 
 
-def _only_values(row: Row) -> bool:
-    """Figures with no label before them, which over other rows are the columns' labels."""
-    return all(phrase.first and phrase.figure for phrase in row.phrases)
+def _has_label(row: Row) -> bool:
+    """Figures with no label before them are, over other rows, the columns' labels."""
+    label, *values = row.phrases
+    return label.first == 0 or (not label.figure and all(phrase.figure for phrase in values))
 
 
 def _has_stub(row: Row) -> bool:
