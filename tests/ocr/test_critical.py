@@ -52,7 +52,9 @@ def test_three_different_guesses_are_doubtful():
     assert (token.status, len(token.candidates)) == ("doubtful", 3)
 
 
-@pytest.mark.parametrize(("read", "meant"), [("E4O7", "E407"), ("G0-44", "GO-44"), ("KV-2l0", "KV-210")])
+@pytest.mark.parametrize(
+    ("read", "meant"), [("E4O7", "E407"), ("G0-44", "GO-44"), ("KV-2l0", "KV-210"), ("9.699.60", "9,699.60")]
+)
 def test_a_misreading_that_fits_no_pattern_is_flagged_and_not_changed(read, meant):
     (token,), line, _ = check(*[(read, 0.99)] * 3)
     assert (line.text, token.status) == (read, "doubtful")

@@ -20,6 +20,8 @@ _IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
 _AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPCTXaeopcx--")
 _SAME = str.maketrans("μ–−‐", "µ---")
+_TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
+"""As "9.699.60", an amount whose comma has lost its tail."""
 _EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
 
 
@@ -48,9 +50,11 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
 
 
 def _garbled(line: Line) -> Iterator[Token]:
-    """Where neither engine of a mixed line made sense of a number or of what follows it, no pattern will find it."""
+    """A number that makes no sense, or is followed by what neither engine of a mixed line made sense of."""
     for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
-        if piece.disputed:
+        if _TWO_POINTS.fullmatch(piece.text):
+            yield Token("number", piece.text, line, [piece], "doubtful", [piece.text, piece.text.replace(".", ",", 1)])
+        elif piece.disputed:
             pieces = [before, piece] if before and before.text[-1].isdigit() else [piece]
             if re.search(r"\d\d" if len(pieces) == 1 else "", piece.text):
                 text = " ".join(each.text for each in pieces)
@@ -69,7 +73,7 @@ def _suggest_letters(lines: list[Line]) -> None:
         plain = [
             alike for piece, found in shaped.items() for index, alike in found.items() if piece.text[index] == figure
         ]
-        for piece, found in shaped.items() if sum(plain) <= len(plain) / 3 else ():
+        for piece, found in shaped.items() if plain.count(False) > max(1, sum(plain)) else ():
             code = re.match(rf"([A-Z0]{{0,4}}?){figure}(?=[A-Z]*-?\d\d)", piece.text)
             if code and found.get(code.end() - 1):
                 piece.rival = f"{code[1]}{letter}{piece.text[code.end() :]}"
@@ -98,7 +102,7 @@ def _repaired(piece: Piece) -> str:
     ):
         text = prefix[0].replace("0", "O") + text[prefix.end() :]
     elif piece.confidence < CERTAIN:
-        text = re.sub(r"^0(?=\d{3,5}\W?$)", "O", text)
+        text = re.sub(r"^0(?=-?\d{3,5}\W?$)", "O", text)
     return _IN_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
 
 

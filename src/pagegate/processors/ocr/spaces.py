@@ -117,10 +117,6 @@ def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit
         near = near if found else [gap for gap in near if gap[1] > before - 0.15 * unit]
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
     usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
-    within = [x1 - x0 for x0, x1 in set(gaps) - {cut[1:] for cut in cuts}]
-    if len(within) > 2 and (tracking := median(within)) > 0.6 * SPACE * unit:  # a heading with its letters spaced out
-        spread = {index for index, x0, x1 in cuts if x1 - x0 < 1.4 * tracking and letters[index].text.isupper()}
-        cuts = [cut for cut in cuts if cut[0] not in spread or not letters[cut[0] - 1].text.isupper()]
     # Engines like to put a space between the letters and the figures of a code.
     return [
         (index, x0, x1)
@@ -139,12 +135,14 @@ def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit
     usual = median_low(widths) if len(widths) > 1 else None
     centres = [letter.x for letter in letters]
     cuts = []
-    for x0, x1 in gaps:
+    for (_, start), (x0, x1), (end, _) in zip([(0, 0), *gaps], gaps, [*gaps[1:], (10**9, 0)], strict=False):
         if (width := (x1 - x0) / unit) < SPACE or x0 in taken:
             continue
         index = bisect_left(centres, (x0 + x1) / 2)
-        before = index > 0 and x0 - centres[index - 1] < 1.2 * GLYPH_REACH * unit
-        after = index < len(letters) and centres[index] - x1 < 1.2 * GLYPH_REACH * unit
+        # A letter is beside the gap if it is close, or is the wide mark that the gap ends at.
+        left, right = (min(max(mark, 1.2 * GLYPH_REACH * unit), 1.1 * unit) for mark in (x0 - start, end - x1))
+        before = index > 0 and x0 - centres[index - 1] < left
+        after = index < len(letters) and centres[index] - x1 < right
         if before and after:
             index = index if exact else _at_change_of_script(letters, index, split)
             if index not in split and width >= _least_space(letters[index - 1].text + letters[index].text, usual):

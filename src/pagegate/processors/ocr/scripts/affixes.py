@@ -73,6 +73,8 @@ def _around_code(word: Piece, latin: Line, pitch: float) -> _Ends | None:
 def _by_count(word: Piece, latin: Line, pitch: float) -> _Ends | None:
     """The core is what is left when each syllable has had its width."""
     strip, (head, core, tail, stop) = latin.strip, _split(word)
+    if head and not core:
+        head, core, tail = ("", skipped, head) if (skipped := _skipped(word, latin, pitch)) else (head, core, tail)
     no_room = head or not tail or word.x1 - word.x0 < (len(tail) + 0.6 + 0.4 * len(stop)) * pitch
     if not core or (FOREIGN_WORD.fullmatch(word.text) and no_room):  # then its core is only punctuation
         return None
@@ -90,6 +92,15 @@ def _by_count(word: Piece, latin: Line, pitch: float) -> _Ends | None:
     if not word.x0 <= left < right <= word.x1:
         return None
     return [(head, left), (core, right), (tail + stop, word.x1)] if tail else [(head, left), (core + stop, right)]
+
+
+def _skipped(word: Piece, latin: Line, pitch: float) -> str:
+    """Latin letters before a word's syllables that the foreign engine passed over, as the "V" of "V에"."""
+    start = word.x1 - len(word.text) * pitch
+    if start - word.x0 < 0.4 * pitch or holds_syllable(latin.strip, word.x0, start - BEARING * pitch):
+        return ""
+    glyphs = [glyph for piece in latin.pieces for glyph in piece.glyphs if word.x0 <= glyph.x <= start]
+    return "".join(glyph.text for glyph in glyphs if glyph.text.isalnum() and glyph.confidence > 0.5)
 
 
 def _parts(word: Piece, strip: Strip, ends: _Ends) -> list[Piece]:

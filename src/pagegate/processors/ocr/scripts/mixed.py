@@ -178,8 +178,8 @@ def _twin_is_latin(zones: list[_Zone], index: int) -> bool:
 
 def _finish(line: Line, parts: list[Piece], reader: Recognizer) -> None:
     line.pieces = [_as_syllables(piece, parts, line.strip) for piece in line.pieces]
-    for before, piece in pairwise(line.pieces):
-        close = piece.x0 - before.x1 < 1.3 * CLEAR_SPACE * line.strip.unit and before.text.isascii()
+    for word, piece in pairwise(line.pieces):
+        close = piece.x0 - word.x1 < 1.3 * CLEAR_SPACE * line.strip.unit and word.text.isascii()
         piece.joined = piece.joined or (close and bool(_PARTICLE.fullmatch(piece.text)))
     for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
         foreign = piece in parts
@@ -187,7 +187,7 @@ def _finish(line: Line, parts: list[Piece], reader: Recognizer) -> None:
             piece.text, piece.reader = piece.text.translate(TWINS), reader
         if piece.text and evidence(parts) and not (foreign and _PLAIN_WORD.fullmatch(piece.text)):
             piece.disputed = piece.merit < 0.6 or (foreign and bool(_DEBRIS.search(piece.text)))
-            piece.disputed |= not piece.reader.locates_glyphs and _nearly_a_token(before, piece)
+            piece.disputed |= (piece.text == "C" or not piece.reader.locates_glyphs) and _nearly_a_token(before, piece)
 
 
 def _nearly_a_token(before: Piece | None, piece: Piece) -> bool:
