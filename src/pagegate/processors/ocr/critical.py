@@ -16,6 +16,9 @@ Votes = list[tuple[str, float]]
 CREDIBLE = 0.8
 """A reading with this confidence can confirm a token, or contest it."""
 
+DISTINCT_SHARE = 0.4
+"""If this share of a page's zeros have a dot, or of its ones a flag, one without is suspect."""
+
 _IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d\d?\b)")
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
 _AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPCTXaeopcx--")
@@ -73,7 +76,7 @@ def _suggest_letters(lines: list[Line]) -> None:
         plain = [
             alike for piece, found in shaped.items() for index, alike in found.items() if piece.text[index] == figure
         ]
-        for piece, found in shaped.items() if plain.count(False) > max(1, sum(plain)) else ():
+        for piece, found in shaped.items() if plain.count(False) >= max(2, DISTINCT_SHARE * len(plain)) else ():
             code = re.match(rf"([A-Z0]{{0,4}}?){figure}(?=[A-Z]*-?\d\d)", piece.text)
             if code and found.get(code.end() - 1):
                 piece.rival = f"{code[1]}{letter}{piece.text[code.end() :]}"
