@@ -9,6 +9,7 @@ from pagegate.processors.tables.detect.lattices import BORDER, NARROWEST, TOUCH
 from pagegate.processors.tables.detect.text import Text, is_caption, is_item, is_parted
 from pagegate.processors.tables.phrases import Line, font_size, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.wording import is_note
 from pagegate.schemas.geometry import Box
 
 SAME_END = BORDER
@@ -42,8 +43,12 @@ class _Band:
 def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
     families = _same_width([rule for rule in ruling.level if rule.width > NARROWEST])
     for rules in families:
-        for other, run in groupby(_bands(rules, families, text), lambda band: band.kind is _Kind.OTHER):
+        for other, group in groupby(_bands(rules, families, text), lambda band: band.kind is _Kind.OTHER):
+            run = list(group)
             kept = [band for band in run if band.kind is not _Kind.FILLER]
+            names = [band for band in run if band.kind is _Kind.FILLER and len(band.lines) == 1]
+            if len(names) > 2 and names[-1] is run[-1] and not is_note(run[-1].lines[0].text):
+                kept.append(run[-1])  # The page's end has cut one more section's name off from its rows.
             if not other and any(band.kind is _Kind.ROWS for band in kept):
                 yield Box.around(band.box for band in kept)
 

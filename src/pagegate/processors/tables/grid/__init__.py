@@ -73,8 +73,8 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     level = [fence for fence in level if any(fence.cover(*column) > WHOLE_COLUMN for column in widths)]
     rows = find_rows(lines, _without_strikes(level, lines), box, em, boxed)
     if any(edge.fence for edge in edges):
-        for line in lines if boxed else lines[:MOST_ROWS]:
-            widen_to_walls(line, edges, upright, boxed)
+        for index, line in enumerate(lines if boxed else lines[:MOST_ROWS]):
+            widen_to_walls(line, lines[max(0, index - 3) : index], edges, upright, boxed)
 
     count = count_header_rows(rows, extents)
     header = stack_header(rows[:count], extents, boxed and all(walls), em)

@@ -55,7 +55,7 @@ def make_slots(rows: list[Row], header_rows: int, extents: Extents, boxed: bool,
     return sorted({slot for row in places for slot in row}, key=lambda slot: (slot.top, slot.first))
 
 
-def widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence], boxed: bool) -> None:
+def widen_to_walls(line: Line, before: list[Line], edges: list[Edge], upright: list[Fence], boxed: bool) -> None:
     """Text that is alone between two upright rules spans all the columns between them."""
 
     def stands(fence: Fence | None) -> bool:
@@ -69,10 +69,10 @@ def widen_to_walls(line: Line, edges: list[Edge], upright: list[Fence], boxed: b
         first, last = closed[after - 1] + 1, closed[after]
         if all(edge.fence for edge in edges[first:last]):
             spans = len(phrases) == 1 or (boxed and _read_apart(phrases))
-        else:  # Rules that part only groups of columns: a label spans its group, and a lone value does not.
-            spans = (
-                len(phrases) == 1 and not phrases[0].figure and phrases[0].first > 0 and len(line.phrases) < len(edges)
-            )
+        else:  # Rules that part only groups of columns: a label spans its group, and a cell's further line does not.
+            divided = any(sum(first <= phrase.first <= last for phrase in other.phrases) > 1 for other in before)
+            label = len(phrases) == 1 and not phrases[0].figure and phrases[0].first > 0
+            spans = label and not divided and len(line.phrases) < len(edges)
         for phrase in phrases if spans else ():
             phrase.first, phrase.last = first, max(last, phrase.last)
 
