@@ -5,6 +5,7 @@ import pytest
 from pdfs import PROSE, Sheet
 
 from pagegate.connectors import models
+from pagegate.processors.ocr import upright
 
 KOREAN = ["압력이 80 mTorr 이상이면 E417 경보가 울립니다.", "부품 GS-4471을 교체하고 main valve를 여십시오."]
 RUSSIAN = ["Сигнал E417 звучит при давлении выше 80 mTorr.", "Замените насос GS-4471 и подайте 12 кПа или 488 mm."]
@@ -80,3 +81,12 @@ def test_one_line_in_another_script_quarantines_an_english_page(pipeline, line):
 def test_a_language_that_is_named_is_read(pipeline):
     line = "Перед ремонтом потрібно вимкнути живлення."
     assert text_of(pipeline.page(scan(line), until="ocr", languages=["uk"])) == line
+
+
+def test_a_page_that_reads_poorly_is_not_turned_for_scraps_that_read_well(pipeline, monkeypatch):
+    def legibility(sample, reader):
+        return 0.6 if any(len(strip.runs) > 8 for strip in sample) else 0.8
+
+    monkeypatch.setattr(upright, "_legibility", legibility)
+    page = pipeline.page(scan(*KOREAN * 3), until="ocr")
+    assert page.to_display.a == pytest.approx(1, abs=0.01)

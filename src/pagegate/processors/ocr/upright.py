@@ -26,10 +26,13 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Sheet:
     scored: list[tuple[float, Sheet, bool]] = []
     for sheet in _axes(first, raster, slant, readers):
         sample = _sample(sheet)
+        # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
+        credit = min(1.0, 2 * _line_length(sheet) / max(1.0, _line_length(first)))
         for reader in _recognizers(readers) if sample else [readers.latin]:
-            scored.append((_legibility(sample, reader), sheet, False))
+            scored.append((credit * _legibility(sample, reader), sheet, False))
             if scored[-1][0] < CLEAR:
-                scored.append((_legibility([strip.flipped() for strip in sample], reader) - MARGIN / 2, sheet, True))
+                upside_down = [strip.flipped() for strip in sample]
+                scored.append((credit * _legibility(upside_down, reader) - MARGIN / 2, sheet, True))
             score, best, flipped = max(scored, key=lambda entry: entry[0])
             if score >= LEGIBLE or (not sample and not slant):
                 return survey(best.raster.turned(180), readers.detector) if flipped else best
@@ -47,6 +50,11 @@ def _axes(first: Sheet, raster: Raster, slant: float, readers: Readers) -> Itera
 def _recognizers(readers: Readers) -> Iterator[Recognizer]:
     yield readers.latin
     yield from filter(None, map(readers.foreign, readers.languages))
+
+
+def _line_length(sheet: Sheet) -> float:
+    """That of its ten longest lines, in marks."""
+    return mean(sorted(len(strip.runs) for strip in sheet.strips if not strip.angle)[-10:] or [1])
 
 
 def _sample(sheet: Sheet) -> list[Strip]:
