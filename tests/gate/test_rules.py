@@ -1,14 +1,18 @@
+import io
 import re
 import runpy
 from datetime import date
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from pdfs import CODES, PROSE, Sheet
+from PIL import Image, ImageFilter
 
 from pagegate.connectors.ledger.folder import arrival_of
 from pagegate.processors.contract import Context
+from pagegate.processors.extract.marks import mark_map
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.debris import debris
 from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
@@ -273,3 +277,19 @@ def test_the_docs_list_every_reason_and_limit_as_the_code_has_them():
     for name, field in Limits.model_fields.items():
         default = re.escape(str(field.default).lower())
         assert re.search(rf"\| `{name}` \| `{default}` \| {re.escape(field.description)} \|", limits), name
+
+
+@pytest.mark.parametrize(("lines", "stopped"), [(30, True), (0, False)])
+def test_a_stray_guess_passes_on_an_empty_sheet_but_not_among_blurred_print(pipeline, lines, stopped):
+    sheet = Sheet()
+    for line in range(lines):
+        sheet.text(72, 100 + 22 * line, PROSE[:90])
+    blurred = Image.open(io.BytesIO(sheet.png(72))).filter(ImageFilter.GaussianBlur(3))
+    document = pipeline.parse(Sheet().text(300, 400, "W"))
+    page = document.pages[0]
+    page.page_type, page.trace.marks, page.trace.ink[0].confidence = (
+        PageType.SCANNED,
+        mark_map(np.asarray(blurred), 0),
+        0.8,
+    )
+    assert ("inked_but_empty" in judged(document)) == stopped

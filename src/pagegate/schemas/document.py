@@ -202,7 +202,7 @@ class Trace(Model):
     ink: list[InkRun] = Field(default_factory=list)
     """The page's text as it was handed to layout. The gate holds the elements against it."""
     marks: list[str] = Field(default_factory=list)
-    """Of a scan, taken before OCR: a coarse grid over the displayed page, with # where it looks like print."""
+    """Of a scan, taken before OCR: a coarse grid over the displayed page, with # for print and ~ for soft marks."""
     turn: int = 0
     """The clockwise turn, in degrees, that sets the displayed page's text upright."""
     ocr_regions: list[OcrRegion] = Field(default_factory=list)

@@ -26,7 +26,7 @@ class PaddleRecognizer:
             from paddleocr import TextRecognition
         except ModuleNotFoundError:
             raise PagegateError(
-                "The paddleocr engine is not installed. Run: pip install 'pagegate[paddleocr]'"
+                "The paddleocr engine is not installed. In pagegate's folder, run: pip install '.[paddleocr]'"
             ) from None
         self._model = model
         self._predictor = TextRecognition(

@@ -46,7 +46,8 @@ def _only_guesses(view: PageView) -> bool:
         return max(words) < SURE_WORDS and len(words) <= FEW_RUNS
     guesses = sum((run.confidence or 1) < SURE_STRAY for run in ink)
     pictured = any(share.element.type is ElementType.FIGURE for share in view.shares)
-    return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS)
+    smudged = sum(row[EDGE_CELLS:-EDGE_CELLS].count("~") for row in view.page.trace.marks[EDGE_CELLS:-EDGE_CELLS])
+    return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS or smudged > FEWEST_CELLS)
 
 
 def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
