@@ -24,20 +24,24 @@ def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[list[int]]:
 
     size = max(CELL, max((max(box.width, box.height) for box in boxes), default=0.0) / 32)
     # A cell keeps one box for each cluster that reaches into it, which makes a dense cloud of marks cheap.
-    cells: dict[tuple[int, int], list[tuple[int, Box]]] = {}
+    cells: dict[tuple[int, int], list[tuple[int, float, float, float, float]]] = {}
     for index, box in enumerate(boxes):
-        reach = box.padded(dx / 2, dy / 2)
-        for column in range(int(reach.x0 // size), int(reach.x1 // size) + 1):
-            for row in range(int(reach.y0 // size), int(reach.y1 // size) + 1):
-                merged = reach.clipped(Box(column * size, row * size, (column + 1) * size, (row + 1) * size))
+        # Plain numbers, since a plot may bring a hundred thousand boxes.
+        x0, y0, x1, y1 = box.x0 - dx / 2, box.y0 - dy / 2, box.x1 + dx / 2, box.y1 + dy / 2
+        for column in range(int(x0 // size), int(x1 // size) + 1):
+            for row in range(int(y0 // size), int(y1 // size) + 1):
+                left, right = max(x0, column * size), min(x1, (column + 1) * size)
+                top, bottom = max(y0, row * size), min(y1, (row + 1) * size)
                 apart = []
-                for other, extent in cells.get((column, row), ()):
-                    if extent.touches(reach):
+                for held in cells.get((column, row), ()):
+                    other, a, b, c, d = held
+                    if a <= x1 and x0 <= c and b <= y1 and y0 <= d:
                         parent[root(index)] = root(other)
-                        merged = Box.around((merged, extent))
+                        left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
                     else:
-                        apart.append((other, extent))
-                cells[column, row] = [*apart, (index, merged)]
+                        apart.append(held)
+                apart.append((index, left, top, right, bottom))
+                cells[column, row] = apart
     groups: dict[int, list[int]] = {}
     for index in range(len(boxes)):
         groups.setdefault(root(index), []).append(index)

@@ -18,6 +18,8 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
 # For some fonts PyMuPDF would replace the box of a glyph's ink with one that is a font size tall.
 pymupdf.TOOLS.unset_quad_corrections(True)
+# Exact colours matter to no stage, and linking a file's colour profiles takes longer than drawing its page.
+mupdf.fz_disable_icc()
 
 
 def forget_pictures() -> None:

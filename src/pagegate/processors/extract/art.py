@@ -32,6 +32,8 @@ class Art:
 
 def read_art(source: SourcePage, to_frame: Transform, pictures: list[Box], ink: PageInk) -> Art:
     art, glyphs = Art(), list[tuple[Box, int]]()
+    if not ink.contrast(ink.frame):  # Listing the paths would interpret the page once more, to find none that shows.
+        return art
     transform = Transform(*source.pdf.rotation_matrix).then(to_frame)  # Paths come as if the page were not turned.
 
     def place(box: Box, clip: Box) -> Box | None:

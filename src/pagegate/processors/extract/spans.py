@@ -30,8 +30,12 @@ def read_lines(source: SourcePage, transform: Transform) -> tuple[list[RawLine],
     drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
     blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
     lines = [line for block in blocks for line in block.get("lines", ())]
-    pictures = [Box(*info["bbox"]) for info in text_page(source, transform, PICTURE_FLAGS).extractIMGINFO()]
-    return lines, pictures
+    return lines, [Box(*picture["bbox"]) for picture in read_pictures(source, transform)]
+
+
+def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:
+    """In the form of PyMuPDF's `get_image_info`, which would interpret the page again."""
+    return list(text_page(source, transform, PICTURE_FLAGS).extractIMGINFO())
 
 
 def _contradicts(stated: str, drawn: str) -> bool:

@@ -88,8 +88,9 @@ def survey_ground(gray: Gray, em: float) -> Ground:
 def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
     """A panel's rough box, cut back to the rows and columns that have its shade."""
     rows, columns = window_of(box)
-    own = np.abs(gray[rows, columns].astype(np.int16) - shade) < 4 * TINT
-    ys, xs = (np.flatnonzero((share := own.mean(axis=axis)) >= 0.7 * share.max()).tolist() for axis in (1, 0))
+    own = cv2.LUT(gray[rows, columns], (np.abs(np.arange(256) - shade) < 4 * TINT).view(np.uint8))
+    counts = (cv2.reduce(own, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for axis in (1, 0))
+    ys, xs = (np.flatnonzero(count >= 0.7 * count.max()).tolist() for count in counts)
     return Box(columns.start + xs[0], rows.start + ys[0], columns.start + xs[-1] + 1, rows.start + ys[-1] + 1)
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from pagegate.processors.boxes import join_rules
+from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.pieces import Line
 from pagegate.processors.ocr.raster import Raster, render, rotation
@@ -13,7 +14,7 @@ from pagegate.processors.ocr.sheet import Sheet, survey
 from pagegate.processors.ocr.upright import set_upright
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import Render
-from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.page import OcrRequest, PageContent, Word
 
 LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
@@ -72,7 +73,7 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
 
 @lru_cache(maxsize=1)
 def _images(source: SourcePage) -> list[dict[str, Any]]:
-    return list(source.pdf.get_image_info())
+    return read_pictures(source, IDENTITY)
 
 
 def _source_dpi(page: PageContent, box: Box, source: SourcePage) -> float | None:
