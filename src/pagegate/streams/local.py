@@ -153,8 +153,8 @@ def _read_page(context: Context, job: Job, number: int, first: str, stored: Blob
 
 
 def _decide(context: Context, job: Job, pages: list[bytes], deliver: Callable[[Document], Result]) -> Result:
-    decoded = [PageContent.decode(page) for page in pages]
-    pages.clear()
+    pages.reverse()
+    decoded = [PageContent.decode(pages.pop()) for _ in range(len(pages))]  # Each is let go as it is decoded.
     document = reconcile(decoded, job, context)
     del decoded
     gate(document, job, context)

@@ -37,8 +37,8 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
     relate(drafts)
 
     document.pages = [_page(page) for page in pages]
-    document.elements = build_elements(drafts)
     document.printed_labels = printed_labels(drafts)
+    document.elements = build_elements(drafts)
     document.language = language_of([element.text for element in document.elements if element.searchable])
     document.fingerprint = _fingerprint(document)
     return document

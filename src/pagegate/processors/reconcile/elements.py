@@ -26,6 +26,7 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
 
 
 def build_elements(drafts: list[Draft]) -> list[Element]:
+    """The drafts' words are used up."""
     captions: dict[str, str] = {}
     for draft in drafts:
         for relation in draft.relations:
@@ -42,6 +43,8 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
         if depth is not None and not heads_aside and not (order and drafts[order - 1].role == "label"):
             path = [entry for entry in path if entry[0] < depth]
         elements.append(_element(draft, order, [text for _, text in path] + aside, captions.get(draft.element_id)))
+        for _, block in draft.parts:  # Words take more memory than the elements, so a long document never holds both.
+            block.lines, block.grid = [], None
         if heads_aside:
             aside = [draft.text]
         elif depth is not None:
