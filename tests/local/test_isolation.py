@@ -4,9 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from pdfs import PROSE, Sheet
+
+from pagegate.streams.sandbox import Done, Failed, Sandbox, wait_for_any
 
 # The runtime forks, so a stage that is replaced in this script is replaced in its children too.
 SCRIPT = """
@@ -55,3 +58,16 @@ def test_a_page_that_fails_once_is_tried_again(tmp_path):
     mark = tmp_path / "tried"
     done = run(tmp_path, f"Path({str(mark)!r}).exists() or (Path({str(mark)!r}).touch(), os._exit(1))")
     assert (done.returncode, mark.exists()) == (0, True)
+
+
+HOARD = "import time; hoard = b'x' * 300_000_000; time.sleep(1)"
+
+
+@pytest.mark.parametrize(("pages", "kind"), [(0, Failed), (1000, Done)])
+def test_work_on_a_whole_document_has_more_memory_for_each_page(pages, kind):
+    sandbox = Sandbox(dict, 200, fork=False)
+    sandbox.start(60, partial(exec, HOARD), pages=pages)  # The context, a dict, serves as its globals.
+    while (outcome := sandbox.poll()) is None:
+        wait_for_any([sandbox])
+    sandbox.close()
+    assert isinstance(outcome, kind)

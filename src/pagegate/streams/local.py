@@ -21,7 +21,7 @@ from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
-from pagegate.streams.steps import SECONDS_PER_JOINED_PAGE, failed_document, failed_page, make_context, run_page_stage
+from pagegate.streams.steps import failed_document, failed_page, make_context, run_page_stage
 from pagegate.streams.topology import STAGES, next_stage
 
 Result = TypeVar("Result")
@@ -39,7 +39,7 @@ class _Task:
     arguments: tuple[Any, ...]
     done: Callable[[Any], None]
     failed: Callable[[Reason], None]
-    extra_seconds: float = 0.0
+    pages: int = 0
     retried: bool = False
 
 
@@ -75,7 +75,7 @@ class LocalRuntime(Generic[Result]):
                     if sandbox not in running and (
                         task := self._tasks.popleft() if self._tasks else next(intake, None)
                     ):
-                        sandbox.start(self.settings.page_seconds + task.extra_seconds, task.work, *task.arguments)
+                        sandbox.start(self.settings.page_seconds, task.work, *task.arguments, pages=task.pages)
                         running[sandbox] = task
                 while self._results:
                     yield self._results.popleft()
@@ -135,8 +135,7 @@ class LocalRuntime(Generic[Result]):
         def lost(reason: Reason) -> None:
             self._results.append(deliver(failed_document(job, self.policy, reason)))
 
-        extra = SECONDS_PER_JOINED_PAGE * len(pages)
-        self._tasks.appendleft(_Task(_decide, (job, pages, deliver), self._results.append, lost, extra))
+        self._tasks.appendleft(_Task(_decide, (job, pages, deliver), self._results.append, lost, len(pages)))
 
 
 def _classify(context: Context, arrival: DocumentArrived) -> Job:

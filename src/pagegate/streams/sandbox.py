@@ -28,6 +28,10 @@ WATCH_SECONDS = 0.1
 """How often the limits are checked."""
 FULL_COLLECTION = 200
 """Pieces of work between full collections of garbage."""
+SECONDS_PER_PAGE, MEGABYTES_PER_PAGE = 0.2, 1
+"""Joining a dense page takes about 5 ms and 0.6 MB."""
+LONG_DOCUMENT = 500
+"""Pages."""
 ORPHAN_GRACE = 10
 """Seconds past its limit after which a child ends itself, in case its parent is gone."""
 
@@ -63,11 +67,17 @@ class Sandbox:
         self._make_context, self._memory_mb, self._fork = make_context, memory_mb, fork
         self._child: tuple[psutil.Process, Connection] | None = None
         self._seconds = self._deadline = self._next_check = 0.0
+        self._pages = 0
 
-    def start(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> None:
-        """Has the child call `work(context, *arguments)`. `poll` gives the outcome."""
-        if self._child and self._child[1].poll():  # An idle child has nothing to say, so it has died.
+    def start(self, seconds: float, work: Callable[..., Any], *arguments: Any, pages: int = 0) -> None:
+        """Has the child call `work(context, *arguments)`. `poll` gives the outcome.
+
+        Work on a whole document gets more time and memory for each of its `pages`.
+        """
+        # An idle child has nothing to say, so one that does has died. One that held a long document keeps the memory.
+        if self._child and (self._child[1].poll() or self._pages > LONG_DOCUMENT):
             self.close()
+        self._pages, seconds = pages, seconds + SECONDS_PER_PAGE * pages
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._next_check = time.monotonic() + WATCH_SECONDS
         with contextlib.suppress(ConnectionError):  # `poll` reports the death.
@@ -87,9 +97,10 @@ class Sandbox:
             return self._kill(ReasonCode.PAGE_TIMEOUT, f"took more than {self._seconds:g} seconds")
         if now >= self._next_check:
             self._next_check = now + WATCH_SECONDS
+            megabytes = self._memory_mb + MEGABYTES_PER_PAGE * self._pages
             with contextlib.suppress(psutil.NoSuchProcess):
-                if process.memory_info().rss > self._memory_mb << 20:
-                    return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {self._memory_mb:,} MB of memory")
+                if process.memory_info().rss > megabytes << 20:
+                    return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {megabytes:,} MB of memory")
         return None
 
     @property

@@ -16,9 +16,6 @@ from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 
-SECONDS_PER_JOINED_PAGE = 0.2
-"""Added to the time limit of the steps that handle a whole document."""
-
 
 def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_models: bool = False) -> Context:
     """Called once in each sandbox, as it starts."""

@@ -16,7 +16,6 @@ from pagegate.settings import Settings
 from pagegate.streams.kafka.selftest import self_test
 from pagegate.streams.kafka.site import Site
 from pagegate.streams.sandbox import Blocked, Done, Outcome, Sandbox, wait_for_any
-from pagegate.streams.steps import SECONDS_PER_JOINED_PAGE
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -56,7 +55,7 @@ class Runner:
         """`work(site, *arguments)`, in the child."""
         for _ in range(TRIES):
             self.prove()
-            outcome = self._run(self._seconds + SECONDS_PER_JOINED_PAGE * pages, _decoding, work, *arguments)
+            outcome = self._run(self._seconds, _decoding, work, *arguments, pages=pages)
             if isinstance(outcome, Done):
                 if isinstance(outcome.value, UndecodableError):
                     raise outcome.value
@@ -86,11 +85,11 @@ class Runner:
         self._sandbox.close()
         self.proven, self.paused = False, None
 
-    def _run(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> Outcome:
+    def _run(self, seconds: float, work: Callable[..., Any], *arguments: Any, pages: int = 0) -> Outcome:
         """The first outcome that is not an outage of the store."""
         wait = 0.1
         while True:
-            self._sandbox.start(seconds, work, *arguments)
+            self._sandbox.start(seconds, work, *arguments, pages=pages)
             while (outcome := self._sandbox.poll()) is None:
                 if self.abandon.is_set():
                     self.close()
