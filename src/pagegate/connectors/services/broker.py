@@ -122,7 +122,12 @@ def jars() -> Path:
                 f"-DoutputDirectory={fetched}",
                 "-DincludeScope=runtime",
             ]
-            _run("Fetching Kafka with Maven", command, {"JAVA_HOME": str(java().resolve().parents[1])})
+            # Java takes the home folder from the account, which in a container may have none, and ignores HOME.
+            defaults = {
+                "JAVA_HOME": str(java().resolve().parents[1]),
+                "JDK_JAVA_OPTIONS": f'"-Duser.home={Path.home()}"',
+            }
+            _run("Fetching Kafka with Maven", command, defaults)
             if not cached.exists():
                 fetched.rename(cached)
     return cached
