@@ -149,3 +149,10 @@ def test_paddleocr_loads_the_same_folder(scan):
         subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     _, document = parse(scan, prelude=f"sys.path.append({str(aside)!r})", PAGEGATE_OCR_ENGINE="paddleocr")
     assert {span["engine"] for element in document["elements"] for span in element["text_spans"]} == {"paddleocr"}
+
+
+def test_tesseract_does_not_turn_a_unit_into_a_word(pipeline):
+    plate = Sheet((300, 70)).text(14, 28, "Booster pump BP-2040", 14, "hebo").text(14, 52, "Supply 400 V, 1450 rpm", 12)
+    sheet = Sheet().paragraph(72, 130, PROSE).picture(72, 190, 372, 260, plate.png())
+    document = pipeline.parse(sheet, engine="tesseract")
+    assert (document.status, document.elements[-1].text) == ("accepted", "Supply 400 V, 1450 rpm")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
@@ -18,6 +19,9 @@ CREDIBLE = 0.8
 
 DISTINCT_SHARE = 0.4
 """If this share of a page's zeros have a dot, or of its ones a flag, one without is suspect."""
+
+DESCENDER = 0.18
+"""Of a digit's height."""
 
 _IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d\d?\b)")
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
@@ -46,6 +50,10 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     votes: dict[Piece, Votes] = {piece: [(piece.text, piece.merit)] for piece in watched}
     _vote(watched, "wide", votes)
     _vote({piece: line for piece, line in watched.items() if not _settled(votes[piece])}, "thorough", votes)
+    for line in dict.fromkeys(watched.values()):
+        for number, unit in pairwise(line.pieces):
+            if unit in votes and _may_be_unit(number, unit):
+                votes[unit] = _fitting_the_ink(votes[unit], line, number, unit)
     statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in watched.items()}
     tokens = [token for line in dict.fromkeys(watched.values()) for token in _tokens(line, compiled, statuses)]
     known = {piece for token in tokens for piece in token.pieces}
@@ -120,7 +128,23 @@ def _variants(line: Line) -> Iterator[list[str]]:
 
 def _watched(line: Line, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]:
     indexes = {index for texts in _variants(line) for _, _, touched in _matches(texts, patterns) for index in touched}
+    indexes |= {index for index, pair in enumerate(pairwise(line.pieces), 1) if _may_be_unit(*pair)}
     return [line.pieces[index] for index in sorted(indexes)]
+
+
+def _may_be_unit(before: Piece, piece: Piece) -> bool:
+    """Tesseract leans towards words, and so reads the unit after a number as one: "rom" for "rpm"."""
+    after_number = before.text[-1:].isdigit() and bool(re.fullmatch("[A-Za-z]{2,5}", _bare(piece.text)))
+    return after_number and piece.reader.name == "tesseract" and piece.confidence < CERTAIN
+
+
+def _fitting_the_ink(votes: Votes, line: Line, number: Piece, unit: Piece) -> Votes:
+    """Where the readings of a unit differ on whether a letter hangs below the number's baseline, the ink decides."""
+    digits, letters = (line.strip.extent(piece.x0, piece.x1) for piece in (number, unit))
+    hangs = letters.y1 - digits.y1 > DESCENDER * digits.height
+    fitting = [vote for vote in votes if bool(re.search("[gjpqy]", vote[0])) == hangs]
+    plain = number.text.isdigit() and all(text.isalpha() for text, _ in votes)  # a comma or a bracket hangs too
+    return 2 * fitting if plain and 0 < len(fitting) < len(votes) else votes
 
 
 def _vote(watched: dict[Piece, Line], effort: Effort, votes: dict[Piece, Votes]) -> None:
