@@ -140,3 +140,8 @@ def test_source_code_full_of_signs_is_not_gibberish(pipeline):
 def test_a_capital_that_is_mapped_to_its_small_letter_is_read_as_printed(pipeline):
     page = pipeline.page(remapped(lambda c: c.lower() if c in "TG" else c), "extract")
     assert " ".join(word.text for word in page.words) == f"{PROSE[:80]} {CODES}"
+
+
+def test_a_page_that_holds_only_a_drawing_does_not_stop_its_document(pipeline):
+    document = pipeline.parse(prose().next_page().box(100, 100, 300, 300, stroke=(0, 0, 0)).rule(72, 500, 500, 500))
+    assert (document.status, [page.page_type for page in document.pages]) == ("accepted", ["born_digital"] * 2)

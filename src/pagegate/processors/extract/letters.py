@@ -32,6 +32,8 @@ WINGDINGS_FONT = {
     0xF06C: "●", 0xF06E: "■", 0xF06F: "☐", 0xF071: "☐", 0xF076: "❖", 0xF0A7: "▪", 0xF0A8: "☐", 0xF0D8: "➢",
     0xF0E0: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FD: "☒", 0xF0FE: "☑",
 }  # fmt: skip
+DINGBATS_FONT = str.maketrans("345678Hlnoqu", "✓✓✗✗✗✗★●■☐☐◆")
+"""A form's tick is the code of "3" or "4" in Zapf Dingbats, and is often reported as that digit."""
 
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
@@ -66,6 +68,10 @@ def lowered(text: str) -> str:
 
 def plain(text: str, font: str) -> str:
     """One word, with ligatures spelt out, accents composed and symbol fonts mapped."""
+    if len(text) == 1 and "ingbats" in font:
+        return text.translate(DINGBATS_FONT)
+    if len(text) == 1 and "ingdings" in font:  # Some producers leave out the U+F000.
+        return WINGDINGS_FONT.get(ord(text) | 0xF000, text) if text < "\u0100" or text >= "\uf000" else text
     if text.isascii():
         return text
     text = text.translate(WINGDINGS_FONT if "wingding" in font.lower() else SYMBOL_FONT if "Symbol" in font else {})

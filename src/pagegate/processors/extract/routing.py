@@ -38,7 +38,8 @@ def route(
     elif health.unhealthy > CORRUPTED_SHARE * characters:
         page.page_type, page.ocr_requests = PageType.CORRUPTED_TEXT, [OcrRequest(frame, "unhealthy_text")]
     elif not characters:
-        page.page_type = PageType.SCANNED
+        # A drawing with nothing like lettering in it may have no text. OCR still looks, for letters made of strokes.
+        page.page_type = PageType.SCANNED if marked or outlines else PageType.BORN_DIGITAL
         page.ocr_requests = [OcrRequest(frame, "scan" if marked else "outlines")]
     else:
         page.page_type = PageType.FORM_TABLE if ink.source.pdf.first_widget else PageType.BORN_DIGITAL
