@@ -6,6 +6,7 @@ from pdfs import PROSE, Sheet
 
 from pagegate.connectors import models
 from pagegate.processors.ocr import upright
+from pagegate.processors.ocr.reading import Readers
 
 KOREAN = ["압력이 80 mTorr 이상이면 E417 경보가 울립니다.", "부품 GS-4471을 교체하고 main valve를 여십시오."]
 RUSSIAN = ["Сигнал E417 звучит при давлении выше 80 mTorr.", "Замените насос GS-4471 и подайте 12 кПа или 488 mm."]
@@ -90,3 +91,16 @@ def test_a_page_that_reads_poorly_is_not_turned_for_scraps_that_read_well(pipeli
     monkeypatch.setattr(upright, "_legibility", legibility)
     page = pipeline.page(scan(*KOREAN * 3), until="ocr")
     assert page.to_display.a == pytest.approx(1, abs=0.01)
+
+
+def test_a_worn_english_word_is_not_taken_for_its_cyrillic_twin(pipeline, monkeypatch):
+    reader = pipeline.context.ocr.recognizer("en", None)
+    read = reader.read
+
+    def worn(lines, effort):
+        return [[g._replace(confidence=0.6) if g.text == "P" else g for g in line] for line in read(lines, effort)]
+
+    monkeypatch.setattr(reader, "read", worn)
+    monkeypatch.setattr(Readers, "foreign", lambda *_: pytest.fail("another script was tried"))
+    lines = ["He is elected like the Pope by the nation.", PROSE[:59].strip()]
+    assert text_of(pipeline.page(scan(*lines), until="ocr")) == " ".join(lines)

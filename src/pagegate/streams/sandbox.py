@@ -4,6 +4,7 @@ MuPDF and the models are native code, which a bad file can crash or hang. Only a
 """
 
 import contextlib
+import ctypes
 import gc
 import itertools
 import math
@@ -34,6 +35,7 @@ LONG_DOCUMENT = 500
 """Pages."""
 ORPHAN_GRACE = 10
 """Seconds past its limit after which a child ends itself, in case its parent is gone."""
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass
@@ -149,6 +151,13 @@ def _main(descriptor: int) -> None:
     _serve(connection, connection.recv())
 
 
+def _keep_freed_memory() -> None:
+    """glibc would hand each freed raster back to the kernel, and the next one would fault its pages in again."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 128 << 20)
+
+
 def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
     # A Ctrl-C or a SIGTERM to the whole group is the parent's to handle; it ends its children itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -157,6 +166,7 @@ def _serve(connection: Connection, make_context: Callable[[], object]) -> None:
     # Pages make many objects and few cycles. At the default threshold, collection takes a third of a long document.
     gc.freeze()
     gc.set_threshold(200_000, 20, 100)
+    _keep_freed_memory()
     context: object = None
     with contextlib.suppress(EOFError, ConnectionError):
         for done in itertools.count(1):

@@ -43,7 +43,7 @@ class InstalledEngines:
         if (preferred or self._settings.ocr_engine) == "tesseract":
             return _tesseract(LATIN)
         if not self._detector and (model := self._folder.find(models.DETECTOR)):
-            from pagegate.connectors.ocr.ppocr import PpocrDetector
+            from pagegate.connectors.ocr.detector import PpocrDetector
 
             self._detector = PpocrDetector(model, self._runtime)
         return self._detector or _tesseract(LATIN)
@@ -67,7 +67,7 @@ class InstalledEngines:
             from pagegate.connectors.ocr.paddle import PaddleRecognizer
 
             return PaddleRecognizer(model)
-        from pagegate.connectors.ocr.ppocr import PpocrRecognizer
+        from pagegate.connectors.ocr.recognizer import PpocrRecognizer
 
         return PpocrRecognizer(model, self._runtime)
 

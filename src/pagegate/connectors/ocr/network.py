@@ -1,7 +1,7 @@
 """What PP-OCR's code asks of an inference runtime."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,27 @@ from pagegate.processors.ocr.engine import Gray
 Floats = NDArray[np.float32]
 Shape = tuple[int, int]
 Network = Callable[[Floats], Floats]
-"""From a batch of one image, channels first, to the model's output for it."""
+"""From a batch of one image, channels first, to the model's output for it, which holds until the next call.
+
+An image with one channel is grey.
+"""
+
+FRAME = 8
+"""Pixels of a line for each step of a recognizer's output."""
+REMEMBERED = 32
+"""Inputs whose outputs are kept, so that a logo that is on every page is read once."""
 
 
 class Runtime(Protocol):
     def load(self, model: PaddleModel, shape: Shape) -> Network:
         """The model as published, for images of one height and width."""
 
-    def load_lean(self, model: PaddleModel, shape: Shape, classes: Sequence[int]) -> Network | None:
-        """A recognizer remade for speed, for lower lines and only some classes. None if this runtime cannot."""
+
+@runtime_checkable
+class LeanRuntime(Runtime, Protocol):
+    def load_lean(self, model: PaddleModel, classes: Sequence[int], shape: Shape) -> Network:
+        """A recognizer remade for speed, for lower lines and only some classes."""
 
 
 def line_input(image: Gray) -> Floats:
-    return np.repeat(image[None, None].astype(np.float32) / np.float32(127.5) - np.float32(1), 3, axis=1)
+    return image[None, None].astype(np.float32) / np.float32(127.5) - np.float32(1)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.connectors.models import PaddleModel
-from pagegate.connectors.ocr.ppocr import FRAME
+from pagegate.connectors.ocr.network import FRAME
 from pagegate.processors.ocr.engine import Effort, Glyph, Gray
 from pagegate.schemas.base import PagegateError
 

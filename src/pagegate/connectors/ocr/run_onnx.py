@@ -1,7 +1,6 @@
 """PP-OCR's models on ONNX Runtime: on a GPU, or on a CPU that OpenVINO does not serve."""
 
-from collections.abc import Sequence
-
+import numpy as np
 import onnxruntime
 
 from pagegate.connectors.models import PaddleModel
@@ -25,7 +24,4 @@ class OnnxRuntime:
         if self._provider not in session.get_providers():
             raise PagegateError("ONNX Runtime could not start CUDA. Check the driver, CUDA and cuDNN.")
         name = session.get_inputs()[0].name
-        return lambda batch: session.run(None, {name: batch})[0][0]
-
-    def load_lean(self, model: PaddleModel, shape: Shape, classes: Sequence[int]) -> Network | None:
-        return None
+        return lambda batch: session.run(None, {name: np.broadcast_to(batch, (1, 3, *shape)).copy()})[0][0]

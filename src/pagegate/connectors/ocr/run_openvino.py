@@ -1,6 +1,5 @@
 """PP-OCR's models on OpenVINO, on one thread, each compiled once for one input shape."""
 
-import io
 import platform
 import random
 import string
@@ -21,19 +20,24 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
-RECIPE = 1
+RECIPE = 5
 """Part of the compile cache's key: raise it with any change to how a graph is remade."""
 WEIGHT_STEPS = 63
 """Seven bits. With eight, CPUs without VNNI overflow their 16-bit sums and read differently."""
+SAMPLE_PIXELS = 6144
+"""The length of all sample lines together."""
 RANGE_MARGIN = 1.1
 """Real lines excite a little more than the sample lines do."""
-_ONE_THREAD = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+# Without "snippets", OpenVINO's own fused kernels, these networks run as fast and load in two thirds of the time.
+_ONE_THREAD = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "SNIPPETS_MODE": "DISABLE"}
 _EXACT = {**_ONE_THREAD, "INFERENCE_PRECISION_HINT": "f32"}
 
 
 class OpenVino:
     def __init__(self) -> None:
         self._core = ov.Core()
+        self._blobs: list[Any] = []
+        """The compiled networks read their weights from these for as long as they live."""
 
     def load(self, model: PaddleModel, shape: Shape) -> Network:
         def graph() -> Any:
@@ -43,10 +47,14 @@ class OpenVino:
 
         return self._compiled(f"{model.sha256} {shape}", graph, _ONE_THREAD)
 
-    def load_lean(self, model: PaddleModel, shape: Shape, classes: Sequence[int]) -> Network | None:
+    def load_lean(self, model: PaddleModel, classes: Sequence[int], shape: Shape) -> Network:
         def graph() -> Any:
+            from openvino._offline_transformations import apply_moc_transformations
+
             lean = _with_classes(self._read(model), classes)
             _set_shape(lean, shape)
+            apply_moc_transformations(lean, False)  # folds constants, so that each convolution has plain weights
+            _take_grey(lean, shape)
             _quantize(lean, self._core, list(_sample_lines(shape)))
             return lean
 
@@ -64,8 +72,16 @@ class OpenVino:
 
         cpu = [self._core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
         blob = cached(f"{key} {RECIPE} {ov.__version__} {platform.machine()} {cpu}", compile_graph)
-        request = self._core.import_model(io.BytesIO(blob), "CPU", config).create_infer_request()
-        return lambda batch: request.infer([batch], share_inputs=True)[0][0]
+        self._blobs.append(shared := ov.Tensor(np.frombuffer(blob, np.uint8), shared_memory=True))
+        request = self._core.import_model(shared, "CPU", config).create_infer_request()
+        pixels = request.get_input_tensor().data
+
+        def run(batch: Floats) -> Floats:
+            pixels[:] = batch
+            outputs: Floats = request.infer(share_outputs=True)[0]
+            return outputs.reshape(outputs.shape[1:])
+
+        return run
 
 
 def _nodes(graph: Any, kind: str) -> list[Any]:
@@ -93,11 +109,16 @@ def _set_shape(graph: Any, shape: Shape) -> None:
     graph.reshape([1, 3, *shape])
 
 
+def _take_grey(graph: Any, shape: Shape) -> None:
+    """Three equal channels are one, with the sum of their weights."""
+    first = _nodes(graph, "Convolution")[0]
+    first.input(1).replace_source_output(ops.constant(_constant(first, 1).sum(axis=1, keepdims=True)).output(0))
+    graph.get_parameters()[0].set_partial_shape(ov.PartialShape([1, 1, *shape]))
+    graph.validate_nodes_and_infer_types()
+
+
 def _quantize(graph: Any, core: Any, samples: list[Floats]) -> None:
     """Makes the backbone's convolutions 8-bit, except the first, which sees the pixels."""
-    from openvino._offline_transformations import apply_moc_transformations
-
-    apply_moc_transformations(graph, False)  # folds constants, so that each convolution has plain weights
     layers = [node for node in _nodes(graph, "Convolution") if node.get_input_shape(0)[2] > 1][1:]
     extremes = [
         extreme(layer.input_value(0), [0, 2, 3], True)
@@ -128,14 +149,14 @@ def _quantize_layer(layer: Any, low: Floats, high: Floats) -> None:
     layer.input(1).replace_source_output(ops.multiply(rounded, unit.astype(np.float32)).output(0))
 
 
-def _sample_lines(shape: Shape, count: int = 6) -> Iterator[Floats]:
+def _sample_lines(shape: Shape) -> Iterator[Floats]:
     """Seeded nonsense in MuPDF's built-in fonts, from which each layer's range is taken."""
     import pymupdf
 
     height, width = shape
     chance = random.Random(0)
     alphabets = [string.ascii_lowercase] * 3 + [string.ascii_uppercase, string.digits + ".,-%()/:"]
-    for _ in range(count):
+    for _ in range(SAMPLE_PIXELS // width):
         page, x = pymupdf.open().new_page(width=width, height=height), 0.0
         while x < width:
             text = " ".join("".join(chance.choices(chance.choice(alphabets), k=chance.randint(1, 9))) for _ in range(3))

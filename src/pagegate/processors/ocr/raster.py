@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.pixels import marks_of
 from pagegate.schemas.geometry import Box, Transform
 
 cv2.setNumThreads(0)  # the runtimes use a process for each core
@@ -172,8 +173,9 @@ def _letters(raster: Raster) -> NDArray[np.float32]:
     if min(raster.gray.shape) < 8:
         return np.zeros((0, 4), np.float32)
     half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
-    stats = cv2.connectedComponentsWithStats((flatten(half, raster.em / 2) < INK - 20).view(np.uint8))[2][1:]
-    x, y, width, height, area = (2 * stats.T).astype(np.float32)
+    _, corners, areas = marks_of(flatten(half, raster.em / 2) < INK - 20)
+    (x, y, right, bottom), area = 2 * corners[1:].T.astype(np.float32), 2 * areas[1:]
+    width, height = right - x, bottom - y
     letter = (
         (np.minimum(width, height) >= 6) & (np.minimum(width, height) < 4 * raster.em) & (area > 0.06 * width * height)
     )

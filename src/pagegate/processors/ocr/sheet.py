@@ -133,10 +133,11 @@ def _repeats(new: Strip, old: Strip) -> bool:
 def detect(raster: Raster, wanted: Gray, detector: Detector, zoom: float = 1) -> list[Strip]:
     """The lines that a detector finds where the mask is set. The rest is blanked, so that it costs nothing."""
     margin = round(raster.em)
-    around = cv2.dilate(wanted, np.ones((margin, 4 * margin), np.uint8))
-    x, y, width, height = cv2.boundingRect(around)
-    window = np.s_[y : y + height, x : x + width]
-    image = np.where(around[window], raster.gray[window], np.uint8(255))
+    x, y, width, height = cv2.boundingRect(wanted)
+    window = window_of(Box(x, y, x + width, y + height).padded(2 * margin, margin // 2))
+    image, y, x = raster.gray[window], window[0].start, window[1].start
+    if not wanted[window].all():
+        image = np.where(cv2.dilate(wanted[window], np.ones((margin, 4 * margin), np.uint8)), image, np.uint8(255))
     boxes = [
         Box(b.x0 + x, b.y0 + y, b.x1 + x, b.y1 + y) for b in detector.detect(image, DPI * raster.em / GOOD_EM / zoom)
     ]

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.pieces import Line, Piece
+from pagegate.processors.ocr.pixels import above
 from pagegate.schemas.geometry import Box
 
 CAPITAL, SYLLABLE = 0.7, 0.92
@@ -112,13 +113,14 @@ def _strokes(line: Line) -> tuple[list[float], list[bool]]:
     Taken from the greys, these resolve a fraction of a pixel.
     """
     image = cv2.copyMakeBorder(line.strip.image, 1, 1, 0, 1, cv2.BORDER_CONSTANT, value=(255,))
-    dark = np.maximum(255 - GRAIN - image.astype(np.float32), 0)
-    across, down = np.diff(dark, axis=1), np.diff(dark, axis=0)
-    outline = np.hypot(across[1:], down[:, :-1])
+    dark = above(255 - np.asarray(image, np.uint8), GRAIN).astype(np.float32)
+    across, down = dark[:, 1:] - dark[:, :-1], dark[1:] - dark[:-1]
+    outline = cv2.magnitude(across[1:], down[:, :-1])
     across, down = across[1:] + across[:-1], down[:, 1:] + down[:, :-1]
-    stems = np.abs(across) > 1.5 * np.abs(down)
-    columns = [each.sum(axis=0) for each in (dark[:, :-1], outline, across * down * stems, across * across * stems)]
-    totals = np.pad(np.cumsum(columns, axis=1, dtype=np.float64), ((0, 0), (1, 0)))
+    stems = across * (np.abs(across) > 1.5 * np.abs(down))
+    totals = np.zeros((4, dark.shape[1]))
+    totals[:, 1:] = [each.sum(axis=0) for each in (dark[:, :-1], outline, stems * down, stems * across)]
+    totals = totals.cumsum(axis=1)
     ends = np.clip([(piece.x0 - 1, piece.x1) for piece in line.pieces], 0, totals.shape[1] - 1)
     area, edge, lean, upright = totals[:, ends[:, 1]] - totals[:, ends[:, 0]]
     italic = _in_runs(line.pieces, (lean / np.maximum(upright, 1) / ITALIC).tolist(), 2.0)

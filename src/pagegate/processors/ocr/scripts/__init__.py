@@ -26,8 +26,15 @@ PROBED_LINES = 4
 
 
 def _unexplained(piece: Piece, line: Line) -> float:
-    garbled = mangled(piece) or (not piece.reader.locates_glyphs and piece.confidence < GARBLED)
+    twin = mangled(piece) and not _in_english(piece, line)
+    garbled = twin or (not piece.reader.locates_glyphs and piece.confidence < GARBLED)
     return (piece.x1 - piece.x0) / line.strip.unit if garbled else piece.unread
+
+
+def _in_english(piece: Piece, line: Line) -> bool:
+    """Worn, "Pope" could be "Горе", but not among words that could be nothing but Latin."""
+    plain = [each for each in line.pieces if re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", each.text)]
+    return piece in plain and 2 * sum(each.sure and not has_twin(each.text) for each in plain) >= len(line.pieces)
 
 
 def suspect(line: Line) -> float:
@@ -38,9 +45,18 @@ def suspect(line: Line) -> float:
     return amount if amount >= SUSPECT else 0.0
 
 
+def _read_by_rivals(line: Line, lines: list[Line]) -> bool:
+    """A cut that takes in a chart's bars or a table's rows makes no sense, but other cuts of its words do."""
+    box = line.strip.box
+    inside = (other for other in lines if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE)
+    rivals = [other.strip.box for other in inside if not suspect(other)]
+    read = [x1 - x0 for x0, x1 in line.strip.runs if any(b.x0 <= box.x0 + (x0 + x1) / 2 <= b.x1 for b in rivals)]
+    return line.strip.pictured and not line.strip.angle and 2 * sum(read) > sum(x1 - x0 for x0, x1 in line.strip.runs)
+
+
 def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
     """Rereads in place the lines that are in another script. Returns the languages that had no engine at hand."""
-    amounts = {line: amount for line in lines if (amount := suspect(line))}
+    amounts = {line: amount for line in lines if (amount := suspect(line)) and not _read_by_rivals(line, lines)}
     named = bool(readers.asked.languages)
     if not named and weighed(amounts) < SUSPECT:
         return []

@@ -59,8 +59,13 @@ class _Search:
             # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
             if with_row_labels(box, self.text) == box:
                 self._try(with_outer_rows(box, self.text, self.ruling, closed=True), ruled=True)
-        self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_GUTTERS)
+        level = [phrase for phrase in self.text.phrases if not phrase.words[0].angle]
+        for pictured in (False, True):  # A picture's labels line up with the text beside it only by chance.
+            self._try_aligned([phrase for phrase in level if self._is_pictured(phrase) is pictured], MOST_GUTTERS)
         return self.found
+
+    def _is_pictured(self, phrase: Phrase) -> bool:
+        return phrase.words[0].source == "ocr" and any(box.holds_centre(phrase.box) for box in self.page.pictures)
 
     def _try_lattices(self) -> None:
         frames = lattices(self.ruling)
