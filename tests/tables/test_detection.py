@@ -181,3 +181,14 @@ def test_any_jumble_of_text_and_rules_keeps_every_word_and_gives_whole_grids(pip
     text = " ".join(element.text for element in document.elements)
     assert sorted(text.split()) == sorted(words)
     assert all(None not in row for table in tables_of(document) for row in rows_of(table))
+
+
+def test_the_labels_of_a_picture_make_no_table_with_the_text_beside_it(pipeline):
+    chart = Sheet((260, 200)).box(10, 10, 90, 190, fill=(0.2, 0.4, 0.8))
+    sheet, side = Sheet(), ["Shares of", "each plant", "in the year", "before the", "new line", "was built"]
+    for row, words in enumerate(side):
+        chart.text(110, 40 + 16 * row, f"{12 + 7 * row}%", 10).text(190, 40 + 16 * row, f"{31 + 3 * row}", 10)
+        sheet.text(340, 140 + 16 * row, words, 10)
+    sheet.picture(60, 100, 320, 300, chart.png()).paragraph(60, 340, PROSE)
+    document = pipeline.parse(sheet)
+    assert " ".join(side) in [element.text for element in document.elements]
