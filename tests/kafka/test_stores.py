@@ -5,7 +5,7 @@ import pytest
 from pagegate.connectors.services.local import LocalServices
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.connectors.store.s3 import S3Store
-from pagegate.processors.contract import BlobMissingError, StoreUnavailableError
+from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, StoreUnavailableError
 from pagegate.schemas.base import BlobRef
 
 
@@ -17,15 +17,22 @@ def store(request, tmp_path):
 @pytest.mark.parametrize("data", [b"", b"\0\xff" * 1000], ids=len)
 def test_what_was_put_comes_back(store, data):
     ref = store.put("contract/안내 a+b%20.bin", data)
-    assert (store.get(ref), store.size(ref), ref.size) == (data, len(data), len(data))
+    assert (store.get(ref, len(data)), ref.size) == (data, len(data))
+
+
+def test_an_object_over_the_limit_is_not_read_and_the_store_still_answers(store):
+    ref = store.put("contract/large", bytes(1 << 20))
+    with pytest.raises(BlobTooLargeError, match=str(1 << 20)):
+        store.get(ref, 1000)
+    assert len(store.get(ref)) == 1 << 20
 
 
 def test_an_absent_or_altered_object_is_missing(store):
     ref = store.put("contract/altered", b"one")
     store.put(ref.key, b"two")
-    for call, asked in ((store.get, ref), (store.get, BlobRef(key="absent")), (store.size, BlobRef(key="absent"))):
+    for asked in (ref, BlobRef(key="absent")):
         with pytest.raises(BlobMissingError):
-            call(asked)
+            store.get(asked)
 
 
 @pytest.mark.parametrize("fault", ["s3_endpoint", "s3_access_key", "s3_bucket"])
@@ -33,6 +40,5 @@ def test_a_store_that_is_down_or_refuses_us_is_an_outage_and_not_a_missing_objec
     ref = stack.client.store.put("contract/there", b"data")
     wrong = f"http://127.0.0.1:{LocalServices(tmp_path).port('unused')}" if fault == "s3_endpoint" else "unknown"
     store = S3Store(stack.settings.model_copy(update={fault: wrong}))
-    for call in (store.get, store.size):
-        with pytest.raises(StoreUnavailableError):
-            call(ref)
+    with pytest.raises(StoreUnavailableError):
+        store.get(ref)

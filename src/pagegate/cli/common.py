@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from pagegate.connectors.files import Written
+    from pagegate.connectors.files import Inputs, Written
     from pagegate.schemas.options import Metadata, Reading
 
 QUARANTINE_EXIT = 3
@@ -37,6 +37,15 @@ ProducerOption = Annotated[str, typer.Option("--source", help="The source's name
 OwnerOption = Annotated[str | None, typer.Option(help="Who owns the documents.")]
 AccessOption = Annotated[str | None, typer.Option(help="The groups that may read them, such as staff,service.")]
 ClassOption = Annotated[str | None, typer.Option("--class", help="Their document class in the policy.")]
+
+
+def inputs(paths: list[Path], out: Path | None = None) -> "Inputs":
+    from pagegate.connectors.files import find_inputs
+    from pagegate.schemas.base import PagegateError
+
+    if not (found := find_inputs(paths, out)).files:
+        raise PagegateError(f"No PDF or picture was found ({count(found.skipped, 'other file')} skipped).")
+    return found
 
 
 def split(listed: str | None) -> list[str]:

@@ -22,16 +22,13 @@ def parse(
     document_class: common.ClassOption = None,
 ) -> None:
     """Run the whole pipeline here, with no services. Exits 0 if all are accepted, 3 if any is quarantined."""
-    from pagegate.connectors.files import ResultFolder, announce, find_inputs
+    from pagegate.connectors.files import ResultFolder, announce
     from pagegate.connectors.store.folder import local_file
-    from pagegate.schemas.base import PagegateError
     from pagegate.schemas.policy import load_policy
     from pagegate.settings import Settings
     from pagegate.streams.local import LocalRuntime, cores
 
-    inputs = find_inputs(paths, out)
-    if not inputs.files:
-        raise PagegateError(f"No PDF or picture was found ({common.count(inputs.skipped, 'other file')} skipped).")
+    inputs = common.inputs(paths, out)
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
     folder, tally = ResultFolder(out, furniture), common.Tally(len(inputs.files), inputs.skipped)
     runtime = LocalRuntime(

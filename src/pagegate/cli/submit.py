@@ -27,16 +27,13 @@ def submit(
     timeout: TimeoutOption = None,
 ) -> None:
     """Upload files and announce them on the stream."""
-    from pagegate.connectors.files import ResultFolder, find_inputs
-    from pagegate.schemas.base import PagegateError
+    from pagegate.connectors.files import ResultFolder
     from pagegate.settings import Settings
     from pagegate.streams.kafka.client import Client, Reader, request_id
 
     if wait != (out is not None):
         raise typer.BadParameter("--wait and --out go together.")
-    inputs = find_inputs(paths, out)
-    if not inputs.files:
-        raise PagegateError(f"No PDF or picture was found ({common.count(inputs.skipped, 'other file')} skipped).")
+    inputs = common.inputs(paths, out)
     if document_id is not None and len(inputs.files) > 1:
         raise typer.BadParameter("--id names one document, so it takes one file.")
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
@@ -54,11 +51,14 @@ def submit(
     out.mkdir(parents=True, exist_ok=True)
     with Reader(settings) as reader:
         with client:
-            writers = {arrival.arrival_id: folder.reserve(arrival) for arrival in uploads}
+            writers = {
+                arrival.arrival_id: (folder.reserve(arrival), path)
+                for arrival, path in zip(uploads, inputs.files, strict=True)
+            }
         unpublished = False
         for verdict in reader.verdicts(writers, timeout, lambda: tally.on_pages(0, 0)):
-            write = writers[request_id(verdict) or ""]
-            if document := client.download(verdict, folder.store):
+            write, path = writers[request_id(verdict) or ""]
+            if document := client.download(verdict, folder.store, path):
                 tally.add(write(document))
             if note := _note(verdict):
                 typer.echo(common.printable(f"{write.stem}: {note}"), err=True)

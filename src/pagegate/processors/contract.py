@@ -9,6 +9,7 @@ A stage is deterministic and reaches the outside only through its context. It re
 `Reason`, and lets any other exception rise: the runtime retries once, then quarantines.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
@@ -32,14 +33,17 @@ class BlobMissingError(PagegateError):
     """The object is not there, or is not the one that the reference describes."""
 
 
+class BlobTooLargeError(Exception):
+    """Its argument is the object's size in bytes."""
+
+
 class StoreUnavailableError(PagegateError):
     """The store does not answer. That is no document's fault, so the runtime waits and quarantines nothing."""
 
 
 class Store(Protocol):
-    def size(self, ref: BlobRef) -> int: ...
-
-    def get(self, ref: BlobRef) -> bytes: ...
+    def get(self, ref: BlobRef, limit: float = math.inf) -> bytes:
+        """An object of more than `limit` bytes is not read."""
 
     def put(self, key: str, data: bytes) -> BlobRef: ...
 

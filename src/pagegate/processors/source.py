@@ -71,6 +71,9 @@ class SourcePage:
         """Of each font: its xref, file type, kind, name, name on the page, and encoding."""
         return list(self.pdf.get_fonts())
 
+    def catalog_has(self, path: str) -> bool:
+        return bool(self.document.xref_get_key(self.document.pdf_catalog(), path)[0] != "null")
+
     @property
     def to_pdf(self) -> Transform:
         # PyMuPDF's own transformation_matrix leaves out both the turn and the crop of a turned page.

@@ -115,6 +115,9 @@ class PageContent:
     ocr_requests: list[OcrRequest] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     """In reading order."""
+    tagged: bool = True
+    bookmarked: bool = True
+    """False once extract has seen that the file has no tags, or no bookmarks, so that no later stage fetches it."""
     render: Render | None = None
     models: dict[str, str] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)

@@ -65,6 +65,8 @@ ONE_NODE = {
     # A killed node must wait for its own registration to lapse before it may register again.
     "broker.heartbeat.interval.ms": "1000",
     "broker.session.timeout.ms": "5000",
+    # An index is mapped at its full size, and the kernel fills far more of it than is written. The default is 10 MB.
+    "log.index.size.max.bytes": str(256 << 10),
     "log.cleaner.dedupe.buffer.size": str(16 << 20),
     "num.network.threads": "2",
     "num.io.threads": "4",

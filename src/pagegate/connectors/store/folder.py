@@ -1,12 +1,13 @@
 """The store of the local runtime: a folder."""
 
+import math
 import os
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 from pagegate.connectors.store import describe, verified
-from pagegate.processors.contract import BlobMissingError
+from pagegate.processors.contract import BlobMissingError, BlobTooLargeError
 from pagegate.schemas.base import BlobRef, PagegateError
 
 LOCAL_FILE = "file:"
@@ -24,14 +25,10 @@ class FolderStore:
             raise BlobMissingError(f"{ref.key} lies outside the store")
         return self.root / ref.key
 
-    def size(self, ref: BlobRef) -> int:
+    def get(self, ref: BlobRef, limit: float = math.inf) -> bytes:
         try:
-            return self._path(ref).stat().st_size
-        except OSError as error:
-            raise BlobMissingError(f"The file cannot be read ({error.strerror})") from error
-
-    def get(self, ref: BlobRef) -> bytes:
-        try:
+            if (size := self._path(ref).stat().st_size) > limit:
+                raise BlobTooLargeError(size)
             return verified(ref, self._path(ref).read_bytes())
         except OSError as error:
             raise BlobMissingError(f"The file cannot be read ({error.strerror})") from error

@@ -1,5 +1,6 @@
 """The object store on S3, through calls that every S3 server has."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,7 +13,7 @@ from minio.error import MinioException, S3Error
 from pagegate.connectors.http import http_pool
 from pagegate.connectors.store import describe, verified
 from pagegate.connectors.store.credentials import credentials_for
-from pagegate.processors.contract import BlobMissingError, StoreUnavailableError
+from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 
@@ -46,18 +47,17 @@ class S3Store:
         self.bucket = settings.s3_bucket
         self._readable = {self.bucket, *settings.allowed_buckets}
 
-    def size(self, ref: BlobRef) -> int:
-        with self._reading(ref) as bucket:
-            return self.client.stat_object(bucket, ref.key).size or 0
+    def get(self, ref: BlobRef, limit: float = math.inf) -> bytes:
+        return verified(ref, self.get_tagged(ref, limit)[0])
 
-    def get(self, ref: BlobRef) -> bytes:
-        return verified(ref, self.get_tagged(ref)[0])
-
-    def get_tagged(self, ref: BlobRef) -> tuple[bytes, str]:
+    def get_tagged(self, ref: BlobRef, limit: float = math.inf) -> tuple[bytes, str]:
         """The object, and the tag that `swap` needs to replace it."""
         with self._reading(ref) as bucket:
             response = self.client.get_object(bucket, ref.key)
             try:
+                if (size := int(response.headers["Content-Length"])) > limit:
+                    response.close()
+                    raise BlobTooLargeError(size)
                 return response.read(decode_content=False), response.headers["ETag"]
             finally:
                 response.release_conn()

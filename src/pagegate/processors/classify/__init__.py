@@ -3,7 +3,7 @@
 import hashlib
 
 from pagegate.processors.classify.intake import RefusedError, inspect, sniff
-from pagegate.processors.contract import BlobMissingError, Context
+from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, Context
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived, Job
 from pagegate.schemas.keys import snapshot_key, version_id
@@ -15,14 +15,13 @@ MEGABYTE = 1 << 20
 def classify(arrival: DocumentArrived, context: Context) -> Job:
     limits = context.policy.limits(arrival.metadata)
     try:
-        size = context.store.size(arrival.blob)
-        if size > limits.max_megabytes * MEGABYTE:
-            message = (
-                f"The file has {size / MEGABYTE:,.1f} MB and the limit is {limits.max_megabytes:g} MB. "
-                "Split it, or raise max_megabytes in the policy."
-            )
-            return refused(arrival, Reason(code=ReasonCode.TOO_LARGE, message=message))
-        data = context.store.get(arrival.blob)
+        data = context.store.get(arrival.blob, limits.max_megabytes * MEGABYTE)
+    except BlobTooLargeError as error:
+        message = (
+            f"The file has {error.args[0] / MEGABYTE:,.1f} MB and the limit is {limits.max_megabytes:g} MB. "
+            "Split it, or raise max_megabytes in the policy."
+        )
+        return refused(arrival, Reason(code=ReasonCode.TOO_LARGE, message=message))
     except BlobMissingError as error:
         return refused(arrival, Reason(code=ReasonCode.SOURCE_MISSING, message=f"{error}. Send the file again."))
     sha256 = hashlib.sha256(data).hexdigest()

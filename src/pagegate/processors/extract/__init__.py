@@ -27,6 +27,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
     page.rotation, page.to_pdf = source.pdf.rotation, source.to_pdf
 
+    page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
     map_ligatures(source)
     lines, pictures = read_lines(source, IDENTITY)
     turn = -main_direction(lines) % 360 if reading.rotate is None else reading.rotate

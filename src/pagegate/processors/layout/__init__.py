@@ -43,7 +43,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = gather_code(regions)
     regions = gather_notices(gather_equations(regions, page.rules, body), frames, page.rules)
     mark_headings(regions, page, body)
-    if page.page_type is not PageType.SCANNED:
+    if page.tagged and page.page_type is not PageType.SCANNED:
         mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())
     roles.mark_list_items(regions)
     mark_sidebars(regions, frames)

@@ -16,9 +16,6 @@ from pagegate.schemas.geometry import Box, Transform
 
 def mark_tagged_headings(regions: list[Region], source: SourcePage, to_frame: Transform) -> None:
     """A tag is believed where it holds one short block. Authors also tag whole paragraphs to get their look."""
-    document = source.document
-    if document.xref_get_key(document.pdf_catalog(), "StructTreeRoot")[0] == "null":
-        return
     nearby = Nearby(region for region in regions if region.lines and region.type is not ElementType.FIGURE)
     blocks = text_page(source, to_frame, mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
     for level, box, first in _heading_tags(blocks):

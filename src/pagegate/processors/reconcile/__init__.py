@@ -28,7 +28,7 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
 
     drafts = drafts_of(pages, job.sha256)
     settle_furniture(drafts, len(pages))
-    settle_headings(drafts, _bookmarks(job, context) if drafts else [])
+    settle_headings(drafts, _bookmarks(job, context) if drafts and pages[0].bookmarked else [])
     drafts = join_continued(drafts)
     nest_lists(drafts)
     vocabulary = vocabulary_of(line for draft in drafts for line in draft.lines)

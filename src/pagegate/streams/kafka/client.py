@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -15,8 +16,9 @@ from pagegate.connectors import files
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import UndecodableError, codec_for
 from pagegate.connectors.kafka.records import Incoming
+from pagegate.connectors.store import verified
 from pagegate.connectors.store.s3 import S3Store
-from pagegate.processors.contract import Store
+from pagegate.processors.contract import BlobMissingError, Store
 from pagegate.schemas.base import BlobRef, Model, PagegateError
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import (
@@ -103,11 +105,15 @@ class Client:
             return None
         return Document.model_validate_json(self.store.get(verdict.canonical))
 
-    def download(self, verdict: Verdict, into: Store) -> Document | None:
-        """The same, with its source and crops copied into another store."""
+    def download(self, verdict: Verdict, into: Store, original: Path) -> Document | None:
+        """The same, with its source and crops copied into another store. `original` is the file that was sent."""
         if document := self.document(verdict):
             for blob in cited(document):
-                into.put(blob.key, self.store.get(blob))
+                data = None
+                if blob is document.source.blob:
+                    with suppress(OSError, BlobMissingError):  # It may have been moved or saved over since.
+                        data = verified(blob, original.read_bytes())
+                into.put(blob.key, data or self.store.get(blob))
         return document
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """A known good page, which tells a broken stage from a bad file. It also loads what the stage needs, ahead of time."""
 
+import math
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -17,15 +18,15 @@ from pagegate.streams.steps import run_page_stage
 from pagegate.streams.topology import STAGES
 
 
-class MemoryStore(dict[str, bytes]):
-    def size(self, ref: BlobRef) -> int:
-        return len(self[ref.key])
+class MemoryStore:
+    def __init__(self) -> None:
+        self._objects: dict[str, bytes] = {}
 
-    def get(self, ref: BlobRef) -> bytes:  # type: ignore[override]
-        return self[ref.key]
+    def get(self, ref: BlobRef, limit: float = math.inf) -> bytes:
+        return self._objects[ref.key]
 
     def put(self, key: str, data: bytes) -> BlobRef:
-        self[key] = data
+        self._objects[key] = data
         return describe(key, data)
 
 

@@ -4,6 +4,7 @@ So a new release can be tried on real documents before any worker runs it.
 """
 
 import difflib
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -56,14 +57,11 @@ class ShadowStore:
     def _s3(self) -> S3Store:
         return S3Store(self.settings)
 
-    def size(self, ref: BlobRef) -> int:
-        return self._s3.size(ref)
-
-    def get(self, ref: BlobRef) -> bytes:
+    def get(self, ref: BlobRef, limit: float = math.inf) -> bytes:
         try:
-            return self.folder.get(ref) if ref.bucket is None else self._s3.get(ref)
+            return (self.folder if ref.bucket is None else self._s3).get(ref, limit)
         except BlobMissingError:
-            return self._s3.get(ref)
+            return self._s3.get(ref, limit)
 
     def put(self, key: str, data: bytes) -> BlobRef:
         return self.folder.put(key, data)
