@@ -79,7 +79,7 @@ class _Pool:
         self.close = weakref.finalize(self, _release, os.getpid(), self._sandboxes, self.scratch)
 
     def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
-        return map(Document.model_validate_json, self._runtime.run(arrivals, self._sandboxes))
+        return map(Document.decode, self._runtime.run(arrivals, self._sandboxes))
 
 
 @contextmanager

@@ -121,7 +121,7 @@ class ResultFolder:
     def documents(self) -> Iterator[tuple[Path, Document]]:
         for status in STATUSES:
             for path in sorted((self.root / status).glob("*.json")):
-                yield path, Document.model_validate_json(path.read_bytes())
+                yield path, Document.decode(path.read_bytes())
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Canonical documents read back from disk, with the sources and crops that lie beside them."""
 
-import gc
 import hashlib
 from codecs import BOM_UTF8
 from collections.abc import Iterable
@@ -34,14 +33,7 @@ class Result:
 
     @cached_property
     def document(self) -> Document:
-        # Looking for cycles among a long document's million new objects would take three quarters of the time.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
-            document = self._read(Document)
-        finally:
-            if collecting:
-                gc.enable()
+        document = self._read(Document)
         if document.schema_version > SCHEMA_VERSION:
             raise PagegateError(f"{self.path} has format version {document.schema_version}: upgrade pagegate.")
         return document
@@ -52,7 +44,7 @@ class Result:
 
     def _read(self, model: type[Loaded]) -> Loaded:
         try:
-            return model.model_validate_json(self.path.read_bytes().removeprefix(BOM_UTF8))
+            return model.decode(self.path.read_bytes().removeprefix(BOM_UTF8))
         except ValidationError as error:
             first = error.errors()[0]
             fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")

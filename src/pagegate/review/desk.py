@@ -86,7 +86,7 @@ class Desk(ABC):
         if verdict.canonical is None:
             return None
         try:
-            return Document.model_validate_json(self.store.get(BlobRef(**verdict.canonical)))
+            return Document.decode(self.store.get(BlobRef(**verdict.canonical)))
         except BlobMissingError:
             return None
 

@@ -1,5 +1,8 @@
 """What all public models share."""
 
+import gc
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict
 
 SCHEMA_VERSION = 1
@@ -12,6 +15,17 @@ class PagegateError(Exception):
 class Model(BaseModel):
     # Validators are built on first use, so a command pays only for the models that it touches.
     model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def decode(cls, data: bytes | str) -> Self:
+        """From JSON. Looking for cycles among a long document's million new objects would take most of the time."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return cls.model_validate_json(data)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 class BlobRef(Model):

@@ -68,6 +68,11 @@ class Box(NamedTuple):
         common = self.clipped(other).area
         return common / (self.area + other.area - common) if common else 0.0
 
+    def rounded(self) -> "Box":
+        """To a hundredth. `round(x, 2)` goes by way of decimal text, and takes four times as long."""
+        x0, y0, x1, y1 = self
+        return Box(round(100 * x0) / 100, round(100 * y0) / 100, round(100 * x1) / 100, round(100 * y1) / 100)
+
     def padded(self, dx: float, dy: float | None = None) -> "Box":
         dy = dx if dy is None else dy
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)

@@ -16,6 +16,9 @@ from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Ren
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.reasons import Reason
 
+STEPS = 100_000
+"""Normalized coordinates have five decimals."""
+
 
 @dataclass(slots=True)
 class Word:
@@ -138,10 +141,11 @@ class PageContent:
         x0, y0, x1, y1 = box if self.to_display == IDENTITY else self.to_display.box(box)
         x0, x1 = min(max(x0, 0.0), width), min(max(x1, 0.0), width)
         y0, y1 = min(max(y0, 0.0), height), min(max(y1, 0.0), height)
-        left, top = round(x0 / width, 5), round(y0 / height, 5)
+        left, right = round(x0 / width * STEPS), round(x1 / width * STEPS)
+        top, bottom = round(y0 / height * STEPS), round(y1 / height * STEPS)
         return BBox(
-            normalized=[left, top, round(round(x1 / width, 5) - left, 5), round(round(y1 / height, 5) - top, 5)],
-            pdf_points=[round(value, 2) for value in self.to_pdf.box(Box(x0, y0, x1, y1))],
+            normalized=[left / STEPS, top / STEPS, (right - left) / STEPS, (bottom - top) / STEPS],
+            pdf_points=list(self.to_pdf.box(Box(x0, y0, x1, y1)).rounded()),
         )
 
     def encode(self) -> bytes:

@@ -115,7 +115,7 @@ def _facts(event: Verdict, store: Store) -> Facts | None:
         return Facts.model_validate(event.document, from_attributes=True)
     if event.canonical:
         with suppress(BlobMissingError, ValidationError):  # purged or cleaned away since
-            return Facts.model_validate_json(store.get(event.canonical))
+            return Facts.decode(store.get(event.canonical))
     return None
 
 

@@ -29,12 +29,12 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
 
     page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
     map_ligatures(source)
-    lines, pictures = read_lines(source, IDENTITY)
+    lines = read_lines(source, IDENTITY)
     turn = -main_direction(lines) % 360 if reading.rotate is None else reading.rotate
     to_frame = Transform.turn(turn, page.width, page.height)
     if turn:
         page.to_display = to_frame.inverse()
-        lines, pictures = read_lines(source, to_frame)
+        lines = read_lines(source, to_frame)
 
     disputes = find_disputes(source, to_frame)
     restore_capitals(lines, disputes)
@@ -44,7 +44,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     runs = groupby(without_overprint(visible), lambda word: word.line)
     words = [word for _, run in runs for word in in_reading_order(list(run))]
     healthy, unhealthy = split_by_health(words, lying_fonts(lines, disputes), page.trace.text_health)
-    art = read_art(source, to_frame, pictures, ink)
+    art = read_art(source, to_frame, ink)
 
     page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pagegate.processors.boxes import clusters, join_rules
 from pagegate.processors.extract.ink import VISIBLE, PageInk
+from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.page import Shape
@@ -30,7 +31,7 @@ class Art:
     """Areas whose paths look like lettering."""
 
 
-def read_art(source: SourcePage, to_frame: Transform, pictures: list[Box], ink: PageInk) -> Art:
+def read_art(source: SourcePage, to_frame: Transform, ink: PageInk) -> Art:
     art, glyphs = Art(), list[tuple[Box, int]]()
     if not ink.contrast(ink.frame):  # Listing the paths would interpret the page once more, to find none that shows.
         return art
@@ -39,7 +40,7 @@ def read_art(source: SourcePage, to_frame: Transform, pictures: list[Box], ink: 
     def place(box: Box, clip: Box) -> Box | None:
         box = box.clipped(clip)
         box = (box if transform == IDENTITY else transform.box(box)).clipped(ink.frame) if _exists(box) else box
-        return Box(*(round(value, 2) for value in box)) if _exists(box) else None
+        return box.rounded() if _exists(box) else None
 
     for path, clip in _clipped_paths(source):
         fill = _color(path.get("fill")) if path.get("fill_opacity") else None
@@ -60,7 +61,8 @@ def read_art(source: SourcePage, to_frame: Transform, pictures: list[Box], ink: 
                     art.shapes.append(Shape(box, fill, stroked))
         art.rules += [box for edge in edges if (box := place(edge, clip))]
 
-    pictures = [box for picture in pictures if _exists(box := picture.clipped(ink.frame))]
+    placed = (Box(*picture["bbox"]).clipped(ink.frame) for picture in read_pictures(source, to_frame))
+    pictures = list(filter(_exists, placed))
     tiled = [Box.around(pictures[index] for index in group) for group in _tiles(pictures)]
     art.rules += [box for box in tiled if _is_rule(box)]
     art.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]

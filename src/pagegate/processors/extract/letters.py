@@ -70,11 +70,12 @@ def plain(text: str, font: str) -> str:
     """One word, with ligatures spelt out, accents composed and symbol fonts mapped."""
     if len(text) == 1 and "ingbats" in font:
         return text.translate(DINGBATS_FONT)
-    if len(text) == 1 and "ingdings" in font:  # Some producers leave out the U+F000.
-        return WINGDINGS_FONT.get(ord(text) | 0xF000, text) if text < "\u0100" or text >= "\uf000" else text
-    if text.isascii():
+    if text.isascii() and len(text) > 1:
         return text
-    text = text.translate(WINGDINGS_FONT if "wingding" in font.lower() else SYMBOL_FONT if "Symbol" in font else {})
+    if "wingding" in font.lower():
+        bare = len(text) == 1 and text < "\u0100"  # Some producers leave out the U+F000.
+        return WINGDINGS_FONT.get(ord(text) | 0xF000, text) if bare else text.translate(WINGDINGS_FONT)
+    text = text.translate(SYMBOL_FONT if "Symbol" in font else {})
     text = PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(ZERO_WIDTH))
     # A soft hyphen is drawn only where the line breaks at it.
     text = text[:-1].replace("\xad", "") + text[-1:].replace("\xad", "-")

@@ -24,13 +24,11 @@ LEVEL_WITHIN = 3
 """Degrees. Text laid over a scan follows its skew, and is still level text."""
 
 
-def read_lines(source: SourcePage, transform: Transform) -> tuple[list[RawLine], list[Box]]:
-    """The text lines, and the boxes of the pictures, after `transform`."""
+def read_lines(source: SourcePage, transform: Transform) -> list[RawLine]:
     stated = text_page(source, transform, TEXT_FLAGS)
     drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
     blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
-    lines = [line for block in blocks for line in block.get("lines", ())]
-    return lines, [Box(*picture["bbox"]) for picture in read_pictures(source, transform)]
+    return [line for block in blocks for line in block.get("lines", ())]
 
 
 def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:

@@ -196,7 +196,7 @@ def _finish(pen: _Pen, line: int, angle: int) -> Iterator[Drawn]:
         return
     ink, size = Box(pen.x0, pen.y0, pen.x1, pen.y1), span["size"]
     if angle:
-        box = Box(round(pen.x0, 2), round(pen.y0, 2), round(pen.x1, 2), round(pen.y1, 2))
+        box = ink.rounded()
     else:
         # A Type 3 font may state any size and scale its glyphs to make up for it. A mathematics font is just tall.
         if pen.y1 - pen.y0 > 3 * size and "Math" not in span["font"]:
@@ -204,11 +204,12 @@ def _finish(pen: _Pen, line: int, angle: int) -> Iterator[Drawn]:
         base = span["origin"][1]
         if not pen.y0 - size <= base <= pen.y1 + size:  # A long span that climbs, as on a skewed page.
             base = pen.y1
-        top, bottom = base - ASCENT * size, base + DESCENT * size
-        box = Box(round(pen.x0, 2), round(top, 2), round(pen.x1, 2), round(bottom, 2))
+        box = Box(pen.x0, base - ASCENT * size, pen.x1, base + DESCENT * size).rounded()
     bold, italic, mono = _style(span["font"], span["flags"], span["char_flags"])
     alpha = span["alpha"]
-    word = Word(text, box, round(size, 2), line, span["font"], bold, italic, mono, span["color"] & 0xFFFFFF, angle)
+    word = Word(
+        text, box, round(100 * size) / 100, line, span["font"], bold, italic, mono, span["color"] & 0xFFFFFF, angle
+    )
     word.faint = alpha < 200
     yield Drawn(word, ink, alpha > 0, pen.spaced)
 

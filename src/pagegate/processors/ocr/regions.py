@@ -110,8 +110,7 @@ def _moved(box: Box, transform: Transform) -> Box:
     middle = transform.box(box)
     scale = abs(complex(transform.a, transform.b))
     width, height = (box.width, box.height) if abs(transform.a) >= abs(transform.b) else (box.height, box.width)
-    grown = Box(middle.cx, middle.cy, middle.cx, middle.cy).padded(scale * width / 2, scale * height / 2)
-    return Box(*(round(value, 2) for value in grown))
+    return Box(middle.cx, middle.cy, middle.cx, middle.cy).padded(scale * width / 2, scale * height / 2).rounded()
 
 
 def add_artwork(page: PageContent, region: Region) -> None:

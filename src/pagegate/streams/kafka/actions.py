@@ -52,7 +52,7 @@ class Acting:
             return verdicts.announce(self.site, published)
         if held is None or self.action.arrival_id not in (None, held.job.arrival.arrival_id):
             return self._skip("refused", STALE)
-        document = Document.model_validate_json(self.site.store.get(held.canonical))
+        document = Document.decode(self.site.store.get(held.canonical))
         if refusal := approve(document, self.action):
             return self._skip("refused", refusal)
         held.status, held.approved_by = "accepted", self.action.actor

@@ -103,7 +103,7 @@ class Client:
             return verdict.document
         if isinstance(verdict, DocumentWithdrawn) or verdict.canonical is None:
             return None
-        return Document.model_validate_json(self.store.get(verdict.canonical))
+        return Document.decode(self.store.get(verdict.canonical))
 
     def download(self, verdict: Verdict, into: Store, original: Path) -> Document | None:
         """The same, with its source and crops copied into another store. `original` is the file that was sent."""

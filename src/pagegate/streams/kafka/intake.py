@@ -62,7 +62,7 @@ def _rerun(site: Site, request: RerunRequested, failure: Reason | None) -> list[
         return _split(site, request.run, refused(job.arrival, failure), {})
     if request.stage == "classify" or request.earlier is None or not job.page_count:
         return _split(site, request.run, classify(job.arrival, site.context), {})
-    earlier = Document.model_validate_json(site.store.get(request.earlier))
+    earlier = Document.decode(site.store.get(request.earlier))
     return _split(site, request.run, job, checkpoints(earlier, request.stage))
 
 

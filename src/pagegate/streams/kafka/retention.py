@@ -36,7 +36,7 @@ def unused(store: S3Store, before: datetime) -> Iterator[str]:
             continue
         needed = set()
         for entry in record.entries:
-            document = Document.model_validate_json(store.get(entry.canonical))
+            document = Document.decode(store.get(entry.canonical))
             traced = (blob for page in document.pages for blob in page.trace.artifacts.values())
             needed |= {blob.key for blob in (entry.canonical, entry.job.arrival.blob, *cited(document), *traced)}
         for version in record.versions:

@@ -66,7 +66,7 @@ def _judge(site: Site, record: Record, assembled: DocumentAssembled, failure: Re
     if reason := assembled.failure or failure:
         return failed_document(job, site.context.policy, reason)
     assert assembled.document is not None
-    document = Document.model_validate_json(site.unpack(assembled.document))
+    document = Document.decode(site.unpack(assembled.document))
     document.metadata = metadata
     # A new version may differ as it likes, and a retry is meant to. The same bytes read in the same way should not.
     comparable = published and published.job.sha256 == job.sha256 and assembled.run.cause != "retry"
@@ -105,7 +105,7 @@ def _pass_rights_on(site: Site, record: Record, entry: Entry) -> list[Outgoing]:
 
 def rewrite(site: Site, entry: Entry, access: list[str], document: Document | None = None) -> Document:
     """Stores the entry's document anew, with these rights and the entry's status. The old one stays beside it."""
-    document = document or Document.model_validate_json(site.store.get(entry.canonical))
+    document = document or Document.decode(site.store.get(entry.canonical))
     document.status = entry.status
     document.metadata.access = entry.job.arrival.metadata.access = access
     entry.canonical = site.keep(entry.job, "document", document.model_dump_json().encode())
@@ -140,7 +140,7 @@ def announce(site: Site, entry: Entry, document: Document | None = None) -> Outg
         held = DocumentQuarantined.model_validate({**shared, "stage": entry.stage, "reasons": entry.reasons})
         return site.record(topology.QUARANTINED, arrival.document_id, held)
     if (entry.canonical.size or 0) <= INLINE_BYTES:
-        shared["document"] = document or Document.model_validate_json(site.store.get(entry.canonical))
+        shared["document"] = document or Document.decode(site.store.get(entry.canonical))
     accepted = DocumentAccepted.model_validate({**shared, "approved_by": entry.approved_by})
     return site.record(topology.ACCEPTED, arrival.document_id, accepted)
 

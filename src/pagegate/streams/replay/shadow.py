@@ -80,7 +80,7 @@ def shadow(
         for entry in entries:
             arrival = rerun_of(entry, "shadow", "replay").job.arrival
             if arrival.document_id not in standing:  # Of a document with two entries, the newer comes first.
-                document = Document.model_validate_json(s3.get(entry.canonical))
+                document = Document.decode(s3.get(entry.canonical))
                 for blob in cited(document):
                     baseline.store.put(blob.key, s3.get(blob))
                 standing[arrival.document_id] = baseline.reserve(arrival)(document).path
@@ -99,7 +99,7 @@ def _deliver(standing: Path, write: ResultWriter, store: ShadowStore, new: Docum
     write(new)
     for blob in cited(new):
         store.put(blob.key, store.get(blob))
-    return compare(Document.model_validate_json(standing.read_bytes()), new)
+    return compare(Document.decode(standing.read_bytes()), new)
 
 
 def compare(old: Document, new: Document) -> Change:
