@@ -1,5 +1,6 @@
 """The `pagegate` command."""
 
+import gc
 import io
 import os
 import sys
@@ -70,6 +71,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -93,3 +95,5 @@ def main() -> None:
             raise
         print(f"pagegate: {message}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or the interpreter would search them all on its way out

@@ -7,13 +7,13 @@ from statistics import mean
 
 from pagegate.processors.ocr.engine import Recognizer
 from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import read_strips
+from pagegate.processors.ocr.pieces import CERTAIN, read_strips
 from pagegate.processors.ocr.raster import Raster
 from pagegate.processors.ocr.reading import Readers
 from pagegate.processors.ocr.shapes import looks_printed
 from pagegate.processors.ocr.sheet import Sheet, survey
 
-SAMPLE_LINES, SAMPLE_LENGTH = 3, 9
+SAMPLE_LINES, SAMPLE_LENGTH = 3, 8
 """The start of this many of the longest lines is read, up to this many times their height."""
 CLEAR, LEGIBLE = 0.85, 0.7
 """A sample read as well as the first is not tried upside down. One read as well as the second ends the search."""
@@ -26,6 +26,8 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Sheet:
     scored: list[tuple[float, Sheet, bool]] = []
     for sheet in _axes(first, raster, slant, readers):
         sample = _sample(sheet)
+        if sheet is first and _is_plainly_upright(sample[:1], readers.latin):
+            return first
         # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
         credit = min(1.0, 2 * _line_length(sheet) / max(1.0, _line_length(first)))
         for reader in _recognizers(readers) if sample else [readers.latin]:
@@ -39,6 +41,12 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Sheet:
     if score < scored[0][0] + MARGIN:
         return first if abs(slant) < 45 else sheet  # nothing reads, so the page stays as it is shown
     return survey(best.raster.turned(180), readers.detector) if flipped else best
+
+
+def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
+    """Most pages are, and one line shows it. Figures and capitals prove less: many are others when turned."""
+    lines = read_strips(reader, sample)
+    return any(line.legibility >= CERTAIN and sum(map(str.islower, line.text)) >= SAMPLE_LENGTH for line in lines)
 
 
 def _axes(first: Sheet, raster: Raster, slant: float, readers: Readers) -> Iterator[Sheet]:

@@ -48,10 +48,9 @@ def suspect(line: Line) -> float:
 def _read_by_rivals(line: Line, lines: list[Line]) -> bool:
     """A cut that takes in a chart's bars or a table's rows makes no sense, but other cuts of its words do."""
     box = line.strip.box
-    inside = (other for other in lines if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE)
-    rivals = [other.strip.box for other in inside if not suspect(other)]
-    read = [x1 - x0 for x0, x1 in line.strip.runs if any(b.x0 <= box.x0 + (x0 + x1) / 2 <= b.x1 for b in rivals)]
-    return line.strip.pictured and not line.strip.angle and 2 * sum(read) > sum(x1 - x0 for x0, x1 in line.strip.runs)
+    lower = (other for other in lines if other.strip.box.height < 0.6 * box.height)
+    rivals = [other for other in lower if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE]
+    return line.strip.pictured and 3 * sum(other.strip.box.width for other in rivals if not suspect(other)) > box.width
 
 
 def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
