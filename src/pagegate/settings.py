@@ -1,5 +1,6 @@
 """What a process is told through `PAGEGATE_*` environment variables."""
 
+import getpass
 import json
 import re
 from pathlib import Path
@@ -18,6 +19,13 @@ def _from_json(value: object) -> object:
 
 def _from_commas(value: object) -> object:
     return re.findall(r"[^\s,\[\]\"']+", value) if isinstance(value, str) else value
+
+
+def login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user with no name
+        return "operator"
 
 
 class Settings(BaseSettings):

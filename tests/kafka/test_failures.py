@@ -18,9 +18,9 @@ from pagegate.schemas.events import DocumentAccepted, DocumentArrived, DocumentQ
 from pagegate.schemas.options import Metadata
 from pagegate.streams import topology
 from pagegate.streams.kafka.client import request_id
-from pagegate.streams.kafka.commit import Ownership
-from pagegate.streams.kafka.handlers import DEATHS
 from pagegate.streams.kafka.meter import Meter
+from pagegate.streams.kafka.worker.commit import Ownership
+from pagegate.streams.kafka.worker.handlers import DEATHS
 
 SABOTAGE = Path(__file__).with_name("sabotage")
 

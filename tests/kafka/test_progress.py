@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagegate.streams.kafka.progress import Progress
+from pagegate.streams.kafka.worker.progress import Progress
 
 OFFSETS = [0, 1, 3, 4, 8, 9, 10, 12]
 """With gaps, as transaction markers leave them."""

@@ -12,8 +12,9 @@ from pagegate.processors.classify import classify
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, OperatorAction, Payload, Run
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Policy
-from pagegate.streams.kafka import actions, verdicts, versions
-from pagegate.streams.kafka.site import Site
+from pagegate.streams.kafka.catalog import versions
+from pagegate.streams.kafka.stages import actions, verdicts
+from pagegate.streams.kafka.stages.site import Site
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from pagegate.schemas.keys import artifact_key
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
-from pagegate.streams.kafka.retention import cited, unused
+from pagegate.streams.kafka.catalog.retention import cited, unused
 
 EXPIRED = {"valid_until": "2001-01-01"}
 """Metadata that makes the gate hold a document that was read well."""

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pdfs import Sheet
 
-from pagegate.processors.ocr.critical import check_tokens
 from pagegate.processors.ocr.engine import Glyph
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import read_strips
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.text.critical import check_tokens
+from pagegate.processors.ocr.text.pieces import read_strips
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 

@@ -6,7 +6,7 @@ from pdfs import PROSE, Sheet
 
 from pagegate.connectors import models
 from pagegate.processors.ocr import upright
-from pagegate.processors.ocr.reading import Readers
+from pagegate.processors.ocr.text.reading import Readers
 
 KOREAN = ["압력이 80 mTorr 이상이면 E417 경보가 울립니다.", "부품 GS-4471을 교체하고 main valve를 여십시오."]
 RUSSIAN = ["Сигнал E417 звучит при давлении выше 80 mTorr.", "Замените насос GS-4471 и подайте 12 кПа или 488 mm."]

@@ -4,17 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pagegate.schemas.base import PagegateError
+from pagegate.connectors.files import regular_file
 from pagegate.schemas.options import OcrMode, Reading
 
 StrPath = str | os.PathLike[str]
 
 
 def one_file(source: StrPath) -> Path:
-    path = Path(source)
-    if not path.is_file():
-        raise PagegateError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}.")
-    return path
+    return regular_file(Path(source))
 
 
 def paths_of(sources: StrPath | Iterable[StrPath]) -> list[Path]:

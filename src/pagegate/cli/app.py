@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -32,29 +33,33 @@ from pagegate.cli import (
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(parse.parse)
-app.command()(up.up)
-app.command()(submit.submit)
-app.command()(run.run)
-app.command()(run.setup)
-app.command()(watch.watch)
-app.command()(doctor.doctor)
-app.command()(schemas.schemas)
-app.command()(status.status)
-app.command()(review.review)
-app.command()(replay.replay)
-app.command()(withdraw.withdraw)
-app.command()(withdraw.access)
-app.command()(withdraw.clean)
-app.command()(export.export)
-app.command()(cite.cite)
-app.command("eval")(evaluate.evaluate)
-app.command()(compare.compare)
-app.command()(gold.cost)
-app.add_typer(quarantine.app, name="quarantine")
-app.add_typer(ledger.app, name="ledger")
-app.add_typer(gold.app, name="gold")
-app.add_typer(models.app, name="models")
+COMMANDS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
+    "On this machine": {"parse": parse.parse, "export": export.export, "cite": cite.cite, "models": models.app},
+    "On Kafka": {
+        "up": up.up,
+        "submit": submit.submit,
+        "watch": watch.watch,
+        "withdraw": withdraw.withdraw,
+        "access": withdraw.access,
+        "replay": replay.replay,
+    },
+    "The quarantine": {"review": review.review, "quarantine": quarantine.app, "status": status.status},
+    "Evaluation": {"eval": evaluate.evaluate, "compare": compare.compare, "gold": gold.app, "cost": gold.cost},
+    "Running a cluster": {
+        "doctor": doctor.doctor,
+        "setup": run.setup,
+        "run": run.run,
+        "schemas": schemas.schemas,
+        "clean": withdraw.clean,
+        "ledger": ledger.app,
+    },
+}
+for panel, commands in COMMANDS.items():
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(command)
 
 
 def _show_version(asked: bool) -> None:

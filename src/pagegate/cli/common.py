@@ -1,7 +1,5 @@
 """Options and output that several commands share."""
 
-import sys
-import time
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from pagegate.connectors.files import Inputs, Written
+    from pagegate.connectors.files import Inputs
     from pagegate.schemas.options import Metadata, Reading
 
 QUARANTINE_EXIT = 3
@@ -99,51 +97,3 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-class Tally:
-    """Shows progress on standard error, and ends with a summary and the exit code."""
-
-    def __init__(self, documents: int, skipped: int) -> None:
-        self.documents, self.skipped = documents, skipped
-        self.accepted = self.pages_found = self.pages_read = self.pages = 0
-        self.quarantined: list[Written] = []
-        self.started = self.shown = time.monotonic()
-        self.live = sys.stderr.isatty()
-
-    def on_pages(self, found: int, finished: int) -> None:
-        self.pages_found += found
-        self.pages_read += finished
-        self._show()
-
-    def add(self, result: "Written") -> None:
-        self.pages += result.pages
-        if result.status == "accepted":
-            self.accepted += 1
-        else:
-            self.quarantined.append(result)
-        self._show()
-
-    def _show(self) -> None:
-        """A terminal gets one line that is rewritten; a log gets a line now and then."""
-        if (now := time.monotonic()) - self.shown >= (0.1 if self.live else 5):
-            self.shown = now
-            line = f"{self.accepted + len(self.quarantined):,} of {count(self.documents, 'document')}"
-            line += f", {self.pages_read:,} of {count(self.pages_found, 'page')} so far" if self.pages_found else ""
-            line += f", {len(self.quarantined):,} quarantined, {now - self.started:.0f} s"
-            typer.echo(f"\r\x1b[K{line}" if self.live else line, err=True, nl=not self.live)
-
-    def finish(self, out: Path) -> None:
-        if self.live:
-            typer.echo("\r\x1b[K", err=True, nl=False)
-        for result in sorted(self.quarantined, key=lambda result: result.path)[:LISTED]:
-            first, more = result.reasons[0], len(result.reasons) - 1
-            where = f", page {first.page}" if first.page else ""
-            rest = f" (and {count(more, 'more reason')})" if more else ""
-            typer.echo(printable(f"quarantined {result.name}{where}: {first.code}: {first.message}{rest}"))
-        skipped = f", {count(self.skipped, 'other file')} skipped" if self.skipped else ""
-        typer.echo(
-            f"{self.accepted:,} accepted, {len(self.quarantined):,} quarantined{skipped}. "
-            f"{count(self.pages, 'page')} in {time.monotonic() - self.started:.1f} s. Results are in {out}"
-        )
-        raise typer.Exit(QUARANTINE_EXIT if self.quarantined else 0)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pagegate.cli import common
+from pagegate.cli.progress import Tally
 
 
 def parse(
@@ -30,7 +31,7 @@ def parse(
 
     inputs = common.inputs(paths, out)
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
-    folder, tally = ResultFolder(out, furniture), common.Tally(len(inputs.files), inputs.skipped)
+    folder, tally = ResultFolder(out, furniture), Tally(len(inputs.files), inputs.skipped)
     runtime = LocalRuntime(
         Settings(), load_policy(policy), folder.store, folder.reserve, workers or cores(), True, tally.on_pages
     )

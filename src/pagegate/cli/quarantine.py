@@ -219,7 +219,7 @@ def _find(desk: "Desk", name: str) -> "Record":
 def _act(
     desk: "Desk", names: list[str] | None, wanted: "Filter", choice: "Choice", actor: str | None, wait: float
 ) -> None:
-    from pagegate.review.desk import login
+    from pagegate.settings import login
 
     if bool(names) == bool(wanted.reason) or (names and wanted.source):
         raise typer.BadParameter("Name documents, or else give --reason, which --source can narrow.")

@@ -1,10 +1,8 @@
 """`pagegate replay`."""
 
-import sys
 import tempfile
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pagegate.cli import common
+from pagegate.cli.progress import Progress
 from pagegate.cli.run import stage_name
 
 if TYPE_CHECKING:
@@ -122,7 +121,8 @@ def _replay(selection: "Selection", stage: str, settings: "Settings", window: in
         err=True,
     )
     running = Replay(client, plan, window)
-    running.run(_progress(len(plan.targets)), resumed=bool(resume))
+    with Progress(len(plan.targets)) as progress:
+        running.run(progress.show, resumed=bool(resume))
     counts = (f"{number:,} {OUTCOMES.get(outcome, outcome)}" for outcome, number in running.outcomes.most_common())
     typer.echo(f"Replayed {common.count(len(plan.targets), 'document')}: {'; '.join(counts) or 'none was chosen'}.")
 
@@ -135,10 +135,11 @@ def _shadow(entries: "list[Entry]", stage: str, settings: "Settings", out: Path,
 
     if (out / "candidate").exists():
         raise PagegateError(f"{out} holds an earlier shadow replay. Give a new folder, so that the two do not mix.")
-    changes, show = [], _progress(len({entry.job.arrival.document_id for entry in entries}))
-    for change in shadow(entries, stage, settings, load_policy(settings.policy), out, cores()):
-        changes.append(change)
-        show(len(changes))
+    changes = []
+    with Progress(len({entry.job.arrival.document_id for entry in entries})) as progress:
+        for change in shadow(entries, stage, settings, load_policy(settings.policy), out, cores()):
+            changes.append(change)
+            progress.show(len(changes))
     counts = Counter(change.kind for change in changes)
     summary = [f"{counts[kind]:>7,} {meaning}" for kind, meaning in KINDS.items() if counts[kind]]
     summary.insert(0, f"Of {common.count(len(changes), 'document')} read again from {stage}, with nothing published:")
@@ -159,16 +160,3 @@ def _shadow(entries: "list[Entry]", stage: str, settings: "Settings", out: Path,
         out.mkdir(parents=True, exist_ok=True)
         (out / "report.txt").write_text(report(None, None) + "\n", encoding="utf-8")
         typer.echo(f"The whole report is {out / 'report.txt'}. `pagegate compare {out}` applies the release gates.")
-
-
-def _progress(total: int) -> Callable[[int], None]:
-    live = sys.stderr.isatty()
-    started = shown = time.monotonic()
-
-    def show(done: int) -> None:
-        nonlocal shown
-        if (now := time.monotonic()) - shown >= (0.1 if live else 5) or (live and done == total):
-            shown, line = now, f"{done:,} of {common.count(total, 'document')}, {now - started:.0f} s"
-            typer.echo(f"\r\x1b[K{line}" if live else line, err=True, nl=not live or done == total)
-
-    return show

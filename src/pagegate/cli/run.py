@@ -15,7 +15,7 @@ def run(
     stop = stop_on_signal()
     from pagegate.connectors.logs import log_as_json
     from pagegate.settings import Settings
-    from pagegate.streams.kafka.serve import serve
+    from pagegate.streams.kafka.worker.serve import serve
     from pagegate.streams.topology import STAGES
 
     log_as_json(settings := Settings())

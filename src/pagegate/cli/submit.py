@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pagegate.cli import common
+from pagegate.cli.progress import Tally
 
 TimeoutOption = Annotated[float | None, typer.Option(min=0.1, help="Seconds to wait. Without it there is no limit.")]
 
@@ -37,7 +38,7 @@ def submit(
     if document_id is not None and len(inputs.files) > 1:
         raise typer.BadParameter("--id names one document, so it takes one file.")
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
-    settings, tally = Settings(), common.Tally(len(inputs.files), inputs.skipped)
+    settings, tally = Settings(), Tally(len(inputs.files), inputs.skipped)
     client = Client(settings)
     uploads = (client.submit(path, metadata, readings, document_id) for path in inputs.files)
     if out is None:

@@ -1,6 +1,5 @@
 """`pagegate withdraw`, `access` and `clean`."""
 
-import getpass
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -48,7 +47,7 @@ def clean(
     """Delete stored objects that no published or quarantined document needs."""
     from pagegate.connectors.store.s3 import S3Store
     from pagegate.settings import Settings
-    from pagegate.streams.kafka.retention import unused
+    from pagegate.streams.kafka.catalog.retention import unused
 
     store, total = S3Store(Settings()), 0
     for key in unused(store, datetime.now(UTC) - timedelta(days=days)):
@@ -61,7 +60,7 @@ def _act(documents: list[str], actor: str | None, done: str, **fields: Any) -> N
     """A document with no record may still be on its way, so the action is sent for it too."""
     from pagegate.connectors.files import document_id
     from pagegate.schemas.events import DocumentSkipped, OperatorAction
-    from pagegate.settings import Settings
+    from pagegate.settings import Settings, login
     from pagegate.streams.kafka.catalog import Catalog
     from pagegate.streams.kafka.client import Client, Reader, request_id
 
@@ -74,7 +73,7 @@ def _act(documents: list[str], actor: str | None, done: str, **fields: Any) -> N
                 known = next((each for each in candidates if catalog.read(each).versions), None)
                 action = OperatorAction(
                     action_id=uuid.uuid4().hex,
-                    actor=actor or getpass.getuser(),
+                    actor=actor or login(),
                     at=datetime.now(UTC),
                     document_id=known or candidates[Path(name).is_file()],
                     **fields,

@@ -42,11 +42,15 @@ def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
                     found.setdefault(file.resolve(), file)
                 else:
                     skipped += 1
-        elif path.is_file():
-            found.setdefault(path.resolve(), path)
         else:
-            raise PagegateError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}.")
+            found.setdefault(path.resolve(), regular_file(path))
     return Inputs(list(found.values()), skipped)
+
+
+def regular_file(path: Path) -> Path:
+    if not path.is_file():
+        raise PagegateError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}.")
+    return path
 
 
 def _walk(folder: Path, shunned: set[Path]) -> Iterator[Path]:

@@ -72,6 +72,10 @@ def mark(pixels: Pixels, normalized: Sequence[float], color: Color) -> None:
     area[:STROKE] = area[-STROKE:] = area[:, :STROKE] = area[:, -STROKE:] = color
 
 
-def encode(pixels: Pixels, kind: str) -> bytes:
+def as_pixmap(pixels: Pixels) -> pymupdf.Pixmap:
     rows, columns, _ = pixels.shape
-    return bytes(pymupdf.Pixmap(pymupdf.csRGB, columns, rows, pixels.tobytes(), False).tobytes(kind, jpg_quality=70))
+    return pymupdf.Pixmap(pymupdf.csRGB, columns, rows, pixels.tobytes(), False)
+
+
+def encode(pixels: Pixels, kind: str) -> bytes:
+    return bytes(as_pixmap(pixels).tobytes(kind, jpg_quality=70))

@@ -4,12 +4,10 @@ from itertools import pairwise
 
 import pymupdf
 
+from pagegate.exports.cite import DPI, as_pixmap, page_pixels
 from pagegate.processors.source import SourceFile
 from pagegate.schemas.document import FURNITURE, BBox, Document, Element, ElementType
 
-DPI = 110
-LONGEST_SIDE = 4000
-"""Pixels. A poster is drawn at a lower resolution than was asked for."""
 LABEL_SIZE = 9.0
 
 Color = tuple[float, float, float]
@@ -33,9 +31,7 @@ COLORS: dict[ElementType, Color] = {
 
 def draw_overlay(document: Document, source: SourceFile, page: int, dpi: float = DPI) -> bytes:
     """A PNG. Each box is labelled with its element's order and type, and a line leads from one to the next."""
-    drawing = source.page(page).drawing
-    scale = min(dpi / 72, LONGEST_SIDE / max(drawing.rect.width, drawing.rect.height))
-    picture = drawing.get_pixmap(matrix=pymupdf.Matrix(scale, scale), alpha=False)
+    picture = as_pixmap(page_pixels(source, page, dpi))
     sheet = pymupdf.open().new_page(width=picture.width, height=picture.height)
     sheet.insert_image(sheet.rect, pixmap=picture)
     pen = sheet.new_shape()

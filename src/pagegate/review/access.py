@@ -7,9 +7,8 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBasic, HTTPBasicCredentials
 
-from pagegate.review.desk import login
 from pagegate.schemas.base import PagegateError
-from pagegate.settings import Settings
+from pagegate.settings import Settings, login
 
 HEADERS = {
     # No inline script or style runs, so even text that slipped past escaping could do nothing.

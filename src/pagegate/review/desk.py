@@ -1,6 +1,5 @@
 """What a reviewer can see and do, alike for the stream and for a `parse` output."""
 
-import getpass
 import uuid
 from abc import ABC, abstractmethod
 from datetime import UTC, datetime
@@ -58,13 +57,6 @@ def offered(verdict: Record) -> list[Action]:
         if verdict.pages
         else ["retry", "request_original", "exclude"]
     )
-
-
-def login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user with no name
-        return "operator"
 
 
 class Desk(ABC):

@@ -10,7 +10,7 @@ import numpy as np
 from pagegate.connectors.models import PaddleModel
 from pagegate.connectors.ocr.network import REMEMBERED, Floats, Runtime
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.pixels import marks_of
+from pagegate.processors.ocr.image.pixels import marks_of
 from pagegate.schemas.geometry import Box
 
 TILE = 320

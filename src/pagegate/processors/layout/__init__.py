@@ -31,7 +31,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
     line_numbers, page.words = take_line_numbers(page.words, page.frame)
-    tables = find_tables(page, job, context)
+    tables = find_tables(page)
     frames = Nearby(Shape(box) for box in find_frames(page, tables))
     regions, body = _text_regions(page, tables, frames)
     placed = [Region(block.type, block.box, block=block) for block in tables]

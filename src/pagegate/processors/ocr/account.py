@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from statistics import median
 
-from pagegate.processors.ocr.critical import check_tokens
-from pagegate.processors.ocr.pieces import Line, Piece
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.spaces import GULF
-from pagegate.processors.ocr.typography import Setting, measure
+from pagegate.processors.ocr.text.critical import check_tokens
+from pagegate.processors.ocr.text.pieces import Line, Piece
+from pagegate.processors.ocr.text.spaces import GULF
+from pagegate.processors.ocr.text.typography import Setting, measure
 from pagegate.schemas.document import CriticalToken, Decision, OcrRegion
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word

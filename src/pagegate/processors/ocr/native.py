@@ -8,7 +8,7 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.pieces import SURE
+from pagegate.processors.ocr.text.pieces import SURE
 from pagegate.schemas.document import CriticalToken, Decision, PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word

@@ -7,10 +7,10 @@ from typing import Any
 from pagegate.processors.boxes import join_rules
 from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.pieces import Line
-from pagegate.processors.ocr.raster import Raster, render, rotation
-from pagegate.processors.ocr.reading import Readers
-from pagegate.processors.ocr.sheet import Sheet, survey
+from pagegate.processors.ocr.image.raster import Raster, render, rotation
+from pagegate.processors.ocr.image.sheet import Sheet, survey
+from pagegate.processors.ocr.text.pieces import Line
+from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import Render

@@ -6,15 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.lines import Strip, find_upward_lines
-from pagegate.processors.ocr.pieces import SURE, Line, Piece
-from pagegate.processors.ocr.pixels import window_of
-from pagegate.processors.ocr.reading import LOWEST_LINE, Readers, read_quickly
+from pagegate.processors.ocr.image.lines import Strip, find_upward_lines
+from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.processors.ocr.image.sheet import detect
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect, weighed
-from pagegate.processors.ocr.shapes import looks_printed, mark_of
-from pagegate.processors.ocr.sheet import detect
-from pagegate.processors.ocr.spaces import SPACE
+from pagegate.processors.ocr.text.pieces import SURE, Line, Piece
+from pagegate.processors.ocr.text.reading import LOWEST_LINE, Readers, read_quickly
+from pagegate.processors.ocr.text.shapes import looks_printed, mark_of
+from pagegate.processors.ocr.text.spaces import SPACE
 from pagegate.schemas.geometry import Box
 
 NOISE = 0.45

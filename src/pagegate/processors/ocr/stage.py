@@ -6,9 +6,9 @@ from pagegate.processors.contract import Context
 from pagegate.processors.ocr import native, sift
 from pagegate.processors.ocr.account import write_trace, write_words
 from pagegate.processors.ocr.engine import LATIN
-from pagegate.processors.ocr.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_scripts
+from pagegate.processors.ocr.text.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import PageType
 from pagegate.schemas.options import Reading

@@ -6,12 +6,12 @@ from itertools import islice
 from statistics import mean
 
 from pagegate.processors.ocr.engine import Recognizer
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import CERTAIN, read_strips
-from pagegate.processors.ocr.raster import Raster
-from pagegate.processors.ocr.reading import Readers
-from pagegate.processors.ocr.shapes import looks_printed
-from pagegate.processors.ocr.sheet import Sheet, survey
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.image.raster import Raster
+from pagegate.processors.ocr.image.sheet import Sheet, survey
+from pagegate.processors.ocr.text.pieces import CERTAIN, read_strips
+from pagegate.processors.ocr.text.reading import Readers
+from pagegate.processors.ocr.text.shapes import looks_printed
 
 SAMPLE_LINES, SAMPLE_LENGTH = 3, 8
 """The start of this many of the longest lines is read, up to this many times their height."""

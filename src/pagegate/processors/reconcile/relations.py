@@ -10,7 +10,7 @@ from pagegate.schemas.document import FURNITURE, ElementType, Relation
 
 CAPTION_REACH = 6.0
 """In font sizes."""
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("0123456789", labels.RAISED_DIGITS)
 HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 NOTICES = (ElementType.WARNING, ElementType.CALLOUT)
 MOST_NOTES = 20

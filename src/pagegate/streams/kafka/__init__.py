@@ -1,1 +1,1 @@
-"""The stages on Kafka. `commit.py` has the protocol that the guarantees rest on."""
+"""The stages on Kafka. `worker/commit.py` has the protocol that the guarantees rest on."""

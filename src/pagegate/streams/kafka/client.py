@@ -33,7 +33,7 @@ from pagegate.schemas.keys import snapshot_key
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.settings import Settings
 from pagegate.streams import topology
-from pagegate.streams.kafka.retention import cited
+from pagegate.streams.kafka.catalog.retention import cited
 
 log = logging.getLogger(__name__)
 

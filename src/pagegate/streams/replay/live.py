@@ -13,8 +13,8 @@ from pagegate.schemas.catalog import Entry
 from pagegate.schemas.events import DocumentAccepted, DocumentSkipped, RerunRequested
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
+from pagegate.streams.kafka.catalog.versions import rerun_of
 from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id
-from pagegate.streams.kafka.versions import rerun_of
 from pagegate.streams.replay.selection import Selection
 
 CLOCK_SKEW = timedelta(minutes=5)

@@ -21,9 +21,9 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
-from pagegate.streams.kafka.pages import checkpoints
-from pagegate.streams.kafka.retention import cited
-from pagegate.streams.kafka.versions import is_worse, rerun_of
+from pagegate.streams.kafka.catalog.retention import cited
+from pagegate.streams.kafka.catalog.versions import is_worse, rerun_of
+from pagegate.streams.kafka.stages.pages import checkpoints
 from pagegate.streams.local import LocalRuntime
 
 KINDS = {

@@ -8,11 +8,18 @@ import re
 from collections.abc import Mapping
 
 from pagegate.processors.ocr.engine import Recognizer
-from pagegate.processors.ocr.pieces import Line, Piece, read_strips
-from pagegate.processors.ocr.reading import Readers
-from pagegate.processors.ocr.scripts.alphabets import FOREIGN_LETTER, convincing, evidence, has_twin, mangled
+from pagegate.processors.ocr.scripts.alphabets import (
+    FOREIGN_LETTER,
+    convincing,
+    evidence,
+    has_twin,
+    mangled,
+    may_be_latin,
+)
 from pagegate.processors.ocr.scripts.mixed import combine
-from pagegate.processors.ocr.shapes import looks_printed
+from pagegate.processors.ocr.text.pieces import Line, Piece, read_strips
+from pagegate.processors.ocr.text.reading import Readers
+from pagegate.processors.ocr.text.shapes import looks_printed
 
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
@@ -33,8 +40,8 @@ def _unexplained(piece: Piece, line: Line) -> float:
 
 def _in_english(piece: Piece, line: Line) -> bool:
     """Worn, "Pope" could be "Горе", but not among words that could be nothing but Latin."""
-    plain = [each for each in line.pieces if re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", each.text)]
-    return piece in plain and 2 * sum(each.sure and not has_twin(each.text) for each in plain) >= len(line.pieces)
+    plain = [each for each in line.pieces if each.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", each.text)]
+    return may_be_latin(piece.text) and 2 * sum(not has_twin(each.text) for each in plain) >= len(line.pieces)
 
 
 def suspect(line: Line) -> float:

@@ -8,10 +8,10 @@ import re
 from itertools import pairwise
 from statistics import median
 
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import Line, Piece, read_stretches
+from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.scripts.alphabets import CONVINCING, FOREIGN_WORD, convincing
-from pagegate.processors.ocr.spaces import CLEAR_SPACE
+from pagegate.processors.ocr.text.pieces import Line, Piece, read_stretches
+from pagegate.processors.ocr.text.spaces import CLEAR_SPACE
 
 SYLLABLE_TALL = 0.9
 """A mark with this share of the height of a Korean line is part of a syllable. Capitals and figures are lower."""

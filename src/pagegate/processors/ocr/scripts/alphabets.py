@@ -2,7 +2,7 @@
 
 import re
 
-from pagegate.processors.ocr.pieces import Piece
+from pagegate.processors.ocr.text.pieces import Piece
 
 CONVINCING = 0.8
 """The confidence of a reading that can overrule another engine's."""
@@ -40,6 +40,10 @@ def evidence(pieces: list[Piece]) -> int:
 def has_twin(latin: str) -> bool:
     """Whether this could be what the Latin engine makes of a Cyrillic or a Greek word."""
     return bool(_CYRILLIC_LOOK.fullmatch(re.sub(r"[\W\d]", "", latin)) or _GREEK.search(latin))
+
+
+def may_be_latin(text: str) -> bool:
+    return text.isascii() and not _NO_LATIN_WORD.search(text)
 
 
 def mangled(latin: Piece) -> bool:

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pagegate.processors.ocr.engine import Effort, Recognizer
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import SURE, Line, Piece, read_stretches
+from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.scripts import alphabets
 from pagegate.processors.ocr.scripts.affixes import by_script, holds_syllable
 from pagegate.processors.ocr.scripts.alphabets import CONVINCING, FOREIGN_WORD, SYLLABLE, TWINS, convincing, evidence
-from pagegate.processors.ocr.spaces import CLEAR_SPACE
+from pagegate.processors.ocr.text.pieces import SURE, Line, Piece, read_stretches
+from pagegate.processors.ocr.text.spaces import CLEAR_SPACE
 from pagegate.schemas.tokens import LATIN_UNITS, RUSSIAN_UNITS
 
 PLAUSIBLE = 0.5

@@ -2,7 +2,6 @@
 
 from itertools import groupby
 
-from pagegate.processors.contract import Context
 from pagegate.processors.tables.detect.alignments import alignments
 from pagegate.processors.tables.detect.bounds import with_outer_rows, with_row_labels, without_title_and_notes
 from pagegate.processors.tables.detect.candidate import Candidate
@@ -17,7 +16,6 @@ from pagegate.processors.tables.phrases import Phrase, read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_table_caption
 from pagegate.schemas.document import ElementType
-from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Word
 
@@ -27,7 +25,7 @@ CAPTION_REACH, ROW_REACH = 5.0, 3.0
 """In font sizes."""
 
 
-def find_tables(page: PageContent, job: Job, context: Context) -> list[Block]:
+def find_tables(page: PageContent) -> list[Block]:
     """A block for each table, whose words are taken out of `page.words`. Layout calls this first."""
     usable = [word for word in page.words if word.angle in (0, 90, 270)]
     words, leaders = split_leaders(usable)

@@ -17,9 +17,9 @@ from pagegate.schemas.events import (
 )
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
-from pagegate.streams.kafka import versions
-from pagegate.streams.kafka.retention import purge
-from pagegate.streams.kafka.site import INLINE_BYTES, Site, expect
+from pagegate.streams.kafka.catalog import versions
+from pagegate.streams.kafka.catalog.retention import purge
+from pagegate.streams.kafka.stages.site import INLINE_BYTES, Site, expect
 from pagegate.streams.steps import failed_document
 
 EVENT_REASONS = 100

@@ -11,9 +11,10 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentWithdrawn, OperatorAction, Skip
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
-from pagegate.streams.kafka import verdicts, versions
-from pagegate.streams.kafka.retention import purge
-from pagegate.streams.kafka.site import Site, dead_letter, expect, order, run_id
+from pagegate.streams.kafka.catalog import versions
+from pagegate.streams.kafka.catalog.retention import purge
+from pagegate.streams.kafka.stages import verdicts
+from pagegate.streams.kafka.stages.site import Site, dead_letter, expect, order, run_id
 
 PAGES_ALLOWED_FOR = 10_000
 """An action does not say how long its document is, so it gets the time of a long one."""

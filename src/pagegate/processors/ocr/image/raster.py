@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.pixels import marks_of
+from pagegate.processors.ocr.image.pixels import marks_of
 from pagegate.schemas.geometry import Box, Transform
 
 cv2.setNumThreads(0)  # the runtimes use a process for each core

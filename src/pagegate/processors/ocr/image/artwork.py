@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.pixels import above, grown, window_of
+from pagegate.processors.ocr.image.pixels import above, grown, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.pixels import above, grown, marks_of
-from pagegate.processors.ocr.raster import INK
+from pagegate.processors.ocr.image.pixels import above, grown, marks_of
+from pagegate.processors.ocr.image.raster import INK
 from pagegate.schemas.geometry import Box
 
 Boxes = NDArray[np.int32]

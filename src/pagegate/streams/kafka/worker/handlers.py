@@ -12,10 +12,10 @@ from pagegate.schemas.events import DocumentAssembled
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams import topology
-from pagegate.streams.kafka import actions, intake, pages, verdicts
-from pagegate.streams.kafka.join import Join
-from pagegate.streams.kafka.runner import Runner, WorkFailedError
-from pagegate.streams.kafka.site import dead_letter, expect
+from pagegate.streams.kafka.stages import actions, intake, pages, verdicts
+from pagegate.streams.kafka.stages.join import Join
+from pagegate.streams.kafka.stages.site import dead_letter, expect
+from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
 
 DEATHS = 3
 """Workers that may die on an event, running it alone, before it is given up. One death may be chance."""

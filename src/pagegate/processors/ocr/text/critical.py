@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
-from pagegate.processors.ocr.pieces import CERTAIN, SURE, Line, Piece, read_stretches
-from pagegate.processors.ocr.shapes import letter_like
+from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, Line, Piece, read_stretches
+from pagegate.processors.ocr.text.shapes import letter_like
 
 Status = Literal["confirmed", "doubtful", "clash"]
 Votes = list[tuple[str, float]]

@@ -19,7 +19,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, Topi
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.streams.kafka.meter import Meter
-from pagegate.streams.kafka.progress import BATCH_EVENTS, Progress
+from pagegate.streams.kafka.worker.progress import BATCH_EVENTS, Progress
 
 BATCH_SECONDS = 1
 """How long a busy worker lets finished events wait, to share a transaction. An idle one commits at once."""

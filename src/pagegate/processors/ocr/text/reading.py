@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.pieces import CERTAIN, Line, Piece, read_stretches, read_strips
-from pagegate.processors.ocr.spaces import SPACE
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.text.pieces import CERTAIN, Line, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.text.spaces import SPACE
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
 

@@ -13,8 +13,8 @@ from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
-from pagegate.streams.kafka.selftest import self_test
-from pagegate.streams.kafka.site import Site
+from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.worker.selftest import self_test
 from pagegate.streams.sandbox import Blocked, Done, Outcome, Sandbox, wait_for_any
 
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Glyph
-from pagegate.processors.ocr.lines import BULLET, Strip
+from pagegate.processors.ocr.image.lines import BULLET, Strip
 from pagegate.schemas.geometry import Box
 
 ROUND = 1.2

@@ -21,10 +21,10 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams import topology
-from pagegate.streams.kafka.pages import keep_page
-from pagegate.streams.kafka.runner import Runner, WorkFailedError
-from pagegate.streams.kafka.site import Site, expect
-from pagegate.streams.kafka.waiting import Waiting
+from pagegate.streams.kafka.stages.pages import keep_page
+from pagegate.streams.kafka.stages.site import Site, expect
+from pagegate.streams.kafka.stages.waiting import Waiting
+from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
 from pagegate.streams.steps import failed_page
 
 GATE = topology.STAGES["gate"].topic

@@ -7,7 +7,7 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job, PageEvent, Payload, Run
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason
-from pagegate.streams.kafka.site import Site, expect
+from pagegate.streams.kafka.stages.site import Site, expect
 from pagegate.streams.steps import failed_page, run_page_stage
 from pagegate.streams.topology import BULK, CHECKPOINTS, STAGES, next_stage
 

@@ -13,7 +13,7 @@ from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
-from pagegate.streams.kafka.site import Site
+from pagegate.streams.kafka.stages.site import Site
 from pagegate.streams.steps import run_page_stage
 from pagegate.streams.topology import STAGES
 

@@ -8,8 +8,8 @@ from statistics import median
 import cv2
 import numpy as np
 
-from pagegate.processors.ocr.pieces import Line, Piece
-from pagegate.processors.ocr.pixels import above
+from pagegate.processors.ocr.image.pixels import above
+from pagegate.processors.ocr.text.pieces import Line, Piece
 from pagegate.schemas.geometry import Box
 
 CAPITAL, SYLLABLE = 0.7, 0.92

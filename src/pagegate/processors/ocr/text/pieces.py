@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
-from pagegate.processors.ocr.lines import Strip
-from pagegate.processors.ocr.shapes import mended, with_degrees
-from pagegate.processors.ocr.spaces import GLYPH_REACH, SPACE, find_spaces
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.text.shapes import mended, with_degrees
+from pagegate.processors.ocr.text.spaces import GLYPH_REACH, SPACE, find_spaces
 
 SURE, CERTAIN = 0.9, 0.97
 """A word read with the first confidence is not read again. A number needs the second."""

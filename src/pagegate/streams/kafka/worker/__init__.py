@@ -16,12 +16,12 @@ from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
-from pagegate.streams.kafka.commit import Ownership
-from pagegate.streams.kafka.handlers import Handler, answer, open_handler
-from pagegate.streams.kafka.inbox import Inbox
-from pagegate.streams.kafka.join import Join
 from pagegate.streams.kafka.meter import Meter
-from pagegate.streams.kafka.runner import AbandonedError, Runner
+from pagegate.streams.kafka.stages.join import Join
+from pagegate.streams.kafka.worker.commit import Ownership
+from pagegate.streams.kafka.worker.handlers import Handler, answer, open_handler
+from pagegate.streams.kafka.worker.inbox import Inbox
+from pagegate.streams.kafka.worker.runner import AbandonedError, Runner
 from pagegate.streams.topology import BULK, STAGES
 
 log = logging.getLogger(__name__)

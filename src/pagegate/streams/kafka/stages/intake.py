@@ -10,9 +10,9 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Job, Payload, RerunRequested, Run
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.streams import topology
-from pagegate.streams.kafka import versions
-from pagegate.streams.kafka.pages import checkpoints, send_page
-from pagegate.streams.kafka.site import Site, expect, order, run_id
+from pagegate.streams.kafka.catalog import versions
+from pagegate.streams.kafka.stages.pages import checkpoints, send_page
+from pagegate.streams.kafka.stages.site import Site, expect, order, run_id
 
 FAN_OUT_BYTES = 128 << 20
 """All of a document's pages leave intake in one transaction, which must stay short."""

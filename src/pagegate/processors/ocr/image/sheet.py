@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.artwork import Ground, find_light_rules, find_rules, inverted, survey_ground
 from pagegate.processors.ocr.engine import Detector, Gray
-from pagegate.processors.ocr.lines import Strip, cut_detected, find_lines
-from pagegate.processors.ocr.pixels import window_of
-from pagegate.processors.ocr.raster import DPI, GOOD_EM, Raster, flatten
+from pagegate.processors.ocr.image.artwork import Ground, find_light_rules, find_rules, inverted, survey_ground
+from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
+from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 

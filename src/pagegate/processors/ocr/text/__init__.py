@@ -1,0 +1,1 @@
+"""From strips to words: what the engines read, held against the ink."""
