@@ -11,9 +11,9 @@ from stack import PATIENCE, eventually
 
 from pagegate.connectors.ledger import tables
 from pagegate.connectors.ledger.database import Ledger
-from pagegate.review.desk import login
 from pagegate.schemas.events import DocumentAccepted
 from pagegate.schemas.options import Metadata
+from pagegate.settings import login
 
 EXPIRED = Metadata(valid_until="2001-01-01", producer="archive")
 RUSSIAN = "Ночная смена проверяет каждый насос перед запуском линии. Оператор записывает давление и осматривает корпус."
