@@ -49,6 +49,17 @@ def test_other_short_lines_are_not(pipeline, text, options):
     assert not of_type(pipeline.parse(under(Sheet().text(72, 185, text, **options))), "heading")
 
 
+def test_a_heading_may_introduce_a_lettered_item(pipeline):
+    sheet = Sheet().paragraph(72, 120, CODES).text(72, 185, "Storage", font="hebo").paragraph(72, 203, f"d. {PROSE}")
+    assert of_type(pipeline.parse(sheet), "heading") == ["Storage"]
+
+
+def test_the_second_line_of_a_formula_is_no_heading(pipeline):
+    sheet = Sheet().paragraph(72, 100, CODES).text(72, 165, "Dose for each tank =")
+    sheet.text(72, 190, "Base Rate × Tank Volume × Safety Factor", 14).paragraph(72, 212, PROSE)
+    assert not of_type(pipeline.parse(sheet), "heading")
+
+
 def test_a_slides_title_is_a_heading_and_its_ground_no_figure(pipeline):
     sheet = (
         Sheet((720, 405))
@@ -156,6 +167,12 @@ def test_a_footnote_is_tied_to_the_paragraph_that_calls_it(pipeline):
     note = holding(document, "dry service")
     assert (note.type, note.searchable) == ("footnote", True)
     assert related(document, note, "footnote_of") == ["The seal lasts for two years³"]
+
+
+def test_the_rest_of_a_footnote_from_the_page_before_is_one_too(pipeline):
+    sheet = Sheet().paragraph(72, 120, PROSE).rule(72, 720, 150, 720)
+    sheet.text(96, 733, "and only where the seal stays dry.", 8).text(72, 752, "4 Measured at the outlet.", 8)
+    assert holding(pipeline.parse(sheet.text(290, 800, "7", 9)), "seal stays dry").type == "footnote"
 
 
 def test_a_displayed_fraction_is_read_as_one(pipeline):

@@ -34,7 +34,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
         if region.type is not ElementType.PARAGRAPH or not _may_head(region):
             continue
         above, below = _neighbour(region, nearby, -1), _neighbour(region, nearby, 1)
-        if _is_bulleted(region) and not _is_ornament(region, below, body):
+        if (_is_bulleted(region) and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
             continue
         weight = _type_evidence(region.style, body) + _text_evidence(region, body)
         weight += _place_evidence(region, above, below, body) + _ornament_evidence(region, art)
@@ -153,7 +153,7 @@ def _text_evidence(region: Region, body: Style) -> float:
         weight += 1.0
     if labels.USUAL_HEADING.fullmatch(text):
         weight += 1.5
-    if text[0].islower():
+    if _opens_mid_sentence(text):
         weight -= 2.0
     if text[0] in '“"«‘(' and text.rstrip(".")[-1] in '”"»’)':
         weight -= 1.5
@@ -180,7 +180,7 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         return weight
     if above is None and _is_kicker(region, below, after, body):
         return -3.0
-    if _is_running(below) and below.text[:1].islower() and below.type is ElementType.PARAGRAPH:
+    if _is_running(below) and _opens_mid_sentence(below.text) and below.type is ElementType.PARAGRAPH:
         return -1.5  # A sentence runs on past it.
     fellows = [each for each in (above, below) if each and each.style == region.style and labels.marker(each.text)]
     if labels.marker(region.text) and region.style == body and ((fellows and before < 1.5) or below in fellows):
@@ -216,6 +216,11 @@ def _is_kicker(region: Region, below: Region, gap: float, body: Style) -> bool:
 
 def _is_display(region: Region, body: Style) -> bool:
     return region.style.size >= DISPLAY * body.size
+
+
+def _opens_mid_sentence(text: str) -> bool:
+    """It begins with a small letter, not counting that of a lettered item."""
+    return text.removeprefix(labels.marker(text) or "").lstrip()[:1].islower()
 
 
 def _is_running(region: Region) -> bool:

@@ -9,6 +9,8 @@ from pagegate.schemas.page import PageContent
 
 MOST_RULES = 200
 """A page with more is a drawing or a form, and has no footnote rule among them."""
+HANGING = 4.0
+"""How far the text of a note may be set in from its rule."""
 
 
 def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> None:
@@ -40,7 +42,7 @@ def _under_short_rule(region: Region, page: PageContent) -> bool:
     box, size = region.box, region.style.size
     return any(
         0 <= box.y0 - rule.y0 < 1.5 * size
-        and abs(rule.x0 - box.x0) < 2 * size
+        and -2 * size < box.x0 - rule.x0 < HANGING * size
         and 3 * size < rule.width < 0.3 * page.frame.width
         for rule in page.rules[:MOST_RULES]
     )
