@@ -1,5 +1,7 @@
 """Text comes out as a reader would copy it."""
 
+import re
+
 import pymupdf
 import pytest
 from pdfs import PROSE, Sheet
@@ -48,6 +50,30 @@ def test_overprinting_letter_by_letter_is_read_once(pipeline):
         sheet.text(x, 100, letter, 14).text(x + 0.4, 100, letter, 14)
         x += pymupdf.get_text_length(letter, fontsize=14)
     assert texts(pipeline, sheet) == ["Bill", "1100"]
+
+
+def stroked(text, size=11, drop=0.0, length=0.3):
+    """As TeX sets it: each underscore is a stroke."""
+    sheet, x = Sheet(), 72
+    for piece in re.split("(_)", text):
+        if piece == "_":
+            sheet.rule(x + 0.06 * size, 99.8 + drop, x + (0.06 + length) * size, 99.8 + drop, 0.4)
+            x += (0.06 + length) * size
+        elif piece:
+            sheet.text(x, 100, piece, size)
+            x += pymupdf.get_text_length(piece, fontsize=size)
+    return sheet
+
+
+@pytest.mark.parametrize("size", [8, 11, 20])
+@pytest.mark.parametrize("text", ["set max_flow_rate now", "call __init__ and _stop or EU_ alone"])
+def test_a_drawn_underscore_is_typed(pipeline, text, size):
+    assert texts(pipeline, stroked(text, size)) == text.split()
+
+
+@pytest.mark.parametrize("options", [{"drop": 1.6}, {"drop": -3}, {"length": 1.5}])
+def test_an_underline_a_tick_or_a_blank_is_no_underscore(pipeline, options):
+    assert texts(pipeline, stroked("max_flow", **options)) == ["max", "flow"]
 
 
 def test_ligatures_are_spelt_out(pipeline):

@@ -54,6 +54,18 @@ def test_a_heading_may_introduce_a_lettered_item(pipeline):
     assert of_type(pipeline.parse(sheet), "heading") == ["Storage"]
 
 
+@pytest.mark.parametrize("size", [11, 13])
+def test_a_heading_stays_apart_from_text_that_opens_in_lower_case(pipeline, size):
+    sheet = Sheet().paragraph(72, 120, CODES).text(72, 185, "3.1 Starting pumpd", size, "hebo")
+    document = pipeline.parse(sheet.paragraph(72, 203, f"pumpd logs each check. {PROSE}"))
+    assert of_type(document, "heading") == ["3.1 Starting pumpd"]
+
+
+def test_a_section_named_after_an_option_is_no_code(pipeline):
+    sheet = Sheet().paragraph(72, 120, CODES).text(72, 185, "7.1", 13, "hebo").text(100, 185, "--dry-run", 13, "cour")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 207, PROSE)), "heading") == ["7.1 --dry-run"]
+
+
 def test_the_second_line_of_a_formula_is_no_heading(pipeline):
     sheet = Sheet().paragraph(72, 100, CODES).text(72, 165, "Dose for each tank =")
     sheet.text(72, 190, "Base Rate × Tank Volume × Safety Factor", 14).paragraph(72, 212, PROSE)

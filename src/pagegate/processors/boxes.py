@@ -1,6 +1,7 @@
 """Operations on many boxes at once, which several stages need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
 
 from pagegate.schemas.geometry import Box
 
@@ -50,8 +51,8 @@ def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[list[int]]:
 
 def join_rules(pieces: Sequence[Box]) -> list[Box]:
     """Thin boxes joined into whole level and upright lines."""
-    level = _join_level([box for box in pieces if box.width >= box.height])
-    upright = _join_level([_flipped(box) for box in pieces if box.width <= box.height])
+    level = join_level([box for box in pieces if box.width >= box.height], SHORTEST_RULE)
+    upright = join_level([_flipped(box) for box in pieces if box.width <= box.height], SHORTEST_RULE)
     return level + [_flipped(box) for box in upright]
 
 
@@ -59,7 +60,7 @@ def _flipped(box: Box) -> Box:
     return Box(box.y0, box.x0, box.y1, box.x1)
 
 
-def _join_level(pieces: list[Box]) -> list[Box]:
+def join_level(pieces: list[Box], shortest: float) -> list[Box]:
     rows: list[list[Box]] = []
     for piece in sorted(pieces, key=lambda box: box.cy):
         if rows and piece.cy - rows[-1][0].cy <= SAME_LINE:
@@ -75,4 +76,37 @@ def _join_level(pieces: list[Box]) -> list[Box]:
                 rules[-1] = Box.around((rules[-1], piece))
             else:
                 rules.append(piece)
-    return [rule for rule in rules if rule.width >= SHORTEST_RULE]
+    return [rule for rule in rules if rule.width >= shortest]
+
+
+class Boxed(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+T = TypeVar("T", bound=Boxed)
+
+
+class Nearby(Generic[T]):
+    """Finds what touches an area without looking at the whole page."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        boxed = [(item.box, item) for item in items]
+        heights = sorted(box.height for box, _ in boxed) or [1.0]
+        self._height = max(2 * heights[len(heights) // 2], heights[-1] / 64, 1.0)
+        self._bands: dict[int, list[tuple[Box, int, T]]] = {}
+        for box, item in boxed:
+            first = int(box.y0 // self._height)
+            for band in range(first, int(box.y1 // self._height) + 1):
+                self._bands.setdefault(band, []).append((box, first, item))
+        self._first, self._last = min(self._bands, default=0), max(self._bands, default=0)
+
+    def __bool__(self) -> bool:
+        return bool(self._bands)
+
+    def within(self, x0: float, y0: float, x1: float, y1: float) -> Iterator[T]:
+        start = max(int(y0 // self._height), self._first)
+        for band in range(start, min(int(y1 // self._height), self._last) + 1):
+            for (left, top, right, bottom), first, item in self._bands.get(band, ()):
+                if left <= x1 and right >= x0 and top <= y1 and bottom >= y0 and band in (first, start):
+                    yield item

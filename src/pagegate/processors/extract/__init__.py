@@ -13,6 +13,7 @@ from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.extract.marks import mark_map
 from pagegate.processors.extract.routing import route
 from pagegate.processors.extract.spans import main_direction, read_lines
+from pagegate.processors.extract.underscores import with_underscores
 from pagegate.processors.extract.visibility import split_by_visibility
 from pagegate.processors.extract.words import build_words, without_overprint
 from pagegate.schemas.document import PageType
@@ -46,7 +47,8 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     healthy, unhealthy = split_by_health(words, lying_fonts(lines, disputes), page.trace.text_health)
     art = read_art(source, to_frame, ink)
 
-    page.words, page.rules, page.shapes, page.pictures = healthy, art.rules, art.shapes, art.pictures
+    page.words = with_underscores(healthy, art.dashes, ink)
+    page.rules, page.shapes, page.pictures = art.rules, art.shapes, art.pictures
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)
     if page.page_type is PageType.SCANNED and not reading.crop:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagegate.processors.boxes import clusters, join_rules
+from pagegate.processors.boxes import clusters, join_level, join_rules
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.source import SourcePage
@@ -15,6 +15,7 @@ RULE_THICKNESS = 3.0
 """Points. Anything thicker is a bar or a band."""
 MAX_SHAPES = 1500
 """Beyond this the curved and the small ones are the marks of a plot or a map, and only their clusters matter."""
+DASH_LENGTH = (1.5, 20.0)
 GLYPH_HEIGHT = (2.5, 120.0)
 FEWEST_STROKES = 30
 """The outlines of a short word have at least this many segments; a bullet or an arrowhead has a handful."""
@@ -29,6 +30,8 @@ class Art:
     pictures: list[Box] = field(default_factory=list)
     outlines: list[Box] = field(default_factory=list)
     """Areas whose paths look like lettering."""
+    dashes: list[Box] = field(default_factory=list)
+    """Level strokes no longer than a letter or two, whether they show or not."""
 
 
 def read_art(source: SourcePage, to_frame: Transform, ink: PageInk) -> Art:
@@ -66,6 +69,8 @@ def read_art(source: SourcePage, to_frame: Transform, ink: PageInk) -> Art:
     tiled = [Box.around(pictures[index] for index in group) for group in _tiles(pictures)]
     art.rules += [box for box in tiled if _is_rule(box)]
     art.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]
+    strokes = join_level([box for box in art.rules if box.width > 2 * box.height], DASH_LENGTH[0])
+    art.dashes = [box for box in strokes if box.width < DASH_LENGTH[1]]
     art.rules = [rule for rule in join_rules(art.rules) if ink.contrast(rule.padded(2)) >= VISIBLE]
     art.shapes = [shape for shape in _thinned(art.shapes) if ink.contrast(shape.box.padded(2)) >= VISIBLE // 2]
     art.outlines = _lettering(glyphs)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
@@ -14,7 +15,7 @@ from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
 from pagegate.processors.layout.margins import mark_margins
-from pagegate.processors.layout.model import Nearby, Region, Style, body_style
+from pagegate.processors.layout.model import Region, Style, body_style
 from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks

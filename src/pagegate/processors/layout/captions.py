@@ -1,7 +1,8 @@
 """What is written beside a figure or a table: its caption, its source and its notes."""
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import ElementType
 
 FLOAT_GAP = 3.0

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Nearby, Region, in_rows
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Region, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Word
 
@@ -38,11 +39,11 @@ def mark_fixed_pitch(words: list[Word]) -> None:
 def gather_code(regions: list[Region]) -> list[Region]:
     texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
     fixed = sorted(
-        (region for region in texts if region.style.mono and region.text[0] not in labels.BULLETS),
+        (region for region in texts if _is_fixed(region) and region.text[0] not in labels.BULLETS),
         key=lambda region: region.box.y0,
     )
     beside_prose = any(not region.style.mono and region.word_count > 5 for region in texts)
-    nearby, others = Nearby(fixed), Nearby(region for region in regions if fixed and not region.style.mono)
+    nearby, others = Nearby(fixed), Nearby(region for region in regions if fixed and not _is_fixed(region))
     taken, listings = set[Region](), list[Region]()
     for first in fixed:
         if first in taken:
@@ -59,6 +60,14 @@ def gather_code(regions: list[Region]) -> list[Region]:
         listing.confidence = 0.85
         listings += [listing] if _is_listing(listing, beside_prose) else parts
     return [region for region in regions if region not in taken] + listings
+
+
+def _is_fixed(region: Region) -> bool:
+    """A section that is named after a command has its number in the type of the other headings."""
+    if not region.style.mono:
+        return False
+    number = labels.SECTION_NUMBER.match(region.text)
+    return not (number and "." in number[0].rstrip(". ") and not region.lines[0].words[0].mono)
 
 
 def _is_listing(region: Region, beside_prose: bool) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import clusters
+from pagegate.processors.boxes import Nearby, clusters
 from pagegate.processors.layout.margins import EDGE
-from pagegate.processors.layout.model import Nearby, Region
+from pagegate.processors.layout.model import Region
 from pagegate.processors.layout.surroundings import BACKGROUND, LABEL_GAP, TEXT_COVER, PageText
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape

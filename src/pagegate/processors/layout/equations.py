@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Line, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word

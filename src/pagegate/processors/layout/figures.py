@@ -1,9 +1,9 @@
 """Pictures and drawings, with the words that label them."""
 
-from pagegate.processors.boxes import clusters
+from pagegate.processors.boxes import Nearby, clusters
 from pagegate.processors.layout.drawings import MOST_DRAWINGS, captioned_areas, find_drawings, with_loose_parts
 from pagegate.processors.layout.frames import frame_of
-from pagegate.processors.layout.model import Line, Nearby, Region, Style, in_rows
+from pagegate.processors.layout.model import Line, Region, Style, in_rows
 from pagegate.processors.layout.surroundings import PageText
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box

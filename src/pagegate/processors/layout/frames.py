@@ -1,7 +1,6 @@
 """Outlined and shaded boxes, which set their text apart from what is round them."""
 
-from pagegate.processors.boxes import clusters
-from pagegate.processors.layout.model import Nearby
+from pagegate.processors.boxes import Nearby, clusters
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Shape, Word
 

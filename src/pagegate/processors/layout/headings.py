@@ -3,7 +3,8 @@
 import re
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Region, Style
 from pagegate.processors.layout.roles import is_contents_entry
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.geometry import Box
@@ -180,7 +181,8 @@ def _place_evidence(region: Region, above: Region | None, below: Region | None, 
         return weight
     if above is None and _is_kicker(region, below, after, body):
         return -3.0
-    if _is_running(below) and _opens_mid_sentence(below.text) and below.type is ElementType.PARAGRAPH:
+    runs_on = _is_running(below) and _opens_mid_sentence(below.text) and below.type is ElementType.PARAGRAPH
+    if runs_on and not _is_bold_section(region):
         return -1.5  # A sentence runs on past it.
     fellows = [each for each in (above, below) if each and each.style == region.style and labels.marker(each.text)]
     if labels.marker(region.text) and region.style == body and ((fellows and before < 1.5) or below in fellows):
@@ -203,7 +205,7 @@ def _among_like_lines(region: Region, above: Region | None, below: Region, body:
     """The evidence for one of a run of short lines in one style, such as names or an address; else None."""
     peers = [each for each in (above, below) if each and each.style == region.style and not _is_running(each)]
     peers = [each for each in peers if labels.is_capitals(each.text) == labels.is_capitals(region.text)]
-    if not peers or _is_display(region, body) or (region.style.bold and labels.SECTION_NUMBER.match(region.text)):
+    if not peers or _is_display(region, body) or _is_bold_section(region):
         return None
     return -2.0 if below in peers else 0.0 if _is_running(below) else -1.5
 
@@ -216,6 +218,10 @@ def _is_kicker(region: Region, below: Region, gap: float, body: Style) -> bool:
 
 def _is_display(region: Region, body: Style) -> bool:
     return region.style.size >= DISPLAY * body.size
+
+
+def _is_bold_section(region: Region) -> bool:
+    return region.style.bold and bool(labels.SECTION_NUMBER.match(region.text))
 
 
 def _opens_mid_sentence(text: str) -> bool:

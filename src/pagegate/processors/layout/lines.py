@@ -5,9 +5,10 @@ from itertools import groupby
 from math import inf
 
 from pagegate.processors import labels
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import tabs
-from pagegate.processors.layout.model import Line, Nearby
+from pagegate.processors.layout.model import Line
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
 

@@ -1,10 +1,10 @@
 """The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from pagegate.processors import labels
 from pagegate.schemas.document import ElementType
@@ -166,36 +166,3 @@ def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Se
         if region.word_count > 40 and region.style.larger(style) and weights.get(region.style, 0.0) > half / 3
     }
     return max(sorted(above), key=weights.__getitem__, default=style)
-
-
-class Boxed(Protocol):
-    @property
-    def box(self) -> Box: ...
-
-
-T = TypeVar("T", bound=Boxed)
-
-
-class Nearby(Generic[T]):
-    """Finds what touches an area without looking at the whole page."""
-
-    def __init__(self, items: Iterable[T]) -> None:
-        boxed = [(item.box, item) for item in items]
-        heights = sorted(box.height for box, _ in boxed) or [1.0]
-        self._height = max(2 * heights[len(heights) // 2], heights[-1] / 64, 1.0)
-        self._bands: dict[int, list[tuple[Box, int, T]]] = {}
-        for box, item in boxed:
-            first = int(box.y0 // self._height)
-            for band in range(first, int(box.y1 // self._height) + 1):
-                self._bands.setdefault(band, []).append((box, first, item))
-        self._first, self._last = min(self._bands, default=0), max(self._bands, default=0)
-
-    def __bool__(self) -> bool:
-        return bool(self._bands)
-
-    def within(self, x0: float, y0: float, x1: float, y1: float) -> Iterator[T]:
-        start = max(int(y0 // self._height), self._first)
-        for band in range(start, min(int(y1 // self._height), self._last) + 1):
-            for (left, top, right, bottom), first, item in self._bands.get(band, ()):
-                if left <= x1 and right >= x0 and top <= y1 and bottom >= y0 and band in (first, start):
-                    yield item

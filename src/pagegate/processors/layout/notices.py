@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from pagegate.processors import labels
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.layout.frames import frame_of
-from pagegate.processors.layout.model import Nearby, Region
+from pagegate.processors.layout.model import Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape

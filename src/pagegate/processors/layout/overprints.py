@@ -5,7 +5,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Line, Nearby, Region
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Line, Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word

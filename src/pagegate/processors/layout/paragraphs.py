@@ -4,9 +4,10 @@ from dataclasses import replace
 from statistics import median
 
 from pagegate.processors import labels
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.layout.code import SYNTAX
 from pagegate.processors.layout.equations import is_formula
-from pagegate.processors.layout.model import Line, Nearby, Region
+from pagegate.processors.layout.model import Line, Region
 from pagegate.schemas.page import Shape
 
 WIDEST_PITCH = 2.45
@@ -157,6 +158,8 @@ def _runs_on(upper: Line, lower: Line) -> bool:
 def _changes_style(upper: Line, lower: Line) -> bool:
     a, b = upper.style, lower.style
     unfinished = lower.text[0].islower() and not labels.ends_sentence(upper.text)
+    if a.bold and not b.bold and not a.ocr and (a.larger(b) or upper.box.width < 0.7 * lower.box.width):
+        return True  # A heading, even over text that opens with a name in lower case.
     if a.mono != b.mono and ("://" in lower.words[0].text or "/" in upper.words[-1].text[-1] + lower.words[0].text[:2]):
         return abs(lower.box.x0 - upper.box.x0) > 3 * a.size  # An address that a reference cites.
     if not a.same_size(b):

@@ -1,7 +1,8 @@
 """What the search for figures asks about the text in and round an area."""
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Nearby, Region, Style
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.geometry import Box
 
 BACKGROUND = 0.7

@@ -3,7 +3,8 @@
 import re
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Line, Nearby
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Line
 from pagegate.schemas.page import Shape, Word
 
 TAB = 4.5
