@@ -76,6 +76,13 @@ def test_an_underline_a_tick_or_a_blank_is_no_underscore(pipeline, options):
     assert texts(pipeline, stroked("max_flow", **options)) == ["max", "flow"]
 
 
+@pytest.mark.parametrize("font", ["XYDASH-Medium", "LINE10"])
+def test_a_line_that_tex_draws_with_glyphs_is_no_text(pipeline, font):
+    sheet = Sheet().text(200, 200, "CCCCCC", font="cour")
+    sheet.document.xref_set_key(sheet.page.get_fonts()[0][0], "BaseFont", f"/{font}")
+    assert texts(pipeline, sheet.text(239.6, 200, "12")) == ["12"]
+
+
 def test_ligatures_are_spelt_out(pipeline):
     assert texts(pipeline, Sheet().text(72, 100, "oﬃce ﬂow ﬁt", font="tiro")) == ["office", "flow", "fit"]
 

@@ -12,7 +12,7 @@ from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.extract.marks import mark_map
 from pagegate.processors.extract.routing import route
-from pagegate.processors.extract.spans import main_direction, read_lines
+from pagegate.processors.extract.spans import main_direction, read_lines, take_strokes
 from pagegate.processors.extract.underscores import with_underscores
 from pagegate.processors.extract.visibility import split_by_visibility
 from pagegate.processors.extract.words import build_words, without_overprint
@@ -37,6 +37,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
         page.to_display = to_frame.inverse()
         lines = read_lines(source, to_frame)
 
+    strokes = take_strokes(lines)
     disputes = find_disputes(source, to_frame)
     restore_capitals(lines, disputes)
 
@@ -48,7 +49,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     art = read_art(source, to_frame, ink)
 
     page.words = with_underscores(healthy, art.dashes, ink)
-    page.rules, page.shapes, page.pictures = art.rules, art.shapes, art.pictures
+    page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)
     if page.page_type is PageType.SCANNED and not reading.crop:

@@ -11,6 +11,7 @@ from pymupdf import mupdf
 
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.page import Shape
 
 RawLine = dict[str, Any]
 RawSpan = dict[str, Any]
@@ -20,6 +21,8 @@ TEXT_FLAGS = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_ACCURATE_BBOXES
 PICTURE_FLAGS = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_PRESERVE_IMAGES
 NEEDS_SPELLING = re.compile("[\u0590-\u109f\u1780-\u17ff\ue000-\uf8ff\ufffd\x00-\x08]")
 """Shaped scripts, and glyphs with no character of their own."""
+STROKE_FONT = re.compile(r"XY(?:DASH|LINE|CIRC|BSQL|[AB]TIP|(?:CM|EU|LU)[AB]T)|LINEW?10|LCIRCLEW?10")
+"""TeX draws diagrams with fonts of line segments and arrowheads, whose glyphs report arbitrary letters."""
 LEVEL_WITHIN = 3
 """Degrees. Text laid over a scan follows its skew, and is still level text."""
 
@@ -29,6 +32,16 @@ def read_lines(source: SourcePage, transform: Transform) -> list[RawLine]:
     drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
     blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
     return [line for block in blocks for line in block.get("lines", ())]
+
+
+def take_strokes(lines: list[RawLine]) -> list[Shape]:
+    """Removes the glyphs that are pieces of a drawing, and returns them as such."""
+    strokes = []
+    for line in lines:
+        if drawn := [span for span in line["spans"] if STROKE_FONT.match(span["font"])]:
+            line["spans"] = [span for span in line["spans"] if not STROKE_FONT.match(span["font"])]
+            strokes += [Shape(Box(*span["bbox"]), stroked=True, rectangular=False) for span in drawn]
+    return strokes
 
 
 def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:
