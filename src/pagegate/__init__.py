@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pagegate.schemas.options import Metadata as Metadata
     from pagegate.settings import Settings as Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 """The runtimes use a process for each core, so a library's own threads would only compete with them."""
