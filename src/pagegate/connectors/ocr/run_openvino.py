@@ -20,7 +20,7 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 
-RECIPE = 5
+RECIPE = 6
 """Part of the compile cache's key: raise it with any change to how a graph is remade."""
 WEIGHT_STEPS = 63
 """Seven bits. With eight, CPUs without VNNI overflow their 16-bit sums and read differently."""
@@ -55,6 +55,7 @@ class OpenVino:
             _set_shape(lean, shape)
             apply_moc_transformations(lean, False)  # folds constants, so that each convolution has plain weights
             _take_grey(lean, shape)
+            _spell_out_gates(lean)
             _quantize(lean, self._core, list(_sample_lines(shape)))
             return lean
 
@@ -115,6 +116,13 @@ def _take_grey(graph: Any, shape: Shape) -> None:
     first.input(1).replace_source_output(ops.constant(_constant(first, 1).sum(axis=1, keepdims=True)).output(0))
     graph.get_parameters()[0].set_partial_shape(ov.PartialShape([1, 1, *shape]))
     graph.validate_nodes_and_infer_types()
+
+
+def _spell_out_gates(graph: Any) -> None:
+    """OpenVINO's own hard sigmoid takes one memory layout only, and the whole feature map is reordered around it."""
+    for gate in _nodes(graph, "HardSigmoid"):
+        line = ops.add(ops.multiply(gate.input_value(0), _constant(gate, 1)), _constant(gate, 2))
+        gate.output(0).replace(ops.clamp(line, 0, 1).output(0))
 
 
 def _quantize(graph: Any, core: Any, samples: list[Floats]) -> None:
