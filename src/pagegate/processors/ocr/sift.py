@@ -21,6 +21,8 @@ NOISE = 0.45
 """A line read worse than this is no text, or none that can be kept."""
 STRAY = 0.8
 """The same for a character or two on their own, which any scratch can resemble."""
+STROKE = 10
+"""A tall mark that is this many times as high as it is wide is the side of a box, however much it reads like a 1."""
 FEWEST_IN_PICTURE = 4
 """Fewer characters than this in a whole photograph are its twigs and railings."""
 LOST_LINE = 8.0
@@ -30,6 +32,8 @@ LOST_SHARE = 0.25
 
 
 def is_text(line: Line) -> bool:
+    if line.strip.height > max(2 * line.strip.em, STROKE * line.strip.width):
+        return False
     if len(line.text) == 1 and line.strip.detected:
         return line.legibility >= SURE
     if len(line.text) <= 2 and not _is_foreign(line):

@@ -58,10 +58,11 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
 
 
 def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
-    """A code with an O, or a number with a zero, where the one was read as the other."""
+    """A code or a number as its ink has it: an O or a zero, a comma or a point."""
     if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
         return text.replace("o", "0")
-    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d\d|\d[.,]\d", text) else []
+    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d[.,]{0,2}\d", text) else []
+    text = _without_echo(text, marks)
     if len(marks) == len(text):
         text = re.sub(
             r"(?<=\d)[.,](?=\d)", lambda match: _separator(match[0], *marks[match.start() - 1 : match.end() + 1]), text
@@ -79,6 +80,15 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
     width = max(median(mark.width for mark in figures), 0.6 * (height := median(mark.height for mark in figures)))
     letters = [_letter(character, mark, width, height) for character, mark in zip(code[0], marks, strict=False)]
     return "".join(letters) + text[len(letters) :]
+
+
+def _without_echo(text: str, marks: list[Box]) -> str:
+    """A point that straddles two of the engine's frames may be read twice. The ink has it once."""
+    once = re.sub(r"(?<=\d)([.,])[.,](?=\d)", r"\1", text)
+    if once == text or not marks:
+        return text
+    tallest = max(mark.height for mark in marks)
+    return once if sum(mark.height < tallest / 2 for mark in marks) <= len(re.findall("[.,]", once)) else text
 
 
 def _separator(read: str, before: Box, mark: Box, after: Box) -> str:

@@ -1,0 +1,36 @@
+"""Where the ink overrules an engine that is sure of itself."""
+
+import cv2
+import numpy as np
+import pymupdf
+import pytest
+from pdfs import Sheet
+
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.sift import is_text
+from pagegate.processors.ocr.text.pieces import Line, Piece
+from pagegate.processors.ocr.text.shapes import mended
+from pagegate.schemas.geometry import Box
+
+
+def strip_of(sheet):
+    pixmap = sheet.page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY)
+    gray = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.h, pixmap.w)
+    x, y, width, height = cv2.boundingRect((gray < 150).view(np.uint8))
+    return Strip(gray[y : y + height, x : x + width], Box(x, y, x + width, y + height), em=28)
+
+
+@pytest.mark.parametrize(("printed", "read"), [("9,182.50", "9,182..50"), ("3.5", "3..5"), ("10..25", "10..25")])
+def test_a_number_has_as_many_points_as_its_ink(printed, read):
+    strip = strip_of(Sheet().text(72, 100, printed))
+    assert mended(read, strip, 0, strip.width) == printed
+
+
+@pytest.mark.parametrize(
+    ("sheet", "kept"),
+    [(Sheet().rule(72, 100, 72, 140, 1.2), False), (Sheet().text(72, 140, "1", 56), True)],
+    ids=["the side of a box", "the number of a chapter"],
+)
+def test_a_tall_stroke_is_no_figure_one(sheet, kept):
+    strip = strip_of(sheet)
+    assert is_text(Line(strip, [Piece("1", 0, strip.width, 0.99, None)])) is kept
