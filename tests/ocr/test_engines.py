@@ -8,11 +8,13 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 from pdfs import CODES, PROSE, Sheet
 
 from pagegate.connectors import conda
-from pagegate.connectors.models import TESSERACT, sha256
+from pagegate.connectors.models import TESSERACT, find_tesseract, sha256
+from pagegate.connectors.ocr.tesseract import Tesseract
 
 TEXT = f"{PROSE} {CODES}"
 
@@ -156,3 +158,15 @@ def test_tesseract_does_not_turn_a_unit_into_a_word(pipeline):
     sheet = Sheet().paragraph(72, 130, PROSE).picture(72, 190, 372, 260, plate.png())
     document = pipeline.parse(sheet, engine="tesseract")
     assert (document.status, document.elements[-1].text) == ("accepted", "Supply 400 V, 1450 rpm")
+
+
+def test_tesseract_ignores_a_data_folder_that_was_set_for_another_program(scan, tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    _, document = parse(scan, PAGEGATE_OCR_ENGINE="tesseract", TESSDATA_PREFIX=loop)
+    assert (document["status"], list(document["revisions"]["models"])) == ("accepted", ["tesseract-eng"])
+
+
+def test_a_tesseract_that_fails_says_why(tmp_path):
+    program, _ = find_tesseract("en")
+    with pytest.raises(RuntimeError, match="Could not initialize tesseract"):
+        Tesseract(program, tmp_path / "eng.traineddata").read([np.zeros((28, 60), np.uint8)], "quick")

@@ -96,9 +96,11 @@ class Tesseract:
             cv2.imwritemulti(str(source), list(pages), [cv2.IMWRITE_TIFF_COMPRESSION, 1])
             command = [self._program, source, result, "--tessdata-dir", self._data.parent, "-l", self._data.stem]
             command += ["--psm", str(mode), "--dpi", "300", *(part for switch in switches for part in ("-c", switch))]
-            subprocess.run(
-                [*map(str, command)], check=True, capture_output=True, env={**os.environ, "OMP_THREAD_LIMIT": "1"}
-            )
+            # It looks at TESSDATA_PREFIX even when given a folder, and stops if it cannot.
+            env = {**os.environ, "OMP_THREAD_LIMIT": "1", "TESSDATA_PREFIX": str(self._data.parent)}
+            done = subprocess.run([*map(str, command)], capture_output=True, env=env, errors="replace", check=False)
+            if done.returncode:
+                raise RuntimeError(f"Tesseract exited with {done.returncode}: {done.stderr.strip()[-160:]}")
             table, text = (result.with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".tsv", ".txt"))
         return list(_entries(table)), text
 
