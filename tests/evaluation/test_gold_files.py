@@ -1,6 +1,7 @@
 import numpy as np
 import pymupdf
 import pytest
+from commands import pagegate
 from pdfs import PROSE, Sheet
 
 from pagegate.evaluation.generated import generate
@@ -83,6 +84,12 @@ def test_a_template_is_blank_and_never_replaces_gold(tmp_path):
     assert write_template(tmp_path, "../manual: 1.pdf", data, "plant", [], 50) is None
     assert write_template(tmp_path, "../manual: 1.pdf", b"another file", "plant", [], 50) not in (None, path)
     assert path.read_text() == keyed
+
+
+def test_the_pictures_of_a_template_are_no_documents_to_key(tmp_path):
+    write_template(tmp_path, "manual.pdf", Sheet().paragraph(72, 100, PROSE).pdf(), "plant", [], 50)
+    code, _, errors = pagegate("gold", "template", *tmp_path.glob("*.pages"), "--out", tmp_path / "more")
+    assert code == 2 and "No PDF or picture was found" in errors
 
 
 @pytest.fixture(scope="module")

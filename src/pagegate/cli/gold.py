@@ -30,9 +30,13 @@ def template(
     max_pages: PagesOption = 50,
 ) -> None:
     """Copy documents into a folder, each with pictures of its pages and a blank gold file. Gold is never replaced."""
+    from pagegate.connectors.files import find_inputs
     from pagegate.evaluation.templates import is_page_picture, write_template
+    from pagegate.schemas.base import PagegateError
 
-    files = [file for file in common.inputs(paths).files if not is_page_picture(file)]
+    files = [file for file in find_inputs(paths).files if not is_page_picture(file)]
+    if not files:
+        raise PagegateError("No PDF or picture was found.")
     made = [write_template(out, file.name, file.read_bytes(), producer, stratum or [], max_pages) for file in files]
     kept = f", and kept the gold of {made.count(None)}" if None in made else ""
     typer.echo(f"Wrote {common.count(len(made) - made.count(None), 'template')}{kept}. {NEXT.format(out)}")
