@@ -54,10 +54,12 @@ def suspect(line: Line) -> float:
 
 def _read_by_rivals(line: Line, lines: list[Line]) -> bool:
     """A cut that takes in a chart's bars or a table's rows makes no sense, but other cuts of its words do."""
+    if not line.strip.pictured:
+        return False
     box = line.strip.box
     lower = (other for other in lines if other.strip.box.height < 0.6 * box.height)
     rivals = [other for other in lower if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE]
-    return line.strip.pictured and 3 * sum(other.strip.box.width for other in rivals if not suspect(other)) > box.width
+    return 3 * sum(other.strip.box.width for other in rivals if not suspect(other)) > box.width
 
 
 def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
