@@ -88,7 +88,7 @@ def peak_mb(parent: psutil.Process) -> float:
 
 
 def timed(*command: str | Path, beside: psutil.Process | None = None) -> str:
-    cost = measure(list(command))
+    cost = measure(list(command), (0, 3))
     return f"{cost.wall:.2f} s, {max(cost.peak_mb, peak_mb(beside) if beside else 0):,.0f} MB"
 
 
