@@ -115,6 +115,7 @@ def test_java_submits_a_document_and_reads_its_verdict(site, tmp_path):
         prefix = conda.install("openjdk>=17,<22", "maven")
         env |= {"PATH": f"{prefix / 'bin'}{os.pathsep}{env['PATH']}", "JAVA_HOME": str(prefix / "lib" / "jvm")}
     env["JAVA_TOOL_OPTIONS"] = env.get("JAVA_TOOL_OPTIONS", "") + " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    env["JAVA_TOOL_OPTIONS"] += f' "-Duser.home={Path.home()}"'  # Java ignores HOME, and the account may have none.
     subprocess.run(["mvn", "-q", "-B", f"-Dschemas={FOLDER}", "compile"], cwd=project, env=env, check=True)
     (tmp_path / "valve.pdf").write_bytes(manual("Open the valve slowly.").pdf())
     java = ["java", "-cp", f"{project}/target/classes:{project}/target/dependency/*"]
