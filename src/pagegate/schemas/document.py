@@ -13,6 +13,10 @@ from pagegate.schemas.reasons import Reason
 TextSource = Literal["native", "ocr"]
 CellRole = Literal["column_header", "row_header", "data"]
 Status = Literal["accepted", "quarantined"]
+Scope = Literal["token", "cell", "element", "page"]
+
+WITHHELD = "[withheld]"
+"""Stands in the text wherever a doubtful part is held back."""
 
 
 class PageType(StrEnum):
@@ -260,11 +264,30 @@ class Fingerprint(Model):
     characters: int = 0
 
 
+class Withheld(Reason):
+    """A part in doubt, which an accepted document holds back until a person settles it."""
+
+    withheld_id: str
+    """The same whenever the same thing is read in the same place of the same file."""
+    scope: Scope
+    element_id: str
+    """The element that holds the marker. Of a page, the first one."""
+    cell_id: str | None = None
+    reading: str = ""
+    """The doubtful text. It is empty where nothing could be read."""
+    start: int = 0
+    """Where a token's reading starts in the unmasked text of its element or cell."""
+    candidates: list[str] = Field(default_factory=list)
+    """Other readings."""
+    reviewed: bool = False
+    """A person could not make it out either, so it stays withheld and waits for nobody."""
+
+
 class Correction(Model):
-    """A person's text for an element or a cell."""
+    """A person's text for an element, a cell or a withheld part."""
 
     target: str
-    """The element's or the cell's ID."""
+    """The element's, the cell's or the withheld part's ID."""
     text: str
     original: str | None = None
     """What was read. It is filled in when the correction is made."""
@@ -295,3 +318,7 @@ class Document(Model):
     fingerprint: Fingerprint = Field(default_factory=Fingerprint)
     pages: list[Page] = Field(default_factory=list)
     elements: list[Element] = Field(default_factory=list)
+    withheld: list[Withheld] = Field(default_factory=list)
+    """Empty in a quarantined document, which holds all that was read and gives `reasons` instead."""
+    unmasked: list[Element] = Field(default_factory=list)
+    """The elements that `withheld` touches, as they were read. They are for the reviewer, and never for an index."""

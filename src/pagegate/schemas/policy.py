@@ -91,6 +91,10 @@ class Limits(Section):
 
     max_megabytes: float = Field(default=512, gt=0, description="The size of the file.")
     max_pages: int = Field(default=10_000, gt=0, description="Its number of pages.")
+    max_withheld: Share = Field(
+        default=0.1, description="The share of its text that may be withheld. 0 quarantines it for any doubt."
+    )
+    allow_copy_protected: bool = Field(default=False, description="Read it even if its owner forbids copying.")
     max_lost_text: Share = Field(default=0.002, description="The share of a page's letters that may be in no element.")
     max_unread_print: Share = Field(default=0.25, description="The share of a scan's print that may be in no element.")
     max_unreadable_text: Share = Field(default=0.1, description="The share of a page's text that may be unreadable.")

@@ -48,6 +48,8 @@ class Share:
     text: str
     regions: list[list[float]]
     cells: list[Cell] = field(default_factory=list)
+    start: int = 0
+    """Where `text` starts in the element's."""
     implied: str = ""
     """Text that may be on the page without being in the element again: the repeated header of a table that goes on."""
 
@@ -103,10 +105,9 @@ def _shares(element: Element) -> Iterator[tuple[int, Share]]:
         shares.setdefault(part.page, Share(element, "", [])).regions.append(part.bbox.normalized)
     if element.table:
         _share_cells(element, element.table, shares)
-    elif len(shares) == 1:
-        shares[element.page].text = element.text
     else:
-        _share_text(element, shares)
+        for number, (start, end) in page_ranges(element).items():
+            shares[number].text, shares[number].start = element.text[start:end], start
     yield from shares.items()
 
 
@@ -121,14 +122,17 @@ def _share_cells(element: Element, table: Table, shares: dict[int, Share]) -> No
             shares[join.page].implied += f"\n{header}"
 
 
-def _share_text(element: Element, shares: dict[int, Share]) -> None:
-    """Cuts the text where its spans say that the page turns."""
-    sizes: Counter[int] = Counter()
-    for span in element.text_spans:
-        sizes[span.page] += len(letters(span.text))
-    places = [*(index for index, character in enumerate(element.text) if character.isalnum()), len(element.text)]
+def page_ranges(element: Element) -> dict[int, tuple[int, int]]:
+    """For each page of an element, where its text on that page starts and ends, going by its spans."""
+    *earlier, last = dict.fromkeys([element.page, *(part.page for part in element.parts)])
+    ranges: dict[int, tuple[int, int]] = {}
     start = seen = 0
-    for number, share in shares.items():
-        seen = min(seen + sizes[number], len(places) - 1)
-        share.text, start = element.text[start : places[seen]], places[seen]
-    share.text += element.text[start:]
+    if earlier:
+        sizes: Counter[int] = Counter()
+        for span in element.text_spans:
+            sizes[span.page] += len(letters(span.text))
+        places = [*(index for index, character in enumerate(element.text) if character.isalnum()), len(element.text)]
+        for number in earlier:
+            seen = min(seen + sizes[number], len(places) - 1)
+            ranges[number], start = (start, places[seen]), places[seen]
+    return ranges | {last: (start, len(element.text))}
