@@ -99,3 +99,10 @@ def test_a_table_that_only_looks_alike_stays_apart(pipeline, difference):
     draw(sheet, 72, 90, [header, *parts(100 if difference == "same labels" else 200, 5)], widths)
     tables = tables_of(pipeline.parse(sheet))
     assert [(header_rows(table), table.joins) for table in tables] == [(1, []), (1, [])]
+
+
+def test_a_boxed_table_of_one_column_goes_on_over_the_page(pipeline):
+    sheet, names = Sheet(), [[f"Spare part {n}"] for n in range(FULL_PAGE + 6)]
+    draw(sheet, 72, 80, [["Part"], *names[:FULL_PAGE]], [200])
+    draw(sheet.next_page(), 72, 80, names[FULL_PAGE:], [200], header=0)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [[["Part"], *names]]

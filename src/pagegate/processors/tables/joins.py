@@ -151,11 +151,8 @@ def _match_columns(before: Part, after: Part) -> tuple[list[int], Bounds] | None
         bounds = [(left + shift, right + shift) for left, right in known]
         columns = [next((c for c, (left, right) in enumerate(bounds) if left <= x <= right), -1) for x in middles]
         if all(a < b for a, b in pairwise([-1, *columns])) and len(columns) > len(known) / 2:
-            if (
-                _is_ruled(after)
-                and max(abs(bounds[c][1] - own[1]) for c, own in zip(columns[:-1], after.bounds, strict=False))
-                > SAME_RULE
-            ):
+            moved = (abs(bounds[c][1] - own[1]) for c, own in zip(columns[:-1], after.bounds, strict=False))
+            if _is_ruled(after) and max(moved, default=0.0) > SAME_RULE:
                 continue
             return columns, bounds
     return None
