@@ -1,11 +1,16 @@
 """What all public models share."""
 
 import gc
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
 SCHEMA_VERSION = 1
+
+
+def is_absent(value: Any) -> bool:
+    """For `Field(exclude_if=...)`, on a field that most documents lack: their JSON then does not mention it."""
+    return not value
 
 
 class PagegateError(Exception):

@@ -6,7 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model
+from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model, is_absent
+from pagegate.schemas.family import Child, Parent
+from pagegate.schemas.locator import Locator
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.reasons import Reason
 
@@ -58,6 +60,10 @@ class BBox(Model):
     """Left, bottom, right and top in PDF user space."""
 
 
+NO_BOX = BBox.model_construct(normalized=[], pdf_points=[])
+"""The `bbox` of whatever is in a file without pages. A null there would break the readers of the Avro schemas."""
+
+
 class Part(Model):
     """One stretch of an element that runs over columns or pages."""
 
@@ -93,6 +99,8 @@ class Cell(Model):
     text: str
     page: int
     bbox: BBox
+    address: str | None = Field(default=None, exclude_if=is_absent)
+    """In a sheet or a CSV file, such as `B4`."""
 
 
 class TableJoin(Model):
@@ -142,6 +150,8 @@ class Element(Model):
     heading_path: list[str] = Field(default_factory=list)
     bbox: BBox
     """The first part's box."""
+    locator: Locator | None = Field(default=None, exclude_if=is_absent)
+    """Its place in a file without pages. `page` is then 0, `bbox` holds empty lists, and there are no `parts`."""
     parts: list[Part] = Field(default_factory=list)
     text_spans: list[TextSpan] = Field(default_factory=list)
     relations: list[Relation] = Field(default_factory=list)
@@ -249,6 +259,17 @@ class Source(Model):
     blob: BlobRef | None = None
 
 
+class Census(Model):
+    """The text of a file without pages, counted apart from the reading. The gate holds the elements against it."""
+
+    letters: dict[str, int] = Field(default_factory=dict)
+    """How often each letter and digit occurs in the text that a reader sees."""
+    left_out: dict[str, int] = Field(default_factory=dict)
+    """The characters that a reader does not see, by cause, such as `hidden` or `navigation`."""
+    missing: list[str] = Field(default_factory=list)
+    """Some of the passages that are in no element."""
+
+
 class Revisions(Model):
     parser: str
     policy: str
@@ -310,6 +331,10 @@ class Document(Model):
     reasons: list[Reason] = Field(default_factory=list)
     approval: Approval | None = None
     source: Source
+    parent: Parent | None = Field(default=None, exclude_if=is_absent)
+    children: list[Child] = Field(default_factory=list, exclude_if=is_absent)
+    skipped_members: list[str] = Field(default_factory=list, exclude_if=is_absent)
+    """The names of members and attachments of a type that is not read."""
     language: str | None = None
     metadata: Metadata = Field(default_factory=Metadata)
     printed_labels: dict[str, str] = Field(default_factory=dict)
@@ -317,6 +342,10 @@ class Document(Model):
     revisions: Revisions
     fingerprint: Fingerprint = Field(default_factory=Fingerprint)
     pages: list[Page] = Field(default_factory=list)
+    """Empty for a file without pages, whose elements have a `locator`."""
+    pictures: list[Page] = Field(default_factory=list, exclude_if=is_absent)
+    """How each picture in such a file was read."""
+    census: Census | None = Field(default=None, exclude_if=is_absent)
     elements: list[Element] = Field(default_factory=list)
     withheld: list[Withheld] = Field(default_factory=list)
     """Empty in a quarantined document, which holds all that was read and gives `reasons` instead."""

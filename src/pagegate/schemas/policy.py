@@ -91,6 +91,12 @@ class Limits(Section):
 
     max_megabytes: float = Field(default=512, gt=0, description="The size of the file.")
     max_pages: int = Field(default=10_000, gt=0, description="Its number of pages.")
+    max_unpacked_megabytes: float = Field(
+        default=2048, gt=0, description="What an archive, a mail or an Office file holds once unpacked."
+    )
+    max_members: int = Field(default=10_000, gt=0, description="The files in an archive or a mail, at all depths.")
+    max_nesting: int = Field(default=5, gt=0, description="How deep archives and mails may lie within each other.")
+    max_cells: int = Field(default=10_000_000, gt=0, description="The cells of all its sheets and tables.")
     max_withheld: Share = Field(
         default=0.1, description="The share of its text that may be withheld. 0 quarantines it for any doubt."
     )
