@@ -16,6 +16,19 @@ TextSource = Literal["native", "ocr"]
 CellRole = Literal["column_header", "row_header", "data"]
 Status = Literal["accepted", "quarantined"]
 Scope = Literal["token", "cell", "element", "page"]
+Change = Literal[
+    "text",
+    "type",
+    "merge_right",
+    "merge_down",
+    "unmerge",
+    "merge_columns",
+    "merge_rows",
+    "split_column",
+    "split_row",
+    "header_rows",
+    "header_columns",
+]
 
 WITHHELD = "[withheld]"
 """Stands in the text wherever a doubtful part is held back."""
@@ -305,13 +318,18 @@ class Withheld(Reason):
 
 
 class Correction(Model):
-    """A person's text for an element, a cell or a withheld part."""
+    """A person's change to an element, a cell or a withheld part."""
 
     target: str
     """The element's, the cell's or the withheld part's ID."""
-    text: str
+    text: str = ""
     original: str | None = None
-    """What was read. It is filled in when the correction is made."""
+    """The target's text before the change. If it is sent and the text is now another, the correction is refused."""
+    change: Change = "text"
+    type: ElementType | None = None
+    """For a change of `type`: the new one."""
+    count: int | None = None
+    """A heading's level; the number of header rows or columns; or where a split cuts each cell, as in `words[:n]`."""
 
 
 class Approval(Model):

@@ -1,5 +1,6 @@
 """The lists that a reviewer works through."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +12,11 @@ from pagegate.connectors.ledger.rows import key
 from pagegate.connectors.ledger.tables import State, verdicts
 
 SHORTEST_PREFIX = 6
+
+
+def fold(text: str) -> str:
+    """The form in which names are stored for search and searched: one case, one Unicode form, single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 @dataclass(frozen=True)
