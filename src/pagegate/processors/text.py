@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
+from pagegate.schemas.languages import phrases
 from pagegate.schemas.page import Word
 
 HYPHENS = "-‐‑"
@@ -12,24 +13,13 @@ TOKEN = re.compile(r"\w+(?:[-‐‑]\w+)*")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 """Scripts that put no space between words."""
 HANGUL = re.compile("[가-힣]+")
-CONJUNCTIONS = frozenset({"and", "or", "to", "und", "oder", "и", "или"})
+CONJUNCTIONS = frozenset(phrases("line_ends.conjunctions"))
 """A hyphen before one of these is suspended, as in "pre- and post-war"."""
-COMPOUND_HEAD = re.compile(
-    r"self|non|well|ill|half|cross|high|low|long|short|full|two|three|four|five|six|third|twenty|thirty|forty|fifty"
-    r"|real|large|small|open|fail|кое|северо|юго|научно|технико"
-)
-COMPOUND_TAIL = re.compile(
-    r"based|related|specific|oriented|driven|known|free|term|scale|level|up|off|made|owned|proof|party|friendly"
-    r"|dimensional|dependent|resistant|нибудь|либо|таки"
-)
-KOREAN_ENDING = re.compile(
-    r"은|는|을|를|의|에|에서|에게|으로|로|와|과|가|도|다|고|며|서|요|오|까지|부터|니다|시오|십시오|세요|습니다|입니다"
-    r"|됩니다|한다|된다|하고|하여|하며|하는|하면|되는|되어|되면|었다|였다|적인|적으로"
-)
+COMPOUND_HEADS = frozenset(phrases("line_ends.compound_heads"))
+COMPOUND_TAILS = frozenset(phrases("line_ends.compound_tails"))
+KOREAN_ENDINGS = frozenset(phrases("line_ends.endings"))
 """Particles and verb endings, which never begin a word."""
-KOREAN_FINALS = frozenset(
-    "은는을를의에서게로와과이가도다고며면여어아한할된될인및수그등후전때지만터요오야해나든른운던각더안못새첫두세"
-)
+KOREAN_FINALS = frozenset(phrases("line_ends.final_syllables"))
 """The syllables in which nearly all Korean words end, once they carry their particle."""
 
 Vocabulary = Mapping[str, int]
@@ -123,7 +113,7 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
         return heads[-1].isupper() and tails[0].isupper() and tail.isalpha() and len(head + tail) > 6
     if heads[-1].isupper() or HANGUL.match(after) or not (head + tail).isalpha():
         return False  # An acronym, or a compound, which typesetters break only at its own hyphens.
-    if (COMPOUND_HEAD.fullmatch(head) and len(tail) > 3) or COMPOUND_TAIL.fullmatch(tail):
+    if (head in COMPOUND_HEADS and len(tail) > 3) or tail in COMPOUND_TAILS:
         return False
     return not (min(len(head), len(tail)) > 3 and head in vocabulary and tail in vocabulary)
 
@@ -131,7 +121,7 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
 def _korean_word_runs_on(before: str, after: str, full: bool, vocabulary: Vocabulary) -> bool:
     """Korean is often broken between any two syllables, with no hyphen to show it."""
     head, tail = HANGUL.findall(before)[-1], HANGUL.findall(after)[0]
-    if head + tail in vocabulary or KOREAN_ENDING.fullmatch(tail):
+    if head + tail in vocabulary or tail in KOREAN_ENDINGS:
         return True
     if not full or head in vocabulary or tail in vocabulary:
         return False

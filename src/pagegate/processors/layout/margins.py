@@ -11,6 +11,7 @@ from pagegate.processors import labels
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
+from pagegate.schemas.languages import any_of
 
 # Depths are shares of the page's height, from the top or from the bottom.
 EDGE = 0.08
@@ -27,13 +28,11 @@ ALOOF = 2.0
 """More white than a heading leaves under itself."""
 LARGEST = 1.3
 """In sizes of the running text."""
-FOLIO_AT_END = re.compile(
-    r"^\d{1,4}\s*[|•·]|[|•·]\s*\d{1,4}$|(?:Page|PAGE|[Сс]тр\.|Страница)\s*\d+\s*(?:of|/|из)\s*\d+$"
-)
+FOLIO_AT_END = re.compile(rf"^\d{{1,4}}\s*[|•·]|[|•·]\s*\d{{1,4}}$|{labels.PAGE_OF_PAGES}$")
 CHAPTER_FOLIO = re.compile(r"(?:[A-Z]|\d{1,2}) ?[-–] ?\d{1,2}")
-NAMED_FOLIO = re.compile(r"[-–—|•·/,]\s*(?:Page|PAGE|[Сс]тр\.|Страница)\s*\d+$")
+NAMED_FOLIO = re.compile(rf"[-–—|•·/,]\s*{labels.NAMED_PAGE}$")
 BARE_FOLIO = re.compile(r"^\d{1,4}\s|\s\d{1,3}$")
-IMPRINT = re.compile(r"©|copyright|rights reserved|права защищены|www\.|https?://|\s[|•·]\s", re.IGNORECASE)
+IMPRINT = re.compile(rf"©|{any_of('margins.imprint')}|www\.|https?://|\s[|•·]\s", re.IGNORECASE)
 
 
 class _Row(NamedTuple):

@@ -6,13 +6,14 @@ from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import join_tables, to_table
 from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.languages import any_of
 from pagegate.schemas.page import Block
 
 RUNNING = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.WARNING, ElementType.CALLOUT)
 ASIDES = FURNITURE | {ElementType.FOOTNOTE}
 FLOATS = (ElementType.FIGURE, ElementType.TABLE, ElementType.CAPTION)
 """A sentence may be interrupted by these and go on after them."""
-OPEN_ENDED = re.compile(r"(?:,| (?:the|an?|of|and|or|to|in|by|with|for|[виск]|на|по|для|или))$")
+OPEN_ENDED = re.compile(f"(?:,| {any_of('line_ends.open')})$")
 """No paragraph ends with one of these."""
 SHORT_NOTE = 60
 """Characters. "Continued on the next page" and the like."""

@@ -26,9 +26,7 @@ CANDIDATES = (
     ElementType.FOOTNOTE,
     ElementType.FIGURE,
 )
-FOLIO = re.compile(
-    r"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|(?:page|стр\.?|страница|лист)\s*\d+\s*(?:$|of|из|/)", re.IGNORECASE
-)
+FOLIO = re.compile(rf"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|{labels.NAMED_PAGE}\s*$|{labels.PAGE_OF_PAGES}")
 
 
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:

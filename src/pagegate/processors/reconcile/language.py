@@ -1,47 +1,63 @@
-"""The document's main language, as an ISO 639-1 code: by script, then by its commonest words."""
+"""The document's main language, as an ISO 639-1 code.
+
+py3langid decides. Its model takes half a second and 100 MB to load, so it is spared where the script or the
+commonest words leave no doubt.
+"""
 
 import re
 from collections import Counter
 
-SAMPLE = 40_000
+from pagegate.schemas.languages import LANGUAGES, LATIN_LANGUAGES
+
+SAMPLE = 20_000
 """Characters, taken evenly from the whole text."""
 SCRIPTS = {
-    "ko": ("[가-힣]", 2.5),
-    "ja": ("[\u3040-\u30ff]", 6.0),
-    "zh": ("[\u4e00-\u9fff]", 2.5),
-    "ru": ("[\u0400-\u04ff]", 1.5),
-    "el": ("[\u0370-\u03ff]", 1.0),
-    "he": ("[\u05d0-\u05ea]", 1.5),
-    "ar": ("[\u0620-\u064a]", 1.5),
-    "hi": ("[\u0900-\u097f]", 1.5),
-    "th": ("[\u0e00-\u0e7f]", 1.5),
-    "en": ("[A-Za-z]", 1.0),
+    "hangul": ("[가-힣]+", 2.5),
+    "kana": ("[\u3040-\u30ff]+", 6.0),
+    "han": ("[\u4e00-\u9fff]+", 2.5),
+    "cyrillic": ("[\u0400-\u04ff]+", 1.5),
+    "latin": ("[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+", 1.0),
+    "other": ("[\u0370-\u03ff\u0530-\u10ff\u1200-\u137f\u1780-\u17ff]+", 1.5),
 }
-"""Each script's letters, and what one counts for: a syllable says more, and Latin codes turn up in every language."""
-COMMON_WORDS = {
-    "en": "the and of to is for with that are this",
-    "de": "der die und das ist nicht mit den für von",
-    "fr": "le les des et est une pour dans du sur",
-    "es": "el los las y es una por con del para",
-    "it": "il di che è della per sono gli nel con",
-    "pt": "os não uma do da em são para com ao",
-    "nl": "het een van en niet voor zijn op met dat",
-}
+"""Each script's words, and what a letter counts for: a syllable says more, and Latin codes turn up in any language."""
+SHARED_SCRIPTS = ("latin", "cyrillic", "other")
 FEWEST_LETTERS = 8
+TELLTALE_SHARE = 0.02
+"""A language is certain if its telltale words are this share of the text, and four times as many as any other's."""
+FEWEST_WORDS = 20
+"""Fewer words than this, all in ASCII and none a telltale, are names and labels. They are reported as English."""
+LEAD = 10.0
+"""The log-likelihood by which a language must beat those that have a data file, which are far more often met."""
 
 
 def language_of(texts: list[str]) -> str | None:
     step = 1 + sum(map(len, texts)) // SAMPLE
-    sample = " ".join(text[: SAMPLE // 4] for text in texts[::step])
-    weights = {code: len(re.findall(letters, sample)) * weight for code, (letters, weight) in SCRIPTS.items()}
-    code = max(weights, key=weights.__getitem__)
-    if weights[code] < FEWEST_LETTERS:
+    sample = " ".join(text[: SAMPLE // 4] for text in texts[::step]).lower()
+    found = {script: re.findall(word, sample) for script, (word, _) in SCRIPTS.items()}
+    weights = {script: sum(map(len, found[script])) * weight for script, (_, weight) in SCRIPTS.items()}
+    script = max(weights, key=weights.__getitem__)
+    if weights[script] < FEWEST_LETTERS:
         return None
-    if code == "ru" and len(re.findall("[іїє]", sample)) > len(re.findall("[ыэъ]", sample)):
-        return "uk"
-    if code != "en":
-        return code
-    words = Counter(sample.lower().split())
-    hits = {language: sum(words[word] for word in common.split()) for language, common in COMMON_WORDS.items()}
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] >= 3 else "en"
+    known = [code for code, data in LANGUAGES.items() if data["script"] == [script]]
+    if script not in SHARED_SCRIPTS:
+        return known[0]
+    return _by_telltales(found[script], known) or _by_model(found[script], known, script)
+
+
+def _by_telltales(words: list[str], known: list[str]) -> str | None:
+    counts = Counter(words)
+    hits = Counter({code: sum(counts[word] for word in LANGUAGES[code].get("telltales", ())) for code in known})
+    (best, most), (_, second), *_ = [*hits.most_common(2), (None, 0), (None, 0)]
+    if most >= TELLTALE_SHARE * len(words) and most > 4 * second and (most > 2 or best == "en"):
+        return best
+    return "en" if not most and len(words) < FEWEST_WORDS and "".join(words).isascii() else None
+
+
+def _by_model(words: list[str], known: list[str], script: str) -> str:
+    from py3langid import rank
+
+    def odds(code: str, score: float) -> float:
+        return score + LEAD * ((code in known) + (script == "latin" and code in LATIN_LANGUAGES) + (code == "en"))
+
+    scores = {code: odds(code, score) for code, score in rank(" ".join(words)) if len(code) == 2}
+    return str(max(scores, key=scores.__getitem__))

@@ -11,12 +11,6 @@ from pagegate.schemas.document import FURNITURE, ElementType
 
 DEEPEST = 6
 KEPT_FOR_HEADINGS = 0.65
-DIVISION_RANKS = {
-    **dict.fromkeys(["part", "часть", "편"], -3),
-    **dict.fromkeys(["chapter", "appendix", "annex", "schedule", "глава", "приложение", "장"], -2),
-    **dict.fromkeys(["section", "раздел", "절"], -1),
-}
-"""Named divisions stand above articles (rank 0), which stand above numbered sections."""
 
 Bookmark = tuple[int, str, int]
 """Level, title and page."""
@@ -120,8 +114,8 @@ def _title(headings: list[Draft], drafts: list[Draft]) -> Draft | None:
 
 def _rank(heading: Draft) -> int | None:
     """How deep its own number says that a heading is."""
-    if match := labels.DIVISION.match(heading.text):
-        return DIVISION_RANKS.get((match[1] or match[2] or match[3]).lower(), 0)
+    if (rank := labels.division_rank(heading.text)) is not None:
+        return rank
     match = labels.SECTION_NUMBER.match(heading.text)
     number = match and (match[1] or match[2])
     return number.count(".") + 1 if number else None

@@ -1,19 +1,20 @@
-"""What a cell's text says about its part in a table, in English, Korean and Russian."""
+"""What a cell's text says about its part in a table."""
 
 import re
 from functools import lru_cache
 
 from pagegate.processors import labels
+from pagegate.schemas.languages import any_of, phrases
 
 CURRENCY = frozenset("$£€¥₩₽")
 BULLETS = frozenset(labels.BULLETS + "*-–—")
-TOTAL = re.compile(r"((grand )?totals?|итого|всего|합\s?계|총\s?계)\W*", re.IGNORECASE)
-YEAR = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W?|(19|20)\d\d\s?(년|г\.?)")
+TOTAL = re.compile(rf"{any_of('tables.total')}\W*", re.IGNORECASE)
+YEAR = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W?|" + any_of("year", r"(?:19|20)\d\d"))
 
 _FIGURE = re.compile(r"\W{0,4}\d[\d\W]*([^\W\d]{1,5}[\d\W]{0,4})?|[-–—−‒†‡#…]{1,3}|\.\.|n[./]?a\.?", re.IGNORECASE)
-_UNFINISHED = re.compile(
-    r"([,/&(]|\w[-–\u00ad]|\s(and|or|of|the|to|for|in|on|with|by|an|per|from|at|и|или|в|на|для|по|с|от|из|к|및|또는))$"
-)
+# A lone Latin letter at a cell's end is as likely a label.
+_OPEN_WORDS = [word for word in phrases("line_ends.open") if len(word) > 1 or not word.isascii()]
+_UNFINISHED = re.compile(rf"([,/&(]|\w[-–\u00ad]|\s{any_of(_OPEN_WORDS)})$")
 
 
 @lru_cache(maxsize=4096)

@@ -8,13 +8,14 @@ from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
 from pagegate.processors.tables.detect.prose import are_page_columns, flows
 from pagegate.processors.tables.wording import is_figure, is_mark
+from pagegate.schemas.languages import any_of
 from pagegate.schemas.page import Word
 
 MOST = 0.7
 
 _INDEX_ENTRY = re.compile(r"[^\s], \d{1,3}([-–]\d+)?$")
 _PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
-_PAGE_HEADING = re.compile(r"pages?( no\.?)?|contents|стр\.?|страница|쪽|페이지|[\divx ]*", re.IGNORECASE)
+_PAGE_HEADING = re.compile(rf"{any_of('tables.page_column')}|[\divx ]*", re.IGNORECASE)
 _SECTION_NUMBER = re.compile(r"([A-Z]|\d{1,2})(\.\d{1,2})*\.?")
 _TITLE = re.compile(r"[^\W\d]{2}")
 _CODE = re.compile(r"[A-Z]{1,4}-?\d{2,}\w*")
