@@ -80,6 +80,7 @@ def announce(path: Path, blob: BlobRef, metadata: Metadata, readings: list[Readi
         arrived_at=datetime.now(UTC),
         metadata=metadata,
         readings=readings,
+        path=os.fsencode(path.resolve()).decode(errors="replace"),
     )
 
 

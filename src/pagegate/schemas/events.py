@@ -7,10 +7,25 @@ from pydantic import Field
 
 from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.document import Correction, Document, Fingerprint, Status
+from pagegate.schemas.family import Parent
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.schemas.reasons import Reason
 
 Cause = Literal["arrival", "retry", "replay", "approve", "change_access"]
+"""Subscribers switch on these, so the list never grows. `approve` stands for any decision of a reviewer."""
+Action = Literal[
+    "retry",
+    "approve",
+    "settle",
+    "exclude",
+    "request_original",
+    "confirm",
+    "withdraw",
+    "change_access",
+    "restore",
+    "undo",
+    "republish",
+]
 Skip = Literal["unchanged", "superseded", "withdrawn", "excluded", "worse", "refused", "recorded"]
 
 
@@ -26,6 +41,10 @@ class DocumentArrived(Model):
     arrived_at: datetime
     metadata: Metadata = Field(default_factory=Metadata)
     readings: list[Reading] = Field(default_factory=list)
+    path: str | None = None
+    """Where the producer has the file, for reviewers."""
+    parent: Parent | None = None
+    """Set by pagegate on an attachment or a member of an archive."""
 
 
 class Job(Model):
@@ -88,6 +107,8 @@ class RerunRequested(Model):
     stage: str = "classify"
     earlier: BlobRef | None = None
     """The canonical JSON of the run whose work, up to that stage, is used again."""
+    pages: list[int] | None = None
+    """If set, only these pages start at that stage. The others are taken from `earlier` as they were read."""
 
 
 class DocumentAccepted(Model):
@@ -119,8 +140,17 @@ class DocumentWithdrawn(Model):
     purged: bool = False
 
 
+class PartRef(Model):
+    """Names a withheld part of a published document."""
+
+    document_id: str
+    document_version_id: str
+    withheld_id: str
+    canonical: BlobRef
+
+
 class DocumentQuarantined(Model):
-    """A dead letter: a document that failed the gate, or an event that could not be decoded."""
+    """A dead letter: a document that failed the gate, a withheld part, or an event that could not be decoded."""
 
     stage: str
     reasons: list[Reason]
@@ -135,6 +165,34 @@ class DocumentQuarantined(Model):
     """Where that event was: topic/partition/offset."""
     cause: Cause = "arrival"
     follows: str | None = None
+    part: PartRef | None = None
+    """Set for a withheld part. `arrival` and `document_id` are then null, since the document itself is published."""
+
+
+class OriginalRequested(Model):
+    """A reviewer asks the producer for a better file. Sending one under the same document ID answers it."""
+
+    request_id: str
+    document_id: str
+    document_version_id: str
+    producer: str
+    name: str
+    actor: str
+    requested_at: datetime
+    note: str | None = None
+    reasons: list[Reason] = Field(default_factory=list)
+    """Why the document is in quarantine, or why parts of it are withheld."""
+    cancelled: bool = False
+    """The request with this ID has been undone."""
+
+
+class ActionRef(Model):
+    """Who did what, and when."""
+
+    action_id: str
+    action: Action
+    actor: str
+    at: datetime
 
 
 class DocumentSkipped(Model):
@@ -150,28 +208,36 @@ class DocumentSkipped(Model):
     status: Status | None = None
     """What the gate said, if the document was read."""
     canonical: BlobRef | None = None
+    conflict: ActionRef | None = None
+    """For a refused action: the other action that came first."""
 
 
 class OperatorAction(Model):
     """What a person decided about a document."""
 
     action_id: str
-    action: Literal["retry", "approve", "exclude", "request_original", "confirm", "withdraw", "change_access"]
+    action: Action
     actor: str
     at: datetime
     document_id: str
     arrival_id: str | None = None
-    """The arrival whose verdict the person looked at."""
+    """The arrival whose verdict the person looked at. If that no longer stands, the action is refused."""
     note: str | None = None
     review_seconds: float | None = None
     readings: list[Reading] = Field(default_factory=list)
     """For a retry: how to read the document this time."""
     corrections: list[Correction] = Field(default_factory=list)
-    """For an approval: text to put right first."""
+    """For an approval: text to put right first. For `settle`: the text of each withheld part."""
     access: list[str] | None = None
     """For a change of access: the new rights."""
     purge: bool = False
     """For a withdrawal: also delete the sources and all that was made from them."""
+    preview: bool = False
+    """For a retry: its result waits for an approval, even if it passes the gate."""
+    undoes: str | None = None
+    """For `undo`: the ID of the action to take back."""
+    order: list[int] | None = None
+    """Set by pagegate when it repeats a parent's action for a child, which then ranks where the parent's did."""
 
 
 EVENTS: tuple[type[Model], ...] = (
@@ -184,4 +250,5 @@ EVENTS: tuple[type[Model], ...] = (
     DocumentWithdrawn,
     DocumentSkipped,
     RerunRequested,
+    OriginalRequested,
 )

@@ -98,6 +98,14 @@ class ReasonCode(StrEnum):
         "Ask for the current revision, or retry once this one is valid.",
     )
 
+    # What waits for a person, whatever the gate said
+    RETRY_PREVIEW = "retry_preview", "It is the preview of a retry.", "Approve it, or undo the retry."
+    DECISION_OUTDATED = (
+        "decision_outdated",
+        "Text that a person approved or corrected is now read differently.",
+        "Compare it with the page. Approve the new reading, or confirm the published one.",
+    )
+
 
 class Reason(Model):
     code: ReasonCode

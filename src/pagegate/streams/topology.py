@@ -14,6 +14,8 @@ SKIPPED = "documents.skipped"
 VERDICTS = (ACCEPTED, QUARANTINED, SKIPPED)
 """Every arrival gets one answer, on one of these."""
 ACTIONS = "documents.actions"
+REQUESTS = "documents.requests"
+"""Where producers hear that a better original is wanted."""
 RERUN = "documents.rerun"
 JOIN_STATE = "state.reconcile"
 BULK = ".bulk"
@@ -59,7 +61,10 @@ STAGES = {
 _ONE_CLOCK = {"message.timestamp.type": "LogAppendTime"}
 TOPICS: dict[str, dict[str, str]] = {
     **{topic: {} for stage in STAGES.values() for topic in stage.inputs},
-    **{topic: {} for topic in VERDICTS},
+    **{topic: {} for topic in (*VERDICTS, REQUESTS)},
+    # Each document's last event is kept for good, so a new or late subscriber ends with exactly what is published.
+    # The lag bounds how long replaced and purged text stays in the log.
+    ACCEPTED: {"cleanup.policy": "compact", "max.compaction.lag.ms": "3600000"},
     # Versions and withdrawals are ranked by these timestamps, which therefore cannot be left to producers' clocks.
     ARRIVED: _ONE_CLOCK,
     ACTIONS: _ONE_CLOCK,

@@ -38,7 +38,7 @@ def trace_of(event: Model) -> Trace:
             return Trace(event.job.arrival.arrival_id[:LONGEST_ID])
         case events.DocumentAccepted():
             return _verdict("accepted", event.arrival, event.cause, ())
-        case events.DocumentQuarantined():
+        case events.DocumentQuarantined(part=None):
             codes = tuple(sorted({str(reason.code) for reason in event.reasons}))
             return _verdict("quarantined", event.arrival, event.cause, codes)
         case events.DocumentWithdrawn():

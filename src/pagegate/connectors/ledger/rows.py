@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import Table
 
 from pagegate.connectors.ledger import tables
+from pagegate.connectors.ledger.search import fold
 from pagegate.processors.contract import BlobMissingError, Store
 from pagegate.schemas.base import Model
 from pagegate.schemas.document import Fingerprint, PageType, Revisions, Source
@@ -76,6 +77,7 @@ def _verdict(event: Verdict, sample_share: float) -> Values:
     document_id = event.document_id or (held and held.origin) or str(event.decided_at)
     status = "quarantined" if held else "accepted"
     approved_by = event.approved_by if isinstance(event, DocumentAccepted) else None
+    name, path = (arrival.name, arrival.path) if arrival else (f"event at {document_id}", None)
     # The draw is a digest, so that a rebuild draws the same documents.
     drawn = int(key("sample", event.document_version_id)[:8], 16) < sample_share * 16**8
     return {
@@ -84,7 +86,10 @@ def _verdict(event: Verdict, sample_share: float) -> Values:
         "document_id": document_id,
         "document_version_id": event.document_version_id,
         "arrival_id": arrival and arrival.arrival_id,
-        "name": arrival.name if arrival else f"event at {document_id}",
+        "name": name,
+        "path": path,
+        "search": fold(f"{name} {path or ''}"),
+        "access": access_column(arrival.metadata.access if arrival else []),
         "producer": arrival.metadata.producer[:LONGEST_PRODUCER] if arrival else "unknown",
         "status": status,
         "state": status,
@@ -103,6 +108,10 @@ def _verdict(event: Verdict, sample_share: float) -> Values:
         "review_seconds": 0.0,
         "canonical": event.canonical and event.canonical.model_dump(),
     }
+
+
+def access_column(groups: list[str]) -> str:
+    return "".join(f"\n{group}" for group in groups) + "\n" * bool(groups)
 
 
 def _waited(event: Verdict) -> float | None:

@@ -101,9 +101,36 @@ verdicts = Table(
     Column("arrival_id", AnyText),
     Column("source_key", AnyText),
     Column("canonical", JSON(none_as_null=True)),
+    Column("path", AnyText),
+    # The name and the path, as `search.fold` leaves them.
+    Column("search", AnyText),
+    # Each group with a line feed before and after it. Empty for no rights, and null where they are not known.
+    Column("access", AnyText),
+    # The last action that took effect on the document, in the rows that stand.
+    Column("last_action", Text),
+    Column("last_action_id", AnyText),
+    Column("acted_by", AnyText),
+    Column("acted_at", Instant),
     Index("ix_verdicts_queue", "state", "decided_at"),
     Index("ix_verdicts_facets", "state", "producer", "codes"),
     Index("ix_verdicts_source", "producer", "decided_at"),
+)
+
+# The withheld parts of published documents that wait for a person. `part_id` is the part's `withheld_id`.
+parts = Table(
+    "parts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("document_key", Text, nullable=False, index=True),
+    Column("verdict_id", Text, nullable=False, index=True),
+    Column("part_id", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("code", Text, nullable=False),
+    Column("page", Integer),
+    Column("message", AnyText, nullable=False),
+    # When the part was first withheld. Settling another part does not change it, so a list keeps its order.
+    Column("since", Instant, nullable=False),
+    Index("ix_parts_queue", "since", "document_key", "position"),
 )
 
 actions = Table(

@@ -17,6 +17,7 @@ from pagegate.schemas.events import (
     DocumentQuarantined,
     DocumentSkipped,
     OperatorAction,
+    OriginalRequested,
 )
 from pagegate.settings import Settings
 from pagegate.streams import topology
@@ -27,6 +28,7 @@ MAIN_RECORDS = {
     topology.ACCEPTED: DocumentAccepted,
     topology.QUARANTINED: DocumentQuarantined,
     topology.SKIPPED: DocumentSkipped,
+    topology.REQUESTS: OriginalRequested,
 }
 """Clients name a subject after its topic by default, so those names are served too."""
 LARGEST_REQUEST = 1 << 20
