@@ -54,7 +54,7 @@ def submit(
     settings: Settings | None = None,
 ) -> DocumentArrived:
     """Uploads and announces one file, and returns once Kafka has it. The same `document_id` makes a new version."""
-    asked = readings(ocr, languages)
+    asked, is_file = readings(ocr, languages), not isinstance(source, bytes)
     if not isinstance(source, bytes):
         path = one_file(source)
         data, document_id = path.read_bytes(), document_id or files.document_id(path)
@@ -65,6 +65,7 @@ def submit(
     with _client(settings) as client:
         arrival = files.announce(path, client.upload(document_id, data), metadata or Metadata(), asked)
         arrival.document_id, arrival.name = document_id, name or arrival.name
+        arrival.path = arrival.path if is_file else None
         client.announce(arrival)
     return arrival
 
