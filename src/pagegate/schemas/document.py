@@ -65,6 +65,11 @@ class ElementType(StrEnum):
 FURNITURE = frozenset({ElementType.HEADER, ElementType.FOOTER, ElementType.PAGE_NUMBER, ElementType.WATERMARK})
 """Kept in the document, but never searchable."""
 
+STRUCK, ANNOTATION = "struck", "annotation"
+"""The roles of struck-out text and of a reviewer's comment. Each is an element of its own, and never searchable."""
+REDACTED = "[redacted]"
+"""Stands where text is blacked out or marked for redaction."""
+
 
 class BBox(Model):
     normalized: list[float]
@@ -102,6 +107,17 @@ class Relation(Model):
     target: str
 
 
+class Inline(Model):
+    """A stretch of an element's or a cell's text that is emphasised or is a link."""
+
+    kind: Literal["bold", "italic", "link"]
+    start: int
+    """Counted in code points. If `text` no longer stands there, as after a correction, the stretch is void."""
+    text: str
+    target: str | None = None
+    """A link's URI, or "#page=N" for a place in the same document."""
+
+
 class Cell(Model):
     cell_id: str
     row: int
@@ -114,6 +130,7 @@ class Cell(Model):
     bbox: BBox
     address: str | None = Field(default=None, exclude_if=is_absent)
     """In a sheet or a CSV file, such as `B4`."""
+    inlines: list[Inline] = Field(default_factory=list)
 
 
 class TableJoin(Model):
@@ -167,6 +184,7 @@ class Element(Model):
     """Its place in a file without pages. `page` is then 0, `bbox` holds empty lists, and there are no `parts`."""
     parts: list[Part] = Field(default_factory=list)
     text_spans: list[TextSpan] = Field(default_factory=list)
+    inlines: list[Inline] = Field(default_factory=list)
     relations: list[Relation] = Field(default_factory=list)
     confidence: Confidence = Field(default_factory=Confidence)
     table: Table | None = None
@@ -253,6 +271,8 @@ class Render(Model):
 
 class Page(Model):
     page: int
+    label: str | None = None
+    """Its number as declared or printed, such as "iv" or "4-2"."""
     page_type: PageType
     width: float
     height: float

@@ -42,6 +42,17 @@ class Word:
     """Drawn partly transparent."""
     source: TextSource = "native"
     confidence: float | None = None
+    struck: bool = False
+    link: str | None = None
+    """The target of the link that covers it."""
+
+
+@dataclass(slots=True)
+class Comment:
+    """A reviewer's note, which is laid over the page and is no part of its text."""
+
+    text: str
+    box: Box
 
 
 @dataclass(slots=True)
@@ -115,6 +126,9 @@ class PageContent:
     """Level and upright lines, each a thin box. Touching pieces of one line are joined."""
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    label: str | None = None
+    """The page's number as the file declares it."""
     ocr_requests: list[OcrRequest] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     """In reading order."""
