@@ -167,6 +167,27 @@ class Confidence(Model):
     text: float | None = None
 
 
+class Proposal(Model):
+    """One source's opinion of what a block is."""
+
+    source: str
+    """Such as `typography`, `tags`, `bookmarks`, `contents` or `repetition`."""
+    type: ElementType
+    confidence: float
+    reason: str
+    """It never quotes the document."""
+    role: str | None = None
+
+
+class Explanation(Model):
+    """Why an element has its type, its level and its place. `pagegate explain` shows it."""
+
+    proposals: list[Proposal] = Field(default_factory=list)
+    """The most confident first. That one gave the type, unless it is under 0.5, which leaves a paragraph."""
+    level: str | None = None
+    place: str | None = None
+
+
 class Element(Model):
     element_id: str
     type: ElementType
@@ -189,6 +210,7 @@ class Element(Model):
     confidence: Confidence = Field(default_factory=Confidence)
     table: Table | None = None
     figure: Figure | None = None
+    explanation: Explanation | None = Field(default=None, exclude_if=is_absent)
 
 
 class TextHealth(Model):

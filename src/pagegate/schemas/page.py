@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Render, TextSource, Trace
+from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource, Trace
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.reasons import Reason
 
@@ -105,6 +105,12 @@ class Block:
     """A heading's level, where the PDF's tags state it."""
     grid: Grid | None = None
     crop: BlobRef | None = None
+    breaks: list[int] = field(default_factory=list)
+    """In a block of several paragraphs, such as a warning, the index of each line that begins a further one."""
+    proposals: list[Proposal] = field(default_factory=list)
+    """What layout's sources took it for. Reconcile adds those that need the whole document."""
+    place: str | None = None
+    """How the reading order reached it."""
 
 
 @dataclass(slots=True)
