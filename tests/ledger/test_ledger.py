@@ -7,7 +7,6 @@ import pytest
 import servers
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine, text
 
 from pagegate.connectors.ledger import figures, queue, tables
 from pagegate.connectors.ledger.database import Ledger
@@ -23,24 +22,6 @@ from pagegate.schemas.policy import Costs, Policy
 from pagegate.schemas.reasons import Reason
 
 START = datetime(2030, 6, 15, 8, tzinfo=UTC)
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with servers.postgres() as url:
-        yield url
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def ledger(request, tmp_path):
-    url = f"sqlite:///{tmp_path}/ledger.sqlite"
-    if request.param == "postgresql":
-        server, name = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
-        with create_engine(f"{server}/postgres", isolation_level="AUTOCOMMIT").connect() as connection:
-            connection.execute(text(f"CREATE DATABASE {name}"))
-        url = f"{server}/{name}"
-    yield (ledger := Ledger(url))
-    ledger.engine.dispose()
 
 
 class Stream:

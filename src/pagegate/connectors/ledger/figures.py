@@ -1,6 +1,7 @@
 """What each source sends and costs, and what about it needs attention."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,6 +10,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
+from pagegate.connectors.ledger.queue import Principals, visible_to
 from pagegate.connectors.ledger.tables import COUNTS, PUBLISHED, verdicts
 from pagegate.schemas.document import PageType
 from pagegate.schemas.policy import Costs, Policy
@@ -49,6 +51,8 @@ class SourceFigures:
     p95_seconds: float | None = None
     """From arrival to verdict."""
     days: list[Day] = field(default_factory=list)
+    reasons: dict[str, int] = field(default_factory=dict)
+    """The documents that each reason stopped at their first verdict, the commonest first."""
 
 
 @dataclass
@@ -58,8 +62,9 @@ class Alert:
     message: str
 
 
-def by_source(connection: Connection, costs: Costs, since: date) -> list[SourceFigures]:
-    """The busiest first."""
+def by_source(connection: Connection, costs: Costs, since: date, principals: Principals = None) -> list[SourceFigures]:
+    """The worst first."""
+    counted = (row.day >= since) & visible_to(principals)
     sums = {
         "documents": _sum(1, ARRIVAL),
         "quarantined": _sum(1, ARRIVAL & (row.status == "quarantined")),
@@ -68,16 +73,33 @@ def by_source(connection: Connection, costs: Costs, since: date) -> list[SourceF
         "cpu": func.sum(row.cpu_seconds),
         "review": func.sum(row.review_seconds),
     }
-    query = select(row.producer, row.day, *(value.label(name) for name, value in sums.items())).where(row.day >= since)
+    query = select(row.producer, row.day, *(value.label(name) for name, value in sums.items())).where(counted)
     daily = connection.execute(query.group_by(row.producer, row.day).order_by(row.producer, row.day)).mappings()
-    waits, found = _waits(connection, since), []
+    waits, reasons, found = _waits(connection, counted), _reasons(connection, counted), []
     for source, group in groupby(daily, lambda each: each["producer"]):
         days = list(group)
         figures = _figures(source, {name: sum(day[name] for day in days) for name in sums}, costs)
         figures.median_seconds, figures.p95_seconds = waits[source]
         figures.days = [Day(*(day[name] for name in Day.__dataclass_fields__)) for day in days]
+        figures.reasons = dict(reasons[source].most_common())
         found.append(figures)
-    return sorted(found, key=lambda each: -each.documents)
+    return sorted(found, key=lambda each: (-_least_share_stopped(each), -each.documents))
+
+
+def _least_share_stopped(source: SourceFigures) -> float:
+    """The lower end of Wilson's 95% interval, so that 1 file stopped of 1 ranks below 400 of 1,000."""
+    share, n, z = source.quarantine_share, source.documents, 1.96
+    if not share:
+        return 0.0
+    return (share + z * z / (2 * n) - z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+
+
+def _reasons(connection: Connection, counted: ColumnElement[bool]) -> dict[str, Counter[str]]:
+    query = select(row.producer, row.codes, func.count()).where(counted, ARRIVAL, row.status == "quarantined")
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for source, codes, number in connection.execute(query.group_by(row.producer, row.codes).order_by(row.codes)):
+        found[source].update(dict.fromkeys(codes.split(), number))
+    return found
 
 
 def _sum(value: Any, condition: ColumnElement[bool]) -> ColumnElement[int]:
@@ -103,9 +125,9 @@ def _figures(source: str, total: dict[str, Any], costs: Costs) -> SourceFigures:
     )
 
 
-def _waits(connection: Connection, since: date) -> dict[str, tuple[float | None, float | None]]:
+def _waits(connection: Connection, counted: ColumnElement[bool]) -> dict[str, tuple[float | None, float | None]]:
     rank = func.cume_dist().over(partition_by=row.producer, order_by=row.verdict_seconds).label("rank")
-    timed = select(row.producer, row.verdict_seconds, rank).where(row.day >= since, row.verdict_seconds.is_not(None))
+    timed = select(row.producer, row.verdict_seconds, rank).where(counted, row.verdict_seconds.is_not(None))
     ranked = timed.subquery().c
     quantiles = (func.min(case((ranked.rank >= share, ranked.verdict_seconds))) for share in (0.5, 0.95))
     found = connection.execute(select(ranked.producer, *quantiles).group_by(ranked.producer))

@@ -1,47 +1,60 @@
-"""The lists that a reviewer works through."""
+"""The lists of documents that a reviewer works through."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, true
 
 from pagegate.connectors.ledger.projection import History, Record, histories
 from pagegate.connectors.ledger.rows import key
+from pagegate.connectors.ledger.search import fold
 from pagegate.connectors.ledger.tables import State, verdicts
 
 SHORTEST_PREFIX = 6
 
+Principals = frozenset[str] | None
+"""A reviewer's name and groups. None may see every document."""
 
-def fold(text: str) -> str:
-    """The form in which names are stored for search and searched: one case, one Unicode form, single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+def visible_to(principals: Principals) -> ColumnElement[bool]:
+    """Verdicts that name no rights, or one of these. Those whose rights are not known are hidden."""
+    if principals is None:
+        return true()
+    access = verdicts.c.access
+    # LIKE would ignore case on SQLite, and rights are compared exactly.
+    return or_(access == "", *(func.replace(access, f"\n{each}\n", "") != access for each in sorted(principals)))
 
 
 @dataclass(frozen=True)
 class Filter:
-    state: State = State.QUARANTINED
+    state: State | None = State.QUARANTINED
+    """None means every list."""
     reason: str = ""
     source: str = ""
     search: str = ""
-    """A part of the file's name, or a document's ID."""
+    """Words from the file's name or path, or a document's ID or the start of it."""
     until: datetime | None = None
+    principals: Principals = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         row = verdicts.c
-        found = [row.state == self.state]
+        found = [row.state == self.state if self.state else row.state != State.REPLACED, *self.scope()]
         if self.reason:
             found.append(row.codes.contains(f" {self.reason} ", autoescape=True))
         if self.source:
             found.append(row.producer == self.source)
-        if self.search:
-            # SQLite folds the case of ASCII letters only, so Cyrillic is tried in the cases that names come in.
-            forms = {self.search}
-            if not self.search.isascii():
-                forms |= {self.search.lower(), self.search.upper(), self.search.capitalize()}
-            named = (row.name.icontains(form, autoescape=True) for form in forms)
-            found.append(or_(row.document_key == key(self.search), *named))
+        return found
+
+    def scope(self) -> list[ColumnElement[bool]]:
+        """The conditions that hold whichever list, reason and source is chosen."""
+        row, found = verdicts.c, [visible_to(self.principals)]
+        if text := self.search.strip():
+            ways = [row.document_key == key(text)]
+            ways.append(and_(true(), *(row.search.contains(word, autoescape=True) for word in fold(text).split())))
+            if len(text) >= SHORTEST_PREFIX:
+                ways.append(row.document_id.istartswith(text, autoescape=True))
+            found.append(or_(*ways))
         if self.until:
             found.append(row.decided_at <= self.until)
         return found
@@ -68,11 +81,13 @@ def count(connection: Connection, wanted: Filter) -> int:
 
 def facets(connection: Connection, wanted: Filter) -> Facets:
     groups, found = (verdicts.c.state, verdicts.c.producer, verdicts.c.codes), Facets()
-    for state, source, codes, number in connection.execute(select(*groups, func.count()).group_by(*groups)):
+    query = select(*groups, func.count()).where(*wanted.scope()).group_by(*groups)
+    for state, source, codes, number in connection.execute(query):
         found.states[state] += number
-        if state == wanted.state and wanted.source in ("", source):
+        chosen = state == wanted.state if wanted.state else state != State.REPLACED
+        if chosen and wanted.source in ("", source):
             found.reasons.update(dict.fromkeys(codes.split(), number))
-        if state == wanted.state and wanted.reason in ("", *codes.split()):
+        if chosen and wanted.reason in ("", *codes.split()):
             found.sources[source] += number
     return found
 
@@ -89,8 +104,14 @@ def neighbour(connection: Connection, wanted: Filter, verdict: Record, *, older:
     return found
 
 
-def by_id(connection: Connection, verdict_id: str) -> Record | None:
-    row = connection.execute(verdicts.select().where(verdicts.c.id == verdict_id)).mappings().first()
+def by_id(connection: Connection, verdict_id: str, principals: Principals = None) -> Record | None:
+    """A replaced verdict keeps the rights of its time, so the document's present rights must allow it too."""
+    query = verdicts.select().where(visible_to(principals))
+    row = connection.execute(query.where(verdicts.c.id == verdict_id)).mappings().first()
+    if row and row["state"] == State.REPLACED and principals is not None:
+        present = query.where(verdicts.c.document_key == row["document_key"], verdicts.c.latest)
+        if not connection.execute(present).first():
+            return None
     return Record(**row) if row else None
 
 
