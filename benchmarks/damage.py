@@ -31,7 +31,7 @@ def codes(document: Document, path: Path) -> set[str]:
         Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count),
         CONTEXT,
     )
-    return {reason.code for reason in document.reasons}
+    return {reason.code for reason in (*document.reasons, *document.withheld)}
 
 
 def main() -> int:
@@ -44,8 +44,8 @@ def main() -> int:
     for path in (path for output in options.outputs for path in sorted(output.glob("accepted/*.json"))):
         good = Document.model_validate_json(data := path.read_bytes())
         start = time.process_time()
-        if codes(good, path):
-            continue  # It was accepted by hand, or under another policy.
+        if good.withheld or codes(good, path):
+            continue  # It has doubts already, or was accepted by hand or under another policy.
         documents, pages, seconds = documents + 1, pages + len(good.pages), seconds + time.process_time() - start
         for name, damage in DAMAGES.items():
             document = Document.model_validate_json(data)

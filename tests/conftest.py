@@ -15,18 +15,22 @@ from pagegate.processors.gate import gate
 from pagegate.processors.reconcile import reconcile
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.schemas.page import PageContent
-from pagegate.schemas.policy import Policy
+from pagegate.schemas.policy import Limits, Policy
 from pagegate.settings import Settings
 from pagegate.streams.steps import make_context, run_page_stage
 from pagegate.streams.topology import next_stage
 
 
 class Pipeline:
-    """The stages, called in this process on a `Sheet` or on bytes. Keywords are those of `Reading`."""
+    """The stages, called in this process on a `Sheet` or on bytes. Keywords are those of `Reading`.
 
-    def __init__(self, folder):
+    Unless it is given a policy it withholds nothing, so that `reasons` has every doubt.
+    """
+
+    def __init__(self, folder, policy=None):
         self.folder, self.numbers = folder, itertools.count()
-        self.context = make_context(Settings(), Policy(), FolderStore(folder / "artifacts"))
+        policy = policy or Policy(limits=Limits(max_withheld=0))
+        self.context = make_context(Settings(), policy, FolderStore(folder / "artifacts"))
 
     def job(self, source, metadata=None, **reading):
         path = self.folder / f"document-{next(self.numbers)}.pdf"
@@ -66,6 +70,12 @@ def models():
 @pytest.fixture
 def pipeline(tmp_path):
     return Pipeline(tmp_path)
+
+
+@pytest.fixture
+def default_pipeline(tmp_path):
+    """Under the default policy, which withholds what is in doubt and accepts the rest."""
+    return Pipeline(tmp_path, Policy())
 
 
 @pytest.fixture(scope="session")

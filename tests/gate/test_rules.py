@@ -14,7 +14,7 @@ from pagegate.connectors.ledger.folder import arrival_of
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.marks import mark_map
 from pagegate.processors.gate import gate
-from pagegate.processors.gate.debris import debris
+from pagegate.processors.gate.gibberish import non_words
 from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
 from pagegate.schemas.events import Job
 from pagegate.schemas.options import Metadata
@@ -59,7 +59,7 @@ def judged(document, previous=None, policy=None, **limits):
     arrival = arrival_of(document, "test", "2030-06-15T12:00:00Z")
     job = Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count)
     job.previous = previous
-    gate(document, job, Context(None, policy or Policy(limits=Limits(**limits))))
+    gate(document, job, Context(None, policy or Policy(limits=Limits(max_withheld=0, **limits))))
     assert document.status == ("quarantined" if document.reasons else "accepted")
     assert all(reason.message and reason.action for reason in document.reasons)
     return {reason.code.value for reason in document.reasons}
@@ -261,13 +261,13 @@ def test_a_result_far_from_the_last_is_stopped(good):
 @pytest.mark.parametrize(
     "text", [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", r"McGraw a.b/xq_zk \mbox{xq}"]
 )
-def test_words_are_not_debris(text):
-    assert debris(text) == []
+def test_words_are_not_non_words(text):
+    assert non_words(text) == []
 
 
 @pytest.mark.parametrize("text", ["(cid:71)(cid:72)", "WWaarrnniinngg", "давлeние", RUSSIAN.encode().decode("latin-1")])
-def test_debris_is_found(text):
-    assert sum(map(len, debris(text))) > len(text) / 2
+def test_gibberish_is_found(text):
+    assert sum(map(len, non_words(text))) > len(text) / 2
 
 
 def test_the_docs_list_every_reason_and_limit_as_the_code_has_them():

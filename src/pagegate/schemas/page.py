@@ -125,7 +125,7 @@ class PageContent:
     to_pdf: Transform = IDENTITY
     """From the displayed page to PDF user space."""
     words: list[Word] = field(default_factory=list)
-    """Visible, trusted text. Layout moves it into blocks; what it leaves here is orphaned."""
+    """Visible, trusted text. Layout moves it into blocks."""
     candidates: list[Word] = field(default_factory=list)
     """Native text that is not trusted until OCR agrees: an invisible layer over a picture, or a doubtful font."""
     rules: list[Box] = field(default_factory=list)

@@ -1,14 +1,20 @@
-"""The one way to the accepted topic. A rule is a function that yields reasons; docs/gate.md describes each."""
+"""The one way to the accepted topic. docs/gate.md describes each rule.
+
+A rule about the whole document yields reasons, and any of them quarantines it. A rule about a page yields doubts. Each
+doubt withholds the smallest part that it is about, unless those parts come to more than the policy allows.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from pagegate.processors.contract import Context
-from pagegate.processors.gate import boxes, demands, grids, order, pages, shape, text
-from pagegate.processors.gate.view import page_views
+from pagegate.processors.gate import boxes, grids, integrity, order, pages, requirements, text
+from pagegate.processors.gate.placing import place, withheld_share
+from pagegate.processors.gate.view import Doubt, PageView, page_views
+from pagegate.processors.gate.withholding import drop_scraps, withhold
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job
-from pagegate.schemas.policy import Policy
+from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 PAGE_RULES = (
@@ -27,34 +33,52 @@ REASONS_PER_CODE = 50
 
 
 def gate(document: Document, job: Job, context: Context) -> None:
-    told: Counter[ReasonCode] = Counter()
-    for reason in list(_faults(document, job, context.policy)):
-        told[reason.code] += 1
-        if told[reason.code] <= REASONS_PER_CODE:
-            document.reasons.append(reason)
-    document.status = "quarantined" if document.reasons else "accepted"
-
-
-def _faults(document: Document, job: Job, policy: Policy) -> Iterator[Reason]:
-    """What the earlier stages have not reported already."""
+    document.status = "quarantined"
     if job.problems:
         return
-    limits = policy.limits(document.metadata)
-    yield from demands.of_metadata(document, job, policy)
-    yield from pages.all_present(document, job)
-    if violations := list(shape.well_formed(document)):
-        yield from violations
-        return  # The other rules rely on the format.
-    reported = {reason.page for reason in document.reasons}
-    views = [view for view in page_views(document) if view.number not in reported]
+    limits = context.policy.limits(document.metadata)
+    whole = [reason for reason in document.reasons if reason.page is None]
+    whole += requirements.of_metadata(document, job, context.policy)
+    doubts = [Doubt(reason) for reason in (*document.reasons, *pages.all_present(document, job)) if reason.page]
+    if violations := list(integrity.well_formed(document)):  # The other rules rely on the format.
+        document.reasons = _abridged([*whole, *(doubt.reason for doubt in doubts), *violations])
+        return
+
+    views = {view.number: view for view in page_views(document)}
+    condemned = {doubt.reason.page for doubt in doubts if doubt.reason.region is None}
+    judged = [view for number, view in views.items() if number not in condemned]
+    doubts += _doubts(document, judged, limits)
+    whole += order.unbroken_chain(document)
+    placement = place(document, doubts, views)
+    drop_scraps(document, placement.scraps)
+
+    share = withheld_share(placement.parts, views)
+    too_much = bool(placement.parts) and (not limits.max_withheld or round(share, 6) > limits.max_withheld)
+    if not too_much:
+        whole += pages.not_all_blank(document)
+        whole += requirements.of_content(document, limits)
+        whole += requirements.of_language(judged, limits)
+        whole += requirements.like_last_run(document.fingerprint, job.previous, limits)
+    if whole or too_much:
+        document.reasons = _abridged([*whole, *placement.reasons])
+    else:
+        document.status, document.reasons = "accepted", []
+        withhold(document, placement.parts)
+
+
+def _doubts(document: Document, views: list[PageView], limits: Limits) -> Iterator[Doubt]:
     for view in views:
         for rule in PAGE_RULES:
             yield from rule(view, limits)
     yield from text.sure_tokens(views, limits)
-    yield from order.unbroken_chain(document)
     yield from grids.sound_tables(document, limits)
-    if not document.reasons:
-        yield from pages.not_all_blank(document)
-        yield from demands.of_content(document, limits)
-        yield from demands.of_language(views, limits)
-        yield from demands.like_last_run(document.fingerprint, job.previous, limits)
+
+
+def _abridged(reasons: list[Reason]) -> list[Reason]:
+    told: Counter[ReasonCode] = Counter()
+    kept = []
+    for reason in reasons:
+        told[reason.code] += 1
+        if told[reason.code] <= REASONS_PER_CODE:
+            kept.append(reason)
+    return kept

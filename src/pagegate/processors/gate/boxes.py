@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
+from pagegate.processors.gate.view import Doubt, PageView, Run, Share, letters, quote, tokens_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
-from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.reasons import ReasonCode
 
 ROUNDING = 0.001
 SLACK = 1.5
@@ -34,21 +34,22 @@ class Holder:
 Bands = dict[int, list[Holder]]
 
 
-def on_page(view: PageView, limits: Limits) -> Iterator[Reason]:
+def on_page(view: PageView, limits: Limits) -> Iterator[Doubt]:
     for share in view.shares:
         for x, y, width, height in share.regions + [cell.bbox.normalized for cell in share.cells]:
             if not (min(x, y, width, height) >= -ROUNDING and x + width <= 1 + ROUNDING and y + height <= 1 + ROUNDING):
                 message = f"A box of the {share.element.type} {quote(share.text)} leaves the page."
-                yield view.reason(ReasonCode.BOX_OFF_PAGE, message)
-                return
+                yield Doubt(view.reason(ReasonCode.BOX_OFF_PAGE, message, [0, 0, 1, 1]), element=share.element)
+                break
 
 
-def on_ink(view: PageView, limits: Limits) -> Iterator[Reason]:
+def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Each end of each run must lie in a box that claims the word there. Text that none claims is lost, not moved."""
     bands = _bands(view)
     doubted = [(run, ends) for run in view.runs if (ends := _claimed_ends(run, bands)) < 2]
     if not doubted:
         return
+    orphans = {tuple(span.bbox.normalized) for span in view.page.trace.orphan_spans}
     held = letters(" ".join(share.text for share in view.shares))
     tabled, loose, overflowing = list[Run](), list[Run](), list[Run]()
     for run, ends in doubted:
@@ -58,20 +59,21 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Reason]:
         if table and table.implied and _is_above_cells(run, table, view):
             continue
         if table and not ends and _is_above_cells(run, table, view):
-            yield view.reason(ReasonCode.LOST_HEADER, f"{quote(run.text)} heads a table, and is not in it.", run.region)
+            yield view.doubt_element(
+                ReasonCode.LOST_HEADER, f"{quote(run.text)} heads a table, and is not in it.", table
+            )
             return
-        if "".join(run.tokens) in held:
+        if "".join(run.tokens) in held and tuple(run.region) not in orphans:
             (loose if not table else overflowing if ends else tabled).append(run)
     if len(loose) > 1 or any(run is each and not ends for each in loose for run, ends in doubted):
-        run = max(loose, key=lambda run: len(run.text))
-        yield view.reason(
-            ReasonCode.BOX_OFF_INK, f"The box for {quote(run.text)} is not where that text is.", run.region
-        )
+        for run in loose:
+            holder = next((share.element for share in view.shares if "".join(run.tokens) in letters(share.text)), None)
+            message = f"The box for {quote(run.text)} is not where that text is."
+            yield Doubt(view.reason(ReasonCode.BOX_OFF_INK, message, run.region), element=holder)
     elif astray := tabled or (len(overflowing) > max(OVERFLOWING_SHARE * len(view.runs), 1) and overflowing):
-        run = max(astray, key=lambda run: len(run.text))
-        yield view.reason(
-            ReasonCode.UNPLACED_CELL, f"{quote(run.text)} is not in the cell that lies over it.", run.region
-        )
+        for run in astray:
+            message = f"{quote(run.text)} is not in the cell that lies over it."
+            yield Doubt(view.reason(ReasonCode.UNPLACED_CELL, message, run.region))
 
 
 def _bands(view: PageView) -> Bands:

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pagegate.processors.gate.view import letters, quote
-from pagegate.schemas.document import Cell, Document, Element, ElementType, Table
+from pagegate.processors.gate.view import Doubt, letters, quote
+from pagegate.schemas.document import Cell, Document, Element, ElementType, Part, Table
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -14,11 +14,15 @@ FOOT_OF_PAGE, HEAD_OF_PAGE = 0.8, 0.2
 """A table that reaches below the first of these was cut off by the page, if one starts above the second."""
 
 
-def sound_tables(document: Document, limits: Limits) -> Iterator[Reason]:
+def sound_tables(document: Document, limits: Limits) -> Iterator[Doubt]:
     body = [each for each in document.elements if each.searchable and each.type is not ElementType.FOOTNOTE]
     for before, element in zip([None, *body], body, strict=False):
         if element.table and (fault := _grid_fault(element.table) or _header_fault(element, before, limits)):
-            yield Reason(code=fault[0], page=element.page, message=fault[1], region=element.bbox.normalized)
+            for page, bbox in {
+                part.page: part.bbox for part in element.parts or [Part(page=element.page, bbox=element.bbox)]
+            }.items():
+                reason = Reason(code=fault[0], page=page, message=fault[1], region=bbox.normalized)
+                yield Doubt(reason, element=element)
 
 
 def _grid_fault(table: Table) -> tuple[ReasonCode, str] | None:

@@ -7,7 +7,7 @@ order and relations stay as they were. `unmask` is its inverse. Any edit of a ma
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pagegate.processors.gate.view import page_ranges
+from pagegate.processors.gate.view import page_ranges, region_box
 from pagegate.schemas.document import WITHHELD, Cell, Document, Element, ElementType, Table, TextSpan, Withheld
 from pagegate.schemas.geometry import Box
 
@@ -140,14 +140,9 @@ def _masked_span(span: TextSpan, element: Element, parts: list[Withheld]) -> Tex
             continue
         if part.scope in ("element", "page") or part.region is None:
             text = WITHHELD
-        elif _is_on_line(_box(part.region), _box(span.bbox.normalized)):
+        elif _is_on_line(region_box(part.region), region_box(span.bbox.normalized)):
             text = text.replace(part.reading, WITHHELD) if part.reading and part.reading in span.text else WITHHELD
     return span if text == span.text else span.model_copy(update={"text": text})
-
-
-def _box(region: list[float]) -> Box:
-    x, y, width, height = region
-    return Box(x, y, x + width, y + height)
 
 
 def _is_on_line(region: Box, line: Box) -> bool:

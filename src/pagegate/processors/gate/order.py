@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from pagegate.processors.gate.view import PageView, quote
+from pagegate.processors.gate.view import Doubt, PageView, quote
 from pagegate.schemas.document import Document, Element, ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
@@ -62,7 +62,7 @@ def _broken(element: Element, how: str) -> Reason:
     return Reason(code=ReasonCode.BROKEN_ORDER, page=element.page, message=message, region=element.bbox.normalized)
 
 
-def follows_columns(view: PageView, limits: Limits) -> Iterator[Reason]:
+def follows_columns(view: PageView, limits: Limits) -> Iterator[Doubt]:
     flow = [share for share in view.shares if share.element.type in FLOW and share.element.searchable]
     blocks = [
         Stretch(view.box(region), share.text, region, resumed=bool(index) or share.element.page != view.number)
@@ -78,12 +78,13 @@ def follows_columns(view: PageView, limits: Limits) -> Iterator[Reason]:
         ]
         for share in flow
     ]
-    if found := _crossed_lines(list(chain(*lines))) or _crossed_blocks(blocks):
+    crossed = [*_crossed_lines(list(chain(*lines))), *_crossed_blocks(blocks)]
+    for found in crossed:
         message = f"The text is read across two columns, as at {quote(found.text)}."
-        yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
-    elif found := next(chain(_climbs(blocks, LOOK_BACK), *(_climbs(own, 1) for own in lines)), None):
+        yield Doubt(view.reason(ReasonCode.BROKEN_ORDER, message, found.region))
+    for found in () if crossed else chain(_climbs(blocks, LOOK_BACK), *(_climbs(own, 1) for own in lines)):
         message = f"{quote(found.text)} is read after the text that stands below it."
-        yield view.reason(ReasonCode.BROKEN_ORDER, message, found.region)
+        yield Doubt(view.reason(ReasonCode.BROKEN_ORDER, message, found.region))
 
 
 def _is_prose(text: str) -> bool:
@@ -107,17 +108,18 @@ def _is_turned(stretch: Stretch) -> bool:
     return stretch.box.height > TURNED * stretch.box.width
 
 
-def _crossed_lines(lines: list[Stretch]) -> Stretch | None:
+def _crossed_lines(lines: list[Stretch]) -> Iterator[Stretch]:
     crossings = 0
-    for a, b in pairwise(lines):
+    for index, (a, b) in enumerate(pairwise(lines), 1):
         near = a.box.y_overlap(b.box) > -2 * a.box.height
         crossings = crossings + 1 if near and a.box.x_overlap(b.box) < -a.box.height / 2 else 0
         if crossings == LINE_CROSSINGS:
-            return b
-    return None
+            yield from lines[index - crossings : index]
+        if crossings >= LINE_CROSSINGS:
+            yield b
 
 
-def _crossed_blocks(blocks: list[Stretch]) -> Stretch | None:
+def _crossed_blocks(blocks: list[Stretch]) -> Iterator[Stretch]:
     """A column is left for a like one beside it and then taken up again, while that one still goes on.
 
     Cards, and the sections of a page, are rightly read so. They start level with each other, which paragraphs do not.
@@ -130,8 +132,7 @@ def _crossed_blocks(blocks: list[Stretch]) -> Stretch | None:
             if last.y1 > back.box.y0 > aside.box.y0 or (
                 again and _goes_on(last, again) and not _level(again, back.box)
             ):
-                return back
-    return None
+                yield back
 
 
 def _level(a: Box, b: Box) -> bool:

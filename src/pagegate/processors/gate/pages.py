@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from pagegate.processors.gate.view import PageView
+from pagegate.processors.gate.view import Doubt, PageView, region_around
 from pagegate.schemas.document import Document, ElementType, PageType
 from pagegate.schemas.events import Job
-from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -32,11 +31,11 @@ def all_present(document: Document, job: Job) -> Iterator[Reason]:
             yield Reason(code=ReasonCode.PAGE_MISSING, page=number, message=message)
 
 
-def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Reason]:
+def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Doubt]:
     if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_guesses(view)):
-        yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
+        yield view.doubt_page(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
     elif view.runs and not view.shares:
-        yield view.reason(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
+        yield view.doubt_page(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
 
 
 def _only_guesses(view: PageView) -> bool:
@@ -50,7 +49,7 @@ def _only_guesses(view: PageView) -> bool:
     return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS or smudged > FEWEST_CELLS)
 
 
-def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
+def print_is_covered(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Text that OCR never found is in no ink run, so only the scan's pixels can tell of it."""
     marks = view.page.trace.marks
     if not marks or not view.runs or view.page.page_type is not PageType.SCANNED:
@@ -62,10 +61,9 @@ def print_is_covered(view: PageView, limits: Limits) -> Iterator[Reason]:
     for x, y, width, height in (region for share in view.shares for region in share.regions):
         unread.difference_update(product(_cells(y, height, rows), _cells(x, width, columns)))
     if len(unread) > max(limits.max_unread_print * printed, FEWEST_CELLS):
-        around = Box.around(Box(x / columns, y / rows, (x + 1) / columns, (y + 1) / rows) for y, x in unread)
+        region = region_around([x / columns, y / rows, 1 / columns, 1 / rows] for y, x in unread)
         message = f"{len(unread) / printed:.0%} of what looks like print on this scan is in no element."
-        region = [round(value, 4) for value in (around.x0, around.y0, around.width, around.height)]
-        yield view.reason(ReasonCode.TEXT_LOST, message, region)
+        yield Doubt(view.reason(ReasonCode.TEXT_LOST, message, region), gap=True)
 
 
 def _cells(start: float, length: float, count: int) -> range:

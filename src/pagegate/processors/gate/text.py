@@ -5,21 +5,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from pagegate.processors.gate.debris import debris, is_confetti
+from pagegate.processors.boxes import clusters
 from pagegate.processors.gate.evidence import NUMBER
+from pagegate.processors.gate.gaps import locate
+from pagegate.processors.gate.gibberish import is_lone_letters, non_words
 from pagegate.processors.gate.pages import PICTURED
-from pagegate.processors.gate.view import PageView, Run, Share, letters, quote, tokens_of
-from pagegate.schemas.document import CriticalToken, ElementType, InkRun
+from pagegate.processors.gate.view import Doubt, PageView, Run, Share, letters, quote, region_around, tokens_of
+from pagegate.schemas.document import CriticalToken, ElementType, InkRun, TextSource, TextSpan
 from pagegate.schemas.policy import Limits
-from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.reasons import ReasonCode
 
 FEWEST_LETTERS = 20
 """A share of a page that comes to less than a few words says nothing of the page."""
 RESPACED_SHARE = 0.5
 """Mended hyphens change a few words on a page. With this share changed, spaces were lost or letters reordered."""
 LONGEST_MENDED = 45
+PASSAGE_GAP = 8.0
+"""Points. Lost runs that lie this close are one passage."""
 OVERPRINTED_SHARE, SAME_PLACE = 0.05, 0.5
 """The share of a page that may be there twice, and the IoU at which two runs of equal text are one."""
+UNREADABLE_PAGE = 0.4
+"""Where OCR is unsure of this share of a page, what it is sure of cannot be trusted either."""
 SAME_READING = 0.8
 """Native and OCR text that are less alike than this differ by more than OCR's slips."""
 NOT_PROSE = frozenset({ElementType.FIGURE, ElementType.EQUATION, ElementType.CODE})
@@ -27,7 +33,7 @@ SPACELESS = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 """Thai, Lao, Japanese and Chinese, whose lines are joined without a space."""
 
 
-def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
+def conserved(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Words are compared first, then the letters of those that are left, so a mended hyphen is no difference."""
     inked = Counter([token for run in view.runs for token in run.tokens])
     held = _tokens(share.text for share in view.shares)
@@ -41,14 +47,28 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Reason]:
     if gained and not lost and all(token in inked for token in surplus if len(token) > FEWEST_LETTERS):
         share = max(view.shares, key=lambda share: (_tokens([share.text]) & surplus).total())
         message = f"{gained.total():,} letters are in the result once too often, as in {quote(share.text)}."
-        yield view.reason(ReasonCode.REPEATED_TEXT, message, next(iter(share.regions), None))
+        yield view.doubt_element(ReasonCode.REPEATED_TEXT, message, share)
     elif gained or _is_respaced(surplus, view.size):
-        run = _most_missed(view, missing)
-        message = f"The page says {quote(run.text)}, and the result does not." if run else "The text is not the page's."
-        yield view.reason(ReasonCode.TEXT_ALTERED, message, run.region if run else None)
-    elif lost.total() > allowed and (run := _most_missed(view, missing)):
-        message = f"{lost.total():,} of the page's {view.size:,} letters are in no element, such as {quote(run.text)}."
-        yield view.reason(ReasonCode.TEXT_LOST, message, run.region)
+        runs = _missed_runs(view, missing)
+        for run in runs:
+            message = f"The page says {quote(run.text)}, and the result does not."
+            yield Doubt(view.reason(ReasonCode.TEXT_ALTERED, message, run.region), text=run.text)
+        if not runs:
+            yield view.doubt_page(ReasonCode.TEXT_ALTERED, "The text is not the page's.")
+    elif lost:
+        runs = _missed_runs(view, missing)
+        view.page.trace.orphan_spans = [_span(view, run) for run in runs]
+        for group in clusters([run.box for run in runs], PASSAGE_GAP, PASSAGE_GAP) if lost.total() > allowed else ():
+            passage = " ".join(runs[index].text for index in sorted(group))
+            message = f"{quote(passage)} is on the page, and in no element."
+            region = region_around(runs[index].region for index in group)
+            yield Doubt(view.reason(ReasonCode.TEXT_LOST, message, region), text=passage)
+
+
+def _span(view: PageView, run: Run) -> TextSpan:
+    source: TextSource = "native" if run.confidence is None else "ocr"
+    bbox = locate(view.page, run.region)
+    return TextSpan(source=source, text=run.text, page=view.number, bbox=bbox, confidence=run.confidence)
 
 
 def _is_respaced(surplus: Counter[str], size: int) -> bool:
@@ -64,41 +84,58 @@ def _letters(tokens: Counter[str]) -> Counter[str]:
     return Counter("".join(tokens.elements()))
 
 
-def _most_missed(view: PageView, missing: Counter[str]) -> Run | None:
-    held = letters(" ".join(share.text for share in view.shares))
-    absent = [run for run in view.runs if "".join(run.tokens) not in held] or view.runs
-    return max(absent, key=lambda run: sum(len(token) for token in run.tokens if token in missing), default=None)
+def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
+    """The runs with a missing word that the elements over them do not hold."""
+    missed = []
+    for run in view.runs:
+        if any(token in missing for token in run.tokens):
+            held = letters(" ".join(f"{share.text} {share.implied}" for share in view.shares_at(run.region)))
+            if any(token not in held for token in run.tokens) or not held:
+                missed.append(run)
+    suspects = (run for run in view.runs if any(token in missing for token in run.tokens))
+    return missed or list(suspects)
 
 
-def overprinted(view: PageView, limits: Limits) -> Iterator[Reason]:
+def overprinted(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Text that came to layout twice, as from a text layer and from OCR, is conserved and still wrong."""
     runs = sorted(view.runs, key=lambda run: (run.tokens, run.box.cx + run.box.cy))
     twice = [a for a, b in pairwise(runs) if a.tokens == b.tokens and a.box.iou(b.box) > SAME_PLACE]
     if sum(len(run.text) for run in twice) > max(OVERPRINTED_SHARE * view.size, FEWEST_LETTERS):
-        run = max(twice, key=lambda run: len(run.text))
-        yield view.reason(ReasonCode.REPEATED_TEXT, f"{quote(run.text)} was read twice in one place.", run.region)
+        for run in twice:
+            message = f"{quote(run.text)} was read twice in one place."
+            yield Doubt(view.reason(ReasonCode.REPEATED_TEXT, message, run.region))
 
 
-def legible(view: PageView, limits: Limits) -> Iterator[Reason]:
+def legible(view: PageView, limits: Limits) -> Iterator[Doubt]:
     shares = [share for share in view.shares if share.element.searchable and share.element.type not in NOT_PROSE]
     text = "\n".join(share.text for share in shares)
     allowed = max(limits.max_unreadable_text * len(text), FEWEST_LETTERS)
-    if sum(map(len, found := debris(text))) > allowed:
-        yield view.reason(
-            ReasonCode.UNREADABLE_TEXT, f"Much of the text is not words, such as {quote(' '.join(found))}."
-        )
-    elif view.page.page_type in PICTURED and is_confetti(
-        lone := " ".join(share.text for share in shares if not share.cells)
-    ):
-        yield view.reason(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(lone)}.")
+    prose = " ".join(share.text for share in shares if not share.cells)
     unsure = _unsure(view, limits)
-    if (size := sum(len(run.text) for run in unsure)) > allowed:
+    unsure_size = sum(len(run.text) for run in unsure)
+    if view.page.page_type in PICTURED and is_lone_letters(prose):
+        yield view.doubt_page(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(prose)}.")
+    elif unsure_size > max(allowed, UNREADABLE_PAGE * len(text)):
         worst = max(unsure, key=lambda run: len(run.text))
-        message = f"OCR is unsure of {min(size / max(len(text), 1), 1):.0%} of the text, such as {quote(worst.text)}."
-        yield view.reason(ReasonCode.UNREADABLE_TEXT, message, worst.box)
+        share = min(unsure_size / max(len(text), 1), 1)
+        message = f"OCR is unsure of {share:.0%} of the text, such as {quote(worst.text)}."
+        yield view.doubt_page(ReasonCode.UNREADABLE_TEXT, message)
+    else:
+        if sum(map(len, non_words(text))) > allowed:
+            yield from _garbled_elements(view, shares, limits)
+        for run in unsure if unsure_size > allowed else ():
+            reason = view.reason(ReasonCode.UNREADABLE_TEXT, f"OCR is unsure of {quote(run.text)}.", run.box)
+            yield Doubt(reason, "token", run.text)
 
 
-def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Reason]:
+def _garbled_elements(view: PageView, shares: list[Share], limits: Limits) -> Iterator[Doubt]:
+    for share in shares:
+        if sum(map(len, found := non_words(share.text))) > limits.max_unreadable_text * len(share.text) / 2:
+            message = f"Much of the text is not words, such as {quote(' '.join(found))}."
+            yield view.doubt_element(ReasonCode.UNREADABLE_TEXT, message, share)
+
+
+def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Where OCR's reading was kept, the result is what a reader sees. The risk is native text kept against it."""
     kept = [each for each in view.page.trace.decisions if each.source == "native" and each.alternatives]
     if not kept:
@@ -107,35 +144,36 @@ def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Reason]:
 
     at_odds = [each for each in kept if similarity(letters(each.chosen), letters(each.alternatives[0])) < SAME_READING]
     if sum(len(each.chosen) for each in at_odds) > max(limits.max_mismatched_text * view.size, FEWEST_LETTERS):
-        worst = max(at_odds, key=lambda each: len(each.chosen))
-        message = f"The text layer says {quote(worst.chosen)} where the image shows {quote(worst.alternatives[0])}."
-        yield view.reason(ReasonCode.TEXT_MISMATCH, message, worst.bbox.normalized)
+        for each in at_odds:
+            message = f"The text layer says {quote(each.chosen)} where the image shows {quote(each.alternatives[0])}."
+            reason = view.reason(ReasonCode.TEXT_MISMATCH, message, each.bbox.normalized)
+            yield Doubt(reason, "token", each.chosen, each.alternatives)
 
 
-def sure_tokens(views: list[PageView], limits: Limits) -> Iterator[Reason]:
-    doubts = [reason for view in views for reason in (*_doubtful_tokens(view), *_doubtful_numbers(view, limits))]
+def sure_tokens(views: list[PageView], limits: Limits) -> Iterator[Doubt]:
+    doubts = [doubt for view in views for doubt in (*_doubtful_tokens(view), *_doubtful_numbers(view, limits))]
     if len(doubts) > limits.max_doubtful_tokens:
         yield from doubts
 
 
-def _doubtful_tokens(view: PageView) -> Iterator[Reason]:
+def _doubtful_tokens(view: PageView) -> Iterator[Doubt]:
     for token in view.page.trace.critical_tokens:
         if token.status != "confirmed" and _matters(view, token):
-            others = " or ".join(quote(each) for each in token.candidates if each != token.text)
-            doubt = f"may be {others}" if others else "has no sure reading"
+            others = [each for each in token.candidates if each != token.text]
+            doubt = f"may be {' or '.join(map(quote, others))}" if others else "has no sure reading"
             message = f"The {token.kind.replace('_', ' ')} {quote(token.text)} {doubt}."
-            yield view.reason(ReasonCode.DOUBTFUL_TOKEN, message, token.bbox.normalized)
+            reason = view.reason(ReasonCode.DOUBTFUL_TOKEN, message, token.bbox.normalized)
+            yield Doubt(reason, "token", token.text, others)
 
 
-def _doubtful_numbers(view: PageView, limits: Limits) -> Iterator[Reason]:
+def _doubtful_numbers(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """A token that is misread badly enough matches no pattern any more, and so was never checked."""
     for run in _unsure(view, limits):
         box = view.box(run.box)
         checked = (view.box(token.bbox.normalized).holds_centre(box) for token in view.page.trace.critical_tokens)
         if NUMBER.search(run.text) and not any(checked):
-            yield view.reason(
-                ReasonCode.DOUBTFUL_TOKEN, f"The number in {quote(run.text)} has no sure reading.", run.box
-            )
+            message = f"The number in {quote(run.text)} has no sure reading."
+            yield Doubt(view.reason(ReasonCode.DOUBTFUL_TOKEN, message, run.box), "token", run.text)
 
 
 def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
@@ -149,9 +187,8 @@ def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
 
 
 def _matters(view: PageView, token: CriticalToken) -> bool:
-    """A token in a header reaches no search, and a percentage in a figure is a tick on a chart's axis."""
-    shares = _searchable_at(view, token.bbox.normalized)
-    return any(share.element.type is not ElementType.FIGURE or not token.text.endswith("%") for share in shares)
+    """A token in a running header reaches no search."""
+    return any(_searchable_at(view, token.bbox.normalized))
 
 
 def _searchable_at(view: PageView, region: list[float]) -> Iterator[Share]:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagegate.processors.extract.letters import SUBSCRIPTS, SUPERSCRIPTS
-from pagegate.schemas.document import Cell, Document, Element, Page, Table
+from pagegate.schemas.document import Cell, Document, Element, Page, Scope, Table
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -32,12 +32,24 @@ def quote(text: str) -> str:
     return f"“{text if len(text) <= QUOTED else text[: QUOTED - 1] + '…'}”"
 
 
+def region_box(region: list[float]) -> Box:
+    """A normalized box by its corners."""
+    x, y, width, height = region
+    return Box(x, y, x + width, y + height)
+
+
+def region_around(regions: Iterable[list[float]]) -> list[float]:
+    box = Box.around(map(region_box, regions))
+    return [round(value, 4) for value in (box.x0, box.y0, box.width, box.height)]
+
+
 @dataclass(slots=True)
 class Run:
     text: str
     tokens: list[str]
     region: list[float]
     box: Box
+    confidence: float | None
 
 
 @dataclass(slots=True)
@@ -54,6 +66,22 @@ class Share:
     """Text that may be on the page without being in the element again: the repeated header of a table that goes on."""
 
 
+@dataclass(slots=True)
+class Doubt:
+    """A reason that concerns one page, with what is known of the smallest part that it is about."""
+
+    reason: Reason
+    scope: Scope = "element"
+    """`placing` looks for a part of this size under the reason's region, and takes a larger one if there is none."""
+    text: str = ""
+    """The words in doubt, or those that are in no element."""
+    candidates: list[str] = field(default_factory=list)
+    element: Element | None = None
+    """Given where the region would not find it."""
+    gap: bool = False
+    """Something is missing in the region, and the elements there are not in doubt."""
+
+
 @dataclass
 class PageView:
     page: Page
@@ -66,7 +94,7 @@ class PageView:
     @cached_property
     def runs(self) -> list[Run]:
         found = ((run, tokens_of(run.text)) for run in self.page.trace.ink)
-        return [Run(run.text, tokens, run.box, self.box(run.box)) for run, tokens in found if tokens]
+        return [Run(run.text, tokens, run.box, self.box(run.box), run.confidence) for run, tokens in found if tokens]
 
     @cached_property
     def size(self) -> int:
@@ -88,6 +116,22 @@ class PageView:
 
     def reason(self, code: ReasonCode, message: str, region: list[float] | None = None) -> Reason:
         return Reason(code=code, page=self.number, message=message, region=region)
+
+    def doubt_page(self, code: ReasonCode, message: str) -> Doubt:
+        return Doubt(self.reason(code, message, [0.0, 0.0, 1.0, 1.0]), "page")
+
+    def doubt_element(self, code: ReasonCode, message: str, share: Share) -> Doubt:
+        return Doubt(self.reason(code, message, next(iter(share.regions), None)), element=share.element)
+
+    def shares_at(self, region: list[float]) -> list[Share]:
+        """The elements that lie over a region, or mostly inside it, the closest fit first."""
+        box = self.box(region)
+        fits = []
+        for index, share in enumerate(self.shares):
+            boxes = [self.box(each) for each in share.regions]
+            if over := [each for each in boxes if each.holds_centre(box) or each.share_in(box) > 0.5]:
+                fits.append((-max(each.iou(box) for each in over), index))
+        return [self.shares[index] for _, index in sorted(fits)]
 
 
 def page_views(document: Document) -> list[PageView]:

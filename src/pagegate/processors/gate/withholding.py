@@ -1,12 +1,54 @@
-"""What a person does with withheld parts: confirms, corrects or drops each, and the document is masked anew."""
+"""A withheld part from start to end: it is held back, and then a person confirms, corrects or drops it."""
 
+from pagegate.processors.gate.gaps import add_gaps, drop_empty_gaps
 from pagegate.processors.gate.masking import mask, pages_of, replace_element, unmask, with_table, with_text
-from pagegate.processors.gate.view import page_ranges
+from pagegate.processors.gate.placing import place
+from pagegate.processors.gate.view import Doubt, page_ranges
 from pagegate.schemas.document import WITHHELD, Correction, Document, Element, Withheld
-from pagegate.schemas.reasons import ReasonCode
+from pagegate.schemas.reasons import Reason, ReasonCode
 
 UNSEEN = frozenset({ReasonCode.PAGE_MISSING, ReasonCode.PAGE_CRASHED, ReasonCode.PAGE_TIMEOUT, ReasonCode.PAGE_MEMORY})
 """Faults that leave nothing at all of a page."""
+UNREAD = UNSEEN | {
+    ReasonCode.PAGE_UNRENDERED,
+    ReasonCode.INKED_BUT_EMPTY,
+    ReasonCode.UNSUPPORTED_SCRIPT,
+    ReasonCode.UNREADABLE_TEXT,
+}
+"""Faults that may leave a page without text."""
+
+
+def withhold(document: Document, parts: list[Withheld]) -> None:
+    document.withheld = parts
+    add_gaps(document)
+    mask(document)
+
+
+def mark_unread_pages(document: Document) -> None:
+    """For an approval, which overrules the reasons: a page of which nothing was read still gets its marker."""
+    read = {page for element in document.elements if element.searchable for page in pages_of(element)}
+    present = {page.page for page in document.pages}
+    reasons = {reason.page: reason for reason in document.reasons if reason.code in UNREAD and reason.page not in read}
+    for number in range(1, document.source.page_count + 1 if present else 0):
+        if number not in present and number not in reasons:
+            reasons[number] = Reason(code=ReasonCode.PAGE_MISSING, page=number, message=f"Page {number} was not read.")
+    if doubts := [Doubt(reason, "page") for page, reason in reasons.items() if page]:
+        parts = place(document, doubts, {}).parts
+        for part in parts:
+            part.reviewed = True
+        withhold(document, parts)
+
+
+def drop_scraps(document: Document, scraps: list[Withheld]) -> None:
+    """Takes each label with a doubtful token out of its figure's text. The figure's spans still have it."""
+    doubted: dict[str, list[int]] = {}
+    for scrap in scraps:
+        doubted.setdefault(scrap.element_id, []).append(scrap.start)
+    for index, element in enumerate(document.elements if scraps else ()):
+        if starts := doubted.get(element.element_id):
+            dropped = {element.text.count("\n", 0, start) for start in starts}
+            labels = [label for number, label in enumerate(element.text.split("\n")) if number not in dropped]
+            document.elements[index] = with_text(element, "\n".join(labels))
 
 
 def settle(document: Document, corrections: list[Correction]) -> str | None:
@@ -36,6 +78,7 @@ def settle(document: Document, corrections: list[Correction]) -> str | None:
         document.withheld = [other for other in document.withheld if other is not part]
         if correction.text != part.reading:
             _rewrite(document, part, correction.text)
+    drop_empty_gaps(document)
     mask(document)
     return None
 

@@ -1,10 +1,9 @@
 """The pages, joined into one document."""
 
 from collections import Counter
-from itertools import groupby
 
 from pagegate.processors.contract import Context
-from pagegate.processors.reconcile.elements import build_elements, final_text, spans_of
+from pagegate.processors.reconcile.elements import build_elements, final_text
 from pagegate.processors.reconcile.flow import join_continued
 from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
 from pagegate.processors.reconcile.language import language_of
@@ -49,8 +48,6 @@ def _bookmarks(job: Job, context: Context) -> list[Bookmark]:
 
 
 def _page(page: PageContent) -> Page:
-    orphans = (list(line) for _, line in groupby(page.words, lambda word: word.line))
-    page.trace.orphan_spans = list(spans_of(orphans, page))
     return Page(
         page=page.number,
         page_type=page.page_type,

@@ -38,14 +38,14 @@ FEWEST_LONE, LONE_SHARE = 8, 0.6
 """Of a page's words. Even a page of algebra has more words than letters that stand alone."""
 
 
-def debris(text: str) -> list[str]:
+def non_words(text: str) -> list[str]:
     """The words of a text that are not words."""
     odd = [(word, count) for word, count in Counter(text.split()).items() if _is_odd(word)]
     names = len(odd) < FEWEST_KINDS
     return [word for word, count in odd for _ in range(1 if names else count)] + LETTER_SPACED.findall(text)
 
 
-def is_confetti(text: str) -> bool:
+def is_lone_letters(text: str) -> bool:
     """What OCR makes of a page that it reads sideways, or in the wrong script."""
     words = [word for word in text.split() if word.isalpha()]
     lone = sum(len(word) == 1 and word.lower() != word.upper() for word in words)

@@ -1,0 +1,154 @@
+"""From doubts to withheld parts: the smallest token, cell, element or page that each is about."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pagegate.processors.gate.view import Doubt, PageView, Share, letters
+from pagegate.schemas.document import Cell, Document, ElementType, Scope, Withheld
+from pagegate.schemas.reasons import Reason
+
+
+@dataclass
+class Placement:
+    parts: list[Withheld] = field(default_factory=list)
+    """A page or a gap has an empty `element_id`: `gaps` gives it an element to hold its marker."""
+    scraps: list[Withheld] = field(default_factory=list)
+    """Doubtful lettering in a figure, which is dropped without asking a person."""
+    reasons: list[Reason] = field(default_factory=list)
+    """Those of all the doubts behind `parts`, for a document that is quarantined after all."""
+
+
+def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -> Placement:
+    """Each place is withheld once, for the first doubt about it."""
+    found: dict[tuple[object, ...], Withheld] = {}
+    figures = {element.element_id for element in document.elements if element.type is ElementType.FIGURE}
+    placement = Placement()
+    for doubt in doubts:
+        parts = list(_parts(doubt, views.get(doubt.reason.page or 0)))
+        if parts and parts[0].scope == "token" and parts[0].element_id in figures:
+            placement.scraps += parts
+            continue
+        placement.reasons += [doubt.reason] if parts else []
+        for part in parts:
+            spot = part.region if part.scope == "element" and not part.element_id else None
+            key = part.page, part.scope, part.element_id, part.cell_id, part.start, str(spot)
+            part.withheld_id = hashlib.sha256(f"{document.source.sha256}{key}{part.reading}".encode()).hexdigest()[:16]
+            found.setdefault(key, part)
+    placement.parts = list(_without_overlaps(sorted(found.values(), key=lambda part: part.page or 0)))
+    return placement
+
+
+def withheld_share(parts: list[Withheld], views: dict[int, PageView]) -> float:
+    """By letters. A withheld page counts as an average one at least, since little may have been read from it."""
+    sizes = {number: view.size for number, view in views.items() if view.size}
+    average = sum(sizes.values()) / len(sizes) if sizes else 1
+    held: Counter[int] = Counter()
+    for part in parts:
+        page, (_, _, width, height) = part.page or 0, part.region or (0, 0, 1, 1)
+        if part.scope == "page":
+            held[page] = sizes[page] = max(sizes.get(page, 0), round(average))
+        elif part.reading:
+            held[page] += max(len(letters(part.reading)), 1)
+        else:
+            unread = round(width * height * average)
+            held[page], sizes[page] = held[page] + unread, sizes.get(page, 0) + unread
+    return sum(min(size, sizes.get(page, size)) for page, size in held.items()) / max(sum(sizes.values()), 1)
+
+
+def _parts(doubt: Doubt, view: PageView | None) -> Iterator[Withheld]:
+    def part(scope: Scope, reading: str, share: Share | None = None, cell: Cell | None = None) -> Withheld:
+        return Withheld(
+            **doubt.reason.model_dump(),
+            withheld_id="",
+            scope=scope,
+            element_id=share.element.element_id if share else "",
+            cell_id=cell.cell_id if cell else None,
+            reading=reading,
+        )
+
+    region = doubt.reason.region
+    if view is None or doubt.scope == "page" or (region is None and doubt.element is None):
+        page = part("page", "\n".join(share.text for share in view.shares if share.element.searchable) if view else "")
+        page.region = [0.0, 0.0, 1.0, 1.0]
+        yield page
+        return
+    if doubt.element or region is None:
+        shares = [share for share in view.shares if share.element is doubt.element]
+    else:
+        shares = [] if doubt.gap else view.shares_at(region)
+    if not shares and doubt.scope == "element":
+        yield part("element", doubt.text)
+        return
+    shares = [share for share in shares or view.shares if share.element.searchable]
+    for share in shares if doubt.scope == "token" and region else ():
+        assert region is not None
+        cell = _cell_at(view, share, region)
+        text = cell.text if cell else "" if share.cells else share.element.text
+        if (start := _start_of(doubt.text, text, share, view, region)) is not None:
+            whole_cell = cell is not None and text == doubt.text
+            token = part("cell" if whole_cell else "token", doubt.text, share, cell)
+            token.start, token.candidates = start, doubt.candidates
+            yield token
+            return
+    for share in shares if doubt.element or region is None else _covered(view, shares, region):
+        if doubt.scope == "token" and region and (cell := _cell_at(view, share, region)):
+            whole = part("cell", cell.text, share, cell)
+            whole.region = cell.bbox.normalized
+        else:
+            whole = part("element", share.text if share.cells else share.element.text, share)
+            whole.region = next(iter(share.regions), region)
+        yield whole
+
+
+def _covered(view: PageView, shares: list[Share], region: list[float]) -> list[Share]:
+    """The elements inside a region, or else the one that fits best around it."""
+    box, near = view.box(region), [share for share in view.shares_at(region) if any(share is each for each in shares)]
+    inside = [share for share in near if any(view.box(each).share_in(box) > 0.5 for each in share.regions)]
+    return inside or near[:1]
+
+
+def _cell_at(view: PageView, share: Share, region: list[float]) -> Cell | None:
+    box = view.box(region)
+    return next((cell for cell in share.cells if view.box(cell.bbox.normalized).holds_centre(box)), None)
+
+
+def _start_of(token: str, text: str, share: Share, view: PageView, region: list[float]) -> int | None:
+    """Where the token under the region stands in a text that may hold the same token several times."""
+    box = view.box(region)
+    if not token or not any(view.box(each).touches(box) for each in share.regions):
+        return None
+    starts = [match.start() for match in re.finditer(rf"(?<![0-9A-Za-z]){re.escape(token)}(?![0-9A-Za-z])", text)]
+    starts = starts or [match.start() for match in re.finditer(re.escape(token), text)]
+    if len(starts) < 2:
+        return next(iter(starts), None)
+    if share.cells:
+        return None
+    before = 0.0  # The letters that the element has before the region, going by its spans.
+    for span in share.element.text_spans:
+        line, size = view.box(span.bbox.normalized), len(letters(span.text))
+        if span.page == view.number and line.holds_centre(box):
+            before += size * (box.x0 - line.x0) / max(line.width, 1)
+            return min(starts, key=lambda start: abs(len(letters(text[:start])) - before))
+        before += size
+    return None
+
+
+def _without_overlaps(parts: list[Withheld]) -> Iterator[Withheld]:
+    """Tokens that overlap become one."""
+    tokens: dict[tuple[str, str | None], list[Withheld]] = {}
+    for part in parts:
+        if part.scope == "token":
+            tokens.setdefault((part.element_id, part.cell_id), []).append(part)
+    merged: set[int] = set()
+    for own in tokens.values():
+        last: Withheld | None = None
+        for part in sorted(own, key=lambda part: (part.start, -len(part.reading))):
+            if last and part.start < (end := last.start + len(last.reading)):
+                last.reading += part.reading[end - part.start :]
+                merged.add(id(part))
+            else:
+                last = part
+    return (part for part in parts if id(part) not in merged)
