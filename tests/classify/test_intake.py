@@ -28,6 +28,23 @@ def with_catalog(key, value):
     return made.pdf()
 
 
+SCRIPT = "<</S /JavaScript /JS (app.alert(1))>>"
+
+
+def with_annotation(entries):
+    made = sheet()
+    made.document.xref_set_key(made.page.xref, "Annots", f"[<</Rect [0 0 9 9] {entries}>>]")
+    return made.pdf()
+
+
+def with_looping_actions():
+    made = sheet()
+    xref = made.document.get_new_xref()
+    made.document.update_object(xref, f"<</S /GoTo /D [0 /Fit] /Next [{xref} 0 R]>>")
+    made.document.xref_set_key(made.document.pdf_catalog(), "OpenAction", f"{xref} 0 R")
+    return made.pdf()
+
+
 def cut(data):
     return data[: len(data) * 2 // 3]
 
@@ -44,6 +61,21 @@ REFUSED = {
     "password": (lambda: locked(user_pw="user"), "encrypted"),
     "no copying": (lambda: locked(permissions=pymupdf.PDF_PERM_PRINT), "extraction_forbidden"),
     "script": (lambda: with_catalog("OpenAction", "<</S /JavaScript /JS (app.alert(1))>>"), "active_content"),
+    "script behind another action": (
+        lambda: with_catalog("OpenAction", f"<</S /GoTo /D [0 /Fit] /Next [<</S /Named /Next {SCRIPT}>>]>>"),
+        "active_content",
+    ),
+    "script in the name tree": (
+        lambda: with_catalog("Names", f"<</JavaScript <</Kids [<</Names [(a) {SCRIPT}]>>]>>>>"),
+        "active_content",
+    ),
+    "script on printing": (lambda: with_catalog("AA", f"<</WP {SCRIPT}>>"), "active_content"),
+    "script in an annotation": (lambda: with_annotation(f"/Subtype /Link /AA <</E {SCRIPT}>>"), "active_content"),
+    "script as a field is shown": (lambda: with_annotation(f"/Subtype /Widget /AA <</PV {SCRIPT}>>"), "active_content"),
+    "program behind a link": (
+        lambda: with_annotation("/Subtype /Link /A <</S /URI /URI (a) /Next <</S /Launch /F (a.exe)>>>>"),
+        "active_content",
+    ),
     "cut pdf": (lambda: cut(sheet().pdf()), "truncated"),
     "cut revision": (lambda: sheet().pdf() + b"\n9 0 obj\n<</Length 400>>\nstream\nBT", "truncated"),
     "cut png": (lambda: cut(picture("png")), "truncated"),
@@ -65,6 +97,9 @@ TAKEN = {
     "padding after the end": (lambda: sheet().pdf() + b"\0" * 5000, "application/pdf", 1),
     "an owner's password only": (lambda: locked(permissions=pymupdf.PDF_PERM_COPY), "application/pdf", 1),
     "opens at a page": (lambda: with_catalog("OpenAction", "<</S /GoTo /D [0 /Fit]>>"), "application/pdf", 1),
+    "an empty list of scripts": (lambda: with_catalog("Names", "<</JavaScript <</Names []>>>>"), "application/pdf", 1),
+    "a field that formats": (lambda: with_annotation(f"/Subtype /Widget /AA <</F {SCRIPT}>>"), "application/pdf", 1),
+    "actions in a loop": (with_looping_actions, "application/pdf", 1),
     "png": (lambda: picture("png"), "image/png", 1),
     "jpeg": (lambda: picture("jpeg", progressive=True), "image/jpeg", 1),
     "tiff": (lambda: picture("tiff", pages=3), "image/tiff", 3),
@@ -75,6 +110,12 @@ TAKEN = {
 def test_a_sound_file_is_taken_for_what_it_is(pipeline, make, media_type, pages):
     job = pipeline.job(make())
     assert (job.problems, job.media_type, job.page_count) == ([], media_type, pages)
+
+
+def test_a_class_may_read_what_its_owner_forbids_to_copy(pipeline):
+    pipeline.context.policy = Policy.model_validate({"limits": {"allow_copy_protected": True}})
+    document = pipeline.parse(locked(permissions=pymupdf.PDF_PERM_PRINT))
+    assert (document.status, document.elements[0].text) == ("accepted", PROSE)
 
 
 @pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])

@@ -99,7 +99,7 @@ def _pages(data: bytes, most: int) -> Iterator[Pixels]:
     """A file that cannot be opened has none. It still gets gold, which will say that it must be rejected."""
     with suppress(RefusedError, RuntimeError, ValueError, mupdf.FzErrorBase):
         source = SourceFile(data, sniff(data))
-        for number in range(1, min(len(source.document), most) + 1):
+        for number in range(1, min(source.page_count, most) + 1):
             yield page_pixels(source, number, DPI)
 
 

@@ -1,7 +1,7 @@
 """A source file as pages that MuPDF can run, whether it came as a PDF or as a picture."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pymupdf
@@ -10,7 +10,10 @@ from pymupdf import mupdf
 
 from pagegate.schemas.geometry import Box, Transform
 
-PDF = "application/pdf"
+if TYPE_CHECKING:
+    from pagegate.processors.tiff import Tiff
+
+PDF, TIFF = "application/pdf", "image/tiff"
 
 Pixels = NDArray[np.uint8]
 
@@ -38,11 +41,23 @@ class SourceFile:
     def document(self) -> pymupdf.Document:
         return pymupdf.open(stream=self._data, filetype=self.media_type.partition("/")[2])
 
+    @cached_property
+    def _tiff(self) -> "Tiff":
+        from pagegate.processors.tiff import Tiff
+
+        return Tiff(self._data)
+
+    @property
+    def page_count(self) -> int:
+        return len(self._tiff.frames if self.media_type == TIFF else self.document)
+
     def page(self, number: int) -> "SourcePage":
         """The page with this number, counted from 1."""
         if self._page is None or self._page.number != number:
             if self.media_type == PDF:
                 self._page = SourcePage(self.document, number - 1, number, self._font_maps)
+            elif self.media_type == TIFF:
+                self._page = SourcePage(self._tiff.as_pdf(number), 0, number, {})
             else:
                 wrapped = pymupdf.open("pdf", self.document.convert_to_pdf(number - 1, number - 1))
                 self._page = SourcePage(wrapped, 0, number, {})

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pagegate.connectors import files
 from pagegate.connectors.sources import Found
-from pagegate.processors.classify.intake import is_cut_tiff
+from pagegate.processors.tiff import is_cut_tiff
 from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)

@@ -1,13 +1,11 @@
 """The checks that a file must pass before any of its pages is read."""
 
-import io
 import re
-import warnings
 
-import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
+from pagegate.processors.classify.active_content import find_active_content
 from pagegate.processors.source import PDF, SourceFile
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -17,6 +15,8 @@ SIGNATURES = {
     b"\xff\xd8\xff": "image/jpeg",
     b"II*\x00": "image/tiff",
     b"MM\x00*": "image/tiff",
+    b"II+\x00": "image/tiff",
+    b"MM\x00+": "image/tiff",
 }
 HEADER_REACH = 1024
 """Readers accept this many stray bytes before a PDF's header, and mail gateways do add some."""
@@ -54,11 +54,9 @@ def inspect(source: SourceFile, data: bytes, limits: Limits) -> int:
     if _is_cut_off(data, source.media_type):
         raise RefusedError(ReasonCode.TRUNCATED, CUT_OFF)
     try:
-        document = source.document
-        if document.needs_pass:
-            raise RefusedError(ReasonCode.ENCRYPTED, "The file needs a password. Send a copy without one.")
-        pages: int = document.page_count
-        if not pages:
+        if source.media_type == PDF and source.document.needs_pass:
+            raise RefusedError(ReasonCode.ENCRYPTED, "The file needs a password. Send it again with --password.")
+        if not (pages := source.page_count):
             raise RefusedError(ReasonCode.DAMAGED_FILE, "The file holds no page. Export it again.")
         if pages > limits.max_pages:
             message = (
@@ -67,8 +65,7 @@ def inspect(source: SourceFile, data: bytes, limits: Limits) -> int:
             )
             raise RefusedError(ReasonCode.TOO_MANY_PAGES, message)
         if source.media_type == PDF:
-            _check_rights(document)
-            _check_actions(document)
+            _check_pdf(source.document, limits)
     except (RuntimeError, ValueError, mupdf.FzErrorBase) as error:
         raise RefusedError(ReasonCode.DAMAGED_FILE, f"The file cannot be opened ({error}). Export it again.") from error
     return pages
@@ -85,52 +82,17 @@ def _is_cut_off(data: bytes, media_type: str) -> bool:
     if media_type == "image/jpeg":
         # An embedded thumbnail has an end marker too, but that comes before the last scan starts.
         return data.rfind(b"\xff\xd9") < data.find(b"\xff\xda", max(data.rfind(b"\xff\xd8\xff"), 0))
+    from pagegate.processors.tiff import is_cut_tiff
+
     return is_cut_tiff(data)
 
 
-def is_cut_tiff(data: bytes) -> bool:
-    """A TIFF has no end marker: it is whole if each page's directory and pixels lie within it."""
-    from PIL import ImageSequence, TiffImagePlugin
-
-    with warnings.catch_warnings(action="error"):  # Pillow only warns of a directory that is cut.
-        try:
-            for page in ImageSequence.Iterator(TiffImagePlugin.TiffImageFile(io.BytesIO(data))):
-                tags = page.getexif()
-                starts = tags.get(TiffImagePlugin.STRIPOFFSETS) or tags.get(TiffImagePlugin.TILEOFFSETS, 0)
-                lengths = tags.get(TiffImagePlugin.STRIPBYTECOUNTS) or tags.get(TiffImagePlugin.TILEBYTECOUNTS, 0)
-                if np.max(np.add(starts, lengths)) > len(data):
-                    return True
-        except (UserWarning, OSError, SyntaxError, TypeError, ValueError):
-            return True
-    return False
-
-
-def _check_rights(document: pymupdf.Document) -> None:
-    if not document.permissions & pymupdf.PDF_PERM_COPY:
-        message = "The file's owner forbids copying its text. Ask for a copy that allows it."
+def _check_pdf(document: pymupdf.Document, limits: Limits) -> None:
+    if not document.permissions & pymupdf.PDF_PERM_COPY and not limits.allow_copy_protected:
+        message = (
+            "The file's owner forbids copying its text. Ask for a copy that allows it or, if you have the right to "
+            "index it, set allow_copy_protected in the policy."
+        )
         raise RefusedError(ReasonCode.EXTRACTION_FORBIDDEN, message)
-
-
-def _check_actions(document: pymupdf.Document) -> None:
-    """Refuses what runs by itself on opening, or starts a program. Scripts that format form fields are ordinary."""
-    catalog = document.pdf_catalog()
-    if document.xref_get_key(catalog, "OpenAction/S")[1] in ("/JavaScript", "/Launch"):
-        raise _active("runs a script or a program when it is opened")
-    has_form = document.xref_get_key(catalog, "AcroForm")[0] != "null"
-    if not has_form and document.xref_get_key(catalog, "Names/JavaScript")[0] != "null":
-        raise _active("runs a script when it is opened")
-    if document.xref_get_key(catalog, "NeedsRendering")[1] == "true":
-        raise _active("is a dynamic XFA form, whose pages only a script can draw")
-    pdf = mupdf.pdf_specifics(document.this)
-    for index in range(document.page_count):
-        page = mupdf.pdf_lookup_page_obj(pdf, index)
-        if page.pdf_dict_getp("AA/O/S").pdf_to_name() in ("JavaScript", "Launch"):
-            raise _active(f"runs a script or a program when page {index + 1} is shown")
-        annotations = page.pdf_dict_gets("Annots")
-        for position in range(annotations.pdf_array_len()):
-            if annotations.pdf_array_get(position).pdf_dict_getp("A/S").pdf_to_name() == "Launch":
-                raise _active(f"has a link on page {index + 1} that starts a program")
-
-
-def _active(what: str) -> RefusedError:
-    return RefusedError(ReasonCode.ACTIVE_CONTENT, f"The file {what}. Print it to a plain PDF and send that.")
+    if what := find_active_content(document):
+        raise RefusedError(ReasonCode.ACTIVE_CONTENT, f"The file {what}. Print it to a plain PDF and send that.")
