@@ -1,6 +1,5 @@
 """The whole pipeline from Python, with no services."""
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -9,8 +8,9 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-from pagegate.api.inputs import StrPath, one_file, paths_of, readings
+from pagegate.api.inputs import StrPath, name_of, one_file, paths_of, readings, save
 from pagegate.connectors.files import announce, find_inputs
 from pagegate.connectors.store.folder import FolderStore, local_file
 from pagegate.schemas.document import Document
@@ -26,7 +26,7 @@ _threads = threading.local()
 
 
 def parse(
-    source: StrPath | bytes,
+    source: StrPath | bytes | BinaryIO,
     *,
     name: str | None = None,
     document_id: str | None = None,
@@ -37,14 +37,13 @@ def parse(
     artifacts: StrPath | None = None,
     workers: int | None = None,
 ) -> Document:
-    """One file, given by its path or its bytes. A bad file raises nothing: its `status` is "quarantined"."""
+    """One file, as a path, bytes or a file object. A bad file raises nothing: its `status` is "quarantined"."""
     with _borrowed(policy, artifacts, workers) as pool:
-        if isinstance(source, bytes):
-            path = pool.scratch / "document"
-            path.write_bytes(source)
-            document_id = document_id or hashlib.sha256(source).hexdigest()[:32]
-        else:
+        if isinstance(source, str | os.PathLike):
             path = one_file(source)
+        else:
+            by_content = save(source, path := pool.scratch / "document")
+            name, document_id = name or name_of(source), document_id or by_content
         arrival = announce(path, local_file(path), metadata or Metadata(), readings(ocr, languages))
         arrival.name, arrival.document_id = name or arrival.name, document_id or arrival.document_id
         [document] = pool.run([arrival])
