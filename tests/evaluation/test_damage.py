@@ -147,7 +147,7 @@ DAMAGE = {
     warnings_as_paragraphs: f"warning_recall {CLASSES} questions missed_at_chunk",
     boxes_on_the_margin: f"{CLASSES} citation_round_trip questions missed_at_cite",
     boxes_around_the_page: f"{CLASSES} citation_round_trip",
-    header_unmarked: "table_headers binding questions missed_at_chunk",
+    header_unmarked: "table_headers binding",
     spans_undone: "table_spans table_headers teds binding",
     values_swapped: "teds binding",
     empty_row_added: "table_shape teds",

@@ -89,14 +89,15 @@ def marked(path):
     return columns.min(), rows.min(), columns.max(), rows.max()
 
 
-@pytest.mark.parametrize(("stem", "area"), [("manual", (72, 240, 272, 260)), ("turned", (582, 72, 602, 272))])
+@pytest.mark.parametrize(("stem", "area"), [("manual", (72, 220, 272, 260)), ("turned", (582, 72, 622, 272))])
 def test_cite_marks_a_chunk_and_a_cell_where_they_are_printed(parsed, tmp_path, stem, area):
     result = parsed / "accepted" / f"{stem}.json"
-    row = json.loads(pagegate("export", result, "--format", "chunks").output.splitlines()[-1])
-    assert pagegate("cite", parsed, row["chunk_id"], "--out", tmp_path / "row.png", "--dpi", 72).code == 0
-    assert pagegate("cite", result, row["cell_ids"][1], "--out", tmp_path / "cell.png", "--dpi", 72).code == 0
+    small = "--max-characters", 50
+    row = json.loads(pagegate("export", result, "--format", "chunks", *small).output.splitlines()[-1])
+    assert pagegate("cite", parsed, row["chunk_id"], *small, "--out", tmp_path / "row.png", "--dpi", 72).code == 0
+    assert pagegate("cite", result, row["cell_ids"][-1], "--out", tmp_path / "cell.png", "--dpi", 72).code == 0
     assert marked(tmp_path / "row.png") == pytest.approx(area, abs=6)
-    half = (172, *area[1:]) if stem == "manual" else (area[0], 172, *area[2:])
+    half = (172, 240, 272, 260) if stem == "manual" else (582, 172, 602, 272)
     assert marked(tmp_path / "cell.png") == pytest.approx(half, abs=6)
 
 

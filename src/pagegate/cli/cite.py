@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pagegate.cli import common
-from pagegate.cli.export import OriginalOption, SizeOption
+from pagegate.cli.export import OriginalOption, SizeOption, TokenizerOption, TokensOption
 
 
 def cite(
@@ -15,6 +15,8 @@ def cite(
     out: Annotated[Path, typer.Option(help="The PNG to write.", dir_okay=False)] = Path("citation.png"),
     dpi: Annotated[int, typer.Option(min=36, max=600, help="The picture's resolution.")] = 110,
     max_characters: SizeOption = None,
+    max_tokens: TokensOption = None,
+    tokenizer: TokenizerOption = None,
     original: OriginalOption = None,
 ) -> None:
     """Draw an element, a cell or a chunk on its page. What runs over pages gets a picture for each."""
@@ -26,14 +28,19 @@ def cite(
     if out.suffix.lower() != ".png":
         raise PagegateError(f"The picture is a PNG, so --out must end in .png, which {out.name} does not.")
     for result in map(Result, find_results([path])):
-        if regions := locate(result.document, identifier.strip(), max_characters=max_characters):
+        document = result.document
+        if regions := locate(
+            document, identifier.strip(), max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer
+        ):
+            labels = {page.page: page.label for page in document.pages if page.label != str(page.page)}
             source, pages = result.source(original), sorted({region.page for region in regions})
             for page in pages:
                 target = out if len(pages) == 1 else out.with_stem(f"{out.stem}.page-{page}")
                 write_whole(target, draw_regions(source, page, regions, dpi))
-                typer.echo(common.printable(f"{result.document.source.name}, page {page}: {target}"))
+                printed = f" (printed as {label})" if (label := labels.get(page)) else ""
+                typer.echo(common.printable(f"{document.source.name}, page {page}{printed}: {target}"))
             return
     raise PagegateError(
         f"No element, cell or chunk in {path} has the ID {common.printable(identifier)}. "
-        "For a chunk, give the --max-characters that it was made with."
+        "For a chunk, give the limits and the tokenizer that it was made with."
     )

@@ -34,7 +34,11 @@ ResultsArgument = Annotated[
 OriginalOption = Annotated[
     Path | None, typer.Option(help="The file that was parsed, if the result has left its folder.", dir_okay=False)
 ]
-SizeOption = Annotated[int | None, typer.Option(min=50, help="The most characters in a chunk's body. Default: 1200.")]
+SizeOption = Annotated[int | None, typer.Option(min=50, help="The most characters in a chunk's body.")]
+TokensOption = Annotated[int | None, typer.Option(min=32, help="The most tokens in a chunk's text. Default: 512.")]
+TokenizerOption = Annotated[
+    str | None, typer.Option(help="What counts tokens: a tokenizer.json, or a model's name on Hugging Face.")
+]
 
 
 def export(
@@ -46,6 +50,8 @@ def export(
     quarantined: Annotated[bool, typer.Option("--quarantined", help="Take a folder's quarantined ones too.")] = False,
     furniture: common.FurnitureOption = False,
     max_characters: SizeOption = None,
+    max_tokens: TokensOption = None,
+    tokenizer: TokenizerOption = None,
     original: OriginalOption = None,
 ) -> None:
     """Write results as Markdown, HTML, table rows, chunks, layoutparser's JSON, or pages with their boxes drawn."""
@@ -56,7 +62,7 @@ def export(
     files = find_results(paths)
     if out is None and (kind == Format.overlay or (kind not in JOINABLE and len(files) > 1)):
         raise PagegateError(f"That is more than one {kind} file: name a folder with --out.")
-    writer = _Writer(kind, furniture, max_characters, original, joined=out is None)
+    writer = _Writer(kind, furniture, max_characters, max_tokens, tokenizer, original, joined=out is None)
     stems: set[str] = set()
     written = exported = 0
     for result in map(Result, files):
@@ -86,6 +92,8 @@ class _Writer:
     kind: Format
     furniture: bool
     max_characters: int | None
+    max_tokens: int | None
+    tokenizer: str | None
     original: Path | None
     joined: bool
 
@@ -108,7 +116,9 @@ class _Writer:
                 text = rows.to_csv(rows.to_rows(document), header=first or not self.joined)
                 yield ".rows.csv", text.encode("utf-8" if self.joined else "utf-8-sig")
             case Format.chunks:
-                made = chunks.to_chunks(document, max_characters=self.max_characters or chunks.MAX_CHARACTERS)
+                made = chunks.to_chunks(
+                    document, max_characters=self.max_characters, max_tokens=self.max_tokens, tokenizer=self.tokenizer
+                )
                 yield ".chunks.jsonl", "".join(f"{chunk.model_dump_json()}\n" for chunk in made).encode()
             case Format.layoutparser:
                 for number, layout in layoutparser.to_layoutparser(document).items():

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pymupdf
 
-from pagegate.exports.chunks import MAX_CHARACTERS, to_chunks
+from pagegate.exports.chunks import to_chunks
+from pagegate.exports.chunks.budget import Tokenizer
 from pagegate.exports.context import parts_of
 from pagegate.processors.source import Pixels, SourceFile
 from pagegate.schemas.chunk import Region
@@ -38,11 +39,18 @@ class Index:
         return [Region(page=place.page, bbox=place.bbox, element_id=element_id, role="body") for place in places]
 
 
-def locate(document: Document, identifier: str, *, max_characters: int | None = None) -> list[Region]:
+def locate(
+    document: Document,
+    identifier: str,
+    *,
+    max_characters: int | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
+) -> list[Region]:
     """The regions of the element, cell or chunk with this ID; none if the document has no such thing."""
     if regions := Index(document).regions(identifier):
         return regions
-    chunks = to_chunks(document, max_characters=max_characters or MAX_CHARACTERS)
+    chunks = to_chunks(document, max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer)
     return next((chunk.boxes for chunk in chunks if chunk.chunk_id == identifier), [])
 
 

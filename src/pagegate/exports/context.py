@@ -1,13 +1,16 @@
 """What must travel with an element when it is taken out of its document: warnings, captions and footnotes."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pagegate.schemas.document import Document, Element, ElementType, Part
 
 HEADINGS = frozenset({ElementType.TITLE, ElementType.HEADING})
 AMONG_STEPS = frozenset({ElementType.LIST_ITEM, ElementType.FIGURE, ElementType.CAPTION, ElementType.CALLOUT})
+FIRST_STEP = re.compile(r"\W*(?:[^\W\d]+ )?[1aAаi가①](?:\W|$)")
+MOST_BETWEEN_STEPS = 6
 
 
 @dataclass
@@ -50,10 +53,25 @@ def attachments(document: Document) -> dict[str, Attached]:
 def _procedure(elements: list[Element], start: int) -> Iterator[Element]:
     """A warning's target. A hazard does not end with a heading, a lead-in or the first step: the steps count too."""
     yield (target := elements[start])
-    for element in _rest_of_section(elements, start) if target.type != ElementType.TABLE else ():
-        if target.type not in HEADINGS and element.type not in AMONG_STEPS:
+    if target.type in HEADINGS:
+        yield from _rest_of_section(elements, start)
+    elif target.type != ElementType.TABLE:
+        yield from list_items(_rest_of_section(elements, start))
+
+
+def list_items(following: Iterable[Element]) -> Iterator[Element]:
+    """The rest of a list, with its figures and notes. Prose, code or a table is in it if the steps go on after it."""
+    between: list[Element] = []
+    for element in following:
+        if element.type in AMONG_STEPS and not between:
+            yield element
+        elif element.role == "step" and not FIRST_STEP.match(element.text):
+            yield from (*between, element)
+            between = []
+        elif element.role == "step" or len(between) == MOST_BETWEEN_STEPS:
             return
-        yield element
+        else:
+            between.append(element)
 
 
 def _rest_of_section(elements: list[Element], start: int) -> Iterator[Element]:

@@ -11,18 +11,20 @@ from pagegate.schemas.geometry import Transform
 from pagegate.schemas.keys import artifact_key
 from pagegate.schemas.page import PageContent
 
-DPI = {ElementType.FIGURE: 72, ElementType.EQUATION: 144}
-LONGEST_SIDE = 640
-"""Pixels. A crop is for recognising and describing the figure; `pagegate cite` draws it at any size."""
+PICTURED = (ElementType.FIGURE, ElementType.EQUATION)
+DPI = 144
+"""Small print in a chart is then 12 pixels tall, which a vision model can read."""
+LONGEST_SIDE = 1536
+"""Pixels. Vision models scale a larger picture down; `pagegate cite` draws a figure at any size."""
 QUALITY = 80
 
 
 def store_crops(page: PageContent, job: Job, context: Context) -> None:
     for block in page.blocks:
         box = block.box.padded(2).clipped(page.frame)
-        if block.type not in DPI or min(box.width, box.height) < 2:
+        if block.type not in PICTURED or min(box.width, box.height) < 2:
             continue
-        scale = min(DPI[block.type] / 72, LONGEST_SIDE / max(box.width, box.height))
+        scale = min(DPI / 72, LONGEST_SIDE / max(box.width, box.height))
         zoom = Transform(scale, 0.0, 0.0, scale)
         source = context.source(job).page(page.number)
         pixels = source.render(page.to_display.inverse().then(zoom), zoom.box(box), color=True)
