@@ -293,3 +293,20 @@ def test_a_stray_guess_passes_on_an_empty_sheet_but_not_among_blurred_print(pipe
         0.8,
     )
     assert ("inked_but_empty" in judged(document)) == stopped
+
+
+def test_a_heading_does_not_vouch_for_the_blurred_prose_under_it(pipeline):
+    sheet = Sheet().text(72, 90, "Station 22", 26, "hebo")
+    for line in range(12):
+        sheet.text(72, 130 + 16 * line, PROSE[line : line + 85])
+    file = io.BytesIO()
+    Image.open(io.BytesIO(sheet.png(100))).filter(ImageFilter.GaussianBlur(3.5)).save(file, "PNG", dpi=(100, 100))
+    document = pipeline.parse(Sheet().picture(0, 0, 595, 842, file.getvalue()))
+    assert {reason.code for reason in document.reasons} & {"inked_but_empty", "unreadable_text"}
+
+
+def test_the_curves_of_a_scanned_chart_are_not_lost_print(pipeline):
+    sheet, chance = Sheet().text(72, 90, "Inlet pressure over one shift"), Random(2)
+    for _ in range(3):
+        sheet.page.draw_polyline([(72 + 40 * step, chance.uniform(150, 600)) for step in range(12)], width=1.5)
+    assert pipeline.parse(sheet.scanned()).reasons == []

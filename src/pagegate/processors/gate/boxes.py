@@ -56,7 +56,7 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
         table = next(
             (each.share for each in _near(run.box, bands) if each.share.cells and each.box.holds_centre(run.box)), None
         )
-        if table and table.implied and _is_above_cells(run, table, view):
+        if table and table.implied and (_is_above_cells(run, table, view) or _is_repeated_header(run, table)):
             continue
         if table and not ends and _is_above_cells(run, table, view):
             yield view.doubt_element(
@@ -93,6 +93,11 @@ def _bands(view: PageView) -> Bands:
 
 def _near(box: Box, bands: Bands) -> list[Holder]:
     return bands.get(int(box.cy // BAND), [])
+
+
+def _is_repeated_header(run: Run, table: Share) -> bool:
+    """A table may go on in the next column of the same page, under its header again."""
+    return len(table.regions) > 1 and "".join(run.tokens) in letters(table.implied)
 
 
 def _is_above_cells(run: Run, table: Share, view: PageView) -> bool:

@@ -1,5 +1,6 @@
 """Every page of the file is in the result, and none that has marks came out empty."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -15,8 +16,12 @@ EDGE_CELLS = 2
 """The edge of a scan shows the binding, punch holes and the facing page."""
 FEWEST_CELLS = 30
 """Of the grid of marks. A stamp, a logo or a signature covers fewer."""
+LINE_OF_PRINT = re.compile("#{6,}")
+"""About three words."""
 STRAY_LETTERS, SURE_STRAY = 3, 0.95
 """A run as short as this is text only if OCR is this sure of it, as of a page number."""
+BLURRED = 10
+"""Soft marks for each sharp one. Legible print also gives several letters for each mark."""
 MOST_SPECKS = 2
 """Dirt on an empty sheet may give this many guesses."""
 FEW_RUNS, SURE_WORDS = 3, 0.8
@@ -41,11 +46,16 @@ def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Doubt]:
 def _only_guesses(view: PageView) -> bool:
     """On print that is blurred beyond reading, OCR still guesses at a heading or at a few stray letters."""
     ink = view.page.trace.ink
-    if words := [run.confidence or 1 for run in ink if len(run.text) > STRAY_LETTERS]:
+    inner = "".join(row[EDGE_CELLS:-EDGE_CELLS] for row in view.page.trace.marks[EDGE_CELLS:-EDGE_CELLS])
+    smudged = inner.count("~")
+    words = [run.confidence or 1 for run in ink if len(run.text) > STRAY_LETTERS]
+    blurred = smudged > max(FEWEST_CELLS, view.size, BLURRED * inner.count("#"))
+    if blurred and len(ink) - len(words) > max(len(words), MOST_SPECKS):
+        return True
+    if words:
         return max(words) < SURE_WORDS and len(words) <= FEW_RUNS
     guesses = sum((run.confidence or 1) < SURE_STRAY for run in ink)
     pictured = any(share.element.type is ElementType.FIGURE for share in view.shares)
-    smudged = sum(row[EDGE_CELLS:-EDGE_CELLS].count("~") for row in view.page.trace.marks[EDGE_CELLS:-EDGE_CELLS])
     return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS or smudged > FEWEST_CELLS)
 
 
@@ -56,7 +66,7 @@ def print_is_covered(view: PageView, limits: Limits) -> Iterator[Doubt]:
         return
     rows, columns = len(marks), len(marks[0])
     inner = product(range(EDGE_CELLS, rows - EDGE_CELLS), range(EDGE_CELLS, columns - EDGE_CELLS))
-    unread = {(row, column) for row, column in inner if marks[row][column] == "#"}
+    unread = _lines_of_print(marks, sideways=view.page.trace.turn % 180 != 0).intersection(inner)
     printed = len(unread)
     for x, y, width, height in (region for share in view.shares for region in share.regions):
         unread.difference_update(product(_cells(y, height, rows), _cells(x, width, columns)))
@@ -64,6 +74,15 @@ def print_is_covered(view: PageView, limits: Limits) -> Iterator[Doubt]:
         region = region_around([x / columns, y / rows, 1 / columns, 1 / rows] for y, x in unread)
         message = f"{len(unread) / printed:.0%} of what looks like print on this scan is in no element."
         yield Doubt(view.reason(ReasonCode.TEXT_LOST, message, region), gap=True)
+
+
+def _lines_of_print(marks: list[str], sideways: bool) -> set[tuple[int, int]]:
+    """The rows and columns of the marks that run on as a line of text does. A curve's or a logo's edge does not."""
+    if sideways:
+        turned = ["".join(column) for column in zip(*marks, strict=True)]
+        return {(row, column) for column, row in _lines_of_print(turned, sideways=False)}
+    runs = ((row, run.span()) for row, line in enumerate(marks) for run in LINE_OF_PRINT.finditer(line))
+    return {(row, column) for row, span in runs for column in range(*span)}
 
 
 def _cells(start: float, length: float, count: int) -> range:
