@@ -61,6 +61,11 @@ def test_a_misreading_that_fits_no_pattern_is_flagged_and_not_changed(read, mean
     assert meant in token.candidates
 
 
+@pytest.mark.parametrize("number", ["1000", "0000", "000"])
+def test_a_round_number_is_no_alarm_code(number):
+    assert check(*[(number, 0.8)] * 3)[0] == []
+
+
 def test_a_vote_that_only_mistakes_a_shape_out_of_context_is_no_clash():
     (token,), _, _ = check(("ON", 0.99), ("0N", 0.99), ("ON", 0.99))
     assert (token.text, token.status) == ("ON", "confirmed")

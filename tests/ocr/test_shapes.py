@@ -6,9 +6,9 @@ import pymupdf
 import pytest
 from pdfs import Sheet
 
+from pagegate.processors.ocr.filtering import is_text
 from pagegate.processors.ocr.image.lines import Strip
-from pagegate.processors.ocr.sift import is_text
-from pagegate.processors.ocr.text.pieces import Line, Piece
+from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.processors.ocr.text.shapes import mended
 from pagegate.schemas.geometry import Box
 
@@ -33,4 +33,4 @@ def test_a_number_has_as_many_points_as_its_ink(printed, read):
 )
 def test_a_tall_stroke_is_no_figure_one(sheet, kept):
     strip = strip_of(sheet)
-    assert is_text(Line(strip, [Piece("1", 0, strip.width, 0.99, None)])) is kept
+    assert is_text(OcrLine(strip, [Piece("1", 0, strip.width, 0.99, None)])) is kept

@@ -12,7 +12,6 @@ from pagegate.processors.ocr.text.pieces import SURE
 from pagegate.schemas.document import CriticalToken, Decision, PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
-from pagegate.schemas.reasons import Reason, ReasonCode
 
 ALIKE = 0.6
 """Texts less similar than this are not two readings of the same words."""
@@ -24,16 +23,20 @@ _LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
 
 def merge(
     page: PageContent, candidates: list[Word], read: list[Word], patterns: Mapping[str, str], *, same_ink: bool
-) -> None:
-    """Adds OCR's words to the page. `same_ink` says that OCR saw the native text itself, not what lies under it."""
+) -> list[Word]:
+    """Adds OCR's words to the page, and returns the candidates in whose place OCR read nothing.
+
+    `same_ink` says that OCR saw the native text itself, not what lies under it.
+    """
     trusted = {id(word) for word in page.words}
     kept: list[Word] = []
-    contradicted = lost = 0
+    unmatched: list[Word] = []
+    contradicted = 0
     for native, ours in _places(page.words + candidates, read):
         healthy = [word for word in native if id(word) in trusted]
         if not ours:
             kept += healthy
-            lost += sum(len(word.text) for word in native if id(word) not in trusted and len(word.text) > 3)
+            unmatched += [word for word in native if id(word) not in trusted]
         elif not native:
             kept += ours
         elif not healthy or (same_ink and len(healthy) < len(native)):
@@ -52,14 +55,10 @@ def merge(
             kept += healthy
     if contradicted > LYING_SHARE * sum(len(word.text) for word in page.words):
         page.page_type = PageType.CORRUPTED_TEXT
-    if same_ink and lost > 0.1 * sum(len(word.text) for word in candidates) + 8:
-        message = (
-            "Part of the text layer is broken, and OCR could not read those words either. Ask for a better original."
-        )
-        page.problems.append(Reason(code=ReasonCode.UNREADABLE_TEXT, page=page.number, message=message))
     changed = {word.line for word in kept if id(word) not in trusted}
     order = {id(word): index for words in (kept, page.words) for index, word in enumerate(words)}
     page.words = sorted(kept, key=lambda w: (w.line, w.box.x0 if w.line in changed and not w.angle else order[id(w)]))
+    return unmatched
 
 
 def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
@@ -113,13 +112,13 @@ def _record(
     """Notes a difference. With patterns, the loser is credible enough that a difference in a token is a clash."""
     if _plain(chosen) == _plain(other):
         return
-    bbox, text, rival = page.locate(Box.around(word.box for word in chosen)), _text(chosen), _text(other)
+    bbox, text, loser = page.locate(Box.around(word.box for word in chosen)), _text(chosen), _text(other)
     page.trace.decisions.append(
-        Decision(bbox=bbox, chosen=text, source=chosen[0].source, alternatives=[rival], reason=reason)
+        Decision(bbox=bbox, chosen=text, source=chosen[0].source, alternatives=[loser], reason=reason)
     )
     if patterns is None or (
         re.sub(r"\W", "", _plain(chosen)) == re.sub(r"\W", "", _plain(other))
-        and not re.search(r"\d[.,]\d", text + rival)
+        and not re.search(r"\d[.,]\d", text + loser)
     ):
         return
     box = Box.around(word.box for word in chosen)
@@ -132,7 +131,7 @@ def _record(
     for kind, pattern in patterns.items():
         ours, theirs = (
             next((m for m in re.finditer(pattern, f"{each} {unit}") if m.start() < len(each)), None)
-            for each in (text, rival)
+            for each in (text, loser)
         )
         if ours and theirs and ours[0] != theirs[0]:
             page.trace.critical_tokens.append(

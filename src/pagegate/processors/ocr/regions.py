@@ -1,4 +1,4 @@
-"""An OCR request as a surveyed raster, and what is found on it carried back to the page."""
+"""An OCR request as a segmented raster, and what is found on it carried back to the page."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -7,9 +7,10 @@ from typing import Any
 from pagegate.processors.boxes import join_rules
 from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.raster import Raster, render, rotation
-from pagegate.processors.ocr.image.sheet import Sheet, survey
-from pagegate.processors.ocr.text.pieces import Line
+from pagegate.processors.ocr.image.artwork import find_rules
+from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
+from pagegate.processors.ocr.image.segmentation import Segmentation, segment
+from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
 from pagegate.processors.source import SourcePage
@@ -26,18 +27,20 @@ TEXT_COVER = 0.12
 @dataclass
 class Region:
     request: OcrRequest
-    sheet: Sheet
+    segments: Segmentation
     to_frame: Transform
-    """From the sheet's pixels to the page's reading frame."""
-    lines: list[Line] = field(default_factory=list)
+    """From the raster's pixels to the page's reading frame."""
+    lines: list[OcrLine] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    dropped_labels: bool = False
+    """Unsure lettering was left out, so the picture must stay a figure to show it."""
 
     def place(self, box: Box) -> Box:
         return _moved(box, self.to_frame)
 
     @property
     def scale(self) -> float:
-        return 72 / self.sheet.raster.dpi
+        return 72 / self.segments.raster.dpi
 
 
 def shows_native_text(request: OcrRequest) -> bool:
@@ -61,14 +64,24 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
     skew = (slant + 45) % 90 - 45
     if request.cause == "scan" or (request.cause == "outlines" and not page.words):
         free = readers.asked.rotate is None
-        sheet = set_upright(raster, slant, readers) if free else survey(raster.turned(skew), readers.detector)
-        return Region(request, sheet, _reframe(page, request, sheet.raster))
-    if request.cause == "picture" and LEAST_PICTURE_SKEW < abs(slant) < MAX_PICTURE_SKEW:
+        segments = set_upright(raster, slant, readers) if free else segment(raster.turned(skew), readers.detector)
+        return Region(request, segments, _reframe(page, request, segments.raster))
+    if (
+        request.cause == "picture"
+        and LEAST_PICTURE_SKEW < abs(slant) < MAX_PICTURE_SKEW
+        and not _has_level_rule(raster)
+    ):
         raster = raster.turned(skew)
-    sheet = survey(raster, readers.detector, picture=request.cause == "picture")
-    for strip in sheet.strips:
+    segments = segment(raster, readers.detector, picture=request.cause == "picture")
+    for strip in segments.strips:
         strip.pictured = request.cause in ("picture", "outlines")
-    return Region(request, sheet, raster.to_frame)
+    return Region(request, segments, raster.to_frame)
+
+
+def _has_level_rule(raster: Raster) -> bool:
+    """A screenshot's frame or a table's rule shows that the picture is level, whatever its few letters suggest."""
+    rules = find_rules(flatten(raster.gray, raster.em), raster.em)
+    return any(rule.width > raster.gray.shape[1] / 3 for rule in rules)
 
 
 @lru_cache(maxsize=1)
@@ -115,15 +128,16 @@ def _moved(box: Box, transform: Transform) -> Box:
 
 def add_artwork(page: PageContent, region: Region) -> None:
     """Swaps a picture of a page, or of a part of one, for the rules, boxes and pictures that it shows."""
-    request, sheet = region.request, region.sheet
+    request, segments = region.request, region.segments
     if request.cause not in ("scan", "picture") or not region.words:
         return
-    if request.cause == "picture" and (sheet.pictures or _cover(region.words, request.box) < TEXT_COVER):
+    figure = segments.pictures or region.dropped_labels or _cover(region.words, request.box) < TEXT_COVER
+    if request.cause == "picture" and figure:
         return
     page.pictures = [box for box in page.pictures if box.share_in(request.box.padded(2)) < 0.9]
-    page.pictures += [box for box in map(region.place, sheet.pictures) if _cover(region.words, box) < TEXT_COVER]
-    page.rules += join_rules([region.place(rule) for rule in sheet.rules])
-    page.shapes += [replace(shape, box=region.place(shape.box)) for shape in sheet.shapes]
+    page.pictures += [box for box in map(region.place, segments.pictures) if _cover(region.words, box) < TEXT_COVER]
+    page.rules += join_rules([region.place(rule) for rule in segments.rules])
+    page.shapes += [replace(shape, box=region.place(shape.box)) for shape in segments.shapes]
 
 
 def _cover(words: list[Word], box: Box) -> float:

@@ -3,12 +3,14 @@
 from itertools import count
 
 from pagegate.processors.contract import Context
-from pagegate.processors.ocr import native, sift
-from pagegate.processors.ocr.account import write_trace, write_words
+from pagegate.processors.ocr import filtering, native
 from pagegate.processors.ocr.engine import LATIN
+from pagegate.processors.ocr.output import write_trace, write_words
+from pagegate.processors.ocr.pictures import drop_unsure_labels, is_figure, mark_artwork
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_scripts
 from pagegate.processors.ocr.text.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
+from pagegate.processors.ocr.unread import report_broken_words, report_unread, unread_lines
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import PageType
 from pagegate.schemas.options import Reading
@@ -18,7 +20,8 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Context) -> None:
     if not context.ocr or not (latin := context.ocr.recognizer(LATIN, asked.engine)):
-        _quarantine(page, "It needs OCR, and no engine is at hand. Run: pagegate models pull")
+        message = "It needs OCR, and no engine is at hand. Run: pagegate models pull"
+        page.problems.append(Reason(code=ReasonCode.UNSUPPORTED_SCRIPT, page=page.number, message=message))
         return
     readers = Readers(context.ocr, asked, latin)
     regions = [open_region(page, request, source, readers) for request in page.ocr_requests if request.box.area]
@@ -38,29 +41,34 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
 
 def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     """All regions are read together: they share the engines' windows, and the evidence of their script."""
-    lines = read_quickly([strip for region in regions for strip in region.sheet.strips], readers)
+    lines = read_quickly([strip for region in regions for strip in region.segments.strips], readers)
     for region in regions:
-        own = {id(strip.box) for strip in region.sheet.strips}
+        own = {id(strip.box) for strip in region.segments.strips}
         region.lines = [line for line in lines if id(line.strip.box) in own]
     missing = read_scripts(lines, readers)
     for region in regions:
-        sift.rescue(region, readers)
-        region.lines = sift.without_rivals(region.lines)
+        filtering.find_missed_lines(region, readers)
+        region.lines = filtering.without_overlaps(region.lines)
     lines = [line for region in regions for line in region.lines]
     legible = [line for line in lines if line.legibility > 0.3]
     read_doubtful(legible, readers.latin, "wide", unsure)
     running = [line for line in legible if len(line.pieces) > 2 or not line.strip.pictured]  # not a chart's ticks
     read_doubtful(running, readers.latin, "thorough", poor_number)
-    if sift.has_lost_text(lines):  # only the thorough reading knows Chinese and Japanese
-        read_doubtful([line for line in lines if line.legibility < 0.8], readers.latin, "thorough", unread)
+    for region in regions:
+        mark_artwork(region)
+        if unread_lines(region.lines):  # only the thorough reading knows Chinese and Japanese
+            read_doubtful([line for line in region.lines if line.legibility < 0.8], readers.latin, "thorough", unread)
+        report_unread(page, region, _unread_message(missing, readers))
+        filtering.keep_text(region, readers)
+        drop_unsure_labels(region)
+
+
+def _unread_message(missing: list[str], readers: Readers) -> str:
     if missing:
         message = "Some text is in a script that no engine at hand reads, perhaps Korean or Russian."
-        _quarantine(page, f"{message} Run: pagegate models pull --lang {','.join(missing)}")
-    elif sift.has_lost_text(lines):
-        message = f"Some text could not be read as {', '.join([LATIN, *readers.languages])}."
-        _quarantine(page, f"{message} Name its language with --lang, or ask for a better scan.")
-    for region in regions:
-        sift.keep_text(region, readers)
+        return f"{message} Run: pagegate models pull --lang {','.join(missing)}"
+    message = f"Some text could not be read as {', '.join([LATIN, *readers.languages])}."
+    return f"{message} Name its language with --lang, or ask for a better scan."
 
 
 def _merge(page: PageContent, regions: list[Region], patterns: dict[str, str]) -> None:
@@ -68,8 +76,9 @@ def _merge(page: PageContent, regions: list[Region], patterns: dict[str, str]) -
         own = [region for region in regions if shows_native_text(region.request) is same_ink]
         candidates = [word for word in page.candidates if any(each.request.box.holds_centre(word.box) for each in own)]
         words = [word for region in own for word in region.words if _is_asked_for(word, region, candidates, page)]
-        if own:
-            native.merge(page, candidates, words, patterns, same_ink=same_ink)
+        unmatched = native.merge(page, candidates, words, patterns, same_ink=same_ink) if own else []
+        if same_ink:
+            report_broken_words(page, own, unmatched)
 
 
 def _is_asked_for(word: Word, region: Region, candidates: list[Word], page: PageContent) -> bool:
@@ -81,19 +90,12 @@ def _is_asked_for(word: Word, region: Region, candidates: list[Word], page: Page
 
 
 def _settle_type(page: PageContent, regions: list[Region]) -> None:
+    """Extract guessed the page's type before OCR had looked. A page that is only a figure is no scan of text."""
     pictured = any(region.words for region in regions if not shows_native_text(region.request))
     if page.page_type is PageType.BORN_DIGITAL and pictured:
         page.page_type = PageType.HYBRID
-    elif page.page_type is PageType.SCANNED and not pictured and not page.problems:
-        sheets = [region.sheet for region in regions]
-        marked = any(
-            s.pictures or s.shapes or s.rules or any(strip.height > strip.em / 2 for strip in s.strips) for s in sheets
-        )
-        if page.words:
-            page.page_type = PageType.BORN_DIGITAL
-        elif not marked:
+    elif page.page_type is PageType.SCANNED and not page.problems:
+        if not pictured and not page.words and all(region.segments.is_blank for region in regions):
             page.page_type, page.pictures = PageType.BLANK, []
-
-
-def _quarantine(page: PageContent, message: str) -> None:
-    page.problems.append(Reason(code=ReasonCode.UNSUPPORTED_SCRIPT, page=page.number, message=message))
+        elif (page.words and not pictured) or all(map(is_figure, regions)):
+            page.page_type = PageType.HYBRID if pictured else PageType.BORN_DIGITAL

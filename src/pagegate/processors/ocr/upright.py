@@ -8,7 +8,7 @@ from statistics import mean
 from pagegate.processors.ocr.engine import Recognizer
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.image.raster import Raster
-from pagegate.processors.ocr.image.sheet import Sheet, survey
+from pagegate.processors.ocr.image.segmentation import Segmentation, segment
 from pagegate.processors.ocr.text.pieces import CERTAIN, read_strips
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
@@ -21,26 +21,26 @@ MARGIN = 0.15
 """How much better another way up must read than the first."""
 
 
-def set_upright(raster: Raster, slant: float, readers: Readers) -> Sheet:
-    first = survey(raster.turned(slant), readers.detector)
-    scored: list[tuple[float, Sheet, bool]] = []
-    for sheet in _axes(first, raster, slant, readers):
-        sample = _sample(sheet)
-        if sheet is first and _is_plainly_upright(sample[:1], readers.latin):
+def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
+    first = segment(raster.turned(slant), readers.detector)
+    scored: list[tuple[float, Segmentation, bool]] = []
+    for segments in _axes(first, raster, slant, readers):
+        sample = _sample(segments)
+        if segments is first and _is_plainly_upright(sample[:1], readers.latin):
             return first
         # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
-        credit = min(1.0, 2 * _line_length(sheet) / max(1.0, _line_length(first)))
+        credit = min(1.0, 2 * _line_length(segments) / max(1.0, _line_length(first)))
         for reader in _recognizers(readers) if sample else [readers.latin]:
-            scored.append((credit * _legibility(sample, reader), sheet, False))
+            scored.append((credit * _legibility(sample, reader), segments, False))
             if scored[-1][0] < CLEAR:
                 upside_down = [strip.flipped() for strip in sample]
-                scored.append((credit * _legibility(upside_down, reader) - MARGIN / 2, sheet, True))
+                scored.append((credit * _legibility(upside_down, reader) - MARGIN / 2, segments, True))
             score, best, flipped = max(scored, key=lambda entry: entry[0])
             if score >= LEGIBLE or (not sample and not slant):
-                return survey(best.raster.turned(180), readers.detector) if flipped else best
+                return segment(best.raster.turned(180), readers.detector) if flipped else best
     if score < scored[0][0] + MARGIN:
-        return first if abs(slant) < 45 else sheet  # nothing reads, so the page stays as it is shown
-    return survey(best.raster.turned(180), readers.detector) if flipped else best
+        return first if abs(slant) < 45 else segments  # nothing reads, so the page stays as it is shown
+    return segment(best.raster.turned(180), readers.detector) if flipped else best
 
 
 def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
@@ -49,10 +49,10 @@ def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
     return any(line.legibility >= CERTAIN and sum(map(str.islower, line.text)) >= SAMPLE_LENGTH for line in lines)
 
 
-def _axes(first: Sheet, raster: Raster, slant: float, readers: Readers) -> Iterator[Sheet]:
+def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -> Iterator[Segmentation]:
     """The columns of a table of figures can line up better than its rows."""
     yield first
-    yield survey(raster.turned(slant - 90 if slant > 0 else slant + 90), readers.detector)
+    yield segment(raster.turned(slant - 90 if slant > 0 else slant + 90), readers.detector)
 
 
 def _recognizers(readers: Readers) -> Iterator[Recognizer]:
@@ -60,14 +60,14 @@ def _recognizers(readers: Readers) -> Iterator[Recognizer]:
     yield from filter(None, map(readers.foreign, readers.languages))
 
 
-def _line_length(sheet: Sheet) -> float:
+def _line_length(segments: Segmentation) -> float:
     """That of its ten longest lines, in marks."""
-    return mean(sorted(len(strip.runs) for strip in sheet.strips if not strip.angle)[-10:] or [1])
+    return mean(sorted(len(strip.runs) for strip in segments.strips if not strip.angle)[-10:] or [1])
 
 
-def _sample(sheet: Sheet) -> list[Strip]:
+def _sample(segments: Segmentation) -> list[Strip]:
     """The starts of a few long lines of print."""
-    level = sorted((strip for strip in sheet.strips if not strip.angle), key=lambda strip: -len(strip.runs))
+    level = sorted((strip for strip in segments.strips if not strip.angle), key=lambda strip: -len(strip.runs))
     starts = (replace(strip, image=strip.image[:, : SAMPLE_LENGTH * strip.height]) for strip in level[:60])
     printed = list(
         islice(

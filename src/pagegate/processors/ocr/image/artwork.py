@@ -40,7 +40,7 @@ class Ground:
     """A good part of it is of one light shade."""
 
 
-def survey_ground(gray: Gray, em: float) -> Ground:
+def find_ground(gray: Gray, em: float) -> Ground:
     step = max(1, round(em / 7))
     # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
     ground = np.asarray(cv2.medianBlur(small := np.ascontiguousarray(gray[::step, ::step]), 9), np.uint8)

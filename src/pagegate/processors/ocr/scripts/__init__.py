@@ -17,7 +17,7 @@ from pagegate.processors.ocr.scripts.alphabets import (
     may_be_latin,
 )
 from pagegate.processors.ocr.scripts.mixed import combine
-from pagegate.processors.ocr.text.pieces import Line, Piece, read_strips
+from pagegate.processors.ocr.text.pieces import OcrLine, Piece, read_strips
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
 
@@ -32,19 +32,19 @@ POOR_LINE = 0.75
 PROBED_LINES = 4
 
 
-def _unexplained(piece: Piece, line: Line) -> float:
+def _unexplained(piece: Piece, line: OcrLine) -> float:
     twin = mangled(piece) and not _in_english(piece, line)
     garbled = twin or (not piece.reader.locates_glyphs and piece.confidence < GARBLED)
     return (piece.x1 - piece.x0) / line.strip.unit if garbled else piece.unread
 
 
-def _in_english(piece: Piece, line: Line) -> bool:
+def _in_english(piece: Piece, line: OcrLine) -> bool:
     """Worn, "Pope" could be "Горе", but not among words that could be nothing but Latin."""
     plain = [each for each in line.pieces if each.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", each.text)]
     return may_be_latin(piece.text) and 2 * sum(not has_twin(each.text) for each in plain) >= len(line.pieces)
 
 
-def suspect(line: Line) -> float:
+def suspect(line: OcrLine) -> float:
     """How much of a line's ink looks like text that its reading does not explain."""
     if sum(_unexplained(piece, line) for piece in line.pieces) < SUSPECT:
         return 0.0
@@ -52,25 +52,25 @@ def suspect(line: Line) -> float:
     return amount if amount >= SUSPECT else 0.0
 
 
-def _read_by_rivals(line: Line, lines: list[Line]) -> bool:
+def _read_in_parts(line: OcrLine, lines: list[OcrLine]) -> bool:
     """A cut that takes in a chart's bars or a table's rows makes no sense, but other cuts of its words do."""
     if not line.strip.pictured:
         return False
     box = line.strip.box
     lower = (other for other in lines if other.strip.box.height < 0.6 * box.height)
-    rivals = [other for other in lower if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE]
-    return 3 * sum(other.strip.box.width for other in rivals if not suspect(other)) > box.width
+    competing = [other for other in lower if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE]
+    return 3 * sum(other.strip.box.width for other in competing if not suspect(other)) > box.width
 
 
-def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
+def read_scripts(lines: list[OcrLine], readers: Readers) -> list[str]:
     """Rereads in place the lines that are in another script. Returns the languages that had no engine at hand."""
-    amounts = {line: amount for line in lines if (amount := suspect(line)) and not _read_by_rivals(line, lines)}
+    amounts = {line: amount for line in lines if (amount := suspect(line)) and not _read_in_parts(line, lines)}
     named = bool(readers.asked.languages)
     if not named and weighed(amounts) < SUSPECT:
         return []
     unclaimed = sorted(amounts, key=lambda line: -amounts[line])
-    readings: dict[str, dict[Line, list[Piece]]] = {}
-    probed: dict[str, list[Line]] = {}
+    readings: dict[str, dict[OcrLine, list[Piece]]] = {}
+    probed: dict[str, list[OcrLine]] = {}
     for language in readers.languages * 2:  # one language's lines may at first crowd out another's
         sample = unclaimed[:PROBED_LINES]
         if language in readings or probed.get(language) == sample or not (sample or named):
@@ -84,14 +84,14 @@ def read_scripts(lines: list[Line], readers: Readers) -> list[str]:
     return [language for language in probed if unclaimed and not readers.foreign(language)]
 
 
-def weighed(amounts: Mapping[Line, float]) -> float:
+def weighed(amounts: Mapping[OcrLine, float]) -> float:
     return sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in amounts.items())
 
 
-def _read_twice(reader: Recognizer, lines: list[Line]) -> dict[Line, list[Piece]]:
+def _read_twice(reader: Recognizer, lines: list[OcrLine]) -> dict[OcrLine, list[Piece]]:
     """Tesseract now and then misjudges a whole line's height, and reads it well when told not to look for that."""
 
-    def foreign(reading: Line) -> list[float]:
+    def foreign(reading: OcrLine) -> list[float]:
         return [piece.confidence for piece in reading.pieces for _ in FOREIGN_LETTER.findall(piece.text)]
 
     first = read_strips(reader, [line.strip for line in lines])
@@ -102,11 +102,11 @@ def _read_twice(reader: Recognizer, lines: list[Line]) -> dict[Line, list[Piece]
     return {line: reading.pieces for line, reading in zip(lines, first, strict=True)}
 
 
-def _plainly_latin(line: Line) -> bool:
+def _plainly_latin(line: OcrLine) -> bool:
     return all(piece.sure and not has_twin(piece.text) for piece in line.pieces)
 
 
-def _is_present(reader: Recognizer, sample: list[Line]) -> bool:
+def _is_present(reader: Recognizer, sample: list[OcrLine]) -> bool:
     """Whether the engine makes words of a good part of the ink that the Latin reading left over."""
     for latin, foreign in zip(sample, read_strips(reader, [line.strip for line in sample]), strict=True):
         unit = latin.strip.unit

@@ -10,7 +10,7 @@ from statistics import median
 
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.scripts.alphabets import CONVINCING, FOREIGN_WORD, convincing
-from pagegate.processors.ocr.text.pieces import Line, Piece, read_stretches
+from pagegate.processors.ocr.text.pieces import OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.spaces import CLEAR_SPACE
 
 SYLLABLE_TALL = 0.9
@@ -28,7 +28,7 @@ _Ends = list[tuple[str, int]]
 """A word's head, core and tail, each with the column where it ends."""
 
 
-def by_script(words: list[Piece], latin: Line) -> list[Piece]:
+def by_script(words: list[Piece], latin: OcrLine) -> list[Piece]:
     """The words of a line's foreign reading, in parts of one script each."""
     pitch = _pitch(words, latin.strip)
     parts = []
@@ -56,7 +56,7 @@ def _split(word: Piece) -> tuple[str, str, str, str]:
     return head, core, tail, stop
 
 
-def _around_code(word: Piece, latin: Line, pitch: float) -> _Ends | None:
+def _around_code(word: Piece, latin: OcrLine, pitch: float) -> _Ends | None:
     """Where the Latin engine is sure of a code, it knows best where that lies."""
     head, core, tail, stop = _split(word)
     for code in latin.pieces if core else ():
@@ -70,7 +70,7 @@ def _around_code(word: Piece, latin: Line, pitch: float) -> _Ends | None:
     return None
 
 
-def _by_count(word: Piece, latin: Line, pitch: float) -> _Ends | None:
+def _by_count(word: Piece, latin: OcrLine, pitch: float) -> _Ends | None:
     """The core is what is left when each syllable has had its width."""
     strip, (head, core, tail, stop) = latin.strip, _split(word)
     if head and not core:
@@ -94,7 +94,7 @@ def _by_count(word: Piece, latin: Line, pitch: float) -> _Ends | None:
     return [(head, left), (core, right), (tail + stop, word.x1)] if tail else [(head, left), (core + stop, right)]
 
 
-def _skipped(word: Piece, latin: Line, pitch: float) -> str:
+def _skipped(word: Piece, latin: OcrLine, pitch: float) -> str:
     """Latin letters before a word's syllables that the foreign engine passed over, as the "V" of "V에"."""
     start = word.x1 - len(word.text) * pitch
     if start - word.x0 < 0.4 * pitch or holds_syllable(latin.strip, word.x0, start - BEARING * pitch):
@@ -128,7 +128,7 @@ def _gap_near(strip: Strip, x: float) -> int:
     return round(nearest if abs(nearest - x) < SNAP * strip.unit else x)
 
 
-def _is_latin(latin: Line, x0: float, x1: float) -> bool:
+def _is_latin(latin: OcrLine, x0: float, x1: float) -> bool:
     sure = [glyph for piece in latin.pieces for glyph in piece.glyphs if glyph.confidence >= CONVINCING]
     return sum(x0 <= glyph.x <= x1 for glyph in sure) > 1 and not holds_syllable(latin.strip, x0, x1)
 

@@ -14,7 +14,7 @@ from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.scripts import alphabets
 from pagegate.processors.ocr.scripts.affixes import by_script, holds_syllable
 from pagegate.processors.ocr.scripts.alphabets import CONVINCING, FOREIGN_WORD, SYLLABLE, TWINS, convincing, evidence
-from pagegate.processors.ocr.text.pieces import SURE, Line, Piece, read_stretches
+from pagegate.processors.ocr.text.pieces import SURE, OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.spaces import CLEAR_SPACE
 from pagegate.schemas.tokens import LATIN_UNITS, RUSSIAN_UNITS
 
@@ -28,7 +28,7 @@ _PLAIN_WORD = re.compile(r"[가-힣]+\W?|[а-яё]{4,}\W?")
 _PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
 """Korean endings that never stand alone. The room beside a figure 1 can look like a space before them."""
 
-_Run = tuple[Line, list[Piece]]
+_Run = tuple[OcrLine, list[Piece]]
 """Neighbouring parts of a line's foreign reading that may be Latin."""
 
 
@@ -47,7 +47,7 @@ class _Zone:
         return shapes != foreign and shapes.lower().replace("0", "o") == latin.lower().replace("0", "o")
 
 
-def combine(mixed: list[tuple[Line, list[Piece]]], reader: Recognizer) -> None:
+def combine(mixed: list[tuple[OcrLine, list[Piece]]], reader: Recognizer) -> None:
     """Each line holds the Latin engine's reading, and is given the better of that and the foreign one."""
     parted = {line: by_script(words, line) for line, words in mixed}
     runs = [(line, run) for line, parts in parted.items() for run in _contested_runs(parts, line)]
@@ -71,7 +71,7 @@ def _text(pieces: list[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _contested_runs(parts: list[Piece], line: Line) -> Iterator[list[Piece]]:
+def _contested_runs(parts: list[Piece], line: OcrLine) -> Iterator[list[Piece]]:
     """Neighbours go together, since "V" is read better after its number, but a word in foreign letters goes alone."""
     run: list[Piece] = []
     for before, part in zip([None, *parts], parts, strict=False):
@@ -87,7 +87,7 @@ def _contested_runs(parts: list[Piece], line: Line) -> Iterator[list[Piece]]:
         yield run
 
 
-def _may_be_latin(part: Piece, line: Line, *, unit: bool) -> bool:
+def _may_be_latin(part: Piece, line: OcrLine, *, unit: bool) -> bool:
     """A part that was read badly, that the Latin engine read too, that has Latin twins, or that may be a unit."""
     text = part.text
     if FOREIGN_WORD.fullmatch(text) and SYLLABLE.search(text):
@@ -108,7 +108,7 @@ def _read_alone(runs: list[_Run], reader: Recognizer, effort: Effort) -> None:
     for (line, _), (strip, x0, x1), new in zip(runs, stretches, readings, strict=True):
         old = [piece for piece in line.pieces if piece.x1 > x0 and piece.x0 < x1]
         within = old and old[0].x0 >= x0 and old[-1].x1 <= x1
-        if new and (not within or Line(strip, new).legibility > Line(strip, old).legibility):
+        if new and (not within or OcrLine(strip, new).legibility > OcrLine(strip, old).legibility):
             line.pieces = sorted([piece for piece in line.pieces if piece not in old] + new, key=lambda piece: piece.x0)
 
 
@@ -140,7 +140,7 @@ def _choose(zones: list[_Zone], index: int, strip: Strip) -> list[Piece]:
 
 def _is_latin(zone: _Zone, strip: Strip) -> bool:
     latin, foreign = _text(zone.latin), _text(zone.foreign)
-    latin_merit, foreign_merit = (min(piece.merit for piece in side) for side in (zone.latin, zone.foreign))
+    latin_merit, foreign_merit = (min(piece.score for piece in side) for side in (zone.latin, zone.foreign))
     if _CODE.fullmatch(latin) and all(piece.sure for piece in zone.latin):
         return True
     if not alphabets.FOREIGN_LETTER.search(foreign):
@@ -176,7 +176,7 @@ def _twin_is_latin(zones: list[_Zone], index: int) -> bool:
     return bool(nearest) and all(nearest) and (len(text) < 5 or text.islower())
 
 
-def _finish(line: Line, parts: list[Piece], reader: Recognizer) -> None:
+def _finish(line: OcrLine, parts: list[Piece], reader: Recognizer) -> None:
     line.pieces = [_as_syllables(piece, parts, line.strip) for piece in line.pieces]
     for word, piece in pairwise(line.pieces):
         close = piece.x0 - word.x1 < 1.3 * CLEAR_SPACE * line.strip.unit and word.text.isascii()
@@ -186,7 +186,7 @@ def _finish(line: Line, parts: list[Piece], reader: Recognizer) -> None:
         if re.fullmatch(r"[АВЕКМНОРСТХ]{1,5}-?\d{2,}\W?", piece.text):
             piece.text, piece.reader = piece.text.translate(TWINS), reader
         if piece.text and evidence(parts) and not (foreign and _PLAIN_WORD.fullmatch(piece.text)):
-            piece.disputed = piece.merit < 0.6 or (foreign and bool(_DEBRIS.search(piece.text)))
+            piece.disputed = piece.score < 0.6 or (foreign and bool(_DEBRIS.search(piece.text)))
             piece.disputed |= (piece.text == "C" or not piece.reader.locates_glyphs) and _nearly_a_token(before, piece)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from pagegate.processors.ocr.engine import Effort
-from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, Line, Piece, read_stretches
+from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.shapes import letter_like
 
 Status = Literal["confirmed", "doubtful", "clash"]
@@ -29,6 +29,8 @@ _AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPC
 _SAME = str.maketrans("μ–−‐", "µ---")
 _TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
 """As "9.699.60", an amount whose comma has lost its tail."""
+_PLAIN_NUMBER = re.compile(r"\d*00|1[5-9]\d\d")
+"""A round number or a year, which is no code however much its first figure looks like a letter."""
 _EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
 
 
@@ -36,18 +38,18 @@ _EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
 class Token:
     kind: str
     text: str
-    line: Line
+    line: OcrLine
     pieces: list[Piece]
     status: Status
     candidates: list[str]
 
 
-def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
+def check_tokens(lines: list[OcrLine], patterns: Mapping[str, str]) -> list[Token]:
     """The critical tokens in these lines. A piece takes the reading that most votes are for."""
     compiled = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
     _suggest_letters(lines)
     watched = {piece: line for line in lines for piece in _watched(line, compiled)}
-    votes: dict[Piece, Votes] = {piece: [(piece.text, piece.merit)] for piece in watched}
+    votes: dict[Piece, Votes] = {piece: [(piece.text, piece.score)] for piece in watched}
     _vote(watched, "wide", votes)
     _vote({piece: line for piece, line in watched.items() if not _settled(votes[piece])}, "thorough", votes)
     for line in dict.fromkeys(watched.values()):
@@ -60,7 +62,7 @@ def check_tokens(lines: list[Line], patterns: Mapping[str, str]) -> list[Token]:
     return tokens + [token for line in lines for token in _garbled(line) if not known.issuperset(token.pieces)]
 
 
-def _garbled(line: Line) -> Iterator[Token]:
+def _garbled(line: OcrLine) -> Iterator[Token]:
     """A number that makes no sense, or is followed by what neither engine of a mixed line made sense of."""
     for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
         if _TWO_POINTS.fullmatch(piece.text):
@@ -72,7 +74,7 @@ def _garbled(line: Line) -> Iterator[Token]:
                 yield Token("number", text, line, pieces, "doubtful", [text, *piece.alternatives])
 
 
-def _suggest_letters(lines: list[Line]) -> None:
+def _suggest_letters(lines: list[OcrLine]) -> None:
     """Gives a rival to each code that starts with a figure shaped like a letter, unless the font's figures all are."""
     shaped = {
         piece: letter_like(piece.text, line.strip, piece.x0, piece.x1)
@@ -86,8 +88,8 @@ def _suggest_letters(lines: list[Line]) -> None:
         ]
         for piece, found in shaped.items() if plain.count(False) >= max(2, DISTINCT_SHARE * len(plain)) else ():
             code = re.match(rf"([A-Z0]{{0,4}}?){figure}(?=[A-Z]*-?\d\d)", piece.text)
-            if code and found.get(code.end() - 1):
-                piece.rival = f"{code[1]}{letter}{piece.text[code.end() :]}"
+            if code and found.get(code.end() - 1) and not _PLAIN_NUMBER.fullmatch(_bare(piece.text)):
+                piece.look_alike = f"{code[1]}{letter}{piece.text[code.end() :]}"
 
 
 def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Iterator[tuple[str, str, range]]:
@@ -102,8 +104,8 @@ def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Itera
 
 def _repaired(piece: Piece) -> str:
     """What a word would be with its look-alikes exchanged: a misread token may fit no pattern as it stands."""
-    text = piece.rival or piece.text
-    if not re.search(r"\d\d|\d[Oo]|[Il]\d", text):
+    text = piece.look_alike or piece.text
+    if not re.search(r"\d\d|\d[Oo]|[Il]\d", text) or _PLAIN_NUMBER.fullmatch(_bare(piece.text)):
         return text
     text = text.translate(_AS_LATIN)
     if not piece.sure:
@@ -117,7 +119,7 @@ def _repaired(piece: Piece) -> str:
     return _IN_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
 
 
-def _variants(line: Line) -> Iterator[list[str]]:
+def _variants(line: OcrLine) -> Iterator[list[str]]:
     texts = [piece.text for piece in line.pieces]
     yield texts
     if (repaired := [_repaired(piece) for piece in line.pieces]) != texts:
@@ -126,7 +128,7 @@ def _variants(line: Line) -> Iterator[list[str]]:
         yield [(piece.alternatives or [piece.text])[-1].replace(" ", "") for piece in line.pieces]
 
 
-def _watched(line: Line, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]:
+def _watched(line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]:
     indexes = {index for texts in _variants(line) for _, _, touched in _matches(texts, patterns) for index in touched}
     indexes |= {index for index, pair in enumerate(pairwise(line.pieces), 1) if _may_be_unit(*pair)}
     return [line.pieces[index] for index in sorted(indexes)]
@@ -138,7 +140,7 @@ def _may_be_unit(before: Piece, piece: Piece) -> bool:
     return after_number and piece.reader.name == "tesseract" and piece.confidence < CERTAIN
 
 
-def _fitting_the_ink(votes: Votes, line: Line, number: Piece, unit: Piece) -> Votes:
+def _fitting_the_ink(votes: Votes, line: OcrLine, number: Piece, unit: Piece) -> Votes:
     """Where the readings of a unit differ on whether a letter hangs below the number's baseline, the ink decides."""
     digits, letters = (line.strip.extent(piece.x0, piece.x1) for piece in (number, unit))
     hangs = letters.y1 - digits.y1 > DESCENDER * digits.height
@@ -147,16 +149,16 @@ def _fitting_the_ink(votes: Votes, line: Line, number: Piece, unit: Piece) -> Vo
     return 2 * fitting if plain and 0 < len(fitting) < len(votes) else votes
 
 
-def _vote(watched: dict[Piece, Line], effort: Effort, votes: dict[Piece, Votes]) -> None:
+def _vote(watched: dict[Piece, OcrLine], effort: Effort, votes: dict[Piece, Votes]) -> None:
     for reader in dict.fromkeys(piece.reader for piece in watched):
         own = [piece for piece in watched if piece.reader is reader]
         readings = read_stretches(reader, [(watched[piece].strip, piece.x0, piece.x1) for piece in own], effort)
         for piece, reading in zip(own, readings, strict=True):
-            confidence = min((part.merit for part in reading), default=0.0)
+            confidence = min((part.score for part in reading), default=0.0)
             votes[piece].append(("".join(part.text for part in reading), confidence))
 
 
-def _pooled(votes: Votes, piece: Piece, line: Line, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
+def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
     """Out of its line, "ON" may read "0N", or "초" "조". Such a vote is no token, and counts for the first."""
     at = line.pieces.index(piece)
 
@@ -193,11 +195,11 @@ def _elect(piece: Piece, votes: Votes) -> Status:
     piece.text = next(text for text, _ in votes if _bare(text) == winner)
     piece.confidence, piece.unread = max(support[winner]), 0.0
     piece.alternatives = [text for text in dict.fromkeys([*map(_bare, piece.alternatives), *support]) if text != winner]
-    rivals = [text for text, confidences in support.items() if text != winner and max(confidences) >= CREDIBLE]
-    if piece.rival and _bare(piece.rival) != winner:
-        piece.alternatives.append(_bare(piece.rival))
+    competing = [text for text, confidences in support.items() if text != winner and max(confidences) >= CREDIBLE]
+    if piece.look_alike and _bare(piece.look_alike) != winner:
+        piece.alternatives.append(_bare(piece.look_alike))
         return "doubtful"
-    if rivals:
+    if competing:
         return "clash"
     if re.match(r"[A-Z]+0", winner) and min(support[winner]) < SURE:  # some fonts' O and 0 differ by a hair
         piece.alternatives.append(winner.replace("0", "O", 1))
@@ -206,7 +208,7 @@ def _elect(piece: Piece, votes: Votes) -> Status:
     return "confirmed" if unanimous or (len(support[winner]) > 1 and piece.confidence >= CREDIBLE) else "doubtful"
 
 
-def _tokens(line: Line, patterns: Mapping[str, re.Pattern[str]], statuses: dict[Piece, Status]) -> Iterator[Token]:
+def _tokens(line: OcrLine, patterns: Mapping[str, re.Pattern[str]], statuses: dict[Piece, Status]) -> Iterator[Token]:
     seen: set[int] = set()
     for number, texts in enumerate(_variants(line)):
         for kind, found, touched in list(_matches(texts, patterns)):

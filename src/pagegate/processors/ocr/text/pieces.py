@@ -38,7 +38,7 @@ class Piece:
     alternatives: list[str] = field(default_factory=list)
     disputed: bool = False
     """It is in a mixed line, and is neither a good Latin word nor a foreign one."""
-    rival: str | None = None
+    look_alike: str | None = None
     """What its marks look like, where that is not what the engines read."""
     glyphs: list[Glyph] = field(default_factory=list)
     short: bool = False
@@ -49,7 +49,7 @@ class Piece:
         return self.confidence >= SURE and not self.unread
 
     @property
-    def merit(self) -> float:
+    def score(self) -> float:
         """For choosing between one engine's readings of the same ink."""
         return self.confidence * (0.5 if self.unread else 0.9 if self.short else 1)
 
@@ -59,9 +59,16 @@ class Piece:
 
 
 @dataclass(eq=False)
-class Line:
+class OcrLine:
     strip: Strip
     pieces: list[Piece]
+    in_artwork: bool = False
+    """It lies in a photograph, a logo, a chart or a screenshot."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it was read as Cyrillic or Hangul."""
+        return len(re.findall("[\u0400-\u04ff\uac00-\ud7a3]", self.text)) > 1
 
     @property
     def text(self) -> str:
@@ -72,7 +79,7 @@ class Line:
     def legibility(self) -> float:
         """The confidence with which its ink was read, on average."""
         widths = [piece.x1 - piece.x0 for piece in self.pieces]
-        return sum(width * piece.merit for width, piece in zip(widths, self.pieces, strict=True)) / max(1, sum(widths))
+        return sum(width * piece.score for width, piece in zip(widths, self.pieces, strict=True)) / max(1, sum(widths))
 
 
 Stretch = tuple[Strip, int, int]
@@ -84,9 +91,9 @@ def read_stretches(reader: Recognizer, stretches: Sequence[Stretch], effort: Eff
     return [_pieces(stretch, glyphs, reader) for stretch, glyphs in zip(stretches, readings, strict=True)]
 
 
-def read_strips(reader: Recognizer, strips: Sequence[Strip], effort: Effort = "quick") -> list[Line]:
+def read_strips(reader: Recognizer, strips: Sequence[Strip], effort: Effort = "quick") -> list[OcrLine]:
     readings = read_stretches(reader, [(strip, 0, strip.image.shape[1]) for strip in strips], effort)
-    return [Line(strip, pieces) for strip, pieces in zip(strips, readings, strict=True)]
+    return [OcrLine(strip, pieces) for strip, pieces in zip(strips, readings, strict=True)]
 
 
 def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[Piece]:

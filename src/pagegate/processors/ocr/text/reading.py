@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
 from pagegate.processors.ocr.image.lines import Strip
-from pagegate.processors.ocr.text.pieces import CERTAIN, Line, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.text.pieces import CERTAIN, OcrLine, Piece, read_stretches, read_strips
 from pagegate.processors.ocr.text.spaces import SPACE
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
@@ -42,7 +42,7 @@ class Readers:
         return detector
 
 
-def read_quickly(strips: list[Strip], readers: Readers) -> list[Line]:
+def read_quickly(strips: list[Strip], readers: Readers) -> list[OcrLine]:
     lines = read_strips(readers.latin, [strip for strip in strips if _may_be_text(strip)])
     upright = [line for line in lines if line.strip.angle and line.legibility < 0.8]
     for line, flipped in zip(
@@ -58,9 +58,9 @@ def _may_be_text(strip: Strip) -> bool:
     return strip.height >= LOWEST_LINE * strip.em and not heap
 
 
-def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doubt: Callable[[Piece], bool]) -> None:
+def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_doubt: Callable[[Piece], bool]) -> None:
     """Reads each run of doubtful words again, and keeps the surer reading. Other figures are kept as alternatives."""
-    doubts: list[tuple[Line, list[Piece]]] = [
+    doubts: list[tuple[OcrLine, list[Piece]]] = [
         (line, list(run))
         for line in lines
         for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and in_doubt(piece))
@@ -77,7 +77,7 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doub
         if any(piece.x0 < space < piece.x1 for piece in new for space in spaces):  # it runs words together
             continue
         old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
-        better = Line(line.strip, new).legibility > Line(line.strip, run).legibility
+        better = OcrLine(line.strip, new).legibility > OcrLine(line.strip, run).legibility
         kept, dropped = (new, old_text) if better else (run, new_text)
         kept[0].joined = run[0].joined
         if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
@@ -87,18 +87,18 @@ def read_doubtful(lines: list[Line], reader: Recognizer, effort: Effort, in_doub
 
 
 def poor_number(piece: Piece) -> bool:
-    return piece.merit < 0.7 and bool(re.search(r"\d", piece.text))
+    return piece.score < 0.7 and bool(re.search(r"\d", piece.text))
 
 
 def unread(piece: Piece) -> bool:
-    return piece.merit < 0.7
+    return piece.score < 0.7
 
 
 def unsure(piece: Piece) -> bool:
     return not piece.sure or piece.short or (piece.confidence < CERTAIN and any(map(str.isdigit, piece.text)))
 
 
-def _with_context(line: Line, run: list[Piece]) -> tuple[Strip, int, int]:
+def _with_context(line: OcrLine, run: list[Piece]) -> tuple[Strip, int, int]:
     """A short word takes its neighbours along: alone, "a" and "l" could be almost anything."""
     x0, x1 = run[0].x0, run[-1].x1
     if x1 - x0 < 2 * line.strip.unit:

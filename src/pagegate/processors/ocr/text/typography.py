@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.image.pixels import above
-from pagegate.processors.ocr.text.pieces import Line, Piece
+from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.schemas.geometry import Box
 
 CAPITAL, SYLLABLE = 0.7, 0.92
@@ -35,10 +35,10 @@ _SYLLABLES = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")
 
 
 @dataclass
-class Setting:
+class LineStyle:
     """How a line is set, in pixels of its strip."""
 
-    line: Line
+    line: OcrLine
     size: float
     baseline: float
     strokes: list[float]
@@ -51,30 +51,30 @@ class Setting:
         return self.line.strip.place(Box(x0 - 0.03 * self.size, top, x1 + 0.03 * self.size, bottom))
 
 
-def measure(lines: list[Line]) -> list[Setting]:
+def measure(lines: list[OcrLine]) -> list[LineStyle]:
     """For the lines of one raster, which share a scale."""
     extents = [[_extent(line, piece) for piece in line.pieces] for line in lines]
     baselines = [_baseline(line, own) for line, own in zip(lines, extents, strict=True)]
     rises = [_rises(*each) for each in zip(lines, extents, baselines, strict=True)]
     ratios = [short / tall for tall, short in rises if tall and short]
     small = min(max(median(ratios), 0.55), 0.82) if ratios else SMALL_LETTER
-    settings = [
-        Setting(
+    styles = [
+        LineStyle(
             line, (tall or short / small) / CAPITAL or max(line.strip.unit, line.strip.em), baseline, *_strokes(line)
         )
         for line, baseline, (tall, short) in zip(lines, baselines, rises, strict=True)
     ]
-    _even_out_sizes(settings)
-    _mark_bold(settings)
-    return settings
+    _even_out_sizes(styles)
+    _mark_bold(styles)
+    return styles
 
 
-def _extent(line: Line, piece: Piece) -> tuple[int, int]:
+def _extent(line: OcrLine, piece: Piece) -> tuple[int, int]:
     box = line.strip.extent(piece.x0, piece.x1)
     return (int(box.y0), int(box.y1)) if box.area else (0, line.strip.height)
 
 
-def _baseline(line: Line, extents: list[tuple[int, int]]) -> float:
+def _baseline(line: OcrLine, extents: list[tuple[int, int]]) -> float:
     words = [(piece.text, *extent) for piece, extent in zip(line.pieces, extents, strict=True)]
     if syllables := [bottom - 0.12 * (bottom - top) for text, top, bottom in words if _SYLLABLES.search(text)]:
         return median(syllables)
@@ -87,7 +87,7 @@ def _baseline(line: Line, extents: list[tuple[int, int]]) -> float:
     return standing[0] if standing else float(np.flatnonzero(density > 0.4 * np.percentile(density, 75))[-1] + 1)
 
 
-def _rises(line: Line, extents: list[tuple[int, int]], baseline: float) -> tuple[float, float]:
+def _rises(line: OcrLine, extents: list[tuple[int, int]], baseline: float) -> tuple[float, float]:
     """How far the line's capitals and its small letters rise above the baseline; 0 for what it has none of."""
     words = [(piece.text, *extent) for piece, extent in zip(line.pieces, extents, strict=True)]
     if syllables := [bottom - top for text, top, bottom in words if _SYLLABLES.search(text)]:
@@ -107,7 +107,7 @@ def _rises(line: Line, extents: list[tuple[int, int]], baseline: float) -> tuple
     return max(middle[0], 0.0), max(middle[1], 0.0)
 
 
-def _strokes(line: Line) -> tuple[list[float], list[bool]]:
+def _strokes(line: OcrLine) -> tuple[list[float], list[bool]]:
     """Each piece's stroke width (twice its area over its outline) and whether it leans.
 
     Taken from the greys, these resolve a fraction of a pixel.
@@ -127,12 +127,12 @@ def _strokes(line: Line) -> tuple[list[float], list[bool]]:
     return (2 * area / np.maximum(edge, 1)).tolist(), italic
 
 
-def _even_out_sizes(settings: list[Setting]) -> None:
-    sizes = np.log([setting.size for setting in settings])
-    weights = np.array([sum(len(piece.text) for piece in setting.line.pieces) + 0.1 for setting in settings])
+def _even_out_sizes(styles: list[LineStyle]) -> None:
+    sizes = np.log([style.size for style in styles])
+    weights = np.array([sum(len(piece.text) for piece in style.line.pieces) + 0.1 for style in styles])
     # A few letters give a rougher measure than a full line does.
     slack = SAME_SIZE * np.where(weights < 12, 1.5, 1.0)
-    left = np.arange(len(settings))
+    left = np.arange(len(styles))
     while len(left):
         steps = np.round(sizes[left] / (SAME_SIZE / 4)).astype(np.intp)
         votes = np.bincount(steps - steps.min(), weights[left])
@@ -140,14 +140,14 @@ def _even_out_sizes(settings: list[Setting]) -> None:
         near = np.abs(sizes[left] - (smoothed.argmax() + steps.min()) * SAME_SIZE / 4) <= slack[left]
         common = float(np.exp(np.average(sizes[left[near]], weights=weights[left[near]])))
         for index in left[near]:
-            settings[index].size = common
+            styles[index].size = common
         left = left[~near]
 
 
-def _mark_bold(settings: list[Setting]) -> None:
+def _mark_bold(styles: list[LineStyle]) -> None:
     pairs = [
         (s.size, stroke)
-        for s in settings
+        for s in styles
         for p, stroke in zip(s.line.pieces, s.strokes, strict=True)
         for _ in p.text[::3]
     ]
@@ -157,11 +157,11 @@ def _mark_bold(settings: list[Setting]) -> None:
     usual = float(
         np.percentile([stroke / size for size, stroke in pairs if abs(size / usual_size - 1) < 0.25] or [0.08], 40)
     )
-    for setting in settings:
+    for style in styles:
         # Blur thickens the strokes of all sizes alike, so it counts for less in large type and for more in small.
-        expected = usual * (0.65 + 0.35 * usual_size / setting.size)
+        expected = usual * (0.65 + 0.35 * usual_size / style.size)
         limit = min(max(BOLDER * expected, NEVER_BOLD), max(ALWAYS_BOLD, 1.1 * expected))
-        setting.bold = _in_runs(setting.line.pieces, [stroke / setting.size / limit for stroke in setting.strokes], 0.6)
+        style.bold = _in_runs(style.line.pieces, [stroke / style.size / limit for stroke in style.strokes], 0.6)
 
 
 def _in_runs(pieces: list[Piece], measures: list[float], needed: float) -> list[bool]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.engine import Detector, Gray
-from pagegate.processors.ocr.image.artwork import Ground, find_light_rules, find_rules, inverted, survey_ground
+from pagegate.processors.ocr.image.artwork import Ground, find_ground, find_light_rules, find_rules, inverted
+from pagegate.processors.ocr.image.lettering import find_lettering
 from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.image.pixels import window_of
 from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
@@ -21,12 +22,14 @@ PHOTOGRAPH_ZOOM = 0.75
 DISPLAY_ZOOM = 4
 SMALLEST_ARTWORK = 5
 """In ems. A picture smaller than this both ways is an icon, and is not worth a detector's time."""
+LINE_OR_TWO = 3
+"""In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
 ALL_PICTURE = 0.9
 """Where pictures cover this much of a raster, its light patches are sky or skin, and no paper."""
 
 
 @dataclass
-class Sheet:
+class Segmentation:
     """All boxes are in the raster's pixels."""
 
     raster: Raster
@@ -36,36 +39,60 @@ class Sheet:
     pictures: list[Box]
     paper: Gray | None = None
     """The marks on paper alone: on white, without rules or dark ground."""
+    dark_area: int = 0
+    """The pixels of photographs and other ground that is not paper."""
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.pictures or self.shapes or self.rules or any(s.height > s.em / 2 for s in self.strips))
 
 
-def survey(raster: Raster, find_detector: Callable[[], Detector | None], *, picture: bool = False) -> Sheet:
+def segment(raster: Raster, find_detector: Callable[[], Detector | None], *, picture: bool = False) -> Segmentation:
     """Lines on paper are found from their marks, which is quick and exact. A detector looks in and around artwork.
 
     Both may find the same words. Which of them cut a line better shows only once it is read.
     """
-    ground = survey_ground(raster.gray, raster.em)
-    sheet = Sheet(raster, [], [], ground.shapes, ground.pictures)
+    large = picture and min(raster.gray.shape) > LINE_OR_TWO * raster.em
+    lettering = find_lettering(raster.gray, raster.em) if large else None
+    if lettering == []:
+        return Segmentation(raster, [], [], [], [])
+    ground = find_ground(raster.gray, raster.em)
+    segments = Segmentation(raster, [], [], ground.shapes, ground.pictures)
+    segments.dark_area = 0 if ground.dark is None else cv2.countNonZero(ground.dark)
     pictured = sum(box.area for box in ground.pictures)
     photograph = pictured > ALL_PICTURE * raster.gray.size and not ground.papery
     if not photograph:
-        _read_paper(sheet, ground)
-    everywhere = photograph or (picture and not _is_prose(sheet))
-    wanted = np.ones_like(raster.gray) if everywhere else _artwork(sheet, ground.dark)
+        _read_paper(segments, ground)
+    everywhere = photograph or (picture and not _is_prose(segments))
+    wanted = np.ones_like(raster.gray) if everywhere else _artwork(segments, ground.dark)
+    if wanted is not None and ground.pictures:
+        lettering = lettering or find_lettering(raster.gray, raster.em)
+        wanted = _near_lettering(wanted, ground.pictures, lettering, raster.em)
     if wanted is not None and max(wanted.shape) > SMALLEST_ARTWORK * raster.em and (detector := find_detector()):
         found = detect(raster, wanted, detector, PHOTOGRAPH_ZOOM if pictured > 0.7 * cv2.countNonZero(wanted) else 1)
         if everywhere:  # The detector misses only lone figures, so other marks that it passed over are no text.
-            sheet.strips = [
+            segments.strips = [
                 old
-                for old in sheet.strips
+                for old in segments.strips
                 if found and (_is_small(old) or any(old.box.touches(new.box) for new in found))
             ]
-        sheet.strips += [new for new in found if not any(_repeats(new, old) for old in sheet.strips)]
+        segments.strips += [new for new in found if not any(_repeats(new, old) for old in segments.strips)]
     if not photograph and (
-        ground.dark is not None or ground.panels or any(not shape.rectangular for shape in sheet.shapes)
+        ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
     ):
-        sheet.strips += _display_type(raster)
-    sheet.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
-    return sheet
+        segments.strips += _display_type(raster)
+    segments.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
+    return segments
+
+
+def _near_lettering(wanted: Gray, photographs: list[Box], lettering: list[Box], em: float) -> Gray | None:
+    """The mask without those parts of the photographs that hold nothing like print."""
+    allowed = np.ones_like(wanted)
+    for box in photographs:
+        allowed[window_of(box.padded(em))] = 0
+    for box in lettering:
+        allowed[window_of(box.padded(4 * max(em, box.height), max(em, box.height)))] = 1
+    return allowed & wanted if (allowed & wanted).any() else None
 
 
 def _display_type(raster: Raster) -> list[Strip]:
@@ -99,23 +126,23 @@ def _is_small(strip: Strip) -> bool:
     return strip.height < 1.2 * strip.em and strip.width < 3 * strip.em
 
 
-def _is_prose(sheet: Sheet) -> bool:
-    em = sheet.raster.em
-    prose = sum(strip.box.area for strip in sheet.strips if strip.box.width > 6 * em and strip.height < 1.5 * em)
-    return not sheet.strips or prose > 0.8 * sum(strip.box.area for strip in sheet.strips)
+def _is_prose(segments: Segmentation) -> bool:
+    em = segments.raster.em
+    prose = sum(strip.box.area for strip in segments.strips if strip.box.width > 6 * em and strip.height < 1.5 * em)
+    return not segments.strips or prose > 0.8 * sum(strip.box.area for strip in segments.strips)
 
 
-def _artwork(sheet: Sheet, dark: Gray | None) -> Gray | None:
+def _artwork(segments: Segmentation, dark: Gray | None) -> Gray | None:
     """A mask of the dark ground and of charts, with the labels around them."""
-    em = sheet.raster.em
-    parts = [shape.box for shape in sheet.shapes if not shape.rectangular or shape.box.height > 2 * shape.box.width]
+    em = segments.raster.em
+    parts = [shape.box for shape in segments.shapes if not shape.rectangular or shape.box.height > 2 * shape.box.width]
     charts = [
         box for group in clusters(parts, 3 * em, em) if (box := Box.around(parts[i] for i in group)).width > 5 * em
     ]
-    charts = [box for box in charts if 4 * em < box.height and box.area < sheet.raster.gray.size / 2]
+    charts = [box for box in charts if 4 * em < box.height and box.area < segments.raster.gray.size / 2]
     if not charts:
         return dark
-    wanted = np.zeros_like(sheet.raster.gray) if dark is None else dark.copy()
+    wanted = np.zeros_like(segments.raster.gray) if dark is None else dark.copy()
     for box in charts:
         wanted[window_of(box.padded(5 * em, em))] = 1
     return wanted
@@ -154,8 +181,8 @@ def _may_be_words(box: Box, em: float) -> bool:
     return thickness < 4 * em or length > 1.6 * thickness
 
 
-def _read_paper(sheet: Sheet, ground: Ground) -> None:
-    gray, em = sheet.raster.gray, sheet.raster.em
+def _read_paper(segments: Segmentation, ground: Ground) -> None:
+    gray, em = segments.raster.gray, segments.raster.em
     flat = flatten(gray, em)
     if ground.dark is not None:
         flat[ground.dark.view(np.bool_)] = 255
@@ -163,13 +190,13 @@ def _read_paper(sheet: Sheet, ground: Ground) -> None:
         if (marks := inverted(gray[window_of(panel)], em)) is not None:
             flat[window_of(panel.padded(2))] = 255
             flat[window_of(panel)] = marks
-    sheet.rules = find_rules(flat, em)
-    light = find_light_rules(gray, sheet.shapes, em)
-    for rule in sheet.rules + [
+    segments.rules = find_rules(flat, em)
+    light = find_light_rules(gray, segments.shapes, em)
+    for rule in segments.rules + [
         rule for rule in light if any(panel.padded(em).holds_centre(rule) for panel in ground.panels)
     ]:
         flat[window_of(rule.padded(1))] = 255
-    sheet.rules += light
+    segments.rules += light
     found = find_lines(flat, em)
-    sheet.strips, sheet.paper = found.strips, flat
-    sheet.shapes += [Shape(box, stroked=True, rectangular=False) for box in found.drawings]
+    segments.strips, segments.paper = found.strips, flat
+    segments.shapes += [Shape(box, stroked=True, rectangular=False) for box in found.drawings]

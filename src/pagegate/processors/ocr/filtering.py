@@ -1,4 +1,4 @@
-"""Sorts what was read into text, marks that are no text, and text that could not be read."""
+"""Decides which of the lines that were read are text, and looks again where marks gave none."""
 
 import re
 from itertools import pairwise
@@ -8,10 +8,9 @@ import numpy as np
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.image.lines import Strip, find_upward_lines
 from pagegate.processors.ocr.image.pixels import window_of
-from pagegate.processors.ocr.image.sheet import detect
+from pagegate.processors.ocr.image.segmentation import detect
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect, weighed
-from pagegate.processors.ocr.text.pieces import SURE, Line, Piece
+from pagegate.processors.ocr.text.pieces import SURE, OcrLine, Piece
 from pagegate.processors.ocr.text.reading import LOWEST_LINE, Readers, read_quickly
 from pagegate.processors.ocr.text.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.text.spaces import SPACE
@@ -25,31 +24,27 @@ STROKE = 10
 """A tall mark that is this many times as high as it is wide is the side of a box, however much it reads like a 1."""
 FEWEST_IN_PICTURE = 4
 """Fewer characters than this in a whole photograph are its twigs and railings."""
-LOST_LINE = 8.0
-"""A line with this much unread ink, in ems, has lost words that a reader would miss."""
-LOST_SHARE = 0.25
-"""So has a page with this share of its text unread, however short its lines."""
 
 
-def is_text(line: Line) -> bool:
+def is_text(line: OcrLine) -> bool:
     if line.strip.height > max(2 * line.strip.em, STROKE * line.strip.width):
         return False
     if len(line.text) == 1 and line.strip.detected:
         return line.legibility >= SURE
-    if len(line.text) <= 2 and not _is_foreign(line):
+    if len(line.text) <= 2 and not line.is_foreign:
         return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)
-    read = Line(line.strip, [piece for piece in line.pieces if piece.text]).legibility
+    read = OcrLine(line.strip, [piece for piece in line.pieces if piece.text]).legibility
     logo = len(line.text) <= 6 and line.strip.height > 2 * line.strip.em
-    underrated = _is_foreign(line) and len(line.text) > 8  # Tesseract doubts much Korean that it reads right
+    underrated = line.is_foreign and len(line.text) > 8  # Tesseract doubts much Korean that it reads right
     return read >= (NOISE / 3 if underrated else STRAY if logo else NOISE)
 
 
-def rescue(region: Region, readers: Readers) -> None:
+def find_missed_lines(region: Region, readers: Readers) -> None:
     """Looks again where marks on paper made no text: for labels that run upwards, and for lines that touch."""
-    sheet, em = region.sheet, region.sheet.raster.em
-    if sheet.paper is None or region.request.cause == "picture":  # there, the detector has looked already
+    segments, em = region.segments, region.segments.raster.em
+    if segments.paper is None or region.request.cause == "picture":  # there, the detector has looked already
         return
-    level = [line for line in region.lines if not line.strip.detected and not _is_foreign(line)]
+    level = [line for line in region.lines if not line.strip.detected and not line.is_foreign]
     scraps = [
         line.strip.box for line in level if line.legibility < STRAY or len(line.text) <= 2 or line.strip.box.width < em
     ]
@@ -58,7 +53,7 @@ def rescue(region: Region, readers: Readers) -> None:
         strip
         for box in stacks
         if box.height > 2 * em
-        for strip in find_upward_lines(sheet.paper, box.padded(0.3 * em, 8 * em), em)
+        for strip in find_upward_lines(segments.paper, box.padded(0.3 * em, 8 * em), em)
         if len(strip.runs) > 3 and strip.box.touches(box) and strip.ink.any(axis=0).mean() > 0.65
     ]
     swollen = [
@@ -70,18 +65,18 @@ def rescue(region: Region, readers: Readers) -> None:
         and line.strip.box.width > 4 * em
     ]
     if swollen and (detector := readers.detector()):
-        wanted = np.zeros_like(sheet.paper)
+        wanted = np.zeros_like(segments.paper)
         for box in swollen:
             wanted[window_of(box)] = 1
-        strips += detect(sheet.raster, wanted, detector)
+        strips += detect(segments.raster, wanted, detector)
     region.lines += [line for line in read_quickly(strips, readers) if line.legibility >= STRAY]
 
 
-def without_rivals(lines: list[Line]) -> list[Line]:
+def without_overlaps(lines: list[OcrLine]) -> list[OcrLine]:
     """Where lines were cut from the same ink in two ways, the one that gave more sure characters."""
     plain = [line for line in lines if not line.strip.detected and not line.strip.angle]
     others = [line for line in lines if line.strip.detected or line.strip.angle]
-    rivals: dict[Line, list[Line]] = {line: [] for line in lines}
+    competing: dict[OcrLine, list[OcrLine]] = {line: [] for line in lines}
     for index, line in enumerate(others):
         box = line.strip.box
         for other in plain + others[:index]:
@@ -89,19 +84,15 @@ def without_rivals(lines: list[Line]) -> list[Line]:
                 box.touches(other.strip.box)
                 and max(box.share_in(other.strip.box), other.strip.box.share_in(box)) > 0.35
             ):
-                rivals[line].append(other)
-                rivals[other].append(line)
-    beaten: set[Line] = set()
+                competing[line].append(other)
+                competing[other].append(line)
+    beaten: set[OcrLine] = set()
     for line in sorted(
-        plain + others, key=lambda line: -sum(len(p.text) * p.merit**2 for p in line.pieces) * line.legibility
+        plain + others, key=lambda line: -sum(len(p.text) * p.score**2 for p in line.pieces) * line.legibility
     ):
         if line not in beaten and is_text(line):
-            beaten.update(rivals[line])
+            beaten.update(competing[line])
     return [line for line in lines if line not in beaten]
-
-
-def _is_foreign(line: Line) -> bool:
-    return len(re.findall("[\u0400-\u04ff\uac00-\ud7a3]", line.text)) > 1
 
 
 def keep_text(region: Region, readers: Readers) -> None:
@@ -110,8 +101,8 @@ def keep_text(region: Region, readers: Readers) -> None:
         _lead_with_mark(line)
     lines = [line for line in region.lines if is_text(line) or _is_mark(line)]
     lines += [
-        Line(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.latin)])
-        for strip in region.sheet.strips
+        OcrLine(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.latin)])
+        for strip in region.segments.strips
         if strip.height < LOWEST_LINE * strip.em and (mark := mark_of(strip, 0, strip.image.shape[1]))
     ]
     for line in lines:
@@ -119,7 +110,7 @@ def keep_text(region: Region, readers: Readers) -> None:
     if (
         sum(len(line.text) for line in lines) < FEWEST_IN_PICTURE
         and all(line.strip.pictured for line in lines)
-        and region.sheet.paper is None
+        and region.segments.paper is None
     ):
         lines = []
     worded = [line.strip for line in lines if not _is_mark(line)]
@@ -127,7 +118,7 @@ def keep_text(region: Region, readers: Readers) -> None:
     region.lines.sort(key=lambda line: (line.strip.box.y0, line.strip.box.x0))
 
 
-def _drop_blanks(line: Line) -> None:
+def _drop_blanks(line: OcrLine) -> None:
     """Unread ink right against a word is part of it, and so that word is in doubt."""
     for before, after in pairwise(line.pieces):
         blank, word = (before, after) if after.text else (after, before)
@@ -141,7 +132,7 @@ def _drop_blanks(line: Line) -> None:
     line.pieces = [piece for piece in line.pieces if piece.text]
 
 
-def _lead_with_mark(line: Line) -> None:
+def _lead_with_mark(line: OcrLine) -> None:
     strip = line.strip
     if not strip.runs or not line.pieces:
         return
@@ -157,30 +148,12 @@ def _lead_with_mark(line: Line) -> None:
         line.pieces.insert(0, bullet)
 
 
-def _is_mark(line: Line) -> bool:
+def _is_mark(line: OcrLine) -> bool:
     return len(line.pieces) == 1 and line.pieces[0].text in ("•", "-", "–")
 
 
-def _in_a_row(mark: Line, worded: list[Strip]) -> bool:
+def _in_a_row(mark: OcrLine, worded: list[Strip]) -> bool:
     """A bullet has text just after it. A dash, which may be a table's cell, has text somewhere on its level."""
     box, em = mark.strip.box, mark.strip.em
     level = [strip.box for strip in worded if abs(strip.box.cy - box.cy) < 0.3 * strip.box.height]
     return any(0 < other.x0 - box.x1 < 3.5 * em for other in level) if mark.pieces[0].text == "•" else bool(level)
-
-
-def has_lost_text(lines: list[Line]) -> bool:
-    """Whether print was left unread. Signatures, formulas and scratches do not count."""
-    lost = {line: suspect(line) if line.legibility > GARBLED or _is_foreign(line) else _printed(line) for line in lines}
-    if any(amount >= max(LOST_LINE, 0.5 * _length(line)) and not line.strip.pictured for line, amount in lost.items()):
-        return True
-    return weighed(lost) >= LOST_LINE / 2 and sum(lost.values()) >= LOST_SHARE * sum(map(_length, lines))
-
-
-def _length(line: Line) -> float:
-    return line.strip.width / line.strip.unit
-
-
-def _printed(line: Line) -> float:
-    pieces = [piece for piece in line.pieces if piece.merit < SURE and looks_printed(line.strip, piece.x0, piece.x1)]
-    amount = sum(piece.x1 - piece.x0 for piece in pieces) / line.strip.unit
-    return amount if amount >= SUSPECT else 0.0

@@ -6,9 +6,9 @@ from statistics import median
 
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.critical import check_tokens
-from pagegate.processors.ocr.text.pieces import Line, Piece
+from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.processors.ocr.text.spaces import GULF
-from pagegate.processors.ocr.text.typography import Setting, measure
+from pagegate.processors.ocr.text.typography import LineStyle, measure
 from pagegate.schemas.document import CriticalToken, Decision, OcrRegion
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
@@ -20,11 +20,11 @@ Note = tuple[Box, CriticalToken | Decision]
 def write_words(page: PageContent, region: Region, numbers: Iterator[int], patterns: Mapping[str, str]) -> list[Note]:
     """Checks the region's critical tokens and gives it its words, in lines that take the next `numbers`."""
     tokens = check_tokens(region.lines, patterns)
-    settings = {setting.line: setting for setting in measure(region.lines)} if region.lines else {}
-    region.words = [word for setting in settings.values() for word in _words(setting, region, numbers)]
+    styles = {style.line: style for style in measure(region.lines)} if region.lines else {}
+    region.words = [word for style in styles.values() for word in _words(style, region, numbers)]
 
-    def place(line: Line, pieces: list[Piece]) -> Box:
-        return region.place(settings[line].box(pieces[0].x0, pieces[-1].x1))
+    def place(line: OcrLine, pieces: list[Piece]) -> Box:
+        return region.place(styles[line].box(pieces[0].x0, pieces[-1].x1))
 
     notes: list[Note] = []
     for token in tokens:
@@ -55,7 +55,7 @@ def write_trace(page: PageContent, regions: list[Region], notes: list[Note]) -> 
     page.trace.critical_tokens += [note for note in kept if isinstance(note, CriticalToken)]
     page.trace.decisions += [note for note in kept if isinstance(note, Decision)]
     for region in regions:
-        request, raster = region.request, region.sheet.raster
+        request, raster = region.request, region.segments.raster
         turn, skew = 90 * round(raster.degrees / 90) % 360, round((raster.degrees + 45) % 90 - 45, 2)
         steps = [*raster.steps, *[f"rotate {turn}"] * bool(turn), *[f"deskew {skew:.2f}"] * bool(skew)]
         engines = "+".join(dict.fromkeys(word.font for word in region.words)) or "none found"
@@ -64,27 +64,27 @@ def write_trace(page: PageContent, regions: list[Region], notes: list[Note]) -> 
         )
 
 
-def _words(setting: Setting, region: Region, numbers: Iterator[int]) -> Iterator[Word]:
-    line = setting.line
+def _words(style: LineStyle, region: Region, numbers: Iterator[int]) -> Iterator[Word]:
+    line = style.line
     starts = [index for index, piece in enumerate(line.pieces) if not index or not piece.joined]
     gaps = [after.x0 - before.x1 for before, after in pairwise(line.pieces) if not after.joined]
-    gulf = min(max(GULF * setting.size, 2 * median(gaps) if len(gaps) > 2 else 0), 2 * GULF * setting.size)
+    gulf = min(max(GULF * style.size, 2 * median(gaps) if len(gaps) > 2 else 0), 2 * GULF * style.size)
     number, end = 0, float("-inf")
     for start, stop in pairwise([*starts, len(line.pieces)]):
         pieces = line.pieces[start:stop]
         if pieces[0].x0 - end > gulf:
             number = next(numbers)
         end = pieces[-1].x1
-        weakest = min(pieces, key=lambda piece: piece.merit)
+        weakest = min(pieces, key=lambda piece: piece.score)
         yield Word(
             "".join(piece.text for piece in pieces),
-            region.place(setting.box(pieces[0].x0, end)),
-            round(setting.size * region.scale, 1),
+            region.place(style.box(pieces[0].x0, end)),
+            round(style.size * region.scale, 1),
             number,
             font=weakest.reader.name,
-            bold=setting.bold[start],
-            italic=setting.italic[start],
+            bold=style.bold[start],
+            italic=style.italic[start],
             angle=line.strip.angle,
             source="ocr",
-            confidence=round(weakest.merit, 3),
+            confidence=round(weakest.score, 3),
         )

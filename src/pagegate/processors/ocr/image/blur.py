@@ -1,0 +1,45 @@
+"""Finds print that is blurred beyond reading: long, soft smears on paper, where no letters can be told apart."""
+
+import cv2
+import numpy as np
+
+from pagegate.processors.ocr.engine import Gray
+from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.schemas.geometry import Box
+
+SIDE = 800
+"""The page is shrunk to this many pixels, at which ordinary print still has sharp steps in it."""
+FAINT, DARK = 14, 30
+"""How much darker than the paper a smear is at its edge, and at least in its middle. Show-through is lighter."""
+SOFT = 0.42
+"""The steepest steps between a smear's pixels, as a share of its contrast."""
+ELONGATED = 3
+FEWEST_PIXELS = 1200
+"""Smears that cover less than a short line are dirt."""
+
+
+def find_blurred_print(gray: Gray, explained: list[Box]) -> list[Box]:
+    """The smears outside the `explained` boxes, whether they run across the raster or down it."""
+    scale = min(1.0, SIDE / max(gray.shape))
+    if scale * min(gray.shape) < 16:
+        return []
+    small = np.asarray(cv2.resize(gray, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+    ink = cv2.subtract(np.full_like(small, np.percentile(small[::4, ::4], 80)), small)
+    for box in explained:
+        ink[window_of(Box(*(scale * value for value in box)).padded(3))] = 0
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    marks = cv2.morphologyEx((ink > FAINT).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    _, _, stats, _ = cv2.connectedComponentsWithStats(marks)
+    smears = []
+    for x, y, width, height, area in stats[1:][stats[1:, 4] > FEWEST_PIXELS / 10].tolist():
+        window = np.s_[y : y + height, x : x + width]
+        at_edge = not x or not y or x + width == small.shape[1] or y + height == small.shape[0]  # a shadow
+        shaped = max(width, height) > ELONGATED * min(width, height) or area > 8 * FEWEST_PIXELS
+        if at_edge or not shaped or area < 0.5 * width * height or min(width, height) < 4:
+            continue
+        contrast = np.percentile(ink[window], 98)
+        if contrast >= DARK and np.percentile(steps[window], 99) < SOFT * contrast:
+            smears.append(Box(x, y, x + width, y + height))
+    if sum(box.area for box in smears) < FEWEST_PIXELS:
+        return []
+    return [Box(*(value / scale for value in box)) for box in smears]

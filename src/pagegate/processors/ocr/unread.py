@@ -1,0 +1,84 @@
+"""Finds print that OCR left unread, and says where it is."""
+
+from pagegate.processors.boxes import clusters
+from pagegate.processors.ocr.image.blur import find_blurred_print
+from pagegate.processors.ocr.regions import Region
+from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect
+from pagegate.processors.ocr.text.pieces import SURE, OcrLine
+from pagegate.processors.ocr.text.shapes import looks_printed
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+LOST_LINE = 8.0
+"""A line with this much unread ink, in ems, has lost words that a reader would miss."""
+LOST_SHARE = 0.25
+"""So has a region with this share of its text unread, however short its lines."""
+WHOLE_PAGE = 0.5
+"""With this share of a scan's print unread, the page as a whole is unreadable."""
+LEGIBLE = 0.7
+SHORT_WORD = 3
+"""A broken word of so few characters is most often a bullet or a sign."""
+PASSAGE_GAP = 8.0
+"""Points. Lost words that lie this close are one passage."""
+
+
+def unread_lines(lines: list[OcrLine]) -> list[OcrLine]:
+    """The lines of one region that hold unread print. Signatures, formulas, scratches and artwork do not count."""
+    lost = {line: _unread_ems(line) for line in lines if not line.in_artwork}
+    if sum(lost.values()) >= max(LOST_LINE / 2, LOST_SHARE * sum(map(_length, lost))):
+        return [line for line, amount in lost.items() if amount]
+    return [line for line, amount in lost.items() if amount >= max(LOST_LINE, 0.5 * _length(line))]
+
+
+def report_unread(page: PageContent, region: Region, message: str) -> None:
+    """Adds a problem for each passage of unread print, or one for the page if that is most of a scan."""
+    scan, raster = region.request.cause == "scan", region.segments.raster
+    read = [line.strip.box for line in region.lines if line.legibility >= LEGIBLE and len(line.text) > 2]
+    if scan and sum(box.area for box in read) < 0.9 * sum(strip.box.area for strip in region.segments.strips) + 1:
+        blurred = find_blurred_print(raster.gray, read + region.segments.pictures)
+    else:
+        blurred = []
+    boxes, code = blurred, ReasonCode.UNREADABLE_TEXT
+    if blurred:
+        message = "The print is too blurred to read. Ask for a better scan."
+    else:
+        boxes, code = [line.strip.box for line in unread_lines(region.lines)], ReasonCode.UNSUPPORTED_SCRIPT
+    lost = sum(box.area for box in boxes)
+    if scan and lost > WHOLE_PAGE * (lost + sum(box.area for box in read)):
+        page.problems.append(Reason(code=code, page=page.number, message=message))
+        return
+    for group in clusters(boxes, raster.em, raster.em):
+        where = page.locate(region.place(Box.around(boxes[index] for index in group))).normalized
+        page.problems.append(Reason(code=code, page=page.number, message=message, region=where))
+
+
+def report_broken_words(page: PageContent, regions: list[Region], unmatched: list[Word]) -> None:
+    """Adds a problem where words of a broken font have no reading. Leaders and other small marks are no loss."""
+    printed = [
+        region.place(strip.box)
+        for region in (regions if unmatched else ())
+        for strip in region.segments.strips
+        if looks_printed(strip, 0, strip.width)
+    ]
+    boxes = [
+        word.box
+        for word in unmatched
+        if len(word.text) > SHORT_WORD and any(word.box.share_in(box) > 0.3 for box in printed)
+    ]
+    message = "The text layer is broken here, and OCR could not read the words either. Ask for a better original."
+    for group in clusters(boxes, PASSAGE_GAP, PASSAGE_GAP):
+        where = page.locate(Box.around(boxes[index] for index in group)).normalized
+        page.problems.append(Reason(code=ReasonCode.UNREADABLE_TEXT, page=page.number, message=message, region=where))
+
+
+def _length(line: OcrLine) -> float:
+    return line.strip.width / line.strip.unit
+
+
+def _unread_ems(line: OcrLine) -> float:
+    if line.legibility > GARBLED or line.is_foreign:
+        return suspect(line)
+    pieces = [piece for piece in line.pieces if piece.score < SURE and looks_printed(line.strip, piece.x0, piece.x1)]
+    amount = sum(piece.x1 - piece.x0 for piece in pieces) / line.strip.unit
+    return amount if amount >= SUSPECT else 0.0
