@@ -55,10 +55,10 @@ def postgres():
 
 
 @contextmanager
-def clamd(signature):
+def clamd(signature, port=None):
     """Knows only these bytes, as Pagegate.Test. Gives its two addresses."""
     with tempfile.TemporaryDirectory() as name:
-        folder, port = Path(name), free_port()
+        folder, port = Path(name), port or free_port()
         (folder / "own.ndb").write_text(f"Pagegate.Test:0:*:{signature.hex()}\n")
         (folder / "clamd.conf").write_text(
             f"Foreground yes\nDatabaseDirectory {folder}\nLocalSocket {folder}/socket\n"

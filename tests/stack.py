@@ -13,7 +13,8 @@ from pagegate.schemas.events import OperatorAction
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.settings import Settings
 from pagegate.streams import topology
-from pagegate.streams.kafka.client import Client, Reader, request_id, set_up
+from pagegate.streams.kafka.client import Client, Reader, request_id
+from pagegate.streams.kafka.setup import set_up
 
 PATIENCE = 180
 """Seconds. Nothing waits this long unless it has failed, or the machine is very busy."""

@@ -5,9 +5,12 @@ import random
 import sys
 import tempfile
 import time
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
@@ -15,8 +18,11 @@ import pymupdf
 
 from pagegate.connectors.models import provide
 from pagegate.connectors.services.local import LocalServices
+from pagegate.schemas.events import DocumentArrived
+from pagegate.schemas.options import Metadata
 from pagegate.settings import Settings
-from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id, set_up
+from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id
+from pagegate.streams.kafka.setup import set_up
 from pagegate.streams.kafka.stack import start_worker
 from pagegate.streams.topology import STAGES
 
@@ -46,6 +52,19 @@ class Rig:
         ready = [self.add_worker(stage, (children or {}).get(stage, 1)) for stage in STAGES for _ in range(per_stage)]
         for name, file in zip(self.workers, ready, strict=True):
             self.supervisor.wait_until(file.exists, name)
+
+    def upload(self, files: list[bytes], source: str) -> list[DocumentArrived]:
+        """The arrivals of these files, each a document of its own. They are not announced yet."""
+
+        def arrival(data: bytes) -> DocumentArrived:
+            name, now = uuid.uuid4().hex, datetime.now(UTC)
+            blob, metadata = self.client.upload(name, data), Metadata(producer=source)
+            return DocumentArrived(
+                arrival_id=name, document_id=name, name=f"{name}.pdf", blob=blob, arrived_at=now, metadata=metadata
+            )
+
+        with ThreadPoolExecutor(4) as threads:
+            return list(threads.map(arrival, files))
 
     def process(self, name: str) -> psutil.Process | None:
         program = self.supervisor.programs[name]

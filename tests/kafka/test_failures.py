@@ -1,24 +1,29 @@
 """Bad pages, bad events and bad workers, on a real broker. docs/guarantees.md says what each test stands for."""
 
+import json
 import os
 import signal
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
 import pytest
+from confluent_kafka import OFFSET_END, TopicPartition
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 from pdfs import PROSE, Sheet
 from stack import eventually
 
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.records import Incoming, Outgoing
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import DocumentAccepted, DocumentArrived, DocumentQuarantined
 from pagegate.schemas.options import Metadata
 from pagegate.streams import topology
+from pagegate.streams.kafka import checkup
 from pagegate.streams.kafka.client import request_id
 from pagegate.streams.kafka.meter import Meter
+from pagegate.streams.kafka.stalls import current_stalls
 from pagegate.streams.kafka.worker.commit import Ownership
 from pagegate.streams.kafka.worker.handlers import DEATHS
 
@@ -116,7 +121,12 @@ def test_a_broken_stage_pauses_and_quarantines_nothing(stream):
     worker = stream.start("layout", "reconcile")
     (stream.folder / "broken").touch()
     arrivals = [stream.submit(pages()) for _ in range(3)]
-    eventually(lambda: "layout is paused" in worker.log.read_text())
+    eventually(lambda: "layout is paused" in worker.log.read_text() and current_stalls(stream.settings))
+    ledger = {"PAGEGATE_LEDGER_URL": f"sqlite:///{stream.folder}/ledger.db"}
+    alerts = json.loads(stream.deployment.command("status", "--json", **ledger).stdout)["alerts"]
+    assert ("stage_paused", "layout") in [(alert["kind"], alert.get("stage")) for alert in alerts]
+    with pytest.raises(PagegateError, match="layout is paused: it fails on a known good page"):
+        checkup.stalls(stream.settings)
     (stream.folder / "broken").unlink()
 
     assert all(map(stream.accepts, arrivals))
@@ -157,7 +167,7 @@ def test_the_broker_refuses_the_commit_of_an_earlier_generation(stream):
 
     event = Incoming(topic, 0, 0, 0, None, b"", {})
     arrival = stream.submit(b"")
-    held[0].start(event)
+    held[0].start(event, "", 1)
     held[0].finish(event, [stream.client.codec.record(output, "key", arrival)])
     with pytest.raises(clients.KafkaException, match=r"UNKNOWN_MEMBER_ID|ILLEGAL_GENERATION"):
         held[0].commit()
@@ -186,17 +196,89 @@ def _is_page_of(event, arrival):
     return event.job.arrival.arrival_id == arrival.arrival_id and event.page and event.content.inline is None
 
 
+def test_a_backlog_deeper_than_the_deadline_quarantines_nothing(stream):
+    stream.start("reconcile", join_seconds=0.2)
+    arrival = stream.submit(pages(2), layout="hold:2")
+    time.sleep(2)  # Ten deadlines in the queue, and as many again in the stage.
+    stream.start("layout")
+    eventually(lambda: stream.tries(arrival))
+    time.sleep(2)
+    stream.release(arrival)
+
+    assert stream.accepts(arrival)
+
+
 def test_a_page_past_the_deadline_gives_one_verdict_even_if_it_comes_later(stream):
+    arrival, topic = stream.submit(pages()), topology.STAGES["layout"].topic
+    [page] = eventually(lambda: [each for each in stream.deployment.everything(topic) if each.job.arrival == arrival])
+    admin = clients.admin(stream.settings)
+    everything = [TopicPartition(stream.settings.topic(topic), number, OFFSET_END) for number in (0, 1)]
+    for deletion in admin.delete_records(everything).values():  # as retention would
+        deletion.result()
     joiner = stream.start("reconcile", join_seconds=1)
-    arrival = stream.submit(pages(2))
     assert stream.first_reason(arrival) == ("page_missing", 1)
 
     joiner.terminate()
     joiner.wait()
+    with stream.client:
+        stream.client.send(topic, "late", page)
     stream.start("layout", "reconcile")
     later = [stream.submit(pages()) for _ in range(6)]
     assert all(map(stream.accepts, later))
     assert len(stream.verdicts(arrival)) == 1
+
+
+def test_a_file_of_another_source_passes_a_backlog_and_is_not_read_twice(stream):
+    bulk = [stream.submit(pages(), layout="hold" * (number > 0)) for number in range(12)]
+    single = stream.deployment.submit(pages(), metadata=Metadata(producer="desk"), ocr="never")
+    topic = topology.STAGES["layout"].topic
+    eventually(lambda: single in [each.job.arrival for each in stream.deployment.everything(topic)])
+    stream.start("reconcile")
+    worker = stream.start("layout")
+    assert stream.accepts(single)
+    assert sum(stream.tries(arrival) > 0 for arrival in bulk) < 4
+
+    worker.kill()
+    for arrival in bulk:
+        stream.release(arrival)
+    stream.start("layout")
+    assert all(map(stream.accepts, bulk))
+    sent = [each.job.arrival for each in stream.deployment.everything(topology.STAGES["reconcile"].topic)]
+    assert [sent.count(arrival) for arrival in (single, *bulk)] == [2] * 13
+
+
+def test_actions_do_not_restart_the_gates_child(stream):
+    def children():
+        return {child.pid for child in psutil.Process(stream.processes[0].pid).children()}
+
+    before = children()
+    for _ in range(3):
+        stream.deployment.act("withdraw", "never-sent")
+    assert children() <= before
+
+
+def test_an_event_that_alone_is_refused_is_set_aside_and_named(stream):
+    stream.start("layout", "reconcile")
+    refused = stream.submit(pages(), layout="refuse")
+    eventually(lambda: stream.tries(refused) > 2)
+    assert all(map(stream.accepts, [stream.submit(pages()) for _ in range(4)]))
+    [stall] = eventually(lambda: current_stalls(stream.settings))
+    assert (stall.kind, stall.stage) == ("events_set_aside", "layout") and "AccessDenied" in stall.message
+
+    stream.release(refused)
+    assert stream.accepts(refused)
+    eventually(lambda: not current_stalls(stream.settings))
+
+
+def test_an_event_that_is_refused_for_good_gets_a_verdict_once_others_pass(stream):
+    stream.start("reconcile")
+    stream.start("layout", join_seconds=0.1)
+    refused = stream.submit(pages(), layout="refuse")
+    eventually(lambda: stream.tries(refused) > 4)
+    assert stream.verdicts(refused) == []
+
+    eventually(lambda: stream.accepts(stream.submit(pages())) and stream.verdicts(refused))
+    assert "AccessDenied" in stream.verdict(refused).reasons[0].message
 
 
 def test_sigterm_ends_a_worker_and_its_children_and_another_takes_over(stream):

@@ -1,12 +1,14 @@
 """One contract, for the folder and for S3."""
 
 import pytest
+from loopback import http_server
 
 from pagegate.connectors.services.local import LocalServices
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, StoreUnavailableError
 from pagegate.schemas.base import BlobRef
+from pagegate.settings import Settings
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -42,3 +44,26 @@ def test_a_store_that_is_down_or_refuses_us_is_an_outage_and_not_a_missing_objec
     store = S3Store(stack.settings.model_copy(update={fault: wrong}))
     with pytest.raises(StoreUnavailableError):
         store.get(ref)
+
+
+@pytest.mark.parametrize("key", ["incoming//a.pdf", "incoming/./a.pdf", f"incoming/{'가' * 90}", "x" * 3000, "/", ""])
+def test_a_key_that_no_object_can_have_is_missing_and_can_be_deleted(stack, key):
+    with pytest.raises(BlobMissingError):
+        stack.client.store.get(BlobRef(key=key))
+    stack.client.store.delete(key)
+
+
+@pytest.mark.parametrize(
+    ("status", "code"), [(403, "AccessDenied"), (400, "KMS.ThrottlingException"), (403, "InvalidObjectState")]
+)
+def test_a_refusal_of_one_object_does_not_mean_that_it_is_gone(status, code):
+    def answer(path, *_):
+        found = (status, code) if path.endswith("encrypted") else (404, "NoSuchKey")
+        return found[0], f"<Error><Code>{found[1]}</Code><Message>No</Message></Error>"
+
+    with http_server(answer, **{"Content-Type": "application/xml"}) as server:
+        store = S3Store(Settings(s3_endpoint=server.url, s3_access_key="any", s3_secret_key="any"))
+        with pytest.raises(StoreUnavailableError, match=code):
+            store.get(BlobRef(key="encrypted"))
+        with pytest.raises(BlobMissingError):
+            store.get(BlobRef(key="other"))

@@ -16,6 +16,7 @@ from stack import Deployment, eventually
 from pagegate.connectors import conda
 from pagegate.connectors.http import http_pool
 from pagegate.connectors.kafka import clients
+from pagegate.connectors.kafka.topics import Topics
 from pagegate.connectors.services.broker import broker
 from pagegate.connectors.services.local import listens
 from pagegate.connectors.store.credentials import role_provider
@@ -165,7 +166,7 @@ def test_a_client_that_comes_before_setup_creates_no_topic(secured):
     settings = settings_of(secured, topic_prefix="early")
     admin = clients.admin(settings)
     assert lag_of(admin, settings, "classify") == 0
-    clients.create_topics(settings, {"later": {}})
+    Topics(settings, {"later": {}}).create_missing()
     assert not [name for name in admin.list_topics(timeout=60).topics if name.startswith("early")]
 
 

@@ -21,6 +21,7 @@ def doctor() -> None:
     """Check the settings, the models and the services, and say how to mend what is wrong. Exits 1 if anything is."""
     from pagegate.settings import Settings
     from pagegate.streams.kafka import checkup
+    from pagegate.streams.kafka.setup import check_topics
 
     settings = Settings()
     # The checks of one chain build on each other, so the first that fails ends it.
@@ -30,7 +31,9 @@ def doctor() -> None:
         {"models": _models, "reading": _reading},
     ]
     if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
-        chains.append({"kafka": checkup.broker, "topics": checkup.topics, "workers": checkup.workers})
+        chains.append(
+            {"kafka": checkup.broker, "topics": check_topics, "stalls": checkup.stalls, "workers": checkup.workers}
+        )
         chains.append({"store": checkup.store, "buckets": checkup.allowed_buckets})
     for name, given, check in (
         ("registry", settings.schema_registry_url, checkup.registry),

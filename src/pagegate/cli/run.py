@@ -23,9 +23,9 @@ def run(
 
 
 def setup() -> None:
-    """Create the topics and the bucket, where they are missing."""
+    """Create the topics and the bucket where they are missing, and correct the settings of existing topics."""
     from pagegate.settings import Settings
-    from pagegate.streams.kafka.client import set_up
+    from pagegate.streams.kafka.setup import set_up
 
     set_up(settings := Settings())
     typer.echo(f"The topics {settings.topic('*')} and the bucket {settings.s3_bucket} are there.")

@@ -11,6 +11,7 @@ from pagegate.cli import common
 if TYPE_CHECKING:
     from pagegate.connectors.ledger.figures import SourceFigures
     from pagegate.settings import Settings
+    from pagegate.streams.kafka.stalls import Stall
 
 SIDE_BY_SIDE = 4
 """Sources to a table, so that it fits a terminal."""
@@ -28,7 +29,7 @@ def status(
 
     desk, today = open_desk(folder, policy), datetime.now(UTC).date()
     desk.refresh()
-    lag = {} if folder else _lag(desk.settings)
+    lag, stalls = ({}, []) if folder else _stream(desk.settings)
     with desk.ledger.reading() as connection:
         facets = queue.facets(connection, queue.Filter())
         sources = figures.by_source(connection, desk.policy.costs, today - timedelta(days=days - 1))
@@ -37,7 +38,8 @@ def status(
     states["accepted"] += states.get("sample", 0)
     if as_json:
         report = {"lag": lag, "documents": states, "reasons": facets.reasons}
-        common.print_json(report | {"sources": list(map(asdict, sources)), "alerts": list(map(asdict, alerts))})
+        listed = [{"source": None, **stall.model_dump()} for stall in stalls] + list(map(asdict, alerts))
+        common.print_json(report | {"sources": list(map(asdict, sources)), "alerts": listed})
         return
     for title, counts in (("Lag", lag), ("Documents", states), ("Reasons", dict(facets.reasons.most_common()))):
         if counts:
@@ -45,18 +47,26 @@ def status(
     for start in range(0, len(sources), SIDE_BY_SIDE):
         typer.echo()
         _print_sources(sources[start : start + SIDE_BY_SIDE], days)
-    typer.echo("" if alerts else "\nNo alerts.")
+    typer.echo("" if alerts or stalls else "\nNo alerts.")
+    for stall in stalls:
+        typer.echo(common.printable(f"Alert: {stall.message}"))
     for alert in alerts:
         typer.echo(common.printable(f"Alert{f' for {alert.source}' if alert.source else ''}: {alert.message}"))
 
 
-def _lag(settings: "Settings") -> dict[str, int]:
+def _stream(settings: "Settings") -> "tuple[dict[str, int], list[Stall]]":
     from pagegate.connectors.kafka.clients import admin
-    from pagegate.streams.kafka.lag import lag_of
+    from pagegate.streams.kafka.lag import lag_of, worker_counts
+    from pagegate.streams.kafka.stalls import Stall, current_stalls
     from pagegate.streams.topology import STAGES
 
-    client = admin(settings)
-    return {stage: lag_of(client, settings, stage) for stage in STAGES}
+    client, stalls = admin(settings), current_stalls(settings)
+    lag = {stage: lag_of(client, settings, stage) for stage in STAGES}
+    for stage, workers in worker_counts(client, settings).items():
+        if lag[stage] and not workers and all(stall.stage != stage for stall in stalls):
+            message = f"{stage} has work waiting and no worker. Start one: pagegate run {stage}"
+            stalls.append(Stall(kind="no_worker", stage=stage, message=message))
+    return lag, stalls
 
 
 def _print_sources(sources: "list[SourceFigures]", days: int) -> None:

@@ -5,6 +5,7 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 CHUNK = 1 << 20
@@ -17,7 +18,7 @@ class Clamd:
     """host:port, or the path of a socket."""
 
     def scan(self, data: bytes) -> Reason | None:
-        """Only a plain "OK" lets a file through."""
+        """Only a plain "OK" lets a file through. Raises `StoreUnavailableError` if clamd is down or fails."""
         try:
             answer = self._ask(data).removeprefix("stream: ")
         except (OSError, OverflowError) as error:
@@ -26,9 +27,10 @@ class Clamd:
             return None
         if answer.endswith(" FOUND"):
             return Reason(code=ReasonCode.MALWARE, message=f"ClamAV found {answer.removesuffix(' FOUND')} in the file.")
-        hint = " Raise StreamMaxLength in clamd.conf." if "size limit" in answer else ""
-        message = f"clamd at {self.address} did not scan the file ({answer or 'no answer'}).{hint}"
-        return Reason(code=ReasonCode.SCAN_FAILED, message=message)
+        if "size limit" in answer:
+            message = "The file is larger than clamd takes. Raise StreamMaxLength in clamd.conf."
+            return Reason(code=ReasonCode.SCAN_FAILED, message=message)
+        raise StoreUnavailableError(f"clamd at {self.address} does not scan: {answer or 'no answer'}")
 
     def _ask(self, data: bytes) -> str:
         with self._connect() as connection:

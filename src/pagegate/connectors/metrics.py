@@ -50,7 +50,8 @@ FAILURES = _counter("failures_total", "Tries that crashed or passed a limit of t
 REJOINS = _counter("rejoins_total", "Times that a worker joined its group anew after an error.", "stage")
 LAG = _gauge("lag", "Offsets that the whole stage has yet to commit. Each of its workers gives the same.", "stage")
 READY = _gauge("ready", "1 while the worker is a member of its group.", "stage")
-PAUSED = _gauge("paused", "1 while the worker waits out an outage or fails its self-test.", "stage")
+PAUSED = _gauge("paused", "1 while the worker waits out an outage, fails its self-test or cannot commit.", "stage")
+SET_ASIDE = _gauge("set_aside", "Events that a service refuses while it serves others. They are tried again.", "stage")
 MEMORY = _gauge("memory_bytes", "Resident memory of the worker and its children.")
 BUILD = _gauge("build_info", "Always 1.", "version")
 

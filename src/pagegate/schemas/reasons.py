@@ -36,7 +36,7 @@ class ReasonCode(StrEnum):
     TOO_MANY_PAGES = "too_many_pages", "It is over `max_pages`.", "Have it split, or raise the limit and retry."
     SOURCE_MISSING = "source_missing", "The announced object is absent, altered or out of bounds.", RESEND
     MALWARE = "malware", "ClamAV found a signature.", "Do not open the file. Exclude it and tell its owner."
-    SCAN_FAILED = "scan_failed", "ClamAV is configured and gave no answer.", "Mend clamd, then retry by this reason."
+    SCAN_FAILED = "scan_failed", "The file is larger than ClamAV takes.", "Raise its StreamMaxLength, then retry."
     UNDECODABLE_EVENT = "undecodable_event", "An event could not be read.", "Mend its producer, then exclude it."
 
     # Pages

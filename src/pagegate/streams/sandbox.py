@@ -33,6 +33,8 @@ SECONDS_PER_PAGE, MEGABYTES_PER_PAGE = 0.2, 1
 """Joining a dense page takes about 5 ms and 0.6 MB."""
 LONG_DOCUMENT = 500
 """Pages."""
+BLOATED_MEGABYTES = 512
+"""A child that still holds this much after work on a long document is replaced, since it would keep the memory."""
 ORPHAN_GRACE = 10
 """Seconds past its limit after which a child ends itself, in case its parent is gone."""
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -76,8 +78,8 @@ class Sandbox:
 
         Work on a whole document gets more time and memory for each of its `pages`.
         """
-        # An idle child has nothing to say, so one that does has died. One that held a long document keeps the memory.
-        if self._child and (self._child[1].poll() or self._pages > LONG_DOCUMENT):
+        # An idle child has nothing to say, so one that does has died.
+        if self._child and (self._child[1].poll() or self._bloated()):
             self.close()
         self._pages, seconds = pages, seconds + SECONDS_PER_PAGE * pages
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
@@ -88,7 +90,7 @@ class Sandbox:
     def poll(self) -> Outcome | None:
         """The outcome, or None while the work goes on. Never blocks."""
         assert self._child is not None
-        process, connection = self._child
+        connection = self._child[1]
         if connection.poll():
             try:
                 outcome: Outcome = connection.recv()
@@ -100,9 +102,8 @@ class Sandbox:
         if now >= self._next_check:
             self._next_check = now + WATCH_SECONDS
             megabytes = self._memory_mb + MEGABYTES_PER_PAGE * self._pages
-            with contextlib.suppress(psutil.NoSuchProcess):
-                if process.memory_info().rss > megabytes << 20:
-                    return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {megabytes:,} MB of memory")
+            if self._resident_megabytes() > megabytes:
+                return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {megabytes:,} MB of memory")
         return None
 
     @property
@@ -136,6 +137,16 @@ class Sandbox:
                 process.kill()
             os.waitpid(process.pid, 0)
             connection.close()
+
+    def _bloated(self) -> bool:
+        return self._pages > LONG_DOCUMENT and self._resident_megabytes() > min(BLOATED_MEGABYTES, self._memory_mb / 2)
+
+    def _resident_megabytes(self) -> float:
+        assert self._child is not None
+        try:
+            return self._child[0].memory_info().rss / (1 << 20)
+        except psutil.NoSuchProcess:
+            return 0
 
     def _kill(self, code: ReasonCode, what: str) -> Failed:
         self.close()

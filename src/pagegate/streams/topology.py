@@ -18,6 +18,8 @@ REQUESTS = "documents.requests"
 """Where producers hear that a better original is wanted."""
 RERUN = "documents.rerun"
 JOIN_STATE = "state.reconcile"
+STALLS = "state.stalls"
+"""Where a worker reports that it is paused, for `status` and `doctor`."""
 BULK = ".bulk"
 """Ends the name of a page stage's second topic, for work that should not hold up short live documents."""
 
@@ -70,6 +72,7 @@ TOPICS: dict[str, dict[str, str]] = {
     ACTIONS: _ONE_CLOCK,
     # Short segments are compacted soon, which keeps a restore short.
     JOIN_STATE: {"cleanup.policy": "compact", "segment.ms": "600000", "delete.retention.ms": "3600000"},
+    STALLS: {"retention.ms": "86400000"},
 }
 """Every topic, with the configuration that it needs beyond the broker's."""
 

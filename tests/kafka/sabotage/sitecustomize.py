@@ -11,6 +11,7 @@ from pathlib import Path
 
 if "pagegate.streams.sandbox" in " ".join(sys.orig_argv):
     from pagegate.processors import reconcile
+    from pagegate.processors.contract import StoreUnavailableError
     from pagegate.streams import steps
 
     folder = Path(os.environ["SABOTAGE"])
@@ -33,6 +34,8 @@ if "pagegate.streams.sandbox" in " ".join(sys.orig_argv):
         elif what == "swell":
             hoard = b"x" * (700 << 20)
             time.sleep(len(hoard))
+        elif what == "refuse" and not (folder / f"{job.arrival.arrival_id}.go").exists():
+            raise StoreUnavailableError("the object store answered AccessDenied")
         elif what == "hold":
             while not (folder / f"{job.arrival.arrival_id}.go").exists():
                 time.sleep(0.02)

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from confluent_kafka import Consumer, IsolationLevel, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, IsolationLevel, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
-from confluent_kafka.cimpl import NewTopic
 
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
@@ -16,6 +15,8 @@ Client = TypeVar("Client")
 log = logging.getLogger("pagegate.librdkafka")
 
 REQUEST_SECONDS = 30
+RECORD_BYTES = 1_000_000
+"""The most that librdkafka sends as one record or batch by default. Brokers' defaults are just above it."""
 REPEAT_SECONDS = 30
 _last_logged: dict[object, float] = {}
 
@@ -111,18 +112,6 @@ def _open(kind: Callable[[dict[str, Any]], Client], config: dict[str, Any]) -> C
         return kind(config)
     except KafkaException as failure:
         raise PagegateError(f"PAGEGATE_KAFKA_OPTIONS: {failure.args[0].str()}") from None
-
-
-def create_topics(settings: Settings, topics: Mapping[str, Mapping[str, str]]) -> None:
-    """Create those of the topics (name: configuration) that are missing."""
-    client = admin(settings)
-    wanted = [NewTopic(name, settings.partitions, settings.replicas, config=dict(topics[name])) for name in topics]
-    for name, outcome in client.create_topics(wanted, request_timeout=2 * REQUEST_SECONDS).items():
-        try:
-            outcome.result()
-        except KafkaException as failure:
-            if failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                raise PagegateError(f"Could not create the topic {name}: {failure.args[0].str()}") from failure
 
 
 def partitions_of(client: Consumer | Producer, settings: Settings, topics: Iterable[str]) -> list[TopicPartition]:

@@ -42,6 +42,10 @@ class Outgoing:
     trace: Trace | None = None
     """For the log and the metrics, once the record is committed."""
 
+    @property
+    def size(self) -> int:
+        return len(self.key or b"") + len(self.value or b"") + sum(map(len, self.headers.values()))
+
     def send(self, producer: Producer) -> None:
         while True:
             try:

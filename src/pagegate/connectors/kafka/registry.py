@@ -13,7 +13,7 @@ import urllib3
 
 from pagegate.connectors.http import http_pool
 from pagegate.processors.contract import StoreUnavailableError
-from pagegate.schemas.avro import NAMESPACE, Known
+from pagegate.schemas.avro import NAMESPACE, Known, known_schemas
 from pagegate.settings import Settings
 
 MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
@@ -59,6 +59,13 @@ class Registry:
             except Exception:  # Protobuf, JSON Schema, or Avro that refers to other subjects
                 self._schemas[schema_id] = None
         return self._schemas[schema_id]
+
+    def check(self) -> None:
+        """Raises `StoreUnavailableError` unless the registry answers now."""
+        if self._ids:
+            self._ask(f"/schemas/ids/{next(iter(self._ids.values()))}")
+        else:
+            self.id_of(known_schemas()[-1])
 
     def _ask(self, path: str, body: dict[str, str] | None = None) -> dict[str, Any] | None:
         """Any failure but "not found" is an outage, which pauses a stage and quarantines nothing."""

@@ -53,6 +53,9 @@ ONE_NODE = {
     "node.id": "1",
     "controller.listener.names": "CONTROLLER",
     "auto.create.topics.enable": "false",
+    # With no replica, only the disk outlasts a power cut, so a write is flushed before it is confirmed. That goes for
+    # all topics: a stage's offset must not reach the disk without its outputs.
+    "log.flush.interval.messages": "1",
     "offsets.topic.replication.factor": "1",
     "offsets.topic.num.partitions": "1",
     "transaction.state.log.replication.factor": "1",

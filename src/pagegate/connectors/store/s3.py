@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -17,8 +17,12 @@ from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, St
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 
-REFUSED = (400, 403, 404, 405, 414)
-LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict"}
+LONGEST_KEY = 1024
+"""Bytes of UTF-8."""
+IMPOSSIBLE_KEY = {"KeyTooLongError", "InvalidObjectName", "XMinioInvalidObjectName", "XMinioInvalidResourceName"}
+"""Error codes for a name that no object on this store can have, such as a//b on MinIO."""
+LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"}
+"""Error codes of a conditional write. The last is for an object that was deleted since it was read."""
 
 
 class ChangedMeanwhileError(Exception):
@@ -52,7 +56,7 @@ class S3Store:
 
     def get_tagged(self, ref: BlobRef, limit: float = math.inf) -> tuple[bytes, str]:
         """The object, and the tag that `swap` needs to replace it."""
-        with self._reading(ref) as bucket:
+        with self._addressing(ref) as bucket:
             response = self.client.get_object(bucket, ref.key)
             try:
                 if (size := int(response.headers["Content-Length"])) > limit:
@@ -78,7 +82,7 @@ class S3Store:
                 yield found.object_name, found.last_modified
 
     def tag(self, ref: BlobRef) -> str:
-        with self._reading(ref) as bucket:
+        with self._addressing(ref) as bucket:
             return self.client.stat_object(bucket, ref.key).etag or ""
 
     def tags(self, bucket: str, prefix: str) -> Iterator[tuple[str, str]]:
@@ -88,8 +92,9 @@ class S3Store:
                 yield found.object_name or "", found.etag or ""
 
     def delete(self, key: str) -> None:
-        with self._available():
-            self.client.remove_object(self.bucket, key)
+        """Idempotent: a key that has no object, or cannot have one, is no error."""
+        with suppress(BlobMissingError), self._addressing(BlobRef(key=key)) as bucket:
+            self.client.remove_object(bucket, key)
 
     def check(self, bucket: str | None = None) -> None:
         """Raises `StoreUnavailableError` unless that bucket, or our own, can be read."""
@@ -113,25 +118,29 @@ class S3Store:
                     self.bucket, key, data, {"Content-Type": "application/octet-stream", **condition}
                 )
             except S3Error as error:
-                if error.code in LOST_RACE:
+                if condition and error.code in LOST_RACE:
                     raise ChangedMeanwhileError(key) from error
                 raise
 
     @contextmanager
-    def _reading(self, ref: BlobRef) -> Iterator[str]:
+    def _addressing(self, ref: BlobRef) -> Iterator[str]:
+        """Gives the object's bucket. Raises `BlobMissingError` only if the object certainly does not exist.
+
+        Any other refusal is an outage, since a missing right to a KMS key or a throttled KMS looks like one.
+        """
         bucket = ref.bucket or self.bucket
         if bucket not in self._readable:
             raise BlobMissingError(f"The bucket {bucket[:100]} is not one of PAGEGATE_ALLOWED_BUCKETS")
+        if not _can_be_requested(ref.key):
+            raise BlobMissingError(f"{ref.key[:200]!r} is not a valid key")
         with self._available():
             try:
                 yield bucket
-            except ValueError as error:
-                raise BlobMissingError(f"{ref.key[:200]!r} is not a valid key") from error
             except S3Error as error:
-                if error.response.status not in REFUSED:
+                if error.code != "NoSuchKey" and error.code not in IMPOSSIBLE_KEY:
                     raise
-                if error.code != "NoSuchKey" or error.response.data == b"":
-                    self.check()  # A refusal is the reference's fault only while other reads succeed.
+                if not error.response.data:  # The answer to a HEAD is the same for a missing bucket.
+                    self.check(bucket)
                 raise BlobMissingError(f"{bucket}/{ref.key[:200]} cannot be read ({error.code})") from error
 
     @contextmanager
@@ -143,3 +152,9 @@ class S3Store:
         except (MinioException, urllib3.exceptions.HTTPError) as error:
             why = getattr(error, "reason", error)  # The whole message has the key, which may be a file's name.
             raise StoreUnavailableError(f"the object store does not answer: {why}") from error
+
+
+def _can_be_requested(key: str) -> bool:
+    """False for a key that is too long, or whose URL would name another object or the bucket itself."""
+    segments = key.split("/")
+    return bool(key.strip("/").strip()) and len(key.encode()) <= LONGEST_KEY and not {".", ".."} & set(segments)

@@ -7,7 +7,6 @@ import logging
 import uuid
 
 from confluent_kafka import KafkaError, KafkaException
-from confluent_kafka.admin import AdminClient
 
 from pagegate.connectors.clamd import Clamd
 from pagegate.connectors.kafka import clients
@@ -17,7 +16,8 @@ from pagegate.connectors.store.s3 import ChangedMeanwhileError, S3Store
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
-from pagegate.streams import topology
+from pagegate.streams.kafka.lag import worker_counts
+from pagegate.streams.kafka.stalls import current_stalls
 
 ASK_SECONDS = 10
 KAFKA_REMEDIES = {
@@ -46,22 +46,17 @@ def broker(settings: Settings) -> str:
     )
 
 
-def topics(settings: Settings) -> str:
-    found = clients.admin(settings).list_topics(timeout=ASK_SECONDS).topics
-    if missing := [name for name in map(settings.topic, topology.TOPICS) if name not in found]:
-        raise PagegateError(f"{len(missing)} are missing, such as {missing[0]}. Run `pagegate setup`.")
-    pages, state = (settings.topic(name) for name in (topology.STAGES["reconcile"].topic, topology.JOIN_STATE))
-    if len(found[state].partitions) < (needed := len(found[pages].partitions)):
-        raise PagegateError(f"{state} needs {needed} partitions, as {pages} has. Add them.")
-    return f"all {len(topology.TOPICS)} of {settings.topic('*')}"
-
-
 def workers(settings: Settings) -> str:
-    admin = clients.admin(settings)
-    counts = {stage: _members(admin, settings.topic(stage)) for stage in topology.STAGES}
+    counts = worker_counts(clients.admin(settings), settings)
     if idle := [stage for stage, count in counts.items() if not count]:
         raise PagegateError(f"Documents wait for a worker. Start one: pagegate run {' '.join(idle)}")
     return ", ".join(f"{stage} {count}" for stage, count in counts.items())
+
+
+def stalls(settings: Settings) -> str:
+    if found := current_stalls(settings):
+        raise PagegateError(" ".join(stall.message for stall in found))
+    return "no stage is paused, and no event is set aside"
 
 
 def store(settings: Settings) -> str:
@@ -102,18 +97,11 @@ def ledger(settings: Settings) -> str:
 
 
 def clamd(settings: Settings) -> str:
-    if reason := Clamd(settings.clamd or "").scan(b"harmless"):
-        raise PagegateError(f"{reason.message} Until it does, every file is quarantined.")
-    return f"{settings.clamd} scans"
-
-
-def _members(admin: AdminClient, group: str) -> int:
     try:
-        return len(admin.describe_consumer_groups([group], request_timeout=ASK_SECONDS)[group].result().members)
-    except KafkaException as failure:
-        if failure.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND:
-            return 0
-        raise PagegateError(f"The group {group} cannot be described: {failure.args[0].str()}") from failure
+        Clamd(settings.clamd or "").scan(b"harmless")
+    except StoreUnavailableError as error:
+        raise PagegateError(f"{error}. Arrivals wait until it does. Start it, or check PAGEGATE_CLAMD.") from error
+    return f"{settings.clamd} scans"
 
 
 def _refused(bucket: S3Store, key: str, tag: str | None) -> bool:

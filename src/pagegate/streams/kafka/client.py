@@ -40,13 +40,6 @@ log = logging.getLogger(__name__)
 Verdict = DocumentAccepted | DocumentQuarantined | DocumentSkipped | DocumentWithdrawn
 
 
-def set_up(settings: Settings) -> None:
-    """Creates the topics, the bucket and the registry's subjects, where they are missing."""
-    clients.create_topics(settings, {settings.topic(name): config for name, config in topology.TOPICS.items()})
-    S3Store(settings).create_bucket()
-    codec_for(settings).register()
-
-
 def request_id(verdict: Verdict) -> str | None:
     """The ID of the arrival or action that a verdict answers. A dead letter has none."""
     if isinstance(verdict, DocumentSkipped | DocumentWithdrawn):

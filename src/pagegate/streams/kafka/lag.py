@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable
 from contextlib import closing
 
-from confluent_kafka import IsolationLevel, KafkaException, TopicPartition
+from confluent_kafka import IsolationLevel, KafkaError, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 
 from pagegate.connectors import metrics
@@ -38,6 +38,19 @@ def lag_of(admin: AdminClient, settings: Settings, stage: str) -> int:
         marker = done.topic not in (settings.topic(ARRIVED), settings.topic(ACTIONS))
         total += max(ends[where] - max(done.offset, starts[where]) - marker, 0)
     return total
+
+
+def worker_counts(admin: AdminClient, settings: Settings) -> dict[str, int]:
+    """By stage, the members of its group."""
+    answers = admin.describe_consumer_groups([settings.topic(stage) for stage in STAGES], request_timeout=ASK_SECONDS)
+    counts = dict.fromkeys(STAGES, 0)
+    for stage in STAGES:
+        try:
+            counts[stage] = len(answers[settings.topic(stage)].result().members)
+        except KafkaException as failure:
+            if failure.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
+                raise
+    return counts
 
 
 def watch_lag(settings: Settings, stages: Iterable[str], stop: threading.Event) -> None:

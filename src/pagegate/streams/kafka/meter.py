@@ -18,6 +18,7 @@ STUCK_SECONDS = 600
 class Meter:
     def __init__(self, stage: str, ready: Callable[[], bool], paused: Callable[[], bool]) -> None:
         self._stage = stage
+        self.set_aside = metrics.SET_ASIDE.labels(stage)
         self._work_seconds = metrics.EVENT_SECONDS.labels(stage)
         self._commit_seconds = metrics.COMMIT_SECONDS.labels(stage)
         self._rejoins = metrics.REJOINS.labels(stage)

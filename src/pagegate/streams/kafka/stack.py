@@ -11,7 +11,7 @@ from pathlib import Path
 from pagegate.connectors.services.local import LOOPBACK, LocalServices, listens, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
-from pagegate.streams.kafka.client import set_up
+from pagegate.streams.kafka.setup import set_up
 from pagegate.streams.topology import STAGES
 
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")

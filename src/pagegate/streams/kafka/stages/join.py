@@ -4,6 +4,7 @@ It holds references only. Each change to them goes to a compacted topic in the t
 in the partition with the same number as the event's, so whoever is given that partition next can restore them.
 """
 
+import logging
 import time
 from collections.abc import Iterator
 
@@ -12,10 +13,8 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicP
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import codec_for
 from pagegate.connectors.kafka.records import Incoming, Outgoing
-from pagegate.connectors.store.s3 import S3Store
-from pagegate.processors.contract import StoreUnavailableError
 from pagegate.processors.reconcile import reconcile
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import DocumentAssembled, PageEvent, Payload
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -23,13 +22,14 @@ from pagegate.settings import Settings
 from pagegate.streams import topology
 from pagegate.streams.kafka.stages.pages import keep_page
 from pagegate.streams.kafka.stages.site import Site, expect
+from pagegate.streams.kafka.stages.sweep import Sweep
 from pagegate.streams.kafka.stages.waiting import Waiting
 from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
 from pagegate.streams.steps import failed_page
 
+log = logging.getLogger(__name__)
+
 GATE = topology.STAGES["gate"].topic
-AFTER_OUTAGE_SECONDS = 900
-"""No deadline falls this soon after a start or a pause, so that the other stages can catch up first."""
 EXPIRED_AT_ONCE = 500
 """Documents given up in one transaction."""
 
@@ -42,7 +42,7 @@ class Join:
         if partitions:
             self._restore([TopicPartition(self._state, each.partition, OFFSET_BEGINNING) for each in partitions])
         self._next_look = 0.0
-        self.excuse()
+        self._sweep: Sweep | None = None
 
     def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
         sent = expect(self._codec, event, PageEvent)
@@ -60,38 +60,32 @@ class Join:
             assembled = self._codec.record(self._settings.topic(GATE), sent.job.arrival.document_id, lost)
         return [assembled, *self._close(run_id, event.partition)]
 
-    def excuse(self) -> None:
-        """The stream has been held up, so pages are late through no fault of theirs."""
-        self._next_look = time.time() + min(self._settings.join_seconds, AFTER_OUTAGE_SECONDS)
-
     def overdue(self) -> list[Outgoing]:
-        """Stand-ins for the pages that are past the deadline, sent to the join itself."""
+        """Stand-ins for the pages that are past the deadline and in no stage's queue, sent to the join itself."""
         now, deadline = time.time(), self._settings.join_seconds
         if now < self._next_look:
             return []
         self._next_look = now + min(deadline / 4, 60)
-        late = self._waiting.silent_since(now - deadline, EXPIRED_AT_ONCE)
-        if late and not self._store_answers():
-            self.excuse()
+        if self._sweep is None and self._waiting.silent_since(now - deadline, 1):
+            self._sweep = Sweep(self._settings)
+        try:
+            if self._sweep is None or not self._sweep.is_through():
+                return []
+        except (KafkaException, PagegateError) as error:
+            log.warning("The join cannot tell whether late pages are lost, so it waits on: %s", error)
             return []
-        return [output for opening, partition in late for output in self._stand_ins(opening, partition)]
+        lost, self._sweep = self._waiting.silent_since(self._sweep.started - deadline, EXPIRED_AT_ONCE), None
+        return [output for opening, partition in lost for output in self._stand_ins(opening, partition)]
 
     def _stand_ins(self, opening: PageEvent, partition: int) -> Iterator[Outgoing]:
         run_id, topic = opening.run.run_id, self._settings.topic(topology.STAGES["reconcile"].topic)
-        message = f"The page did not come back from its stage within {self._settings.join_seconds:g} seconds."
+        message = "The page never came back from its stage, and is in no queue. The topic's retention may be too short."
         self._waiting.put(opening, partition, time.time())
         for number in range(1, opening.job.page_count + 1):
             if not self._waiting.has(run_id, number):
                 page = failed_page(number, Reason(code=ReasonCode.PAGE_MISSING, message=message))
                 event = opening.model_copy(update={"page": number, "content": Payload(inline=page.encode())})
                 yield self._codec.record(topic, run_id, event, partition)
-
-    def _store_answers(self) -> bool:
-        try:
-            S3Store(self._settings).check()
-        except StoreUnavailableError:
-            return False
-        return True
 
     def _add(self, sent: PageEvent, partition: int, runner: Runner) -> Outgoing:
         if sent.content.inline is not None:

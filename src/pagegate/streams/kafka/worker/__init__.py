@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -15,14 +16,19 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, Topi
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.schemas.policy import Policy
+from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.stages.join import Join
+from pagegate.streams.kafka.stages.site import place
+from pagegate.streams.kafka.stalls import Stall
 from pagegate.streams.kafka.worker.commit import Ownership
 from pagegate.streams.kafka.worker.handlers import Handler, answer, open_handler
 from pagegate.streams.kafka.worker.inbox import Inbox
-from pagegate.streams.kafka.worker.runner import AbandonedError, Runner
-from pagegate.streams.topology import BULK, STAGES
+from pagegate.streams.kafka.worker.retries import Retries
+from pagegate.streams.kafka.worker.runner import AbandonedError, RefusedError, Runner
+from pagegate.streams.kafka.worker.sources import source_of
+from pagegate.streams.topology import ARRIVED, STAGES
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +41,10 @@ SLOW_SECONDS = {"page": 10, "document": 3}
 An ordinary scan takes seconds on a small machine. An ordinary document takes milliseconds at intake, join and gate.
 """
 SPARE_IDLE_SECONDS = 60
+READ_SECONDS = 0.02
+"""How long a worker reads through a backlog before it looks after its children again."""
+FAILING_SECONDS = 60
+"""A worker that has had to join its group anew three times in this long counts as paused."""
 HANDOVER_SECONDS = 5
 """How long running work may take to finish when partitions move or the worker stops. After that it is done again."""
 
@@ -42,6 +52,7 @@ HANDOVER_SECONDS = 5
 @dataclass
 class Task:
     event: Incoming
+    source: str
     runner: Runner
     alone: bool
     """A worker has died on it, so it runs alone, and another death points at nothing else."""
@@ -53,7 +64,7 @@ class Assignment:
     ownership: Ownership
     inbox: Inbox
     handler: Handler
-    read: dict[tuple[str, int], int] = field(default_factory=dict)
+    retries: Retries
 
 
 class Worker:
@@ -67,7 +78,13 @@ class Worker:
         self._tasks: dict[Future[list[Outgoing]], Task] = {}
         self._assignment: Assignment | None = None
         self._raised: Exception | None = None
+        self.unprepared: str | None = None
+        """What it waits for before it can run at all."""
+        self._more_to_read = self._retry_first = False
+        self._errors: deque[tuple[float, str]] = deque(maxlen=3)
+        """The times and messages of the last errors of Kafka."""
         self.meter = Meter(stage, lambda: self.ready, lambda: self.paused is not None)
+        self.meter.set_aside.set_function(lambda: len(held.retries) if (held := self._assignment) else 0)
 
     @property
     def ready(self) -> bool:
@@ -77,7 +94,23 @@ class Worker:
     @property
     def paused(self) -> str | None:
         """Why the stage cannot work, while it cannot."""
-        return next(filter(None, (runner.paused for runner in self._runners)), None)
+        errors = self._errors.copy()
+        if len(errors) == errors.maxlen and time.monotonic() - errors[0][0] < FAILING_SECONDS:
+            return f"Kafka keeps failing it: {errors[-1][1]}"
+        return self.unprepared or next(filter(None, (runner.paused for runner in self._runners)), None)
+
+    def stall(self) -> Stall | None:
+        """What holds the stage up, if anything. Safe to ask from any thread."""
+        if why := self.paused:
+            message = f"{self.stage} is paused: {why.splitlines()[0].rstrip('.')}."
+            return Stall(kind="stage_paused", stage=self.stage, message=message)
+        if (held := self._assignment) and (oldest := held.retries.oldest):
+            message = (
+                f"{self.stage} has events set aside ({len(held.retries)}), which it tries again. "
+                f"The first is {place(oldest.event)}: {oldest.why.rstrip('.')}."
+            )
+            return Stall(kind="events_set_aside", stage=self.stage, message=message)
+        return None
 
     def run(self) -> None:
         """Until `stop` is set. A worker that cannot pass its self-test never joins, so sound ones keep the work."""
@@ -88,6 +121,7 @@ class Worker:
                     self._session(proofs)
                 except KafkaException as error:
                     log.warning("%s joins its group anew after: %s", self.stage, error.args[0].str())
+                    self._errors.append((time.monotonic(), error.args[0].str()))
                     self.meter.rejoined()
                     self._stop.wait(0.5)
         finally:
@@ -148,10 +182,17 @@ class Worker:
     def _turn(self, consumer: Consumer) -> None:
         self.meter.beat()
         if self._tasks:
-            wait(self._tasks, BUSY_POLL_SECONDS, FIRST_COMPLETED)
+            wait(self._tasks, 0 if self._more_to_read else BUSY_POLL_SECONDS, FIRST_COMPLETED)
             self._collect()
             self._advance()
+        self._read(consumer)
+        if raised := self._raised:
+            raise raised
+        self._advance()
+
+    def _read(self, consumer: Consumer) -> None:
         message = consumer.poll(0 if self._tasks else IDLE_POLL_SECONDS)
+        deadline, self._more_to_read = time.monotonic() + READ_SECONDS, False
         while message is not None:
             if error := message.error():
                 if error.fatal() or error.code() == KafkaError.UNKNOWN_TOPIC_OR_PART:  # It would not look again soon.
@@ -159,40 +200,56 @@ class Worker:
                 log.warning("%s: %s", self.stage, error.str())
             elif self._assignment:
                 self._receive(self._assignment, Incoming.of(message))
-            message = consumer.poll(0)
-        if raised := self._raised:
-            raise raised
-        self._advance()
+            self._more_to_read = time.monotonic() > deadline
+            message = None if self._more_to_read else consumer.poll(0)
 
     def _advance(self) -> None:
         """Work starts before the commit, so that no child idles through it."""
         if assignment := self._assignment:
             self._start(assignment)
-            if isinstance(join := assignment.handler, Join):
-                if self.paused:
-                    join.excuse()
-                elif not self._tasks and (outputs := join.overdue()):
-                    assignment.ownership.add(outputs)
-            assignment.ownership.commit_if_due(idle=not self._tasks)
+            if isinstance(join := assignment.handler, Join) and not self._tasks and (outputs := join.overdue()):
+                assignment.ownership.add(outputs)
+            if assignment.ownership.commit_if_due(idle=not self._tasks):
+                self._errors.clear()
 
     def _receive(self, assignment: Assignment, event: Incoming) -> None:
-        where = event.topic, event.partition
-        if event.offset <= assignment.read.get(where, -1):
+        partition = assignment.inbox.of(event)
+        if event.offset <= partition.read:
             raise KafkaException(KafkaError(KafkaError.OFFSET_OUT_OF_RANGE, f"{event.topic} has started over"))
-        assignment.read[where] = event.offset
-        if assignment.ownership.of(event).is_due(event.offset):
-            assignment.inbox.add(event)
+        partition.read = event.offset
+        source = source_of(event, is_arrival=event.topic == self._settings.topic(ARRIVED))
+        if assignment.ownership.of(event).is_due(event.offset, source):
+            assignment.inbox.add(event, source)
+        else:
+            assignment.ownership.pass_over(event, partition.frontier)
 
     def _start(self, assignment: Assignment) -> None:
-        while (runner := self._free_runner()) and (event := assignment.inbox.take(self._may_start)):
+        while (runner := self._free_runner()) and (chosen := self._choose(assignment)):
+            event, source, failure = chosen
             deaths = assignment.ownership.of(event).deaths(event.offset)
-            assignment.ownership.start(event)
+            assignment.ownership.start(event, source, assignment.inbox.of(event).frontier)
             runner.abandon.clear()
-            work = partial(answer, self.stage, assignment.handler, event, runner, deaths)
+            work = partial(answer, self.stage, assignment.handler, event, runner, deaths, failure)
             future = self._threads.submit(self.meter.measured, event, work)
-            self._tasks[future] = Task(event, runner, alone=deaths > 0)
+            self._tasks[future] = Task(event, source, runner, alone=deaths > 0)
 
-    def _may_start(self, event: Incoming) -> bool:
+    def _choose(self, assignment: Assignment) -> tuple[Incoming, str, Reason | None] | None:
+        """The next event, its source, and the reason to give it up if there is one."""
+        retries = assignment.retries
+
+        def may_start(event: Incoming, source: str, overtakes: bool) -> bool:
+            recordable = assignment.ownership.of(event).has_room_for(event.offset, source, overtakes)
+            return recordable and not retries.is_full(source) and self._may_run_now(event)
+
+        # Retries take at most every other turn, so that even slow refusals leave room for new events.
+        self._retry_first = not self._retry_first
+        if not self._retry_first and (taken := assignment.inbox.take(may_start)):
+            return *taken, None
+        if retry := retries.take(self._may_run_now):
+            return retry.event, retry.source, retries.failure(retry)
+        return (*taken, None) if self._retry_first and (taken := assignment.inbox.take(may_start)) else None
+
+    def _may_run_now(self, event: Incoming) -> bool:
         """Where events change a document's state, those with one key run one after the other."""
         assert self._assignment is not None
         running = self._tasks.values()
@@ -213,12 +270,20 @@ class Worker:
 
     def _collect(self) -> None:
         for future in [future for future in self._tasks if future.done()]:
-            task = self._tasks.pop(future)
-            assert self._assignment is not None
+            task, held = self._tasks.pop(future), self._assignment
+            assert held is not None
             try:
-                self._assignment.ownership.finish(task.event, future.result())
+                outputs = future.result()
             except AbandonedError:
-                self._assignment.ownership.of(task.event).give_back(task.event.offset)
+                held.ownership.give_back(task.event)
+            except RefusedError as error:
+                held.ownership.give_back(task.event)
+                if held.retries.refused(task.event, task.source, str(error)):
+                    log.error("%s sets %s aside: %s", self.stage, place(task.event), error)
+            else:
+                held.retries.finished(task.event)
+                busy = held.inbox.has(task.source) or any(each.source == task.source for each in self._tasks.values())
+                held.ownership.finish(task.event, outputs, urgent=not busy)
 
     def _take(self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition]) -> None:
         if self._raised:
@@ -226,8 +291,8 @@ class Worker:
         ownership = Ownership(consumer, producer, partitions, self._settings.session_seconds, self.meter)
         handler = open_handler(self.stage, self._settings, partitions)
         consumer.assign(ownership.positions())
-        inbox = Inbox(consumer, partitions, lambda topic: topic.endswith(BULK))
-        self._assignment = Assignment(ownership, inbox, handler)
+        retries = Retries(self._settings.join_seconds)
+        self._assignment = Assignment(ownership, Inbox(consumer, partitions), handler, retries)
         log.info("%s holds %d partitions", self.stage, len(partitions))
 
     def _hand_over(self) -> None:

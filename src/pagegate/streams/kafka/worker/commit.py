@@ -50,20 +50,35 @@ class Ownership:
     def of(self, event: Incoming) -> Progress:
         return self.progress[event.topic, event.partition]
 
-    def start(self, event: Incoming) -> None:
+    def start(self, event: Incoming, source: str, frontier: int) -> None:
+        """`frontier` is the offset of the oldest event of its partition that still waits."""
         self._moved.add((event.topic, event.partition))
-        if self.of(event).start(event.offset):
+        suspect = self.of(event).start(event.offset, source)
+        self.of(event).advance(frontier)
+        if suspect:
             self.commit()
 
-    def finish(self, event: Incoming, outputs: list[Outgoing]) -> None:
-        if self.of(event).acquit(event.offset):
+    def pass_over(self, event: Incoming, frontier: int) -> None:
+        """An earlier owner has finished the event. The committed offset must still get past it."""
+        if self.of(event).advance(frontier):
+            self._moved.add((event.topic, event.partition))
+            self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
+
+    def give_back(self, event: Incoming) -> None:
+        self.of(event).give_back(event.offset)
+        self._moved.add((event.topic, event.partition))
+        self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
+
+    def finish(self, event: Incoming, outputs: list[Outgoing], urgent: bool = False) -> None:
+        """The outputs of an `urgent` event do not wait for others to share their transaction."""
+        if self.of(event).survived(event.offset):
             self._moved.add((event.topic, event.partition))
             self.commit()  # Apart from its outputs, so that a topic that takes no writes is not held against the event.
         self.of(event).finish(event.offset)
         self._moved.add((event.topic, event.partition))
         self._outputs += outputs
         self._finished += 1
-        self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
+        self._due = 0.0 if urgent else min(self._due, time.monotonic() + BATCH_SECONDS)
 
     def add(self, outputs: list[Outgoing]) -> None:
         """Outputs that no event caused. They too commit with progress, or step 4 would not hold them."""
@@ -71,9 +86,13 @@ class Ownership:
         self._outputs += outputs
         self._due = 0.0
 
-    def commit_if_due(self, idle: bool) -> None:
-        if (idle and self._finished) or self._finished >= BATCH_EVENTS or time.monotonic() >= self._due:
-            self.commit()
+    def commit_if_due(self, idle: bool) -> bool:
+        """True if it has committed finished events."""
+        finished = self._finished
+        if not ((idle and finished) or finished >= BATCH_EVENTS or time.monotonic() >= self._due):
+            return False
+        self.commit()
+        return finished > 0
 
     def release(self) -> None:
         self._moved.update(self.progress)

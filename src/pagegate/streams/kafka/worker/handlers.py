@@ -6,8 +6,10 @@ from typing import Protocol
 
 from confluent_kafka import TopicPartition
 
+from pagegate.connectors.kafka.clients import RECORD_BYTES
 from pagegate.connectors.kafka.codec import UndecodableError, codec_for
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.events import DocumentAssembled
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
@@ -15,11 +17,13 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.stages import actions, intake, pages, verdicts
 from pagegate.streams.kafka.stages.join import Join
 from pagegate.streams.kafka.stages.site import dead_letter, expect
-from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
+from pagegate.streams.kafka.worker.runner import RefusedError, Runner, WorkFailedError
 
 DEATHS = 3
 """Workers that may die on an event, running it alone, before it is given up. One death may be chance."""
 KILLER = Reason(code=ReasonCode.PAGE_CRASHED, message="Reading it killed the whole worker, several times.")
+OVERSIZE = Reason(code=ReasonCode.TOO_LARGE, message="An event that follows from it is too large for Kafka.")
+RECORD_OVERHEAD_BYTES = 1000
 
 
 class Handler(Protocol):
@@ -57,14 +61,25 @@ def open_handler(stage: str, settings: Settings, partitions: list[TopicPartition
     return Join(settings, partitions) if stage == "reconcile" else Stateless(stage, settings)
 
 
-def answer(stage: str, handler: Handler, event: Incoming, runner: Runner, deaths: int) -> list[Outgoing]:
-    """The outputs of an event. When all else fails, they are a dead letter."""
+def answer(
+    stage: str, handler: Handler, event: Incoming, runner: Runner, deaths: int, failure: Reason | None
+) -> list[Outgoing]:
+    """The outputs of an event. When all else fails, they are a dead letter.
+
+    With a `failure` the work is given up. Without, raises `RefusedError` if the event has to wait for a service.
+    """
     try:
         if deaths > 2 * DEATHS:
             raise WorkFailedError(KILLER)
-        return handler.handle(event, runner, KILLER if deaths >= DEATHS else None)
+        outputs = handler.handle(event, runner, KILLER if deaths >= DEATHS else failure)
+        sendable = [output for output in outputs if output.size <= RECORD_BYTES - RECORD_OVERHEAD_BYTES]
+        return outputs if sendable == outputs else sendable + runner.call(dead_letter, event, stage, OVERSIZE)
     except UndecodableError as error:
         reason = Reason(code=ReasonCode.UNDECODABLE_EVENT, message=f"The event cannot be read: {error}.")
     except WorkFailedError as failed:
         reason = failed.reason
+    except (RefusedError, StoreUnavailableError) as error:  # The latter is from a look-up of the event's schema.
+        if failure is None:
+            raise RefusedError(str(error)) from error
+        reason = failure
     return runner.call(dead_letter, event, stage, reason)

@@ -1,67 +1,150 @@
-"""Events that have been read and not yet started."""
+"""Events that have been read and not yet started, and the order in which they start.
 
-from collections import deque
+Sources take turns (round-robin fair queuing), so that one file does not wait behind another source's backlog. To find
+that file, a worker has to read through the backlog, which it keeps in a temporary SQLite file.
+"""
+
+import itertools
+import pickle
+import sqlite3
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from confluent_kafka import Consumer, TopicPartition
 
 from pagegate.connectors.kafka.records import Incoming
+from pagegate.streams.kafka.worker.progress import MOST_SOURCES
+from pagegate.streams.kafka.worker.sources import UNKNOWN
+from pagegate.streams.topology import BULK
 
-LANE_EVENTS = 128
-LANE_BYTES = 4 << 20
-"""A partition with this much waiting is paused until half is gone, so memory does not follow the backlog."""
+READ_AHEAD_BYTES = 512 << 20
+"""Shared between a worker's partitions. One that has used its part is paused until a tenth of that is free."""
+EVENT_OVERHEAD_BYTES = 300
 BULK_TURN = 4
-"""While both have work, one turn in this many goes to bulk work."""
+"""While a source has both kinds of work, one of its turns in this many goes to bulk work."""
+
+TABLE = "CREATE TABLE event (id INTEGER PRIMARY KEY, lane INT, pickled BLOB); CREATE INDEX by_lane ON event (lane)"
 
 
+@dataclass
 class Lane:
-    def __init__(self, partition: TopicPartition, bulk: bool) -> None:
-        self.partition = partition
-        self.bulk = bulk
-        self.events: deque[Incoming] = deque()
+    """The waiting events of one source on one partition. Only the first is in memory."""
+
+    number: int
+    head: Incoming
+    behind: int = 0
+
+
+class Partition:
+    def __init__(self, name: TopicPartition) -> None:
+        self.name = name
+        self.lanes: dict[str, Lane] = {}
+        self.read = -1
+        """The offset of the last event that was read."""
         self.size = 0
         self.paused = False
 
     @property
-    def fill(self) -> float:
-        return max(len(self.events) / LANE_EVENTS, self.size / LANE_BYTES)
+    def frontier(self) -> int:
+        """The offset of the oldest waiting event, or else of the next to be read."""
+        return min((lane.head.offset for lane in self.lanes.values()), default=self.read + 1)
+
+    def heads(self) -> list[tuple[str, Incoming, bool]]:
+        """The events that may be next, each with its source and whether it would overtake another.
+
+        An event of unknown source may belong to any, so it neither overtakes nor is overtaken.
+        """
+        ordered = sorted(self.lanes.items(), key=lambda item: item[1].head.offset)
+        known = list(itertools.takewhile(lambda item: item[0] != UNKNOWN, ordered))
+        return [(source, lane.head, place > 0) for place, (source, lane) in enumerate(known or ordered[:1])]
 
 
 class Inbox:
-    """A queue for each partition, so that a backlog on one does not hide the others."""
-
-    def __init__(self, consumer: Consumer, partitions: list[TopicPartition], is_bulk: Callable[[str], bool]) -> None:
+    def __init__(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         self._consumer = consumer
-        self._lanes = {(p.topic, p.partition): Lane(p, is_bulk(p.topic)) for p in partitions}
-        self._turn = 0
+        self._partitions = {(each.topic, each.partition): Partition(each) for each in partitions}
+        self._part_bytes = READ_AHEAD_BYTES / max(len(partitions), 1)
+        self._lane_numbers = itertools.count()
+        self._turns: dict[str, int] = {}
+        """The sources that have waiting events, in the order of their next turns, with the turns that each has had."""
+        self._served_last = UNKNOWN
+        self._waiting: Counter[str] = Counter()
+        self._spool = sqlite3.connect("", isolation_level=None)
+        self._spool.executescript(f"PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF; {TABLE}")
 
-    def add(self, event: Incoming) -> None:
-        lane = self._lanes[event.topic, event.partition]
-        lane.events.append(event)
-        lane.size += len(event.value)
-        if lane.fill >= 1 and not lane.paused:
-            self._pause(lane, True)
+    def of(self, event: Incoming) -> Partition:
+        return self._partitions[event.topic, event.partition]
 
-    def take(self, may_start: Callable[[Incoming], bool]) -> Incoming | None:
-        """The next event: the oldest at the head of a lane, from the kind of lane whose turn it is."""
-        bulk_turn = self._turn % BULK_TURN == BULK_TURN - 1
-        waiting = [lane for lane in self._lanes.values() if lane.events and may_start(lane.events[0])]
-        if not waiting:
-            return None
-        lane = min(waiting, key=lambda lane: (lane.bulk != bulk_turn, lane.events[0].timestamp))
-        event = lane.events.popleft()
-        lane.size -= len(event.value)
-        self._turn += 1
-        if lane.paused and lane.fill <= 0.5:
-            self._pause(lane, False)
-        return event
+    def has(self, source: str) -> bool:
+        return source in self._turns
+
+    def add(self, event: Incoming, source: str) -> None:
+        partition = self.of(event)
+        if lane := partition.lanes.get(source):
+            self._spool.execute("INSERT INTO event VALUES (NULL, ?, ?)", (lane.number, pickle.dumps(event)))
+            lane.behind += 1
+        else:
+            partition.lanes[source] = Lane(next(self._lane_numbers), event)
+        if source not in self._turns:
+            self._join_queue(source)
+        self._waiting[source] += 1
+        partition.size += len(event.value) + EVENT_OVERHEAD_BYTES
+        if self._fill(partition) >= 1 and not partition.paused:
+            self._pause(partition, True)
+
+    def take(self, may_start: Callable[[Incoming, str, bool], bool]) -> tuple[Incoming, str] | None:
+        """The next event and its source. `may_start` is told those two, and whether the event overtakes another."""
+        places = {source: place for place, source in enumerate(self._turns)}
+
+        def rank(head: tuple[str, Incoming, bool]) -> tuple[int, bool, int]:
+            source, event, _ = head
+            bulk_turn = self._turns[source] % BULK_TURN == BULK_TURN - 1
+            return places[source], event.topic.endswith(BULK) != bulk_turn, event.timestamp
+
+        heads = (head for partition in self._partitions.values() if partition.lanes for head in partition.heads())
+        for source, event, overtakes in sorted(heads, key=rank):
+            if may_start(event, source, overtakes):
+                self._remove(event, source)
+                return event, source
+        return None
 
     def close(self) -> None:
         """A pause outlasts an assignment, so it must be lifted."""
-        for lane in self._lanes.values():
-            if lane.paused:
-                self._pause(lane, False)
+        self._spool.close()
+        for partition in self._partitions.values():
+            if partition.paused:
+                self._pause(partition, False)
 
-    def _pause(self, lane: Lane, paused: bool) -> None:
-        (self._consumer.pause if paused else self._consumer.resume)([lane.partition])
-        lane.paused = paused
+    def _join_queue(self, source: str) -> None:
+        """A source that had nothing waiting goes behind all others, but ahead of the one that has just had a turn."""
+        self._turns[source] = 0
+        if self._served_last in self._turns:
+            self._turns[self._served_last] = self._turns.pop(self._served_last)
+
+    def _remove(self, event: Incoming, source: str) -> None:
+        partition = self.of(event)
+        lane = partition.lanes[source]
+        if lane.behind:
+            oldest = "SELECT id, pickled FROM event WHERE lane = ? ORDER BY id LIMIT 1"
+            row, pickled = self._spool.execute(oldest, (lane.number,)).fetchone()
+            self._spool.execute("DELETE FROM event WHERE id = ?", (row,))
+            lane.head, lane.behind = pickle.loads(pickled), lane.behind - 1
+        else:
+            del partition.lanes[source]
+        turns, self._served_last = self._turns.pop(source), source
+        self._waiting[source] -= 1
+        if self._waiting[source]:
+            self._turns[source] = turns + 1
+        else:
+            del self._waiting[source]
+        partition.size -= len(event.value) + EVENT_OVERHEAD_BYTES
+        if partition.paused and self._fill(partition) <= 0.9:
+            self._pause(partition, False)
+
+    def _fill(self, partition: Partition) -> float:
+        return max(partition.size / self._part_bytes, len(partition.lanes) / MOST_SOURCES)
+
+    def _pause(self, partition: Partition, paused: bool) -> None:
+        (self._consumer.pause if paused else self._consumer.resume)([partition.name])
+        partition.paused = paused

@@ -14,7 +14,7 @@ from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams.kafka.stages.site import Site
-from pagegate.streams.kafka.worker.selftest import self_test
+from pagegate.streams.kafka.worker.selftest import check_services, self_test
 from pagegate.streams.sandbox import Blocked, Done, Outcome, Sandbox, wait_for_any
 
 Result = TypeVar("Result")
@@ -36,6 +36,10 @@ class WorkFailedError(Exception):
         self.reason = reason
 
 
+class RefusedError(Exception):
+    """A service that answers others refuses this work. Whose fault that is cannot be told, so the event must wait."""
+
+
 class AbandonedError(Exception):
     """The worker no longer wants the result."""
 
@@ -52,10 +56,10 @@ class Runner:
         """Why it waits, while it does."""
 
     def call(self, work: Callable[..., Result], *arguments: Any, pages: int = 0) -> Result:
-        """`work(site, *arguments)`, in the child."""
+        """`work(site, *arguments)`, in the child. Raises one of this module's errors, or `UndecodableError`."""
         for _ in range(TRIES):
             self.prove()
-            outcome = self._run(self._seconds, _decoding, work, *arguments, pages=pages)
+            outcome = self._run_unless_refused(_decoding, work, *arguments, pages=pages)
             if isinstance(outcome, Done):
                 if isinstance(outcome.value, UndecodableError):
                     raise outcome.value
@@ -72,7 +76,7 @@ class Runner:
         """The breaker: no work is taken, and no failure is held against a document, until the self-test passes."""
         wait = 0.5
         while not self.proven:
-            outcome = self._run(SELF_TEST_SECONDS, self_test, self._stage)
+            outcome = self._run_after_outage(SELF_TEST_SECONDS, self_test, self._stage)
             if isinstance(outcome, Done):
                 self.proven, self.paused = True, None
             else:
@@ -85,22 +89,34 @@ class Runner:
         self._sandbox.close()
         self.proven, self.paused = False, None
 
-    def _run(self, seconds: float, work: Callable[..., Any], *arguments: Any, pages: int = 0) -> Outcome:
-        """The first outcome that is not an outage of the store."""
+    def _run_unless_refused(self, work: Callable[..., Any], *arguments: Any, pages: int) -> Outcome:
+        """Waits out an outage. Raises `RefusedError` if a service fails this work again just after it has answered."""
+        outcome = self._run(self._seconds, work, *arguments, pages=pages)
+        if _outage(outcome):
+            self._run_after_outage(self._seconds, check_services, self._stage)
+            outcome = self._run(self._seconds, work, *arguments, pages=pages)
+        if error := _outage(outcome):
+            raise RefusedError(str(error))
+        return outcome
+
+    def _run_after_outage(self, seconds: float, check: Callable[..., None], *arguments: Any) -> Outcome:
+        """The first outcome of the check that is not an outage. The stage is paused until then."""
         wait = 0.1
-        while True:
-            self._sandbox.start(seconds, work, *arguments, pages=pages)
-            while (outcome := self._sandbox.poll()) is None:
-                if self.abandon.is_set():
-                    self.close()
-                    raise AbandonedError
-                wait_for_any([self._sandbox])
-            if not (isinstance(outcome, Blocked) and isinstance(outcome.error, StoreUnavailableError)):
-                if self.proven:
-                    self.paused = None
-                return outcome
-            self._wait(str(outcome.error), wait)
+        while error := _outage(outcome := self._run(seconds, check, *arguments)):
+            self._wait(str(error), wait)
             wait = min(2 * wait, OUTAGE_WAIT_SECONDS)
+        if self.proven:
+            self.paused = None
+        return outcome
+
+    def _run(self, seconds: float, work: Callable[..., Any], *arguments: Any, pages: int = 0) -> Outcome:
+        self._sandbox.start(seconds, work, *arguments, pages=pages)
+        while (outcome := self._sandbox.poll()) is None:
+            if self.abandon.is_set():
+                self.close()
+                raise AbandonedError
+            wait_for_any([self._sandbox])
+        return outcome
 
     def _wait(self, why: str, seconds: float) -> None:
         if self.paused is None:
@@ -122,6 +138,10 @@ def _decoding(site: Site, work: Callable[..., Result], *arguments: Any) -> Resul
         return work(site, *arguments)
     except UndecodableError as error:
         return error
+
+
+def _outage(outcome: Outcome) -> StoreUnavailableError | None:
+    return outcome.error if isinstance(outcome, Blocked) and isinstance(outcome.error, StoreUnavailableError) else None
 
 
 def _reason(outcome: Outcome) -> Reason:

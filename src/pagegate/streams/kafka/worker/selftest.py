@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pymupdf
 
+from pagegate.connectors.kafka.registry import registry_for
 from pagegate.connectors.store import describe
 from pagegate.processors.classify import classify
 from pagegate.processors.reconcile import reconcile
@@ -30,11 +31,20 @@ class MemoryStore:
         return describe(key, data)
 
 
-def self_test(site: Site, stage: str) -> None:
-    """Raises unless the store answers and the page gets through every stage up to this one."""
+def check_services(site: Site, stage: str) -> None:
+    """Raises `StoreUnavailableError` unless every service that the stage uses answers."""
     site.store.check()
+    if registry := registry_for(site.settings):
+        registry.check()
+    if stage == "classify" and site.context.scan:
+        site.context.scan(b"harmless")
+
+
+def self_test(site: Site, stage: str) -> None:
+    """Raises unless the services answer and the page gets through every stage up to this one."""
+    check_services(site, stage)
     store = MemoryStore()
-    context = replace(site.context, store=store)
+    context = replace(site.context, store=store, scan=None)
     readings = [Reading(ocr="always" if stage == "ocr" else "never")]
     blob, now = store.put("page", _page()), datetime.now(UTC)
     arrival = DocumentArrived(arrival_id="0", document_id="0", name="", blob=blob, arrived_at=now, readings=readings)

@@ -5,22 +5,24 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
+from confluent_kafka import KafkaException
+
 from pagegate.connectors import metrics
 from pagegate.connectors.kafka.clients import client_config
 from pagegate.connectors.kafka.codec import codec_for
-from pagegate.connectors.store.s3 import s3_client
+from pagegate.connectors.store.s3 import S3Store, s3_client
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import load_policy
 from pagegate.settings import Settings
-from pagegate.streams.kafka.client import set_up
 from pagegate.streams.kafka.lag import watch_lag
-from pagegate.streams.kafka.meter import Meter
+from pagegate.streams.kafka.setup import TopicsMissingError, set_up_topics
+from pagegate.streams.kafka.stalls import report_stalls
 from pagegate.streams.kafka.worker import Worker
 
 log = logging.getLogger(__name__)
 
-REGISTRY_WAIT_SECONDS = 5
+RETRY_SECONDS = 3
 
 
 def serve(stages: Iterable[str], children: int, settings: Settings, stop: threading.Event) -> None:
@@ -32,12 +34,13 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
     if settings.metrics_port:
         watch_lag(settings, [worker.stage for worker in workers], stop)
         metrics.serve(settings, lambda: all(m.live for m in meters), lambda: all(w.ready for w in workers))
-    if not _register_schemas(settings, meters, stop):
-        return
-    threading.Thread(target=_set_up_if_allowed, args=(settings,), daemon=True).start()
-    with ThreadPoolExecutor(len(workers)) as threads:
-        running = [threads.submit(worker.run) for worker in workers]
+    threading.Thread(target=_create_bucket_if_allowed, args=(settings,), daemon=True).start()
+    with ThreadPoolExecutor(len(workers) + 1) as threads:
+        threads.submit(report_stalls, settings, {worker.stage: worker.stall for worker in workers}, stop)
         try:
+            if not _prepare(settings, workers, stop):
+                return
+            running = [threads.submit(worker.run) for worker in workers]
             unannounced = settings.ready_file
             while not wait(running, 0.1 if unannounced else 1, FIRST_COMPLETED).done:
                 if unannounced and all(worker.ready for worker in workers):
@@ -49,23 +52,33 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
         outcome.result()
 
 
-def _set_up_if_allowed(settings: Settings) -> None:
-    """A worker often lacks the right to create things, and then `pagegate setup` has done so."""
+def _create_bucket_if_allowed(settings: Settings) -> None:
+    """A worker often lacks the right to, and then `pagegate setup` has done so."""
     try:
-        set_up(settings)
+        S3Store(settings).create_bucket()
     except PagegateError as error:
-        log.info("The topics and the bucket are left as they are: %s", error)
+        log.info("The bucket is left as it is: %s", error)
 
 
-def _register_schemas(settings: Settings, meters: list[Meter], stop: threading.Event) -> bool:
-    """Waits out an outage of the registry. False if told to stop meanwhile."""
+def _prepare(settings: Settings, workers: list[Worker], stop: threading.Event) -> bool:
+    """Waits for the broker, the topics and the registry. False if told to stop meanwhile.
+
+    Raises `PagegateError` if a topic would give wrong results, and this worker may not correct it.
+    """
     while not stop.is_set():
         try:
+            log.info("Topics: %s", set_up_topics(settings))
             codec_for(settings).register()
+            why = None
+        except (StoreUnavailableError, TopicsMissingError) as error:
+            why = str(error)
+        except KafkaException as error:
+            why = f"Kafka: {error.args[0].str()}"
+        for worker in workers:
+            worker.unprepared = why
+            worker.meter.beat()
+        if why is None:
             return True
-        except StoreUnavailableError as error:
-            log.error("The worker cannot start: %s", error)
-            for meter in meters:
-                meter.beat()
-            stop.wait(REGISTRY_WAIT_SECONDS)
+        log.error("The worker cannot start: %s", why)
+        stop.wait(RETRY_SECONDS)
     return False

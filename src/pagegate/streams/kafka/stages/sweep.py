@@ -1,0 +1,55 @@
+"""Tells a page that is lost from one that only waits in a queue."""
+
+import time
+from contextlib import closing
+
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicPartition
+
+from pagegate.connectors.kafka import clients
+from pagegate.settings import Settings
+from pagegate.streams.topology import STAGES
+
+PAGE_ROUTE = [*(stage for stage in STAGES.values() if stage.unit == "page"), STAGES["reconcile"]]
+
+
+class Sweep:
+    """Follows all pages that are in flight at its start down to the join, as the markers of a snapshot do.
+
+    It notes where the first stage's topics end, and waits until that stage has committed all up to there. Those pages
+    are then in later topics, so it does the same for the next stage, and so on.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.started = time.time()
+        self._settings, self._stages = settings, list(PAGE_ROUTE)
+        self._ends: dict[tuple[str, int], int] | None = None
+
+    def is_through(self) -> bool:
+        """Goes on as far as the stages have come. Blocks for a few requests to the broker."""
+        while self._stages and self._stage_has_passed():
+            self._stages, self._ends = self._stages[1:], None
+        return not self._stages
+
+    def _stage_has_passed(self) -> bool:
+        """Reads on from the stage's offsets, since markers and aborted records keep those short of the ends."""
+        settings, stage = self._settings, self._stages[0]
+        options = {"enable_partition_eof": True, "fetch_wait_max_ms": 20}
+        with closing(clients.consumer(settings, settings.topic(stage.name), **options)) as reader:
+            if self._ends is None:
+                partitions = clients.partitions_of(reader, settings, map(settings.topic, stage.inputs))
+                self._ends = clients.end_offsets(settings, partitions)
+            ends = self._ends
+            committed = reader.committed([TopicPartition(*where) for where in ends], clients.REQUEST_SECONDS)
+            starts = {(each.topic, each.partition): max(each.offset, 0) for each in committed}
+            unread = {where for where, end in ends.items() if starts[where] < end}
+            reader.assign([TopicPartition(*where, starts[where] or OFFSET_BEGINNING) for where in unread])
+            while unread:
+                if (message := reader.poll(clients.REQUEST_SECONDS)) is None:
+                    return False
+                if (error := message.error()) and error.code() != KafkaError._PARTITION_EOF:
+                    raise KafkaException(error)
+                where = message.topic() or "", message.partition() or 0
+                if (message.offset() or 0) < ends[where]:
+                    return False
+                unread.discard(where)
+        return True
