@@ -119,7 +119,7 @@ def test_a_signal_word_and_its_text_are_one_element(pipeline, label, kind, role,
     sheet.text(72, 176, label, font="hebo").text(72, 198, "Vent the housing before you open it.")
     document = pipeline.parse(sheet.text(72, 245, "1. Open the vent.").text(72, 260, "2. Lift the cover."))
     notice = holding(document, "Vent the housing")
-    assert (notice.type, notice.role, notice.text) == (kind, role, f"{label} Vent the housing before you open it.")
+    assert (notice.type, notice.role, notice.text) == (kind, role, f"{label}\nVent the housing before you open it.")
     assert related(document, notice, "applies_to") == ["1. Open the vent.", "2. Lift the cover."]
 
 
@@ -138,7 +138,7 @@ def test_a_sentence_that_begins_with_a_signal_word_is_no_warning(pipeline, text)
 
 def test_a_centred_signal_word_takes_the_short_text_under_it(pipeline):
     sheet = under(Sheet().text(280, 160, "CAUTION", 11, "hebo").text(80, 178, "Never open the valve."))
-    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION Never open the valve."]
+    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION\nNever open the valve."]
 
 
 def test_the_lines_in_one_box_of_a_diagram_stay_together(pipeline):
@@ -230,7 +230,7 @@ def test_a_pale_heading_is_no_watermark(pipeline):
 def test_a_warning_between_two_rules_takes_all_that_is_there(pipeline):
     sheet = Sheet().rule(72, 150, 520, 150).text(72, 166, "CAUTION", font="hebo").text(72, 182, "The cover is hot.")
     sheet.text(72, 206, "Wear gloves.").rule(72, 214, 520, 214).paragraph(72, 240, PROSE)
-    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION The cover is hot. Wear gloves."]
+    assert of_type(pipeline.parse(sheet), "warning") == ["CAUTION\nThe cover is hot.\nWear gloves."]
 
 
 def test_a_heading_that_begins_with_a_signal_word_stays_a_heading(pipeline):

@@ -76,3 +76,14 @@ def test_a_logo_on_every_page_is_a_header(pipeline):
 def test_a_bold_line_at_the_edge_of_a_numbered_page_is_its_header(pipeline):
     sheet = Sheet().text(72, 45, "Appendices", font="hebo").paragraph(72, 110, PROSE).text(290, 805, "81")
     assert of_type(pipeline.parse(sheet), "header") == ["Appendices"]
+
+
+def test_a_running_head_that_names_each_section_is_a_header(pipeline):
+    heads = ["CARE", "CARE", "CARE", "1.2. SEALS", "1.3. VALVES", "1.4. FEES", "1.5. FORMS"]
+    document = pipeline.parse(book(7, lambda sheet, number: sheet.text(72, 50, heads[number - 1], font="heit")))
+    assert of_type(document, "header") == heads
+
+
+def test_large_type_at_the_head_of_nearly_every_page_is_a_header(pipeline):
+    document = pipeline.parse(book(6, lambda sheet, number: number > 1 and sheet.text(72, 55, "Manual", 15, "hebo")))
+    assert of_type(document, "header") == ["Manual"] * 5

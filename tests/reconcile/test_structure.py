@@ -42,11 +42,11 @@ def test_the_title_heads_every_path(pipeline):
     assert holding(document, "Text 3").heading_path == ["Pump Manual", "2 Storage"]
 
 
-def test_a_chapters_number_and_name_are_both_in_the_path(pipeline):
+def test_a_chapters_number_and_name_are_one_heading(pipeline):
     sheet = (
         Sheet().text(72, 120, "Chapter 4", 16, "hebo").text(72, 170, "Storage", 24, "hebo").paragraph(72, 210, PROSE)
     )
-    assert holding(pipeline.parse(sheet), PROSE).heading_path == ["Chapter 4", "Storage"]
+    assert holding(pipeline.parse(sheet), PROSE).heading_path == ["Chapter 4 Storage"]
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,51 @@ def test_a_warning_stops_at_the_next_one_once_it_has_a_target(pipeline):
 def test_a_sentence_left_open_continues_with_a_capital(pipeline):
     sheet = Sheet().paragraph(72, 700, f"{PROSE} Then the").next_page().text(72, 100, "Safety Officer signs it.")
     assert searchable(pipeline.parse(sheet)) == [f"{PROSE} Then the Safety Officer signs it."]
+
+
+def chapters(*pages):
+    """A page for each list of (text, size), with text under each heading."""
+    sheet = Sheet()
+    for number, headings in enumerate(pages):
+        for row, (text, size) in enumerate(headings):
+            sheet.text(72, 140 + 90 * row, text, size, "hebo")
+            sheet.paragraph(72, 162 + 90 * row, f"Text {number}.{row}. {PROSE}")
+        if number + 1 < len(pages):
+            sheet.next_page()
+    return sheet
+
+
+def test_bookmarks_name_headings_without_their_numbers(pipeline):
+    sheet = chapters([("Appendix A Fees", 12), ("A.1 Rates", 14)], [("Appendix B Forms", 12)])
+    sheet.document.set_toc([[1, "Fees", 1], [2, "Rates", 1], [1, "Forms", 2]])
+    assert holding(pipeline.parse(sheet), "Text 0.1").heading_path == ["Appendix A Fees", "A.1 Rates"]
+
+
+def test_a_bookmark_finds_a_heading_that_is_set_like_the_text(pipeline):
+    sheet = Sheet().paragraph(72, 120, PROSE).text(72, 180, "seals and gaskets").paragraph(72, 205, CODES)
+    sheet.document.set_toc([[1, "Seals and gaskets", 1]])
+    heading = holding(pipeline.parse(sheet), "seals and gaskets")
+    assert (heading.type, heading.explanation.proposals[0].source) == ("heading", "bookmarks")
+
+
+def test_nothing_lies_under_the_contents(pipeline):
+    sheet = Sheet().text(72, 120, "Contents", 22, "hebo").text(72, 160, "Part I Pumps", 14, "hebo")
+    for row, name in enumerate(["Care", "Seals", "Valves", "Fees"]):
+        sheet.text(72, 185 + 20 * row, f"{name} {'. ' * 40}{row + 2}")
+    sheet.next_page().text(72, 140, "Care", 14, "hebo").paragraph(72, 165, PROSE).text(72, 260, "Fees", 22, "hebo")
+    document = pipeline.parse(sheet.paragraph(72, 290, CODES))
+    assert of_type(document, "heading") == ["Contents", "Care", "Fees"]
+    assert holding(document, PROSE).heading_path == ["Care"]
+
+
+def test_a_cover_gives_the_title_and_no_headings(pipeline):
+    sheet = Sheet().text(400, 100, "ACME", 40, "hebo").text(72, 300, "Care of Vacuum Pumps", 26, "hebo")
+    sheet.text(72, 420, "Service Department", 18, "hebo")
+    for name in ("Seals", "Valves", "Fees"):
+        sheet.next_page().text(72, 140, name, 28, "hebo").paragraph(72, 175, f"{name} first. {PROSE}")
+    assert holding(pipeline.parse(sheet), "Valves first").heading_path == ["Care of Vacuum Pumps", "Valves"]
+
+
+def test_a_large_caption_does_not_capture_the_next_numbered_section(pipeline):
+    sheet = chapters([("3 Survey", 24), ("3.1 Method", 14)], [("Age of the respondents", 18), ("3.2 Meetings", 14)])
+    assert holding(pipeline.parse(sheet), "Text 1.1").heading_path == ["3 Survey", "3.2 Meetings"]

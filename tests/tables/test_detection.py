@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 
@@ -192,3 +193,38 @@ def test_the_labels_of_a_picture_make_no_table_with_the_text_beside_it(pipeline)
     sheet.picture(60, 100, 320, 300, chart.png()).paragraph(60, 340, PROSE)
     document = pipeline.parse(sheet)
     assert " ".join(side) in [element.text for element in document.elements]
+
+
+def test_two_tables_with_prose_between_them_stay_two(pipeline):
+    sheet = Sheet().rule(72, 60, 520, 60).rule(72, 780, 520, 780)
+    foot = draw(sheet, 120, 100, STOCK, [110, 110, 60, 70], "none")
+    sheet.paragraph(120, foot + 20, PROSE, 390, 10)
+    draw(sheet, 120, foot + 62, STOCK[:4], [110, 110, 60, 70], "none")
+    document = pipeline.parse(sheet)
+    assert [rows_of(table) for table in tables_of(document)] == [STOCK, STOCK[:4]]
+    assert [element.text for element in document.elements if not element.table] == [PROSE]
+
+
+def test_row_borders_that_are_painted_as_one_outline_make_no_drawing(pipeline):
+    rows = [["1.", "Kind of works", "A new water main"], ["2.", "Stage", ""], ["3.", "Purpose", "Supply of the yard"]]
+    sheet = Sheet()
+    for index, row in enumerate(rows):
+        top, edges = 100 + 50 * index, [72, 110, 230, 520]
+        outline = sheet.page.new_shape()
+        for left, right in [(72, 520), *((a + 0.6, b - 0.6) for a, b in itertools.pairwise(edges))]:
+            y0, y1 = (top, top + 50) if (left, right) == (72, 520) else (top + 0.6, top + 49.4)
+            outline.draw_polyline([(left, y0), (right - 5, y0), (right, y0), (right, y1), (left, y1), (left, y0)])
+        outline.finish(fill=(0, 0, 0), color=None, even_odd=True)
+        outline.commit()
+        for left, text in zip(edges, row, strict=False):
+            sheet.text(left + 6, top + 16, text)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [rows]
+
+
+def test_panels_of_bullets_are_no_table(pipeline):
+    sheet = Sheet()
+    for x, name in [(60, "Trees"), (230, "Water"), (400, "Roads")]:
+        sheet.text(x, 200, name, 10, "hebo")
+        for row in range(4):
+            sheet.text(x, 218 + 16 * row, f"● {row + 2} new {name.lower()} schemes", 10)
+    assert tables_of(pipeline.parse(sheet)) == []

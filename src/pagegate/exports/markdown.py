@@ -49,7 +49,7 @@ def element_markdown(element: Element, *, below_title: bool = False) -> str:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}\n{text}\n{fence}"
         case ElementType.WARNING | ElementType.CALLOUT:
-            return f"> {_line(text)}"
+            return "\n>\n".join(f"> {_line(paragraph)}" for paragraph in text.split("\n"))
         case _:
             return "\n".join(map(_line, text.splitlines()))
 

@@ -21,6 +21,7 @@ from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
 from pagegate.processors.layout.paragraphs import build_paragraphs
 from pagegate.processors.layout.tags import mark_tagged_headings
+from pagegate.processors.proposals import resolve
 from pagegate.processors.tables.detect import find_tables
 from pagegate.schemas.document import FURNITURE, ElementType, PageType
 from pagegate.schemas.events import Job
@@ -35,13 +36,13 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     tables = find_tables(page)
     frames = Nearby(Shape(box) for box in find_frames(page, tables))
     regions, body = _text_regions(page, tables, frames)
-    placed = [Region(block.type, block.box, block=block) for block in tables]
+    placed = [_table_region(block) for block in tables]
     regions = find_figures(page, regions, placed, body) + placed
 
     mark_margins(regions, page.frame, body)
     regions = gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
-    regions = gather_code(regions)
+    regions = gather_code(regions, body)
     regions = gather_notices(gather_equations(regions, page.rules, body), frames, page.rules)
     mark_headings(regions, page, body)
     if page.tagged and page.page_type is not PageType.SCANNED:
@@ -49,8 +50,8 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     roles.mark_list_items(regions)
     mark_sidebars(regions, frames)
 
-    ordered = _in_order(regions, page, body.size) + line_numbers + watermarks
-    page.blocks, page.words = [_block(region) for region in ordered], []
+    ordered = _in_order(regions, page, body.size) + [(each, "laid over the page") for each in line_numbers + watermarks]
+    page.blocks, page.words = [_block(region, place) for region, place in ordered], []
     store_crops(page, job, context)
 
 
@@ -77,7 +78,14 @@ def _text_regions(page: PageContent, tables: list[Block], frames: Nearby[Shape])
     return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)
 
 
-def _in_order(regions: list[Region], page: PageContent, size: float) -> list[Region]:
+def _table_region(table: Block) -> Region:
+    region = Region(table.box, block=table)
+    region.proposals = table.proposals
+    region.type, region.role, region.confidence = resolve(table.proposals)
+    return region
+
+
+def _in_order(regions: list[Region], page: PageContent, size: float) -> list[tuple[Region, str]]:
     """Headers, the text, its footnotes, then footers."""
     zones: list[list[Region]] = [[], [], [], []]
     for region in regions:
@@ -87,9 +95,15 @@ def _in_order(regions: list[Region], page: PageContent, size: float) -> list[Reg
             zones[2 if region.type is ElementType.FOOTNOTE and not region.role else 1].append(region)
     text = "".join(region.text for region in zones[1])
     backwards = 2 * len(RIGHT_TO_LEFT.findall(text)) > len(text)
-    return [region for zone in zones for region in reading_order(zone, size, backwards)]
+    names = ("header", "text", "footnotes", "footer")
+    return [
+        each for zone, name in zip(zones, names, strict=True) for each in reading_order(zone, name, size, backwards)
+    ]
 
 
-def _block(region: Region) -> Block:
-    lines = [in_reading_order(line.words) for line in region.lines]
-    return region.block or Block(region.type, region.box, lines, region.role, round(region.confidence, 2), region.level)
+def _block(region: Region, place: str) -> Block:
+    block = region.block or Block(region.type, region.box, [in_reading_order(line.words) for line in region.lines])
+    block.role, block.level, block.breaks = region.role, region.level, region.breaks
+    block.proposals, block.place = region.proposals, place
+    block.confidence = region.confidence
+    return block

@@ -27,9 +27,11 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
                 if bare and (title := _title_under(region, nearby)) and title not in merged:
                     merged[title], merged[region] = None, Region.of(region.lines + title.lines)
                 caption = merged.get(region) or region
-                caption.mark(ElementType.CAPTION, 0.95 if near else 0.7, "table" if label["table"] else "figure")
+                reason = "it begins with a label and a number" + ", beside a figure or a table" * bool(near)
+                role = "table" if label["table"] else "figure"
+                caption.propose("wording", ElementType.CAPTION, 0.95 if near else 0.7, reason, role)
         elif near and labels.SOURCE_NOTE.match(region.text):
-            region.mark(ElementType.CAPTION, 0.85, "source")
+            region.propose("wording", ElementType.CAPTION, 0.85, "it names the source of a figure or a table", "source")
             notes.append(region)
         elif above := next((each for each in near if _is_under(region, each, body)), None):
             _mark_unlabelled(region, above, body)
@@ -51,9 +53,9 @@ def _mark_unlabelled(region: Region, above: Region, body: Style) -> None:
     smaller = body.larger(style)
     quieter = not style.bold and (smaller or (style.italic and not body.italic and not style.larger(body)))
     if labels.TABLE_NOTE.match(text) and (smaller or (owner == "table" and not labels.SIGNAL.match(text))):
-        region.mark(ElementType.FOOTNOTE, 0.8, owner)
+        region.propose("position", ElementType.FOOTNOTE, 0.8, f"a marked note just under a {owner}", owner)
     elif above.type is ElementType.FIGURE and len(region.lines) < MOST_LINES and quieter:
-        region.mark(ElementType.CAPTION, 0.6, "figure")
+        region.propose("position", ElementType.CAPTION, 0.6, "small or italic text just under a figure", "figure")
 
 
 def _title_under(label: Region, nearby: Nearby[Region]) -> Region | None:

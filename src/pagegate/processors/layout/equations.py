@@ -65,7 +65,10 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
             equations.append(_equation(parts, barred))
     for region in regions:
         if region.role == "picture" and _pictures_formula(region, body):
-            region.mark(ElementType.EQUATION, 0.6, "stacked" if _is_stacked(region) else None)
+            role = "stacked" if _is_stacked(region) else None
+            region.propose(
+                "wording", ElementType.EQUATION, region.confidence, "a low picture with an equals sign", role
+            )
     return [region for region in regions if region not in taken] + equations
 
 
@@ -73,8 +76,9 @@ def _equation(parts: list[Region], bars: Nearby[Shape]) -> Region:
     box = Box.around(part.box for part in parts)
     words = [word for part in parts for line in part.lines for word in line.words]
     words = _with_fractions(words, [bar.box for bar in bars.within(*box)])
-    equation = Region(ElementType.EQUATION, box, in_rows([Line([word]) for word in words], joined=True))
-    equation.mark(ElementType.EQUATION, 0.8, "stacked" if _is_stacked(equation) else None)
+    equation = Region(box, in_rows([Line([word]) for word in words], joined=True))
+    role = "stacked" if _is_stacked(equation) else None
+    equation.propose("wording", ElementType.EQUATION, 0.8, "symbols round a relation, set apart from the text", role)
     return equation
 
 

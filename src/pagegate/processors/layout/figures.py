@@ -11,6 +11,7 @@ from pagegate.schemas.page import PageContent, Shape
 
 SMALLEST = {"picture": 2.5, "drawing": 4.0}
 """Anything lower or narrower is an icon or an ornament."""
+EVIDENCE = {"picture": (0.95, "an image that is no ground for text"), "drawing": (0.8, "a cluster of drawn marks")}
 ICON = 0.008
 """A drawing under this share of the page, with neither labels nor a caption, is an icon however small the type."""
 NODE_HEIGHT = 8.0
@@ -36,7 +37,8 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
             lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)
-            figures.append(Region(ElementType.FIGURE, box, lines, role, 0.95 if role == "picture" else 0.8))
+            figures.append(Region(box, lines))
+            figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
 
 

@@ -11,6 +11,7 @@ from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
 
 NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
+FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{1,4}")
 KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 """Korean reports mark their sections with a square, which elsewhere is a bullet."""
 MOST_WORDS, MOST_LINES = 26, 4
@@ -42,16 +43,15 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
         if weight < CONVINCING:
             continue
         if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
-            region.role = "contents"
+            region.propose("position", ElementType.PARAGRAPH, 0.9, "it stands among entries of contents", "contents")
         elif below and _titles_float(region, below, above is None, body):
-            region.mark(ElementType.CAPTION, 0.6, below.type.value)
+            region.propose("position", ElementType.CAPTION, 0.6, f"centred just over a {below.type}", below.type.value)
+        elif below and _titles_listing(region, below, body):
+            region.propose("position", ElementType.CAPTION, 0.86, "a label or a file's name over a listing", "code")
         else:
-            region.mark(ElementType.HEADING, min(0.98, 0.45 + 0.1 * weight))
-    for region in regions:
-        if region.type in (ElementType.PARAGRAPH, ElementType.HEADING) and _is_division_label(region, body):
-            below = _neighbour(region, nearby, 1)
-            if below and below.type is ElementType.HEADING:
-                region.mark(ElementType.HEADING, below.confidence, "label")
+            region.propose(
+                "typography", ElementType.HEADING, min(0.94, 0.45 + 0.1 * weight), "it stands out from the text"
+            )
 
 
 def _contents_area(regions: list[Region]) -> Box | None:
@@ -74,6 +74,11 @@ def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) 
     return kind and centred and close and not labels.SECTION_NUMBER.match(region.text)
 
 
+def _titles_listing(region: Region, below: Region, body: Style) -> bool:
+    named = labels.NUMBERED_UNIT.match(region.text) or FILE_NAME.fullmatch(region.text)
+    return below.type is ElementType.CODE and bool(named) and not region.style.larger(body)
+
+
 def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
     """A band behind the block, or a rule under all of it."""
     box, size = region.box, region.style.size
@@ -84,12 +89,6 @@ def _ornament_evidence(region: Region, art: Nearby[Shape]) -> float:
             if banded or (other.height < 3 and other.y0 > box.y1 - 0.4 * size):
                 return 0.75
     return 0.0
-
-
-def _is_division_label(region: Region, body: Style) -> bool:
-    """A chapter's number, with or without the word, on a line above its name."""
-    bare = labels.is_marker(region.text) and region.text[0].isalnum() and _is_display(region, body)
-    return bare or bool(labels.DIVISION.fullmatch(region.text.rstrip(".:")))
 
 
 def _may_head(region: Region) -> bool:

@@ -49,7 +49,7 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
     for region in regions:
         turned = region.type is ElementType.PARAGRAPH and region.lines[0].words[0].angle
         if turned and not SIDE_MARGIN < region.box.cx / frame.width < 1 - SIDE_MARGIN:
-            region.mark(ElementType.HEADER, 0.7, "margin")
+            region.propose("position", ElementType.HEADER, 0.7, "it runs up the side of the page", "margin")
     texts = [each for each in regions if each.block or (each.type is ElementType.PARAGRAPH and _is_worded(each))]
     for kind, runs in ((ElementType.FOOTER, _is_footer), (ElementType.HEADER, _is_header)):
         paged = any(region.type in (ElementType.PAGE_NUMBER, ElementType.FOOTER) for region in texts)
@@ -59,13 +59,13 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
             numbered = not index and _is_numbered(row, body, kind is ElementType.FOOTER)
             for region in filter(_may_run, row.regions):
                 if _is_folio(region, kind is ElementType.FOOTER) and (numbered or row.depth < EDGE):
-                    region.mark(ElementType.PAGE_NUMBER, 0.9)
+                    region.propose("position", ElementType.PAGE_NUMBER, 0.9, "a number alone in the margin")
                 elif numbered and len(region.lines) <= 2 and region.style.size < LARGEST * body.size:
-                    region.mark(kind, 0.9)
+                    region.propose("position", kind, 0.9, "in the margin, level with the page number")
                 elif row.depth < MARGIN and (
                     runs(region, row, body, bool(index)) or (paged and _is_aloof(region, row, body))
                 ):
-                    region.mark(kind, 0.7)
+                    region.propose("position", kind, 0.7, "in the margin, and set off from the text")
             if any(region.type is ElementType.PARAGRAPH or region.block for region in row.regions):
                 break
 

@@ -7,7 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from pagegate.processors import labels
-from pagegate.schemas.document import ElementType
+from pagegate.processors.proposals import PLAIN_TEXT, Classified
+from pagegate.schemas.document import ElementType, Proposal
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, Word
 
@@ -108,18 +109,21 @@ def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
     return [line for row in rows for line in row]
 
 
-@dataclass(slots=True, eq=False)
-class Region:
-    """A block in the making."""
+@dataclass(eq=False)
+class Region(Classified):
+    """A block in the making. It is a paragraph until a proposal makes it something else."""
 
-    type: ElementType
     box: Box
     lines: list[Line] = field(default_factory=list)
-    role: str | None = None
-    confidence: float = 0.9
+    breaks: list[int] = field(default_factory=list)
+    """As in `Block`."""
     level: int | None = None
     block: Block | None = None
     """A table, which comes ready made."""
+    type: ElementType = field(default=ElementType.PARAGRAPH, init=False)
+    role: str | None = field(default=None, init=False)
+    confidence: float = field(default=PLAIN_TEXT, init=False)
+    proposals: list[Proposal] = field(default_factory=list, init=False)
     style: Style = field(init=False)
     text: str = field(init=False)
 
@@ -129,15 +133,19 @@ class Region:
         self.style = lines[0].style if len(lines) == 1 else style_of([word for line in lines for word in line.words])
 
     @staticmethod
-    def of(lines: list[Line], type: ElementType = ElementType.PARAGRAPH, role: str | None = None) -> "Region":
-        return Region(type, Box.around([line.box for line in lines]), lines, role)
+    def of(lines: list[Line]) -> "Region":
+        return Region(Box.around([line.box for line in lines]), lines)
+
+    @staticmethod
+    def joined(parts: Sequence["Region"]) -> "Region":
+        """One region in which each part stays a paragraph of its own."""
+        whole = Region.of([line for part in parts for line in part.lines])
+        whole.breaks = list(accumulate(len(part.lines) for part in parts[:-1]))
+        return whole
 
     @property
     def word_count(self) -> int:
         return sum(len(line.words) for line in self.lines)
-
-    def mark(self, type: ElementType, confidence: float, role: str | None = None) -> None:
-        self.type, self.confidence, self.role = type, confidence, role
 
 
 def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Sequence[Block]) -> Style:

@@ -41,8 +41,8 @@ def gather_notices(regions: list[Region], frames: Nearby[Shape], rules: list[Box
         parts = [part for part in parts if part not in taken]
         taken.update(parts)
         kind = ElementType.CALLOUT if role == "note" else ElementType.WARNING
-        notice = Region.of([line for part in parts for line in part.lines], kind, role)
-        notice.confidence = 0.97 if frame else 0.85
+        notice = Region.joined(parts)
+        notice.propose("wording", kind, 0.97 if frame else 0.85, "a signal word" + " in a frame" * bool(frame), role)
         if frame and all(each in parts for each in nearby.within(*frame.padded(-1))):
             notice.box = Box.around((frame, notice.box))
         notices.append(notice)
@@ -62,9 +62,11 @@ def mark_sidebars(regions: list[Region], frames: Nearby[Shape]) -> None:
         if sum(region.word_count for region in group if region.type is not ElementType.HEADING) >= SIDEBAR_WORDS:
             for region in group:
                 if region.type is ElementType.PARAGRAPH:
-                    region.mark(ElementType.CALLOUT, 0.75, "sidebar")
+                    region.propose(
+                        "graphics", ElementType.CALLOUT, max(0.75, region.confidence), "framed text", "sidebar"
+                    )
                 elif region.type is ElementType.HEADING and not labels.SECTION_NUMBER.match(region.text):
-                    region.role = "sidebar"
+                    region.propose("graphics", region.type, region.confidence, "it heads framed text", "sidebar")
 
 
 def _stands_out(region: Region, signal: str, framed: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Reading order, by cutting the page into bands and columns."""
+"""Reading order by recursive XY-cut: the page is cut into bands and columns wherever white runs right through."""
 
 from pagegate.processors import labels
 from pagegate.processors.layout.model import Region
@@ -19,42 +19,48 @@ DEEPEST = 24
 UNSURE = 0.6
 """The confidence of blocks that overlap so that no cut parts them."""
 
+OVERLAPPING = "from the top, among blocks that overlap"
+
 FLOATS = (ElementType.FIGURE, ElementType.CAPTION)
 
 Regions = list[Region]
 
 
-def reading_order(regions: Regions, size: float, right_to_left: bool = False) -> Regions:
-    def order(group: Regions, depth: int) -> Regions:
-        if len(group) < 2:
-            return group
-        parts = _cut(group, size, right_to_left) if depth < DEEPEST else [group]
-        if len(parts) > 1:
-            return [region for part in parts for region in order(part, depth + 1)]
-        return untangle(group, depth)
+def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool = False) -> list[tuple[Region, str]]:
+    """Each region with the cuts that led to it, such as "text > band 2 > column 1"."""
+    places: dict[Region, str] = {}
 
-    def untangle(group: Regions, depth: int) -> Regions:
+    def order(group: Regions, path: str, depth: int) -> Regions:
+        if len(group) < 2:
+            places.update(dict.fromkeys(group, path))
+            return group
+        name, parts = _cut(group, size, right_to_left) if depth < DEEPEST else ("", [group])
+        if len(parts) > 1:
+            return [each for n, part in enumerate(parts, 1) for each in order(part, f"{path} > {name} {n}", depth + 1)]
+        return untangle(group, path, depth)
+
+    def untangle(group: Regions, path: str, depth: int) -> Regions:
         """Text wraps round floats, so order the text alone and put each float before the first text below its top."""
         floats = [region for region in group if region.type in FLOATS]
         if not floats or len(floats) == len(group):
-            for region in group:
-                region.confidence = min(region.confidence, UNSURE)
+            places.update(dict.fromkeys(group, f"{path} > {OVERLAPPING}"))
             return sorted(group, key=lambda region: (region.box.y0, region.box.x0))
-        rest = order([region for region in group if region.type not in FLOATS], depth + 1)
+        rest = order([region for region in group if region.type not in FLOATS], path, depth + 1)
         for each in sorted(floats, key=lambda region: region.box.y0):
             later = (n for n, other in enumerate(rest) if other.box.y0 > each.box.y0 + size)
             rest.insert(next(later, len(rest)), each)
+            places[each] = f"{path} > before the text that wraps round it"
         return rest
 
-    return order(regions, 0)
+    return [(region, places[region]) for region in order(regions, zone, 0)]
 
 
-def _cut(group: Regions, size: float, right_to_left: bool) -> list[Regions]:
+def _cut(group: Regions, size: float, right_to_left: bool) -> tuple[str, list[Regions]]:
     sections = _sections(_slices(group, 1, size), size)
     if len(sections) > 1:
-        return sections
+        return "band", sections
     columns = _slices(group, 0, size)
-    return columns[::-1] if right_to_left else columns
+    return "column", columns[::-1] if right_to_left else columns
 
 
 def _slices(group: Regions, axis: int, size: float) -> list[Regions]:

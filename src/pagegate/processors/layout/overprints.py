@@ -35,7 +35,10 @@ def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
     lines = [Line(list(run)) for _, run in groupby(odd, lambda word: word.line)]
     repeats = Counter(line.text for line in lines)
     marks = [line for line in lines if _is_watermark(line, line.size / size, repeats[line.text], nearby)]
-    return [Region.of([line], ElementType.WATERMARK) for line in marks], _without(words, marks)
+    regions = [Region.of([line]) for line in marks]
+    for region in regions:
+        region.propose("typography", ElementType.WATERMARK, 0.9, "pale or slanted text across the page")
+    return regions, _without(words, marks)
 
 
 def _is_pale(word: Word) -> bool:
@@ -71,7 +74,9 @@ def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list
     if running <= RUN_ON_SHARE * len(rows) or tabbed > len(rows) / 4:
         return [], words
     lines = [Line([word]) for word in column]
-    return [Region.of(lines, ElementType.PAGE_NUMBER, "line_numbers")], _without(words, lines)
+    region = Region.of(lines)
+    region.propose("position", ElementType.PAGE_NUMBER, 0.9, "numbers that count the lines", "line_numbers")
+    return [region], _without(words, lines)
 
 
 def _without(words: list[Word], lines: list[Line]) -> list[Word]:

@@ -26,6 +26,8 @@ INDENT = 0.6
 """The smallest indent is one size; a scan's left edge wanders by less than half."""
 SHORT_SHARE = 0.25
 """A line that leaves this share of the measure empty ends its paragraph, even with no full stop."""
+HALF_EMPTY = 0.5
+"""A line that leaves this share empty ends its paragraph even before a small letter."""
 DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 
@@ -162,7 +164,7 @@ def _changes_style(upper: Line, lower: Line) -> bool:
         return True  # A heading, even over text that opens with a name in lower case.
     if a.mono != b.mono and ("://" in lower.words[0].text or "/" in upper.words[-1].text[-1] + lower.words[0].text[:2]):
         return abs(lower.box.x0 - upper.box.x0) > 3 * a.size  # An address that a reference cites.
-    if not a.same_size(b):
+    if not a.same_size(b) and not _shares_size(upper, lower):
         numbered = labels.is_marker(upper.text) and a.bold == b.bold and a.color == b.color
         inline = (a.mono != b.mono or a.ocr) and _runs_on(upper, lower) and abs(lower.box.x0 - upper.box.x0) < a.size
         return not (unfinished or numbered or inline) or max(a.size, b.size) > 1.35 * min(a.size, b.size)
@@ -175,6 +177,14 @@ def _changes_style(upper: Line, lower: Line) -> bool:
     if carried or (a.bold == b.bold and a.color == b.color) or (b.bold and _runs_on(upper, lower)):
         return upper.box.width < 0.8 * lower.box.width or labels.ends_sentence(upper.text)
     return True
+
+
+def _shares_size(upper: Line, lower: Line) -> bool:
+    """Text that mixes two sizes, as with asides in smaller type, has lines in which either one prevails."""
+    if upper.style.ocr or lower.style.ocr:
+        return False
+    pairs = ((upper, lower), (lower, upper))
+    return any(sum(word.size == other.size and len(word.text) > 1 for word in own.words) > 1 for own, other in pairs)
 
 
 def _split_by_shape(lines: list[Line], floats: Nearby[Shape]) -> list[list[Line]]:
@@ -203,8 +213,10 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     outdented = shift < -INDENT and len(paragraph) > 1
     if _begins_item(paragraph[0], line, ended or short or outdented) or _is_announced(line, ended or short):
         return True
-    if _stands_alone(paragraph, line, shift):
+    if _stands_alone(paragraph, line, shift) or _borders_listing(paragraph, line, shift, short):
         return True
+    if room > HALF_EMPTY * (right - last.box.x0) and room > LONG_LINE / 2 * size and abs(shift - inset) >= INDENT:
+        return True  # A term over its definition, or an entry of an index.
     if line.text[0].islower() and not ended:
         return False
     if line.text[0] in labels.RAISED_DIGITS or (outdented and labels.FOOTNOTE_MARK.match(line.text)):
@@ -240,6 +252,17 @@ def _stands_alone(paragraph: list[Line], line: Line, shift: float) -> bool:
         return True
     displayed = abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text))
     return displayed or last.ends_in_tab or bool(labels.LEADER.search(last.text))
+
+
+def _borders_listing(paragraph: list[Line], line: Line, shift: float, short: bool) -> bool:
+    """A displayed line of code is indented or follows a short line. A long name within a sentence does neither."""
+    last = paragraph[-1]
+    if last.style.mono == line.style.mono or "://" in (last if last.style.mono else line).words[0].text:
+        return False
+    if line.style.mono:
+        hangs = len(paragraph) == 1 and (last.bulleted or labels.marker(last.text))
+        return short or (shift > INDENT and not hangs)
+    return short or (shift < -INDENT and all(word.mono for word in last.words))
 
 
 def _is_next_note(first: Line, line: Line) -> bool:

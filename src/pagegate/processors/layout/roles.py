@@ -34,7 +34,8 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
         numbered = labels.FOOTNOTE_MARK.match(region.text) and region.word_count > 1 and not region.style.bold
         carried = region.word_count > 3 and body.larger(region.style) and _under_short_rule(region, page)
         if numbered or above or carried:
-            region.mark(ElementType.FOOTNOTE, 0.9 if numbered else 0.7)
+            reason = "small text at the foot of its column" + ", after a mark" * bool(numbered)
+            region.propose("position", ElementType.FOOTNOTE, 0.9 if numbered else 0.7, reason)
             marked.append(region)
 
 
@@ -59,14 +60,14 @@ def is_contents_entry(region: Region) -> bool:
 def mark_list_items(regions: list[Region]) -> None:
     lettered = sum(bool(labels.INITIAL.match(region.text)) for region in regions) > 1
     for region in regions:
-        if region.type is not ElementType.PARAGRAPH:
+        if region.type is not ElementType.PARAGRAPH or region.role:
             continue
         text, mark = region.text, labels.marker(region.text)
-        if region.role or is_contents_entry(region):
-            region.role = "contents"
+        if is_contents_entry(region):
+            region.propose("wording", ElementType.PARAGRAPH, 0.9, "a title that leads to a page number", "contents")
         elif region.lines[0].bulleted or (mark != text and labels.BULLET.match(text)):
-            region.mark(ElementType.LIST_ITEM, 0.9, "bullet")
+            region.propose("wording", ElementType.LIST_ITEM, 0.9, "it begins with a bullet", "bullet")
         elif labels.STEP.match(text) or (mark and mark != text and (lettered or not labels.INITIAL.match(text))):
-            region.mark(ElementType.LIST_ITEM, 0.9, "step")
+            region.propose("wording", ElementType.LIST_ITEM, 0.8, "it begins with a counter", "step")
         elif region.lines[0].is_field or (labels.FIELD.match(text) and region.word_count < 10 and text[-1] not in ":."):
-            region.role = "field"
+            region.propose("wording", ElementType.PARAGRAPH, 0.7, "a label and its value", "field")

@@ -22,7 +22,7 @@ def mark_tagged_headings(regions: list[Region], source: SourcePage, to_frame: Tr
     for level, box, first in _heading_tags(blocks):
         region = next((each for each in nearby.within(*first) if first.y_overlap(each.box) > each.style.size / 2), None)
         if region and region.box.share_in(box.padded(3)) > 0.8 and _may_be_heading(region):
-            region.mark(ElementType.HEADING, 0.99)
+            region.propose("tags", ElementType.HEADING, 0.97, f"the file tags it H{level}")
             region.level = level
 
 

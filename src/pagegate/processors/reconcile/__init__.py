@@ -3,12 +3,13 @@
 from collections import Counter
 
 from pagegate.processors.contract import Context
+from pagegate.processors.reconcile.bookmarks import Bookmark
 from pagegate.processors.reconcile.elements import build_elements, final_text
 from pagegate.processors.reconcile.flow import join_continued
 from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
 from pagegate.processors.reconcile.language import language_of
 from pagegate.processors.reconcile.model import drafts_of
-from pagegate.processors.reconcile.outline import Bookmark, nest_lists, settle_headings
+from pagegate.processors.reconcile.outline import nest_lists, settle_headings
 from pagegate.processors.reconcile.relations import relate
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.processors.source import PDF
@@ -27,7 +28,7 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
 
     drafts = drafts_of(pages, job.sha256)
     settle_furniture(drafts, len(pages))
-    settle_headings(drafts, _bookmarks(job, context) if drafts and pages[0].bookmarked else [])
+    drafts = settle_headings(drafts, _bookmarks(job, context) if drafts and pages[0].bookmarked else [])
     drafts = join_continued(drafts)
     nest_lists(drafts)
     vocabulary = vocabulary_of(line for draft in drafts for line in draft.lines)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pagegate.processors.layout.equations import makes_sense
+from pagegate.processors.layout.order import OVERLAPPING, UNSURE
+from pagegate.processors.proposals import ranked
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import table_lines, table_text
 from pagegate.processors.text import Vocabulary, code_text, join_lines, line_text
-from pagegate.schemas.document import FURNITURE, Confidence, Element, ElementType, Figure, Part, TextSpan
+from pagegate.schemas.document import FURNITURE, Confidence, Element, ElementType, Explanation, Figure, Part, TextSpan
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 
@@ -22,7 +24,9 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
         return "\n".join(map(line_text, draft.lines))
     if draft.type is ElementType.CODE:
         return "\n".join(code_text(block.lines) for _, block in draft.parts)
-    return LEADER.sub(" … ", join_lines(draft.lines, {} if draft.type is ElementType.EQUATION else vocabulary))
+    lines, known = draft.lines, {} if draft.type is ElementType.EQUATION else vocabulary
+    paragraphs = (lines[start:end] for start, end in pairwise([0, *draft.block.breaks, len(lines)]))
+    return "\n".join(LEADER.sub(" … ", join_lines(paragraph, known)) for paragraph in paragraphs)
 
 
 def build_elements(drafts: list[Draft]) -> list[Element]:
@@ -40,7 +44,7 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
         depth = {ElementType.TITLE: 0, ElementType.HEADING: draft.level}.get(draft.type)
         if depth is not None or draft.type is ElementType.PARAGRAPH:
             aside = []
-        if depth is not None and not heads_aside and not (order and drafts[order - 1].role == "label"):
+        if depth is not None and not heads_aside:
             path = [entry for entry in path if entry[0] < depth]
         elements.append(_element(draft, order, [text for _, text in path] + aside, captions.get(draft.element_id)))
         for _, block in draft.parts:  # Words take more memory than the elements, so a long document never holds both.
@@ -87,6 +91,7 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         labels = draft.text.splitlines() if draft.type is ElementType.FIGURE else []
         figure = Figure(crop=draft.block.crop, caption=caption, labels=labels)
     furniture = draft.type in FURNITURE
+    tangled = any(block.place and block.place.endswith(OVERLAPPING) for _, block in draft.parts)
     return Element(
         element_id=draft.element_id,
         type=draft.type,
@@ -102,9 +107,10 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         text_spans=spans,
         relations=draft.relations,
         confidence=Confidence(
-            layout=min((block.confidence for _, block in draft.parts if block.confidence is not None), default=None),
+            layout=min(draft.confidence, UNSURE) if tangled else draft.confidence,
             text=min((span.confidence for span in spans if span.confidence is not None), default=None),
         ),
         table=draft.table,
         figure=figure,
+        explanation=Explanation(proposals=ranked(draft.proposals), level=draft.level_reason, place=draft.block.place),
     )

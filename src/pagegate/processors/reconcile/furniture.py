@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from statistics import median
 
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
@@ -12,12 +13,16 @@ EDGE = 0.16
 """The share of the page's height, at the top and at the bottom, where repeated text is furniture."""
 SAME_PLACE = 6.0
 """Points. Scans drift by about this much from page to page."""
+SAME_LINE = 2.0
+"""Points."""
+LINE_SHARE, KNOWN_SHARE = 0.15, 0.4
+"""The share of pages that use a line of running heads, and the share of known heads that proves it to be one."""
 REPEATED_SHARE = 0.4
 """Left and right pages have different heads, and first pages none."""
 MANY_PAGES = 4
 """A chapter's name repeats only through that chapter."""
 SLIDE_TITLE = 14.0
-"""Points. A heading this large that repeats is the title of a run of slides or forms."""
+"""Points. A heading this large that repeats is the title of a run of slides or forms, unless most pages have it."""
 RUNNING_HEADS = FURNITURE - {ElementType.WATERMARK}
 CANDIDATES = (
     ElementType.PARAGRAPH,
@@ -32,19 +37,65 @@ FOLIO = re.compile(rf"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|{la
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:
     if page_count < 2:
         return
+    edge = list(filter(_at_edge, drafts))
     alike: dict[tuple[bool, bool, str], list[Draft]] = defaultdict(list)
-    for draft in drafts:
-        if _at_edge(draft):
-            alike[_is_top(draft), draft.type is ElementType.FIGURE, _wording(draft)].append(draft)
-    confirmed = {draft for group in alike.values() for draft in _repeated(group, page_count)}
-    for draft in confirmed:
-        if draft.type not in FURNITURE:
-            draft.role = "logo" if draft.type is ElementType.FIGURE else None
-            draft.type = ElementType.HEADER if _is_top(draft) else ElementType.FOOTER
-            if not draft.role and labels.PAGE_NUMBER.fullmatch(draft.text):
-                draft.type = ElementType.PAGE_NUMBER
-        draft.block.confidence = 0.98
+    for draft in edge:
+        alike[_is_top(draft), draft.type is ElementType.FIGURE, _wording(draft)].append(draft)
+    confirmed = set[Draft]()
+    for group in (each for same in alike.values() for each in _by_depth(same)):
+        repeated = _repeated(group, page_count)
+        for draft in repeated:
+            _propose(draft, 0.98, f"it recurs in this place on {len({each.page.number for each in group})} pages")
+        confirmed.update(repeated)
+    for top in (True, False):
+        for group in _by_depth([draft for draft in edge if _is_top(draft) is top], SAME_LINE):
+            confirmed.update(_propose_in_line(group, page_count))
     _return_to_text(drafts, confirmed)
+
+
+def _propose(draft: Draft, confidence: float, reason: str) -> None:
+    kind, role = draft.type, draft.role
+    if kind not in FURNITURE:
+        role = "logo" if kind is ElementType.FIGURE else None
+        kind = ElementType.HEADER if _is_top(draft) else ElementType.FOOTER
+        if not role and labels.PAGE_NUMBER.fullmatch(draft.text):
+            kind = ElementType.PAGE_NUMBER
+    draft.propose("repetition", kind, confidence, reason, role)
+
+
+def _by_depth(drafts: list[Draft], reach: float = SAME_PLACE) -> list[list[Draft]]:
+    """In groups that stand at one distance from the edge."""
+    groups: list[list[Draft]] = []
+    for draft in sorted(drafts, key=_depth):
+        if not groups or _depth(draft) - _depth(groups[-1][len(groups[-1]) // 2]) > reach:
+            groups.append([])
+        groups[-1].append(draft)
+    return groups
+
+
+def _propose_in_line(group: list[Draft], page_count: int) -> list[Draft]:
+    """A running head that names the section never recurs, but it stands on the line of those that do."""
+    texts = [draft for draft in group if draft.type is not ElementType.FIGURE and draft.role != "logo"]
+    known = [draft for draft in texts if draft.type in RUNNING_HEADS]
+    pages = len({draft.page.number for draft in texts})
+    if len(known) < 3 or pages < LINE_SHARE * page_count:
+        return []
+    size = median(draft.style.size for draft in known)
+    found = [each for each in texts if len(each.block.lines) <= 2 and each.style.size < 1.25 * size and _is_clear(each)]
+    if len(known) < KNOWN_SHARE * len(texts) and len(found) < 0.9 * len(texts):
+        return []  # The first or last line of the text, which is also in one place on every page.
+    for draft in found:
+        if draft.type not in FURNITURE:
+            _propose(draft, 0.96, f"{pages} pages have their running heads on this line")
+    return found
+
+
+def _is_clear(draft: Draft) -> bool:
+    """No text lies between it and the edge, and white parts it from the rest."""
+    box, top = draft.block.box, _is_top(draft)
+    others = (block for block in draft.page.blocks if block.type not in FURNITURE and box.y_overlap(block.box) <= 0)
+    texts = [block.box for block in others if block.type is not ElementType.FIGURE]
+    return all((other.cy > box.cy) == top and -box.y_overlap(other) > 0.7 * draft.style.size for other in texts)
 
 
 def printed_labels(drafts: list[Draft]) -> dict[str, str]:
@@ -79,17 +130,16 @@ def _wording(draft: Draft) -> str:
 
 
 def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
-    usual = sorted(map(_depth, group))[len(group) // 2]
-    placed = [draft for draft in group if abs(_depth(draft) - usual) <= SAME_PLACE]
-    pages = len({draft.page.number for draft in placed})
+    pages = len({draft.page.number for draft in group})
     if pages < 2:
         return []
-    looked_like = sum(draft.type in FURNITURE for draft in placed)
-    if looked_like == len(placed):
-        return placed
-    if not _numbers_follow_pages(placed) or not (looked_like or pages >= min(REPEATED_SHARE * page_count, MANY_PAGES)):
-        return [draft for draft in placed if draft.type in FURNITURE]
-    return [draft for draft in placed if draft.type in FURNITURE or _stands_apart(draft, pages)]
+    looked_like = sum(draft.type in FURNITURE for draft in group)
+    if looked_like == len(group):
+        return group
+    if not _numbers_follow_pages(group) or not (looked_like or pages >= min(REPEATED_SHARE * page_count, MANY_PAGES)):
+        return [draft for draft in group if draft.type in FURNITURE]
+    throughout = pages > max(MANY_PAGES, REPEATED_SHARE * page_count)
+    return [draft for draft in group if draft.type in FURNITURE or _stands_apart(draft, pages, throughout)]
 
 
 def _numbers_follow_pages(group: list[Draft]) -> bool:
@@ -108,7 +158,7 @@ def _numbers_follow_pages(group: list[Draft]) -> bool:
     )
 
 
-def _stands_apart(draft: Draft, pages: int) -> bool:
+def _stands_apart(draft: Draft, pages: int, throughout: bool) -> bool:
     """Outside the page's text, and neither a sentence that happens to recur nor a slide's title."""
     box, top, size = draft.block.box, _is_top(draft), draft.style.size
     if draft.type is ElementType.FIGURE:
@@ -117,7 +167,8 @@ def _stands_apart(draft: Draft, pages: int) -> bool:
     texts = [block for block in others if box.y_overlap(block.box) <= 0 and not _is_typed_rule(block)]
     inner = [block for block in texts if (block.box.cy > box.cy) == top]
     outer = [block for block in texts if (block.box.cy > box.cy) != top and block.type is not ElementType.FIGURE]
-    if not inner or len(outer) > 2 or (draft.type is ElementType.HEADING and size >= SLIDE_TITLE):
+    titles = draft.type is ElementType.HEADING and size >= SLIDE_TITLE and (not throughout or draft.page.number == 1)
+    if not inner or len(outer) > 2 or titles:
         return False
     if _depth(draft) < EDGE / 2 * draft.page.frame.height:
         return True
@@ -141,4 +192,4 @@ def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:
         if draft.type in RUNNING_HEADS and draft not in confirmed and not draft.role:
             top, slot = _is_top(draft), round(_depth(draft) / SAME_PLACE)
             if not any((top, slot + step) in heads for step in (-1, 0, 1)) and _depth(draft) > reach[top]:
-                draft.type = ElementType.PARAGRAPH
+                draft.propose("repetition", ElementType.PARAGRAPH, 0.9, "other pages have their text in this place")

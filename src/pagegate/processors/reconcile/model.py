@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagegate.processors.layout.model import Style, style_of
-from pagegate.schemas.document import ElementType, Relation, Table
+from pagegate.processors.proposals import PLAIN_TEXT, Classified
+from pagegate.schemas.document import ElementType, Proposal, Relation, Table
 from pagegate.schemas.page import Block, PageContent, Word
+
+HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 
 
 @dataclass(eq=False)
-class Draft:
+class Draft(Classified):
     """One block, and then the blocks that continue it."""
 
     element_id: str
@@ -19,8 +22,11 @@ class Draft:
     parts: list[tuple[PageContent, Block]]
     text: str
     level: int | None = None
+    level_reason: str | None = None
     table: Table | None = None
     relations: list[Relation] = field(default_factory=list)
+    confidence: float = PLAIN_TEXT
+    proposals: list[Proposal] = field(default_factory=list)
 
     @property
     def page(self) -> PageContent:
@@ -38,6 +44,13 @@ class Draft:
     def style(self) -> Style:
         return style_of([word for line in self.block.lines for word in line])
 
+    def absorb(self, following: "Draft") -> None:
+        """Takes in the next block, with which it makes one heading. The longer of the two gives the style."""
+        if len(following.text) > len(self.text) or following.style.larger(self.style):
+            self.style = following.style
+        self.parts += following.parts
+        self.text = f"{self.text} {following.text}"
+
 
 def drafts_of(pages: list[PageContent], sha256: str) -> list[Draft]:
     drafts = []
@@ -45,5 +58,10 @@ def drafts_of(pages: list[PageContent], sha256: str) -> list[Draft]:
         for index, block in enumerate(page.blocks):
             text = " ".join([word.text for line in block.lines for word in line])
             identity = hashlib.sha256(f"{sha256}\0{page.number}\0{index}\0{text}".encode(errors="replace"))
-            drafts.append(Draft(identity.hexdigest()[:16], block.type, block.role, [(page, block)], text))
+            draft = Draft(identity.hexdigest()[:16], block.type, block.role, [(page, block)], text)
+            draft.proposals, draft.confidence = list(block.proposals), block.confidence or PLAIN_TEXT
+            if not draft.proposals and (block.role or block.type is not ElementType.PARAGRAPH):
+                # A replay reads pages that were stored before blocks kept their proposals.
+                draft.propose("layout", block.type, draft.confidence, "the stored page says so", block.role)
+            drafts.append(draft)
     return drafts

@@ -1,52 +1,47 @@
-"""The title, and the levels of headings and of list items."""
+"""The outline: which blocks are headings in the light of the whole document, and the levels of headings and items."""
 
 import re
-from collections import defaultdict
-from itertools import groupby
+from collections import Counter, defaultdict
+from itertools import groupby, pairwise
 
 from pagegate.processors import labels
 from pagegate.processors.layout.model import Style
+from pagegate.processors.reconcile.bookmarks import Bookmark, propose_bookmarked
+from pagegate.processors.reconcile.contents import is_contents_title, propose_from_contents
 from pagegate.processors.reconcile.model import Draft
+from pagegate.processors.reconcile.numbering import rank, section_number
+from pagegate.processors.reconcile.styles import body_style, propose_from_styles
+from pagegate.processors.reconcile.title import propose_title
 from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.languages import phrases
 
 DEEPEST = 6
-KEPT_FOR_HEADINGS = 0.65
+LABEL_GAP = 5.0
+"""In sizes of a chapter's name: how far above it its number may stand."""
+USUAL_LEVEL = 0.8
+"""A style stands for a level if this share of its bookmarked or tagged headings have that level."""
+COUNTED = re.compile(r"(?:[^\W\d]+ )?(?:\d{1,3}|[A-Z]|[IVX]{1,5})")
+NUMBER_WORDS = frozenset(word for word in phrases("number_words") if len(word) > 1)
 
-Bookmark = tuple[int, str, int]
-"""Level, title and page."""
 
+def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> list[Draft]:
+    """Lets each source that needs the whole document propose, then gives levels. Returns the drafts that remain."""
+    body = body_style(drafts)
+    propose_from_contents(drafts, body)
+    drafts = _with_labels_joined(drafts, body)
+    drafts, bookmarked = propose_bookmarked(drafts, bookmarks)
+    propose_from_styles(drafts, body)
+    propose_title(drafts)
 
-def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> None:
-    _spread_heading_styles(drafts)
-    marked = _bookmarked(drafts, bookmarks)
-    marked |= {draft: draft.block.level for draft in drafts if draft.block.level and draft.type is ElementType.HEADING}
-    for draft in marked:
-        draft.type, draft.role = ElementType.HEADING, None
     headings = [draft for draft in drafts if draft.type is ElementType.HEADING]
-    if title := _title(headings, drafts):
-        headings.remove(title)
-        title.type, title.level = ElementType.TITLE, 1
-    top = min((level for draft, level in marked.items() if draft.type is ElementType.HEADING), default=1)
-    ranks = {heading: _rank(heading) for heading in headings}
-    open_sections: list[Draft] = []
-    for heading in headings:
-        if heading.role == "sidebar":
-            heading.level = min((open_sections[-1].level or 0) + 1 if open_sections else 1, DEEPEST)
-            continue
-        if open_sections and open_sections[-1].role == "label" and open_sections[-1].page is heading.page:
-            label = open_sections.pop()
-            heading.level = label.level
-            ranks[heading] = ranks[label]
-        elif heading in marked:
-            heading.level = marked[heading] - top + 1
-            open_sections = [each for each in open_sections if (each.level or 0) < heading.level]
-        else:
-            while open_sections and not _outranks(open_sections[-1], heading, ranks):
-                open_sections.pop()
-            heading.level = (open_sections[-1].level or 0) + 1 if open_sections else 1
-            heading.level = max(heading.level, ranks[heading] or 0)
-        heading.level = min(heading.level or 1, DEEPEST)
-        open_sections.append(heading)
+    declared = {draft: (bookmarked[draft], "its bookmark's depth") for draft in headings if draft in bookmarked}
+    if not declared:
+        declared = {draft: (level, "its tag") for draft in headings if (level := draft.parts[-1][1].level)}
+    _Levels(declared).assign(headings)
+    for draft in drafts:
+        if draft.type is ElementType.TITLE:
+            draft.level = 1
+    return drafts
 
 
 def nest_lists(drafts: list[Draft]) -> None:
@@ -59,70 +54,84 @@ def nest_lists(drafts: list[Draft]) -> None:
             while indents and (x < indents[-1] + 0.8 * size or x > indents[-1] + 8 * size):
                 indents.pop()
             indents.append(x)
-            item.level = len(indents)
+            item.level, item.level_reason = len(indents), "the indent of its marker"
 
 
-def _spread_heading_styles(drafts: list[Draft]) -> None:
-    """A style that the document keeps for headings marks one also where its own page could not tell."""
-    uses: dict[Style, list[Draft]] = defaultdict(list)
-    for draft in drafts:
-        if draft.type in (ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_ITEM) and not draft.style.ocr:
-            uses[draft.style].append(draft)
-    for group in uses.values():
-        headings = sum(draft.type is ElementType.HEADING for draft in group)
-        if headings > 1 and headings >= KEPT_FOR_HEADINGS * len(group) and all(len(d.text) < 150 for d in group):
-            for draft in group:
-                plain = (
-                    draft.role in (None, "step", "field") and draft.text[0].isalnum() and not draft.text[0].islower()
-                )
-                if plain and not labels.ends_sentence(draft.text) and not labels.DATE.fullmatch(draft.text):
-                    draft.type, draft.role = ElementType.HEADING, None
+def _with_labels_joined(drafts: list[Draft], body: Style) -> list[Draft]:
+    """A line such as "Chapter 4", or a large "4", makes one heading with the name that follows it."""
+    absorbed = set[Draft]()
+    for label, name in pairwise(draft for draft in drafts if draft.type not in FURNITURE):
+        box, below = label.block.box, name.block.box
+        close = name.page is label.page and box.y0 < below.y1 and below.y0 - box.y1 < LABEL_GAP * name.style.size
+        kinds = label.type in (ElementType.HEADING, ElementType.PARAGRAPH) and name.type is ElementType.HEADING
+        if not (close and kinds) or label in absorbed or label.role == "contents" or len(label.text) > 30:
+            continue
+        text, reason = label.text.rstrip(".:"), "a chapter's number before its name"
+        large = min(label.style.size, name.style.size) > 1.4 * body.size
+        bare = large and bool(COUNTED.fullmatch(text))
+        numbered = labels.division_rank(name.text) is not None or section_number(name.text)
+        if text.casefold() in NUMBER_WORDS:
+            label.propose("numbering", ElementType.PARAGRAPH, 0.95, reason, "label")
+        elif (bare or labels.DIVISION.fullmatch(text)) and not numbered:
+            label.absorb(name)
+            label.propose("numbering", ElementType.HEADING, name.confidence, reason)
+            absorbed.add(name)
+    return [draft for draft in drafts if draft not in absorbed]
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W\d_]", "", text.casefold())
+class _Levels:
+    """Gives levels from the best evidence at hand: what the file declares, then numbers, then size and weight."""
+
+    def __init__(self, declared: dict[Draft, tuple[int, str]]) -> None:
+        top = min((level for level, _ in declared.values()), default=1)
+        self.declared = {draft: (level - top + 1, reason) for draft, (level, reason) in declared.items()}
+        counts: dict[tuple[float, bool], Counter[int]] = defaultdict(Counter)
+        for draft, (level, _) in self.declared.items():
+            counts[draft.style.size, draft.style.bold][level] += 1
+        self.of_style = {
+            style: level
+            for style, each in counts.items()
+            for level, count in each.most_common(1)
+            if count > 1 and count >= USUAL_LEVEL * each.total()
+        }
+        self.of_series: dict[str, int] = {}
+        """The level of the sections 4.1, 4.2 and so on, under the key "4"."""
+        self.open: list[Draft] = []
+
+    def assign(self, headings: list[Draft]) -> None:
+        for heading in headings:
+            if heading.role == "sidebar" and heading not in self.declared:
+                heading.level, heading.level_reason = min(self._below_open(), DEEPEST), "it heads framed text"
+                continue
+            if self.open and is_contents_title(self.open[-1].text):
+                self.open.pop()  # The contents hold no sections, however large their title.
+            series = (section_number(heading.text) or "").rpartition(".")[0]
+            level, heading.level_reason = self._level(heading, series)
+            heading.level = min(level, DEEPEST)
+            if series:
+                self.of_series[series] = level
+            self.open = [*(each for each in self.open if (each.level or 0) < heading.level), heading]
+
+    def _level(self, heading: Draft, series: str) -> tuple[int, str]:
+        if heading in self.declared:
+            return self.declared[heading]
+        if series in self.of_series:
+            return self.of_series[series], "the level of the sections numbered like it"
+        own = rank(heading.text)
+        if (level := self.of_style.get((heading.style.size, heading.style.bold))) and level >= (own or 0):
+            return level, "the level that the file declares for other headings in its style"
+        while self.open and not _outranks(self.open[-1], heading):
+            self.open.pop()
+        if own and own > self._below_open():
+            return own, "the depth of its number"
+        return self._below_open(), "one below the last heading with a higher number or a stronger style"
+
+    def _below_open(self) -> int:
+        return (self.open[-1].level or 0) + 1 if self.open else 1
 
 
-def _bookmarked(drafts: list[Draft], bookmarks: list[Bookmark]) -> dict[Draft, int]:
-    """The blocks that bookmarks name, with their levels. Bookmarks that mostly name nothing are not believed."""
-    kinds = (ElementType.HEADING, ElementType.PARAGRAPH, ElementType.LIST_ITEM)
-    short: dict[tuple[int, str], list[Draft]] = {}
-    for draft in drafts if bookmarks else ():
-        if draft.type in kinds and len(draft.text) < 200:
-            short.setdefault((draft.page.number, _letters(draft.text)), []).append(draft)
-    marked = {}
-    for level, title, page in bookmarks:
-        if _letters(title) and (same := short.get((page, _letters(title)))):
-            draft = next((each for each in same if each.type is ElementType.HEADING), same[0])
-            same.remove(draft)
-            marked[draft] = level
-    return marked if 2 * len(marked) >= len(bookmarks) else {}
-
-
-def _title(headings: list[Draft], drafts: list[Draft]) -> Draft | None:
-    """The heading that is larger than all the others, if it has no number and comes before any running text."""
-    largest = max(headings, key=lambda heading: heading.style.size, default=None)
-    if largest is None or len(headings) < 2 or largest.page.number > 1 or _rank(largest) is not None:
-        return None
-    before = drafts[: drafts.index(largest)]
-    if any(
-        draft.role == "label" or (draft.type is ElementType.PARAGRAPH and len(draft.text) > 100) for draft in before
-    ):
-        return None
-    return largest if all(largest.style.larger(other.style) for other in headings if other is not largest) else None
-
-
-def _rank(heading: Draft) -> int | None:
-    """How deep its own number says that a heading is."""
-    if (rank := labels.division_rank(heading.text)) is not None:
-        return rank
-    match = labels.SECTION_NUMBER.match(heading.text)
-    number = match and (match[1] or match[2])
-    return number.count(".") + 1 if number else None
-
-
-def _outranks(upper: Draft, lower: Draft, ranks: dict[Draft, int | None]) -> bool:
-    above, below = ranks[upper], ranks[lower]
+def _outranks(upper: Draft, lower: Draft) -> bool:
+    above, below = rank(upper.text), rank(lower.text)
     if above is not None and below is not None and above != below:
         return above < below and (above > 0 or not lower.style.larger(upper.style))
     if not upper.style.same_size(lower.style):

@@ -5,6 +5,7 @@ from itertools import groupby
 from pagegate.processors.tables.detect.alignments import alignments
 from pagegate.processors.tables.detect.bounds import with_outer_rows, with_row_labels, without_title_and_notes
 from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.detect.interruptions import uninterrupted_parts
 from pagegate.processors.tables.detect.judge import ENOUGH, confidence
 from pagegate.processors.tables.detect.lattices import lattices
 from pagegate.processors.tables.detect.prose import page_columns
@@ -15,7 +16,7 @@ from pagegate.processors.tables.leaders import split_leaders
 from pagegate.processors.tables.phrases import Phrase, read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_table_caption
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import ElementType, Proposal
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Word
 
@@ -37,9 +38,15 @@ def find_tables(page: PageContent) -> list[Block]:
         taken |= {id(word) for word in usable if id(word) not in whole and table.box.holds_centre(word.box)}
         own = (word for word in page.words if id(word) in taken)
         lines = [list(run) for _, run in groupby(own, lambda word: word.line)]
-        blocks.append(Block(ElementType.TABLE, table.box, lines, confidence=sure))
+        found = Proposal(source="grid", type=ElementType.TABLE, confidence=sure, reason=_evidence(table))
+        blocks.append(Block(ElementType.TABLE, table.box, lines, confidence=sure, proposals=[found]))
         page.words = [word for word in page.words if id(word) not in taken]
     return blocks
+
+
+def _evidence(table: Structure) -> str:
+    parted = "upright rules" if table.walled else "level rules and alignment" if table.ruled_rows else "alignment"
+    return f"{table.rows} rows and {table.columns} columns, shown by {parted}"
 
 
 class _Search:
@@ -98,6 +105,10 @@ class _Search:
             table = self._structure(inner)
         if table is None:
             return
+        if (parts := uninterrupted_parts(table)) is not None:
+            for part in parts:
+                self._try_part(part, ruled)
+            return
         near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
         captioned = any(is_table_caption(phrase.text) for phrase in near)
         dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
@@ -106,6 +117,15 @@ class _Search:
         if sure >= ENOUGH:
             self.text.take(table.box)
             self._keep(table, sure)
+
+    def _try_part(self, area: Box, ruled: bool) -> None:
+        """Tries what lies between two interruptions: the stretch between its rules, or else its aligned lines."""
+        rules = [rule for rule in self.ruling.within(area, 0.0).level if rule.width > area.width / 2]
+        if ruled and len(rules) > 1 and self.text.inside(closed := Box.around(rules)):
+            self._try(with_outer_rows(closed, self.text, self.ruling, closed=True).clipped(area), ruled=True)
+        for run in alignments(self.text.inside(area)):
+            box = Box.around(line.box for line in run)
+            self._try(with_outer_rows(box, self.text, self.ruling, closed=False).clipped(area), ruled=False)
 
     def _keep(self, table: Structure, sure: float) -> None:
         """Rows with no header, right under a table with the same columns, are the rest of that table."""

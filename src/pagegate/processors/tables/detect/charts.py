@@ -13,6 +13,8 @@ from pagegate.schemas.geometry import Box
 
 FEWEST_TICKS = 4
 LARGEST_ICON = 2.5
+ON_RULE = 1.5
+"""Points."""
 FEW_CELLS = 12
 LEGIBLE = 0.85
 """OCR is less sure than this of handwriting, and of labels that are not level."""
@@ -66,11 +68,17 @@ def _is_drawing(candidate: Candidate) -> bool:
         mark = shape.box
         if shape.rectangular or mark.height < LARGEST_ICON * em or mark.area > 0.8 * table.box.area:
             continue
+        if _lies_on(table.xs, mark.x0, mark.x1) and _lies_on(table.ys, mark.y0, mark.y1):
+            continue  # The borders of a row, painted as one outline.
         across = any(mark.x0 + em < x < mark.x1 - em for x in table.xs)
         down = any(mark.y0 + em < y < mark.y1 - em for y in table.ys)
         if (across or down) and mark.share_in(table.box) > 0.6:
             return True
     return False
+
+
+def _lies_on(edges: list[float], *places: float) -> bool:
+    return all(any(abs(place - edge) < ON_RULE for edge in edges) for place in places)
 
 
 def _has_bars(candidate: Candidate) -> bool:

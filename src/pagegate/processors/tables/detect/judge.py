@@ -43,7 +43,11 @@ def _boxed_confidence(candidate: Candidate) -> float:
     table, filled = candidate.table, candidate.filled
     if table.columns == 1:
         short = all(len(slot.phrases) <= 2 for slot in filled)
-        return 0.55 if table.ruled_rows >= 3 and short and len(filled) == table.rows else 0.0
+        return (
+            0.55
+            if table.ruled_rows >= (2 if candidate.captioned else 3) and short and len(filled) == table.rows
+            else 0.0
+        )
     if table.rows == 1:
         return ENOUGH if _may_go_on(candidate) and any(slot.phrases[0].figure for slot in filled) else 0.0
     per_row = Counter(row for slot in filled for row in range(slot.top, slot.bottom + 1))

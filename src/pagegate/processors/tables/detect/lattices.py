@@ -29,7 +29,7 @@ def _makes_cells(rules: list[Box]) -> bool:
     shelves = sum(rule.width > rule.height and inner.y0 < rule.cy < inner.y1 for rule in rules)
     if any(inner.x0 < rule.cx < inner.x1 for rule in upright):
         return box.width > NARROWEST and (shelves > 0 or len(upright) > 2)
-    return box.width > NARROWEST and len(upright) > 1 and shelves > 2
+    return box.width > NARROWEST and len(upright) > 1 and shelves > 1
 
 
 def _ties(ruling: Ruling) -> list[Box]:

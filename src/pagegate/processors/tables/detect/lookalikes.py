@@ -7,6 +7,7 @@ from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
 from pagegate.processors.tables.detect.prose import are_page_columns, flows
+from pagegate.processors.tables.grid.slots import Slot
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.languages import any_of
 from pagegate.schemas.page import Word
@@ -26,7 +27,7 @@ _RELATION = re.compile("[=≈≡≤≥∝⇒]")
 
 def is_lookalike(candidate: Candidate) -> bool:
     """Upright rules or a table's caption settle the doubts that alignment leaves."""
-    always = (is_chart, _is_notice, _is_form, _is_prose)
+    always = (is_chart, _is_notice, _is_form, _is_prose, _is_panels, _is_listing)
     unboxed = () if candidate.boxed else (_is_contents,)
     unmarked = () if candidate.captioned or candidate.boxed else (_is_code, _is_equation, _is_list)
     return any(test(candidate) for test in (*always, *unboxed, *unmarked))
@@ -40,6 +41,27 @@ def _is_prose(candidate: Candidate) -> bool:
         return True
     suspects = candidate.columns[:1] if table.ruled_rows else candidate.columns
     return table.ruled_rows < table.rows / 2 and any(map(flows, suspects))
+
+
+def _is_panels(candidate: Candidate) -> bool:
+    """Lists that stand side by side, each under a heading of its own. No column names the rows."""
+    if candidate.captioned or not candidate.columns[0]:
+        return False
+
+    def listed(slot: Slot) -> bool:
+        return any(phrase.text[0] in labels.BULLETS and len(phrase.words) > 2 for phrase in slot.phrases)
+
+    lists = [slot for slot in candidate.filled if listed(slot)]
+    if candidate.framed:
+        headed = sum(slot.phrases[0].bold and slot.phrases[0].text[0] not in labels.BULLETS for slot in lists)
+        return 2 * headed > len(candidate.filled)
+    return 3 * len(lists) > len(candidate.filled) and len({slot.first for slot in lists}) == candidate.table.columns
+
+
+def _is_listing(candidate: Candidate) -> bool:
+    """A program's output is in fixed-pitch type throughout. Only drawn rules between its rows make it a table."""
+    typeset = _mono_share(candidate.page.words) < 0.97 and _mono_share(candidate.words) > 0.97
+    return typeset and not candidate.boxed and not candidate.table.ruled_rows
 
 
 def _is_list(candidate: Candidate) -> bool:

@@ -201,7 +201,11 @@ class _Reader:
         if is_unfinished(upper.text):
             return -2.0
         room = self.widths.get(upper.first, 0.0) - upper.box.width - lower.words[0].box.width > 0.5 * self.em
-        if lower.text[0].islower() and lower.first in self.capitalised:
+        if (
+            lower.text[0].islower()
+            and lower.first in self.capitalised
+            and not (room and upper.text.islower() and len(upper.words) < 3)
+        ):
             return -1.0 if room else -2.0
         if lower.text[0] == "(" or lower.text[0] in BULLETS:
             return -0.5

@@ -148,14 +148,17 @@ def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], 
     names_between_rules = Counter(bisect_right(closed, index) for index in named)
     for index in named:
         slot = body[index][0]
-        top, bottom = index, index + slot.bottom - slot.top
+        last = index  # A name that begins in the header has fewer rows here than it spans.
+        while last + 1 < len(body) and body[last + 1][0] is slot:
+            last += 1
+        top, bottom = index, last
         alone = bool(closed) and names_between_rules[bisect_right(closed, index)] == 1
         while (alone or centred) and top - 1 in free and top in open_above:
             top -= 1
         foot = 2 * slot.ink.cy - body[top][1].ink.y0 + em / 2 if centred and not alone else float("inf")
         while bottom + 1 in free and bottom + 1 in open_above and body[bottom + 1][1].ink.cy < foot:
             bottom += 1
-        slot.top, slot.bottom = slot.top + top - index, slot.top + bottom - index
+        slot.top, slot.bottom = slot.top + top - index, slot.bottom + bottom - last
         free -= set(range(top, bottom + 1))
         for row in body[top : bottom + 1]:
             row[0] = slot

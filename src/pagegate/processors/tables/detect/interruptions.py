@@ -1,0 +1,71 @@
+"""Prose and headings inside a supposed table, which mean that it is two tables, or none. Lengths are in font sizes."""
+
+from itertools import groupby, pairwise
+
+from pagegate.processors import labels
+from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.slots import RULED
+from pagegate.processors.tables.phrases import Line, to_lines
+from pagegate.schemas.geometry import Box
+
+HEADING_SIZE = 1.15
+SENTENCE_WORDS = 7
+WHITE = 0.4
+"""A sentence that is no row stands off from its neighbours by this much more than the closest lines do."""
+
+
+def uninterrupted_parts(table: Structure) -> list[Box] | None:
+    """The areas above, between and below the interruptions. None if the table has none.
+
+    Rules of one width and chance alignment both reach across such lines. Upright rules do not.
+    """
+    if table.walled > RULED or table.columns < 2:
+        return None
+    lines = to_lines(phrase for slot in table.slots for phrase in slot.phrases)
+    runs = [list(run) for _, run in groupby(lines, lambda line: _is_whole(line, table))]
+    gaps = sorted(max(0.0, b.box.y0 - a.box.y1) for a, b in pairwise(lines))
+    white = (gaps[len(gaps) // 4] if gaps else 0.0) + WHITE * table.em
+    box, top, parts = table.box, table.box.y0, list[Box]()
+    for index, run in enumerate(runs):
+        above = run[0].box.y0 - runs[index - 1][-1].box.y1 if index else white
+        below = runs[index + 1][0].box.y0 - run[-1].box.y1 if index + 1 < len(runs) else white
+        if _is_whole(run[0], table) and (foreign := _foreign_lines(run, table, min(above, below) >= white)):
+            parts.append(box._replace(y0=top, y1=foreign[0].box.y0))
+            top = foreign[-1].box.y1
+    if not parts:
+        return None
+    return [part for part in (*parts, box._replace(y0=top)) if part.height > table.em]
+
+
+def _is_whole(line: Line, table: Structure) -> bool:
+    return len(line.phrases) == 1 or _is_heading(line, table)
+
+
+def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[Line]:
+    """Of lines that are not parted into cells, those from the first heading or sentence to the last."""
+    spanning = [line for line in run if _spans(line, table)]
+    ended = any(labels.ends_sentence(line.text) for line in run[run.index(spanning[0]) :]) if spanning else False
+    prose = spanning if ended and (stands_off or len(spanning) > 1) else []
+    found = [index for index, line in enumerate(run) if line in prose or _is_heading(line, table)]
+    if not found:
+        return []
+    end = found[-1] + 1
+    while prose and end < len(run) and not labels.ends_sentence(run[end - 1].text):
+        end += 1
+    return run[found[0] : end]
+
+
+def _spans(line: Line, table: Structure) -> bool:
+    """A long line that starts in the first column and runs well into the second."""
+    worded = len(line.phrases[0].words) >= SENTENCE_WORDS or len(line.text) > 8 * SENTENCE_WORDS
+    return worded and line.box.x0 < table.xs[1] - table.em and line.box.x1 > table.xs[1] + 3 * table.em
+
+
+def _is_heading(line: Line, table: Structure) -> bool:
+    """Large and bold, and either numbered or too long for the first column, as the label of a row is not."""
+    *number, name = line.phrases
+    numbered = bool(labels.SECTION_NUMBER.match(line.text)) and "." in line.text.partition(" ")[0].rstrip(".")
+    flush = line.box.x0 < table.xs[1] and name.words[0].source == "native"
+    stands_out = name.size > HEADING_SIZE * table.em and name.bold and not name.figure
+    whole = len(number) <= 1 if numbered else not number and (line.box.x1 > table.xs[1] or name.size > 1.4 * table.em)
+    return flush and stands_out and whole

@@ -1,0 +1,25 @@
+from elements import of_type, searchable
+from pdfs import PROSE, Sheet
+
+from pagegate.processors.layout.code import mark_fixed_pitch
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Word
+
+WORDS = ["install", "command", "filter", "meadow", "listing", "summary"]
+
+
+def test_a_font_with_no_telling_name_is_known_by_its_widths():
+    fixed = [Word(text, Box(0, 0, 5.25 * len(text), 10), 10, n, "F1") for n, text in enumerate(WORDS)]
+    comma = Word("list,", Box(0, 0, 23, 10), 10, 9, "F1")
+    widths = [26, 44, 19, 38, 26, 42]
+    plain = [Word(text, Box(0, 0, widths[n], 10), 10, n + 10, "F2") for n, text in enumerate(WORDS)]
+    mark_fixed_pitch([*fixed, comma, *plain])
+    assert all(word.mono for word in [*fixed, comma]) and not any(word.mono for word in plain)
+
+
+def test_a_line_of_code_within_a_sentence_is_a_listing(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 160, "To stop the pump at once, the fitter types")
+    sheet.text(100, 176, "pumpctl stop --now", font="cour").text(72, 192, "and then waits for the lamp to go out.")
+    document = pipeline.parse(sheet)
+    assert of_type(document, "code") == ["pumpctl stop --now"]
+    assert searchable(document)[-1] == "and then waits for the lamp to go out."
