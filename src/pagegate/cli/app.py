@@ -15,6 +15,7 @@ from pagegate.cli import (
     compare,
     doctor,
     evaluate,
+    explain,
     export,
     gold,
     ledger,
@@ -34,7 +35,13 @@ from pagegate.cli import (
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 COMMANDS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
-    "On this machine": {"parse": parse.parse, "export": export.export, "cite": cite.cite, "models": models.app},
+    "On this machine": {
+        "parse": parse.parse,
+        "export": export.export,
+        "cite": cite.cite,
+        "explain": explain.explain,
+        "models": models.app,
+    },
     "On Kafka": {
         "up": up.up,
         "submit": submit.submit,
