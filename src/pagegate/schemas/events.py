@@ -56,10 +56,21 @@ class Job(Model):
     snapshot: BlobRef | None = None
     media_type: str | None = None
     page_count: int = 0
-    """0 for a file that intake refused."""
+    """The pages to read: none of a file that intake refused, and only its pictures of a file without pages."""
     problems: list[Reason] = Field(default_factory=list)
     previous: Fingerprint | None = None
     """The fingerprint of this document's last accepted run."""
+    converted: BlobRef | None = None
+    """What LibreOffice made of the file, which is read in its place."""
+    members: int = 0
+    """The files inside it."""
+    bulk: int = 0
+    """The work that reading it as a whole takes, as a number of pages."""
+
+    @property
+    def workload(self) -> int:
+        """The pages for which reconcile and the gate are allowed time and memory."""
+        return self.page_count + self.bulk
 
 
 class Payload(Model):
