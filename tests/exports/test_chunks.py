@@ -70,6 +70,7 @@ def test_a_chunk_has_all_that_an_index_filters_on():
         "element_types": ["table", "warning", "caption"],
         "cell_ids": ["t-1-0", "t-1-1", "t-1-2"],
         "parser_mode": "native",
+        "generated_by": [],
         "parser_revision": "1.2.3",
         "policy_revision": "policy-1",
         "language": "en",

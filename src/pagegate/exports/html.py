@@ -6,6 +6,7 @@ from html import escape
 from itertools import groupby
 from mimetypes import guess_type
 
+from pagegate.exports.context import generated_text
 from pagegate.exports.html_table import table_html
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import FURNITURE, Document, Element, ElementType
@@ -66,4 +67,5 @@ def _content(element: Element, tag: str, fetch: Fetch) -> str:
         address = f"data:{guess_type(crop.key)[0]};base64,{b64encode(data).decode()}"
         picture = f'<img alt="{escape(element.figure.caption or element.type)}" src="{address}">'
     text = escape(" · ".join(element.text.splitlines()))
-    return picture + (f"<figcaption>{text}</figcaption>" if element.searchable else "")
+    generated = f'<p class="generated">{escape(line)}</p>' if (line := generated_text(element)) else ""
+    return picture + generated + (f"<figcaption>{text}</figcaption>" if element.searchable else "")

@@ -70,6 +70,8 @@ class Chunk(Model):
     cell_ids: list[str]
     boxes: list[Region]
     parser_mode: Literal["native", "ocr", "mixed"]
+    generated_by: list[str] = Field(default_factory=list)
+    """The vision models that read or wrote some of its text."""
     parser_revision: str
     policy_revision: str
     language: str | None

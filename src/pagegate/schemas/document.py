@@ -32,6 +32,8 @@ Change = Literal[
 
 WITHHELD = "[withheld]"
 """Stands in the text wherever a doubtful part is held back."""
+VISION = "vision:"
+"""Starts the `engine` of a span that a vision model read. The model's name follows."""
 
 
 class PageType(StrEnum):
@@ -158,6 +160,11 @@ class Figure(Model):
     caption: str | None = None
     labels: list[str] = Field(default_factory=list)
     description_status: str = "not generated"
+    """`generated` if it has a description or LaTeX, and `rejected` if the gate kept nothing of what a model wrote."""
+    description: str | None = Field(default=None, exclude_if=is_absent)
+    latex: str | None = Field(default=None, exclude_if=is_absent)
+    generated_by: str | None = Field(default=None, exclude_if=is_absent)
+    """The vision model that wrote the description or the LaTeX."""
 
 
 class Confidence(Model):
@@ -210,6 +217,8 @@ class Element(Model):
     confidence: Confidence = Field(default_factory=Confidence)
     table: Table | None = None
     figure: Figure | None = None
+    generated_by: str | None = Field(default=None, exclude_if=is_absent)
+    """The vision model that read some of its text."""
     explanation: Explanation | None = Field(default=None, exclude_if=is_absent)
 
 
@@ -261,6 +270,31 @@ class InkRun(Model):
     """That of the middling word, where OCR read them."""
 
 
+class ModelUsage(Model):
+    """What a page asked of a vision model for one purpose."""
+
+    engine: str
+    """Its name in the policy."""
+    model: str
+    purpose: str
+    """`engine`, `second_try`, `formulas` or `figures`."""
+    calls: int = 0
+    """Those that were answered."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    failure: str | None = None
+    """Why a question went unanswered, so that the local reading stands."""
+
+
+class Generated(Model):
+    """What a vision model wrote of a crop, before the gate has checked it."""
+
+    crop: str
+    """The crop's key."""
+    model: str
+    text: str
+
+
 class Trace(Model):
     """How a page came to be read as it was."""
 
@@ -279,6 +313,8 @@ class Trace(Model):
     timings: dict[str, float] = Field(default_factory=dict)
     """CPU seconds by stage."""
     artifacts: dict[str, BlobRef] = Field(default_factory=dict)
+    model_usage: list[ModelUsage] = Field(default_factory=list, exclude_if=is_absent)
+    generated: list[Generated] = Field(default_factory=list, exclude_if=is_absent)
 
 
 class Render(Model):

@@ -5,9 +5,9 @@ import re
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, FilePath, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
@@ -15,8 +15,10 @@ from pagegate.schemas.languages import Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
-Engine = Literal["ppocr", "tesseract", "paddleocr"]
-ENGINES: tuple[str, ...] = get_args(Engine)
+ENGINES = ("ppocr", "tesseract", "paddleocr")
+"""The local engines. A policy may add vision models."""
+OFF = "none"
+"""In place of a vision model's name, turns off what a level above turned on."""
 
 LAST_PAGE = 1_000_000
 """Where an open range of pages ends."""
@@ -51,6 +53,18 @@ def _pattern(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"this is not a regular expression: {error}") from error
     return pattern
+
+
+def _base_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@?#]+(?:/[^\s?#]*)?", url):
+        raise ValueError("write the API's base address, such as http://localhost:11434/v1, with no user or password")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch("[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("give the name of an environment variable, such as VISION_KEY, and never the key itself")
+    return name
 
 
 def _span(pages: str | int) -> range:
@@ -122,11 +136,32 @@ class Limits(Section):
     require_access: bool = Field(default=False, description="The arrival must name access rights.")
 
 
-class Route(Section):
+class VisionModel(Section):
+    """A model that reads images, behind an OpenAI-compatible API."""
+
+    url: Annotated[str, AfterValidator(_base_url)]
+    model: str = Field(min_length=1)
+    api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    """The environment variable that holds the key."""
+    ca_file: FilePath | None = None
+    max_tokens: int = Field(default=2048, gt=0)
+    page_seconds: float = Field(default=180, gt=0, le=3600)
+    """How long a page waits for it in one stage, with all calls and retries."""
+
+
+class VisionRoute(Section):
+    """The vision model to use for each purpose, by its name in the policy."""
+
+    engine: str | None = None
+    second_try: str | None = None
+    formulas: str | None = None
+    figures: str | None = None
+
+
+class Route(VisionRoute):
     """How to read. What is left out is decided one level up."""
 
     ocr: OcrMode | None = None
-    engine: Engine | None = None
     languages: Annotated[list[Language], BeforeValidator(_comma_listed)] | None = None
 
     def as_reading(self) -> Reading:
@@ -151,6 +186,13 @@ class Costs(Section):
 
     cpu_hour: float = Field(default=0.05, ge=0)
     review_hour: float = Field(default=30, ge=0)
+    model_call: float = Field(default=0, ge=0)
+    million_input_tokens: float = Field(default=0, ge=0)
+    million_output_tokens: float = Field(default=0, ge=0)
+
+    def of_model(self, calls: float, input_tokens: float, output_tokens: float) -> float:
+        tokens = input_tokens * self.million_input_tokens + output_tokens * self.million_output_tokens
+        return calls * self.model_call + tokens / 1e6
 
 
 class Policy(Section):
@@ -163,6 +205,7 @@ class Policy(Section):
     classes: dict[str, Limits] = Field(default_factory=dict)
     """Each holds only what differs from the default limits."""
     critical_tokens: dict[str, Annotated[str, AfterValidator(_pattern)]] = Field(default_factory=CRITICAL_TOKENS.copy)
+    vision: dict[str, VisionModel] = Field(default_factory=dict)
     default: SourceRoute = Field(default_factory=SourceRoute)
     sources: dict[str, SourceRoute] = Field(default_factory=dict)
 
@@ -182,11 +225,37 @@ class Policy(Section):
                 raise PydanticCustomError("unknown_class", "there is no class {name} under classes", context)
         return self
 
+    @model_validator(mode="after")
+    def _engines_exist(self) -> Self:
+        for name in self.vision.keys() & {*ENGINES, OFF}:
+            raise PydanticCustomError("taken_name", "this name is taken", {"at": ("vision", name)})
+        routes = {("default",): self.default} | {("sources", name): route for name, route in self.sources.items()}
+        for place, source in routes.items():
+            overrides = (((*place, "overrides", index), each) for index, each in enumerate(source.overrides))
+            for at, route in [(place, source), *overrides]:
+                for key in VisionRoute.model_fields:
+                    known = self.engines if key == "engine" else (*self.vision, OFF)
+                    if (name := getattr(route, key)) is not None and name not in known:
+                        message = "{name} is not one of {known}. Name a model of your own under vision first"
+                        context = {"name": name, "known": ", ".join(known), "at": (*at, key)}
+                        raise PydanticCustomError("unknown_engine", message, context)
+        return self
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        return *ENGINES, *self.vision
+
+    @property
+    def vision_seconds(self) -> float:
+        """What a page may spend waiting for vision models, which two stages ask. It adds to the page's time limit."""
+        return 2 * max((model.page_seconds for model in self.vision.values()), default=0)
+
     @cached_property
     def revision(self) -> str:
         """Changes with whatever can change a result, and not with dates, prices or the file's layout."""
         idle: Any = {"review_by": True, "review_sample": True, "costs": True, "classes": True}
         idle |= {"default": {"review_by"}, "sources": {"__all__": {"review_by"}}}
+        idle["vision"] = {"__all__": {"url", "api_key_env", "ca_file", "page_seconds"}}
         classes = sorted((name, limits.model_dump_json()) for name, limits in self._class_limits.items())
         return hashlib.sha256(f"{self.model_dump_json(exclude=idle)}{classes}".encode()).hexdigest()[:16]
 
@@ -209,12 +278,26 @@ class Policy(Section):
 
     def reading(self, metadata: Metadata, overrides: list[Reading], page: int) -> Reading:
         """How to read one page: the default, then its source's route, then what the arrival asked for."""
-        routed = [
-            each.as_reading()
+        reading = self._reading(metadata, overrides, page)
+        # Under a vision model, the default engine still finds the lines and is the second reader.
+        return reading.model_copy(update={"engine": None}) if reading.engine in self.vision else reading
+
+    def vision_route(self, metadata: Metadata, overrides: list[Reading], page: int) -> VisionRoute:
+        chosen = {"engine": self._reading(metadata, overrides, page).engine}
+        for route in self._page_routes(metadata, page):
+            chosen |= route.model_dump(include=VisionRoute.model_fields.keys() - {"engine"}, exclude_none=True)
+        return VisionRoute(**{key: name for key, name in chosen.items() if name in self.vision})
+
+    def _reading(self, metadata: Metadata, overrides: list[Reading], page: int) -> Reading:
+        routed = [route.as_reading() for route in self._page_routes(metadata, page)]
+        return settle([Reading(ocr="auto"), *routed, *overrides], page)
+
+    def _page_routes(self, metadata: Metadata, page: int) -> list[Route]:
+        return [
+            each
             for route in self._routes(metadata)
             for each in (route, *(override for override in route.overrides if override.covers(page)))
         ]
-        return settle([Reading(ocr="auto"), *routed, *overrides], page)
 
 
 def load_policy(path: Path | None) -> Policy:

@@ -31,6 +31,11 @@ def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> 
     if name == "layout":
         record_ink(page)
     stage(page, job, context)
+    if context.policy.vision:
+        from pagegate.connectors.vision import connect
+        from pagegate.processors.vision import consult
+
+        consult(name, page, job, context, connect)
     page.trace.route.append(name)
     page.trace.timings[name] = round(time.process_time() - start, 4)
 

@@ -8,7 +8,7 @@ from pagegate.exports.chunks.budget import STRETCH, Budget, Size
 from pagegate.exports.chunks.contents import contents_of
 from pagegate.exports.chunks.model import Passage, Piece
 from pagegate.exports.chunks.tables import table_pieces
-from pagegate.exports.context import HEADINGS, attachments
+from pagegate.exports.context import HEADINGS, attachments, generated_text
 from pagegate.schemas.chunk import RegionRole
 from pagegate.schemas.document import FURNITURE, WITHHELD, Document, Element, ElementType
 
@@ -116,6 +116,8 @@ class Splitter:
 
 def text_of(element: Element) -> str:
     """What a chunk says of an element."""
+    if generated := generated_text(element):
+        return f"{element.text}\n{generated}" if element.searchable else generated
     if not element.searchable or not element.text.strip():
         return ""
     if element.type is ElementType.WARNING and element.text == WITHHELD:

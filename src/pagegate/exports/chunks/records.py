@@ -62,6 +62,7 @@ class Records:
             cell_ids=list(dict.fromkeys(cell.cell_id for row in rows for cell in row.cells)),
             boxes=boxes,
             parser_mode="mixed" if len(sources) > 1 else "ocr" if "ocr" in sources else "native",
+            generated_by=sorted({model for element in elements.values() for model in _models(element)}),
             parser_revision=document.revisions.parser,
             policy_revision=document.revisions.policy,
             language=document.language,
@@ -101,12 +102,16 @@ def _regions(passages: list[Passage]) -> Iterator[Region]:
             yield Region(page=part.page, bbox=part.bbox, element_id=name, role=role)
 
 
+def _models(element: Element) -> list[str]:
+    return [model for model in (element.generated_by, element.figure and element.figure.generated_by) if model]
+
+
 def _traits(element: Element) -> tuple[set[str], float]:
     """Where an element's text came from, and its lowest confidence. Engines' scores are never averaged."""
     sources = {str(span.source) for span in element.text_spans}
     known = [value for value in (element.confidence.text, element.confidence.layout) if value is not None]
-    unscored_ocr = "ocr" in sources and element.confidence.text is None
-    return sources, min([*known, DOUBTFUL if unscored_ocr else 1.0])
+    unscored = bool(_models(element)) or ("ocr" in sources and element.confidence.text is None)
+    return sources, min([*known, DOUBTFUL if unscored else 1.0])
 
 
 def _tier(document: Document, confidence: float) -> Tier:

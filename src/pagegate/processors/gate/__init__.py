@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from pagegate.processors.contract import Context
 from pagegate.processors.gate import boxes, grids, integrity, order, pages, requirements, text
+from pagegate.processors.gate.generated import admit_generated
 from pagegate.processors.gate.placing import place, withheld_share
 from pagegate.processors.gate.view import Doubt, PageView, page_views
 from pagegate.processors.gate.withholding import drop_scraps, withhold
@@ -51,6 +52,7 @@ def gate(document: Document, job: Job, context: Context) -> None:
     whole += order.unbroken_chain(document)
     placement = place(document, doubts, views)
     drop_scraps(document, placement.scraps)
+    admit_generated(document, placement.parts, context.policy.critical_tokens)
 
     share = withheld_share(placement.parts, views)
     too_much = bool(placement.parts) and (not limits.max_withheld or round(share, 6) > limits.max_withheld)

@@ -48,7 +48,7 @@ class Runner:
     """Its calls block, for as long as an outage lasts, so they are made beside the thread that polls Kafka."""
 
     def __init__(self, stage: str, settings: Settings, policy: Policy) -> None:
-        self._stage, self._seconds = stage, settings.page_seconds
+        self._stage, self._seconds = stage, settings.page_seconds + policy.vision_seconds
         self._sandbox = Sandbox(partial(_open_site, settings, policy), settings.page_memory_mb, fork=False)
         self.abandon = threading.Event()
         self.proven = False
