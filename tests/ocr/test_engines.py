@@ -13,8 +13,12 @@ import pytest
 from pdfs import CODES, PROSE, Sheet
 
 from pagegate.connectors import conda
-from pagegate.connectors.models import TESSERACT, find_tesseract, sha256
+from pagegate.connectors.models import MEASURED, PUBLISHED, TESSERACT, ModelFolder, find_tesseract, sha256
+from pagegate.connectors.ocr import InstalledEngines, trial
+from pagegate.connectors.ocr.recognizer import PpocrRecognizer
+from pagegate.connectors.ocr.run_openvino import OpenVino
 from pagegate.connectors.ocr.tesseract import Tesseract
+from pagegate.settings import Settings
 
 TEXT = f"{PROSE} {CODES}"
 
@@ -61,7 +65,7 @@ def hub(models):
         def do_GET(self):
             server.asked.append(self.path)
             _, owner, repository, *_, name = self.path.split("/")
-            found = server.open and owner == "PaddlePaddle" and (file := models / repository / name).is_file()
+            found = server.open and owner == "PaddlePaddle" and (file := server.folder / repository / name).is_file()
             self.send_response(200 if found else 403)
             self.send_header("Content-Length", str(file.stat().st_size if found else 0))
             self.send_header("X-Repo-Commit", "0" * 40)
@@ -76,6 +80,7 @@ def hub(models):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.folder = models
         server.open, server.asked, server.url = True, [], f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -106,12 +111,69 @@ def test_without_the_hub_tesseract_reads_and_says_so_in_one_line(scan, newcomer,
     assert hub.asked == []
 
 
-def test_pull_fills_the_named_folder_and_list_shows_it(tmp_path, newcomer, hub):
-    done = pagegate("models", "pull", HF_ENDPOINT=hub.url, **newcomer | {"PAGEGATE_MODELS": tmp_path / "new"})
+def test_pull_fills_the_named_folder_from_pinned_revisions_and_list_shows_it(tmp_path, newcomer, hub):
+    env = newcomer | {"PAGEGATE_MODELS": tmp_path / "new"}
+    done = pagegate("models", "pull", "--lang", "en,el", HF_ENDPOINT=hub.url, **env)
     assert done.returncode == 0, done.stderr
     listed = {line.split()[0]: line.split()[1] for line in done.stdout.splitlines() if line.startswith("  ")}
     assert listed["PP-OCRv6_small_det"] == sha256(tmp_path / "new/PP-OCRv6_small_det_onnx/inference.onnx")
-    assert (listed["en"], listed["ko"], listed["ru"]) == ("PP-OCRv6_small_rec", "tesseract-kor", "tesseract-rus")
+    assert listed["en"] == "PP-OCRv6_small_rec"
+    files = [path.split("/") for path in hub.asked if "inference" in path]
+    assert {steps[-2] for steps in files} <= {revision for revision, _ in PUBLISHED.values()}
+    assert [path.name for path in (tmp_path / "new/tessdata").iterdir()] == ["ell.traineddata"]
+
+
+def test_tesseract_finds_a_language_that_another_machine_pulled_into_the_folder(tmp_path, monkeypatch):
+    """As in the chart, whose pods have only the image's Tesseract and the job's claim."""
+    program, data = find_tesseract("el")
+    (pulled := tmp_path / "tessdata").mkdir()
+    (pulled / data.name).symlink_to(data)
+    monkeypatch.setattr(conda, "installed", lambda _: None)
+    monkeypatch.setattr("pagegate.connectors.models._tesseract_data", lambda _: tmp_path / "without-greek")
+    monkeypatch.setenv("PATH", str(program.parent))
+    assert find_tesseract("el") is None
+    recognizer = InstalledEngines(Settings(models=tmp_path)).recognizer("el", None)
+    assert recognizer.revisions == {"tesseract-ell": sha256(data)}
+
+
+@pytest.mark.parametrize(("fault", "said"), [("weights", "SHA-256"), ("alphabet", "misread"), ("proxy", "ProxyError")])
+def test_pull_fails_and_keeps_nothing_that_it_could_not_verify(tmp_path, newcomer, hub, models, fault, said):
+    env = newcomer | {"PAGEGATE_MODELS": tmp_path / "new", "HF_ENDPOINT": hub.url}
+    shutil.copytree(models / "PP-OCRv6_small_det_onnx", tmp_path / "new/PP-OCRv6_small_det_onnx")
+    hub.folder = shutil.copytree(models, tmp_path / "served")
+    served = hub.folder / "PP-OCRv6_small_rec_onnx"
+    if fault == "weights":
+        (served / "inference.onnx").write_bytes(b"something else")
+    elif fault == "alphabet":
+        config = json.loads((served / "inference.yml").read_bytes())
+        config["PostProcess"]["character_dict"].reverse()
+        (served / "inference.yml").write_text(json.dumps(config, ensure_ascii=False))
+    else:  # The stand-in refuses CONNECT, and both addresses are its own.
+        env |= {"HF_ENDPOINT": hub.url.replace("http", "https"), "https_proxy": hub.url, "no_proxy": "", "NO_PROXY": ""}
+    done = pagegate("models", "pull", "--lang", "en", **env)
+    assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+    assert {path.name for path in (tmp_path / "new").iterdir()} == {"PP-OCRv6_small_det_onnx", "tessdata"}
+
+
+@pytest.mark.parametrize("rewrite", ["works", "raises", "misreads"])
+def test_an_export_that_was_not_measured_runs_lean_only_if_it_reads_so(models, monkeypatch, rewrite):
+    class Runtime(OpenVino):
+        def load_lean(self, model, classes, shape):
+            if rewrite == "raises":
+                raise ValueError("no such layer")
+            network = super().load_lean(model, classes, shape)
+            return network if rewrite == "works" else lambda batch: network(batch)[:, ::-1]
+
+    model = ModelFolder(models).find("PP-OCRv6_small_rec")
+    monkeypatch.setitem(MEASURED, model.name, "another file's")
+    recognizer = PpocrRecognizer(model, Runtime())
+    assert trial.reads_known_line(lambda lines: recognizer.read(lines, "quick"))
+    assert (recognizer._lean is not None) == (rewrite == "works")
+
+
+@pytest.mark.parametrize("language", list(trial.LINES))
+def test_each_known_line_is_legible(language):
+    assert trial.reads_known_line(lambda lines: Tesseract(*find_tesseract(language)).read(lines, "quick"), language)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_tesseract_alone_reads_all_three(pipeline, lines):
 
 @pytest.mark.parametrize("lines", [KOREAN, RUSSIAN])
 def test_without_an_engine_for_the_script_the_page_is_quarantined_with_the_cure(pipeline, monkeypatch, lines):
-    monkeypatch.setattr(models, "find_tesseract", lambda language: None)
+    monkeypatch.setattr(models, "find_tesseract", lambda *_: None)
     document = pipeline.parse(scan(*lines))
     assert (document.status, document.reasons[0].code) == ("quarantined", "unsupported_script")
     assert "pagegate models pull --lang ko,ru" in document.reasons[0].message

@@ -14,7 +14,7 @@ def pull(
     lang: Annotated[str, typer.Option(help="The languages to fetch for.")] = "en,ko,ru",
     tesseract: Annotated[bool, typer.Option("--tesseract", help="Install Tesseract even if PP-OCR suffices.")] = False,
 ) -> None:
-    """Download PP-OCR from its makers' repositories, and Tesseract for whatever that leaves unread."""
+    """Download PP-OCR from its makers' repositories, and Tesseract for other languages. Exits 2 if any is missing."""
     from pagegate.connectors import models
     from pagegate.schemas.base import PagegateError
     from pagegate.settings import Settings

@@ -29,7 +29,7 @@ class InstalledEngines:
         key = language, preferred or self._settings.ocr_engine
         if key not in self._recognizers:
             model = None if key[1] == "tesseract" else self._folder.find(models.RECOGNIZERS.get(language, ""))
-            found = self._paddle(model, key[1]) if model else _tesseract(language)
+            found = self._paddle(model, key[1]) if model else self._tesseract(language)
             better_to_be_had = not model and key[1] != "tesseract" and not self._settings.models
             if self._ask and key not in self._asked and (not found or better_to_be_had):
                 self._asked.add(key)
@@ -41,12 +41,12 @@ class InstalledEngines:
 
     def detector(self, preferred: str | None) -> Detector | None:
         if (preferred or self._settings.ocr_engine) == "tesseract":
-            return _tesseract(LATIN)
+            return self._tesseract(LATIN)
         if not self._detector and (model := self._folder.find(models.DETECTOR)):
             from pagegate.connectors.ocr.detector import PpocrDetector
 
             self._detector = PpocrDetector(model, self._runtime)
-        return self._detector or _tesseract(LATIN)
+        return self._detector or self._tesseract(LATIN)
 
     @cached_property
     def _folder(self) -> ModelFolder:
@@ -54,13 +54,7 @@ class InstalledEngines:
 
     @cached_property
     def _runtime(self) -> "Runtime":
-        if self._settings.ocr_runtime == "openvino":
-            from pagegate.connectors.ocr.run_openvino import OpenVino
-
-            return OpenVino()
-        from pagegate.connectors.ocr.run_onnx import OnnxRuntime
-
-        return OnnxRuntime(cuda=self._settings.ocr_runtime == "cuda")
+        return runtime_named(self._settings.ocr_runtime)
 
     def _paddle(self, model: PaddleModel, engine: str | None) -> Recognizer:
         if engine == "paddleocr":
@@ -71,8 +65,17 @@ class InstalledEngines:
 
         return PpocrRecognizer(model, self._runtime)
 
+    def _tesseract(self, language: str) -> "Tesseract | None":
+        from pagegate.connectors.ocr.tesseract import Tesseract
 
-def _tesseract(language: str) -> "Tesseract | None":
-    from pagegate.connectors.ocr.tesseract import Tesseract
+        return Tesseract(*found) if (found := models.find_tesseract(language, self._settings.models)) else None
 
-    return Tesseract(*found) if (found := models.find_tesseract(language)) else None
+
+def runtime_named(name: str) -> "Runtime":
+    if name == "openvino":
+        from pagegate.connectors.ocr.run_openvino import OpenVino
+
+        return OpenVino()
+    from pagegate.connectors.ocr.run_onnx import OnnxRuntime
+
+    return OnnxRuntime(cuda=name == "cuda")

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pagegate.connectors.models import RECOGNIZERS, PaddleModel, sha256
+from pagegate.connectors.models import MEASURED, RECOGNIZERS, PaddleModel, sha256
 from pagegate.connectors.ocr.cache import cached
 from pagegate.connectors.ocr.network import FRAME, REMEMBERED, LeanRuntime, Network, Runtime, Shape, line_input
 from pagegate.processors.ocr.engine import LATIN, Effort, Glyph, Gray
@@ -80,7 +80,9 @@ class PpocrRecognizer:
     def read(self, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
         if not lines:
             return []
-        reader = (effort != "thorough" and self._lean) or self._full
+        return self._read((effort != "thorough" and self._lean) or self._full, lines, effort)
+
+    def _read(self, reader: _Reader, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
         fitted = [_fit(line, reader.height, effort) for line in lines]
         frames = _run(reader, np.hstack([image for image, _, _ in fitted]))
         readings, start = [], 0
@@ -112,7 +114,17 @@ class PpocrRecognizer:
             return None
         classes = [index for index, text in enumerate(self._alphabet) if LEAN_CLASSES.fullmatch(text)]
         load = partial(self._runtime.load_lean, self._model, classes)
-        return _Reader(load, LEAN_HEIGHT, LEAN_WIDTHS, [self._alphabet[index] for index in classes])
+        lean = _Reader(load, LEAN_HEIGHT, LEAN_WIDTHS, [self._alphabet[index] for index in classes])
+        return lean if self._model.sha256 == MEASURED[self._model.name] or self._works(lean) else None
+
+    def _works(self, lean: _Reader) -> bool:
+        """The lean form is made by rewriting one known graph. Another export of the model may not take the rewrite."""
+        from pagegate.connectors.ocr.trial import reads_known_line
+
+        try:
+            return reads_known_line(lambda lines: self._read(lean, lines, "quick"))
+        except Exception:  # whatever the rewrite runs into; a damaged file is named when it is loaded as it is
+            return False
 
 
 def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
