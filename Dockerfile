@@ -1,11 +1,13 @@
 FROM python:3.11-slim AS build
 COPY pyproject.toml README.md LICENSE /source/
 COPY src /source/src
-RUN python -m venv /opt/pagegate && /opt/pagegate/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/pagegate && /opt/pagegate/bin/pip install --no-cache-dir "/source[msk]"
 
 FROM python:3.11-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-kor tesseract-ocr-rus tesseract-ocr-osd \
+ && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-osd \
+    tesseract-ocr-bel tesseract-ocr-bul tesseract-ocr-chi-sim tesseract-ocr-ell tesseract-ocr-hye tesseract-ocr-jpn \
+    tesseract-ocr-kat tesseract-ocr-kaz tesseract-ocr-kor tesseract-ocr-rus tesseract-ocr-srp tesseract-ocr-ukr \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --no-create-home --home-dir /tmp pagegate \
  && install -d -o pagegate -g pagegate /models

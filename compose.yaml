@@ -28,7 +28,7 @@ x-service: &service
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    image: apache/kafka:4.1.2  # KAFKA_VERSION in src/pagegate/connectors/services/broker.py, which says why.
     restart: unless-stopped
     ports: ["127.0.0.1:19092:19092"]
     volumes: ["kafka:/var/lib/kafka/data"]
@@ -45,6 +45,7 @@ services:
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+      KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1  # With no replica, only the disk outlasts a power cut.
     healthcheck:
       test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/9092"]
       interval: 3s

@@ -12,15 +12,15 @@ kafka:
   topicPrefix: pagegate
   partitions: 12  # The most replicas that a stage can use. It cannot change once the topics exist.
   replicas: -1  # Of each topic. -1 leaves it to the broker.
-  tls: null  # On whenever existingSecret or caSecret is given, unless this is false.
-  saslMechanism: SCRAM-SHA-512
+  tls: null  # On whenever existingSecret or caSecret or AWS_MSK_IAM is given, unless this is false.
+  saslMechanism: SCRAM-SHA-512  # AWS_MSK_IAM takes the service account's role in place of existingSecret.
   existingSecret: ""  # username, password
   caSecret: ""
   options: {}  # Any librdkafka settings.
 
 s3:
   endpoint: http://s3:9000
-  region: us-east-1
+  region: ""  # By default the one in the endpoint's name, or else us-east-1.
   bucket: pagegate
   allowedBuckets: []  # Others that an arrival may point into.
   existingSecret: ""  # access-key, secret-key. Without it, the service account's role is used.
@@ -91,13 +91,14 @@ review:
 
 models:
   pull: true  # A job downloads them into the claim. With false they are there already, or else in the image.
+  languages: [en, ko, ru]  # What the job fetches for. It fails if the hub does not give a PP-OCR model.
   existingClaim: ""
   storageClass: ""
   accessMode: ReadWriteMany
   size: 1Gi
 
 jobs:
-  topics: true  # Creates the topics and the bucket, where they are missing.
+  topics: true  # Creates the topics and the bucket where they are missing, and corrects the topics' settings.
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 1Gi}
@@ -105,6 +106,7 @@ jobs:
 metrics:
   port: 9464
   podMonitor: false  # Needs the Prometheus operator.
+  alerts: false  # A PrometheusRule, which needs it too.
   dashboard: false  # A ConfigMap for Grafana's sidecar.
   labels: {}
 

@@ -106,7 +106,7 @@ def http_server(answer, certificates=None, **headers):
 
 
 class StandInRegistry:
-    """The three calls of Confluent's registry API that the codec makes. Its IDs are unlike the package's own."""
+    """The calls of Confluent's registry API that the codec makes. Its IDs are unlike the package's own."""
 
     def __init__(self, login=None):
         self.login, self.down = login and "Basic " + base64.b64encode(login.encode()).decode(), False
@@ -120,6 +120,8 @@ class StandInRegistry:
         match path.partition("?")[0].split("/")[1:]:
             case ["schemas", "ids", number] if int(number) in self.schemas:
                 return 200, {"schema": self.schemas[int(number)]}
+            case ["subjects", _, "versions"] if not body:
+                return 200, [1]
             case ["subjects", subject, *registering]:
                 text = json.loads(body)["schema"]
                 key = subject, fingerprint_of(json.loads(text))

@@ -1,9 +1,10 @@
-"""Real PostgreSQL and clamd for the tests, each on a free loopback port, as an ordinary user."""
+"""Real PostgreSQL, clamd and Apicurio Registry for the tests, each on a free loopback port, as an ordinary user."""
 
 import os
 import shutil
 import socket
 import subprocess
+import tarfile
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,10 @@ import pytest
 from stack import eventually
 
 from pagegate.connectors import conda
+from pagegate.connectors.services.broker import java, maven
+from pagegate.connectors.services.local import listens
+
+APICURIO = "2.3.1.Final"
 
 
 def program(name, package):
@@ -72,3 +77,21 @@ def clamd(signature, port=None):
 
         with running(command, folder / "log", listening):
             yield f"127.0.0.1:{port}", f"{folder}/socket"
+
+
+@contextmanager
+def apicurio():
+    """Gives the URL of its Confluent-compatible API. Its data is in memory."""
+    home, port = conda.cache_folder() / f"apicurio-{APICURIO}", free_port()
+    with tempfile.TemporaryDirectory(dir=home.parent) as name:
+        folder = Path(name)
+        if not home.exists():
+            artifact = f"-Dartifact=io.apicurio:apicurio-registry-app:{APICURIO}:tar.gz:all"
+            maven("Apicurio Registry", "copy", artifact, f"-DoutputDirectory={folder}")
+            with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+                archive.extractall(folder / "unpacked", filter="data")
+            (folder / "unpacked").rename(home)
+        options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dquarkus.http.host=127.0.0.1"]
+        command = [java(), *options, f"-Dquarkus.http.port={port}", "-jar", next(home.glob("*-runner.jar"))]
+        with running(command, folder / "log", lambda: listens(port), cwd=folder):
+            yield f"http://127.0.0.1:{port}/apis/ccompat/v6"

@@ -27,7 +27,16 @@ labels:
 
 {{- define "pagegate.kafkaTls" -}}
 {{- $kafka := .Values.kafka -}}
-{{- ternary $kafka.tls (not (empty (or $kafka.existingSecret $kafka.caSecret))) (kindIs "bool" $kafka.tls) -}}
+{{- ternary $kafka.tls (not (empty (or $kafka.existingSecret $kafka.caSecret (eq $kafka.saslMechanism "AWS_MSK_IAM")))) (kindIs "bool" $kafka.tls) -}}
+{{- end -}}
+
+{{/* The brokers as KEDA must name them: it runs in a namespace of its own, where a short name means another service. */}}
+{{- define "pagegate.qualifiedBootstrap" -}}
+{{- $brokers := list -}}
+{{- range splitList "," .Values.kafka.bootstrap -}}
+{{- $brokers = append $brokers (regexReplaceAll "^([^.:\\[]+)(:[0-9]+)?$" (trim .) (printf "${1}.%s.svc${2}" $.Release.Namespace)) -}}
+{{- end -}}
+{{- join "," $brokers -}}
 {{- end -}}
 
 {{- define "pagegate.modelsClaim" -}}

@@ -6,7 +6,8 @@
 {{- end }}
 
 {{- $kafka := .Values.kafka }}
-{{- $secured := or $kafka.existingSecret $kafka.caSecret }}
+{{- $iam := eq $kafka.saslMechanism "AWS_MSK_IAM" }}
+{{- $secured := or $kafka.existingSecret $kafka.caSecret $iam }}
 {{- $scaled := false }}
 {{- range $name, $topics := $topology }}
 {{- $stage := mergeOverwrite (deepCopy $.Values.stageDefaults) (get $.Values.stages $name | default dict) }}
@@ -29,14 +30,19 @@ spec:
     {{- range $topics }}
     - type: kafka
       metadata:
-        bootstrapServers: {{ quote $kafka.bootstrap }}
+        bootstrapServers: {{ include "pagegate.qualifiedBootstrap" $ | quote }}
         consumerGroup: {{ $kafka.topicPrefix }}.{{ $name }}
         topic: {{ $kafka.topicPrefix }}.{{ . }}
         offsetResetPolicy: earliest
         # Commit markers leave an idle topic a lag of one for each partition.
         lagThreshold: {{ add $stage.autoscaling.lagThreshold $kafka.partitions | quote }}
         tls: {{ ternary "enable" "disable" (eq (include "pagegate.kafkaTls" $) "true") }}
-        {{- if $kafka.existingSecret }}
+        {{- if $iam }}
+        {{- $region := regexFind "[a-z0-9-]+\\.amazonaws\\.com" $kafka.bootstrap | trimSuffix ".amazonaws.com" }}
+        sasl: oauthbearer
+        saslTokenProvider: aws_msk_iam
+        awsRegion: {{ $region | default $.Values.settings.AWS_REGION | required "Set settings.AWS_REGION for MSK's IAM." }}
+        {{- else if $kafka.existingSecret }}
         sasl: {{ get (dict "PLAIN" "plaintext" "SCRAM-SHA-256" "scram_sha256" "SCRAM-SHA-512" "scram_sha512") $kafka.saslMechanism }}
         {{- end }}
       {{- if $secured }}
@@ -53,6 +59,10 @@ kind: TriggerAuthentication
 metadata:
   {{- include "pagegate.metadata" (dict "root" . "name" "kafka") | nindent 2 }}
 spec:
+  {{- if $iam }}
+  podIdentity: {provider: aws, identityOwner: workload}
+  {{- end }}
+  {{- if or $kafka.existingSecret $kafka.caSecret }}
   secretTargetRef:
     {{- with $kafka.existingSecret }}
     - {parameter: username, name: {{ quote . }}, key: username}
@@ -61,4 +71,5 @@ spec:
     {{- with $kafka.caSecret }}
     - {parameter: ca, name: {{ quote . }}, key: ca.crt}
     {{- end }}
+  {{- end }}
 {{- end }}

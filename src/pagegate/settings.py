@@ -49,8 +49,8 @@ class Settings(BaseSettings):
     kafka_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the system's, as PEM.")
     kafka_username: str | None = Field(None, description="The SASL user.")
     kafka_password: SecretStr | None = Field(None, description="That user's password.")
-    kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = Field(
-        "SCRAM-SHA-512", description="How that user logs in."
+    kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN", "AWS_MSK_IAM"] = Field(
+        "SCRAM-SHA-512", description="How that user logs in. `AWS_MSK_IAM` takes AWS credentials in place of a user."
     )
     kafka_options: Annotated[dict[str, str | int | bool], NoDecode, BeforeValidator(_from_json)] = Field(
         default_factory=dict, repr=False, description="Any librdkafka settings, as a JSON object, for every client."
@@ -59,13 +59,13 @@ class Settings(BaseSettings):
     partitions: int = Field(6, gt=0, description="Of each topic that is created, and so the most workers per stage.")
     replicas: int = Field(-1, description="Of each topic that is created. -1 leaves it to the broker.")
     session_seconds: float = Field(10, ge=2, description="Silence after which a worker's partitions go to another.")
-    join_seconds: float = Field(86_400, gt=0, description="How long a document waits for its next page.")
+    join_seconds: float = Field(86_400, gt=0, description="The wait for a lost page or a refused event.")
     ready_file: Path | None = Field(None, description="A worker creates it once it has joined its groups.")
 
     s3_endpoint: str | None = Field(None, description="The object store's URL.")
     s3_access_key: str | None = Field(None, description="Without it, the usual chain of credentials is tried.")
     s3_secret_key: SecretStr | None = Field(None, description="That key's secret.")
-    s3_region: str = Field("us-east-1", description="The region that requests are signed for.")
+    s3_region: str | None = Field(None, description="By default the region in the endpoint's name, or else us-east-1.")
     s3_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the public ones, as PEM.")
     s3_bucket: str = Field("pagegate", description="Where sources, artifacts and results are kept.")
     allowed_buckets: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = Field(

@@ -1,13 +1,18 @@
 """One contract, for the folder and for S3."""
 
+from unittest.mock import Mock
+from urllib.parse import urlsplit
+
 import pytest
+import urllib3
 from loopback import http_server
 
 from pagegate.connectors.services.local import LocalServices
+from pagegate.connectors.store import s3
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, StoreUnavailableError
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 
 
@@ -67,3 +72,33 @@ def test_a_refusal_of_one_object_does_not_mean_that_it_is_gone(status, code):
             store.get(BlobRef(key="encrypted"))
         with pytest.raises(BlobMissingError):
             store.get(BlobRef(key="other"))
+
+
+@pytest.mark.parametrize(
+    ("host", "given", "reached", "region"),
+    [
+        ("s3.eu-central-1.amazonaws.com", None, "s3.eu-central-1.amazonaws.com", "eu-central-1"),
+        ("s3-eu-west-1.amazonaws.com", None, "s3.eu-west-1.amazonaws.com", "eu-west-1"),
+        ("s3.dualstack.us-gov-east-1.amazonaws.com", None, "s3.dualstack.us-gov-east-1.amazonaws.com", "us-gov-east-1"),
+        ("s3.cn-north-1.amazonaws.com.cn", None, "s3.cn-north-1.amazonaws.com.cn", "cn-north-1"),
+        ("s3.amazonaws.com", "ap-south-1", "s3.ap-south-1.amazonaws.com", "ap-south-1"),
+        ("s3.us-west-004.example.org", None, "s3.us-west-004.example.org", "us-west-004"),
+        ("minio.eu-west-1.example.org", None, "minio.eu-west-1.example.org", "us-east-1"),
+    ],
+)
+def test_the_bucket_is_made_in_the_endpoints_region(monkeypatch, host, given, reached, region):
+    """The connection pool is a mock, so nothing is sent."""
+    pool = Mock(urllib3.PoolManager)
+    pool.urlopen.side_effect = [urllib3.HTTPResponse(status=404), urllib3.HTTPResponse(status=200)]
+    monkeypatch.setattr(s3, "http_pool", lambda _: pool)
+    keys = {"s3_access_key": "made-up", "s3_secret_key": "made-up"}
+    S3Store(Settings(s3_endpoint=f"https://{host}", s3_region=given, **keys)).create_bucket()
+    (method, url), sent = pool.urlopen.call_args
+    assert (method, urlsplit(url).netloc) == ("PUT", reached) and f"/{region}/s3/" in sent["headers"]["Authorization"]
+    assert region == "us-east-1" or region.encode() in sent["body"]
+
+
+def test_a_region_at_odds_with_the_endpoint_is_refused():
+    keys = {"s3_access_key": "made-up", "s3_secret_key": "made-up"}
+    with pytest.raises(PagegateError, match="is in eu-central-1"):
+        S3Store(Settings(s3_endpoint="https://s3.eu-central-1.amazonaws.com", s3_region="us-east-1", **keys))

@@ -13,13 +13,15 @@ import httpx
 import pytest
 import typer.main
 import yaml
-from loopback import Certificates, free_ports, program, status_of
+from loopback import Certificates, free_ports, http_server, program, status_of
 from pdfs import CODES, PROSE, Sheet
 from stack import Deployment, eventually
 
 from pagegate import __version__
 from pagegate.cli.app import app
 from pagegate.connectors import conda
+from pagegate.connectors.services.broker import KAFKA_VERSION
+from pagegate.schemas.languages import OTHER_LANGUAGES
 from pagegate.settings import Settings
 from pagegate.streams.topology import STAGES
 
@@ -36,7 +38,7 @@ EVERYTHING = {
     "stageDefaults": {"autoscaling": {"enabled": True}, "tolerations": [{"key": "batch", "operator": "Exists"}]},
     "stages": {"gate": {"replicas": 0, "autoscaling": {"enabled": False}, "nodeSelector": {"zone": "a"}}},
     "review": {"ingress": {"enabled": True, "host": "review.example.org", "className": "nginx"}},
-    "metrics": {"podMonitor": True, "dashboard": True},
+    "metrics": {"podMonitor": True, "alerts": True, "dashboard": True},
     "networkPolicy": {"to": [{"namespaceSelector": {}}], "extraEgress": [{"ports": [{"port": 3310}]}]},
 }
 
@@ -102,6 +104,50 @@ def test_values_reach_the_pods_the_scalers_and_the_network_policy():
         assert container_of(workload)["securityContext"]["readOnlyRootFilesystem"]
     egress = of_kind(manifests, "NetworkPolicy")["services"]["spec"]["egress"]
     assert {port["port"] for rule in egress for port in rule["ports"]} == {53, 443, 8443, 9093, 9094, 3310}
+
+
+@pytest.mark.parametrize(
+    ("kafka", "wanted"),
+    [
+        ({}, {"bootstrapServers": "kafka.default.svc:9092", "tls": "disable"}),
+        ({"bootstrap": "a, b.kafka:9093,[::1]:9"}, {"bootstrapServers": "a.default.svc,b.kafka:9093,[::1]:9"}),
+        (
+            {"bootstrap": "boot-1.c2.kafka-serverless.eu-west-1.amazonaws.com:9098", "saslMechanism": "AWS_MSK_IAM"},
+            {"tls": "enable", "sasl": "oauthbearer", "saslTokenProvider": "aws_msk_iam", "awsRegion": "eu-west-1"},
+        ),
+    ],
+)
+def test_keda_is_told_how_to_reach_the_brokers_from_its_own_namespace(kafka, wanted):
+    manifests = render({"kafka": kafka, "stages": {"ocr": {"autoscaling": {"enabled": True}}}})
+    [trigger, _] = of_kind(manifests, "ScaledObject")["ocr"]["spec"]["triggers"]
+    assert wanted.items() <= trigger["metadata"].items()
+    logins = [each["spec"] for each in of_kind(manifests, "TriggerAuthentication").values()]
+    assert logins == [{"podIdentity": {"provider": "aws", "identityOwner": "workload"}}] * ("sasl" in wanted)
+
+
+def test_prometheus_raises_the_charts_alert_for_a_paused_stage(tmp_path):
+    [rule] = of_kind(render(EVERYTHING), "PrometheusRule").values()
+    ours = {"namespace": "default", "pod": "test-pagegate-gate-1"}
+    [port] = free_ports(1)
+    with http_server(lambda *_: (200, 'pagegate_paused{stage="gate"} 1\n'), **{"Content-Type": "text/plain"}) as worker:
+        targets = [{"targets": [worker.url.removeprefix("http://")], "labels": ours}]
+        config = {"global": {"scrape_interval": "1s", "evaluation_interval": "1s"}, "rule_files": ["rules"]}
+        config["scrape_configs"] = [{"job_name": "workers", "static_configs": targets}]
+        for name, content in (("rules", rule["spec"]), ("config", config)):
+            (tmp_path / name).write_text(json.dumps(content))
+        prometheus, url = conda.install("prometheus") / "bin" / "prometheus", f"http://127.0.0.1:{port}/api/v1/alerts"
+        command = [prometheus, "--config.file=config", f"--web.listen-address=127.0.0.1:{port}"]
+        with program(tmp_path / "log", command, port, cwd=tmp_path):
+            eventually(lambda: status_of(url) == 200)
+            [alert] = eventually(lambda: httpx.get(url, trust_env=False).json()["data"]["alerts"])
+    assert alert["annotations"]["summary"].startswith("The stage gate is paused")
+
+
+def test_the_image_has_tesseracts_data_for_every_language():
+    packages = (ROOT / "Dockerfile").read_text().split()
+    assert [
+        name for name in OTHER_LANGUAGES.values() if f"tesseract-ocr-{name.replace('_', '-')}" not in packages
+    ] == []
 
 
 @pytest.fixture
@@ -218,6 +264,7 @@ def test_the_rendered_containers_start_get_ready_and_read_a_scan(stack, models, 
             "kafka": {"bootstrap": stack.settings.kafka_bootstrap, "topicPrefix": "chart", "partitions": 1},
             "s3": {"endpoint": stack.settings.s3_endpoint, "bucket": "chart", "existingSecret": "s3"},
             "policy": {"limits": {"max_pages": 1}},
+            "models": {"languages": ["en", "el"]},
         }
     )
     secrets = {
@@ -253,6 +300,7 @@ def test_the_compose_file_is_valid_and_runs_every_stage_with_real_commands_and_s
     command = [conda.install("docker-compose") / "bin" / "docker-compose", "config", "--format", "json"]
     done = subprocess.run(command, cwd=ROOT, env=os.environ | {"PASSWORD": "any"}, capture_output=True, check=True)
     services = json.loads(done.stdout)["services"].values()
+    assert f"apache/kafka:{KAFKA_VERSION}" in [service["image"] for service in services]
     ours = [service for service in services if service["image"] == "pagegate"]
     for service in ours:
         assert set(service["environment"]) <= VARIABLES

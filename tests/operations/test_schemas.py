@@ -2,11 +2,12 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from confluent_kafka.schema_registry import SchemaRegistryClient
-from confluent_kafka.schema_registry.avro import AvroSerializer
+import servers
+from confluent_kafka.schema_registry import SchemaRegistryClient, record_subject_name_strategy
+from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
 from confluent_kafka.schema_registry.error import SchemaRegistryError
 from confluent_kafka.serialization import MessageField, SerializationContext
-from loopback import StandInRegistry, http_server, printed
+from loopback import StandInRegistry, http_server, printed, status_of
 from pdfs import Sheet
 from stack import eventually
 
@@ -14,7 +15,7 @@ from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import FRAME, Codec, UndecodableError
 from pagegate.connectors.kafka.registry import Registry
 from pagegate.processors.contract import StoreUnavailableError
-from pagegate.schemas.avro import schema_of
+from pagegate.schemas.avro import known_schemas, schema_of
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
 from pagegate.streams import topology
@@ -87,3 +88,24 @@ def test_an_outage_of_the_registry_pauses_intake_and_quarantines_nothing(deploy)
         registry.down = False
         [page] = eventually(lambda: site.everything("pages.extract"))
         assert page.job.arrival == arrival and site.everything() == []
+
+
+def test_a_real_registry_takes_every_release_of_the_schemas_and_serves_confluents_serializers():
+    with servers.apicurio() as url:
+        registry, theirs = Registry(url, None, None), SchemaRegistryClient({"url": url})
+        eventually(lambda: status_of(f"{url}/subjects") == 200)
+        registry.check()
+        theirs.set_compatibility(level="FULL_TRANSITIVE")
+        ids = [registry.id_of(known) for known in known_schemas()]
+        assert len(set(ids)) == len(ids)
+        assert [Registry(url, None, None).id_of(known) for known in known_schemas()] == ids
+
+        by_record = {"subject.name.strategy": record_subject_name_strategy}
+        ours, _ = Codec(registry).encode(ARRIVAL)
+        assert DocumentArrived(**AvroDeserializer(theirs, conf=by_record)(ours, ARRIVED)) == ARRIVAL
+        serialize = AvroSerializer(theirs, json.dumps(schema_of(DocumentArrived)), conf=by_record)
+        assert Codec(registry).decode(serialize(ARRIVAL.model_dump(), ARRIVED)) == ARRIVAL
+        with pytest.raises(UndecodableError, match="no schema has the ID"):
+            Codec(registry).decode(FRAME.pack(0, 99_999) + ours[FRAME.size :])
+    with pytest.raises(StoreUnavailableError, match="does not answer"):
+        registry.check()

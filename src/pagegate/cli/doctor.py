@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pagegate.settings import Settings
 
 Check = Callable[["Settings"], str]
+NEEDED_BY_NONE = ("release", "stalls")
 FOR_CLIENTS = {"PAGEGATE_SCHEMA_LOOKUP_URL", "PAGEGATE_REVIEW_URL"}
 """What `pagegate up` writes for other programs to read."""
 
@@ -24,16 +25,14 @@ def doctor() -> None:
     from pagegate.streams.kafka.setup import check_topics
 
     settings = Settings()
-    # The checks of one chain build on each other, so the first that fails ends it.
     chains: list[dict[str, Check]] = [
         {"settings": _names},
         {"policy": _policy},
         {"models": _models, "reading": _reading},
     ]
     if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
-        chains.append(
-            {"kafka": checkup.broker, "topics": check_topics, "stalls": checkup.stalls, "workers": checkup.workers}
-        )
+        kafka: dict[str, Check] = {"kafka": checkup.broker, "topics": check_topics, "release": checkup.release}
+        chains.append(kafka | {"stalls": checkup.stalls, "workers": checkup.workers})
         chains.append({"store": checkup.store, "buckets": checkup.allowed_buckets})
     for name, given, check in (
         ("registry", settings.schema_registry_url, checkup.registry),
@@ -41,10 +40,21 @@ def doctor() -> None:
         ("clamd", settings.clamd, checkup.clamd),
     ):
         chains += [{name: check}] if given else []
-    passed = [all(_run(name, check, settings) for name, check in chain.items()) for chain in chains]
+    passed = [_run_chain(chain, settings) for chain in chains]
     if not streaming:
         typer.echo("No Kafka or store is set, and `parse` needs neither. `pagegate up --dir DIR` starts both.")
     raise typer.Exit(0 if all(passed) else 1)
+
+
+def _run_chain(chain: dict[str, Check], settings: "Settings") -> bool:
+    """The checks of one chain build on each other, so a failure ends it unless no later check needs that one."""
+    sound = True
+    for name, check in chain.items():
+        if not _run(name, check, settings):
+            sound = False
+            if name not in NEEDED_BY_NONE:
+                break
+    return sound
 
 
 def _run(name: str, check: Check, settings: "Settings") -> bool:

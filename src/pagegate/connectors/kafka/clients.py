@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from confluent_kafka import Consumer, IsolationLevel, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 
+from pagegate.connectors.kafka.msk import iam_login
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
 
@@ -77,19 +78,19 @@ def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None,
     }
 
 
-def _security(settings: Settings) -> dict[str, str]:
-    """A password goes out without TLS only if the operator has turned TLS off."""
-    user, authority = settings.kafka_username, settings.kafka_ca_file
+def _security(settings: Settings) -> dict[str, Any]:
+    """A password or a token goes out without TLS only if the operator has turned TLS off."""
+    user, authority, login = settings.kafka_username, settings.kafka_ca_file, {}
     if bool(user) != bool(settings.kafka_password):
         raise PagegateError("PAGEGATE_KAFKA_USERNAME and PAGEGATE_KAFKA_PASSWORD go together.")
-    tls = bool(user or authority) if settings.kafka_tls is None else settings.kafka_tls
-    config = {"security.protocol": ("SASL_" if user else "") + ("SSL" if tls else "PLAINTEXT")}
-    if authority:
-        config["ssl.ca.location"] = str(authority)
-    if user and settings.kafka_password:
-        config["sasl.mechanism"], config["sasl.username"] = settings.kafka_sasl_mechanism, user
-        config["sasl.password"] = settings.kafka_password.get_secret_value()
-    return config
+    if settings.kafka_sasl_mechanism == "AWS_MSK_IAM":
+        login = iam_login(settings.kafka_bootstrap or "")
+    elif user and settings.kafka_password:
+        password = settings.kafka_password.get_secret_value()
+        login = {"sasl.mechanism": settings.kafka_sasl_mechanism, "sasl.username": user, "sasl.password": password}
+    tls = bool(login or authority) if settings.kafka_tls is None else settings.kafka_tls
+    config = {"security.protocol": ("SASL_" if login else "") + ("SSL" if tls else "PLAINTEXT"), **login}
+    return config | ({"ssl.ca.location": str(authority)} if authority else {})
 
 
 def producer(settings: Settings, on_delivery: Callable[..., None] | None = None, **required: Any) -> Producer:

@@ -1,24 +1,26 @@
-"""A Confluent-compatible schema registry.
+"""A Confluent-compatible schema registry, through Confluent's client.
 
 A subject is a record's full name, as in RecordNameStrategy, because the accepted topic carries two kinds of record.
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import fastavro
-import urllib3
 
-from pagegate.connectors.http import http_pool
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.avro import NAMESPACE, Known, known_schemas
 from pagegate.settings import Settings
 
-MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
+Answer = TypeVar("Answer")
+
 NOT_FOUND = {40401, 40403}
 """The registry's own codes for an unknown subject and schema. Any other 404 means that the URL is wrong."""
+PATIENCE = {"timeout": 10, "max.retries": 1, "retries.wait.ms": 100}
+"""Enough for a dropped connection. Callers wait out anything longer."""
 
 
 def subject_of(known: Known) -> str:
@@ -29,32 +31,32 @@ class Registry:
     """What it has learnt it keeps, so an outage matters only to a schema that is new to this process."""
 
     def __init__(self, url: str, login: str | None, authority: Path | None) -> None:
-        self._url, self._pool = url.rstrip("/"), http_pool(authority)
-        self._headers = {
-            "Content-Type": MEDIA_TYPE,
-            **urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8"),
-        }
+        from confluent_kafka.schema_registry import SchemaRegistryClient  # It takes a tenth of a second to import.
+
+        given = {"url": url, "basic.auth.user.info": login, "ssl.ca.location": authority and str(authority)}
+        self._client = SchemaRegistryClient(PATIENCE | {key: value for key, value in given.items() if value})
         self._ids: dict[Known, int] = {}
         self._schemas: dict[int, Any] = {}
 
     def id_of(self, known: Known) -> int:
         """Looks before it registers, so that a client needs only the right to read once `pagegate setup` has run."""
         if known not in self._ids:
-            path, body = f"/subjects/{subject_of(known)}", {"schema": json.dumps(known.schema())}
-            found = self._ask(path, body) or self._ask(f"{path}/versions", body)
-            if not found:
-                raise StoreUnavailableError(f"the schema registry would not register {subject_of(known)}")
-            self._ids[known] = found["id"]
+            from confluent_kafka.schema_registry import Schema
+
+            subject, schema = subject_of(known), Schema(json.dumps(known.schema()))
+            found = _ask(lambda: self._client.lookup_schema(subject, schema).schema_id)
+            if found is None and (found := _ask(lambda: self._client.register_schema(subject, schema))) is None:
+                raise StoreUnavailableError(f"the schema registry would not register {subject}")
+            self._ids[known] = found
         return self._ids[known]
 
     def record_schema(self, schema_id: int) -> Any:
         """The parsed schema, or None if the ID is unknown or is not that of a self-contained Avro record."""
         if schema_id not in self._schemas:
-            found = self._ask(f"/schemas/ids/{schema_id}") if schema_id < 1 << 31 else None
-            if not found:
+            if schema_id >= 1 << 31 or (found := _ask(lambda: self._client.get_schema(schema_id))) is None:
                 return None
             try:
-                schema = json.loads(found["schema"])
+                schema = json.loads(found.schema_str or "")
                 self._schemas[schema_id] = fastavro.parse_schema(schema) if schema["type"] == "record" else None
             except Exception:  # Protobuf, JSON Schema, or Avro that refers to other subjects
                 self._schemas[schema_id] = None
@@ -62,27 +64,22 @@ class Registry:
 
     def check(self) -> None:
         """Raises `StoreUnavailableError` unless the registry answers now."""
-        if self._ids:
-            self._ask(f"/schemas/ids/{next(iter(self._ids.values()))}")
-        else:
-            self.id_of(known_schemas()[-1])
+        _ask(lambda: self._client.get_versions(subject_of(known_schemas()[0])))
 
-    def _ask(self, path: str, body: dict[str, str] | None = None) -> dict[str, Any] | None:
-        """Any failure but "not found" is an outage, which pauses a stage and quarantines nothing."""
-        try:
-            response = self._pool.request("POST" if body else "GET", self._url + path, json=body, headers=self._headers)
-        except urllib3.exceptions.HTTPError as error:
-            raise StoreUnavailableError(f"the schema registry does not answer: {error}") from error
-        try:
-            answer = dict(response.json())
-        except (ValueError, TypeError):
-            answer = {}
-        if response.status == 200 and answer:
-            return answer
-        if answer.get("error_code") in NOT_FOUND:
+
+def _ask(request: Callable[[], Answer]) -> Answer | None:
+    """Any failure but "not found" is an outage, which pauses a stage and quarantines nothing."""
+    from confluent_kafka.schema_registry.error import SchemaRegistryError
+
+    try:
+        return request()
+    except SchemaRegistryError as error:
+        if error.error_code in NOT_FOUND:
             return None
-        said = str(answer.get("message", response.reason))[:300]
-        raise StoreUnavailableError(f"the schema registry answered {path} with {response.status}: {said}")
+        said = str(error.error_message)[:300]
+        raise StoreUnavailableError(f"the schema registry answered {error.http_status_code}: {said}") from error
+    except Exception as error:  # The client passes on whatever its HTTP library or its JSON parser raises.
+        raise StoreUnavailableError(f"the schema registry does not answer: {error}") from error
 
 
 def registry_for(settings: Settings) -> Registry | None:

@@ -16,19 +16,22 @@ from pagegate.schemas.base import PagegateError
 log = logging.getLogger(__name__)
 
 KAFKA_VERSION = "4.1.2"
-"""Not 4.4.0, which takes a partition with no leader for a deleted one and skips its transaction marker (KAFKA-20734).
+"""A test holds compose.yaml to it.
 
-A restart can then commit a worker's progress and abort its outputs, which loses a verdict.
+4.3.0 to 4.4.0 take a partition with no leader for a deleted one, and skip its transaction marker (KAFKA-20734). The
+restart of a lone broker can then commit a worker's progress and abort its outputs, which loses a verdict.
 """
+NEW_WITH_MARKER_FAULT = "cordoned.log.dirs"
+"""A broker's setting that came with 4.3.0. Kafka's protocol does not tell a broker's release."""
 OLDEST_JAVA = 17
 CLUSTER_ID = "cGFnZWdhdGUtbG9jYWwtMQ"
-COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
-POM = f"""<project>
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>pagegate</groupId><artifactId>broker</artifactId><version>1</version><packaging>pom</packaging>
   <dependencies>
     <dependency>
-      <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>{KAFKA_VERSION}</version>
+      <groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>{version}</version>
     </dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
   </dependencies>
@@ -76,7 +79,9 @@ ONE_NODE = {
 }
 
 
-def broker(folder: Path, port: int, controller_port: int, overrides: Mapping[str, str]) -> Program:
+def broker(
+    folder: Path, port: int, controller_port: int, overrides: Mapping[str, str], version: str = KAFKA_VERSION
+) -> Program:
     """The node that keeps its data in `folder`, which is formatted on first use."""
     folder.mkdir(parents=True, exist_ok=True)
     properties = {
@@ -88,7 +93,7 @@ def broker(folder: Path, port: int, controller_port: int, overrides: Mapping[str
     }
     config = folder / "server.properties"
     config.write_text("".join(f"{key}={_escaped(value)}\n" for key, value in properties.items()))
-    jvm = [str(java()), *JVM_OPTIONS, "-cp", str(jars() / "*")]
+    jvm = [str(java()), *JVM_OPTIONS, "-cp", str(jars(version) / "*")]
     if not (folder / "data" / "meta.properties").exists():
         _run("Formatting Kafka's folder", [*jvm, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", config])
     return Program("kafka", [*jvm, "kafka.Kafka", str(config)])
@@ -104,38 +109,30 @@ def java() -> Path:
     return conda.install(f"openjdk>={OLDEST_JAVA},<22") / "bin" / "java"
 
 
-def jars() -> Path:
+def jars(version: str = KAFKA_VERSION) -> Path:
     """The folder of Kafka's jars: those of an installation on PATH, or else Maven's, fetched once."""
-    script = shutil.which("kafka-server-start.sh")
+    script = version == KAFKA_VERSION and shutil.which("kafka-server-start.sh")
     if script and any((installed := Path(script).resolve().parents[1] / "libs").glob("kafka_2.13-4.[01].*.jar")):
         return installed
-    cached = conda.cache_folder() / f"kafka-{KAFKA_VERSION}"
+    cached = conda.cache_folder() / f"kafka-{version}"
     if not cached.exists():
-        log.warning("Fetching Apache Kafka %s with Maven into %s", KAFKA_VERSION, cached)
-        maven = shutil.which("mvn") or conda.install("maven") / "bin" / "mvn"
+        log.warning("Fetching Apache Kafka %s with Maven into %s", version, cached)
         cached.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
             pom, fetched = Path(scratch, "pom.xml"), Path(scratch, "jars")
-            pom.write_text(POM)
-            command = [
-                maven,
-                "-q",
-                "-B",
-                "-f",
-                pom,
-                COPY_JARS,
-                f"-DoutputDirectory={fetched}",
-                "-DincludeScope=runtime",
-            ]
-            # Java takes the home folder from the account, which in a container may have none, and ignores HOME.
-            defaults = {
-                "JAVA_HOME": str(java().resolve().parents[1]),
-                "JDK_JAVA_OPTIONS": f'"-Duser.home={Path.home()}"',
-            }
-            _run("Fetching Kafka with Maven", command, defaults)
+            pom.write_text(POM.format(version=version))
+            maven("Kafka", "copy-dependencies", "-f", pom, f"-DoutputDirectory={fetched}", "-DincludeScope=runtime")
             if not cached.exists():
                 fetched.rename(cached)
     return cached
+
+
+def maven(what: str, goal: str, *options: str | Path) -> None:
+    """Runs a goal of Maven's dependency plugin."""
+    program = shutil.which("mvn") or conda.install("maven") / "bin" / "mvn"
+    # Java takes the home folder from the account, which in a container may have none, and ignores HOME.
+    defaults = {"JAVA_HOME": str(java().resolve().parents[1]), "JDK_JAVA_OPTIONS": f'"-Duser.home={Path.home()}"'}
+    _run(f"Fetching {what} with Maven", [program, "-q", "-B", f"{DEPENDENCY_PLUGIN}:{goal}", *options], defaults)
 
 
 def _run(what: str, command: Sequence[str | Path], defaults: Mapping[str, str] | None = None) -> None:

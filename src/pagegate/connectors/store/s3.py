@@ -1,6 +1,7 @@
 """The object store on S3, through calls that every S3 server has."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -12,11 +13,15 @@ from minio.error import MinioException, S3Error
 
 from pagegate.connectors.http import http_pool
 from pagegate.connectors.store import describe, verified
-from pagegate.connectors.store.credentials import credentials_for
+from pagegate.connectors.store.credentials import AWS_DOMAINS, credentials_for
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 
+REGION = r"[a-z]{2}(?:-[a-z]+)+-\d+"
+HOST_REGION = re.compile(rf"(?:^|\.)s3(?:-fips)?[.-](?:dualstack\.)?({REGION})\.")
+DASHED_REGION = re.compile(rf"^s3-({REGION})(?=\.amazonaws\.com)")
+"""AWS's older spelling of an endpoint, which the client does not know."""
 LONGEST_KEY = 1024
 """Bytes of UTF-8."""
 IMPOSSIBLE_KEY = {"KeyTooLongError", "InvalidObjectName", "XMinioInvalidObjectName", "XMinioInvalidResourceName"}
@@ -36,13 +41,24 @@ def s3_client(settings: Settings) -> Minio:
             "PAGEGATE_S3_ENDPOINT must be the object store's URL, such as https://s3.example.org. "
             "After `pagegate up --dir DIR`, load its settings with: set -a; . DIR/env; set +a"
         )
-    return Minio(
-        endpoint.netloc,
-        credentials=credentials_for(settings),
-        secure=endpoint.scheme == "https",
-        region=settings.s3_region,
-        http_client=http_pool(settings.s3_ca_file),
-    )
+    try:
+        return Minio(
+            DASHED_REGION.sub(r"s3.\1", endpoint.netloc),
+            credentials=credentials_for(settings),
+            secure=endpoint.scheme == "https",
+            region=_region(endpoint.hostname or "", settings.s3_region),
+            http_client=http_pool(settings.s3_ca_file),
+        )
+    except ValueError as error:
+        raise PagegateError(f"PAGEGATE_S3_ENDPOINT or PAGEGATE_S3_REGION cannot be used: {error}.") from error
+
+
+def _region(host: str, given: str | None) -> str:
+    """On AWS the client sends requests to the region that it is given, whatever the endpoint's name says."""
+    named = match[1] if (match := HOST_REGION.search(host)) else None
+    if given and named and given != named and host.endswith(AWS_DOMAINS):
+        raise PagegateError(f"PAGEGATE_S3_REGION is {given}, but PAGEGATE_S3_ENDPOINT is in {named}. Unset the region.")
+    return given or named or "us-east-1"
 
 
 class S3Store:

@@ -7,17 +7,20 @@ import logging
 import uuid
 
 from confluent_kafka import KafkaError, KafkaException
+from confluent_kafka.admin import ConfigResource  # type: ignore[attr-defined]
 
 from pagegate.connectors.clamd import Clamd
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import codec_for
 from pagegate.connectors.ledger.database import Ledger
+from pagegate.connectors.services.broker import KAFKA_VERSION, NEW_WITH_MARKER_FAULT
 from pagegate.connectors.store.s3 import ChangedMeanwhileError, S3Store
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 from pagegate.streams.kafka.lag import worker_counts
 from pagegate.streams.kafka.stalls import current_stalls
+from pagegate.streams.topology import TOPICS
 
 ASK_SECONDS = 10
 KAFKA_REMEDIES = {
@@ -44,6 +47,25 @@ def broker(settings: Settings) -> str:
         f"{errors[0].str() if errors else 'No answer'}. Start it (`pagegate up`), or check PAGEGATE_KAFKA_BOOTSTRAP, "
         "and whether it wants TLS (PAGEGATE_KAFKA_TLS) or a user."
     )
+
+
+def release(settings: Settings) -> str:
+    """With two replicas or more, a partition keeps a leader through a restart, and the fault is not reached."""
+    admin = clients.admin(settings)
+    cluster = admin.list_topics(timeout=ASK_SECONDS)
+    ours = [cluster.topics[name] for name in map(settings.topic, TOPICS) if name in cluster.topics]
+    if all(len(partition.replicas) > 1 for topic in ours for partition in topic.partitions.values()):
+        return "every topic is replicated"
+    for number, node in cluster.brokers.items():
+        [answer] = admin.describe_configs([ConfigResource("broker", str(number))], request_timeout=ASK_SECONDS).values()
+        if answer.exception():
+            return "topics have one replica, and this user may not see whether the broker has the fault KAFKA-20734"
+        if NEW_WITH_MARKER_FAULT in answer.result():
+            raise PagegateError(
+                f"The broker {node.host}:{node.port} runs Kafka 4.3 or later, and topics have one replica. In 4.3.0 to "
+                f"4.4.0 a restart can then lose a verdict (KAFKA-20734). Run {KAFKA_VERSION}, or keep three replicas."
+            )
+    return "topics have one replica, on a release without the fault KAFKA-20734"
 
 
 def workers(settings: Settings) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
-from pagegate.connectors.kafka.registry import MEDIA_TYPE, subject_of
+from pagegate.connectors.kafka.registry import subject_of
 from pagegate.schemas.avro import Known, fingerprint_of, known_schemas
 from pagegate.schemas.events import (
     DocumentAccepted,
@@ -32,6 +32,7 @@ MAIN_RECORDS = {
 }
 """Clients name a subject after its topic by default, so those names are served too."""
 LARGEST_REQUEST = 1 << 20
+MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
 
 
 class NotFoundError(Exception):
@@ -40,6 +41,9 @@ class NotFoundError(Exception):
 
 class Answer(JSONResponse):
     media_type = MEDIA_TYPE
+
+
+MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
 
 
 def lookup_app(settings: Settings) -> FastAPI:
