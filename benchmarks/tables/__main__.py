@@ -131,8 +131,8 @@ def speed() -> None:
     table = Table("rules", "rows", "columns", "CPU ms", "µs a cell")
     for boxed, (rows, columns) in product((True, False), ((50, 10), (500, 10), (100, 50))):
         page, start = grid_page(rows, columns, boxed), time.process_time()
-        # Neither step looks at the job or the context.
-        page.blocks = find_tables(page, None, None)
+        # The stage looks at neither the job nor the context.
+        page.blocks = find_tables(page)
         tables(page, None, None)
         spent, (grid,) = time.process_time() - start, (block.grid for block in page.blocks)
         size = str(grid.rows), str(grid.columns)

@@ -10,6 +10,7 @@ from pagegate.processors.tables.phrases import read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
 
@@ -21,4 +22,5 @@ def tables(page: PageContent, job: Job, context: Context) -> None:
         words, leaders = split_leaders([word for line in block.lines for word in line])
         lines = to_lines(read_phrases(words, ruling))
         block.grid = fill(find_structure(lines, ruling, block.box))
+        block.box = Box.around([block.box, *(cell.box for cell in block.grid.cells)])
         block.lines = [list(run) for _, run in groupby(leaders, lambda word: word.line)]

@@ -2,8 +2,9 @@
 
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.slots import Slot
-from pagegate.processors.tables.phrases import to_lines
+from pagegate.processors.tables.phrases import to_lines, turned_boxes
 from pagegate.schemas.document import CellRole
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Grid, GridCell, Word
 
 
@@ -13,7 +14,7 @@ def fill(structure: Structure) -> Grid:
         GridCell(
             row=slot.top,
             col=slot.first,
-            box=structure.box_of(slot),
+            box=Box.around([structure.box_of(slot), *turned_boxes(slot.phrases)]),
             lines=_lines(slot),
             row_span=slot.bottom - slot.top + 1,
             col_span=slot.last - slot.first + 1,
@@ -21,7 +22,7 @@ def fill(structure: Structure) -> Grid:
         )
         for slot in structure.slots
     ]
-    return Grid(structure.rows, structure.columns, cells)
+    return Grid(structure.rows, structure.columns, cells, structure.unplaced)
 
 
 def _lines(slot: Slot) -> list[list[Word]]:

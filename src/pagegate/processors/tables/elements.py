@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from pagegate.processors.tables.joins import Join, Part, find_join
+from pagegate.processors.tables.wording import is_value
 from pagegate.processors.text import join_lines
 from pagegate.schemas.document import Cell, Table, TableJoin
 from pagegate.schemas.geometry import Box
@@ -49,12 +50,24 @@ def join_tables(
     if join is None:
         return False
     start = table.rows
+    _extend_header(table)
     added = [_to_cell(cell, next_page, element_id) for cell in _moved(following, join, start, table.columns)]
     table.cells += _after_open_labels(table, added, start)
     table.rows += following.grid.rows - join.repeated_rows
     table.unplaced += [word.text for word in following.grid.unplaced]
     table.joins.append(TableJoin(page=next_page.number, row=start, evidence=join.evidence, confidence=join.confidence))
     return True
+
+
+def _extend_header(table: Table) -> None:
+    """Where the page's end left one row under a label for several columns, that row tells those columns apart."""
+    last = [cell for cell in table.cells if cell.row == table.rows - 1]
+    groups = [cell for cell in table.cells if cell.row + cell.row_span == table.rows - 1 and cell.col_span > 1]
+    for group in (cell for cell in groups if cell.role == "column_header"):
+        labels = [cell.text for cell in last if group.col <= cell.col < group.col + group.col_span]
+        if len(set(labels)) == group.col_span and all(label and not is_value(label) for label in labels):
+            for cell in last:
+                cell.role = "column_header"
 
 
 def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:

@@ -24,6 +24,9 @@ BULLET_INDENT = 3.0
 SAME_LINE = 0.35
 """Phrases whose middles are this close are on one line."""
 
+SLANTED = range(295, 336)
+"""The angles of labels that rise to the right."""
+
 _THOUSANDS = re.compile(r"\d{3}\b")
 
 
@@ -46,8 +49,10 @@ class Phrase:
         if len(words) == 1 and not head.angle:
             return Phrase(words, head.box, head.text, head.size, head.bold, is_figure(head.text))
         text, box = " ".join([word.text for word in words]), Box.around([word.box for word in words])
-        if head.angle:  # Upright text in a header stands on the line at its foot.
+        if head.angle:  # Turned text in a header stands on the line at its foot, over the column where it starts.
             box = box._replace(y0=box.y1 - head.size)
+        if head.angle in SLANTED:
+            box = box._replace(x1=box.x0 + 1.5 * head.size)
         middle = words[len(words) // 2]
         return Phrase(words, box, text, middle.size, middle.bold and head.bold, is_figure(text))
 
@@ -76,6 +81,11 @@ def font_size(lines: list[Line]) -> float:
 
 def phrases_of(lines: Iterable[Line]) -> list[Phrase]:
     return [phrase for line in lines for phrase in line.phrases]
+
+
+def turned_boxes(phrases: Iterable[Phrase]) -> Iterator[Box]:
+    """The whole boxes of turned words, which reach beyond the place that their phrase has in the grid."""
+    return (word.box for phrase in phrases for word in phrase.words if word.angle)
 
 
 def white_between(lines: list[Line]) -> list[float]:

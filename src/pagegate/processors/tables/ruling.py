@@ -64,6 +64,12 @@ class Ruling:
         upright = (rule.clipped(area) for rule in self.upright if area.x0 <= rule.cx <= area.x1)
         return Ruling([r for r in level if r.width > 3 * slack], [r for r in upright if r.height > 3 * slack])
 
+    def without(self, boxes: list[Box], slack: float = 2.0) -> "Ruling":
+        def outside(rules: list[Box]) -> list[Box]:
+            return [rule for rule in rules if not any(rule.share_in(box.padded(slack)) > 0.99 for box in boxes)]
+
+        return Ruling(outside(self.level), outside(self.upright))
+
     def level_fences(self, reach: float) -> list[Fence]:
         return _fences(((rule.cy, rule.x0, rule.x1) for rule in self.level), reach)
 

@@ -36,7 +36,7 @@ def is_unfinished(text: str) -> bool:
 def is_mark(text: str) -> bool:
     """What opens a list item or a reference. A plain number or a decimal is rather a value."""
     if len(text) == 1:
-        return not text.isalnum()
+        return not text.isalnum() or text == "o"  # Word's second-level bullet
     return text[-1] in ".)]" and labels.is_marker(text)
 
 

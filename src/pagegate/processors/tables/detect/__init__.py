@@ -13,7 +13,7 @@ from pagegate.processors.tables.detect.stacks import stacks
 from pagegate.processors.tables.detect.text import Text, without_running_lines
 from pagegate.processors.tables.grid import Structure, find_structure
 from pagegate.processors.tables.leaders import split_leaders
-from pagegate.processors.tables.phrases import Phrase, read_phrases, to_lines
+from pagegate.processors.tables.phrases import SLANTED, Phrase, read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_table_caption
 from pagegate.schemas.document import ElementType, Proposal
@@ -22,20 +22,21 @@ from pagegate.schemas.page import Block, PageContent, Word
 
 MOST_GUTTERS = 4
 """How often a run of lines is split at the gutters of the page's columns."""
+FEWEST_OWN = 4
+"""Phrases. A frame round a table, with its title and its notes, has fewer."""
 CAPTION_REACH, ROW_REACH = 5.0, 3.0
 """In font sizes."""
 
 
 def find_tables(page: PageContent) -> list[Block]:
     """A block for each table, whose words are taken out of `page.words`. Layout calls this first."""
-    usable = [word for word in page.words if word.angle in (0, 90, 270)]
+    usable = [word for word in page.words if word.angle in (0, 90, 270) or word.angle in SLANTED]
     words, leaders = split_leaders(usable)
     blocks = []
     for table, sure in _Search(page, words, leaders).run():
         taken = {id(word) for slot in table.slots for phrase in slot.phrases for word in phrase.words}
-        # Leaders are in no phrase, and a word that was cut from its leader is there only as a copy.
-        whole = {id(word) for word in words}
-        taken |= {id(word) for word in usable if id(word) not in whole and table.box.holds_centre(word.box)}
+        # Leaders are in no phrase, and a word that was cut up is there only as copies.
+        taken |= {id(word) for word in usable if not word.angle and table.box.holds_centre(word.box)}
         own = (word for word in page.words if id(word) in taken)
         lines = [list(run) for _, run in groupby(own, lambda word: word.line)]
         found = Proposal(source="grid", type=ElementType.TABLE, confidence=sure, reason=_evidence(table))
@@ -47,6 +48,15 @@ def find_tables(page: PageContent) -> list[Block]:
 def _evidence(table: Structure) -> str:
     parted = "upright rules" if table.walled else "level rules and alignment" if table.ruled_rows else "alignment"
     return f"{table.rows} rows and {table.columns} columns, shown by {parted}"
+
+
+def _has_cell_for(outer: Structure, nested: Box) -> bool:
+    """A page's frame and its title block make a grid too, but there the table's cell has no label beside it."""
+    home = next((slot for slot in outer.slots if nested.share_in(outer.box_of(slot)) > 0.95), None)
+    if home is None or home.first == 0 or home.top != home.bottom or outer.walled < 0.9:
+        return False
+    labels = [slot for slot in outer.slots if slot.first == 0]
+    return len(labels) > 1 and all(slot.phrases for slot in labels[1:])
 
 
 class _Search:
@@ -82,7 +92,25 @@ class _Search:
                 box = Box.around([box, *(stack for stack in striped if stack.clipped(box).area > 0)])
             grown = with_outer_rows(with_row_labels(box, self.text), self.text, self.ruling, closed=True)
             intrudes = grown != box and any(other.clipped(grown).area > other.clipped(box).area for other in frames)
-            self._try(box if intrudes else grown, ruled=True)
+            if not self._try_around(box):
+                self._try(box if intrudes else grown, ruled=True)
+
+    def _try_around(self, box: Box) -> bool:
+        """A boxed table with another in one of its cells is one grid, in which that cell is subdivided."""
+        inner = [entry for entry in self.found if entry[0].box.share_in(box) > 0.95]
+        own = self.text.inside(box)
+        if not inner or len(own) < FEWEST_OWN:
+            return False
+        outer = find_structure(to_lines(own), self.ruling.without([table.box for table, _ in inner]), box)
+        if not all(_has_cell_for(outer, table.box) for table, _ in inner):
+            return False
+        if not (sure := self._confidence(outer, ruled=True)):
+            return False
+        nested = [phrase for table, _ in inner for slot in table.slots for phrase in slot.phrases]
+        self.found = [entry for entry in self.found if entry not in inner]
+        self.found.append((find_structure(to_lines(own + nested), self.ruling, box), sure))
+        self.text.take(box)
+        return True
 
     def _try_aligned(self, phrases: list[Phrase], gutters: int) -> None:
         for run in alignments(phrases):
@@ -109,14 +137,16 @@ class _Search:
             for part in parts:
                 self._try_part(part, ruled)
             return
+        if (sure := self._confidence(table, ruled)) >= ENOUGH:
+            self.text.take(table.box)
+            self._keep(table, sure)
+
+    def _confidence(self, table: Structure, ruled: bool) -> float:
         near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
         captioned = any(is_table_caption(phrase.text) for phrase in near)
         dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
         longest_rule = max((rule.width for rule in self.ruling.within(table.box).level), default=0.0)
-        sure = confidence(Candidate(table, self.page, ruled, captioned, len(dotted), longest_rule))
-        if sure >= ENOUGH:
-            self.text.take(table.box)
-            self._keep(table, sure)
+        return confidence(Candidate(table, self.page, ruled, captioned, len(dotted), longest_rule))
 
     def _try_part(self, area: Box, ruled: bool) -> None:
         """Tries what lies between two interruptions: the stretch between its rules, or else its aligned lines."""

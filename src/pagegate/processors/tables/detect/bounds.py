@@ -63,9 +63,17 @@ def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
         return box
     extents = text_extents(place(lines, edges), [box.x0, *(edge.x for edge in edges), box.x1])
     top = pattern.more_rows(above, extents, closed)
+    groups = pattern.group_labels(above[len(top) :], top[-1].box if top else box, extents)
     if top or not closed:
-        top += pattern.group_labels(above[len(top) :], top[-1].box if top else box, extents)
+        top += groups
+    else:  # Beyond its frame, only what another rule of the table's width shuts in.
+        top = next((groups[:n] for n in range(len(groups), 0, -1) if _is_shut_in(groups[n - 1], box, ruling, em)), [])
     return Box.around([box, *(line.box for line in top + pattern.more_rows(below, extents, closed))])
+
+
+def _is_shut_in(line: Line, box: Box, ruling: Ruling, em: float) -> bool:
+    over = ruling.within(box._replace(y0=line.box.y0 - em, y1=line.box.y0))
+    return any(rule.width > 0.9 * box.width for rule in over.level) and len(line.phrases) > 1
 
 
 class _Pattern:
@@ -95,7 +103,8 @@ class _Pattern:
             columns, gap = _columns(line, extents), -line.box.y_overlap(last)
             if index < 3 and line.box.y0 > last.y0 and len(columns) > max(1, len(extents) / 2):
                 reach = max(reach, min(gap + SLACK * self.em, self.widest_reach))
-            if not columns or not self.may_follow(line, last, reach):
+            lead_in = line.box.y0 < last.y0 and columns == {0} and line.text[0].islower() and line.text[-1] in ".:"
+            if not columns or lead_in or not self.may_follow(line, last, reach):
                 break
             wraps = gap < self.leading and (index > 0 or not closed)
             filled = filled | columns if wraps else columns
@@ -155,4 +164,22 @@ def without_title_and_notes(table: Structure) -> Box:
         top += 1
     while table.columns > 1 and end - top > 2 and len(rows[end - 1]) == 1 and is_footer(end - 1):
         end -= 1
-    return Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
+    box = Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
+    first, *others = to_lines(phrase for slot in table.slots for phrase in slot.phrases)
+    if not top and len(others) > 1 and len(others[0].phrases) > 3 and _is_unit_note(first, table):
+        box = box._replace(y0=first.box.y1)
+    if end == table.rows and len(others) > 2 and _is_foot_note(others[-1], others[-2], table):
+        box = box._replace(y1=others[-1].box.y0)
+    return box
+
+
+def _is_foot_note(line: Line, above: Line, table: Structure) -> bool:
+    """A note that no rule parts from the last row, and that therefore did not get a row of its own."""
+    flush = line.box.x0 < table.xs[1] and line.box.y0 > above.box.cy
+    return flush and len(line.phrases) < table.columns / 2 and bool(labels.SOURCE_NOTE.match(line.text))
+
+
+def _is_unit_note(line: Line, table: Structure) -> bool:
+    """Such as "(in thousands)" at the right edge, which holds for all columns and not just for those under it."""
+    flush = table.box.x1 - line.box.x1 < table.em and line.box.x0 > table.box.cx
+    return flush and len(line.phrases) == 1 and line.text.startswith("(") and line.text.endswith(")")

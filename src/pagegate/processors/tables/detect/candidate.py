@@ -66,6 +66,15 @@ class Candidate:
         """Upright rules part its columns."""
         return self.ruled and self.table.walled > RULED
 
+    @cached_property
+    def is_checklist(self) -> bool:
+        """Every cell is drawn, and one column has words in most rows. The others may be all but empty."""
+        table = self.table
+        body = table.rows - table.header_rows
+        drawn = self.boxed and table.walled > 0.75 and table.ruled_rows >= 0.8 * (table.rows - 1)
+        labels = (sum(s.bottom - s.top + 1 for s in column if not s.phrases[0].figure) for column in self.columns)
+        return drawn and table.columns > 1 and body > 2 and max(labels) >= 0.7 * body
+
     @property
     def framed(self) -> bool:
         """Rules show its structure, and do not merely stand above and below it."""

@@ -61,6 +61,8 @@ def _is_diagram(candidate: Candidate) -> bool:
 def _is_drawing(candidate: Candidate) -> bool:
     """Curves pay no heed to cells; icons keep inside theirs, and a rounded frame goes around them all."""
     table, em = candidate.table, candidate.table.em
+    if candidate.is_checklist:
+        return False
     marks = sum(not shape.rectangular and table.box.holds_centre(shape.box) for shape in candidate.page.shapes)
     if candidate.share < 0.4 and marks > 2 * len(table.slots):
         return True

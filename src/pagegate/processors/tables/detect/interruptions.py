@@ -38,7 +38,13 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
 
 
 def _is_whole(line: Line, table: Structure) -> bool:
-    return len(line.phrases) == 1 or _is_heading(line, table)
+    return len(line.phrases) == 1 or _is_heading(line, table) or _is_justified(line, table)
+
+
+def _is_justified(line: Line, table: Structure) -> bool:
+    """Justification stretches the space after a full stop until it looks like a gutter."""
+    stops = (labels.ends_sentence(a.text) and b.box.x0 - a.box.x1 < 2 * table.em for a, b in pairwise(line.phrases))
+    return all(stops) and len(line.phrases[0].words) > 1
 
 
 def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[Line]:
@@ -57,7 +63,8 @@ def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[
 
 def _spans(line: Line, table: Structure) -> bool:
     """A long line that starts in the first column and runs well into the second."""
-    worded = len(line.phrases[0].words) >= SENTENCE_WORDS or len(line.text) > 8 * SENTENCE_WORDS
+    worded = sum(len(phrase.words) for phrase in line.phrases) >= SENTENCE_WORDS
+    worded = worded or len(line.text) > 8 * SENTENCE_WORDS
     return worded and line.box.x0 < table.xs[1] - table.em and line.box.x1 > table.xs[1] + 3 * table.em
 
 

@@ -24,7 +24,7 @@ SPARSE = 0.4
 
 
 def confidence(candidate: Candidate) -> float:
-    if len(candidate.filled) < 3 or not _is_regular(candidate):
+    if len(candidate.filled) < 3 or not (_is_regular(candidate) or (candidate.boxed and candidate.captioned)):
         return 0.0
     sure = _boxed_confidence(candidate) if candidate.boxed else _open_confidence(candidate)
     return 0.0 if sure < ENOUGH or is_lookalike(candidate) else sure
@@ -49,16 +49,16 @@ def _boxed_confidence(candidate: Candidate) -> float:
             else 0.0
         )
     if table.rows == 1:
-        return ENOUGH if _may_go_on(candidate) and any(slot.phrases[0].figure for slot in filled) else 0.0
+        banner = all(slot.phrases[0].bold for slot in filled)
+        valued = any(slot.phrases[0].figure for slot in filled)
+        return ENOUGH if _may_go_on(candidate) and valued and not banner else 0.0
     per_row = Counter(row for slot in filled for row in range(slot.top, slot.bottom + 1))
     whole_rows = sum(count > 1 for count in per_row.values())
     if candidate.share < SPARSE or whole_rows < 2 or len(filled) < 4:
         blank_sheet = candidate.labelled and table.ruled_rows >= table.rows - 1 and table.walled > 0.9
-        return (
-            0.7
-            if blank_sheet and all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0)
-            else 0.0
-        )
+        blank_sheet &= all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0)
+        last_rows = _may_go_on(candidate) and table.walled > 0.9 and max(per_row.values()) == table.columns > 2
+        return 0.7 if blank_sheet or last_rows or (candidate.is_checklist and whole_rows) else 0.0
     aligned = [_is_aligned(column, table.em) for column in candidate.columns if len(column) > 2]
     if sum(aligned) < len(aligned) / 2 and table.walled < 0.9:
         return 0.0
@@ -79,7 +79,7 @@ def _open_confidence(candidate: Candidate) -> float:
         + 0.1 * (table.ruled_rows > 0)
         + 0.1 * min(2, table.columns - 2)
         + 0.05 * min(6, table.rows - table.header_rows)
-        + 0.1 * (_may_go_on(candidate) and table.rows > 8)
+        + 0.1 * (_may_go_on(candidate) and (table.rows > 8 or bold))
         + 0.05 * candidate.labelled
         + 0.05 * (candidate.share > 0.9)
         - 0.2 * (candidate.share < PATCHY and not candidate.labelled)
@@ -114,7 +114,8 @@ def _has_rows(candidate: Candidate, marked: bool) -> bool:
     if candidate.ruled:
         return table.rows > 1 and (marked or table.ruled_rows >= table.rows / 2 or _level_share(table) >= 0.6)
     headlines = sum(slot.phrases[0].size > HEADLINE * table.em for slot in filled) > len(filled) / 8
-    if headlines or table.rows < (2 if candidate.captioned else 3):
+    key_figures = table.columns > 3 and candidate.full and all(map(_holds_figures, candidate.columns))
+    if headlines or table.rows < (2 if candidate.captioned or key_figures else 3):
         return False
     return _level_share(table) >= 0.5 if marked else candidate.share >= PATCHY and _level_share(table) >= 0.75
 

@@ -13,6 +13,7 @@ from pagegate.schemas.languages import any_of
 from pagegate.schemas.page import Word
 
 MOST = 0.7
+SIDE_HEAD = 1.15
 
 _INDEX_ENTRY = re.compile(r"[^\s], \d{1,3}([-–]\d+)?$")
 _PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
@@ -29,8 +30,26 @@ def is_lookalike(candidate: Candidate) -> bool:
     """Upright rules or a table's caption settle the doubts that alignment leaves."""
     always = (is_chart, _is_notice, _is_form, _is_prose, _is_panels, _is_listing)
     unboxed = () if candidate.boxed else (_is_contents,)
-    unmarked = () if candidate.captioned or candidate.boxed else (_is_code, _is_equation, _is_list)
-    return any(test(candidate) for test in (*always, *unboxed, *unmarked))
+    walled = candidate.boxed and candidate.table.columns > 1
+    unmarked = () if candidate.captioned or walled else (_is_code, _is_equation, _is_list)
+    unruled = () if candidate.captioned or candidate.ruled else (_is_cards, _has_side_head)
+    return any(test(candidate) for test in (*always, *unboxed, *unmarked, *unruled))
+
+
+def _is_cards(candidate: Candidate) -> bool:
+    """Authors or addresses side by side: each column goes on with further bold names, and plain lines under them."""
+
+    def names(column: list[Slot]) -> bool:
+        cells = [slot.phrases[0] for slot in column]
+        return any(a.bold and not a.figure and not b.bold for a, b in pairwise(cells))
+
+    return all(slot.phrases[0].bold for slot in candidate.header) and all(map(names, candidate.columns))
+
+
+def _has_side_head(candidate: Candidate) -> bool:
+    """A heading in the margin, level with the first line of its paragraph."""
+    name, text = (slot.phrases[0] for slot in candidate.filled[:2])
+    return name.bold and name.size > SIDE_HEAD * text.size and not text.bold and len(text.words) > 6
 
 
 def _is_prose(candidate: Candidate) -> bool:
@@ -66,7 +85,7 @@ def _is_listing(candidate: Candidate) -> bool:
 
 def _is_list(candidate: Candidate) -> bool:
     """Numbered items, notes or an index: text, and nothing beside it but marks."""
-    if candidate.framed and candidate.labelled:
+    if (candidate.framed and candidate.labelled) or candidate.boxed:
         return False
     columns = candidate.columns
     marks = [column for column in columns if column and all(is_mark(slot.text) for slot in column)]
@@ -102,7 +121,8 @@ def _is_code(candidate: Candidate) -> bool:
     if _mono_share(candidate.words) < MOST:
         return False
     typeset_header = not any(slot.phrases[0].words[0].mono for slot in candidate.header)
-    if candidate.labelled and typeset_header and candidate.table.ruled_rows:
+    marked = candidate.table.ruled_rows or all(slot.phrases[0].bold for slot in candidate.header)
+    if candidate.labelled and typeset_header and marked:
         return False
     figures = sum(is_figure(slot.text) for slot in candidate.filled) > len(candidate.filled) / 2
     typewritten = _mono_share(candidate.page.words) > 0.97

@@ -34,6 +34,8 @@ def page_columns(run: list[Line]) -> list[list[Phrase]]:
         beside = columns[0 if index else 1]
         if sum(phrase.figure for phrase in beside) > len(beside) / 2 and not is_running_text(column):
             continue  # Long labels of figures.
+        if all(phrase.words[0].mono for phrase in column[1:]):
+            continue  # Lists of names in lower case.
         if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, beside, em):
             sides = (columns[:index], [column], columns[index + 1 :])
             return [[phrase for other in side for phrase in other] for side in sides if side]

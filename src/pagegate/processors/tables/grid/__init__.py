@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pagegate.processors.tables.grid.columns import WALL, Edge, find_edges, place, text_extents
+from pagegate.processors.tables.grid.fused import split_fused
 from pagegate.processors.tables.grid.header import MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.grid.rows import Row, find_rows
-from pagegate.processors.tables.grid.slots import RULED, Slot, make_slots, widen_to_walls
+from pagegate.processors.tables.grid.slots import RULED, Slot, make_slots, span_section_names, widen_to_walls
 from pagegate.processors.tables.phrases import Line, font_size
 from pagegate.processors.tables.ruling import Fence, Ruling
 from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import Word
 
 DOUBLE_RULE = 0.45
 """Rules closer than this are one border."""
@@ -32,6 +34,8 @@ class Structure:
     ruled_rows: int
     """How many rows have a rule between them and the row before."""
     em: float
+    unplaced: list[Word]
+    """Words that run through several cells and could not be shared among them."""
 
     @property
     def rows(self) -> int:
@@ -68,6 +72,8 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     boxed = any(walls) if edges else len(upright) > 1
     lines = place(lines, edges)
     extents = text_extents(lines, xs)
+    cut, unplaced = split_fused(lines, extents)
+    lines, unplaced = (cut, unplaced) if cut else (lines, [])
 
     widths = list(pairwise(xs)) if all(walls) else extents
     level = [fence for fence in level if any(fence.cover(*column) > WHOLE_COLUMN for column in widths)]
@@ -77,6 +83,7 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
             widen_to_walls(line, lines[max(0, index - 3) : index], edges, upright, boxed)
 
     count = count_header_rows(rows, extents)
+    span_section_names(rows[count:], box, len(extents), em)
     header = stack_header(rows[:count], extents, boxed and all(walls), em)
     rows = header + rows[count:]
     ys = _row_edges(rows, box)
@@ -84,7 +91,7 @@ def find_structure(lines: list[Line], ruling: Ruling, box: Box) -> Structure:
     drawn = [edge.fence for edge in edges if edge.fence] if edges else upright
     walled = sum(fence.cover(*body) for fence in drawn) / len(drawn) if boxed else 0.0
     slots = make_slots(rows, len(header), extents, boxed, em)
-    return Structure(xs, ys, slots, len(header), walled, sum(bool(row.fence) for row in rows), em)
+    return Structure(xs, ys, slots, len(header), walled, sum(bool(row.fence) for row in rows), em, unplaced)
 
 
 def _is_wall(edge: Edge, box: Box) -> bool:

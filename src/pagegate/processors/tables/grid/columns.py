@@ -1,5 +1,6 @@
 """A table's columns: its upright rules, and the gutters that its text leaves. Lengths are in font sizes."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -32,6 +33,8 @@ SAMPLE = 12
 LONE_WEIGHT = 0.4
 """A phrase alone on its line may be a heading over several columns, so it says less against a gutter."""
 
+_NUMBER = re.compile(r"[-−+]?\d[\d,]*(\.\d+)?%?")
+
 
 @dataclass(slots=True)
 class Edge:
@@ -46,6 +49,7 @@ def find_edges(lines: list[Line], fences: list[Fence], box: Box, em: float, row_
     ruled = _ruled_edges(lines, fences, box, em)
     drawn = any(edge.fence and edge.fence.length > box.height / 2 for edge in ruled)
     gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled, em)
+    gutters += _between_figures(lines, [*(edge.x for edge in ruled), *gutters], em)
     return _without_false_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
 
 
@@ -64,7 +68,14 @@ def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
 
     def pieces(phrase: Phrase, line: Line) -> Iterable[Phrase]:
         spans = phrase.first in walls and phrase.words[0].source == "native" and not is_figure(phrase.words[-1].text)
-        return [phrase] if spans else _cut(phrase, xs, line, anchors)
+        return map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors))
+
+    def walled_in(phrase: Phrase) -> Phrase:
+        """A word that is too long for its cell runs over the rule, and still belongs to that cell alone."""
+        fence = edges[phrase.first].fence if phrase.last == phrase.first + 1 and len(phrase.words) == 1 else None
+        if fence is None or phrase.figure or fence.cover(phrase.box.y0, phrase.box.y1) < 0.9:
+            return phrase
+        return phrase.placed(phrase.first, phrase.first)
 
     return [
         Line(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
@@ -178,8 +189,8 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
     # Each gap between neighbours: its start, its end, and whether it lies between two headings.
     spaces = [
         (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.figure or right.text[0].islower()))
-        for index, line in enumerate(lines)
-        for left, right in pairwise(line.phrases)
+        for index in range(len(lines))
+        for left, right in pairwise(_with_neighbour(lines, index))
         if left.box.x1 < right.box.x0 and bisect_right(ruled, left.box.cx) == bisect_right(ruled, right.box.cx)
     ]
     if not spaces:
@@ -209,6 +220,38 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
         if not drawn or open_lane or (_most_rows(int(parted[best]), x, ruled, lines) and (headed or not boxed)):
             found.append(x)
         gaps = gaps[~through]
+    return found
+
+
+def _with_neighbour(lines: list[Line], index: int) -> list[Phrase]:
+    """A label that is centred on a row of two lines has a line to itself, and its values in the line beside it."""
+    line = lines[index]
+    if len(line.phrases) == 1 and index and (above := lines[index - 1]).box.x0 > line.box.x1:
+        return [*line.phrases, above.phrases[0]] if above.box.y_overlap(line.box) > 0.2 * line.box.height else []
+    return line.phrases
+
+
+def _between_figures(lines: list[Line], known: list[float], em: float) -> list[float]:
+    """Values that stand side by side, row after row, are columns however close they are and whatever is ruled."""
+    known, gaps = sorted(known), list[tuple[float, float]]()
+    words = [[word for phrase in line.phrases for word in phrase.words] for line in lines]
+    for left, right in (pair for line in words for pair in pairwise(line)):
+        if _NUMBER.fullmatch(right.text) and bisect_right(known, left.box.cx) == bisect_right(known, right.box.cx):
+            wide, decimal = right.box.x0 - left.box.x1 > 0.7 * em, "." in right.text
+            if (wide or (decimal and "." in left.text)) if _NUMBER.fullmatch(left.text) else (wide and decimal):
+                gaps.append((left.box.x1, right.box.x0))
+    if len(gaps) < 2:
+        return []
+    values = [word.box for line in words for word in line if _NUMBER.fullmatch(word.text)]
+    valued = sum(any(_NUMBER.fullmatch(word.text) for word in line) for line in words)
+    found = []
+    for _, end in sorted(gaps, key=lambda gap: gap[1]):
+        lane = [gap for gap in gaps if gap[0] < end <= gap[1]]
+        if len(lane) >= max(2, 0.6 * valued):
+            x = (max(start for start, _ in lane) + end) / 2
+            if not any(box.x0 < x < box.x1 for box in values):
+                found.append(x)
+                gaps = [gap for gap in gaps if gap not in lane]
     return found
 
 

@@ -1,5 +1,7 @@
 """Which rows are the header, and how its labels stack and span. Lengths are in font sizes."""
 
+from collections import Counter
+
 from pagegate.processors.tables.grid.columns import Extents
 from pagegate.processors.tables.grid.groups import span_labels
 from pagegate.processors.tables.grid.rows import Row
@@ -8,6 +10,8 @@ from pagegate.processors.tables.wording import counts_columns, is_value
 
 MOST_ROWS = 8
 """Before they are stacked, each line of a header may count as a row."""
+LONGEST_LABEL = 25
+"""Words."""
 FULL_RULE = 0.9
 """A rule along this much of the table's width runs right across."""
 LEVEL_PITCH = 1.55
@@ -21,6 +25,8 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
     if len(extents) == 2 and all(map(_is_name_and_value, rows[:3])):
         return 0
     table = _Rows(rows, extents)
+    if (_is_prose(rows[0]) or _names_like_the_rest(rows)) and not table.is_styled(rows[0]):
+        return 0
     if table.ruled and _closes_header(rows, table.ruled):
         count = table.ruled[0]
         while count > 1 and _is_section(rows[count - 1]):
@@ -43,7 +49,7 @@ class _Rows:
         self.ruled = [i for i, row in enumerate(rows) if i and row.fence and row.fence.cover(*across) > FULL_RULE]
         """The rows that have a rule right across above them."""
         self.bold_body = sum(map(_is_bold, rows[1:])) > len(rows[1:]) / 2
-        self.of_figures = sum(map(_is_data, rows)) > len(rows) / 3
+        self.of_figures = sum(map(_is_data, rows)) >= len(rows) / 3
 
     def is_styled(self, row: Row) -> bool:
         return _is_bold(row) and not self.bold_body
@@ -72,6 +78,21 @@ class _Rows:
 def _is_name_and_value(row: Row) -> bool:
     """A row of a data sheet, which has its labels in bold down the side and none on top."""
     return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
+
+
+def _is_prose(row: Row) -> bool:
+    """No label has several sentences."""
+    words: Counter[int] = Counter()
+    for phrase in row.phrases:
+        words[phrase.first] += len(phrase.words) * (phrase.first == phrase.last)
+    return max(words.values(), default=0) > LONGEST_LABEL
+
+
+def _names_like_the_rest(rows: list[Row]) -> bool:
+    """In a list of commands or files beside their meanings, a header would not be in fixed pitch as they are."""
+    return all(
+        [phrase.words[0].mono for phrase in row.lines[0].phrases] == [True, False] for row in rows[:2] if row.lines
+    )
 
 
 def _has_label(row: Row) -> bool:

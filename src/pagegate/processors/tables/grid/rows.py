@@ -57,12 +57,22 @@ def find_rows(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed
     for index, (band, split) in enumerate(zip(bands, splits, strict=True)):
         open_band = not boxed and (index == 0 or len(body) < 2)
         several = open_band or _holds_figures([start for _, start in split]) or (grouped and (index or not splits[1:]))
+        several = several or (index > 0 and _is_named_group([row for row, _ in split]))
         if several and split:
             split[0][0].fence = band.fence
             rows += [row for row, _ in split]
         else:
             rows.append(band)
     return rows
+
+
+def _is_named_group(rows: list[Row]) -> bool:
+    """Several rows, each with one line in the same two or more columns, and one name beside them all."""
+    filled = [[phrase.first for phrase in row.phrases if phrase.first] for row in rows]
+    filled = [columns for columns in filled if columns]
+    names = sum(phrase.first == 0 for row in rows for phrase in row.phrases)
+    alike = all(columns == filled[0] and len(set(columns)) == len(columns) > 1 for columns in filled)
+    return len(filled) > 3 and names == 1 and alike
 
 
 def _holds_figures(starts: list[Start]) -> bool:

@@ -77,6 +77,16 @@ def widen_to_walls(line: Line, before: list[Line], edges: list[Edge], upright: l
             phrase.first, phrase.last = first, max(last, phrase.last)
 
 
+def span_section_names(body: list[Row], box: Box, columns: int, em: float) -> None:
+    """Words alone in their row, in the middle of the table, name the rows below. They are no column's value."""
+    for row, below in pairwise(body):
+        if len(row.phrases) == 1 and len(below.phrases) > 1 and columns > 2:
+            [name] = row.phrases
+            centred = abs(name.box.cx - box.cx) < em / 2 and name.first > 0
+            if centred and not name.figure and (name.last > name.first or name.bold):
+                name.first, name.last = 0, columns - 1
+
+
 def _read_apart(phrases: list[Phrase]) -> bool:
     """OCR may leave a wide gap within one label."""
     worded = all(phrase.words[0].source == "ocr" and not phrase.figure for phrase in phrases)
@@ -106,6 +116,8 @@ def _merge_down(
         first, last = min(upper.first, lower.first), max(upper.last, lower.last)
         if upper.bottom == index or (fence and fence.cover(extents[first][0], extents[last][1]) > 1 - RULED):
             continue
+        if first == 0 and not header and upper.top == 0 and not upper.phrases and index + 1 < len(places):
+            continue  # The corner stays empty, though no rule parts it from the first row's label.
         uppers, lowers = (list(dict.fromkeys(places[row][first : last + 1])) for row in (index - 1, index))
         if not (_is_one(uppers, first, last) and _is_one(lowers, first, last)):
             continue

@@ -1,0 +1,126 @@
+"""Tables as manuals, statements and papers really set them."""
+
+import pymupdf
+import pytest
+from grids import STOCK, draw, header_rows, put, rows_of, tables_of
+from pdfs import PROSE, Sheet
+
+
+def only_table(pipeline, sheet):
+    document = pipeline.parse(sheet)
+    assert document.reasons == []
+    [table] = tables_of(document)
+    return table
+
+
+def test_a_boxed_table_with_few_values_is_a_table(pipeline):
+    rows = [[name, "", ""] for name in ("Cash flow hedges", "Currency gains", "Other", "Pensions", "Tax", "Per share")]
+    rows[3][1:] = ["2,434.51", "-7,061.01"]
+    sheet = Sheet()
+    draw(sheet, 72, 300, rows, [160, 120, 120], header=0)
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_a_table_in_a_cell_subdivides_that_cell(pipeline):
+    sheet = Sheet()
+    rows = [["Feature", "Values"], ["Weight", "1.5 kg"], ["Supply", "\n\n\n\n\n"], ["Colour", "Grey"]]
+    draw(sheet, 72, 200, rows, [120, 260])
+    draw(sheet, 202, 248, [["Model", "Current"], ["E5-65", "3.3 A"], ["E5-90", "4.6 A"]], [120, 120])
+    found = rows_of(only_table(pipeline, sheet))
+    assert [row[1:] for row in found if row[1] in ("E5-65", "E5-90")] == [["E5-65", "3.3 A"], ["E5-90", "4.6 A"]]
+    assert [row[0] for row in found if row[0] != "^"] == ["Feature", "Weight", "Supply", "Colour"]
+
+
+def touching_header(labels):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [["Month", "", "", ""], *[[n, "1056.6", "1013.6", "1029.0"] for n in "ABCD"]],
+         [100, 40, 40, 40], "outer")  # fmt: skip
+    text = "".join(labels)
+    return sheet.text(175, 213, text, 120 / pymupdf.get_text_length(text, "hebo", 1) * 0.97, "hebo")
+
+
+def test_labels_that_touch_are_cut_apart(pipeline):
+    labels = ["21.12m", "22.12m", "23.12m"]
+    assert rows_of(only_table(pipeline, touching_header(labels)))[0] == ["Month", *labels]
+
+
+def test_touching_text_that_cannot_be_cut_is_unplaced_and_stops_the_table(pipeline):
+    document = pipeline.parse(touching_header(["20219", "2022117", "202345"]))
+    assert tables_of(document)[0].unplaced == ["202192022117202345"]
+    assert "unplaced_cell" in {reason.code for reason in document.reasons}
+
+
+def test_close_values_between_two_rules_are_columns(pipeline):
+    sheet = Sheet()
+    rows = [["Quarter", "Q1  Q2", "Total"], ["Growth", "2.2 3.8", "6.0"], ["Output", "0.2 1.3", "1.5"]]
+    draw(sheet, 72, 200, [*rows, ["Orders", "4.1 4.7", "8.8"]], [100, 60, 60])
+    assert rows_of(only_table(pipeline, sheet))[1] == ["Growth", "2.2", "3.8", "6.0"]
+
+
+def test_slanted_labels_head_the_columns_where_they_start(pipeline):
+    sheet, labels = Sheet(), ["Procedure", "Completion", "Knowledge"]
+    rows = [[name, "0.87", "0.20", "0.40"] for name in ("Easy", "Normal", "Hard", "Mixed")]
+    draw(sheet, 72, 200, rows, [100, 40, 40, 40], "level", header=0)
+    put(sheet, 77, 195, "Task", font="hebo")
+    for index, label in enumerate(labels):
+        at = pymupdf.Point(184 + 40 * index, 195)
+        sheet.text(*at, label, 10, morph=(at, pymupdf.Matrix(45)))
+    table = only_table(pipeline, sheet)
+    assert (rows_of(table), header_rows(table)) == ([["Task", *labels], *rows], 1)
+
+
+def test_a_word_that_runs_over_a_rule_stays_in_its_cell(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [STOCK[0], ["libreoffice-impress\n", "\nYard", "3", "1.10"], *STOCK[1:]], [70, 90, 60, 60])
+    assert rows_of(only_table(pipeline, sheet))[1] == ["libreoffice-impress", "Yard", "3", "1.10"]
+
+
+def test_a_centred_name_spans_its_section(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [*STOCK[:3], ["", "", "", ""], *STOCK[3:]], [100, 100, 100, 100], "outer")
+    put(sheet, 272, 273, "Parts kept off site", "centre", font="hebo")
+    assert rows_of(only_table(pipeline, sheet))[3] == ["Parts kept off site", "<", "<", "<"]
+
+
+def test_a_note_of_the_unit_labels_no_single_column(pipeline):
+    sheet = Sheet().rule(72, 186, 472, 186)
+    draw(sheet, 72, 200, STOCK, [100, 100, 100, 100], "outer")
+    put(sheet, 470, 196, "(in euros)", "right", 9)
+    assert rows_of(only_table(pipeline, sheet)) == STOCK
+
+
+def test_a_first_row_of_prose_is_no_header(pipeline):
+    sheet, lines = Sheet(), "\n".join(PROSE[start : start + 48].strip() for start in range(0, len(PROSE), 48))
+    draw(sheet, 72, 200, [["Night", lines], ["Day", "Nobody checks."], ["Weekend", "On call."]], [100, 300], header=0)
+    assert header_rows(only_table(pipeline, sheet)) == 0
+
+
+def test_a_row_that_tells_columns_apart_joins_the_header(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 700, [["Feature", "Specifications"]], [140, 240])
+    draw(sheet, 72, 720, [["Type", "E5 small", "E5 large"]], [140, 120, 120], header=0)
+    body = [["Input current", "1.5 A", "1.6 A"], ["Weight", "0.23 kg", "0.32 kg"], ["Barrel", "7.4 mm", "7.4 mm"]]
+    draw(sheet.next_page(), 72, 80, body, [140, 120, 120], header=0)
+    table = only_table(pipeline, sheet)
+    assert (header_rows(table), rows_of(table)[2:]) == (2, body)
+
+
+def authors():
+    sheet = Sheet()
+    for index, name in enumerate(["Ann Lee", "Bo Park", "Cy Diaz", "Di Wolf", "Ed Roth", "Flo Kim"]):
+        x, y = 150 + 150 * (index % 3), 200 + 52 * (index // 3)
+        put(sheet, x, y, name, "centre", font="hebo")
+        put(put(sheet, x, y + 13, "Pump Institute", "centre"), x, y + 26, "Leeds, England", "centre")
+    return sheet
+
+
+def hollow_bullets():
+    sheet = Sheet().next_page()
+    for index in range(12):
+        sheet.text(90, 80 + 36 * index, "o", font="cour").paragraph(115, 80 + 36 * index, PROSE[:130], width=380)
+    return sheet
+
+
+@pytest.mark.parametrize("make", [authors, hollow_bullets])
+def test_what_only_lines_up_is_no_table(pipeline, make):
+    assert tables_of(pipeline.parse(make())) == []
