@@ -14,14 +14,15 @@ from fastapi.testclient import TestClient
 
 from pagegate.connectors.ledger import queue
 from pagegate.connectors.ledger.database import Ledger
-from pagegate.connectors.ledger.folder import verdict_of
-from pagegate.connectors.ledger.projection import BATCH, project
+from pagegate.connectors.ledger.projection import BATCH, Projection
 from pagegate.connectors.ledger.rows import to_row
 from pagegate.review.access import Doorkeeper
 from pagegate.review.app import create_app
-from pagegate.review.desk import Desk
+from pagegate.review.backend import ReviewBackend
 from pagegate.schemas.base import BlobRef
+from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document, Fingerprint, Page, Revisions, Source, Trace
+from pagegate.schemas.events import DocumentAccepted, DocumentArrived, DocumentQuarantined
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -51,8 +52,8 @@ class LastDocument:
         return self.data
 
 
-class Onlooker(Desk):
-    refresh = _send = None
+class Onlooker(ReviewBackend):
+    refresh = resume = _send = None
 
 
 def rows(count: int, store: LastDocument):
@@ -78,9 +79,18 @@ def rows(count: int, store: LastDocument):
         )
         store.data = document.model_dump_json().encode()
         at = now - timedelta(days=29 * (1 - number / count))
-        verdict = verdict_of(document, f"{number:032x}", at, BlobRef(key="k" * 70, sha256="0" * 64, size=1))
-        verdict.arrival.arrived_at -= timedelta(seconds=chance.lognormvariate(0, 1))
-        yield to_row(verdict, store, Policy().review_sample)
+        arrival = DocumentArrived(
+            arrival_id=f"{number:032x}",
+            document_id=document.document_id,
+            name=document.source.name,
+            blob=document.source.blob,
+            arrived_at=at - timedelta(seconds=chance.lognormvariate(0, 1)),
+            metadata=document.metadata,
+        )
+        shared = document.model_dump(include={"document_id", "document_version_id", "reasons"})
+        shared |= {"arrival": arrival, "decided_at": at, "canonical": BlobRef(key="k" * 70, sha256="0" * 64, size=1)}
+        verdict = DocumentQuarantined(**shared, stage="gate") if reasons else DocumentAccepted(**shared)
+        yield document.document_id, *to_row(verdict, store, Policy().review_sample)
 
 
 def main(url: str, count: int = 100_000) -> None:
@@ -91,10 +101,14 @@ def main(url: str, count: int = 100_000) -> None:
         made = rows(count, store)
         while batch := list(islice(made, BATCH)):
             with ledger.writing() as connection:
-                project(connection, batch)
+                Projection(store, lambda ids: [Record(document_id=each) for each in ids], 0).write(connection, batch)
         print(f"{count:,} verdicts made and projected in {time.perf_counter() - start:.0f} s")
     settings = Settings()
-    app = create_app(Onlooker(settings, Policy(), ledger, store), None, Doorkeeper(settings, "localhost"))
+    app = create_app(
+        Onlooker(settings, Policy(), ledger, store, lambda each: Record(document_id=each)),
+        None,
+        Doorkeeper(settings, "localhost"),
+    )
     client = TestClient(app, base_url="http://localhost")
     print("| screen | median ms | of which CPU here |\n|---|---|---|")
     for screen in SCREENS:

@@ -8,11 +8,11 @@ import pytest
 from pdfs import PROSE, Sheet
 
 from pagegate.connectors.kafka.records import Incoming
+from pagegate.lifecycle.runs import input_id
 from pagegate.processors.classify import classify
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, OperatorAction, Payload, Run
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Policy
-from pagegate.streams.kafka.catalog import versions
 from pagegate.streams.kafka.stages import actions, verdicts
 from pagegate.streams.kafka.stages.site import Site
 
@@ -39,7 +39,7 @@ def events(site, pipeline):
                 arrival_id=name, document_id=document_id, name="a", blob=blob, arrived_at=now, metadata=metadata
             )
             job = classify(arrival, site.context)
-            run = Run(run_id=name, order=[time, 0], input_id=versions.input_id(job))
+            run = Run(run_id=name, order=[time, 0], input_id=input_id(job.document_version_id, arrival))
             work, sent = (
                 verdicts.work,
                 DocumentAssembled(run=run, job=job, document=Payload(inline=document.model_dump_json().encode())),
@@ -112,8 +112,8 @@ def test_a_stale_write_of_the_record_is_made_again_on_the_new_one(site):
     def slow(record):
         seen.append(list(record.versions))
         if len(seen) < 3:
-            site.catalog.update(document_id, lambda other: other.versions.append("other"))
-        record.versions.append("slow")
+            site.catalog.update(document_id, lambda other: (other, other.versions.append("other")))
+        return record, record.versions.append("slow")
 
     site.catalog.update(document_id, slow)
     assert site.catalog.read(document_id).versions == ["other", "other", "slow"]

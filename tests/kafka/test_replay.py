@@ -82,9 +82,10 @@ def ends(stream, *names):
 def test_a_replay_runs_only_the_later_stages_and_needs_no_record_of_the_topics(stream, deciders):
     source, (scan, digital) = send(stream, note().scanned(), note(2))
     admin = clients.admin(stream.settings)
-    for deletion in admin.delete_records([TopicPartition(*where, OFFSET_END) for where in ends(stream)]).values():
+    expiring = ends(stream, *(name for name, config in topology.TOPICS.items() if "cleanup.policy" not in config))
+    for deletion in admin.delete_records([TopicPartition(*where, OFFSET_END) for where in expiring]).values():
         deletion.result()
-    assert stream.everything() == []
+    assert stream.everything(topology.ARRIVED, topology.STAGES["gate"].topic) == []
 
     for stage, idle in (("reconcile", ["extract", "ocr", "layout"]), ("layout", ["extract", "ocr"]), ("classify", [])):
         assert "2 accepted" in replay(stream, "--source", source, "--from", stage)

@@ -44,8 +44,9 @@ def write_files(folder):
 
 
 def results(folder):
-    """Every file of a results folder. Of a document's JSON, all but the traces, which hold timings."""
-    found = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """The results with their sources and crops. Of a document's JSON, all but the traces, which hold timings."""
+    paths = (path for kind in ("accepted", "quarantined", "source", "crops") for path in folder.rglob(f"{kind}/*"))
+    found = {str(path.relative_to(folder)): path.read_bytes() for path in paths}
     for name in [name for name in found if name.endswith(".json")]:
         found[name] = json.loads(found[name])
         for page in found[name]["pages"]:

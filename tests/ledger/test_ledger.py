@@ -10,13 +10,15 @@ from alembic.migration import MigrationContext
 
 from pagegate.connectors.ledger import figures, queue, tables
 from pagegate.connectors.ledger.database import Ledger
-from pagegate.connectors.ledger.projection import project
+from pagegate.connectors.ledger.projection import Projection
 from pagegate.connectors.ledger.queue import Filter
-from pagegate.connectors.ledger.rows import to_row
+from pagegate.connectors.ledger.rows import has_row, key
 from pagegate.connectors.store.folder import FolderStore
+from pagegate.lifecycle import Acted, Documents, Finished, apply
 from pagegate.schemas import events
 from pagegate.schemas.base import BlobRef, PagegateError
-from pagegate.schemas.document import Document, Fingerprint, Page, Revisions, Source, Trace
+from pagegate.schemas.catalog import Record
+from pagegate.schemas.document import BBox, Document, Element, Fingerprint, Page, Revisions, Source, Trace
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Costs, Policy
 from pagegate.schemas.reasons import Reason
@@ -25,59 +27,62 @@ START = datetime(2030, 6, 15, 8, tzinfo=UTC)
 
 
 class Stream:
-    """Makes events, a second apart."""
+    """Puts results and actions through the lifecycle, a second apart, and keeps the events."""
 
     def __init__(self, ledger, folder):
-        self.ledger, self.store, self.events = ledger, FolderStore(folder), []
+        self.ledger, self.store, self.events, self.records = ledger, FolderStore(folder), [], {}
         self.times = (START + timedelta(seconds=n) for n in itertools.count())
 
-    def verdict(
-        self, name, *codes, version="1", answers=None, pages=("born_digital",), source="erp", parser="1", wait=2
-    ):
-        at = next(self.times)
-        ids = {"document_id": name, "document_version_id": f"{name}-{version}"}
+    def verdict(self, name, *codes, version="1", rerun=None, pages=("born_digital",), source="erp", parser="1", wait=2):
+        at, version = next(self.times), f"{key(name)}-{version}"
+        box = BBox(normalized=[0, 0, 1, 1], pdf_points=[0, 0, 1, 1])
         document = Document(
-            **ids,
-            status="accepted",
+            document_id=name,
+            document_version_id=version,
+            status="quarantined" if codes else "accepted",
+            reasons=[Reason(code=code, message="It is wrong.") for code in codes],
             source=Source(name=name, producer=source, sha256=""),
             revisions=Revisions(parser=parser, policy=""),
             fingerprint=Fingerprint(tables=1),
             pages=[Page(page=1, page_type=each, width=1, height=1, trace=Trace(timings={"ocr": 18})) for each in pages],
+            elements=[Element(element_id="e", type="paragraph", order=0, text="A", searchable=True, page=1, bbox=box)],
         )
         arrival = events.DocumentArrived(
-            arrival_id=answers.action_id if answers else uuid.uuid4().hex,
+            arrival_id=uuid.uuid4().hex,
             document_id=name,
             name=f"{name}.pdf",
             blob=BlobRef(key=""),
             arrived_at=at - timedelta(seconds=wait),
             metadata=Metadata(producer=source),
         )
-        canonical = self.store.put(uuid.uuid4().hex, document.model_dump_json().encode())
-        shared = {**ids, "arrival": arrival, "decided_at": at, "canonical": canonical}
-        shared["cause"] = answers.action if answers else "arrival"
-        if not codes:
-            return self.add(events.DocumentAccepted(**shared, approved_by=answers and answers.actor))
-        reasons = [Reason(code=code, message="It is wrong.") for code in codes]
-        return self.add(events.DocumentQuarantined(**shared, stage="gate", reasons=reasons))
+        run = events.Run(run_id=arrival.arrival_id, order=[int(at.timestamp() * 1000)], input_id=version)
+        job = events.Job(arrival=arrival, document_version_id=version, sha256=version, snapshot=arrival.blob)
+        return self.apply(name, Finished(*((rerun.run, rerun.job) if rerun else (run, job)), document, at))
 
     def act(self, action, verdict, **fields):
         fields |= {"document_id": verdict.document_id or verdict.origin, "action_id": uuid.uuid4().hex}
         fields["arrival_id"] = verdict.arrival and verdict.arrival.arrival_id
-        return self.add(events.OperatorAction(action=action, actor="ops", at=next(self.times), **fields))
+        sent = self.add(events.OperatorAction(action=action, actor="ops", at=next(self.times), **fields))
+        return self.apply(sent.document_id, Acted(sent, [int(sent.at.timestamp() * 1000)], "run", next(self.times)))
 
-    def answer(self, action, kind=events.DocumentSkipped, **fields):
-        return self.add(
-            kind(request_id=action.action_id, document_id=action.document_id, decided_at=next(self.times), **fields)
-        )
+    def apply(self, name, event):
+        transition = apply(self.record(name), event, Documents(self.store))
+        self.records[name] = transition.record
+        self.events += filter(has_row, transition.events)
+        return transition.events[0]
+
+    def record(self, name):
+        return self.records.get(name, Record(document_id=name))
 
     def add(self, event):
         self.events.append(event)
         return event
 
     def project(self, batches=None, sample=0):
+        projection = Projection(self.store, lambda names: map(self.record, names), sample)
         for batch in batches or [self.events]:
             with self.ledger.writing() as connection:
-                project(connection, [to_row(event, self.store, sample) for event in batch])
+                projection.write(connection, projection.rows(batch))
 
     def ask(self, question, *arguments):
         with self.ledger.reading() as connection:
@@ -99,15 +104,15 @@ def test_the_migrations_make_the_tables_that_the_code_expects(ledger):
 
 
 def test_states_do_not_depend_on_the_order_or_the_number_of_readings(stream):
-    stream.verdict("approved", answers=stream.act("approve", stream.verdict("approved", "text_lost")))
-    stream.verdict("again", "text_lost", answers=stream.act("retry", stream.verdict("again", "text_lost")))
+    stream.act("approve", stream.verdict("approved", "text_lost"))
+    stream.verdict("again", "text_lost", rerun=stream.act("retry", stream.verdict("again", "text_lost")))
     stream.act("retry", stream.verdict("waiting", "text_lost"))
     stream.act("request_original", stream.verdict("asked", "truncated"))
-    stream.answer(stream.act("exclude", stream.verdict("excluded", "malware")), outcome="excluded")
-    stream.answer(stream.act("approve", stream.verdict("refused", "encrypted")), outcome="refused")
+    stream.act("exclude", stream.verdict("excluded", "malware"))
+    stream.act("confirm", stream.verdict("refused", "encrypted"))
     stream.verdict("mended", "truncated"), stream.verdict("mended", version="2")
     stream.verdict("spoilt"), stream.verdict("spoilt", "truncated", version="2")
-    stream.answer(stream.act("withdraw", stream.verdict("gone")), events.DocumentWithdrawn, actor="ops", purged=True)
+    stream.act("withdraw", stream.verdict("gone"), purge=True)
     letter = events.DocumentQuarantined(
         stage="classify",
         reasons=[Reason(code="undecodable_event", message="?")],
@@ -165,7 +170,7 @@ def test_the_figures_of_a_source(stream):
     for number in range(3):
         stream.verdict(f"d{number}", wait=number + 1)
     held = stream.verdict("scan", "doubtful_token", pages=("scanned", "hybrid"), wait=40)
-    stream.verdict("scan", answers=stream.act("approve", held, review_seconds=90), pages=("scanned", "hybrid"))
+    stream.act("approve", held, review_seconds=90)
     stream.project()
     [erp] = stream.ask(figures.by_source, Costs(cpu_hour=2, review_hour=40), START.date())
     assert (erp.documents, erp.pages, erp.pages_by_route["scanned"]) == (4, 5, 1)

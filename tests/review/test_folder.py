@@ -53,9 +53,12 @@ def test_a_retry_reads_as_asked_under_the_same_policy(output):
     assert any(b"E417 sounds" in path.read_bytes() for path in (output.root / "artifacts").rglob("document-*.json"))
 
 
-@pytest.mark.parametrize(
-    "options", [("--crop", "0,0,2,1"), ("--rotate", "45"), ("--engine", "magic"), ("--lang", "xx")]
-)
+def test_a_retry_with_an_unknown_engine_names_the_known_ones(output):
+    with pytest.raises(PagegateError, match="tesseract"):
+        output.quarantine("retry", "note", "--engine", "magic")
+
+
+@pytest.mark.parametrize("options", [("--crop", "0,0,2,1"), ("--rotate", "45"), ("--lang", "xx")])
 def test_a_retry_that_cannot_be_done_is_refused_at_once(output, options):
     assert output.quarantine("retry", "note", *options).exit_code == 2
 

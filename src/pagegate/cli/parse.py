@@ -21,21 +21,20 @@ def parse(
     owner: common.OwnerOption = None,
     access: common.AccessOption = None,
     document_class: common.ClassOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Read files that have not changed, too.")] = False,
 ) -> None:
     """Run the whole pipeline here, with no services. Exits 0 if all are accepted, 3 if any is quarantined."""
-    from pagegate.connectors.files import ResultFolder, announce
+    from pagegate.connectors.files import announce
     from pagegate.connectors.store.folder import local_file
     from pagegate.schemas.policy import load_policy
     from pagegate.settings import Settings
-    from pagegate.streams.local import LocalRuntime, cores
+    from pagegate.streams.folder import FolderRuntime
 
     inputs = common.inputs(paths, out)
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
-    folder, tally = ResultFolder(out, furniture), Tally(len(inputs.files), inputs.skipped)
-    runtime = LocalRuntime(
-        Settings(), load_policy(policy), folder.store, folder.reserve, workers or cores(), True, tally.on_pages
-    )
-    out.mkdir(parents=True, exist_ok=True)
-    for result in runtime.run(announce(path, local_file(path), metadata, readings) for path in inputs.files):
-        tally.add(result)
+    tally = Tally(len(inputs.files), inputs.skipped)
+    runtime = FolderRuntime(out, Settings(), load_policy(policy), furniture, workers, True, tally.on_pages)
+    arrivals = (announce(path, local_file(path), metadata, readings) for path in inputs.files)
+    for parsed in runtime.parse(arrivals, force=force):
+        tally.add(parsed.name, parsed.outcome, parsed.written)
     tally.finish(out)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -13,6 +14,12 @@ if TYPE_CHECKING:
     from pagegate.connectors.files import Written
 
 CLEAR_LINE = "\r\x1b[K"
+UNPUBLISHED = {
+    "superseded": "not published, since a newer version has arrived",
+    "withdrawn": "withdrawn while it was being read",
+    "excluded": "not published, since an operator has excluded this version",
+    "refused": "refused",
+}
 
 
 class Progress:
@@ -25,7 +32,7 @@ class Progress:
     def show(self, done: int, details: str = "") -> None:
         if (now := time.monotonic()) - self._shown >= (0.1 if self._live else 5):
             self._shown = now
-            line = f"{done:,} of {count(self._documents, 'document')}{details}, {now - self.started:.0f} s"
+            line = f"{done:,} of {count(max(done, self._documents), 'document')}{details}, {now - self.started:.0f} s"
             typer.echo(CLEAR_LINE * self._live + line, err=True, nl=not self._live)
 
     def clear(self) -> None:
@@ -43,7 +50,8 @@ class Tally:
 
     def __init__(self, documents: int, skipped: int) -> None:
         self.progress, self.skipped = Progress(documents), skipped
-        self.accepted = self.pages_found = self.pages_read = self.pages = 0
+        self.accepted = self.pages_found = self.pages_read = self.pages = self.withheld = 0
+        self.outcomes: Counter[str] = Counter()
         self.quarantined: list[Written] = []
 
     def on_pages(self, found: int, finished: int) -> None:
@@ -51,17 +59,22 @@ class Tally:
         self.pages_read += finished
         self._show()
 
-    def add(self, result: "Written") -> None:
-        self.pages += result.pages
-        if result.status == "accepted":
-            self.accepted += 1
-        else:
-            self.quarantined.append(result)
+    def add(self, name: str, outcome: str, result: "Written | None", message: str | None = None) -> None:
+        """`outcome` is a status, or that of a `DocumentSkipped`."""
+        self.outcomes[outcome] += 1
+        if outcome in UNPUBLISHED:
+            self.progress.clear()
+            typer.echo(printable(f"{name}: {message or UNPUBLISHED[outcome]}"), err=True)
+        if result:
+            self.pages += result.pages
+            self.withheld += result.withheld
+            self.accepted += result.status == "accepted"
+            self.quarantined += [result] if result.status == "quarantined" else []
         self._show()
 
     def _show(self) -> None:
         pages = f", {self.pages_read:,} of {count(self.pages_found, 'page')} so far" if self.pages_found else ""
-        self.progress.show(self.accepted + len(self.quarantined), f"{pages}, {len(self.quarantined):,} quarantined")
+        self.progress.show(self.outcomes.total(), f"{pages}, {len(self.quarantined):,} quarantined")
 
     def finish(self, out: Path) -> None:
         self.progress.clear()
@@ -70,9 +83,13 @@ class Tally:
             where = f", page {first.page}" if first.page else ""
             rest = f" (and {count(more, 'more reason')})" if more else ""
             typer.echo(printable(f"quarantined {result.name}{where}: {first.code}: {first.message}{rest}"))
+        if self.withheld:
+            typer.echo(f"{count(self.withheld, 'doubtful part')} withheld. `pagegate quarantine parts` lists each.")
+        if unchanged := self.outcomes["unchanged"]:
+            typer.echo(f"{count(unchanged, 'file')} unchanged, and not read again.")
         skipped = f", {count(self.skipped, 'other file')} skipped" if self.skipped else ""
         typer.echo(
             f"{self.accepted:,} accepted, {len(self.quarantined):,} quarantined{skipped}. "
             f"{count(self.pages, 'page')} in {time.monotonic() - self.progress.started:.1f} s. Results are in {out}"
         )
-        raise typer.Exit(QUARANTINE_EXIT if self.quarantined else 0)
+        raise typer.Exit(QUARANTINE_EXIT if self.quarantined or self.outcomes.total() > self.accepted else 0)

@@ -20,12 +20,12 @@ def review(
 ) -> None:
     """Serve the web page on which the quarantine is worked, until Ctrl-C."""
     from pagegate.connectors.logs import log_as_json
-    from pagegate.review.desk import open_desk
+    from pagegate.review.backends import open_backend
     from pagegate.review.server import serve
 
-    desk = open_desk(folder or named, policy)
+    backend = open_backend(folder or named, policy)
     if not (folder or named):
-        log_as_json(desk.settings)
+        log_as_json(backend.settings)
     shown = f"[{host}]" if ":" in host else host
     with suppress(KeyboardInterrupt):
-        serve(desk, host, port, lambda bound: typer.echo(f"The review page is at http://{shown}:{bound}"))
+        serve(backend, host, port, lambda bound: typer.echo(f"The review page is at http://{shown}:{bound}"))

@@ -25,15 +25,15 @@ def status(
 ) -> None:
     """Show each stage's lag, the documents by state and reason, the figures of each source, and the alerts."""
     from pagegate.connectors.ledger import figures, queue
-    from pagegate.review.desk import open_desk
+    from pagegate.review.backends import open_backend
 
-    desk, today = open_desk(folder, policy), datetime.now(UTC).date()
-    desk.refresh()
-    lag, stalls = ({}, []) if folder else _stream(desk.settings)
-    with desk.ledger.reading() as connection:
+    backend, today = open_backend(folder, policy), datetime.now(UTC).date()
+    backend.refresh()
+    lag, stalls = ({}, []) if folder else _stream(backend.settings)
+    with backend.ledger.reading() as connection:
         facets = queue.facets(connection, queue.Filter())
-        sources = figures.by_source(connection, desk.policy.costs, today - timedelta(days=days - 1))
-        alerts = figures.alerts(connection, desk.policy, sources, today)
+        sources = figures.by_source(connection, backend.policy.costs, today - timedelta(days=days - 1))
+        alerts = figures.alerts(connection, backend.policy, sources, today)
     states = {"accepted": 0, "quarantined": 0} | {name: n for name, n in facets.states.items() if name != "replaced"}
     states["accepted"] += states.get("sample", 0)
     if as_json:

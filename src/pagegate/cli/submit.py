@@ -56,23 +56,9 @@ def submit(
                 arrival.arrival_id: (folder.reserve(arrival), path)
                 for arrival, path in zip(uploads, inputs.files, strict=True)
             }
-        unpublished = False
         for verdict in reader.verdicts(writers, timeout, lambda: tally.on_pages(0, 0)):
             write, path = writers[request_id(verdict) or ""]
-            if document := client.download(verdict, folder.store, path):
-                tally.add(write(document))
-            if note := _note(verdict):
-                typer.echo(common.printable(f"{write.stem}: {note}"), err=True)
-            unpublished |= document is None
-    try:
-        tally.finish(out)
-    except typer.Exit as ending:
-        raise typer.Exit(common.QUARANTINE_EXIT if unpublished else ending.exit_code) from None
-
-
-def _note(verdict: object) -> str | None:
-    return {
-        "superseded": "not published, since a newer version has arrived",
-        "withdrawn": "withdrawn while it was being read",
-        "excluded": "not published, since an operator has excluded this version",
-    }.get(getattr(verdict, "outcome", ""))
+            document = client.download(verdict, folder.store, path)
+            outcome = getattr(verdict, "outcome", document and document.status) or "withdrawn"
+            tally.add(path.name, outcome, write(document) if document else None, getattr(verdict, "message", None))
+    tally.finish(out)

@@ -1,15 +1,17 @@
 """Input files, and the folder of results that `parse` and `submit --wait` write."""
 
 import hashlib
+import json
 import os
 import re
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from pagegate.connectors.store.folder import FolderStore, write_whole
+from pagegate.connectors.store.folder import FolderStore, locked, write_whole
 from pagegate.exports.markdown import to_markdown
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.document import Document, Status
@@ -19,6 +21,9 @@ from pagegate.schemas.reasons import Reason
 
 SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff"})
 STATUSES: tuple[Status, ...] = ("accepted", "quarantined")
+RESULT_FOLDERS = (*STATUSES, "excluded")
+ID_BYTES = 64 << 10
+"""A result's document ID is within this much of its start."""
 LONGEST_STEM = 230
 """Bytes. File systems allow 255, and a suffix may follow."""
 
@@ -93,6 +98,8 @@ class Written:
     status: Status
     pages: int
     reasons: list[Reason]
+    withheld: int
+    """The parts that wait for a person."""
 
 
 @dataclass
@@ -107,21 +114,13 @@ class ResultFolder:
 
     def reserve(self, arrival: DocumentArrived) -> "ResultWriter":
         """Picks the stem of a document's results: its own, unless another document has that now or had it before."""
-        stem = Path(arrival.name).stem.encode()[:LONGEST_STEM].decode(errors="ignore")
-        owner = self._taken.get(stem.casefold()) or self._owner_on_disk(stem) or arrival.document_id
+        stem = PurePosixPath(arrival.name).stem.encode()[:LONGEST_STEM].decode(errors="ignore") or "document"
+        owner = self._taken.get(stem.casefold()) or _owner(self.root, stem) or arrival.document_id
         if owner == arrival.document_id:
             self._taken[stem.casefold()] = owner
         else:
-            stem += "-" + hashlib.sha256(arrival.document_id.encode()).hexdigest()[:8]
+            stem = _own_stem(stem, arrival.document_id)
         return ResultWriter(self.root, stem, self.furniture)
-
-    def _owner_on_disk(self, stem: str) -> str | None:
-        for status in STATUSES:
-            if (path := self.root / status / f"{stem}.json").exists():
-                with path.open("rb") as file:
-                    found = re.search(rb'"document_id":\s*"([^"]*)"', file.read(1024))
-                return found[1].decode() if found else None
-        return None
 
     def documents(self) -> Iterator[tuple[Path, Document]]:
         for status in STATUSES:
@@ -137,11 +136,44 @@ class ResultWriter:
 
     def __call__(self, document: Document) -> Written:
         """Writes a verdict, and removes the one that it replaces."""
-        path = self.root / document.status / f"{self.stem}.json"
-        write_whole(path.with_name(f"{self.stem}.md"), to_markdown(document, furniture=self.furniture).encode())
-        write_whole(path, document.model_dump_json().encode())
-        for status in STATUSES:
-            if status != document.status:
+        self.write(document.document_id, {document.status: (document.model_dump_json().encode(), document)})
+        path = self.path(document.status)
+        waiting = sum(not part.reviewed for part in document.withheld)
+        return Written(document.source.name, path, document.status, len(document.pages), document.reasons, waiting)
+
+    def path(self, folder: str, suffix: str = "json") -> Path:
+        return self.root / folder / f"{self.stem}.{suffix}"
+
+    def write(self, document_id: str, shown: Mapping[str, tuple[bytes, Document] | None]) -> None:
+        """Leaves the document's files in the folders that are named, and in no other.
+
+        Each folder gets the JSON and the document's Markdown, or for None keeps what it has. If another process has
+        given the stem to another document meanwhile, `stem` changes.
+        """
+        files = {
+            (folder, suffix): data
+            for folder, result in shown.items()
+            if result
+            for suffix, data in (("md", to_markdown(result[1], furniture=self.furniture).encode()), ("json", result[0]))
+        }
+        with locked(self.root / "artifacts" / ".lock"):
+            if _owner(self.root, self.stem) not in (None, document_id):
+                self.stem = _own_stem(self.stem, document_id)
+            for (folder, suffix), data in files.items():
+                write_whole(self.path(folder, suffix), data)
+            for folder in set(RESULT_FOLDERS) - set(shown):
                 for suffix in ("json", "md"):
-                    (self.root / status / f"{self.stem}.{suffix}").unlink(missing_ok=True)
-        return Written(document.source.name, path, document.status, len(document.pages), document.reasons)
+                    self.path(folder, suffix).unlink(missing_ok=True)
+
+
+def _own_stem(stem: str, document_id: str) -> str:
+    return f"{stem}-{hashlib.sha256(document_id.encode()).hexdigest()[:8]}"
+
+
+def _owner(root: Path, stem: str) -> str | None:
+    """The ID of the document whose results have this stem."""
+    for folder in RESULT_FOLDERS:
+        with suppress(FileNotFoundError, NotADirectoryError), (root / folder / f"{stem}.json").open("rb") as file:
+            found = re.search(rb'"document_id":\s*("(?:[^"\\]|\\.)*")', file.read(ID_BYTES))
+            return json.loads(found[1]) if found else None
+    return None

@@ -1,1 +1,1 @@
-"""Working the quarantine: the desk that the commands and the web page share, and that page."""
+"""Working the quarantine: the backends that the commands and the web page share, and that page."""

@@ -15,13 +15,13 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pagegate.connectors.ledger import figures, queue
-from pagegate.connectors.ledger.projection import Record
+from pagegate.connectors.ledger.projection import Row
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.connectors.ledger.tables import State
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.review import words
 from pagegate.review.access import HEADERS, Doorkeeper
-from pagegate.review.desk import Choice, Desk, offered
+from pagegate.review.backend import Decision, ReviewBackend, allowed
 from pagegate.review.pictures import Painter
 from pagegate.review.sheet import sheet_of
 from pagegate.schemas.base import PagegateError
@@ -43,12 +43,12 @@ def query(wanted: Filter, **changes: Any) -> str:
 
 
 class Site:
-    def __init__(self, desk: Desk, painter: Painter) -> None:
-        self.desk, self.painter = desk, painter
+    def __init__(self, backend: ReviewBackend, painter: Painter) -> None:
+        self.backend, self.painter = backend, painter
         self._document = lru_cache(2)(self._load)
 
     def listing(self, request: Request, wanted: Wanted, start: Annotated[int, Query(ge=0, lt=10**9)] = 0) -> Response:
-        with self.desk.ledger.reading() as connection:
+        with self.backend.ledger.reading() as connection:
             rows, total = queue.listed(connection, wanted, ROWS, start), queue.count(connection, wanted)
             facets = queue.facets(connection, wanted)
         now = datetime.now(UTC).isoformat()
@@ -56,13 +56,28 @@ class Site:
 
     def document(self, request: Request, verdict_id: str, wanted: Wanted, page: int | None = None) -> Response:
         verdict = self._verdict(verdict_id)
-        with self.desk.ledger.reading() as connection:
+        with self.backend.ledger.reading() as connection:
             history, facets = queue.history_of(connection, verdict), queue.facets(connection, wanted)
             near = [queue.neighbour(connection, wanted, verdict, older=older) for older in (False, True)]
         document = self._document(verdict_id, str(verdict.canonical))
         shown: dict[str, Any] = {"verdict": verdict, "document": document}
         shown["sheet"] = document and sheet_of(document, page)
-        shown |= {"story": words.story(history), "offered": offered(verdict), "previous": near[0], "next": near[1]}
+        shown |= {
+            "story": words.story(history),
+            "offered": [
+                action
+                for action, cause in allowed(verdict).items()
+                if not cause
+                and action
+                in (
+                    ("approve", "retry", "request_original", "exclude")
+                    if verdict.status == "quarantined"
+                    else ("confirm", "retry", "request_original", "exclude")
+                )
+            ],
+            "previous": near[0],
+            "next": near[1],
+        }
         shown["latest"] = next(each for each in history.verdicts if each.latest)
         return _page(request, "document", wanted, facets=facets, **shown)
 
@@ -77,37 +92,37 @@ class Site:
     def sources(self, request: Request, days: Annotated[int, Query(ge=1, le=3660)] = 30) -> Response:
         today = datetime.now(UTC).date()
         since = today - timedelta(days=days - 1)
-        with self.desk.ledger.reading() as connection:
-            sources = figures.by_source(connection, self.desk.policy.costs, since)
+        with self.backend.ledger.reading() as connection:
+            sources = figures.by_source(connection, self.backend.policy.costs, since)
             alerts, facets = (
-                figures.alerts(connection, self.desk.policy, sources, today),
+                figures.alerts(connection, self.backend.policy, sources, today),
                 queue.facets(connection, Filter()),
             )
         return _page(
             request, "sources", Filter(), facets=facets, sources=sources, alerts=alerts, since=since, days=days
         )
 
-    def act(self, request: Request, verdict_id: str, choice: Choice) -> dict[str, str]:
-        self.desk.act([verdict := self._verdict(verdict_id)], choice, request.state.actor)
+    def act(self, request: Request, verdict_id: str, choice: Decision) -> dict[str, str]:
+        self.backend.act([verdict := self._verdict(verdict_id)], choice, request.state.actor)
         return {"message": f"{verdict.name}: you {words.DONE[choice.action]}."}
 
-    def act_on_all(self, request: Request, wanted: Wanted, choice: Choice) -> dict[str, str]:
+    def act_on_all(self, request: Request, wanted: Wanted, choice: Decision) -> dict[str, str]:
         if not wanted.reason or wanted.state not in (State.QUARANTINED, State.REQUESTED) or choice.corrections:
             raise PagegateError("A bulk action needs a reason in the quarantine.")
-        meant, left = self.desk.matching(replace(wanted, until=wanted.until or datetime.now(UTC)), choice.action)
-        self.desk.act(meant, choice, request.state.actor)
+        meant, left = self.backend.matching(replace(wanted, until=wanted.until or datetime.now(UTC)), choice.action)
+        self.backend.act(meant, choice, request.state.actor)
         rest = f" {left:,} left, with another reason or nothing read." if left else ""
         return {"message": f"Sent for {len(meant):,} of {len(meant) + left:,}.{rest}"}
 
-    def _verdict(self, verdict_id: str) -> Record:
-        with self.desk.ledger.reading() as connection:
+    def _verdict(self, verdict_id: str) -> Row:
+        with self.backend.ledger.reading() as connection:
             if verdict := queue.by_id(connection, verdict_id):
                 return verdict
         raise HTTPException(404, "The ledger has no such verdict.")
 
     def _load(self, verdict_id: str, canonical: str) -> Document | None:
         """`canonical` is only a part of the cache's key."""
-        return self.desk.document(self._verdict(verdict_id))
+        return self.backend.document(self._verdict(verdict_id))
 
 
 def _page(request: Request, name: str, wanted: Filter, **shown: Any) -> Response:
@@ -127,11 +142,11 @@ def _problem(request: Request, error: Exception) -> Response:
     return HTMLResponse(templates.get_template("problem.html").render(message=message), status, headers)
 
 
-def create_app(desk: Desk, painter: Painter, doorkeeper: Doorkeeper) -> FastAPI:
+def create_app(backend: ReviewBackend, painter: Painter, doorkeeper: Doorkeeper) -> FastAPI:
     def admit(request: Request, actor: Annotated[str, Depends(doorkeeper)]) -> None:
         request.state.actor = actor
 
-    site, routes = Site(desk, painter), APIRouter(dependencies=[Depends(admit)])
+    site, routes = Site(backend, painter), APIRouter(dependencies=[Depends(admit)])
     routes.get("/")(site.listing)
     routes.get("/sources")(site.sources)
     routes.get("/verdicts/{verdict_id}")(site.document)

@@ -10,8 +10,8 @@ import uvicorn
 
 from pagegate.review.access import Doorkeeper
 from pagegate.review.app import create_app
-from pagegate.review.desk import Desk
-from pagegate.review.folder_desk import FolderDesk
+from pagegate.review.backend import ReviewBackend
+from pagegate.review.folder_backend import FolderBackend
 from pagegate.review.pictures import Painter
 from pagegate.schemas.base import PagegateError
 
@@ -21,26 +21,27 @@ RESCAN_SECONDS = 5
 """How often a folder is looked at for new results. On the stream, `pagegate ledger run` keeps the ledger."""
 
 
-def serve(desk: Desk, host: str, port: int, on_ready: Callable[[int], None]) -> None:
-    doorkeeper = Doorkeeper(desk.settings, host)
+def serve(backend: ReviewBackend, host: str, port: int, on_ready: Callable[[int], None]) -> None:
+    doorkeeper = Doorkeeper(backend.settings, host)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise PagegateError(f"{error.strerror}. Choose another --port or --host.") from error
-    if local := isinstance(desk, FolderDesk):
-        threading.Thread(target=_rescan, args=(desk,), daemon=True).start()
-    with listener, closing(desk), closing(Painter(desk.settings, desk.store if local else None)) as painter:
+    backend.resume()
+    if local := isinstance(backend, FolderBackend):
+        threading.Thread(target=_rescan, args=(backend,), daemon=True).start()
+    with listener, closing(backend), closing(Painter(backend.settings, backend.store if local else None)) as painter:
         # An access log would hold what reviewers search for.
-        config = uvicorn.Config(create_app(desk, painter, doorkeeper), log_config=None, access_log=False)
-        if desk.settings.ready_file:
-            desk.settings.ready_file.touch()
+        config = uvicorn.Config(create_app(backend, painter, doorkeeper), log_config=None, access_log=False)
+        if backend.settings.ready_file:
+            backend.settings.ready_file.touch()
         on_ready(listener.getsockname()[1])
         uvicorn.Server(config).run([listener])
 
 
-def _rescan(desk: Desk) -> None:
+def _rescan(backend: ReviewBackend) -> None:
     while not threading.Event().wait(RESCAN_SECONDS):
         try:
-            desk.refresh()
+            backend.refresh()
         except (PagegateError, OSError) as error:
             log.warning("%s", error)

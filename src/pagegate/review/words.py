@@ -5,17 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pagegate.connectors.ledger.figures import SourceFigures
-from pagegate.connectors.ledger.projection import History, Record
+from pagegate.connectors.ledger.projection import History, Row
+from pagegate.lifecycle.conflicts import DONE as DONE
 
-DONE = {
-    "retry": "retried it",
-    "approve": "approved it",
-    "exclude": "excluded it",
-    "request_original": "asked for a better original",
-    "confirm": "confirmed it",
-    "withdraw": "withdrew it",
-    "change_access": "changed who may read it",
-}
 OUTCOMES = {
     "removed": "Taken from subscribers",
     "purged": "Taken from subscribers, and its files deleted",
@@ -49,7 +41,7 @@ def _listed(value: object) -> str:
     return "+".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def outcome(answer: Record) -> str:
+def outcome(answer: Row) -> str:
     """Of a verdict or of another answer."""
     if hasattr(answer, "outcome"):
         told = OUTCOMES.get(answer.outcome, answer.outcome.capitalize())

@@ -2,6 +2,15 @@
 
 import hashlib
 
+UPLOADS = "incoming/"
+"""What a producer puts here, in pagegate's own bucket, goes with the document when that is purged."""
+CATALOG = "catalog/"
+
+
+def record_key(document_id: str) -> str:
+    digest = hashlib.sha256(document_id.encode()).hexdigest()
+    return f"{CATALOG}{digest[:2]}/{digest[2:32]}.json"
+
 
 def version_id(document_id: str, sha256: str) -> str:
     """The same for the same bytes under the same document ID, wherever and whenever they are parsed."""
@@ -10,6 +19,10 @@ def version_id(document_id: str, sha256: str) -> str:
 
 def artifact_key(document_version_id: str, name: str) -> str:
     return f"documents/{document_version_id}/{name}"
+
+
+def canonical_key(document_version_id: str, sha256: str) -> str:
+    return artifact_key(document_version_id, f"document-{sha256[:16]}.json")
 
 
 def snapshot_key(document_id: str, sha256: str) -> str:

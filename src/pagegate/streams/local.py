@@ -20,6 +20,7 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
+from pagegate.streams.checkpoints import PageSpool
 from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
 from pagegate.streams.steps import failed_document, failed_page, make_context, run_page_stage
 from pagegate.streams.topology import STAGES, next_stage
@@ -56,6 +57,10 @@ class LocalRuntime(Generic[Result]):
     """Told of pages as they are found and finished."""
     resume: Callable[[Job], dict[int, tuple[str, BlobRef]]] = lambda job: {}
     """For the pages that need not start anew, the stage to start at and the stored page that it is to read."""
+    keep_pages: bool = False
+    """Whether to store the pages of a document that may be retried, so that a retry reads only those that it names."""
+    follow_ups: deque[DocumentArrived] = field(default_factory=deque, init=False)
+    """The caller may add arrivals here while it takes results. They go ahead of those that have not begun."""
     _tasks: deque[_Task] = field(default_factory=deque, init=False)
     _results: deque[Result] = field(default_factory=deque, init=False)
 
@@ -66,26 +71,31 @@ class LocalRuntime(Generic[Result]):
     def run(self, arrivals: Iterable[DocumentArrived], kept: list[Sandbox] | None = None) -> Iterator[Result]:
         """One result for each arrival, as they finish. A pool that the caller has `kept` stays warm afterwards."""
         pool = kept or self.new_pool()
-        # Documents that have begun come before new ones, which bounds memory however many are waiting.
-        intake = map(self._intake, arrivals)
+        waiting = iter(arrivals)
         running: dict[Sandbox, _Task] = {}
         try:
             while True:
                 for sandbox in pool:
-                    if sandbox not in running and (
-                        task := self._tasks.popleft() if self._tasks else next(intake, None)
-                    ):
+                    if sandbox not in running and (task := self._next_task(waiting)):
                         sandbox.start(self.settings.page_seconds, task.work, *task.arguments, pages=task.pages)
                         running[sandbox] = task
                 while self._results:
                     yield self._results.popleft()
-                if not running:
+                if running:
+                    wait_for_any(running)
+                    self._collect(running)
+                elif not self.follow_ups:
                     return
-                wait_for_any(running)
-                self._collect(running)
         finally:
             for sandbox in running if kept else pool:
                 sandbox.close()
+
+    def _next_task(self, waiting: Iterator[DocumentArrived]) -> _Task | None:
+        """Documents that have begun come before new ones, which bounds memory however many are waiting."""
+        if self._tasks:
+            return self._tasks.popleft()
+        arrival = self.follow_ups.popleft() if self.follow_ups else next(waiting, None)
+        return self._intake(arrival) if arrival else None
 
     def _collect(self, running: dict[Sandbox, _Task]) -> None:
         for sandbox in list(running):
@@ -135,7 +145,8 @@ class LocalRuntime(Generic[Result]):
         def lost(reason: Reason) -> None:
             self._results.append(deliver(failed_document(job, self.policy, reason)))
 
-        self._tasks.appendleft(_Task(_decide, (job, pages, deliver), self._results.append, lost, len(pages)))
+        arguments = job, pages, deliver, self.keep_pages
+        self._tasks.appendleft(_Task(_decide, arguments, self._results.append, lost, job.workload))
 
 
 def _classify(context: Context, arrival: DocumentArrived) -> Job:
@@ -151,10 +162,16 @@ def _read_page(context: Context, job: Job, number: int, first: str, stored: Blob
     return page.encode()
 
 
-def _decide(context: Context, job: Job, pages: list[bytes], deliver: Callable[[Document], Result]) -> Result:
-    pages.reverse()
-    decoded = [PageContent.decode(pages.pop()) for _ in range(len(pages))]  # Each is let go as it is decoded.
-    document = reconcile(decoded, job, context)
-    del decoded
-    gate(document, job, context)
+def _decide(
+    context: Context, job: Job, pages: list[bytes], deliver: Callable[[Document], Result], keep_pages: bool
+) -> Result:
+    with PageSpool(pages if keep_pages and len(pages) > 1 else []) as spool:
+        pages.reverse()
+        decoded = [PageContent.decode(pages.pop()) for _ in range(len(pages))]  # Each is let go as it is decoded.
+        failed = {page.number for page in decoded if page.failed}
+        document = reconcile(decoded, job, context)
+        del decoded
+        gate(document, job, context)
+        if document.status == "quarantined" or document.withheld:
+            spool.store(document, context.store, failed)
     return deliver(document)

@@ -53,6 +53,8 @@ class Ledger:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self.reading() as connection:
+            if self.is_sqlite:  # Purged names and notes must not linger in the file's free space.
+                connection.execute(text("PRAGMA secure_delete=ON"))
             connection.execute(
                 text("BEGIN IMMEDIATE") if self.is_sqlite else select(func.pg_advisory_xact_lock(WRITER_LOCK))
             )

@@ -1,147 +1,122 @@
-"""The ledger of a `parse` output. Its results stand for verdicts, and a journal beside them holds the other events."""
+"""The ledger of a `parse` output: a projection of its records and its journal."""
 
-import json
-import logging
-from collections.abc import Iterator
-from datetime import UTC, datetime
+import zlib
+from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
 
-from sqlalchemy import URL, select
+from sqlalchemy import URL, Connection, exists, or_, select
 
-from pagegate.connectors.files import STATUSES, ResultFolder
+from pagegate.connectors.adoption import Adoption, result_files
+from pagegate.connectors.files import RESULT_FOLDERS
+from pagegate.connectors.folder_catalog import FolderCatalog
+from pagegate.connectors.journal import Journal
 from pagegate.connectors.ledger.database import Ledger
-from pagegate.connectors.ledger.projection import BATCH, project, settle
-from pagegate.connectors.ledger.rows import Event, Verdict, key, to_row
-from pagegate.connectors.ledger.tables import actions, answers, verdicts
-from pagegate.connectors.results import Result
+from pagegate.connectors.ledger.projection import BATCH, Projection
+from pagegate.connectors.ledger.rows import document_id_of, has_row, key
+from pagegate.connectors.ledger.tables import State, actions, answers, parts, positions, verdicts
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.schemas.base import BlobRef, PagegateError
-from pagegate.schemas.document import Document
-from pagegate.schemas.events import EVENTS, Cause, DocumentAccepted, DocumentArrived, DocumentQuarantined
+from pagegate.schemas.catalog import Record
 from pagegate.schemas.policy import Policy
 
-log = logging.getLogger(__name__)
+JOURNAL, JOURNAL_INODE = "journal", "journal inode"
+"""In `positions`, beside a stamp for each file: how far the journal has been read, and which file that was."""
 
-MODELS = {model.__name__: model for model in EVENTS}
 
-
-class _OutputStore(FolderStore):
-    """Reaches the artifacts and the results, wherever the output has been moved to, and no other file."""
-
-    def result(self, path: Path) -> BlobRef:
-        return BlobRef(bucket=path.parent.name, key=path.name)
+class _ArtifactStore(FolderStore):
+    """Reaches the artifacts and no other file, whatever a result says."""
 
     def _path(self, ref: BlobRef) -> Path:
-        if ref.bucket in STATUSES:
-            return self.root.parent / str(ref.bucket) / Path(ref.key).name
         return super()._path(BlobRef(key=ref.key))
 
 
 class FolderLedger(Ledger):
     def __init__(self, root: Path, policy: Policy | None = None) -> None:
-        if not any((root / name).is_dir() for name in STATUSES):
+        if not any((root / name).is_dir() for name in RESULT_FOLDERS):
             raise PagegateError(f"{root} holds no results. Give the folder that `pagegate parse --out` wrote.")
         (root / "review").mkdir(exist_ok=True)
         super().__init__(URL.create("sqlite", database=str(root / "review" / "ledger.sqlite")))
-        self.root, self.store, self.policy = root, _OutputStore(ResultFolder(root).store.root), policy or Policy()
-        self._journal = root / "review" / "events.jsonl"
+        self.root, self.catalog, self._journal = root, FolderCatalog(root), Journal(root)
+        self.store = _ArtifactStore(self.catalog.store.root)
+        self._projection = Projection(self.store, self.catalog.read_all, (policy or Policy()).review_sample)
         self.refresh()
 
-    def results(self) -> dict[str, Path]:
-        """Each result by its stamp, which stands for its arrival ID and changes when the file does."""
-        paths = (path for status in STATUSES for path in (self.root / status).glob("[!.]*.json"))
-        return {stamp(path): path for path in paths}
-
-    def standing(self) -> dict[str, Path]:
-        """Each result by the arrival ID of its verdict."""
-        renamed = {name: event.arrival for name, event in self._journalled() if isinstance(event, Verdict)}
-        return {
-            (arrival.arrival_id if (arrival := renamed.get(name)) else name): path
-            for name, path in self.results().items()
-        }
-
-    def append(self, event: Event, result: Path | None = None) -> None:
-        """Journals an event. A verdict names the result that it speaks for, which is then not counted again."""
-        line = {"type": type(event).__name__, "stamp": result and stamp(result), "event": event.model_dump(mode="json")}
-        with self.writing() as connection, self._journal.open("a", encoding="utf-8") as journal:
-            journal.write(f"{json.dumps(line)}\n")
-            project(connection, [to_row(event, self.store, self.policy.review_sample)])
-
     def refresh(self, *, anew: bool = False) -> None:
-        """Reads the results that are new, and forgets those that have been replaced or deleted."""
-        journal, results = list(self._journalled()), self.results()
-        for spoken_for, _ in journal:
-            results.pop(spoken_for, None)
-        kept = {
-            *results,
-            *(event.arrival.arrival_id for _, event in journal if isinstance(event, Verdict) and event.arrival),
-        }
+        """Takes in all that has changed in the folder, and forgets results that a person has deleted."""
+        with self.reading() as connection:
+            seen = {} if anew else _positions(connection)
+        results = self._stamps(result_files(self.root))
+        Adoption(self.catalog).adopt(self.root / name for name in results if seen.get(name) != results[name])
+        stamps = results | (records := self._stamps(self.catalog.paths()))
+        files = (stamps.keys() | seen.keys()) - {JOURNAL, JOURNAL_INODE}
+        moved = {name for name in files if stamps.get(name) != seen.get(name)}
+        changed = [Record.decode((self.root / name).read_bytes()) for name in moved & records.keys()]
+        if stems := {Path(name).stem for name in moved if name.startswith(RESULT_FOLDERS)} - set(map(_stem, changed)):
+            changed += [record for record, _ in self.catalog.scan() if _stem(record) in stems]
         with self.writing() as connection:
-            for table in (verdicts, actions, answers) if anew else ():
+            for table in () if seen else (verdicts, parts, actions, answers, positions):
                 connection.execute(table.delete())
-            known = dict(connection.execute(select(verdicts.c.arrival_id, verdicts.c.document_key)).all())
-            for gone in known.keys() - kept:
-                theirs = verdicts.c.document_key == known[gone]
-                connection.execute(verdicts.delete().where(theirs, verdicts.c.arrival_id == gone))
-                settle(connection, [known[gone]])
-            fresh = self._verdicts({name: path for name, path in results.items() if name not in known})
-            events = (event for each in (fresh, () if known else (event for _, event in journal)) for event in each)
-            rows = (to_row(event, self.store, self.policy.review_sample) for event in events)
-            while batch := list(islice(rows, BATCH)):
-                project(connection, batch)
+            self._project(connection, [record.document_id for record in changed])
+            _set_positions(connection, {name: stamps.get(name) for name in moved})
 
-    def _journalled(self) -> Iterator[tuple[str, Event]]:
-        lines = self._journal.read_text(encoding="utf-8").splitlines() if self._journal.exists() else []
-        for number, line in enumerate(lines, 1):
+    def read_journal(self) -> None:
+        """Takes in the new actions and their documents, without looking at the others."""
+        with self.writing() as connection:
+            self._project(connection, [])
+
+    def _project(self, connection: Connection, document_ids: Collection[str]) -> None:
+        read, path = _positions(connection, JOURNAL, JOURNAL_INODE), self._journal.path
+        inode, size = (path.stat().st_ino >> 1, path.stat().st_size) if path.exists() else (0, 0)
+        start = read.get(JOURNAL, 0) if read.get(JOURNAL_INODE) == inode and read.get(JOURNAL, 0) <= size else 0
+        lines, touched = self._journal.read(start), set(document_ids)
+        while batch := list(islice(lines, BATCH)):
+            events, start = [event for event, _ in batch if has_row(event)], batch[-1][1]
+            self._projection.write(connection, self._projection.rows(events))
+            touched |= set(map(document_id_of, events))
+        _set_positions(connection, {JOURNAL: start, JOURNAL_INODE: inode})
+        remaining = iter(touched)
+        while ids := list(islice(remaining, BATCH)):
+            self._projection.write(connection, [], ids)
+            self._drop_replaced(connection, ids)
+
+    def _drop_replaced(self, connection: Connection, document_ids: list[str]) -> None:
+        """A result that was parsed again or deleted is not counted, unless an action is about it."""
+        row, action = verdicts.c, actions.c
+        about = or_(action.arrival_id == row.arrival_id, action.action_id == row.arrival_id)
+        acted_on = exists().where(action.document_key == row.document_key, about)
+        ours = row.document_key.in_([key(each) for each in document_ids])
+        connection.execute(verdicts.delete().where(ours, row.state == State.REPLACED, ~acted_on))
+        records = self.catalog.read_all(document_ids)
+        deleted = [key(each.document_id) for each in records if not each.versions or self.catalog.is_deleted(each)]
+        for table in (verdicts, parts):
+            connection.execute(table.delete().where(table.c.document_key.in_(deleted)))
+
+    def _stamps(self, paths: Iterable[Path]) -> dict[str, int]:
+        """By its path in the folder, a number that changes when the file does."""
+        stamps = {}
+        for path in paths:
             try:
-                entry = json.loads(line)
-                event = MODELS[entry["type"]].model_validate(entry["event"])
-            except (ValueError, KeyError, TypeError) as error:
-                raise PagegateError(f"{self._journal}, line {number}, is not an event. Mend or remove it.") from error
-            assert isinstance(event, Event)
-            yield entry.get("stamp") or "", event
-
-    def _verdicts(self, results: dict[str, Path]) -> Iterator[Verdict]:
-        for name, path in results.items():
-            try:
-                yield verdict_of(Result(path).document, name, written(path), self.store.result(path))
-            except PagegateError as error:
-                log.warning("%s", error)
+                status = path.stat()
+            except FileNotFoundError:
+                continue
+            stamp = zlib.crc32(f"{status.st_mtime_ns} {status.st_size} {status.st_ino}".encode())
+            stamps[path.relative_to(self.root).as_posix()] = stamp
+        return stamps
 
 
-def stamp(result: Path) -> str:
-    status = result.stat()
-    return key(result.parent.name, result.name, status.st_mtime_ns, status.st_size)
+def _stem(record: Record) -> str | None:
+    return record.file.stem if record.file else None
 
 
-def written(result: Path) -> datetime:
-    return datetime.fromtimestamp(result.stat().st_mtime, UTC)
+def _positions(connection: Connection, *names: str) -> dict[str, int]:
+    query = select(positions.c.topic, positions.c.next_offset)
+    return dict(connection.execute(query.where(positions.c.topic.in_(names)) if names else query).all())
 
 
-def arrival_of(document: Document, arrival_id: str, at: datetime) -> DocumentArrived:
-    return DocumentArrived(
-        arrival_id=arrival_id,
-        document_id=document.document_id,
-        name=document.source.name,
-        blob=document.source.blob or BlobRef(key=""),
-        arrived_at=at,
-        metadata=document.metadata,
-    )
-
-
-def verdict_of(
-    document: Document, arrival_id: str, at: datetime, canonical: BlobRef, cause: Cause = "arrival"
-) -> Verdict:
-    """The event that the Kafka runtime would have sent."""
-    shared = document.model_dump(include={"document_id", "document_version_id"})
-    shared |= {
-        "arrival": arrival_of(document, arrival_id, at),
-        "decided_at": at,
-        "canonical": canonical,
-        "cause": cause,
-    }
-    if document.status == "accepted":
-        return DocumentAccepted(**shared, approved_by=document.approval and document.approval.actor)
-    stage = "gate" if document.source.page_count else "classify"
-    return DocumentQuarantined(**shared, stage=stage, reasons=document.reasons)
+def _set_positions(connection: Connection, values: dict[str, int | None]) -> None:
+    names = iter(values)
+    while batch := list(islice(names, BATCH)):
+        connection.execute(positions.delete().where(positions.c.topic.in_(batch)))
+    if rows := [{"topic": name, "partition": 0, "next_offset": n} for name, n in values.items() if n is not None]:
+        connection.execute(positions.insert(), rows)

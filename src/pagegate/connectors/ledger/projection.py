@@ -1,38 +1,48 @@
-"""Rows go in as they come. A document's states are then worked out anew from all of its rows, in the order of their
-times, so it does not matter in which order the topics are read, or how often."""
+"""Writes events as rows, and marks which of a document's rows stand.
+
+That is read from the document's record, which the lifecycle alone decides. So it does not matter in which order the
+topics are read, or how often.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
-from sqlalchemy import Connection, Table, bindparam
+from sqlalchemy import Connection, Table, bindparam, select
 
-from pagegate.connectors.ledger.rows import Values
-from pagegate.connectors.ledger.tables import State, actions, answers, verdicts
+from pagegate.connectors.ledger.rows import Event, Values, access_column, document_id_of, key, to_row, verdict_id
+from pagegate.connectors.ledger.tables import State, actions, answers, parts, verdicts
+from pagegate.lifecycle.answers import verdict as verdict_of
+from pagegate.processors.contract import Store
+from pagegate.schemas.catalog import Entry, Record
 
 BATCH = 500
 """Events to a transaction."""
-ANSWERED = ("retry", "approve", "exclude")
-"""The reviewer's actions that the stream answers. The others are only notes."""
-DERIVED = ("state", "latest", "review_seconds", "name", "message", "canonical")
+WIPED: dict[Table, Values] = {
+    verdicts: {"name": "purged", **dict.fromkeys(("path", "search", "message", "canonical", "source_key"))},
+    actions: {"note": None},
+    answers: {"message": None},
+}
+"""What a purge leaves in a document's rows."""
 
-Record = SimpleNamespace
+Row = SimpleNamespace
 
 
 @dataclass
 class History:
     """All that the ledger has on one document, oldest first."""
 
-    verdicts: list[Record] = field(default_factory=list)
-    actions: list[Record] = field(default_factory=list)
-    answers: list[Record] = field(default_factory=list)
+    verdicts: list[Row] = field(default_factory=list)
+    actions: list[Row] = field(default_factory=list)
+    answers: list[Row] = field(default_factory=list)
 
-    def answer_to(self, action_id: str) -> Record | None:
+    def answer_to(self, action_id: str) -> Row | None:
         found = [each for each in self.verdicts if each.arrival_id == action_id]
         return next(iter(found + [each for each in self.answers if each.request_id == action_id]), None)
 
-    def target(self, action: Record) -> Record | None:
+    def target(self, action: Row) -> Row | None:
         """The verdict that the person looked at, or else the last before the action."""
         named = [each for each in self.verdicts if each.arrival_id == action.arrival_id]
         return next(reversed(named or [each for each in self.verdicts if each.decided_at <= action.at]), None)
@@ -43,113 +53,132 @@ def histories(connection: Connection, keys: Collection[str]) -> dict[str, Histor
     for table, time in ((verdicts, verdicts.c.decided_at), (actions, actions.c.at), (answers, answers.c.decided_at)):
         query = table.select().where(table.c.document_key.in_(keys)).order_by(time, table.c.id)
         for row in connection.execute(query).mappings():
-            getattr(found[row["document_key"]], table.name).append(Record(**row))
+            getattr(found[row["document_key"]], table.name).append(Row(**row))
     return found
 
 
-def project(connection: Connection, rows: Iterable[tuple[Table, Values]]) -> None:
-    by_table: dict[Table, dict[str, Values]] = defaultdict(dict)
-    for table, values in rows:
-        by_table[table][values["id"]] = values
-    for table, batch in by_table.items():
-        connection.execute(table.delete().where(table.c.id.in_(batch)))
-        connection.execute(table.insert(), list(batch.values()))
-    settle(connection, {values["document_key"] for batch in by_table.values() for values in batch.values()})
-
-
-def settle(connection: Connection, keys: Collection[str]) -> None:
-    changed = []
-    for history in histories(connection, keys).values():
-        before = [_derived(verdict) for verdict in history.verdicts]
-        _Standing(history).work_out()
-        changed += [now for was, now in zip(before, map(_derived, history.verdicts), strict=True) if now != was]
-    if changed:
-        connection.execute(verdicts.update().where(verdicts.c.id == bindparam("which")), changed)
-
-
-def _derived(verdict: Record) -> Values:
-    return {"which": verdict.id, **{name: getattr(verdict, name) for name in DERIVED}}
-
-
 @dataclass
-class _Standing:
-    """A document has at most one verdict that subscribers hold, and one that waits in quarantine."""
+class Projection:
+    store: Store
+    read_records: Callable[[Collection[str]], Iterable[Record]]
+    sample_share: float
 
-    history: History
-    published: Record | None = None
-    held: Record | None = None
+    def rows(self, events: Iterable[Event]) -> list[tuple[str, Table, Values]]:
+        """Each with its document's ID. This may read the store, so it is done before the ledger is locked."""
+        return [(document_id_of(event), *to_row(event, self.store, self.sample_share)) for event in events]
 
-    def work_out(self) -> None:
-        history = self.history
-        steps = [(each, self._verdict) for each in history.verdicts] + [
-            (each, self._answer) for each in history.answers
-        ]
-        for record, step in sorted(steps, key=lambda pair: pair[0].decided_at):
-            step(record)
-        for action in history.actions:
-            self._action(action)
-        for verdict in history.verdicts:
-            verdict.latest = verdict is (self.held or self.published or history.verdicts[-1])
+    def write(
+        self, connection: Connection, rows: list[tuple[str, Table, Values]], document_ids: Iterable[str] = ()
+    ) -> None:
+        """Adds the rows, and brings their documents, and any others that are named, level with their records.
 
-    def _verdict(self, verdict: Record) -> None:
-        verdict.review_seconds = 0.0
-        if verdict.status == "quarantined":
-            self._close_held(State.REPLACED)
-            self.held, verdict.state = verdict, State.QUARANTINED
-            return
-        if self.held and self._outranks(verdict, self.held):
-            self._close_held(State.REPLACED)
-        self._close_published(State.REPLACED)
-        self.published, verdict.state = verdict, State.SAMPLE if verdict.sampled else State.ACCEPTED
+        The records are read under the ledger's lock, so that an older one never follows a newer.
+        """
+        records = list(self.read_records({*(each[0] for each in rows), *document_ids}))
+        standing = {_row_id(entry): entry for record in records for entry in _kept(record)}
+        known = set(connection.scalars(select(verdicts.c.id).where(verdicts.c.id.in_(standing))))
+        known |= {values["id"] for _, table, values in rows if table is verdicts}
+        # A record is written before its events, and outlasts them.
+        ahead = self.rows(verdict_of(entry) for row_id, entry in standing.items() if row_id not in known)
+        by_table: dict[Table, dict[str, Values]] = defaultdict(dict)
+        for _, table, values in rows + ahead:
+            by_table[table][values["id"]] = values
+        for table, batch in by_table.items():
+            connection.execute(table.delete().where(table.c.id.in_(batch)))
+            connection.execute(table.insert(), list(batch.values()))
+        _show(connection, {key(record.document_id): record for record in records})
 
-    @staticmethod
-    def _outranks(accepted: Record, held: Record) -> bool:
-        if accepted.cause == "arrival":
-            return bool(accepted.arrived_at >= held.arrived_at or held.cause != "arrival")
-        return bool(accepted.cause != "change_access" and accepted.document_version_id == held.document_version_id)
 
-    def _answer(self, answer: Record) -> None:
-        asked = next((each for each in self.history.actions if each.action_id == answer.request_id), None)
-        if asked and asked.action == "exclude" and answer.outcome in ("excluded", "removed"):
-            version = getattr(self.history.target(asked), "document_version_id", None)
-            if self.held and self.held.document_version_id == version:
-                self._close_held(State.EXCLUDED)
-            if answer.outcome == "removed":
-                self._close_published(State.EXCLUDED)
-        elif answer.outcome in ("removed", "purged"):
-            self._close_held(State.WITHDRAWN)
-            self._close_published(State.WITHDRAWN)
-        elif answer.outcome == "unchanged" and answer.status == "accepted":
-            self._close_held(State.REPLACED)  # The producer went back to what is published.
-        if answer.outcome == "purged":
-            for verdict in self.history.verdicts:
-                if verdict.decided_at <= answer.decided_at:
-                    verdict.name, verdict.message, verdict.canonical = "purged", None, None
+def _kept(record: Record) -> list[Entry]:
+    return [*record.entries, *(each.entry for each in record.removed)]
 
-    def _action(self, action: Record) -> None:
-        if (verdict := self.history.target(action)) is None:
-            return
-        verdict.review_seconds += action.review_seconds or 0.0
-        published = self.published
-        if (
-            published
-            and published.document_version_id == verdict.document_version_id
-            and action.action != "change_access"
-        ):
-            published.state = State.ACCEPTED  # Somebody has looked at it.
-        if verdict is not self.held:
-            return
-        if action.action == "exclude" and verdict.document_version_id is None:
-            self._close_held(State.EXCLUDED)  # The stream keeps no record of a dead letter.
-        elif action.action in ANSWERED:
-            verdict.state = State.QUARANTINED if self.history.answer_to(action.action_id) else State.PENDING
-        elif action.action == "request_original":
-            verdict.state = State.REQUESTED
 
-    def _close_held(self, state: State) -> None:
-        if self.held:
-            self.held.state, self.held = state, None
+def _row_id(entry: Entry) -> str:
+    return verdict_id(entry.job.arrival.document_id, entry.arrival_id, entry.version, entry.status)
 
-    def _close_published(self, state: State) -> None:
-        if self.published:
-            self.published.state, self.published = state, None
+
+def _show(connection: Connection, records: dict[str, Record]) -> None:
+    changed: dict[tuple[Table, tuple[str, ...]], list[Values]] = defaultdict(list)
+    for document_key, history in histories(connection, records).items():
+        rows = [(table, row, vars(row).copy()) for table in WIPED for row in getattr(history, table.name)]
+        if history.verdicts:
+            _mark(history, records[document_key])
+        if records[document_key].purged:
+            _wipe(history, records[document_key])
+        for table, row, before in rows:
+            if now := {name: value for name, value in vars(row).items() if value != before[name]}:
+                changed[table, tuple(now)].append({"which": row.id, **now})
+    for (table, _), values in changed.items():
+        connection.execute(table.update().where(table.c.id == bindparam("which")), values)
+    connection.execute(parts.delete().where(parts.c.document_key.in_(records)))
+    if waiting := [row for record in records.values() if record.published for row in _part_rows(record.published)]:
+        connection.execute(parts.insert(), waiting)
+
+
+def _mark(history: History, record: Record) -> None:
+    """Sets each verdict's state, and what else follows from the record and the actions."""
+    rows, last = {row.id: row for row in history.verdicts}, history.verdicts[-1]
+    unanswered: dict[str, list[str]] = defaultdict(list)
+    for row in history.verdicts:
+        row.state, row.review_seconds = State.REPLACED, 0.0
+    for action in history.actions:
+        if target := history.target(action):
+            target.review_seconds += action.review_seconds or 0.0
+            if not record.versions or not history.answer_to(action.action_id):
+                unanswered[target.id].append(action.action)
+    if not record.versions:  # A dead letter has no record. Only its actions say what has become of it.
+        last.state = State.EXCLUDED if unanswered[last.id][-1:] == ["exclude"] else _state(last, None, [])
+    elif not _kept(record) and (last.document_version_id in record.excluded or record.withdrawn):
+        last.state = State.EXCLUDED if last.document_version_id in record.excluded else State.WITHDRAWN
+    for removed in record.removed:
+        rows[_row_id(removed.entry)].state = State.EXCLUDED if removed.action.action == "exclude" else State.WITHDRAWN
+    for entry in record.entries:
+        row = rows[_row_id(entry)]
+        row.state, row.access = _state(row, entry, unanswered[row.id]), access_column(entry.access)
+    newest = [*record.entries, *(each.entry for each in reversed(record.removed))]
+    latest, acted = rows[_row_id(newest[0])] if newest else last, record.last_action
+    for row in history.verdicts:
+        row.latest = row is latest
+        if acted and row.state != State.REPLACED:
+            row.last_action, row.last_action_id = acted.action, acted.action_id
+            row.acted_by, row.acted_at = acted.actor, acted.at
+
+
+def _state(row: Row, entry: Entry | None, unanswered: list[str]) -> State:
+    """Format 1 answered neither a request nor a confirmation, and kept no record of them."""
+    if row.status == "quarantined" and ((entry and entry.retry) or {"retry", "approve", "exclude"} & set(unanswered)):
+        return State.PENDING
+    if (entry and entry.requested) or "request_original" in unanswered:
+        return State.REQUESTED
+    if row.status == "quarantined":
+        return State.QUARANTINED
+    return State.SAMPLE if row.sampled and not (entry and entry.confirmed) and not unanswered else State.ACCEPTED
+
+
+def _wipe(history: History, record: Record) -> None:
+    """The note of the purge itself stays, since it says why."""
+    until = datetime.fromtimestamp(record.purged[0] / 1000, UTC) if _kept(record) else datetime.max.replace(tzinfo=UTC)
+    spared = {_row_id(entry) for entry in _kept(record)}
+    purges = {row.request_id for row in history.answers if row.outcome == "purged"}
+    if record.last_action and record.last_action.action == "withdraw":
+        purges.add(record.last_action.action_id)
+    spared |= {row.id for row in history.actions if row.action_id in purges}
+    for table, blank in WIPED.items():
+        for row in getattr(history, table.name):
+            if row.id not in spared and (row.at if table is actions else row.decided_at) <= until:
+                vars(row).update(blank)
+
+
+def _part_rows(published: Entry) -> Iterable[Values]:
+    document_id = published.job.arrival.document_id
+    for position, part in enumerate(published.parts):
+        if not part.reviewed:
+            yield {
+                "id": key(document_id, part.withheld_id),
+                "document_key": key(document_id),
+                "verdict_id": _row_id(published),
+                "part_id": part.withheld_id,
+                "position": position,
+                "since": part.since,
+                **part.reason.model_dump(mode="json", include={"code", "page", "message"}),
+            }

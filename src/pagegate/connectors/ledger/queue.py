@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, true
 
-from pagegate.connectors.ledger.projection import History, Record, histories
+from pagegate.connectors.ledger.projection import History, Row, histories
 from pagegate.connectors.ledger.rows import key
 from pagegate.connectors.ledger.search import fold
 from pagegate.connectors.ledger.tables import State, verdicts
@@ -69,10 +69,10 @@ class Facets:
     sources: Counter[str] = field(default_factory=Counter)
 
 
-def listed(connection: Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Record]:
+def listed(connection: Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Row]:
     """The newest first."""
     query = verdicts.select().where(*wanted.conditions()).order_by(verdicts.c.decided_at.desc(), verdicts.c.id)
-    return [Record(**row) for row in connection.execute(query.limit(limit).offset(offset)).mappings()]
+    return [Row(**row) for row in connection.execute(query.limit(limit).offset(offset)).mappings()]
 
 
 def count(connection: Connection, wanted: Filter) -> int:
@@ -92,7 +92,7 @@ def facets(connection: Connection, wanted: Filter) -> Facets:
     return found
 
 
-def neighbour(connection: Connection, wanted: Filter, verdict: Record, *, older: bool) -> str | None:
+def neighbour(connection: Connection, wanted: Filter, verdict: Row, *, older: bool) -> str | None:
     """The ID of the verdict after or before this one in a list, which this one may have left."""
     time, name = verdicts.c.decided_at, verdicts.c.id
     if older:
@@ -104,7 +104,7 @@ def neighbour(connection: Connection, wanted: Filter, verdict: Record, *, older:
     return found
 
 
-def by_id(connection: Connection, verdict_id: str, principals: Principals = None) -> Record | None:
+def by_id(connection: Connection, verdict_id: str, principals: Principals = None) -> Row | None:
     """A replaced verdict keeps the rights of its time, so the document's present rights must allow it too."""
     query = verdicts.select().where(visible_to(principals))
     row = connection.execute(query.where(verdicts.c.id == verdict_id)).mappings().first()
@@ -112,10 +112,10 @@ def by_id(connection: Connection, verdict_id: str, principals: Principals = None
         present = query.where(verdicts.c.document_key == row["document_key"], verdicts.c.latest)
         if not connection.execute(present).first():
             return None
-    return Record(**row) if row else None
+    return Row(**row) if row else None
 
 
-def named(connection: Connection, name: str) -> list[Record]:
+def named(connection: Connection, name: str) -> list[Row]:
     """The latest verdict of each document that a person may mean: by its ID, its file's name, or its ID's start."""
     row = verdicts.c
     ways = [row.document_key == key(name), row.name == name, row.name.startswith(f"{name}.", autoescape=True)]
@@ -123,9 +123,9 @@ def named(connection: Connection, name: str) -> list[Record]:
         ways.append(row.document_id.startswith(name, autoescape=True))
     for way in ways:
         if found := connection.execute(verdicts.select().where(way, row.latest)).mappings().all():
-            return [Record(**each) for each in found]
+            return [Row(**each) for each in found]
     return []
 
 
-def history_of(connection: Connection, verdict: Record) -> History:
+def history_of(connection: Connection, verdict: Row) -> History:
     return histories(connection, [verdict.document_key])[verdict.document_key]

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeGuard
 
 from pydantic import ValidationError
 from sqlalchemy import Table
@@ -53,6 +53,23 @@ def key(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:32]
 
 
+def verdict_id(document_id: str, arrival_id: str | None, version: str | None, status: str) -> str:
+    return key(document_id, arrival_id, version, status)
+
+
+def has_row(event: Model) -> TypeGuard[Event]:
+    """Withheld parts are taken from the record, which also knows when they are settled."""
+    is_part = isinstance(event, DocumentQuarantined) and event.part is not None
+    return isinstance(event, Event) and not is_part and getattr(event, "action", None) != "republish"
+
+
+def document_id_of(event: Event) -> str:
+    """A dead letter is known by where it was found."""
+    if isinstance(event, DocumentQuarantined) and event.document_id is None:
+        return event.origin or str(event.decided_at)
+    return event.document_id or ""
+
+
 def to_row(event: Event, store: Store, sample_share: float) -> tuple[Table, Values]:
     """The same event always gives the same ID, so reading it twice does no harm."""
     if isinstance(event, Verdict):
@@ -73,15 +90,14 @@ def to_row(event: Event, store: Store, sample_share: float) -> tuple[Table, Valu
 def _verdict(event: Verdict, sample_share: float) -> Values:
     arrival, held = event.arrival, event if isinstance(event, DocumentQuarantined) else None
     reasons = held.reasons if held else []
-    # A dead letter is known by where it was found.
-    document_id = event.document_id or (held and held.origin) or str(event.decided_at)
+    document_id = document_id_of(event)
     status = "quarantined" if held else "accepted"
     approved_by = event.approved_by if isinstance(event, DocumentAccepted) else None
     name, path = (arrival.name, arrival.path) if arrival else (f"event at {document_id}", None)
     # The draw is a digest, so that a rebuild draws the same documents.
     drawn = int(key("sample", event.document_version_id)[:8], 16) < sample_share * 16**8
     return {
-        "id": key(document_id, arrival and arrival.arrival_id, event.document_version_id, status),
+        "id": verdict_id(document_id, arrival.arrival_id if arrival else None, event.document_version_id, status),
         "document_key": key(document_id),
         "document_id": document_id,
         "document_version_id": event.document_version_id,

@@ -30,7 +30,7 @@ class State(StrEnum):
     PENDING = "pending"
     """An action was sent for it, and has no answer yet."""
     REQUESTED = "requested"
-    """A better original has been asked for."""
+    """A better original has been asked for. Its `status` says whether it is published meanwhile."""
     SAMPLE = "sample"
     """Accepted, and drawn for a person to look at."""
     ACCEPTED = "accepted"
@@ -147,6 +147,8 @@ actions = Table(
     Column("note", AnyText),
     Column("review_seconds", Float),
     Column("readings", JSON, nullable=False),
+    # A hash index, since a sender's ID may be longer than PostgreSQL's B-tree takes.
+    Index("ix_actions_action_id", "action_id", postgresql_using="hash"),
 )
 
 # What answered an arrival or an action, where that was no verdict: a withdrawal, or a skip.

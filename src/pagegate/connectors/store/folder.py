@@ -1,8 +1,11 @@
 """The store of the local runtime: a folder."""
 
+import fcntl
 import math
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +44,22 @@ class FolderStore:
 def local_file(path: Path) -> BlobRef:
     """A reference to an input file. Its path is in hex, since a file's name need not be valid text."""
     return BlobRef(bucket=LOCAL_FILE, key=os.fsencode(path.absolute()).hex())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Holds a lock file against other threads and processes. The holder's death releases it."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("ab")
+    except OSError as error:
+        raise PagegateError(f"Cannot write {path}: {error.strerror}.") from error
+    with file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # A fork that was made meanwhile has the file open too.
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -4,19 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from itertools import islice
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from pagegate.connectors.ledger.database import Ledger
-from pagegate.connectors.ledger.projection import BATCH, project
-from pagegate.connectors.ledger.rows import Event, key, to_row
+from pagegate.connectors.ledger.projection import BATCH, Projection
+from pagegate.connectors.ledger.rows import has_row, key
 from pagegate.connectors.ledger.tables import positions, verdicts
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.schemas.base import Model
-from pagegate.schemas.catalog import Entry
-from pagegate.schemas.events import DocumentAccepted, DocumentQuarantined
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
 from pagegate.streams import topology
@@ -34,6 +31,8 @@ GATHER_SECONDS = 0.2
 class Projector:
     def __init__(self, settings: Settings, policy: Policy, ledger: Ledger) -> None:
         self.settings, self.policy, self.ledger, self.store = settings, policy, ledger, S3Store(settings)
+        self.catalog = Catalog(self.store)
+        self._projection = Projection(self.store, self.catalog.read_all, policy.review_sample)
 
     def run(self, stop: threading.Event, ready: threading.Event) -> None:
         with self._reader() as reader:
@@ -59,18 +58,20 @@ class Projector:
         Gives the numbers of events and of such verdicts.
         """
         with self._reader(from_start=True) as reader:
-            return self._record_all(reader.backlog(), reader), self._record_all(self._forgotten())
+            return self._record_all(reader.backlog(), reader), self._level_all()
 
     def record(self, events: Iterable[Model], reader: Reader | None = None) -> int:
-        rows = [to_row(event, self.store, self.policy.review_sample) for event in events if isinstance(event, Event)]
-        if rows:
+        """Gives the number of events."""
+        events = list(events)
+        rows = self._projection.rows(filter(has_row, events))
+        if events:
             with self.ledger.writing() as connection:
-                project(connection, rows)
+                self._projection.write(connection, rows)
                 if reader:
                     connection.execute(positions.delete())
                     reached = [(*where, offset) for where, offset in reader.positions.items()]
                     connection.execute(positions.insert().values(reached))
-        return len(rows)
+        return len(events)
 
     def _record_all(self, events: Iterator[Model], reader: Reader | None = None) -> int:
         return sum(iter(lambda: self.record(islice(events, BATCH), reader), 0))
@@ -80,21 +81,13 @@ class Projector:
             kept = {(topic, partition): offset for topic, partition, offset in connection.execute(positions.select())}
         return Reader(self.settings, TOPICS, positions={} if from_start else kept)
 
-    def _forgotten(self) -> Iterator[Model]:
-        with self.ledger.reading() as connection:
-            known = set(connection.scalars(select(verdicts.c.document_key)))
-        for record, changed in Catalog(self.store).scan():
-            if key(record.document_id) not in known:
-                for entry in record.entries:
-                    yield _verdict(entry, changed if entry is record.held else None)
-
-
-def _verdict(entry: Entry, at: datetime | None) -> DocumentAccepted | DocumentQuarantined:
-    """The catalog keeps no time of decision. A held entry takes that of the record, which puts it last."""
-    arrival = entry.job.arrival
-    shared = {"arrival": arrival, "document_id": arrival.document_id, "canonical": entry.canonical}
-    shared |= {"document_version_id": entry.job.document_version_id, "cause": entry.run.cause}
-    shared |= {"decided_at": at or arrival.arrived_at}
-    if entry.status == "accepted":
-        return DocumentAccepted.model_validate({**shared, "approved_by": entry.approved_by})
-    return DocumentQuarantined.model_validate({**shared, "stage": entry.stage, "reasons": entry.reasons})
+    def _level_all(self) -> int:
+        """Brings every document level with its record. Gives the number of verdicts that the ledger lacked."""
+        document_ids, added = (record.document_id for record, _ in self.catalog.scan()), 0
+        while batch := list(islice(document_ids, BATCH)):
+            counted = select(func.count()).where(verdicts.c.document_key.in_([key(each) for each in batch]))
+            with self.ledger.writing() as connection:
+                added -= connection.scalar(counted) or 0
+                self._projection.write(connection, [], batch)
+                added += connection.scalar(counted) or 0
+        return added

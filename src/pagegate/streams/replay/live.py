@@ -7,13 +7,13 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
+from pagegate.lifecycle.runs import rerun_of
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.base import BlobRef, Model, PagegateError
 from pagegate.schemas.catalog import Entry
 from pagegate.schemas.events import DocumentAccepted, DocumentSkipped, RerunRequested
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
-from pagegate.streams.kafka.catalog.versions import rerun_of
 from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id
 from pagegate.streams.replay.selection import Selection
 
@@ -80,12 +80,12 @@ class Replay:
         """The record is read now, so what was withdrawn or replaced since the plan was made is left alone."""
         target = self._unsent[request]
         entries = Catalog(self._client.store).read(target[0]).entries
-        entry = next((entry for entry in entries if _target(entry) == target), None)
+        entry = next((entry for entry in reversed(entries) if _target(entry) == target), None)
         if entry is None or request in (entry.job.arrival.arrival_id, *entry.earlier):
             del self._unsent[request]
             self.outcomes[entry.status if entry else "superseded"] += 1
         else:
-            event = rerun_of(entry, request, "replay", self._plan.stage)
+            event = rerun_of(entry, request, "replay", datetime.now(UTC), self._plan.stage)
             self._client.send(topology.RERUN, target[0], event)
             self._sent(event)
 

@@ -35,7 +35,8 @@ class Selection(Model):
     def _matches(self, entry: Entry) -> bool:
         arrived = datetime.fromtimestamp(entry.run.order[0] / 1000, UTC)
         return (
-            self.producer in (None, entry.job.arrival.metadata.producer)
+            not entry.awaits_person
+            and self.producer in (None, entry.job.arrival.metadata.producer)
             and (self.since is None or self.since <= arrived)
             and (self.until is None or arrived < self.until)
             and self.status in (None, entry.status)

@@ -7,6 +7,7 @@ import difflib
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -14,16 +15,20 @@ from pagegate.connectors.files import ResultFolder, ResultWriter
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.exports.markdown import to_markdown
+from pagegate.lifecycle import Documents
+from pagegate.lifecycle.decisions import carry_over, decisions_on
+from pagegate.lifecycle.results import is_worse
+from pagegate.lifecycle.runs import rerun_of
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.catalog import Entry
+from pagegate.schemas.catalog import Decision, Entry
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
+from pagegate.streams.checkpoints import checkpoints
+from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.kafka.catalog.retention import cited
-from pagegate.streams.kafka.catalog.versions import is_worse, rerun_of
-from pagegate.streams.kafka.stages.pages import checkpoints
 from pagegate.streams.local import LocalRuntime
 
 KINDS = {
@@ -74,28 +79,33 @@ def shadow(
     s3, baseline, candidate = S3Store(settings), ResultFolder(out / "baseline"), ResultFolder(out / "candidate")
     store = ShadowStore(candidate.store, settings)
     resume: dict[str, dict[int, tuple[str, BlobRef]]] = {}
-    standing: dict[str, Path] = {}
+    standing: dict[str, tuple[Path, list[Decision]]] = {}
 
     def arrivals() -> Iterator[DocumentArrived]:
         for entry in entries:
-            arrival = rerun_of(entry, "shadow", "replay").job.arrival
+            arrival = rerun_of(entry, "shadow", "replay", datetime.now(UTC)).job.arrival
             if arrival.document_id not in standing:  # Of a document with two entries, the newer comes first.
                 document = Document.decode(s3.get(entry.canonical))
                 for blob in cited(document):
                     baseline.store.put(blob.key, s3.get(blob))
-                standing[arrival.document_id] = baseline.reserve(arrival)(document).path
+                decisions = decisions_on(Catalog(s3).read(arrival.document_id), entry.version, Documents(s3))
+                standing[arrival.document_id] = baseline.reserve(arrival)(document).path, decisions
                 resume[arrival.document_id] = checkpoints(document, stage)
                 yield arrival
 
     def deliverer(arrival: DocumentArrived) -> Callable[[Document], Change]:
-        return partial(_deliver, standing[arrival.document_id], candidate.reserve(arrival), store)
+        return partial(_deliver, *standing[arrival.document_id], candidate.reserve(arrival), store)
 
     runtime = LocalRuntime(settings, policy, store, deliverer, workers)
     runtime.resume = lambda job: resume.pop(job.arrival.document_id)
     return runtime.run(arrivals())
 
 
-def _deliver(standing: Path, write: ResultWriter, store: ShadowStore, new: Document) -> Change:
+def _deliver(
+    standing: Path, decisions: list[Decision], write: ResultWriter, store: ShadowStore, new: Document
+) -> Change:
+    if outdated := carry_over(new, decisions).outdated:
+        new.status, new.reasons = "quarantined", outdated + new.reasons
     write(new)
     for blob in cited(new):
         store.put(blob.key, store.get(blob))

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from pagegate.connectors.store.s3 import S3Store
+from pagegate.lifecycle import Erasure
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document
 from pagegate.schemas.keys import artifact_key
-from pagegate.streams.kafka.catalog import Catalog
+from pagegate.streams.kafka.catalog import Catalog, uploads
 
 
 def cited(document: Document) -> Iterator[BlobRef]:
@@ -17,14 +17,10 @@ def cited(document: Document) -> Iterator[BlobRef]:
     return filter(None, (document.source.blob, *crops))
 
 
-def purge(store: S3Store, record: Record) -> None:
-    """Deletes all that is stored of the document, but for a version that arrived after its withdrawal."""
-    spared = {entry.job.document_version_id for entry in record.entries}
-    spared |= {version for version, order in record.returned.items() if order > record.purged}
-    in_use = {entry.job.arrival.blob.key for entry in record.entries}
-    for key in set(record.uploads) - in_use:
-        store.delete(key)
-    for version in set(record.versions) - spared:
+def erase(store: S3Store, document_id: str, erasure: Erasure) -> None:
+    for key in erasure.uploads:
+        uploads.delete(store, document_id, key)
+    for version in erasure.versions:
         for key, _ in list(store.keys(artifact_key(version, ""))):
             store.delete(key)
 
@@ -37,8 +33,10 @@ def unused(store: S3Store, before: datetime) -> Iterator[str]:
         needed = set()
         for entry in record.entries:
             document = Document.decode(store.get(entry.canonical))
-            traced = (blob for page in document.pages for blob in page.trace.artifacts.values())
+            pages = (*document.pages, *document.pictures)
+            traced = (blob for page in pages for blob in page.trace.artifacts.values())
             needed |= {blob.key for blob in (entry.canonical, entry.job.arrival.blob, *cited(document), *traced)}
+            needed |= {entry.as_read.key} if entry.as_read else set()
         for version in record.versions:
             for key, written in list(store.keys(artifact_key(version, ""))):
                 if written < before and key not in needed:

@@ -2,7 +2,9 @@
 
 from pagegate.connectors.kafka.codec import UndecodableError
 from pagegate.connectors.kafka.records import Incoming, Outgoing
+from pagegate.lifecycle import purging, runs
 from pagegate.processors.classify import classify, refused
+from pagegate.processors.contract import BlobMissingError
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Record
@@ -10,60 +12,72 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Job, Payload, RerunRequested, Run
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.streams import topology
-from pagegate.streams.kafka.catalog import versions
-from pagegate.streams.kafka.stages.pages import checkpoints, send_page
+from pagegate.streams.checkpoints import checkpoints
+from pagegate.streams.kafka.catalog import uploads
+from pagegate.streams.kafka.stages.pages import send_page
 from pagegate.streams.kafka.stages.site import Site, expect, order, run_id
 
 FAN_OUT_BYTES = 128 << 20
 """All of a document's pages leave intake in one transaction, which must stay short."""
-PASSING = {
-    ReasonCode.PAGE_MISSING,
-    ReasonCode.PAGE_CRASHED,
-    ReasonCode.PAGE_TIMEOUT,
-    ReasonCode.PAGE_MEMORY,
-    ReasonCode.UNSUPPORTED_SCRIPT,
-    ReasonCode.OUTSIDE_VALIDITY,
-}
-"""Reasons that depend on the machine, its models or the day, so that the same bytes may pass another time."""
 
 
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
-    if event.topic == site.settings.topic(topology.RERUN):
-        return _rerun(site, expect(site.codec, event, RerunRequested), failure)
-    arrival = expect(site.codec, event, DocumentArrived, topology.REQUEST_BYTES)
-    if not (arrival.document_id and arrival.arrival_id):
-        raise UndecodableError("its document_id or its arrival_id is empty")
-    job = refused(arrival, failure) if failure else classify(arrival, site.context)
+    if event.topic != site.settings.topic(topology.RERUN):
+        arrival = expect(site.codec, event, DocumentArrived, topology.REQUEST_BYTES)
+        if not (arrival.document_id and arrival.arrival_id):
+            raise UndecodableError("its document_id or its arrival_id is empty")
+        arrival.parent = None  # Only a parent's own record makes a document its child.
+        return _arrive(site, event, arrival, order(event), failure)
+    request = expect(site.codec, event, RerunRequested)
+    if request.run.input_id:
+        return _rerun(site, request, failure)
+    return _arrive(site, event, request.job.arrival, request.run.order, failure)
+
+
+def _classify(site: Site, arrival: DocumentArrived, failure: Reason | None) -> Job:
+    reason = failure or uploads.claim(site.store, arrival)
+    return refused(arrival, reason) if reason else classify(arrival, site.context)
+
+
+def _arrive(
+    site: Site, event: Incoming, arrival: DocumentArrived, rank: list[int], failure: Reason | None
+) -> list[Outgoing]:
+    job = _classify(site, arrival, failure)
     if job.page_count * len(event.value) > FAN_OUT_BYTES:
         message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."
         job.page_count, job.problems = 0, [Reason(code=ReasonCode.TOO_LARGE, message=message)]
-    run = Run(run_id=run_id(event), order=order(event), input_id=versions.input_id(job))
+    version = job.document_version_id
+    run = Run(run_id=run_id(event), order=rank, input_id=runs.input_id(version, arrival))
     record = site.catalog.read(arrival.document_id)
+    runs.restore_readings(record, version, job.arrival)
     if record.purged and run.order > record.purged:
-        site.catalog.update(record.document_id, lambda now: now.returned.update({job.document_version_id: run.order}))
-    if _is_known(site, record, run, job):
+        site.catalog.update(record.document_id, lambda now: (purging.note_return(now, version, run.order), None))
+    if version in record.excluded or _is_known(site, record, run, job):
         return [site.record(topology.STAGES["gate"].topic, arrival.document_id, DocumentAssembled(run=run, job=job))]
     return _split(site, run, job, {})
 
 
 def _is_known(site: Site, record: Record, run: Run, job: Job) -> bool:
     """Whether the verdict would be one that stands already. A new policy or parser may decide a held one anew."""
-    twin = versions.same_input(record, run)
-    if twin is None or twin.status == "accepted":
-        return twin is not None
+    twin = runs.same_input(record, run)
+    if twin is None or runs.may_pass_now(twin):
+        return False
     ours, theirs = empty_document(job, site.context.policy).revisions, twin.revisions
-    lasting = not any(reason.code in PASSING for reason in twin.reasons)
-    return lasting and (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
+    same = (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
+    return same or twin.status == "accepted"
 
 
 def _rerun(site: Site, request: RerunRequested, failure: Reason | None) -> list[Outgoing]:
-    job = request.job
-    if failure:
-        return _split(site, request.run, refused(job.arrival, failure), {})
-    if request.stage == "classify" or request.earlier is None or not job.page_count:
-        return _split(site, request.run, classify(job.arrival, site.context), {})
-    earlier = Document.decode(site.store.get(request.earlier))
-    return _split(site, request.run, job, checkpoints(earlier, request.stage))
+    job, stage = request.job, request.stage
+    if failure or stage == "classify" or not job.page_count:
+        job = _classify(site, job.arrival, failure)
+    if request.earlier is None or not job.page_count or (stage == "classify" and request.pages is None):
+        return _split(site, request.run, job, {})
+    try:
+        earlier = Document.decode(site.store.get(request.earlier))
+    except BlobMissingError:  # It has been purged or cleaned away since.
+        return _split(site, request.run, job, {})
+    return _split(site, request.run, job, checkpoints(earlier, stage, request.pages))
 
 
 def _split(site: Site, run: Run, job: Job, resume: dict[int, tuple[str, BlobRef]]) -> list[Outgoing]:

@@ -3,7 +3,6 @@
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.processors.contract import SHORT_DOCUMENT
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job, PageEvent, Payload, Run
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason
@@ -36,15 +35,3 @@ def send_page(site: Site, run: Run, job: Job, number: int, stage: str, content: 
         return site.record(topic, run.run_id, event)
     bulk = run.cause == "replay" or number > SHORT_DOCUMENT
     return site.record(topic + BULK * bulk, f"{job.arrival.document_id}/{number}", event)
-
-
-def checkpoints(document: Document, wanted: str) -> dict[int, tuple[str, BlobRef]]:
-    """By page, the last stored state from which `wanted` runs again, and the stage that it is the input of."""
-    names = list(STAGES)
-    usable = [stage for stage in CHECKPOINTS if names.index(stage) <= names.index(wanted)]
-    return {
-        page.page: (stage, page.trace.artifacts[CHECKPOINTS[stage]])
-        for page in document.pages
-        for stage in usable
-        if CHECKPOINTS[stage] in page.trace.artifacts
-    }

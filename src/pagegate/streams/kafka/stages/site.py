@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 from pagegate.connectors.kafka.codec import Codec, UndecodableError, codec_for
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.connectors.store.s3 import S3Store
+from pagegate.lifecycle.answers import INLINE_BYTES
 from pagegate.processors.contract import Context
 from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.events import DocumentQuarantined, Job, Payload
@@ -20,9 +21,6 @@ from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.steps import make_context
 
 Event = TypeVar("Event", bound=Model)
-
-INLINE_BYTES = 512 << 10
-"""A larger payload goes to the store, so that an event stays under Kafka's default limit of 1 MB."""
 
 
 @dataclass

@@ -22,6 +22,7 @@ def upgrade() -> None:
         Column("since", DateTime, nullable=False),
     )
     op.create_index("ix_parts_queue", "parts", ["since", "document_key", "position"])
+    op.create_index("ix_actions_action_id", "actions", ["action_id"], postgresql_using="hash")
     connection = op.get_bind()
     names = connection.execute(text("SELECT id, name FROM verdicts"))
     if folded := [{"id": row_id, "search": fold(name)} for row_id, name in names]:

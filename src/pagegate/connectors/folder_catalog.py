@@ -1,0 +1,135 @@
+"""The records of a `parse` output. They lie among its artifacts, and its result files show what they say."""
+
+import shutil
+import time
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pagegate import lifecycle
+from pagegate.connectors.files import ResultFolder, ResultWriter
+from pagegate.connectors.store.folder import FolderStore, locked, write_whole
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.catalog import Entry, Record
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import DocumentArrived, Job
+from pagegate.schemas.keys import CATALOG, artifact_key, record_key
+
+
+@dataclass
+class FolderCatalog:
+    """Any number of threads and processes may use it at once."""
+
+    root: Path
+
+    @property
+    def store(self) -> FolderStore:
+        return ResultFolder(self.root).store
+
+    def path(self, document_id: str) -> Path:
+        return self.store.root / record_key(document_id)
+
+    def paths(self) -> Iterator[Path]:
+        return (self.store.root / CATALOG).glob("*/*.json")
+
+    def read(self, document_id: str) -> Record:
+        path = self.path(document_id)
+        return Record.decode(path.read_bytes()) if path.exists() else Record(document_id=document_id)
+
+    def read_all(self, document_ids: Collection[str]) -> list[Record]:
+        return list(map(self.read, document_ids))
+
+    def scan(self) -> Iterator[tuple[Record, datetime]]:
+        """Every record, with the time of its last change."""
+        for path in self.paths():
+            yield Record.decode(path.read_bytes()), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
+    def update(self, document_id: str, change: Callable[[Record], Record]) -> Record:
+        """Replaces the record under its lock."""
+        with locked(self.path(document_id).with_name(".lock")):
+            before = (record := self.read(document_id)).model_dump_json()
+            if (after := (record := change(record)).model_dump_json()) != before:
+                write_whole(self.path(document_id), after.encode())
+            return record
+
+    def apply(
+        self, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
+    ) -> lifecycle.Transition:
+        """Runs the state machine, and makes the result files show the new record. `event_for` may set its `file`."""
+        documents, transitions = lifecycle.Documents(self.store), []
+
+        def change(record: Record) -> Record:
+            before = record.model_copy()  # `event_for` may replace its `file`.
+            transitions.append(transition := lifecycle.apply(record, event_for(record), documents))
+            self.show(transition.record, before, documents)
+            for version in transition.erasure.versions if transition.erasure else ():
+                shutil.rmtree(self.store.root / artifact_key(version, ""), ignore_errors=True)
+            if transition.erasure and not shown(transition.record):
+                transition.record.file = None
+            return transition.record
+
+        self.update(document_id, change)
+        return transitions[0]
+
+    def show(self, record: Record, before: Record, documents: lifecycle.Documents) -> None:
+        """Writes the result files that differ from those of `before`, or are missing."""
+        if record.file is None:
+            return
+        writer, earlier = self.writer(record), shown(before) if before.file == record.file else {}
+
+        def content(folder: str, entry: Entry) -> tuple[bytes, Document] | None:
+            same = folder in earlier and earlier[folder].canonical == entry.canonical
+            if same and writer.path(folder).exists() and writer.path(folder, "md").exists():
+                return None
+            return self.store.get(entry.canonical), documents.view(entry.canonical)
+
+        writer.write(record.document_id, {folder: content(folder, entry) for folder, entry in shown(record).items()})
+        record.file.stem = writer.stem
+
+    def writer(self, record: Record) -> ResultWriter:
+        assert record.file is not None
+        return ResultWriter(self.root, record.file.stem, record.file.furniture)
+
+    def is_deleted(self, record: Record) -> bool:
+        """Whether a person has removed the document's files. It waits for a change that is under way."""
+
+        def missing(now: Record) -> bool:
+            return bool(shown(now)) and not any(self.writer(now).path(folder).exists() for folder in shown(now))
+
+        if not missing(record):
+            return False
+        with locked(self.path(record.document_id).with_name(".lock")):
+            return missing(self.read(record.document_id))
+
+
+def shown(record: Record) -> dict[str, Entry]:
+    """The entry that each result folder holds."""
+    excluded = [("excluded", each.entry) for each in record.removed if each.action.action == "exclude"]
+    return dict(excluded) | {entry.status: entry for entry in record.entries}
+
+
+def next_order(record: Record) -> list[int]:
+    """The time now, or later than all in the record if the clock has been set back."""
+    change = [record.access_change.order] if record.access_change else []
+    orders = [*(entry.run.order for entry in record.entries), record.withdrawn, *change]
+    milliseconds, rest = divmod(time.time_ns(), 10**6)
+    return [max([milliseconds, *(order[0] + 1 for order in orders if order)]), rest]
+
+
+def job_of(document: Document, arrival: DocumentArrived) -> Job:
+    """The job that gave this document, as far as the record needs it."""
+    source = document.source
+    return Job(
+        arrival=arrival,
+        document_version_id=document.document_version_id,
+        sha256=source.sha256,
+        snapshot=source.blob and BlobRef(key=source.blob.key, sha256=source.blob.sha256, size=source.blob.size),
+        media_type=source.media_type,
+        page_count=source.page_count,
+        problems=document.reasons if stage_of(document) == "classify" else [],
+    )
+
+
+def stage_of(document: Document) -> str:
+    return "gate" if document.source.page_count or document.elements or not document.reasons else "classify"

@@ -1,0 +1,28 @@
+"""Canonical documents in a store, under keys that hold their hash."""
+
+import hashlib
+
+from pagegate.processors.contract import Store
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.document import Document
+from pagegate.schemas.keys import canonical_key
+
+
+class Documents:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._last: tuple[BlobRef, Document] | None = None
+
+    def save(self, version: str, document: Document) -> BlobRef:
+        data = document.model_dump_json().encode()
+        ref = self._store.put(canonical_key(version, hashlib.sha256(data).hexdigest()), data)
+        self._last = ref, document
+        return ref
+
+    def load(self, ref: BlobRef) -> Document:
+        """A copy that the caller may change. Raises `BlobMissingError`."""
+        return Document.decode(self._store.get(ref))
+
+    def view(self, ref: BlobRef) -> Document:
+        """For reading only. The document that was saved last is not fetched again."""
+        return self._last[1] if self._last and self._last[0] == ref else self.load(ref)
