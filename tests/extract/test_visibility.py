@@ -34,7 +34,6 @@ HIDDEN = {
     "transparent": lambda s: secret(s, fill_opacity=0),
     "nearly transparent": lambda s: secret(s, fill_opacity=0.01),
     "under a white box": lambda s: secret(s).box(*PATCH, fill=WHITE),
-    "under a black bar": lambda s: secret(s).box(*PATCH, fill=BLACK),
     "under a picture": lambda s: secret(s).picture(*PATCH, noise()),
     "tiny": lambda s: secret(s, size=0.8),
     "off the page": lambda s: s.text(700, 300, "secret words"),

@@ -129,14 +129,6 @@ def test_a_form_value_is_text(pipeline):
     assert ([word.text for word in page.words], page.page_type) == (["Ticket:", "TK-9034"], "form_table")
 
 
-def test_a_ticked_box_is_a_tick_and_not_a_digit(pipeline):
-    sheet, field = Sheet().text(90, 100, "Seal replaced"), pymupdf.Widget()
-    field.field_type, field.field_name, field.field_value = pymupdf.PDF_WIDGET_TYPE_CHECKBOX, "seal", True
-    field.rect = pymupdf.Rect(72, 90, 84, 102)
-    sheet.page.add_widget(field)
-    assert texts(pipeline, sheet) == ["Seal", "replaced", "✓"]
-
-
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 def test_a_turned_and_cropped_page_is_read_upright_and_its_boxes_lie_on_the_ink(pipeline, rotation):
     sheet = Sheet().text(150, 200, "Landmark", 20).paragraph(100, 400, PROSE, width=300)

@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 
 from pagegate.connectors.ledger.folder import arrival_of
 from pagegate.processors.contract import Context
-from pagegate.processors.extract.marks import mark_map
+from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.gibberish import non_words
 from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation

@@ -49,6 +49,7 @@ def export(
     ] = None,
     quarantined: Annotated[bool, typer.Option("--quarantined", help="Take a folder's quarantined ones too.")] = False,
     furniture: common.FurnitureOption = False,
+    inlines: Annotated[bool, typer.Option("--inlines", help="Mark up links, bold and italic in Markdown.")] = False,
     max_characters: SizeOption = None,
     max_tokens: TokensOption = None,
     tokenizer: TokenizerOption = None,
@@ -62,7 +63,7 @@ def export(
     files = find_results(paths)
     if out is None and (kind == Format.overlay or (kind not in JOINABLE and len(files) > 1)):
         raise PagegateError(f"That is more than one {kind} file: name a folder with --out.")
-    writer = _Writer(kind, furniture, max_characters, max_tokens, tokenizer, original, joined=out is None)
+    writer = _Writer(kind, furniture, inlines, max_characters, max_tokens, tokenizer, original, joined=out is None)
     stems: set[str] = set()
     written = exported = 0
     for result in map(Result, files):
@@ -91,6 +92,7 @@ def export(
 class _Writer:
     kind: Format
     furniture: bool
+    inlines: bool
     max_characters: int | None
     max_tokens: int | None
     tokenizer: str | None
@@ -106,7 +108,7 @@ class _Writer:
         document = result.document
         match self.kind:
             case Format.markdown:
-                yield ".md", markdown.to_markdown(document, furniture=self.furniture).encode()
+                yield ".md", markdown.to_markdown(document, furniture=self.furniture, inlines=self.inlines).encode()
             case Format.html:
                 yield ".html", html.to_html(document, furniture=self.furniture, fetch=result.artifact).encode()
             case Format.rows:

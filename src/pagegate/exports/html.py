@@ -8,6 +8,7 @@ from mimetypes import guess_type
 
 from pagegate.exports.context import generated_text
 from pagegate.exports.html_table import table_html
+from pagegate.exports.inlines import inline_html
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import FURNITURE, Document, Element, ElementType
 
@@ -61,7 +62,7 @@ def _content(element: Element, tag: str, fetch: Fetch) -> str:
     if element.table:
         return table_html(element.table) + "".join(f"<p>{escape(text)}</p>" for text in element.table.unplaced)
     if tag != "figure":
-        return escape(element.text)
+        return inline_html(element.text, element.inlines)
     picture = ""
     if element.figure and (crop := element.figure.crop) and (data := fetch(crop)):
         address = f"data:{guess_type(crop.key)[0]};base64,{b64encode(data).decode()}"

@@ -1,9 +1,12 @@
 """Markdown. A document's text stays text: whatever a renderer would take for markup is escaped, and nothing else."""
 
 import re
+from collections.abc import Sequence
+from urllib.parse import quote
 
 from pagegate.exports.html_table import table_html
-from pagegate.schemas.document import FURNITURE, Document, Element, ElementType, Table
+from pagegate.exports.inlines import usable, written
+from pagegate.schemas.document import FURNITURE, Document, Element, ElementType, Inline, Table
 
 INLINE_MARKUP = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|$)"  # a backslash that would escape something
@@ -12,65 +15,95 @@ INLINE_MARKUP = re.compile(
     r"|\](?=[(:])"  # a link, an image or a link's definition
     r"|`"
 )
-EMPHASIS = re.compile(r"\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=_*[^\W_])|(?<=\w)_(?!_*[^\W_])|~(?=~)")
-PAIRED_EMPHASIS = re.compile(r"\*\S.*(?<=\S)\*|\*[^\s*]\*|(?<![^\W_])_+[^\W_].*_(?![^\W_])|~~.*~~")
+EMPHASIS = re.compile(r"\*(?=\S)|(?<=\S)\*|(?<![^\W_])_(?=_*[^\s_])|(?<=\w)_(?!_*[^\W_])|~(?=~)")
+PAIRED_EMPHASIS = re.compile(r"\*\S.*(?<=\S)\*|\*[^\s*]\*|(?<![^\W_])_+[^\s_].*_(?![^\W_])|~~.*~~")
 BLOCK_MARKUP = re.compile(r"^(?=#{1,6}(?:\s|$)|>|[-+*]\s|~~~|[-=*_|:][-=*_|: ]*$)")
 ORDERED = re.compile(r"^(\d{1,9})(?=[.)]\s)")
-BULLET = re.compile(r"^(?:[^\w\s(\[①-⑳☐☑☒✓✔✗]|[oㅇㆍ](?=\s))\s*")
+BULLET = re.compile(r"^(?:[^\w\s(\[①-⑳☐☑☒✓✔✗⚠]|[oㅇㆍ](?=\s))\s*")
+LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+BESIDE_MARKUP = re.compile(r"[\\`*_\[\]<~]|&(?=#?\w+;)|!$")
+"""What must be escaped in a text that has links or emphasis of its own."""
+URI_MARKS = ":/?#@!$&'+,;=%"
+MARKS = {"bold": "**", "italic": "*"}
 
 
-def to_markdown(document: Document, *, furniture: bool = False) -> str:
+def to_markdown(document: Document, *, furniture: bool = False, inlines: bool = False) -> str:
+    """With `inlines`, links and emphasis are marked up too."""
     shown = [each for each in document.elements if each.searchable or (furniture and each.type in FURNITURE)]
     below_title = any(element.type is ElementType.TITLE for element in shown)
     pieces, depth = [], 0
     for element in shown:
         # An item that is indented with no item above it would be rendered as code.
         before, depth = depth, min(element.level or 1, depth + 1) if element.type is ElementType.LIST_ITEM else 0
-        text = element_markdown(element, below_title=below_title)
+        text = element_markdown(element, below_title=below_title, inlines=inlines)
         pieces += ["\n" if before and depth else "\n\n", "    " * (depth - 1) + text]
     return "".join(pieces[1:]) + "\n"
 
 
-def element_markdown(element: Element, *, below_title: bool = False) -> str:
+def element_markdown(element: Element, *, below_title: bool = False, inlines: bool = False) -> str:
     text = element.text
     if element.table:
-        return table_markdown(element.table)
+        return table_markdown(element.table, links=inlines)
+
+    def line(start: int, end: int | None = None) -> str:
+        return _line(text[start:end], usable(text, element.inlines if inlines else (), start, end))
+
     match element.type:
         case ElementType.TITLE | ElementType.HEADING:
             depth = (element.level or 1) + (below_title and element.type is ElementType.HEADING)
             return f"{'#' * min(depth, 6)} {re.sub(r'(?<= )(?=#+$)', chr(92) * 2, _inline(text))}"
         case ElementType.LIST_ITEM:
             if element.role == "bullet":
-                return f"- {_line(BULLET.sub('', text))}"
+                return f"- {line(len(text) - len(BULLET.sub('', text)))}"
             if number := ORDERED.match(text):
-                return f"{text[: number.end() + 1]} {_line(text[number.end() + 1 :].lstrip())}"
-            return f"- {_line(text)}"
+                return f"{text[: number.end() + 1]} {line(len(text) - len(text[number.end() + 1 :].lstrip()))}"
+            return f"- {line(0)}"
         case ElementType.CODE:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return f"{fence}\n{text}\n{fence}"
         case ElementType.WARNING | ElementType.CALLOUT:
-            return "\n>\n".join(f"> {_line(paragraph)}" for paragraph in text.split("\n"))
+            return "\n>\n".join(f"> {line(*each.span())}" for each in LINE.finditer(text))
         case _:
-            return "\n".join(map(_line, text.splitlines()))
+            return "\n".join(line(*each.span()) for each in LINE.finditer(text))
 
 
-def table_markdown(table: Table) -> str:
+def table_markdown(table: Table, *, links: bool = False) -> str:
     """A pipe table, or HTML where cells span or the header has several rows, which pipes cannot say."""
     if any(
         cell.row_span > 1 or cell.col_span > 1 or (cell.row and cell.role == "column_header") for cell in table.cells
     ):
-        return table_html(table)
+        return table_html(table, links=links)
     rows = [[""] * table.columns for _ in range(table.rows)]
     for cell in table.cells:
-        rows[cell.row][cell.col] = _inline(" ".join(cell.text.split())).replace("|", "\\|")
+        inlines = usable(cell.text, cell.inlines) if links else []
+        rows[cell.row][cell.col] = " ".join(_inline(cell.text.replace("\n", " "), inlines).split()).replace("|", "\\|")
     rows.insert(1, ["---"] * table.columns)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _inline(text: str) -> str:
+def _inline(text: str, inlines: Sequence[Inline] = ()) -> str:
+    if expressible := [each for each in inlines if _can_be_written(each, text, inlines)]:
+        return written(text, expressible, lambda plain: BESIDE_MARKUP.sub(r"\\\g<0>", plain), _wrapped)
     text = INLINE_MARKUP.sub(r"\\\g<0>", text)
     return EMPHASIS.sub(r"\\\g<0>", text) if PAIRED_EMPHASIS.search(text[:5000]) or len(text) > 5000 else text
 
 
-def _line(text: str) -> str:
-    return ORDERED.sub(r"\1\\", BLOCK_MARKUP.sub(r"\\", _inline(text)))
+def _can_be_written(inline: Inline, text: str, others: Sequence[Inline]) -> bool:
+    """An address that is its own text needs no link. Asterisks mean emphasis only at the edge of a word."""
+    if inline.kind == "link":
+        return inline.text.rstrip("/") not in (inline.target or "")
+    end = inline.start + len(inline.text)
+    edges = (text[inline.start - 1 : inline.start], inline.text[0]), (text[end : end + 1], inline.text[-1])
+    fits = all(not outer.strip() or (inner.isalnum() and not outer.isalnum()) for outer, inner in edges)
+    adjoins = any(each.start + len(each.text) == inline.start for each in others)
+    return fits and not adjoins and any(map(str.isalnum, inline.text))
+
+
+def _wrapped(inline: Inline, inner: str) -> str:
+    if inline.kind == "link":
+        return f"[{inner}]({quote(inline.target or '', safe=URI_MARKS)})"
+    return f"{MARKS[inline.kind]}{inner}{MARKS[inline.kind]}"
+
+
+def _line(text: str, inlines: Sequence[Inline]) -> str:
+    return ORDERED.sub(r"\1\\", BLOCK_MARKUP.sub(r"\\", _inline(text, inlines)))

@@ -66,7 +66,8 @@ class Context:
         long = job.page_count > SHORT_DOCUMENT
         if long not in self._sources or self._sources[long][0] != job.sha256:
             assert job.snapshot is not None and job.media_type is not None
-            self._sources[long] = job.sha256, SourceFile(data or self.store.get(job.snapshot), job.media_type)
+            data = data or self.store.get(job.snapshot)
+            self._sources[long] = job.sha256, SourceFile(data, job.media_type, for_reading=True)
         return self._sources[long][1]
 
     def reading(self, job: Job, page: int) -> Reading:

@@ -8,12 +8,15 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from pagegate.processors.annotations import Annotations, lift_annotations
 from pagegate.schemas.geometry import Box, Transform
 
 if TYPE_CHECKING:
+    from pagegate.processors.extract.font_files import FontFile
     from pagegate.processors.tiff import Tiff
 
 PDF, TIFF = "application/pdf", "image/tiff"
+LONGEST_LABEL = 128
 
 Pixels = NDArray[np.uint8]
 
@@ -31,11 +34,13 @@ def forget_pictures() -> None:
 
 
 class SourceFile:
-    def __init__(self, data: bytes, media_type: str) -> None:
+    def __init__(self, data: bytes, media_type: str, *, for_reading: bool = False) -> None:
+        """Pages `for_reading` are drawn without comments, and black where they are marked for redaction."""
         self.media_type = media_type
+        self._for_reading = for_reading
         self._data = data
         self._page: SourcePage | None = None
-        self._font_maps: dict[int, dict[int, str]] = {}
+        self._font_files: dict[int, FontFile] = {}
 
     @cached_property
     def document(self) -> pymupdf.Document:
@@ -55,7 +60,9 @@ class SourceFile:
         """The page with this number, counted from 1."""
         if self._page is None or self._page.number != number:
             if self.media_type == PDF:
-                self._page = SourcePage(self.document, number - 1, number, self._font_maps)
+                self._page = SourcePage(self.document, number - 1, number, self._font_files)
+                if self._for_reading:
+                    self._page.annotations = lift_annotations(self._page.pdf)
             elif self.media_type == TIFF:
                 self._page = SourcePage(self._tiff.as_pdf(number), 0, number, {})
             else:
@@ -67,19 +74,34 @@ class SourceFile:
 class SourcePage:
     """A PDF page. A picture's page is one too, holding just that picture."""
 
-    def __init__(
-        self, document: pymupdf.Document, index: int, number: int, font_maps: dict[int, dict[int, str]]
-    ) -> None:
+    def __init__(self, document: pymupdf.Document, index: int, number: int, font_files: dict[int, "FontFile"]) -> None:
         self.document = document
-        self.font_maps = font_maps
+        self.font_files = font_files
         """What extract has learnt of the document's fonts, by xref. All its pages share this."""
         self.number = number
         self.pdf = document[index]
+        self.annotations = Annotations()
 
     @cached_property
     def drawing(self) -> pymupdf.DisplayList:
         """The page as displayed, interpreted once for all the passes over it."""
-        return self.pdf.get_displaylist()
+        drawing = self.pdf.get_displaylist()
+        if self.annotations.redacted:
+            black = mupdf.fz_new_image_from_pixmap(pymupdf.Pixmap(pymupdf.csGRAY, 1, 1, b"\0", 0).this, mupdf.FzImage())
+            device = mupdf.fz_new_list_device(drawing.this)
+            for box in self.annotations.redacted:
+                place = mupdf.FzMatrix(box.width, 0, 0, box.height, box.x0, box.y0)
+                mupdf.fz_fill_image(device, black, place, 1.0, mupdf.FzColorParams())
+            mupdf.fz_close_device(device)
+        return drawing
+
+    @property
+    def label(self) -> str | None:
+        """The page's number as the file declares it."""
+        if not self.catalog_has("PageLabels"):
+            return None
+        label: str = mupdf.fz_page_label(self.pdf.this, " " * LONGEST_LABEL, LONGEST_LABEL)
+        return label.encode(errors="ignore").decode().strip() or None
 
     @cached_property
     def fonts(self) -> list[tuple[int, str, str, str, str, str]]:

@@ -132,6 +132,8 @@ class PageContent:
     """Level and upright lines, each a thin box. Touching pieces of one line are joined."""
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
+    hazard_signs: list[Box] = field(default_factory=list)
+    """Warning triangles. They are not among the shapes or the pictures."""
     comments: list[Comment] = field(default_factory=list)
     label: str | None = None
     """The page's number as the file declares it."""

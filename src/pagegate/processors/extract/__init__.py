@@ -2,56 +2,105 @@
 
 from itertools import groupby
 
+from pagegate.processors.annotations import read_links
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.contract import Context
+from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import in_reading_order
-from pagegate.processors.extract.fonts import find_disputes, lying_fonts, restore_capitals
+from pagegate.processors.extract.drawn_symbols import read_symbols
+from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
-from pagegate.processors.extract.marks import mark_map
+from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.extract.routing import route
-from pagegate.processors.extract.spans import main_direction, read_lines, take_strokes
+from pagegate.processors.extract.spans import RawLine, main_direction, read_lines, take_strokes
+from pagegate.processors.extract.symbol_fonts import doubt_unread_symbols, rename_symbols
 from pagegate.processors.extract.underscores import with_underscores
-from pagegate.processors.extract.visibility import split_by_visibility
+from pagegate.processors.extract.visibility import reveal_type3, split_by_visibility
 from pagegate.processors.extract.words import build_words, without_overprint
-from pagegate.schemas.document import PageType
+from pagegate.processors.marks.placement import clear, insert_word, place_bars
+from pagegate.processors.source import SourcePage
+from pagegate.schemas.document import REDACTED, PageType
 from pagegate.schemas.events import Job
-from pagegate.schemas.geometry import IDENTITY, Transform
-from pagegate.schemas.page import PageContent
+from pagegate.schemas.geometry import IDENTITY, Box, Transform
+from pagegate.schemas.page import Comment, PageContent, Word
 
 
 def extract(page: PageContent, job: Job, context: Context) -> None:
     forget_warnings()
     source, reading = context.source(job).page(page.number), context.reading(job, page.number)
     page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
-    page.rotation, page.to_pdf = source.pdf.rotation, source.to_pdf
-
+    page.rotation, page.to_pdf, page.label = source.pdf.rotation, source.to_pdf, source.label
     page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
+
     map_ligatures(source)
-    lines = read_lines(source, IDENTITY)
-    turn = -main_direction(lines) % 360 if reading.rotate is None else reading.rotate
+    turn, lines = _upright_lines(source, page, reading.rotate)
     to_frame = Transform.turn(turn, page.width, page.height)
     if turn:
         page.to_display = to_frame.inverse()
-        lines = read_lines(source, to_frame)
-
     strokes = take_strokes(lines)
     disputes = find_disputes(source, to_frame)
     restore_capitals(lines, disputes)
+    extents = measure_glyphs(lines)
 
-    ink = PageInk(source, to_frame, page.frame)
-    visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
-    runs = groupby(without_overprint(visible), lambda word: word.line)
-    words = [word for _, run in runs for word in in_reading_order(list(run))]
-    healthy, unhealthy = split_by_health(words, lying_fonts(lines, disputes), page.trace.text_health)
+    ink, laid_over = PageInk(source, to_frame, page.frame), source.annotations
+    renamed = rename_symbols(lines, extents, source, ink)
+    lying = {font: fault for font, fault in lying_fonts(extents, disputes).items() if font not in renamed}
     art = read_art(source, to_frame, ink)
+    reveal_type3(lines, art, source, ink)
+    deletions.strike(lines, art, [to_frame.box(box) for box in laid_over.struck], ink)
+    marked = [to_frame.box(box) for box in laid_over.redacted]
+    bars = deletions.black_bars(art, ink) + marked
+    redactions = deletions.redact(lines, bars)
 
+    visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
+    redactions |= deletions.painted_out(visible, hidden, ink)
+    runs = groupby(vertical.without_ruby(without_overprint(visible)), lambda word: word.line)
+    words = [word for _, run in runs for word in in_reading_order(list(run))]
+    healthy, unhealthy = split_by_health(words, lying, page.trace.text_health)
     page.words = with_underscores(healthy, art.dashes, ink)
     page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures
+
+    _write_redactions(page, bars, redactions)
+    read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in laid_over.check_boxes], ink)
+    _attach_links(page.words + unhealthy, [(to_frame.box(box), target) for box, target in read_links(source.pdf)])
+    page.comments = [Comment(each.text, to_frame.box(each.box)) for each in laid_over.comments]
+
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
-    route(page, reading, unhealthy, [drawn.word for drawn in hidden], art.outlines, ink)
+    outlines = [area for area in art.outlines if any(shape.box.touches(area) for shape in page.shapes)]
+    route(page, reading, unhealthy, [drawn.word for drawn in hidden], outlines, ink)
+    if renamed:
+        doubt_unread_symbols(page, renamed)
     if page.page_type is PageType.SCANNED and not reading.crop:
         page.trace.marks = mark_map(ink.ground, turn)
-    page.problems += damage_met(page.number)
+    page.problems += damage_met(source)
+
+
+def _upright_lines(source: SourcePage, page: PageContent, rotate: int | None) -> tuple[int, list[RawLine]]:
+    """The turn that sets the page's main text level, and its lines after that turn."""
+    lines = vertical.gather_columns(read_lines(source, IDENTITY))
+    turn = -main_direction(lines) % 360 if rotate is None else rotate
+    to_frame = Transform.turn(turn, page.width, page.height)
+    if turn == 270 and any(line["wmode"] for line in lines):
+        return turn, vertical.lay_columns_level(lines, to_frame)
+    return turn, read_lines(source, to_frame) if turn else vertical.join_columns(lines)
+
+
+def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list[deletions.Redaction]]) -> None:
+    for bar in hidden:
+        clear(page, bar)
+    for places in hidden.values():
+        for place in places:
+            insert_word(page, REDACTED, place.box, size=place.size)
+    place_bars(page, [bar for bar in bars if not any(bar.share_in(other) > 0.5 for other in hidden)])
+
+
+def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
+    nearby = Nearby(words if links else ())
+    for box, target in links:
+        for word in nearby.within(*box):
+            if box.y0 <= word.box.cy <= box.y1 and box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):
+                word.link = target

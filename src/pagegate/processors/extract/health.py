@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from pagegate.processors.extract.letters import UNMAPPED
+from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
 from pagegate.schemas.document import TextHealth
 from pagegate.schemas.page import Word
 
@@ -83,7 +83,8 @@ def _without_ornaments(words: list[Word]) -> list[Word]:
     per_line = Counter(word.line for word in words)
     kept: list[Word] = []
     for index, word in enumerate(words):
-        if len(word.text) > 2 or not all(UNMAPPED.match(character) for character in word.text):
+        is_key = word.box.width > KEY_WIDTH * word.size * len(word.text)
+        if is_key or len(word.text) > 2 or not all(UNMAPPED.match(each) or each == UNREAD for each in word.text):
             kept.append(word)
             continue
         first = index == 0 or words[index - 1].line != word.line

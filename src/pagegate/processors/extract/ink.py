@@ -35,6 +35,11 @@ class PageInk:
         change: Pixels = np.maximum(full, self.ground) - np.minimum(full, self.ground)
         return change
 
+    def close_up(self, box: Box, scale: float, *, text: bool = False) -> Pixels:
+        """A small part of the page, at `scale` pixels to the point."""
+        zoom = Transform(scale, 0, 0, scale, -scale * box.x0, -scale * box.y0)
+        return self.source.render(self.to_frame.then(zoom), zoom.box(box), text=text)
+
     def window(self, x0: float, y0: float, x1: float, y1: float) -> tuple[slice, slice]:
         """The rows and columns that a box touches; none if it lies off the page."""
         scale = self.scale

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from pagegate.schemas.geometry import Box
 
@@ -28,15 +29,36 @@ SYMBOL_FONT = {
     0xF05B: "[", 0xF05D: "]", 0xF07E: "∼", 0xF0A2: "′", 0xF0A3: "≤", 0xF0A5: "∞", 0xF0D2: "®", 0xF0D3: "©",
     0xF0D4: "™", 0xF0D6: "√", 0xF0D7: "⋅", 0xF0DE: "⇒", 0xF0E5: "∑",
 }  # fmt: skip
-WINGDINGS_FONT = {
-    0xF06C: "●", 0xF06E: "■", 0xF06F: "☐", 0xF071: "☐", 0xF076: "❖", 0xF0A7: "▪", 0xF0A8: "☐", 0xF0D8: "➢",
-    0xF0E0: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FD: "☒", 0xF0FE: "☑",
+_DIGITS_IN_CIRCLES = "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"
+DINGBAT_FONTS = {
+    re.compile("wingdings?[ -]?2", re.IGNORECASE): {
+        **dict(enumerate("✗✓☒☑☒☒", 0x4F)), **dict(enumerate(_DIGITS_IN_CIRCLES, 0x69)),
+        0x2A: "☐", 0x30: "☐", 0x35: "☐", 0x96: "•", 0x97: "•", 0x98: "●", 0x99: "○", 0xA1: "▪", 0xA2: "■", 0xA3: "☐",
+    },
+    re.compile("wingdings?[ -]?3", re.IGNORECASE): {
+        **dict(enumerate("←→↑↓", 0x21)), **dict(enumerate("▲▼△▽◀▶◁▷", 0x70)), 0x7D: "▸", 0x84: "▶",
+    },
+    re.compile("wingding", re.IGNORECASE): {
+        **dict(enumerate("●❍■☐☐☐☐⬧⧫◆❖⬥☒", 0x6C)), **dict(enumerate(_DIGITS_IN_CIRCLES, 0x80)),
+        **dict(enumerate("·•▪○○○◉◎○▪☐", 0x9E)), **dict(enumerate("←→↑↓↖↗↙↘←→↑↓", 0xDF)),
+        **dict(enumerate("⇦⇨⇧⇩", 0xEF)), **dict(enumerate("✗✓☒☑", 0xFB)),
+        0x22: "✂", 0x28: "☎", 0x2A: "✉", 0x46: "☞", 0x4A: "☺", 0x4C: "☹", 0x4E: "☠", 0xAB: "★", 0xD8: "➢",
+    },
+    re.compile("webdings", re.IGNORECASE): {
+        **dict(enumerate("◀▶▲▼", 0x33)), 0x3C: "■", 0x3D: "●", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗",
+    },
+    re.compile("dingbats", re.IGNORECASE): str.maketrans(
+        dict(zip("345678Hlnoqu", "✓✓✗✗✗✗★●■☐☐◆", strict=True))
+    ),
 }  # fmt: skip
-DINGBATS_FONT = str.maketrans("345678Hlnoqu", "✓✓✗✗✗✗★●■☐☐◆")
-"""A form's tick is the code of "3" or "4" in Zapf Dingbats, and is often reported as that digit."""
+"""The signs by their codes, which producers report as letters or at U+F000 and up. The first name that fits counts."""
+KEY_WIDTH = 1.15
+"""In font sizes. A wider glyph with no character is a key or a label with lettering in it, which OCR can read."""
 
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
+UNREAD = "\ufffc"
+"""Stands for a glyph that is known not to be what its font reports, and whose shape has no name."""
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 
 # Some journals' typesetting systems name the signs of their formula fonts after Latin-1 letters.
@@ -66,17 +88,20 @@ def lowered(text: str) -> str:
     return text.translate(SUBSCRIPTS)
 
 
+@lru_cache(maxsize=1024)
+def _dingbats(font: str) -> dict[int, str]:
+    return next((signs for name, signs in DINGBAT_FONTS.items() if name.search(font)), {})
+
+
 def plain(text: str, font: str) -> str:
     """One word, with ligatures spelt out, accents composed and symbol fonts mapped."""
-    if len(text) == 1 and "ingbats" in font:
-        return text.translate(DINGBATS_FONT)
     if text.isascii() and len(text) > 1:
         return text
-    if "wingding" in font.lower():
-        bare = len(text) == 1 and text < "\u0100"  # Some producers leave out the U+F000.
-        return WINGDINGS_FONT.get(ord(text) | 0xF000, text) if bare else text.translate(WINGDINGS_FONT)
+    if signs := _dingbats(font):
+        bare = {code: sign for code, sign in signs.items() if len(text) == 1}
+        return text.translate(bare | {code | 0xF000: sign for code, sign in signs.items()})
     text = text.translate(SYMBOL_FONT if "Symbol" in font else {})
     text = PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(ZERO_WIDTH))
-    # A soft hyphen is drawn only where the line breaks at it.
+    # What is left of soft hyphens is not drawn, unless the line breaks at one.
     text = text[:-1].replace("\xad", "") + text[-1:].replace("\xad", "-")
     return unicodedata.normalize("NFC", text).strip()

@@ -21,6 +21,8 @@ SMALLEST_PICTURE = (16.0, 6.0)
 """Width and height in points of the smallest legible word."""
 EDGE, FEWEST_EDGES = 24, 20
 """Even at 72 dpi, a word has this many steps of this height between neighbouring pixels. A gradient has none."""
+SMUDGE = 40
+"""The range of tones, out of 255, above which a picture shows something."""
 
 
 def route(
@@ -30,8 +32,15 @@ def route(
     marked = [picture for picture in page.pictures if _may_hold_text(picture, ink)]
     page.candidates = unhealthy + [word for word in hidden if any(box.holds_centre(word.box) for box in marked)]
     characters = health.healthy + health.unhealthy
+    if not characters:
+        marked = [picture for picture in page.pictures if picture in marked or _may_be_blurred(picture, ink)]
 
-    if not characters and not _may_hold_text(frame, ink) and (page.pictures or ink.contrast(frame) < VISIBLE):
+    if (
+        not characters
+        and not marked
+        and not _may_hold_text(frame, ink)
+        and (page.pictures or ink.contrast(frame) < VISIBLE)
+    ):
         page.page_type, page.pictures = PageType.BLANK, []
     elif marked and characters < STAMP_CHARACTERS and sum(box.area for box in page.pictures) > SCAN_COVER * frame.area:
         page.page_type, page.ocr_requests = PageType.SCANNED, [OcrRequest(frame, "scan")]
@@ -62,6 +71,11 @@ def _may_hold_text(box: Box, ink: PageInk) -> bool:
         return False
     pixels = ink.ground[ink.window(*box.padded(-2))].astype(np.int16)
     return pixels.size > 0 and int(np.count_nonzero(np.abs(np.diff(pixels, axis=1)) >= EDGE)) >= FEWEST_EDGES
+
+
+def _may_be_blurred(picture: Box, ink: PageInk) -> bool:
+    """Blurred print has no edges. The margin is left out, because a scanner leaves shadows there."""
+    return ink.contrast(picture.padded(-0.05 * min(picture.width, picture.height))) >= SMUDGE
 
 
 def _merged(boxes: list[Box], dx: float, dy: float) -> list[Box]:

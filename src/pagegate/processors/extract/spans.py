@@ -82,9 +82,9 @@ def angle_of(line: RawLine) -> int:
 
 
 def main_direction(lines: list[RawLine]) -> int:
-    """The quarter turn at which most of the text runs. Vertical writing stays as it is."""
+    """The quarter turn at which most of the text runs. Vertical writing runs at 90 degrees."""
     counts: Counter[int] = Counter({0: 0})
     for line in lines:
-        if not line["wmode"] and (angle := angle_of(line)) % 90 == 0:
+        if (angle := angle_of(line)) % 90 == 0:
             counts[angle] += sum(len(span["chars"]) for span in line["spans"])
     return counts.most_common(1)[0][0]

@@ -9,7 +9,9 @@ from itertools import groupby
 
 import numpy as np
 
+from pagegate.processors.extract.art import Art
 from pagegate.processors.extract.ink import VISIBLE, PageInk
+from pagegate.processors.extract.spans import RawLine
 from pagegate.processors.extract.words import Drawn
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Box, Transform
@@ -27,7 +29,9 @@ def split_by_visibility(
 ) -> tuple[list[Drawn], list[Drawn]]:
     """The visible words and the hidden ones."""
     painted = [drawn for drawn in words if drawn.painted and drawn.word.size >= SMALLEST_SIZE]
-    doubtful = [drawn for drawn in painted if not (_changes_page(drawn, ink) and _stands_out(drawn, ink))]
+    doubtful = [
+        drawn for drawn in painted if not (drawn.as_paths or (_changes_page(drawn, ink) and _stands_out(drawn, ink)))
+    ]
     gone = set(map(id, doubtful))
     if doubtful:  # Red on green of the same brightness vanishes in grey.
         in_color = PageInk(source, to_frame, ink.frame, color=True)
@@ -41,6 +45,23 @@ def split_by_visibility(
     shown = [drawn for drawn in painted if id(drawn) not in gone]
     kept = set(map(id, shown)) - set(map(id, _painted_over(shown, source, to_frame)))
     return [drawn for drawn in words if id(drawn) in kept], [drawn for drawn in words if id(drawn) not in kept]
+
+
+def reveal_type3(lines: list[RawLine], art: Art, source: SourcePage, ink: PageInk) -> None:
+    """MuPDF draws some Type 3 glyphs as paths and reports their text as unpainted. Those paths become text again."""
+    unpainted = [span for line in lines for span in line["spans"] if not span["alpha"]]
+    fonts = {name for _, _, kind, *names in source.fonts if kind == "Type3" for name in names} if unpainted else ()
+    for span in unpainted if fonts else ():
+        box = Box(*span["bbox"])
+        glyphs = [Box(*char["bbox"]) for char in span["chars"] if char["c"].strip()]
+        is_type3 = span["font"] in fonts or span["font"].startswith("Type3")
+        on_picture = any(box.share_in(picture) > 0.5 and picture.area > 2 * box.area for picture in art.pictures)
+        if is_type3 and not on_picture and glyphs and all(ink.contrast(glyph) >= VISIBLE for glyph in glyphs):
+            span["alpha"], span["as_paths"], area = 255, True, box.padded(1)
+            art.shapes = [shape for shape in art.shapes if shape.box.share_in(area) < 0.9]
+            art.rules, art.dashes, art.pictures = (
+                [each for each in boxes if each.share_in(area) < 0.9] for boxes in (art.rules, art.dashes, art.pictures)
+            )
 
 
 def _changes_page(drawn: Drawn, ink: PageInk) -> bool:

@@ -33,7 +33,10 @@ OVERPRINT = 0.2
 
 BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]bd|-medi\b|cmbx|cmb\d|sfbx|\.B$", re.IGNORECASE)
 ITALIC_NAME = re.compile(r"ital|oblique|-\w*It$|cmti|\.I$", re.IGNORECASE)
-MONO_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|nimbusmon|code", re.IGNORECASE)
+MONO_NAME = re.compile(
+    r"mono(?!type)|courier|cursor|consol|menlo|monaco|typewriter|nimbusmon|code|^(?:cm|sf|ec|la|tx|t1x)(?:sl|b|i)?tt",
+    re.IGNORECASE,
+)
 FILLED_AND_STROKED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 
 
@@ -46,6 +49,8 @@ class Drawn:
     painted: bool
     spaced: bool
     """A real space character comes before it."""
+    as_paths: bool = False
+    """Its glyphs are part of the page's ground, and are known to show."""
 
 
 def build_words(lines: list[RawLine]) -> list[Drawn]:
@@ -110,7 +115,7 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
     for index, span in enumerate(spans):
         size = span["size"]
         script = _script(spans, index) if len(spans) > 1 and not angle else 0
-        if pen and (bool(span["alpha"]) != bool(pen.span["alpha"])):
+        if pen and _state(span) != _state(pen.span):
             space = spaced = True
             right = -1e9
         piece = ""
@@ -119,7 +124,9 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
             if not " " <= c < "\x7f":
                 if c == last and box[0] == box[2] and c > "\uffff":  # Word maps each italic of a formula twice.
                     continue
-                if letters.SUSPECT.match(c) and not c.isspace():
+                if c == "\xad" and box[2] - box[0] > 0.15 * size and 0 < box[3] - box[1] < 0.3 * size:
+                    c = "-"  # Some fonts report their hyphen as a soft one.
+                elif letters.SUSPECT.match(c) and not c.isspace():
                     c = letters.by_shape(c, Box(*box), char["origin"][1], size)
             if c.isspace():
                 space, spaced = True, spaced or not char["synthetic"]
@@ -169,6 +176,11 @@ def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
         yield from _finish(pen, line, angle)
 
 
+def _state(span: RawSpan) -> tuple[bool, bool]:
+    """Whether it is painted, and whether it is struck out. No word is part one and part the other."""
+    return bool(span["alpha"]), span.get("struck", False)
+
+
 def _is_set_solid(spans: list[RawSpan]) -> bool:
     """Korean syllables abut, so a gap is a space. LibreOffice draws those apart, and MuPDF infers none in Korean."""
     return any(
@@ -210,8 +222,8 @@ def _finish(pen: _Pen, line: int, angle: int) -> Iterator[Drawn]:
     word = Word(
         text, box, round(100 * size) / 100, line, span["font"], bold, italic, mono, span["color"] & 0xFFFFFF, angle
     )
-    word.faint = alpha < 200
-    yield Drawn(word, ink, alpha > 0, pen.spaced)
+    word.faint, word.struck = alpha < 200, span.get("struck", False)
+    yield Drawn(word, ink, alpha > 0, pen.spaced, "as_paths" in span)
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,8 @@ def record_ink(page: PageContent) -> None:
     runs: list[list[Word]] = []
     for word in page.words:
         last = runs[-1][-1] if runs else None
-        beside = last and last.line == word.line and last.box.touches(word.box, WORD_GAP * word.size)
+        same_run = last and (last.line, last.struck) == (word.line, word.struck)
+        beside = last and same_run and last.box.touches(word.box, WORD_GAP * word.size)
         if last and beside and not (_is_read_number(last) or _is_read_number(word)):
             runs[-1].append(word)
         else:

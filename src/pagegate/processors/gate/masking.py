@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from pagegate.processors.gate.view import page_ranges, region_box
-from pagegate.schemas.document import WITHHELD, Cell, Document, Element, ElementType, Table, TextSpan, Withheld
+from pagegate.schemas.document import WITHHELD, Cell, Document, Element, ElementType, Inline, Table, TextSpan, Withheld
 from pagegate.schemas.geometry import Box
 
 HEADINGS = (ElementType.TITLE, ElementType.HEADING)
@@ -70,6 +70,7 @@ def pages_of(element: Element) -> list[int]:
 def with_text(element: Element, text: str) -> Element:
     """A copy of an element that is no table, with other text."""
     copy = element.model_copy(update={"text": text, "searchable": element.searchable and bool(text.strip())})
+    copy.inlines = _standing(element.inlines, text)
     if element.figure and element.type is ElementType.FIGURE:
         copy.figure = element.figure.model_copy(update={"labels": text.splitlines()})
     return copy
@@ -79,6 +80,11 @@ def with_table(element: Element, table: Table) -> Element:
     from pagegate.processors.tables.elements import table_text
 
     return element.model_copy(update={"table": table, "text": table_text(table)})
+
+
+def _standing(inlines: list[Inline], text: str) -> list[Inline]:
+    """An inline repeats its stretch of the text, so one that is no longer there would give a withheld reading away."""
+    return [each for each in inlines if text.startswith(each.text, each.start)]
 
 
 def _masked(element: Element, parts: list[Withheld]) -> Element:
@@ -117,7 +123,7 @@ def _masked_table(table: Table, parts: list[Withheld]) -> Table:
     """A doubt about a table as a whole takes its rows on that page. If those are all, the grid goes too."""
     pages = {part.page for part in parts if part.scope in ("element", "page")}
     if all(cell.page in pages for cell in table.cells):
-        update = {"row": 0, "col": 0, "row_span": 1, "col_span": 1, "role": "data", "text": WITHHELD}
+        update = {"row": 0, "col": 0, "row_span": 1, "col_span": 1, "role": "data", "text": WITHHELD, "inlines": []}
         return Table(rows=1, columns=1, cells=[cell.model_copy(update=update) for cell in table.cells[:1]])
     by_cell: dict[str | None, list[Withheld]] = defaultdict(list)
     for part in parts:
@@ -126,9 +132,10 @@ def _masked_table(table: Table, parts: list[Withheld]) -> Table:
     def masked(cell: Cell) -> Cell:
         own = by_cell.get(cell.cell_id, [])
         if cell.page in pages or any(part.scope == "cell" for part in own):
-            return cell.model_copy(update={"text": WITHHELD})
+            return cell.model_copy(update={"text": WITHHELD, "inlines": []})
         ranges = [(part.start, part.start + len(part.reading)) for part in own]
-        return cell.model_copy(update={"text": _cut(cell.text, ranges)}) if own else cell
+        text = _cut(cell.text, ranges)
+        return cell.model_copy(update={"text": text, "inlines": _standing(cell.inlines, text)}) if own else cell
 
     return table.model_copy(update={"cells": [masked(cell) for cell in table.cells], "unplaced": []})
 

@@ -43,7 +43,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions, body)
-    regions = gather_notices(gather_equations(regions, page.rules, body), frames, page.rules)
+    regions = gather_notices(gather_equations(regions, page.rules, body), frames, page, body)
     mark_headings(regions, page, body)
     if page.tagged and page.page_type is not PageType.SCANNED:
         mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())

@@ -8,8 +8,10 @@ from pagegate.processors.reconcile.elements import build_elements, final_text
 from pagegate.processors.reconcile.flow import join_continued
 from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
 from pagegate.processors.reconcile.language import language_of
+from pagegate.processors.reconcile.marks import put_boxes_first, take_asides, with_asides
 from pagegate.processors.reconcile.model import drafts_of
 from pagegate.processors.reconcile.outline import nest_lists, settle_headings
+from pagegate.processors.reconcile.page_labels import label_pages
 from pagegate.processors.reconcile.relations import relate
 from pagegate.processors.reconcile.shell import empty_document
 from pagegate.processors.source import PDF
@@ -26,6 +28,8 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
         document.revisions.models |= page.models
     pages = [page for page in pages if not page.failed]
 
+    asides = take_asides(pages)
+    put_boxes_first(pages)
     drafts = drafts_of(pages, job.sha256)
     settle_furniture(drafts, len(pages))
     drafts = settle_headings(drafts, _bookmarks(job, context) if drafts and pages[0].bookmarked else [])
@@ -38,7 +42,8 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
 
     document.pages = [_page(page) for page in pages]
     document.printed_labels = printed_labels(drafts)
-    document.elements = build_elements(drafts)
+    document.elements = build_elements(with_asides(drafts, asides, job.sha256))
+    label_pages(document.pages, document.elements)
     document.language = language_of([element.text for element in document.elements if element.searchable])
     document.fingerprint = _fingerprint(document)
     return document
@@ -51,6 +56,7 @@ def _bookmarks(job: Job, context: Context) -> list[Bookmark]:
 def _page(page: PageContent) -> Page:
     return Page(
         page=page.number,
+        label=page.label,
         page_type=page.page_type,
         width=page.width,
         height=page.height,

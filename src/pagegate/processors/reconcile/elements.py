@@ -4,17 +4,33 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
+from pagegate.processors.inlines import inlines_of
 from pagegate.processors.layout.equations import makes_sense
 from pagegate.processors.layout.order import OVERLAPPING, UNSURE
 from pagegate.processors.proposals import ranked
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.tables.elements import table_lines, table_text
 from pagegate.processors.text import Vocabulary, code_text, join_lines, line_text
-from pagegate.schemas.document import FURNITURE, Confidence, Element, ElementType, Explanation, Figure, Part, TextSpan
+from pagegate.schemas.document import (
+    ANNOTATION,
+    FURNITURE,
+    STRUCK,
+    Confidence,
+    Element,
+    ElementType,
+    Explanation,
+    Figure,
+    Part,
+    TextSpan,
+)
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 
 LEADER = re.compile(r"\s*(?:[.·…]\s?){5,}\s*")
+RUNNING_TEXT = frozenset(
+    {ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.WARNING, ElementType.CALLOUT, ElementType.FOOTNOTE}
+)
+"""Elsewhere, as in a heading or a formula, bold and italic are the style of the block and no emphasis."""
 
 
 def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
@@ -91,6 +107,7 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         labels = draft.text.splitlines() if draft.type is ElementType.FIGURE else []
         figure = Figure(crop=draft.block.crop, caption=caption, labels=labels)
     furniture = draft.type in FURNITURE
+    is_live = not furniture and draft.role not in (STRUCK, ANNOTATION)
     tangled = any(block.place and block.place.endswith(OVERLAPPING) for _, block in draft.parts)
     return Element(
         element_id=draft.element_id,
@@ -98,13 +115,14 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         role=draft.role,
         order=order,
         text=draft.text,
-        searchable=any(map(str.isalnum, draft.text)) and not furniture and makes_sense(draft.text, draft.role),
+        searchable=is_live and any(map(str.isalnum, draft.text)) and makes_sense(draft.text, draft.role),
         page=draft.page.number,
         level=draft.level,
         heading_path=[] if furniture else path,
         bbox=parts[0].bbox,
         parts=parts,
         text_spans=spans,
+        inlines=[] if draft.table else inlines_of(draft.text, draft.lines, emphasis=draft.type in RUNNING_TEXT),
         relations=draft.relations,
         confidence=Confidence(
             layout=min(draft.confidence, UNSURE) if tangled else draft.confidence,

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import Protocol, TypeVar
 
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
@@ -16,6 +18,23 @@ NOTICES = (ElementType.WARNING, ElementType.CALLOUT)
 MOST_NOTES = 20
 LOOK_AHEAD = 4
 """Blocks, such as a lead-in and a caption, that may stand between a warning and its steps."""
+BETWEEN_STEPS = 8
+"""Blocks, such as figures, notes and results, that may stand between two steps of one procedure."""
+STEP_NUMBER = re.compile(r"\D{0,10}?(\d{1,3})(?:\.(\d{1,2}))?")
+
+
+class Passage(Protocol):
+    @property
+    def type(self) -> ElementType: ...
+
+    @property
+    def role(self) -> str | None: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+P = TypeVar("P", bound=Passage)
 
 
 def relate(drafts: list[Draft]) -> None:
@@ -26,6 +45,8 @@ def relate(drafts: list[Draft]) -> None:
     for draft in content:
         for number in {page.number for page, _ in draft.parts}:
             on_page[number].append(draft)
+    flow = [draft for draft in content if not _is_side_head(draft, on_page[draft.page.number])]
+    places = {draft: index for index, draft in enumerate(flow)}
     for index, draft in enumerate(content):
         neighbours = on_page[draft.page.number]
         if draft.type is ElementType.CAPTION and (target := _captioned(draft, neighbours)):
@@ -33,7 +54,8 @@ def relate(drafts: list[Draft]) -> None:
         elif draft.type is ElementType.FOOTNOTE and (target := _noted(content, index) or _caller(draft, neighbours)):
             draft.relations.append(Relation(type="footnote_of", target=target.element_id))
         elif draft.type in NOTICES and draft.role != "sidebar":
-            draft.relations += [Relation(type="applies_to", target=each.element_id) for each in _scope(content, index)]
+            guarded = guarded_by(flow, places[draft])
+            draft.relations += [Relation(type="applies_to", target=each.element_id) for each in guarded]
 
 
 def _captioned(caption: Draft, neighbours: list[Draft]) -> Draft | None:
@@ -70,25 +92,77 @@ def _caller(note: Draft, neighbours: list[Draft]) -> Draft | None:
     return next((draft for draft in callers if after_word.search(draft.text)), callers[0] if callers else None)
 
 
-def _scope(content: list[Draft], index: int) -> list[Draft]:
-    """A warning stands before the steps or the table that it guards. Failing those, it is about its neighbour."""
-    ahead: list[Draft] = []
-    for position in range(index + 1, len(content)):
-        draft = content[position]
-        listing = bool(ahead) and ahead[-1].type is ElementType.LIST_ITEM
-        passed = draft.type is ElementType.CALLOUT and not listing
-        if passed or draft.type is ElementType.FOOTNOTE or (draft.type is ElementType.WARNING and not ahead):
-            if position - index > 2 * LOOK_AHEAD:
-                break
+def _is_side_head(draft: Draft, neighbours: list[Draft]) -> bool:
+    """A heading in the margin labels the text beside it, and does not part that from a warning above."""
+    box = draft.block.box
+    return draft.type is ElementType.HEADING and any(
+        other.page is draft.page
+        and other.type not in (*HEADINGS, ElementType.FIGURE)
+        and box.x1 < other.block.box.x0 < box.x0 + other.block.box.width / 1.5
+        and abs(other.block.box.y0 - box.y0) < draft.style.size
+        for other in neighbours
+    )
+
+
+def guarded_by(content: Sequence[P], index: int) -> list[P]:
+    """A warning stands before the steps or the table that it guards. Failing those, it is about its neighbour.
+
+    One that ends a section of prose, right above a heading, also guards the steps under that heading.
+    """
+    procedure, passed = _procedure_after(content, index)
+    if procedure:
+        return procedure
+    before = [each for each in content[max(0, index - 1) : index] if each.type not in HEADINGS + NOTICES]
+    guarded = [each for each in before if each.type in (ElementType.LIST_ITEM, ElementType.TABLE)]
+    heads_next = index + 1 < len(content) and content[index + 1].type is ElementType.HEADING
+    if heads_next and content[index].type is ElementType.WARNING and not any(each.role == "step" for each in before):
+        return before + _procedure_after(content, index + 1)[0]
+    return guarded + passed[:1] or before
+
+
+def _procedure_after(content: Sequence[P], index: int) -> tuple[list[P], list[P]]:
+    """The steps or the table that soon follow, and the other passages on the way there."""
+    passed: list[P] = []
+    for position in range(index + 1, min(len(content), index + 2 * LOOK_AHEAD + 2)):
+        each = content[position]
+        if each.type in (ElementType.CALLOUT, ElementType.FOOTNOTE) or (
+            each.type is ElementType.WARNING and not passed
+        ):
             continue
-        past_steps = draft.type is not ElementType.LIST_ITEM and (listing or len(ahead) > LOOK_AHEAD)
-        if past_steps or draft.type in HEADINGS + NOTICES:
+        if each.type is ElementType.LIST_ITEM:
+            return _list_from(content, position), passed
+        if each.type in (*HEADINGS, ElementType.WARNING) or len(passed) > LOOK_AHEAD:
             break
-        if draft.type is ElementType.TABLE:
-            return [draft]
-        ahead.append(draft)
-    if steps := [draft for draft in ahead if draft.type is ElementType.LIST_ITEM]:
-        return steps
-    before = [draft for draft in content[max(0, index - 1) : index] if draft.type not in HEADINGS + NOTICES]
-    guarded = [draft for draft in before if draft.type in (ElementType.LIST_ITEM, ElementType.TABLE)]
-    return guarded + ahead[:1] or before
+        if each.type is ElementType.TABLE:
+            return [each], passed
+        passed.append(each)
+    return [], passed
+
+
+def _list_from(content: Sequence[P], start: int) -> list[P]:
+    """A list goes on past whatever interrupts it, short of a heading, as long as its numbers rise."""
+    items: list[P] = []
+    between: list[P] = []
+    last = None
+    for position in range(start, len(content)):
+        each = content[position]
+        is_item = each.type is ElementType.LIST_ITEM
+        number = _number(each) if is_item else None
+        restarts = bool(between and number and (not last or number <= last))
+        if each.type in HEADINGS or restarts or len(between) > (BETWEEN_STEPS if last else 0):
+            break
+        if is_item and (number or not between):
+            items += [*(item for item in between if item.type is ElementType.LIST_ITEM), each]
+            last, between = number or last, []
+        elif each.type is not ElementType.FOOTNOTE:
+            between.append(each)
+    return items
+
+
+def _number(step: Passage) -> tuple[int, int] | None:
+    match = (
+        STEP_NUMBER.match(step.text)
+        if labels.STEP.match(step.text)
+        else STEP_NUMBER.match(labels.marker(step.text) or "")
+    )
+    return (int(match[1]), int(match[2] or 0)) if match else None

@@ -1,0 +1,85 @@
+"""What an embedded font says of its own glyphs. Each font is read once for the document."""
+
+import contextlib
+import re
+import string
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
+
+from pagegate.processors.source import SourcePage
+
+PLAIN = frozenset(string.ascii_letters + string.digits)
+
+
+class Extent(NamedTuple):
+    """How far a glyph's ink reaches above and below the baseline, and its advance, in font sizes."""
+
+    top: float
+    depth: float
+    width: float
+
+
+Extents = dict[str, dict[str, Extent]]
+"""By font and character."""
+
+
+class FontFile:
+    LATIN = frozenset(bytes(range(0x21, 0x100)).decode("cp1252", errors="ignore")) - set("\x7f\xa0\xad")
+    """The characters that a font reports by default, whatever its glyphs show."""
+
+    def __init__(self, document: pymupdf.Document, xref: int) -> None:
+        self._document, self._xref = document, xref
+
+    @cached_property
+    def _font(self) -> mupdf.FzFont | None:
+        if self._xref and (data := self._document.extract_font(self._xref)[3]):
+            with contextlib.suppress(mupdf.FzErrorBase):
+                return mupdf.fz_new_font_from_buffer(None, mupdf.fz_new_buffer_from_copied_data(data), 0, 0)
+        return None
+
+    @cached_property
+    def overruled_letters(self) -> dict[int, str]:
+        """The plain letter or digit of each glyph, if the PDF has a /ToUnicode of its own for this font."""
+        if not self._xref or self._document.xref_get_key(self._xref, "ToUnicode")[0] == "null" or not self._font:
+            return {}
+        glyphs = {letter: self._font.fz_encode_character(ord(letter)) for letter in PLAIN}
+        shared = Counter(glyphs.values())
+        return {glyph: letter for letter, glyph in glyphs.items() if glyph and shared[glyph] == 1}
+
+    @cached_property
+    def extents(self) -> dict[str, Extent]:
+        """Of the Latin characters that it claims to have. A font with most of the alphabet sets text, and has none."""
+        font = self._font
+        if not font or sum(bool(font.fz_encode_character(ord(letter))) for letter in "aeinorstlcd") > 9:
+            return {}
+        found = {char: extent_of(font, ord(char)) for char in self.LATIN}
+        return {char: extent for char, extent in found.items() if extent}
+
+
+def files_by_family(source: SourcePage) -> dict[str, list[FontFile]]:
+    """The page's fonts. Text names its font without the subset's tag, so one name may stand for several files."""
+    files: dict[str, list[FontFile]] = {}
+    for xref, _, kind, name, _, encoding in source.fonts:
+        if kind != "Type3":
+            file = source.font_files.setdefault(xref, FontFile(source.document, xref))
+            files.setdefault(family_of(name.removesuffix(f"-{encoding}")), []).append(file)
+    return files
+
+
+def family_of(name: str) -> str:
+    """A font's name without its subset tag, and cut as MuPDF cuts it."""
+    return re.sub(r"[^a-z0-9]", "", name.rpartition("+")[2][:24].lower())
+
+
+def extent_of(font: mupdf.FzFont, code: int) -> Extent | None:
+    if not (glyph := font.fz_encode_character(code)):
+        return None
+    outline = font.fz_outline_glyph(glyph, mupdf.FzMatrix())  # MuPDF's quicker bound may be that of the whole font.
+    if not outline.m_internal:
+        return None
+    ink = mupdf.fz_bound_path(outline, mupdf.FzStrokeState(None), mupdf.FzMatrix())
+    return Extent(ink.y1, -ink.y0, font.fz_advance_glyph(glyph, 0)) if ink.y1 - ink.y0 > 0.01 else None

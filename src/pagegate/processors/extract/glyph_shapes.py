@@ -1,0 +1,97 @@
+"""Names a glyph that has no true character, by matching its picture with the signs of the standard fonts."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
+
+from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.marks import symbols
+from pagegate.processors.source import Pixels
+from pagegate.schemas.geometry import Box
+
+EM = 48
+"""Pixels."""
+GRID = 12
+SIGNS = {
+    "symb": "→←↑↓↔⇒⇔≤≥≠≈≡±×÷∞√∑∫∂∅°•∗Δ∇Ωαβγδεθλμπρστφω′″♦",
+    "zadb": "➔➜✳✱▲▼★➤",
+    "helv": "+=<>*™©®€£",
+}
+"""By the name of the font, among those that PyMuPDF carries, in which each is drawn."""
+PLAIN_FORMS = str.maketrans("➔➜✳✱∗", "→→***")
+LIKENESS, LEAD = 0.8, 0.04
+"""The correlation at which two pictures are one sign, and by how much that must beat any other sign."""
+NAMED_BY_GEOMETRY = (symbols.EMPTY_BOX, symbols.TICKED_BOX, symbols.TICK, symbols.HAZARD)
+
+
+class _Picture(NamedTuple):
+    cells: NDArray[np.float64]
+    """The ink on a coarse grid, with a mean of 0 and a norm of 1."""
+    aspect: float
+    middle: float
+    """Its height above the baseline, in font sizes."""
+
+
+def read_glyph(
+    box: Box, baseline: float, size: float, ink: PageInk, reported: str | None, *, any_sign: bool
+) -> str | None:
+    """Without `any_sign` the glyph may be a letter of any script, so only boxes, ticks and hazard signs are named."""
+    gray = ink.close_up(box, EM / size, text=True)
+    if not gray.size:
+        return None
+    ground = int(np.median(ink.close_up(box, 4 / size)))
+    symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=ground))
+    if symbol in NAMED_BY_GEOMETRY and box.height > 0.5 * size:
+        return symbol
+    picture = _picture(np.abs(gray.astype(np.int16) - ground), (baseline - box.cy) / size) if any_sign else None
+    if not picture:
+        return None
+    if picture.aspect > 3 and 0.15 < picture.middle < 0.5:
+        return reported if reported and reported in "-–—" else "−"
+    own = [_drawn(reported, face) for face in ("helv", "tiro", "tiit", "cour")] if reported else []
+    if any(_likeness(picture, each) > LIKENESS for each in own):
+        return reported
+    if symbol == symbols.DOT:
+        return "•"
+    scores: dict[str, float] = {}
+    for face, signs in SIGNS.items():
+        for sign in signs:
+            plain = sign.translate(PLAIN_FORMS)
+            scores[plain] = max(scores.get(plain, 0.0), _likeness(picture, _drawn(sign, face)))
+    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    return best if scores[best] > max(LIKENESS, scores[second] + LEAD) else None
+
+
+def _likeness(a: _Picture, b: _Picture | None) -> float:
+    if not b or not 0.62 < a.aspect / b.aspect < 1.6 or abs(a.middle - b.middle) > 0.22:
+        return 0.0
+    return float((a.cells * b.cells).sum())
+
+
+def _picture(darkness: NDArray[np.int16], middle: float) -> _Picture | None:
+    ys, xs = np.nonzero(darkness > max(symbols.INK, darkness.max() / 2))
+    if len(ys) < GRID:
+        return None
+    own = darkness[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1]
+    # Each cell takes a Gaussian average, which makes light and heavy strokes alike.
+    down, across = (
+        np.exp(-0.5 * (np.arange(GRID)[:, None] + 0.5 - (np.arange(side) + 0.5) * GRID / side) ** 2)
+        for side in own.shape
+    )
+    cells = down @ own @ across.T
+    cells -= cells.mean()
+    return _Picture(cells / (np.linalg.norm(cells) or 1), own.shape[1] / own.shape[0], middle)
+
+
+@cache
+def _drawn(sign: str, face: str) -> _Picture | None:
+    page = pymupdf.open().new_page(width=2 * EM, height=2 * EM)
+    writer = pymupdf.TextWriter(page.rect)
+    writer.append((EM / 4, 1.4 * EM), sign, font=pymupdf.Font(face), fontsize=EM)
+    writer.write_text(page)
+    gray: Pixels = np.frombuffer(page.get_pixmap(colorspace=pymupdf.csGRAY).samples, np.uint8).reshape(2 * EM, -1)
+    rows = np.flatnonzero(gray.min(axis=1) < 128)
+    return _picture(255 - gray.astype(np.int16), 1.4 - (rows[0] + rows[-1]) / 2 / EM) if rows.size else None

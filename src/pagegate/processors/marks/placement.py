@@ -1,0 +1,227 @@
+"""Judges symbols and black bars by the words around them, and makes words of those that say something.
+
+Lengths are in font sizes. Charts and diagrams are full of the same shapes, so most rules here tell those apart.
+"""
+
+import re
+from dataclasses import dataclass
+
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.marks import symbols
+from pagegate.processors.marks.symbols import CHOSEN_RING, EMPTY_BOX, FILLED_BOX, RING, TICKED_BOX
+from pagegate.schemas.document import REDACTED, TextSource
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent, Word
+
+LABEL_GAP = 2.5
+"""The widest gap between a box and its label."""
+WORD_GAP = 0.9
+"""The widest gap between a black bar and the next word of its sentence."""
+TYPED_TICKS = frozenset("Xx×✓✔✗✘✕√●■")
+CLOSING = re.compile(r"[.,;:!?)\]”’]+")
+NUMBER = re.compile(r"[\d\W]+")
+SHAPE_READER = "shape"
+"""Stands for the engine of a word that was read from a scan by its shape."""
+
+
+@dataclass(slots=True, eq=False)
+class Symbol:
+    box: Box
+    text: str
+
+
+def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "native") -> None:
+    words = Nearby(word for word in page.words if not word.angle)
+    rows = {symbol: _row(symbol.box, words, page.frame) for symbol in found}
+    signs = [each for each in found if each.text == symbols.HAZARD and _has_text_near(each.box, words)]
+    page.hazard_signs += [each.box for each in signs]
+    fitting = [each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], page, source)]
+    placed = _boxes(fitting, rows, page, source) + _cell_marks(fitting, found, rows, words, page)
+    placed += [each for each in fitting if each.text == symbols.TICK]
+    for symbol in placed + signs:
+        clear(page, symbol.box)
+    for symbol in placed:
+        insert_word(page, symbol.text, symbol.box, source)
+
+
+def place_bars(page: PageContent, bars: list[Box], source: TextSource = "native") -> None:
+    """Black bars with nothing under them stand for removed text if they lie in the run of a sentence or a paragraph."""
+    for _ in range(len(bars)):  # A bar may have only other bars for neighbours.
+        words = Nearby(word for word in page.words if not word.angle)
+        if not (redacted := [bar for bar in bars if _interrupts_text(bar, bars, words, page.frame)]):
+            return
+        bars = [bar for bar in bars if bar not in redacted]
+        for bar in redacted:
+            clear(page, bar)
+            insert_word(page, REDACTED, bar, source)
+
+
+def clear(page: PageContent, box: Box) -> None:
+    """Removes what is drawn or written within the box."""
+    area = box.padded(2)
+    page.rules = [rule for rule in page.rules if rule.share_in(area) < 0.9]
+    page.shapes = [shape for shape in page.shapes if shape.box.share_in(area) < 0.8]
+    page.pictures = [picture for picture in page.pictures if picture.share_in(area) < 0.5]
+    page.words = [word for word in page.words if not _lies_in(word, box)]
+
+
+def insert_word(page: PageContent, text: str, box: Box, source: TextSource = "native", size: float = 0.0) -> None:
+    """Adds a word in the box's place, on the line and in the type of the nearest word on its level."""
+    row = _row(box, Nearby(word for word in page.words if not word.angle), page.frame)
+    nearest = min(row, key=lambda word: -word.box.x_overlap(box), default=None)
+    size = size or (nearest.size if nearest else round(box.height / 1.2, 1))
+    close = nearest is not None and nearest.box.x_overlap(box) > -LABEL_GAP * size
+    middle = nearest.box.cy if nearest and close else box.cy
+    word = Word(text, Box(box.x0, middle - size / 2, box.x1, middle + size / 2).rounded(), size, 0, source=source)
+    word.font = SHAPE_READER if source == "ocr" else nearest.font if nearest else ""
+    if nearest and close:
+        word.line, word.color = nearest.line, nearest.color
+        index = next(index for index, other in enumerate(page.words) if other is nearest) + (nearest.box.cx < box.cx)
+        page.words.insert(index, word)
+        for other in page.words[index + 1 : index + 2]:
+            if CLOSING.fullmatch(other.text) and other.box.touches(word.box, 0.3 * size):
+                word.text, word.box = text + other.text, word.box._replace(x1=other.box.x1)
+                del page.words[index + 1]
+    else:
+        word.line = max((other.line for other in page.words), default=-1) + 1
+        page.words.append(word)
+
+
+def _lies_in(word: Word, box: Box) -> bool:
+    return box.holds_centre(word.box) and word.box.width < box.width + word.size
+
+
+def _row(box: Box, words: Nearby[Word], frame: Box) -> list[Word]:
+    """The words that stand level with the box and outside it, from left to right."""
+    level = words.within(frame.x0, box.cy, frame.x1, box.cy)
+    return sorted((word for word in level if not _lies_in(word, box)), key=lambda word: word.box.x0)
+
+
+def _neighbours(box: Box, row: list[Word], gap: float) -> tuple[Word | None, Word | None]:
+    """The words just before and just after the box."""
+    near = [word for word in row if word.box.x_overlap(box) > -gap * word.size]
+    before = [word for word in near if word.box.cx < box.cx]
+    return before[-1] if before else None, next((word for word in near if word.box.cx > box.cx), None)
+
+
+def _has_text_near(sign: Box, words: Nearby[Word]) -> bool:
+    reach = sign.padded(max(3 * sign.width, 40), sign.height)
+    return any(len(word.text) > 2 and not sign.holds_centre(word.box) for word in words.within(*reach))
+
+
+def _fits_row(symbol: Symbol, row: list[Word], page: PageContent, source: TextSource) -> bool:
+    """It is as large as the words beside it, and no part of a drawing."""
+    box = symbol.box
+    row = row or [word for word in page.words if word.box.touches(box, word.size) and word.box.cx < box.x0]
+    if not row:
+        return False
+    size = min(row, key=lambda word: -word.box.x_overlap(box)).size
+    if not (0.25 if symbol.text == symbols.DOT else 0.55) < box.height / size < 2.6:
+        return False
+    if any(word.box.x_overlap(box) > 0.35 * size and word.text.strip("_") for word in row):
+        return False
+    inside = "".join(word.text for word in page.words if _lies_in(word, box)) if source == "native" else ""
+    if inside and not (inside in TYPED_TICKS and symbol.text in (EMPTY_BOX, RING)):
+        return False
+    if inside:
+        symbol.text = TICKED_BOX if symbol.text == EMPTY_BOX else CHOSEN_RING
+    drawn = [shape.box for shape in page.shapes if not shape.rectangular and shape.box.touches(box, 0.25 * size)]
+    drawn += [picture for picture in page.pictures if picture.touches(box) and source == "native"]
+    return all(other.share_in(box.padded(size)) > 0.7 or row[0].box.share_in(other) > 0.9 for other in drawn)
+
+
+def _are_alike(a: Symbol, b: Symbol) -> bool:
+    """Of one size and in one row or column, as the choices of a question and the swatches of a legend are."""
+    size = min(a.box.height, b.box.height)
+    across, down = abs(a.box.x0 - b.box.x0), abs(a.box.y1 - b.box.y1)
+    return abs(a.box.height - b.box.height) < 0.5 * size and (down < 0.4 * size or (across < 0.4 * size > down / 15))
+
+
+def _boxes(
+    fitting: list[Symbol], rows: dict[Symbol, list[Word]], page: PageContent, source: TextSource
+) -> list[Symbol]:
+    """Check boxes and radio buttons."""
+    filled = [each for each in fitting if each.text == FILLED_BOX]
+    swatches = filled + [
+        Symbol(shape.box, FILLED_BOX)
+        for shape in page.shapes
+        if shape.fill not in (None, 0xFFFFFF) and shape.box.width < 1.5 * shape.box.height < 30
+        if not any(each.box.touches(shape.box) for each in fitting)
+    ]
+    boxes = [each for each in fitting if each.text in (EMPTY_BOX, TICKED_BOX)]
+
+    def is_choice(box: Symbol) -> bool:
+        """A lone square at the end of a line closes a proof or an article."""
+        before, after = _neighbours(box.box, rows[box], LABEL_GAP)
+        close = (each for each in boxes if each is not box and each.box.touches(box.box, 4 * box.box.height))
+        labelled = bool(after or (before and before.text[-1] not in ".)"))
+        return labelled or box.text == TICKED_BOX or any(_are_alike(box, other) for other in close)
+
+    boxes = list(filter(is_choice, boxes))
+    if source == "ocr":  # A hand fills a box in any way.
+        boxes += [Symbol(each.box, TICKED_BOX) for each in filled if any(_are_alike(each, box) for box in boxes)]
+    else:
+        boxes = [each for each in boxes if not any(_are_alike(each, swatch) for swatch in swatches)]
+    rings = [each for each in fitting if each.text in (RING, CHOSEN_RING) and _neighbours(each.box, rows[each], 2)[1]]
+    for ring in rings:  # Rings are a choice only where one is chosen and another is not. Otherwise they are bullets.
+        if {other.text for other in rings if _are_alike(ring, other)} == {RING, CHOSEN_RING}:
+            boxes.append(Symbol(ring.box, EMPTY_BOX if ring.text == RING else TICKED_BOX))
+    return boxes
+
+
+def _cell_marks(
+    fitting: list[Symbol], found: list[Symbol], rows: dict[Symbol, list[Word]], words: Nearby[Word], page: PageContent
+) -> list[Symbol]:
+    """Dots, rings and crosses that stand alone in a table's cells. Those of a plot keep to no rows and columns."""
+    kinds = (symbols.DOT, RING, symbols.CROSS)
+
+    def is_bullet(symbol: Symbol) -> bool:
+        return _neighbours(symbol.box, rows[symbol], 1.5)[1] is not None
+
+    def is_in_cell(symbol: Symbol) -> bool:
+        box = symbol.box
+        label = [word for word in rows[symbol] if word.box.x1 < box.x0 and not NUMBER.fullmatch(word.text)]
+        if not label or box.x0 - label[-1].box.x1 < 0.7 * label[-1].size:
+            return False
+        crossed = any(rule.touches(box.padded(-0.3 * box.height)) and rule.share_in(box) < 0.5 for rule in page.rules)
+        heads = words.within(box.x0 - label[-1].size / 2, 0, box.x1 + label[-1].size / 2, box.y0)
+        return not crossed and any(heads)
+
+    loose = [each for each in found if each.text in kinds and not is_bullet(each)]
+    marks = [each for each in loose if each in fitting and is_in_cell(each)]
+    return [
+        mark
+        for mark in marks
+        if len(same := [each for each in loose if abs(each.box.height - mark.box.height) < 0.15 * mark.box.height]) > 1
+        if sum(each in marks for each in same) > 0.8 * len(same)
+    ]
+
+
+def _interrupts_text(bar: Box, bars: list[Box], words: Nearby[Word], frame: Box) -> bool:
+    row = [word for word in _row(bar, words, frame) if abs(word.box.cy - bar.cy) < 0.35 * word.size]
+    before, after = _neighbours(bar, row, WORD_GAP)
+    if beside := before or after:
+        if not 0.65 < bar.height / beside.size < 1.9 or any(word.box.x_overlap(bar) > 0.5 * word.size for word in row):
+            return False
+        # A chart's bars rise from one axis, and end at their values.
+        on_axis = any(other is not bar and abs(other.x0 - bar.x0) < 0.5 for other in bars)
+        labelled = before is not None and before.text.endswith(":")
+        if not labelled and (on_axis or not before) and after and NUMBER.fullmatch(after.text) and len(after.text) > 1:
+            return False
+        running = sum(any(map(str.isalpha, word.text)) for word in row) > 3
+        swatch = not before and bar.width < 3 * bar.height
+        if labelled or (not swatch and (running or (before and after and not NUMBER.fullmatch(after.text)))):
+            return True
+    # A whole line, or the value in a row of fields, is flush with the text just above or below it.
+    stacked = [
+        word
+        for word in words.within(*bar.padded(0, 0.8 * bar.height))
+        if 0.65 < bar.height / word.size < 1.9 and abs(word.box.cy - bar.cy) > 0.7 * word.size
+    ]
+    flush = any(abs(word.box.x0 - bar.x0) < 0.4 * word.size for word in stacked)
+    worded = len(stacked) > 3 or any(word.text.startswith(REDACTED) for word in stacked)
+    return (
+        flush
+        and bar.width > 3 * bar.height
+        and (worded or any(word.box.x1 < bar.x0 and len(word.text) > 3 for word in row))
+    )

@@ -1,0 +1,139 @@
+"""Strike-out lines, black bars and symbols on a scan, found among its connected components once OCR has read it.
+
+Lengths are in ems, the size of the scan's running text.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.marks import symbols
+from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
+from pagegate.processors.source import Pixels
+from pagegate.schemas.document import CriticalToken
+from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent
+
+CLEAR = (0.3, 0.2)
+"""The white that a symbol has before and after it, and a letter within a word has not."""
+SMALLEST = {symbols.DOT: 0.3, symbols.TICK: 0.5, symbols.HAZARD: 1.0, symbols.CROSS: 99.0}
+"""Any other symbol is at least 0.6 high. A cross is left to OCR, since it may be an X."""
+MISREAD_SYMBOL = re.compile(r"^[\W口区回図ロㅁ]")
+SQUARE_SCRIPTS = re.compile("[\u0900-\u09ff\u2e80-\ud7a3]")
+"""Their own strokes run from edge to edge, so a line strikes them only if it is longer than two characters."""
+MOST = 1500
+"""More lone blots than this are a halftone or dirt."""
+
+Place = Callable[[Box], Box]
+
+
+def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) -> None:
+    """Edits the page's words. `gray` is level, `em` is in its pixels, and `place` leads from there to the page."""
+    threshold = cv2.threshold(np.ascontiguousarray(gray[::3, ::3]), 0, 1, cv2.THRESH_OTSU)[0]
+    ink = (gray <= min(max(threshold, 100), 180)).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_SPAGHETTI)
+    stats[0] = 0  # the paper
+    strokes, bars = list[Box](), list[Box]()
+    for label in np.flatnonzero((stats[:, 2] > em) & (stats[:, 3] > 0.35 * em) & (stats[:, 3] < 12 * em)):
+        x, y, width, height, area = stats[label].tolist()
+        own = (labels[y : y + height, x : x + width] == label).view(np.uint8)
+        if area > 0.55 * width * height:
+            bars += [_shifted(bar, x, y) for bar in _solid_bars(own, gray[y : y + height, x : x + width], em)]
+        elif height < 3 * em:
+            strokes += [_shifted(stroke, x, y) for stroke in _strokes_through(own, em)]
+    _strike(page, list(map(place, strokes)))
+    found = [Symbol(place(box), text) for box, text in _symbols(gray, ink, stats, em)]
+    for symbol in found:
+        if symbol.text not in (symbols.DOT, symbols.RING, symbols.FILLED_BOX):
+            _part_from_label(page, symbol.box)
+    place_symbols(page, found, "ocr")
+    place_bars(page, list(map(place, bars)), "ocr")
+
+
+def _shifted(box: Box, x: float, y: float) -> Box:
+    return Box(box.x0 + x, box.y0 + y, box.x1 + x, box.y1 + y)
+
+
+def _solid_bars(own: Pixels, gray: Pixels, em: float) -> Iterator[Box]:
+    """Bars of neighbouring lines may touch, so a blot is cut wherever its left or right edge steps."""
+    solid = cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones((round(0.5 * em) | 1, round(em) | 1), np.uint8))
+    left, right = solid.argmax(axis=1), own.shape[1] - solid[:, ::-1].argmax(axis=1)
+    steps = np.abs(np.diff(left)) + np.abs(np.diff(right)) > em / 2
+    for top, bottom in pairwise([0, *(np.flatnonzero(steps) + 1).tolist(), len(own)]):
+        x0, x1 = int(np.median(left[top:bottom])), int(np.median(right[top:bottom]))
+        window = np.s_[top:bottom, x0:x1]
+        if bottom - top > 0.55 * em and solid[window].mean() > 0.9 and np.median(gray[window]) < 90:
+            yield Box(x0, top, x1, bottom)
+
+
+def _strokes_through(own: Pixels, em: float) -> Iterator[Box]:
+    """Thin level lines that join a row of letters, with ink above and below them and bare stretches between."""
+    mended = cv2.dilate(own, np.ones((2, 1), np.uint8))
+    run = np.ones((1, round(min(0.9 * own.shape[1], 2 * em)) | 1), np.uint8)
+    lines = cv2.morphologyEx(mended, cv2.MORPH_OPEN, run, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines) if lines.any() else (0, own, own, None)
+    for label in range(1, count):
+        x, y, width, height, area = stats[label].tolist()
+        thickness = area / width
+        if thickness > 0.24 * em:
+            continue
+        columns = np.arange(x, x + width)
+        middle = (labels[:, x : x + width] == label).argmax(axis=0) + thickness / 2
+        reach = thickness / 2 + 0.07 * em
+        rows = ((middle + side + 1).astype(int).clip(0, len(own) + 1) for side in (-reach - 1, reach))
+        above, below = (np.pad(own, ((1, 1), (0, 0)))[each, columns] for each in rows)
+        offsets = np.abs(np.arange(len(own))[:, None] - middle)
+        bare = ~(own[:, x : x + width].view(np.bool_) & (offsets > reach) & (offsets < 0.55 * em)).any(axis=0)
+        if min(above.mean(), below.mean()) > 0.13 and bare.mean() > 0.08:
+            yield Box(x, y, x + width, y + height)
+
+
+def _strike(page: PageContent, strokes: list[Box]) -> None:
+    """OCR does not say where each letter is, so a word that is struck in part is left for a person to read."""
+    words = Nearby(word for word in page.words if strokes and word.source == "ocr" and not word.angle)
+    for stroke in strokes:
+        for word in words.within(*stroke):
+            covered = stroke.x_overlap(word.box)
+            square = SQUARE_SCRIPTS.search(word.text) and stroke.width < 2.2 * word.size
+            if abs(stroke.cy - word.box.cy) > 0.25 * word.size + stroke.height / 2 or square:
+                continue
+            if word.box.width - covered < min(0.45 * word.size, 0.5 * word.box.width):
+                word.struck = True
+            elif covered > 0.9 * word.size and not word.struck:
+                doubt = CriticalToken(kind="struck_text", text=word.text, bbox=page.locate(word.box), status="doubtful")
+                page.trace.critical_tokens.append(doubt)
+        page.rules = [rule for rule in page.rules if rule.share_in(stroke.padded(2)) < 0.8]
+
+
+def _symbols(gray: Pixels, ink: Pixels, stats: np.ndarray, em: float) -> Iterator[tuple[Box, str]]:
+    _, _, widths, heights, _ = stats.T
+    squarish = (heights > 0.3 * em) & (heights < 9 * em) & (widths > 0.6 * heights) & (widths < 2 * heights)
+    x, y, width, height, _ = stats[squarish].T
+    before, after = (round(gap * em) for gap in CLEAR)
+    sums = cv2.integral(ink)
+
+    def is_white(x0: np.ndarray, x1: np.ndarray) -> np.ndarray:
+        x0, x1 = x0.clip(0, ink.shape[1]), x1.clip(0, ink.shape[1])
+        return np.asarray(sums[y + height, x1] - sums[y, x1] - sums[y + height, x0] + sums[y, x0] < 0.1 * em)
+
+    lone = is_white(x - before, x - 1) & is_white(x + width + 1, x + width + after)
+    boxes = [Box(a, b, a + c, b + d) for a, b, c, d, _ in stats[squarish][lone | (height > 1.8 * em)].tolist()]
+    named: list[Box] = []
+    for box in sorted(boxes, key=lambda box: -box.area) if len(boxes) <= MOST else ():
+        crop = gray[max(0, int(box.y0) - 3) : int(box.y1) + 3, max(0, int(box.x0) - 3) : int(box.x1) + 3]
+        text = symbols.symbol_in(crop, max(symbols.INK, round(0.4 * (int(crop.max()) - int(crop.min())))))
+        if text and box.height > SMALLEST.get(text, 0.6) * em and not any(box.share_in(each) > 0.9 for each in named):
+            named.append(box)
+            yield box, text
+
+
+def _part_from_label(page: PageContent, box: Box) -> None:
+    """OCR may have read the symbol as the first character of the word after it."""
+    for word in page.words:
+        starts_in = box.x0 - word.size / 2 < word.box.x0 < box.cx and box.y0 < word.box.cy < box.y1
+        if word.source == "ocr" and starts_in and word.box.x1 > box.x1 + word.size and len(word.text) > 1:
+            word.text, word.box = MISREAD_SYMBOL.sub("", word.text), word.box._replace(x0=box.x1 + word.size / 4)
