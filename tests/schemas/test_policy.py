@@ -53,7 +53,17 @@ def test_a_page_is_routed_by_default_then_source_then_override_then_arrival():
         ('critical_tokens:\n  lot: "\\bLOT"\n', "line 2, critical_tokens.lot: put a pattern in single quotes"),
         ("limits:\n  max_pages: 1\nlimits:\n  min_tables: 1\n", "line 3: limits is given twice"),
         ("limits:\n\tmax_pages: 1\n", "line 2: .*Indent with spaces"),
-        ("default:\n  class:\n", "line 2, default.class: "),
+        ("default:\n  class:\n", "line 2, default.class: this has no value"),
+        ("limits:\n  max_pages: 2.000\n", "line 2, limits.max_pages: this may mean 2000 or 2,"),
+        ("classes:\n  a:\n    max_megabytes: 1.500\n", "line 3, classes.a.max_megabytes: this may mean 1500 or 1.5,"),
+        ("limits:\n  languages: [kr]\n", "line 2, limits.languages: .*Did you mean ko"),
+        ("limits:\n  required_phrases: ['***']\n", "line 2, limits.required_phrases: .*needs a letter"),
+        ("critical_tokens:\n  lot: ‘LOT\\d+’\n", "line 2, critical_tokens.lot: put a pattern in straight single"),
+        ("critical_tokens:\n  lot: r'LOT\\d+'\n", "line 2, critical_tokens.lot: put a pattern in straight single"),
+        ("critical_tokens:\n  lot: 'LOT\\\\d+'\n", "line 2, critical_tokens.lot: .*each backslash once"),
+        ("sources:\n  old-scans:\n  Old Scans:\n", "line 3, sources.Old Scans: this is the source old-scans again"),
+        ("review_by:\xa02030-06-15\nlimits:\n", "line 2: .*Line 1 has a no-break space"),
+        ("```yaml\nlimits:\n```\n", "line 1: .*Remove the backticks"),
         ("- a\n", "line 1: this should hold"),
     ],
 )
@@ -65,6 +75,16 @@ def test_a_mistake_is_named_with_its_place(load, text, named):
 def test_values_mean_what_was_typed(load):
     limits = load("limits:\n  languages: no, EN\n  required_headings: [1.10, Yes]\n  max_pages: 010\n").default_limits
     assert (limits.languages, limits.required_headings, limits.max_pages) == (["no", "en"], ["1.10", "Yes"], 10)
+
+
+def test_what_is_not_ambiguous_is_taken(load):
+    limits = load("limits:\n  languages: [ko-KR, th]\n  max_lost_text: 1.000\n  max_megabytes: 0.125\n").default_limits
+    assert (limits.languages, limits.max_lost_text, limits.max_megabytes) == (["ko", "th"], 1, 0.125)
+
+
+@pytest.mark.parametrize("name", ["Plant-Manuals", "plant_manuals", " PLANT MANUALS", "plant–manuals"])
+def test_a_source_gets_its_checks_however_its_name_is_typed(name):
+    assert load_policy(EXAMPLE).limits(Metadata(producer=name)).require_access
 
 
 def test_the_revision_follows_only_what_changes_a_result(load):

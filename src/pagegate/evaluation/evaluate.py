@@ -51,7 +51,7 @@ def routes_of(policy: Policy, readings: list[Reading], sources: Iterable[str]) -
     """For each source, an entry that makes any policy read it as this run did."""
     routes = {}
     for source in sorted(sources):
-        levels = [policy.default, policy.sources.get(source, SourceRoute())]
+        levels = [policy.default, policy.source(source) or SourceRoute()]
         asked = {key: value for each in readings for key, value in each.model_dump(exclude_none=True).items()}
         route: dict[str, Any] = {"ocr": "auto"}
         for level in levels:

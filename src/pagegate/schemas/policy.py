@@ -2,16 +2,26 @@
 
 import hashlib
 import re
+import unicodedata
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, FilePath, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FilePath,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
-from pagegate.schemas.languages import Language
+from pagegate.schemas.languages import LATIN_LANGUAGES, OTHER_LANGUAGES, Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
@@ -22,6 +32,10 @@ OFF = "none"
 
 LAST_PAGE = 1_000_000
 """Where an open range of pages ends."""
+MISTAKEN_CODES = {"kr": "ko", "jp": "ja", "cn": "zh", "ua": "uk", "gr": "el", "cz": "cs", "dk": "da", "kz": "kk"}
+"""Countries' codes, and those of their languages."""
+QUOTED_PATTERN = re.compile(r"""[‘’‚“”„«»`´].*[‘’“”«»`´]|r(['"]).*\1|/.+/[gimsu]*""")
+"""Quotes that YAML does not know: a word processor's, Python's or JavaScript's. They would have to be in the text."""
 
 
 def _listed(value: Any) -> Any:
@@ -33,9 +47,26 @@ def _comma_listed(value: Any) -> Any:
 
 
 def _language(code: str) -> str:
-    if not re.fullmatch("[a-z]{2}", code.lower()):
-        raise ValueError("a language is a two-letter ISO 639-1 code, such as en, ko or ru")
-    return code.lower()
+    """The gate cannot rule out a language that it does not know, so an unknown code would allow every language."""
+    plain = re.split("[-_]", code.lower())[0]
+    if plain not in LATIN_LANGUAGES and plain not in OTHER_LANGUAGES:
+        from py3langid import rank  # Its model takes half a second to load.
+
+        if len(plain) != 2 or plain not in dict(rank("")):
+            meant = f". Did you mean {MISTAKEN_CODES[plain]}" if plain in MISTAKEN_CODES else ""
+            raise ValueError(f"a language is a two-letter ISO 639-1 code that the gate knows, such as en or ko{meant}")
+    return plain
+
+
+def _phrase(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("punctuation is ignored, so a phrase needs a letter or a digit")
+    return text
+
+
+def _source_key(name: str) -> str:
+    """What is left of a source's name without its case and its choice of separators."""
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())) or name
 
 
 def _day(value: Any) -> Any:
@@ -47,6 +78,10 @@ def _day(value: Any) -> Any:
 def _pattern(pattern: str) -> str:
     if "\b" in pattern:
         raise ValueError("put a pattern in single quotes, since double quotes make \\b a backspace")
+    if QUOTED_PATTERN.fullmatch(pattern):
+        raise ValueError("put a pattern in straight single quotes. To match its first character itself, put that in []")
+    if re.search(r"\\\\[bdsw]", pattern) and "\\" not in pattern.replace("\\\\", ""):
+        raise ValueError("within single quotes, write each backslash once")
     try:
         if re.fullmatch(pattern, ""):
             raise ValueError("the pattern matches empty text")
@@ -84,6 +119,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Day = Annotated[date, BeforeValidator(_day)]
 Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_listed)]
+Phrases = Annotated[list[Annotated[str, AfterValidator(_phrase)]], BeforeValidator(_listed)]
 Languages = Annotated[list[Annotated[str, AfterValidator(_language)]], BeforeValidator(_comma_listed)]
 
 
@@ -98,6 +134,16 @@ class Section(Model):
             return {} if given is None else given
         sections = {name for name, field in cls.model_fields.items() if field.default_factory}
         return {key: value for key, value in given.items() if value is not None or key not in sections}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _unambiguous(cls, given: Any, info: ValidationInfo) -> Any:
+        """In much of the world a point parts thousands. Only a count or a size is likely to be written so."""
+        name = info.field_name or ""
+        large = cls.model_fields[name].annotation in (int, int | None) or name.endswith(("megabytes", "_hour"))
+        if large and isinstance(given, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", given.strip()):
+            raise ValueError(f"this may mean {given.replace('.', '')} or {float(given):g}, so write it another way")
+        return given
 
 
 class Limits(Section):
@@ -127,8 +173,8 @@ class Limits(Section):
         default=0.5, description="How far a count may move from the last accepted run. 1 allows any change."
     )
     languages: Languages = Field(default=[], description="The languages that it may be in. Empty allows any.")
-    required_headings: Texts = Field(default=[], description="Each must be in some heading.")
-    required_phrases: Texts = Field(default=[], description="Each must be somewhere in the text.")
+    required_headings: Phrases = Field(default=[], description="Each must be in some heading.")
+    required_phrases: Phrases = Field(default=[], description="Each must be somewhere in the text.")
     min_tables: Count = Field(default=0, description="Tables that it must have.")
     min_warnings: Count = Field(default=0, description="Warnings that it must have.")
     require_table_headers: bool = Field(default=False, description="Every table must have a header row.")
@@ -217,6 +263,15 @@ class Policy(Section):
         return {kind: pattern for kind, pattern in (CRITICAL_TOKENS | given).items() if pattern is not None}
 
     @model_validator(mode="after")
+    def _sources_differ(self) -> Self:
+        names: dict[str, str] = {}
+        for name in self.sources:
+            if (first := names.setdefault(_source_key(name), name)) != name:
+                context = {"first": first, "at": ("sources", name)}
+                raise PydanticCustomError("same_source", "this is the source {first} again", context)
+        return self
+
+    @model_validator(mode="after")
     def _classes_exist(self) -> Self:
         routes = {("default",): self.default} | {("sources", name): route for name, route in self.sources.items()}
         for place, route in routes.items():
@@ -266,8 +321,16 @@ class Policy(Section):
             for name, own in self.classes.items()
         }
 
+    @cached_property
+    def _sources_by_key(self) -> dict[str, SourceRoute]:
+        return {_source_key(name): route for name, route in self.sources.items()}
+
+    def source(self, name: str) -> SourceRoute | None:
+        """The route of the source with this name, whatever its case and separators: Plant_Manuals is plant-manuals."""
+        return self._sources_by_key.get(_source_key(name)) if self.sources else None
+
     def _routes(self, metadata: Metadata) -> list[SourceRoute]:
-        return [self.default, self.sources[metadata.producer]] if metadata.producer in self.sources else [self.default]
+        return [self.default, route] if (route := self.source(metadata.producer)) else [self.default]
 
     def document_class(self, metadata: Metadata) -> str:
         """The class that the arrival names, or else its source's, or else the default's."""

@@ -13,6 +13,12 @@ from pagegate.schemas.base import PagegateError
 
 Loaded = TypeVar("Loaded", bound=BaseModel)
 
+HINTS = {
+    "'\\t'": " Indent with spaces.",
+    "escape": " Put a pattern in single quotes.",
+    "'`'": " Remove the backticks, which are Markdown's.",
+}
+
 
 class _Loader(yaml.SafeLoader):
     """Leaves values as text for the model to type: YAML would make the language `no` false and the heading 1.10 1.1."""
@@ -39,16 +45,21 @@ def read_yaml(path: Path, model: type[Loaded]) -> Loaded:
         raise PagegateError(f"{path} cannot be read ({error.strerror}).") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " Indent with spaces." if "'\\t'" in str(error.problem) else ""
-        hint += " Put a pattern in single quotes." if "escape" in str(error.problem) else ""
-        raise PagegateError(
-            f"{path}, line {line}: {' '.join(filter(None, (error.context, error.problem)))}.{hint}"
-        ) from error
+        said = " ".join(filter(None, (error.context, error.problem)))
+        raise PagegateError(f"{path}, line {line}: {said}.{_hint(path, str(error.problem), line)}") from error
     except yaml.YAMLError as error:
         raise PagegateError(f"{path} is not UTF-8 text ({str(error).splitlines()[0]}). Save it as UTF-8.") from error
     except ValidationError as error:
         mistakes = (f"{path}, {_place(root, each)}: {_explain(each, model)}" for each in error.errors())
         raise PagegateError("\n".join(mistakes)) from error
+
+
+def _hint(path: Path, problem: str, line: int) -> str:
+    """What a person has most likely done, where YAML's own message does not say."""
+    for number, text in enumerate(path.read_bytes().splitlines()[:line], 1):
+        if ":\N{NO-BREAK SPACE}".encode() in text or text.lstrip().startswith("\N{NO-BREAK SPACE}".encode()):
+            return f" Line {number} has a no-break space, as text copied from a web page does. Type a plain one."
+    return next((hint for sign, hint in HINTS.items() if sign in problem), "")
 
 
 def _place(node: yaml.Node | None, error: ErrorDetails) -> str:
@@ -72,6 +83,8 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         return "there is no such key here." + (f" Did you mean {close[0]}?" if close else "")
     if error["type"] in ("model_type", "dict_type"):
         return "this should hold `key: value` lines."
+    if error["input"] is None:
+        return "this has no value. Give one, or remove the line."
     if error["type"] == "string_type" and isinstance(error["input"], dict | list):
         return "this should be text. Put quotes around text that holds a colon or starts with a bracket."
     found = f" (found {error['input']!r})" if isinstance(error["input"], str) else ""
