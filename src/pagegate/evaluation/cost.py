@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from pagegate.connectors.ledger.tables import verdicts
+from pagegate.connectors.ledger.tables import MODEL_USAGE, verdicts
 from pagegate.evaluation.report import REVIEW_MINUTES
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import Policy
@@ -20,6 +20,8 @@ class Line:
     count: float
     seconds_each: float
     hourly: float
+    fees: float = 0
+    """What is not paid by the hour."""
 
     @property
     def hours(self) -> float:
@@ -27,7 +29,7 @@ class Line:
 
     @property
     def cost(self) -> float:
-        return self.hours * self.hourly
+        return self.hours * self.hourly + self.fees
 
 
 @dataclass
@@ -72,4 +74,11 @@ def estimate(
         Line("review of quarantined documents", held, expected * held, review, prices.review_hour),
         Line("review of the accepted sample", sampled, expected * sampled, review, prices.review_hour),
     ]
+    calls, input_tokens, output_tokens = (total(row[name], first) * pages / seen for name in MODEL_USAGE)
+    if calls:
+        share, fees = (
+            total(row.pages, first, row.model_calls > 0) / seen,
+            prices.of_model(calls, input_tokens, output_tokens),
+        )
+        lines.insert(2, Line("calls to a vision model", share, calls, 0, 0, fees))
     return Estimate(lines, int(seen), timed)

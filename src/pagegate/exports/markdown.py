@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from pagegate.exports.context import generated_text
 from pagegate.exports.html_table import table_html
 from pagegate.exports.inlines import usable, written
 from pagegate.schemas.document import FURNITURE, Document, Element, ElementType, Inline, Table
@@ -29,15 +30,29 @@ MARKS = {"bold": "**", "italic": "*"}
 
 def to_markdown(document: Document, *, furniture: bool = False, inlines: bool = False) -> str:
     """With `inlines`, links and emphasis are marked up too."""
-    shown = [each for each in document.elements if each.searchable or (furniture and each.type in FURNITURE)]
+    shown = [
+        each
+        for each in document.elements
+        if each.searchable or (furniture and each.type in FURNITURE) or generated_text(each)
+    ]
     below_title = any(element.type is ElementType.TITLE for element in shown)
     pieces, depth = [], 0
     for element in shown:
         # An item that is indented with no item above it would be rendered as code.
         before, depth = depth, min(element.level or 1, depth + 1) if element.type is ElementType.LIST_ITEM else 0
         text = element_markdown(element, below_title=below_title, inlines=inlines)
+        if generated := _generated(element):
+            text = f"{text}\n\n{generated}" if element.searchable else generated
         pieces += ["\n" if before and depth else "\n\n", "    " * (depth - 1) + text]
     return "".join(pieces[1:]) + "\n"
+
+
+def _generated(element: Element) -> str:
+    """What a vision model wrote of a figure or an equation, under the model's name."""
+    text, latex = generated_text(element), element.figure and element.figure.latex
+    if text and latex:
+        return f"{_line(text.removesuffix(latex).rstrip(), [])}\n\n```math\n{latex}\n```"
+    return _line(text, []) if text else ""
 
 
 def element_markdown(element: Element, *, below_title: bool = False, inlines: bool = False) -> str:

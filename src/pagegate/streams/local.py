@@ -77,7 +77,8 @@ class LocalRuntime(Generic[Result]):
             while True:
                 for sandbox in pool:
                     if sandbox not in running and (task := self._next_task(waiting)):
-                        sandbox.start(self.settings.page_seconds, task.work, *task.arguments, pages=task.pages)
+                        seconds = self.settings.page_seconds + self.policy.vision_seconds
+                        sandbox.start(seconds, task.work, *task.arguments, pages=task.pages)
                         running[sandbox] = task
                 while self._results:
                     yield self._results.popleft()

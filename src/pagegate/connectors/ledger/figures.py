@@ -11,7 +11,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from pagegate.connectors.ledger.queue import Principals, visible_to
-from pagegate.connectors.ledger.tables import COUNTS, PUBLISHED, verdicts
+from pagegate.connectors.ledger.tables import COUNTS, MODEL_USAGE, PUBLISHED, verdicts
 from pagegate.schemas.document import PageType
 from pagegate.schemas.policy import Costs, Policy
 
@@ -46,6 +46,8 @@ class SourceFigures:
     tables_per_page: float | None
     quarantine_share: float | None
     review_minutes: float
+    model_calls: int
+    model_tokens: int
     cost_per_accepted_page: float | None
     median_seconds: float | None = None
     p95_seconds: float | None = None
@@ -70,6 +72,7 @@ def by_source(connection: Connection, costs: Costs, since: date, principals: Pri
         "quarantined": _sum(1, ARRIVAL & (row.status == "quarantined")),
         **{name: _sum(row[name], ARRIVAL) for name in COUNTS},
         "accepted_pages": _sum(row.pages, row.state.in_(PUBLISHED)),
+        **{name: func.sum(row[name]) for name in MODEL_USAGE},
         "cpu": func.sum(row.cpu_seconds),
         "review": func.sum(row.review_seconds),
     }
@@ -112,6 +115,8 @@ def ratio(part: float, whole: float) -> float | None:
 
 def _figures(source: str, total: dict[str, Any], costs: Costs) -> SourceFigures:
     cost = (total["cpu"] * costs.cpu_hour + total["review"] * costs.review_hour) / 3600
+    calls, input_tokens, output_tokens = (int(total[name]) for name in MODEL_USAGE)
+    cost += costs.of_model(calls, input_tokens, output_tokens)
     return SourceFigures(
         source=source,
         documents=total["documents"],
@@ -121,6 +126,8 @@ def _figures(source: str, total: dict[str, Any], costs: Costs) -> SourceFigures:
         tables_per_page=ratio(total["tables"], total["pages"]),
         quarantine_share=ratio(total["quarantined"], total["documents"]),
         review_minutes=total["review"] / 60,
+        model_calls=calls,
+        model_tokens=input_tokens + output_tokens,
         cost_per_accepted_page=ratio(cost, total["accepted_pages"]),
     )
 

@@ -5,14 +5,14 @@ import math
 from contextlib import suppress
 from typing import Any, TypeGuard
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from sqlalchemy import Table
 
 from pagegate.connectors.ledger import tables
 from pagegate.connectors.ledger.search import fold
 from pagegate.processors.contract import BlobMissingError, Store
 from pagegate.schemas.base import Model
-from pagegate.schemas.document import Fingerprint, PageType, Revisions, Source
+from pagegate.schemas.document import Fingerprint, ModelUsage, PageType, Revisions, Source
 from pagegate.schemas.events import (
     DocumentAccepted,
     DocumentQuarantined,
@@ -32,6 +32,7 @@ LONGEST_PRODUCER = 200
 
 class _Trace(Model):
     timings: dict[str, float]
+    model_usage: list[ModelUsage] = Field(default_factory=list)
 
 
 class _Page(Model):
@@ -146,6 +147,7 @@ def _facts(event: Verdict, store: Store) -> Facts | None:
 
 def _counts(facts: Facts | None, cause: str) -> Values:
     pages = facts.pages if facts else []
+    usages = [usage for page in pages for usage in page.trace.model_usage if cause in READ_ANEW]
     kinds = [page.page_type for page in pages]
     return {
         "pages": len(pages),
@@ -153,6 +155,9 @@ def _counts(facts: Facts | None, cause: str) -> Values:
         **{f"{kind}_pages": kinds.count(kind) for kind in PageType},
         "tables": facts.fingerprint.tables if facts else 0,
         "cpu_seconds": sum(sum(page.trace.timings.values()) for page in pages) if cause in READ_ANEW else 0.0,
+        "model_calls": sum(usage.calls for usage in usages),
+        "model_input_tokens": sum(usage.input_tokens for usage in usages),
+        "model_output_tokens": sum(usage.output_tokens for usage in usages),
         "language": facts and facts.language,
         "parser": facts and facts.revisions.parser,
         "policy": facts and facts.revisions.policy,

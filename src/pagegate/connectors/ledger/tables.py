@@ -65,6 +65,7 @@ class AnyText(TypeDecorator[str]):
 
 
 COUNTS = ("pages", "ocr_pages", "tables", *(f"{kind}_pages" for kind in PageType))
+MODEL_USAGE = ("model_calls", "model_input_tokens", "model_output_tokens")
 
 metadata = MetaData()
 
@@ -88,6 +89,7 @@ verdicts = Table(
     Column("cpu_seconds", Float, nullable=False),
     Column("review_seconds", Float, nullable=False),
     *(Column(name, Integer, nullable=False) for name in COUNTS),
+    *(Column(name, BigInteger, nullable=False, server_default="0") for name in MODEL_USAGE),
     Column("sampled", Boolean, nullable=False),
     Column("language", AnyText),
     Column("parser", Text),

@@ -12,7 +12,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 DELIMITED = re.compile(r"\$\$(.*)\$\$|\$(.*)\$|\\\[(.*)\\\]|\\\((.*)\\\)", re.DOTALL)
 EQUATION_NUMBER = re.compile(r"\(\s*[A-Z]?[\d.]+[a-z]?\s*\)\s*$|\\tag\{[^}]*\}")
 COMMAND = re.compile(r"\\(?:begin|end)\{\w+\*?\}(?:\{[lcr|]+\})?|\\[A-Za-z]+")
-UNSAFE = re.compile(r"\\(?:input|include|write|openout|read|def|csname|catcode|href|url|html[A-Z]\w*)(?![a-z])")
+UNSAFE = re.compile(r"\\(?:input|include|write|openout|read|def|csname|catcode|href|url|html[A-Z]\w*)(?![a-z])|`")
 LONGEST = 1500
 """Characters of a description or a formula."""
 
