@@ -51,6 +51,7 @@ class _Delivery:
     order: list[int]
     reader_id: str
     file: ResultFile
+    replace: bool
 
     def __call__(self, document: Document) -> Parsed:
         input_id = _input_id(document.document_version_id, self.sent, self.reader_id)
@@ -60,7 +61,7 @@ class _Delivery:
         def finished(record: Record) -> lifecycle.Finished:
             replaced.extend(record.entries if record.last_action is None else ())
             record.file = self.file.model_copy(update={"stem": (record.file or self.file).stem})
-            return lifecycle.Finished(run, job, document, datetime.now(UTC), stage_of(document), replace=True)
+            return lifecycle.Finished(run, job, document, datetime.now(UTC), stage_of(document), self.replace)
 
         transition = self.catalog.apply(self.sent.document_id, finished)
         record, answer = transition.record, transition.events[0]
@@ -82,6 +83,7 @@ class Batch:
     """How to write results. Each gets a stem of its own."""
     act: Callable[[OperatorAction], Model]
     force: bool
+    replace: bool
 
     def __post_init__(self) -> None:
         self._deliveries: dict[str, _Delivery] = {}
@@ -125,7 +127,9 @@ class Batch:
             runs.restore_readings(record, version, read)
         file = self.file.model_copy(update={"stem": self._stems.reserve(sent).stem})
         order = order or next_order(record)
-        self._deliveries[sent.arrival_id] = _Delivery(self.catalog, sent, read, order, self._reader_id, file)
+        self._deliveries[sent.arrival_id] = _Delivery(
+            self.catalog, sent, read, order, self._reader_id, file, self.replace
+        )
         return read
 
     def _version(self, arrival: DocumentArrived) -> str | None:

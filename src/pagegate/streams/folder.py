@@ -43,6 +43,8 @@ class FolderRuntime:
     workers: int | None = None
     fork: bool = False
     on_pages: Callable[[int, int], None] = lambda found, finished: None
+    replace: bool = True
+    """With False, as on Kafka, a quarantined version leaves the published one, and an ID stays its producer's."""
 
     def __post_init__(self) -> None:
         self.catalog, self._journal = FolderCatalog(self.root), Journal(self.root)
@@ -118,7 +120,7 @@ class FolderRuntime:
 
     def _batch(self, force: bool) -> Batch:
         file = ResultFile(stem="", furniture=self.furniture, policy_file=self.policy.revision != Policy().revision)
-        return Batch(self.catalog, self._runtime, file, self.act, force)
+        return Batch(self.catalog, self._runtime, file, self.act, force, self.replace)
 
     def _deliver(self, events: list[Model]) -> Model:
         """Sees to the children, and only then journals the answer, so that an action without one is done again."""
