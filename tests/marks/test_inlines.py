@@ -47,6 +47,12 @@ def test_a_link_within_the_file_names_its_page(pipeline):
     assert [(each.text, each.target) for each in pipeline.parse(sheet).elements[0].inlines] == [("appendix", "#page=2")]
 
 
+def test_a_cell_keeps_its_link(pipeline):
+    sheet = Sheet().table(72, 100, [["Part", "Sheet"], ["Seal", "Download"], ["Belt", "None"]], [100, 100])
+    sheet.page.insert_link({"kind": pymupdf.LINK_URI, "from": sheet.page.search_for("Download")[0], "uri": SEALS})
+    assert f'<td><a href="{SEALS}" rel="noopener noreferrer">Download</a></td>' in to_html(pipeline.parse(sheet))
+
+
 def paragraph(text, inlines):
     fields = {"element_id": "a", "type": "paragraph", "order": 0, "searchable": True, "page": 1, "bbox": NO_BOX}
     return Element(**fields, text=text, inlines=inlines)

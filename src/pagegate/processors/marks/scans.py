@@ -5,6 +5,7 @@ Lengths are in ems, the size of the scan's running text.
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -22,7 +23,9 @@ CLEAR = (0.3, 0.2)
 """The white that a symbol has before and after it, and a letter within a word has not."""
 SMALLEST = {symbols.DOT: 0.3, symbols.TICK: 0.5, symbols.HAZARD: 1.0, symbols.CROSS: 99.0}
 """Any other symbol is at least 0.6 high. A cross is left to OCR, since it may be an X."""
-MISREAD_SYMBOL = re.compile(r"^[\W口区回図ロㅁ]")
+MISREAD_SYMBOL = re.compile(r"[\W口区回図ロㅁ].")
+LINE_AS_DASH = re.compile("[-–—]+")
+"""OCR reads the line between two struck words as a dash."""
 SQUARE_SCRIPTS = re.compile("[\u0900-\u09ff\u2e80-\ud7a3]")
 """Their own strokes run from edge to edge, so a line strikes them only if it is longer than two characters."""
 MOST = 1500
@@ -51,7 +54,13 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
         if symbol.text not in (symbols.DOT, symbols.RING, symbols.FILLED_BOX):
             _part_from_label(page, symbol.box)
     place_symbols(page, found, "ocr")
-    place_bars(page, list(map(place, bars)), "ocr")
+    bars = list(map(place, bars))
+    for bar in bars:
+        _split_at(page, bar)
+    place_bars(page, bars, "ocr")
+    for word, following in pairwise([*page.words, None]):  # A root sign with nothing under it is a tick.
+        if word and word.text == "√" and not (following and following.box.touches(word.box, word.size)):
+            word.text = symbols.TICK
 
 
 def _shifted(box: Box, x: float, y: float) -> Box:
@@ -60,13 +69,17 @@ def _shifted(box: Box, x: float, y: float) -> Box:
 
 def _solid_bars(own: Pixels, gray: Pixels, em: float) -> Iterator[Box]:
     """Bars of neighbouring lines may touch, so a blot is cut wherever its left or right edge steps."""
-    solid = cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones((round(0.5 * em) | 1, round(em) | 1), np.uint8))
+    whole = np.zeros_like(own)  # without its holes, so that a banner with white lettering stays one piece
+    cv2.drawContours(whole, cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
+    solid = cv2.morphologyEx(whole, cv2.MORPH_OPEN, np.ones((round(0.5 * em) | 1, round(em) | 1), np.uint8))
     left, right = solid.argmax(axis=1), own.shape[1] - solid[:, ::-1].argmax(axis=1)
     steps = np.abs(np.diff(left)) + np.abs(np.diff(right)) > em / 2
     for top, bottom in pairwise([0, *(np.flatnonzero(steps) + 1).tolist(), len(own)]):
         x0, x1 = int(np.median(left[top:bottom])), int(np.median(right[top:bottom]))
         window = np.s_[top:bottom, x0:x1]
-        if bottom - top > 0.55 * em and solid[window].mean() > 0.9 and np.median(gray[window]) < 90:
+        if not 0.55 * em < bottom - top < (x1 - x0) / 1.2 or np.median(gray[window]) > 90:
+            continue
+        if solid[window].mean() > 0.9 and np.count_nonzero(whole[window] > own[window]) < 0.1 * em * em:
             yield Box(x0, top, x1, bottom)
 
 
@@ -89,7 +102,7 @@ def _strokes_through(own: Pixels, em: float) -> Iterator[Box]:
         offsets = np.abs(np.arange(len(own))[:, None] - middle)
         bare = ~(own[:, x : x + width].view(np.bool_) & (offsets > reach) & (offsets < 0.55 * em)).any(axis=0)
         if min(above.mean(), below.mean()) > 0.13 and bare.mean() > 0.08:
-            yield Box(x, y, x + width, y + height)
+            yield Box(x, y + thickness / 2, x + width, y + height - thickness / 2)
 
 
 def _strike(page: PageContent, strokes: list[Box]) -> None:
@@ -98,15 +111,19 @@ def _strike(page: PageContent, strokes: list[Box]) -> None:
     for stroke in strokes:
         for word in words.within(*stroke):
             covered = stroke.x_overlap(word.box)
-            square = SQUARE_SCRIPTS.search(word.text) and stroke.width < 2.2 * word.size
-            if abs(stroke.cy - word.box.cy) > 0.25 * word.size + stroke.height / 2 or square:
+            shortest = (2.2 if SQUARE_SCRIPTS.search(word.text) else 0.85) * word.size
+            if abs(stroke.cy - word.box.cy) > 0.15 * word.size + stroke.height / 2 or stroke.width < shortest:
                 continue
+            at_an_end = (
+                min(stroke.x0 - word.box.x0, word.box.x1 - stroke.x1) < 0.3 * word.size
+            )  # unlike the bar of "ft"
             if word.box.width - covered < min(0.45 * word.size, 0.5 * word.box.width):
-                word.struck = True
-            elif covered > 0.9 * word.size and not word.struck:
+                word.struck, word.text = True, LINE_AS_DASH.sub(" ", word.text).strip() or word.text
+                word.confidence = None  # It is not published, so its reading raises no doubt.
+            elif covered > 0.9 * word.size and at_an_end and not word.struck:
                 doubt = CriticalToken(kind="struck_text", text=word.text, bbox=page.locate(word.box), status="doubtful")
                 page.trace.critical_tokens.append(doubt)
-        page.rules = [rule for rule in page.rules if rule.share_in(stroke.padded(2)) < 0.8]
+        page.rules = [rule for rule in page.rules if rule.share_in(stroke.padded(3)) < 0.8]
 
 
 def _symbols(gray: Pixels, ink: Pixels, stats: np.ndarray, em: float) -> Iterator[tuple[Box, str]]:
@@ -135,5 +152,16 @@ def _part_from_label(page: PageContent, box: Box) -> None:
     """OCR may have read the symbol as the first character of the word after it."""
     for word in page.words:
         starts_in = box.x0 - word.size / 2 < word.box.x0 < box.cx and box.y0 < word.box.cy < box.y1
-        if word.source == "ocr" and starts_in and word.box.x1 > box.x1 + word.size and len(word.text) > 1:
-            word.text, word.box = MISREAD_SYMBOL.sub("", word.text), word.box._replace(x0=box.x1 + word.size / 4)
+        if word.source == "ocr" and starts_in and word.box.x1 > box.x1 + word.size and MISREAD_SYMBOL.match(word.text):
+            word.text, word.box = word.text[1:], word.box._replace(x0=box.x1 + word.size / 4)
+
+
+def _split_at(page: PageContent, bar: Box) -> None:
+    """OCR reads past a bar, and may join what stands on both sides of it."""
+    for index, word in enumerate(page.words):
+        before, after = bar.x0 - word.box.x0, word.box.x1 - bar.x1
+        if word.source == "ocr" and min(before, after) > 0 and len(word.text) > 1 and word.box.holds_centre(bar):
+            cut = min(max(round(len(word.text) * before / (before + after)), 1), len(word.text) - 1)
+            left = replace(word, text=word.text[:cut], box=word.box._replace(x1=bar.x0))
+            page.words[index : index + 1] = left, replace(word, text=word.text[cut:], box=word.box._replace(x0=bar.x1))
+            return

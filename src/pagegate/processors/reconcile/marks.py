@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.text import join_lines
-from pagegate.schemas.document import ANNOTATION, STRUCK, ElementType, Relation
+from pagegate.schemas.document import ANNOTATION, STRUCK, BBox, ElementType, Relation
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Word
 
@@ -46,6 +46,8 @@ def take_asides(pages: list[PageContent]) -> list[Aside]:
                 own = Block(ElementType.PARAGRAPH, box, lines, STRUCK)
                 asides.append(Aside(page, own, block if is_live else None, last, join_lines(lines)))
         page.blocks = live
+        if page.trace.critical_tokens:
+            _drop_struck_tokens(page, [each.block for each in asides if each.page is page])
         for comment in page.comments:
             host = min(live, key=lambda block: _distance(block.box, comment.box), default=None)
             own = Block(ElementType.CALLOUT, comment.box, [], ANNOTATION)
@@ -94,6 +96,18 @@ def _with_boxes_first(line: list[Word], *, alone: bool) -> list[Word]:
         words += [line[end], *line[start:end]]
         start = end + 1
     return words
+
+
+def _drop_struck_tokens(page: PageContent, struck: list[Block]) -> None:
+    """A doubt about a value that is not published must not hold back the text around it."""
+    places = [_shown(page.locate(Box.around(word.box for word in line))) for block in struck for line in block.lines]
+    tokens = page.trace.critical_tokens
+    tokens[:] = [token for token in tokens if not any(_shown(token.bbox).share_in(each) > 0.7 for each in places)]
+
+
+def _shown(bbox: BBox) -> Box:
+    x, y, width, height = bbox.normalized
+    return Box(x, y, x + width, y + height)
 
 
 def _line_lists(block: Block) -> list[list[list[Word]]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, takewhile
 
+from pagegate.processors.inlines import inlines_of
 from pagegate.processors.tables.joins import Join, Part, find_join
 from pagegate.processors.tables.wording import is_value
 from pagegate.processors.text import join_lines
@@ -71,6 +72,7 @@ def _extend_header(table: Table) -> None:
 
 
 def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:
+    text = join_lines(cell.lines)
     return Cell(
         cell_id=f"{element_id}-r{cell.row}c{cell.col}",
         row=cell.row,
@@ -78,7 +80,8 @@ def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:
         row_span=cell.row_span,
         col_span=cell.col_span,
         role=cell.role,
-        text=join_lines(cell.lines),
+        text=text,
+        inlines=inlines_of(text, cell.lines, emphasis=False),
         page=page.number,
         bbox=page.locate(cell.box),
     )
