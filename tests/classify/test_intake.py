@@ -56,7 +56,7 @@ def locked(**options):
 REFUSED = {
     "empty": (lambda: b"", "empty_file"),
     "web page": (lambda: b"<!DOCTYPE html><title>404</title> no %PDF-1.4 here", "unsupported_type"),
-    "office file": (lambda: b"PK\x03\x04 word/document.xml", "unsupported_type"),
+    "office file": (lambda: b"PK\x03\x04 word/document.xml", "truncated"),
     "plain text": (lambda: b"hello", "unsupported_type"),
     "password": (lambda: locked(user_pw="user"), "encrypted"),
     "no copying": (lambda: locked(permissions=pymupdf.PDF_PERM_PRINT), "extraction_forbidden"),

@@ -26,7 +26,7 @@ def listing(out):
 def test_a_folder_is_walked_and_each_verdict_is_written(tmp_path):
     save(tmp_path / "deep/er/Good.v2.PDF")
     (tmp_path / "bad.pdf").write_bytes(b"")
-    (tmp_path / "notes.txt").write_text("not a document")
+    (tmp_path / "notes.dwg").write_text("not a document")
     for _ in range(2):  # The results lie among the inputs, and are not taken for inputs the second time.
         done = parse(tmp_path, "--out", tmp_path / "out")
         assert done.returncode == 3

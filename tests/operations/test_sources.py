@@ -52,9 +52,9 @@ def test_a_file_that_stays_cut_is_sent_in_the_end_for_a_verdict(look, tmp_path):
 
 def test_drafts_links_and_other_files_are_left_alone(look, tmp_path):
     (tmp_path / "deep").mkdir()
-    for name in (".a.pdf", "a.pdf.part", "notes.txt", "deep/b.pdf"):
+    for name in (".a.pdf", "a.pdf.part", "notes.dwg", "deep/b.pdf"):
         (tmp_path / name).write_bytes(SHEET.pdf())
-    (tmp_path / "link.pdf").symlink_to(tmp_path / "notes.txt")
+    (tmp_path / "link.pdf").symlink_to(tmp_path / "notes.dwg")
     assert [look(0), look(5)] == [[], ["b.pdf"]]
 
 
@@ -98,7 +98,7 @@ def test_a_bucket_is_listed_once_and_then_heard(deploy, tmp_path):
     with program(tmp_path / "log", command, env=os.environ | deployment.env) as watcher:
         printed(watcher, "Listening")
         arrivals(deployment, 1)
-        for key in ("out/other.pdf", "in/notes.txt", "in/Отчёт 1+1%.pdf"):
+        for key in ("out/other.pdf", "in/notes.dwg", "in/Отчёт 1+1%.pdf"):
             store.client._put_object(bucket, key, b"2", {})
         arrivals(deployment, 2)
         store.client._put_object(bucket, "in/before.pdf", b"3", {})

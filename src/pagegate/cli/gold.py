@@ -32,9 +32,12 @@ def template(
     """Copy documents into a folder, each with pictures of its pages and a blank gold file. Gold is never replaced."""
     from pagegate.connectors.files import find_inputs
     from pagegate.evaluation.templates import is_page_picture, write_template
+    from pagegate.processors.formats.media import has_pages, named_type
     from pagegate.schemas.base import PagegateError
 
-    files = [file for file in find_inputs(paths).files if not is_page_picture(file)]
+    files = [
+        file for file in find_inputs(paths).files if has_pages(named_type(file.name)) and not is_page_picture(file)
+    ]
     if not files:
         raise PagegateError("No PDF or picture was found.")
     made = [write_template(out, file.name, file.read_bytes(), producer, stratum or [], max_pages) for file in files]

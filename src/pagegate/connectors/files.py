@@ -13,13 +13,14 @@ from pathlib import Path, PurePosixPath
 
 from pagegate.connectors.store.folder import FolderStore, locked, write_whole
 from pagegate.exports.markdown import to_markdown
+from pagegate.processors.formats.media import BY_SUFFIX, is_supported
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.document import Document, Status
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.options import Metadata, Reading
 from pagegate.schemas.reasons import Reason
 
-SUFFIXES = frozenset({".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff"})
+SUFFIXES = frozenset(BY_SUFFIX)
 STATUSES: tuple[Status, ...] = ("accepted", "quarantined")
 RESULT_FOLDERS = (*STATUSES, "excluded")
 ID_BYTES = 64 << 10
@@ -32,7 +33,7 @@ LONGEST_STEM = 230
 class Inputs:
     files: list[Path]
     skipped: int
-    """Files in the folders that are neither PDFs nor pictures."""
+    """Files in the folders of types that are not read."""
 
 
 def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
@@ -41,9 +42,10 @@ def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
     skipped = 0
     for path in paths:
         if path.is_dir():
-            for file in _walk(path, {(out / name).resolve() for name in (*STATUSES, "artifacts")} if out else set()):
-                # A name that starts with "._" is the metadata that macOS leaves beside a file on other systems.
-                if file.suffix.lower() in SUFFIXES and not file.name.startswith("._") and file.is_file():
+            for file in _walk(
+                path, {(out / name).resolve() for name in (*RESULT_FOLDERS, "artifacts")} if out else set()
+            ):
+                if is_supported(file.name) and file.is_file():
                     found.setdefault(file.resolve(), file)
                 else:
                     skipped += 1

@@ -14,7 +14,8 @@ from pagegate.connectors import files
 from pagegate.connectors.store.folder import write_whole
 from pagegate.evaluation.gold import SUFFIXES
 from pagegate.exports.cite import encode, page_pixels
-from pagegate.processors.classify.intake import RefusedError, sniff
+from pagegate.processors.formats.media import PAGINATED, sniff
+from pagegate.processors.refusal import RefusedError, refusing_damage
 from pagegate.processors.source import Pixels, SourceFile
 
 DPI = 130
@@ -97,9 +98,9 @@ def _file_name(name: str) -> str:
 
 def _pages(data: bytes, most: int) -> Iterator[Pixels]:
     """A file that cannot be opened has none. It still gets gold, which will say that it must be rejected."""
-    with suppress(RefusedError, RuntimeError, ValueError, mupdf.FzErrorBase):
+    with suppress(RefusedError, RuntimeError, ValueError, mupdf.FzErrorBase), refusing_damage():
         source = SourceFile(data, sniff(data))
-        for number in range(1, min(source.page_count, most) + 1):
+        for number in range(1, min(source.page_count, most) + 1 if source.media_type in PAGINATED else 0):
             yield page_pixels(source, number, DPI)
 
 

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
+from pagegate.processors.formats import backend_for
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import Job
 from pagegate.schemas.options import Reading
@@ -22,6 +23,7 @@ from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 
 if TYPE_CHECKING:  # The stores import this module, and their users should not wait for MuPDF and NumPy.
+    from pagegate.processors.formats.backend import Backend
     from pagegate.processors.ocr.engine import Engines
     from pagegate.processors.source import SourceFile
 
@@ -57,18 +59,23 @@ class Context:
     ocr: "Engines | None" = None
     scan: Callable[[bytes], Reason | None] | None = None
     """A malware scanner, if one is configured."""
-    _sources: dict[bool, tuple[str, "SourceFile"]] = field(default_factory=dict, init=False)
+    convert: Callable[[bytes, str], bytes] | None = None
+    """LibreOffice, if it is installed. It takes a file and its media type."""
+    _backends: dict[bool, tuple[object, "Backend"]] = field(default_factory=dict, init=False)
 
-    def source(self, job: Job, data: bytes | None = None) -> "SourceFile":
+    def backend(self, job: Job, data: bytes | None = None) -> "Backend":
         """The job's file, fetched once for all of its pages. A long one stays open while short ones come between."""
-        from pagegate.processors.source import SourceFile
+        assert job.snapshot is not None and job.media_type is not None
+        long, limits = job.page_count > SHORT_DOCUMENT, self.policy.limits(job.arrival.metadata)
+        key = job.sha256, job.converted, job.media_type, limits
+        if long not in self._backends or self._backends[long][0] != key:
+            data = data or self.store.get(job.converted or job.snapshot)
+            self._backends[long] = key, backend_for(job.media_type)(data, job.media_type, limits)
+        return self._backends[long][1]
 
-        long = job.page_count > SHORT_DOCUMENT
-        if long not in self._sources or self._sources[long][0] != job.sha256:
-            assert job.snapshot is not None and job.media_type is not None
-            data = data or self.store.get(job.snapshot)
-            self._sources[long] = job.sha256, SourceFile(data, job.media_type, for_reading=True)
-        return self._sources[long][1]
+    def source(self, job: Job) -> "SourceFile":
+        """What the page stages read: the file's pages, or the pictures in a file without pages."""
+        return self.backend(job).pages
 
     def reading(self, job: Job, page: int) -> Reading:
         return self.policy.reading(job.arrival.metadata, job.arrival.readings, page)

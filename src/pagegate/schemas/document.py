@@ -160,6 +160,8 @@ class Figure(Model):
     caption: str | None = None
     labels: list[str] = Field(default_factory=list)
     description_status: str = "not generated"
+    alt_text: str | None = Field(default=None, exclude_if=is_absent)
+    """What the author wrote for those who cannot see it. It is not on view, so it is not searchable."""
     """`generated` if it has a description or LaTeX, and `rejected` if the gate kept nothing of what a model wrote."""
     description: str | None = Field(default=None, exclude_if=is_absent)
     latex: str | None = Field(default=None, exclude_if=is_absent)

@@ -4,6 +4,7 @@ import time
 from importlib import import_module
 
 from pagegate.connectors.clamd import Clamd
+from pagegate.connectors.libreoffice import LibreOffice
 from pagegate.connectors.ocr import InstalledEngines
 from pagegate.processors.contract import Context, PageStage, Store
 from pagegate.processors.gate.evidence import record_ink
@@ -20,7 +21,10 @@ from pagegate.settings import Settings
 def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_models: bool = False) -> Context:
     """Called once in each sandbox, as it starts."""
     scan = Clamd(settings.clamd).scan if settings.clamd else None
-    return Context(store, policy, InstalledEngines(settings, ask=ask_for_models), scan)
+    office = LibreOffice.find(settings.page_seconds / 2, settings.page_memory_mb)
+    return Context(
+        store, policy, InstalledEngines(settings, ask=ask_for_models), scan, convert=office.convert if office else None
+    )
 
 
 def run_page_stage(name: str, page: PageContent, job: Job, context: Context) -> None:

@@ -2,11 +2,14 @@
 
 import hashlib
 
-from pagegate.processors.classify.intake import RefusedError, inspect, sniff
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, Context
+from pagegate.processors.formats import backend_for, media
+from pagegate.processors.formats.backend import Declarative
+from pagegate.processors.formats.members import Tally
+from pagegate.processors.refusal import RefusedError, refusing_damage
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived, Job
-from pagegate.schemas.keys import snapshot_key, version_id
+from pagegate.schemas.keys import artifact_key, snapshot_key, version_id
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 MEGABYTE = 1 << 20
@@ -33,11 +36,48 @@ def classify(arrival: DocumentArrived, context: Context) -> Job:
         job.problems.append(finding)
         return job
     try:
-        job.media_type = sniff(data)
-        job.page_count = inspect(context.source(job, data), data, limits)
+        with refusing_damage():
+            job.media_type = media.sniff(data, arrival.name)
+            _inspect(job, data, context)
     except RefusedError as refusal:
+        job.page_count = job.members = job.bulk = 0
         job.problems.append(refusal.reason)
     return job
+
+
+def _inspect(job: Job, data: bytes, context: Context) -> None:
+    """Notes in the job what there is to read."""
+    limits = context.policy.limits(job.arrival.metadata)
+    if job.media_type in media.CONVERTED:
+        if data.startswith(b"PK"):
+            Tally(limits).count(backend_for(media.DOCX)(data, media.DOCX, limits))
+        data = _converted(job, data, context, "is in an older Office format or in OpenDocument")
+    backend = context.backend(job, data)
+    if not isinstance(backend, Declarative):
+        job.page_count = backend.inspect()
+        job.members = Tally(limits).count(backend)
+        return None
+    job.members = Tally(limits).count(backend)  # before anything is unpacked
+    if not job.converted and (why := backend.needs_converter()):
+        return _inspect(job, _converted(job, data, context, why), context)
+    pictures, job.bulk = backend.inspect(), backend.bulk() + job.members
+    job.page_count = 0 if context.reading(job, 1).ocr == "never" else pictures
+    if job.page_count > limits.max_pages:
+        message = f"The file has {pictures:,} pictures to read and the limit is {limits.max_pages:,}. Raise max_pages."
+        raise RefusedError(ReasonCode.TOO_MANY_PAGES, message)
+    return None
+
+
+def _converted(job: Job, data: bytes, context: Context, why: str) -> bytes:
+    assert job.media_type is not None
+    if context.convert is None:
+        message = f"The file {why}, so reading it needs LibreOffice. Install that, or save the file again in Office."
+        raise RefusedError(ReasonCode.CONVERTER_MISSING, message)
+    data = context.convert(data, job.media_type)
+    job.converted = context.store.put(
+        artifact_key(job.document_version_id, f"converted/{hashlib.sha256(data).hexdigest()}"), data
+    )
+    return data
 
 
 def refused(arrival: DocumentArrived, reason: Reason) -> Job:

@@ -5,17 +5,19 @@ doubt withholds the smallest part that it is about, unless those parts come to m
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from pagegate.processors.contract import Context
-from pagegate.processors.gate import boxes, grids, integrity, order, pages, requirements, text
+from pagegate.processors.formats.media import has_pages
+from pagegate.processors.gate import boxes, census, grids, integrity, order, pages, requirements, text
 from pagegate.processors.gate.generated import admit_generated
 from pagegate.processors.gate.placing import place, withheld_share
 from pagegate.processors.gate.view import Doubt, PageView, page_views
 from pagegate.processors.gate.withholding import drop_scraps, withhold
-from pagegate.schemas.document import Document
+from pagegate.schemas.document import Document, Withheld
 from pagegate.schemas.events import Job
-from pagegate.schemas.policy import Limits
+from pagegate.schemas.policy import Limits, Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 PAGE_RULES = (
@@ -29,43 +31,76 @@ PAGE_RULES = (
     boxes.on_ink,
     order.follows_columns,
 )
+"""These need pages as their evidence: ink, and boxes."""
+CENSUS_RULES = (census.accounted_for, census.decoded_whole, census.headed_tables)
+"""These need the census of a file without pages. The other rules need only the elements."""
 REASONS_PER_CODE = 50
 """A fault on every page of a long document is told this often, and no more."""
+
+
+@dataclass
+class Findings:
+    """What the rules for one kind of evidence found."""
+
+    whole: list[Reason] = field(default_factory=list)
+    parts: list[Withheld] = field(default_factory=list)
+    share: float = 0.0
+    """How much of the document the parts are."""
+    reasons: list[Reason] = field(default_factory=list)
+    """Those behind the parts, for a document that is quarantined after all."""
+    passages: Iterable[tuple[int | None, str]] = ()
+    """The searchable text in stretches, each with its page."""
 
 
 def gate(document: Document, job: Job, context: Context) -> None:
     document.status = "quarantined"
     if job.problems:
         return
-    limits = context.policy.limits(document.metadata)
+    limits, paginated = context.policy.limits(document.metadata), document.census is None
     whole = [reason for reason in document.reasons if reason.page is None]
+    if whole and paginated and not has_pages(job.media_type):  # Its backend refused it, so there is no evidence.
+        return
     whole += requirements.of_metadata(document, job, context.policy)
-    doubts = [Doubt(reason) for reason in (*document.reasons, *pages.all_present(document, job)) if reason.page]
+    earlier = [*document.reasons, *(pages.all_present(document, job) if paginated else ())]
+    doubts = [Doubt(reason) for reason in earlier if reason.page]
     if violations := list(integrity.well_formed(document)):  # The other rules rely on the format.
-        document.reasons = _abridged([*whole, *(doubt.reason for doubt in doubts), *violations])
+        document.reasons, document.withheld = _abridged([*whole, *(doubt.reason for doubt in doubts), *violations]), []
         return
 
+    whole += order.unbroken_chain(document)
+    found = _by_pages(document, doubts, context.policy) if paginated else _by_census(document, limits)
+    whole += found.whole
+    too_much = bool(found.parts) and (not limits.max_withheld or round(found.share, 6) > limits.max_withheld)
+    if not too_much:
+        whole += pages.not_all_blank(document) if paginated else () if whole else census.not_empty(document)
+        whole += requirements.of_content(document, limits)
+        whole += requirements.of_language(found.passages, limits)
+        whole += requirements.like_last_run(document.fingerprint, job.previous, limits)
+    if whole or too_much:
+        document.reasons, document.withheld = _abridged([*whole, *found.reasons]), []
+    else:
+        document.status, document.reasons = "accepted", []
+        withhold(document, found.parts)
+
+
+def _by_pages(document: Document, doubts: list[Doubt], policy: Policy) -> Findings:
     views = {view.number: view for view in page_views(document)}
     condemned = {doubt.reason.page for doubt in doubts if doubt.reason.region is None}
     judged = [view for number, view in views.items() if number not in condemned]
-    doubts += _doubts(document, judged, limits)
-    whole += order.unbroken_chain(document)
-    placement = place(document, doubts, views)
+    placement = place(document, [*doubts, *_doubts(document, judged, policy.limits(document.metadata))], views)
     drop_scraps(document, placement.scraps)
-    admit_generated(document, placement.parts, context.policy.critical_tokens)
+    admit_generated(document, placement.parts, policy.critical_tokens)
+    passages = (
+        (view.number, " ".join(each.text for each in view.shares if each.element.searchable)) for view in judged
+    )
+    return Findings([], placement.parts, withheld_share(placement.parts, views), placement.reasons, passages)
 
-    share = withheld_share(placement.parts, views)
-    too_much = bool(placement.parts) and (not limits.max_withheld or round(share, 6) > limits.max_withheld)
-    if not too_much:
-        whole += pages.not_all_blank(document)
-        whole += requirements.of_content(document, limits)
-        whole += requirements.of_language(judged, limits)
-        whole += requirements.like_last_run(document.fingerprint, job.previous, limits)
-    if whole or too_much:
-        document.reasons = _abridged([*whole, *placement.reasons])
-    else:
-        document.status, document.reasons = "accepted", []
-        withhold(document, placement.parts)
+
+def _by_census(document: Document, limits: Limits) -> Findings:
+    """The parts in doubt are those of its pictures, each of which reconcile has put through the rules for a page."""
+    whole = [reason for rule in CENSUS_RULES for reason in rule(document, limits)]
+    reasons = [Reason(code=part.code, message=part.message) for part in document.withheld]
+    return Findings(whole, document.withheld, census.withheld_share(document), reasons, census.passages(document))
 
 
 def _doubts(document: Document, views: list[PageView], limits: Limits) -> Iterator[Doubt]:

@@ -23,25 +23,32 @@ def well_formed(document: Document) -> Iterator[Reason]:
 def _own_fault(element: Element) -> str | None:
     cells = element.table.cells if element.table else []
     boxes = [element.bbox, *[each.bbox for each in element.parts], *[each.bbox for each in element.text_spans]]
-    if any(len(box.normalized) != 4 or len(box.pdf_points) != 4 for box in boxes + [cell.bbox for cell in cells]):
-        return "has a box that is not four numbers"
+    boxes += [cell.bbox for cell in cells]
+    numbers = 0 if element.locator else 4
+    if any(len(box.normalized) != numbers or len(box.pdf_points) != numbers for box in boxes):
+        return "has a box, but no page" if element.locator else "has a box that is not four numbers"
     if element.type is ElementType.HEADING and (element.level or 0) < 1:
         return "has no level"
     if element.type in FURNITURE and element.searchable:
         return "is searchable"
     if (element.type is ElementType.TABLE) != (element.table is not None):
         return "should have a grid if, and only if, it is a table"
-    if cells and letters(element.text) != letters(" ".join([cell.text for cell in cells])):
+    if cells and not _same_letters(element.text, "\t".join([cell.text for cell in cells])):
         return "has other text than its cells"
     if any(score is not None and not 0 <= score <= 1 for score in (element.confidence.layout, element.confidence.text)):
         return "has a confidence outside 0 to 1"
     return None
 
 
+def _same_letters(a: str, b: str) -> bool:
+    """The first test spares a large sheet its list of a million tokens."""
+    return a.replace("\n", "\t") == b.replace("\n", "\t") or letters(a) == letters(b)
+
+
 def _link_fault(element: Element, index: int, places: dict[str, int], pages: set[int]) -> str | None:
     if places[element.element_id] != index:
         return "shares its ID with another element"
-    if element.page not in pages:
+    if element.page not in pages and not (element.locator and not pages):
         return "is on a page that the document lacks"
     if any(relation.target not in places for relation in element.relations):
         return "has a relation to an element that is not there"

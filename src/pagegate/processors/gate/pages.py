@@ -90,5 +90,5 @@ def _cells(start: float, length: float, count: int) -> range:
 
 
 def not_all_blank(document: Document) -> Iterator[Reason]:
-    if document.pages and not document.elements:
+    if document.pages and not document.elements and not document.children:
         yield Reason(code=ReasonCode.NO_TEXT, message="No page holds any text or figure.")

@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pagegate.processors.gate.view import PageView, letters, quote, tokens_of
+from pagegate.processors.gate.view import letters, quote, tokens_of
 from pagegate.schemas.document import Document, ElementType, Fingerprint
 from pagegate.schemas.events import Job
 from pagegate.schemas.policy import Limits, Policy
@@ -61,16 +61,15 @@ def _plain(text: str) -> str:
     return " " + " ".join(tokens_of(unicodedata.normalize("NFKC", text).casefold()))
 
 
-def of_language(views: list[PageView], limits: Limits) -> Iterator[Reason]:
+def of_language(passages: Iterable[tuple[int | None, str]], limits: Limits) -> Iterator[Reason]:
     """Most of the text must be foreign: a quotation or an appendix does not change a document's language."""
     if not limits.languages:
         return
     from py3langid import rank
 
-    foreign: list[tuple[PageView, str, int]] = []
+    foreign: list[tuple[int | None, str, int]] = []
     total = 0
-    for view in views:
-        text = " ".join(share.text for share in view.shares if share.element.searchable)
+    for page, text in passages:
         words = " ".join(word for word in text.split() if not any(map(str.isdigit, word)))
         if (size := len(letters(words))) >= FEWEST_LETTERS:
             total += size
@@ -78,11 +77,11 @@ def of_language(views: list[PageView], limits: Limits) -> Iterator[Reason]:
             best = max(scores, key=scores.__getitem__)
             # A language that the model does not know cannot be ruled out.
             if all(scores.get(allowed, scores[best]) < scores[best] - SURE_LANGUAGE for allowed in limits.languages):
-                foreign.append((view, best, size))
+                foreign.append((page, best, size))
     if sum(size for _, _, size in foreign) > total / 2:
-        view, found, _ = max(foreign, key=lambda each: each[2])
+        page, found, _ = max(foreign, key=lambda each: each[2])
         message = f"The text reads as {found}, and the policy allows {', '.join(limits.languages)}."
-        yield view.reason(ReasonCode.WRONG_LANGUAGE, message)
+        yield Reason(code=ReasonCode.WRONG_LANGUAGE, page=page, message=message)
 
 
 def like_last_run(now: Fingerprint, previous: Fingerprint | None, limits: Limits) -> Iterator[Reason]:

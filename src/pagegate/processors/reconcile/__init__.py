@@ -3,6 +3,8 @@
 from collections import Counter
 
 from pagegate.processors.contract import Context
+from pagegate.processors.formats.media import has_pages
+from pagegate.processors.formats.members import unpack_members
 from pagegate.processors.reconcile.bookmarks import Bookmark
 from pagegate.processors.reconcile.elements import build_elements, final_text
 from pagegate.processors.reconcile.flow import join_continued
@@ -22,6 +24,20 @@ from pagegate.schemas.page import PageContent
 
 
 def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
+    if job.problems or has_pages(job.media_type):
+        document = _join_pages(pages, job, context)
+    else:
+        from pagegate.processors.formats.assembly import assemble
+
+        assemble(document := empty_document(job, context.policy), pages, job, context, _join_pages)
+        document.printed_labels = printed_labels(document.elements)  # type: ignore[arg-type]
+        _describe(document)
+    if job.members:
+        unpack_members(document, job, context)
+    return document
+
+
+def _join_pages(pages: list[PageContent], job: Job, context: Context) -> Document:
     document = empty_document(job, context.policy)
     for page in pages:
         document.reasons += page.problems
@@ -44,9 +60,13 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
     document.printed_labels = printed_labels(drafts)
     document.elements = build_elements(with_asides(drafts, asides, job.sha256))
     label_pages(document.pages, document.elements)
+    _describe(document)
+    return document
+
+
+def _describe(document: Document) -> None:
     document.language = language_of([element.text for element in document.elements if element.searchable])
     document.fingerprint = _fingerprint(document)
-    return document
 
 
 def _bookmarks(job: Job, context: Context) -> list[Bookmark]:

@@ -1,0 +1,43 @@
+"""ZIP archives, which have no text of their own."""
+
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+
+from pagegate.processors.formats.backend import Member
+from pagegate.processors.formats.blocks import Content
+from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.package import Package
+from pagegate.processors.refusal import RefusedError
+from pagegate.schemas.reasons import ReasonCode
+
+ENCRYPTED, UTF_8 = 0x1, 0x800
+"""Bits of a member's flags."""
+
+
+class Archive(Package):
+    def read(self) -> Content:
+        return Content()
+
+    def unpacked_size(self) -> int:
+        return 0
+
+    def bulk(self) -> int:
+        return 0
+
+    def members(self) -> Iterator[Member]:
+        entries = [each for each in self.archive.infolist() if not each.is_dir()]
+        # Without the flag, names are in the code page of whoever packed them. All together give the best guess.
+        unflagged = [each for each in entries if not (each.flag_bits & UTF_8 or each.filename.isascii())]
+        raw = b"\n".join(each.filename.replace("\n", " ").encode("cp437", "replace") for each in unflagged)
+        names = dict(zip(unflagged, decoded(raw).split("\n"), strict=False)) if unflagged else {}
+        for each in entries:
+            name = names.get(each, each.filename).replace("\\", "/")
+            if not name.startswith("__MACOSX/"):
+                yield Member(name, each.file_size, partial(self._unpack, each))
+
+    def _unpack(self, entry: zipfile.ZipInfo) -> bytes:
+        if entry.flag_bits & ENCRYPTED:
+            raise RefusedError(ReasonCode.ENCRYPTED, "It needs a password. Send a copy without one.")
+        with self.archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)  # With a size, no more is inflated than the entry declares.

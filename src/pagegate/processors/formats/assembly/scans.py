@@ -1,0 +1,155 @@
+"""What OCR read in a file's pictures. Each is reconciled and gated as a document of one page."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property
+
+from pagegate.processors.contract import Context
+from pagegate.processors.formats import media
+from pagegate.processors.formats.backend import Declarative
+from pagegate.processors.gate import gate
+from pagegate.processors.gate.masking import HEADINGS, unmask
+from pagegate.processors.gate.view import letters
+from pagegate.processors.gate.withholding import UNSEEN
+from pagegate.schemas.base import BlobRef
+from pagegate.schemas.document import FURNITURE, NO_BOX, Cell, Document, Element, ElementType, TextSpan, Withheld
+from pagegate.schemas.events import Job
+from pagegate.schemas.keys import artifact_key
+from pagegate.schemas.locator import NO_PAGE, Locator
+from pagegate.schemas.options import Metadata
+from pagegate.schemas.page import PageContent
+from pagegate.schemas.policy import Limits, Policy
+from pagegate.schemas.reasons import Reason, ReasonCode
+
+JoinPages = Callable[[list[PageContent], Job, Context], Document]
+
+SUFFIXES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF8": "gif"}
+"""The pictures that any browser shows, which are kept as their figure's crop."""
+PROSE_WORDS = 12
+"""A picture with a table, or a block of this many words, is a scan of text. In any other the words are labels."""
+LEGIBLE_LETTERS = 60
+"""OCR guesses at fewer letters than this in any photograph."""
+PAGE_LIMITS = {name for name in Limits.model_fields if name.startswith(("max_", "min_ocr"))}
+
+
+class PictureReader:
+    def __init__(
+        self,
+        document: Document,
+        backend: Declarative,
+        pages: list[PageContent],
+        job: Job,
+        context: Context,
+        join: JoinPages,
+    ) -> None:
+        self._document, self._backend, self._job, self._context, self._join = document, backend, job, context, join
+        self._unread = {backend.readable_pictures[page.number - 1]: page for page in pages}
+        self._crops: dict[str, BlobRef | None] = {}
+
+    @cached_property
+    def _page_context(self) -> Context:
+        """With the limits for a page, and none of the demands on a whole document."""
+        limits = self._backend.limits.model_dump(include=PAGE_LIMITS) | {"max_withheld": 1}
+        policy = Policy.model_validate({"limits": limits})
+        policy.critical_tokens = self._context.policy.critical_tokens
+        return Context(self._context.store, policy)
+
+    def fill(self, figure: Element, name: str) -> list[Element]:
+        """Gives a figure its picture and its labels, and returns the elements of a scan of text.
+
+        A picture that is shown again, such as a logo, is read only where it first appears.
+        """
+        assert figure.figure and figure.locator
+        figure.figure.crop = self._stored(name)
+        if (page := self._unread.pop(name, None)) is None:
+            return []
+        place = figure.locator.model_copy(update={"picture": page.number})
+        read = self._judged(page)
+        doubts = [*read.reasons, *(part for part in read.withheld if part.scope == "page")]
+        elements = [element for element in read.elements if element.text or element.role == "gap"]
+        if doubts:
+            self._withhold_whole(figure, place, doubts[0], "\n".join(element.text for element in elements).strip())
+            return []
+        figure.locator = place
+        for element in elements:
+            _detach(element, place)
+        if any(each.table or (not each.figure and len(each.text.split()) >= PROSE_WORDS) for each in elements):
+            self._document.withheld += [_placeless(part, place) for part in read.withheld]
+            return elements
+        _label(figure, elements, read.withheld)
+        return []
+
+    def _stored(self, name: str) -> BlobRef | None:
+        if name not in self._crops:
+            data, self._crops[name] = self._backend.picture(name), None
+            if suffix := next((suffix for start, suffix in SUFFIXES.items() if data.startswith(start)), None):
+                key = artifact_key(
+                    self._job.document_version_id, f"crops/{hashlib.sha256(data).hexdigest()[:16]}.{suffix}"
+                )
+                self._crops[name] = self._context.store.put(key, data)
+        return self._crops[name]
+
+    def _judged(self, page: PageContent) -> Document:
+        number, page.number = page.number, 1
+        page.problems = [reason.model_copy(update={"page": 1}) for reason in page.problems]
+        arrival = self._job.arrival.model_copy(update={"metadata": Metadata()})
+        job = Job(
+            arrival=arrival,
+            document_version_id="",
+            sha256=f"{self._job.sha256}/{number}",
+            media_type=media.PNG,
+            page_count=1,
+        )
+        read = self._join([page], job, self._page_context)
+        gate(read, job, self._page_context)
+        unmask(read)
+        self._document.revisions.models |= read.revisions.models
+        if not page.failed:
+            self._document.pictures.append(read.pages[0].model_copy(update={"page": number}))
+        return read
+
+    def _withhold_whole(self, figure: Element, place: Locator, doubt: Reason, reading: str) -> None:
+        """A photograph or a drawing without words is no fault. A picture that failed, or holds illegible text, is."""
+        if doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS:
+            figure.text, figure.locator, figure.searchable = reading, place, bool(reading)
+            name = figure.element_id
+            part = Withheld(
+                code=doubt.code,
+                message=doubt.message,
+                withheld_id=name,
+                scope="element",
+                element_id=name,
+                reading=reading,
+            )
+            self._document.withheld.append(_placeless(part, place))
+
+
+def _detach(element: Element, place: Locator) -> None:
+    """Its boxes are on the picture, which is no page. Its headings head no section of the file."""
+    element.locator, element.parts, element.explanation = place, [], None
+    element.relations = []
+    placed: list[Element | TextSpan | Cell] = [
+        element,
+        *element.text_spans,
+        *(element.table.cells if element.table else ()),
+    ]
+    for each in placed:
+        each.page, each.bbox = NO_PAGE, NO_BOX
+    if element.type in HEADINGS or element.type in FURNITURE:
+        element.type, element.role, element.level = ElementType.PARAGRAPH, None, None
+        element.searchable = any(map(str.isalnum, element.text))
+
+
+def _placeless(part: Withheld, place: Locator) -> Withheld:
+    return part.model_copy(update={"page": NO_PAGE, "region": None, "message": f"In {place}: {part.message}"})
+
+
+def _label(figure: Element, elements: list[Element], doubtful: list[Withheld]) -> None:
+    """As in a figure on a page, a label that is in doubt is dropped without asking a person."""
+    assert figure.figure
+    doubted = {part.element_id for part in doubtful}
+    sure = [element for element in elements if element.searchable and element.element_id not in doubted]
+    figure.text = "\n".join(element.text for element in sure)
+    figure.figure.labels, figure.searchable = figure.text.splitlines(), bool(sure)
+    figure.text_spans = [span for element in sure for span in element.text_spans]
+    figure.confidence.text = min((e.confidence.text for e in sure if e.confidence.text is not None), default=None)

@@ -1,0 +1,92 @@
+"""DrawingML that Word, PowerPoint and Excel share: charts, SmartArt and pictures."""
+
+from collections import defaultdict
+
+from pagegate.processors.formats.blocks import Block, Grid
+from pagegate.processors.formats.inline import clean
+from pagegate.processors.formats.package import NOTHING, Package, R, Xml, child, descendant, integer, local, texts
+from pagegate.processors.formats.pictures import figure
+from pagegate.processors.formats.sheets.number_formats import formatter
+from pagegate.processors.formats.tables import check_cells
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.locator import Locator
+
+A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+C = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
+DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
+GRAPHICS = (A + "blip", C + "chart", DIAGRAM + "relIds")
+
+
+def graphic_blocks(package: Package, part: str, node: Xml, locator: Locator, alt_text: str | None) -> list[Block]:
+    """The blocks of a node whose tag is one of `GRAPHICS`."""
+    if node.tag == C + "chart":
+        return _chart(package, package.xml(package.target(part, node.get(R + "id"))), locator)
+    if node.tag == DIAGRAM + "relIds":
+        return _diagram(package.xml(package.target(part, node.get(R + "dm"))), locator)
+    return [figure(package.target(part, node.get(R + "embed")), locator, alt_text)]
+
+
+def plain_text(body: Xml) -> str:
+    """A line for each paragraph."""
+    lines = ("".join(each.text or " " for each in line.iter(A + "t", A + "br")) for line in body.iter(A + "p"))
+    return clean("\n".join(lines))
+
+
+def _chart(package: Package, space: Xml, locator: Locator) -> list[Block]:
+    """Its title, and the values that it keeps of its data: a row for each category, a column for each series."""
+    chart = child(space, C + "chart")
+    dates_from_1904 = child(space, C + "date1904").get("val", "0") in ("1", "true")
+    across = plain_text(child(descendant(chart, C + "catAx", C + "dateAx"), C + "title"))
+    axes = [plain_text(child(axis, C + "title")) for axis in chart.iter(C + "valAx")]
+    title = " ".join(texts(child(chart, C + "title"), C + "v")) or plain_text(child(chart, C + "title"))
+    names: list[str] = []
+    rows: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
+    for series in chart.iter(C + "ser"):
+        categories = _points(descendant(series, C + "cat", C + "xVal"), dates_from_1904)
+        for index, value in _points(descendant(series, C + "val", C + "yVal"), dates_from_1904).items():
+            rows[index, categories.get(index, "")][len(names)] = value
+        names.append(clean(" ".join(texts(child(series, C + "tx"), C + "v"))))
+    check_cells(len(rows) * len(names), package.limits)
+    caption = "\n".join(filter(None, [title, *axes]))
+    blocks = [Block(ElementType.CAPTION, caption, locator, "table")] if caption else []
+    if rows:
+        body = [[key[1], *(rows[key].get(column, "") for column in range(len(names)))] for key in sorted(rows)]
+        header = [[across, *names]] if across or any(names) else []
+        grid = Grid([list(row) for row in header + body], header_rows=len(header))
+        blocks.append(Block(ElementType.TABLE, "", locator, "chart", grid=grid))
+    return blocks
+
+
+def _points(data: Xml, dates_from_1904: bool) -> dict[int, str]:
+    numeric = descendant(data, C + "numCache", C + "numLit") is not NOTHING
+    code = descendant(data, C + "formatCode").text or "General"
+    found: dict[int, str] = {}
+    for level in list(data.iter(C + "lvl")) or [data]:  # The innermost level of categories comes first.
+        points = {integer(each.get("idx")): each for each in level.iter(C + "pt")}
+        group = ""
+        for index in sorted(found.keys() | points.keys()):
+            if index in points:
+                group = child(points[index], C + "v").text or ""
+                if numeric:
+                    group = formatter(points[index].get("formatCode", code), dates_from_1904).number(group)
+            found[index] = clean(f"{group} {found.get(index, '')}")
+    return found
+
+
+def _diagram(model: Xml, locator: Locator) -> list[Block]:
+    """SmartArt as the outline that its author typed."""
+    points = {each.get("modelId"): each for each in model.iter(DIAGRAM + "pt")}
+    below = defaultdict(list)
+    for link in sorted(model.iter(DIAGRAM + "cxn"), key=lambda link: integer(link.get("srcOrd"))):
+        if link.get("type", "parOf") == "parOf":
+            below[link.get("srcId")].append(link.get("destId"))
+    waiting = [(name, 0) for name, point in reversed(points.items()) if point.get("type") != "doc"]
+    waiting += [(name, 0) for name, point in points.items() if point.get("type") == "doc"]
+    blocks = []
+    while waiting:
+        name, depth = waiting.pop()
+        if (point := points.pop(name, None)) is not None:
+            waiting += [(each, depth + 1) for each in reversed(below[name])]
+            if text := " ".join(plain_text(each) for each in point if local(each) == "t"):
+                blocks.append(Block(ElementType.LIST_ITEM, f"• {text}", locator, "bullet", max(depth, 1)))
+    return blocks

@@ -1,0 +1,92 @@
+"""The files inside a file: their limits, which hold for all depths together, and their unpacking as child documents."""
+
+import hashlib
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from pagegate.processors.contract import Context
+from pagegate.processors.formats import backend_for, media
+from pagegate.processors.formats.backend import Backend, Member
+from pagegate.processors.refusal import RefusedError, refusing_damage
+from pagegate.schemas.document import Document
+from pagegate.schemas.events import Job
+from pagegate.schemas.family import Child
+from pagegate.schemas.keys import artifact_key
+from pagegate.schemas.policy import Limits
+from pagegate.schemas.reasons import ReasonCode
+
+CONTAINERS = frozenset({media.ZIP, media.MAIL, media.PDF, media.DOCX, media.PPTX, media.XLSX, media.HWPX})
+LONGEST_NAME = 400
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass
+class Tally:
+    """What a file unpacks to. It goes by declared sizes, so a bomb is refused before it is inflated."""
+
+    limits: Limits
+    members: int = 0
+    size: int = 0
+
+    def count(self, backend: Backend, depth: int = 0) -> int:
+        """Returns how many members the file itself has."""
+        members = list(backend.members())
+        self.members += len(members)
+        self.size += backend.unpacked_size() + sum(member.size for member in members)
+        self._check(depth + bool(members))
+        for member in members:
+            if inner := self._open(member):
+                self.count(inner, depth + 1)
+        return len(members)
+
+    def _check(self, depth: int) -> None:
+        limits = self.limits
+        if self.size > limits.max_unpacked_megabytes * 2**20:
+            raise _too_large(f"unpacks to more than {limits.max_unpacked_megabytes:,g} MB", "max_unpacked_megabytes")
+        if self.members > limits.max_members:
+            raise _too_large(f"holds more than {limits.max_members:,} files", "max_members")
+        if depth > limits.max_nesting:
+            raise _too_large(f"holds files within files more than {limits.max_nesting} deep", "max_nesting")
+
+    def _open(self, member: Member) -> Backend | None:
+        """A member that may hold more. One that is damaged will have a verdict of its own."""
+        if media.is_supported(member.name) and member.size <= self.limits.max_megabytes * 2**20:
+            with suppress(RefusedError), refusing_damage():
+                if (media_type := media.sniff(data := member.read(), member.name)) in CONTAINERS:
+                    inner = backend_for(media_type)(data, media_type, self.limits)
+                    next(inner.members(), inner.unpacked_size())
+                    return inner
+        return None
+
+
+def _too_large(what: str, limit: str) -> RefusedError:
+    return RefusedError(ReasonCode.TOO_LARGE, f"The file {what}. Split it, or raise {limit} in the policy.")
+
+
+def unpack_members(document: Document, job: Job, context: Context) -> None:
+    """Stores each member and lists it as a child. One that cannot be unpacked is a reason to hold the parent."""
+    seen: Counter[str] = Counter()
+    for member in context.backend(job).members():
+        name = CONTROLS.sub("\ufffd", member.name)[-LONGEST_NAME:]
+        seen[name] += 1
+        if seen[name] > 1:
+            path = PurePosixPath(name)
+            name = f"{name.removesuffix(path.suffix)} ({seen[name]}){path.suffix}"
+            seen[name] += 1
+        if not media.is_supported(name):
+            document.skipped_members.append(name)
+            continue
+        try:
+            with refusing_damage():
+                data = member.read()
+        except RefusedError as refusal:
+            document.reasons.append(refusal.reason.model_copy(update={"message": f"{name}: {refusal.reason.message}"}))
+            continue
+        blob = context.store.put(
+            artifact_key(job.document_version_id, f"members/{hashlib.sha256(data).hexdigest()}"), data
+        )
+        identifier = hashlib.sha256(f"{document.document_id}\0{name}".encode()).hexdigest()[:32]
+        document.children.append(Child(document_id=identifier, name=name, blob=blob))

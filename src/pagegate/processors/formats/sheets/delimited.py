@@ -1,0 +1,67 @@
+"""CSV and its kin, as spreadsheets save them in any locale."""
+
+import csv
+import io
+import re
+import sys
+from collections import Counter
+from itertools import islice
+
+from pagegate.processors.formats.backend import Declarative
+from pagegate.processors.formats.blocks import Content
+from pagegate.processors.formats.inline import clean
+from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.sheets.regions import Sheet, mark_titles
+from pagegate.processors.formats.tables import check_cells
+
+DELIMITERS = "\t;|,"
+"""The earlier wins a tie, since a comma is the likeliest to be part of a value, as in 3,5."""
+DECLARED = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+GUARDED = re.compile(r'="([^"]*)"')
+"""The formula by which an export keeps a spreadsheet from dropping leading zeros."""
+SAMPLE_ROWS = 200
+
+
+class Delimited(Declarative):
+    def bulk(self) -> int:
+        return len(self.data) * 400 >> 20
+
+    def read(self) -> Content:
+        text, content, sheet = decoded(self.data), Content(), Sheet(None, self.limits)
+        csv.field_size_limit(sys.maxsize)
+        if declared := DECLARED.match(text):
+            text = text[declared.end() :]
+        delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _evenness(text, each))
+        content.source_texts.append(text)
+        count = 0
+        for index, row in enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)):
+            if cells := {col: shown for col, value in enumerate(row) if value and (shown := _shown(value))}:
+                sheet.rows.append((index, cells))
+                check_cells(count := count + len(cells), self.limits)
+        content.blocks = sheet.blocks()
+        mark_titles(content.blocks, 1)
+        return content
+
+
+def _shown(value: str) -> str:
+    return clean(guarded[1] if value[0] == "=" and (guarded := GUARDED.fullmatch(value)) else value)
+
+
+def _evenness(text: str, delimiter: str) -> tuple[float, bool]:
+    """The share of the first rows that this delimiter cuts into the same number of fields, if that is more than one."""
+    rows = [
+        row
+        for row in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), SAMPLE_ROWS)
+        if row
+    ]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    share = max(widths.values(), default=0) / max(len(rows), 1)
+    # One column of numbers with decimal commas has a comma in every row but its header.
+    if (
+        delimiter == ","
+        and rows
+        and len(rows[0]) == 1
+        and all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(r)) for r in rows[1:])
+    ):
+        share = 0.0
+    return round(share, 1), bool(widths)

@@ -1,0 +1,96 @@
+"""The paragraphs of a shape on a slide, with the bullets and numbers that they inherit."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pagegate.processors.formats.blocks import Block, Content
+from pagegate.processors.formats.counters import counter
+from pagegate.processors.formats.drawings import A
+from pagegate.processors.formats.inline import MONO_FONT, Format, Paragraph, bullet, symbols
+from pagegate.processors.formats.latex import M, to_latex
+from pagegate.processors.formats.package import NOTHING, R, Xml, child, integer, local, texts
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.locator import Locator
+
+BULLETS = (A + "buNone", A + "buChar", A + "buAutoNum", A + "buBlip")
+COUNTERS = {
+    "alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman",
+    "circleNum": "decimalEnclosedCircle",
+}  # fmt: skip
+PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
+SYMBOL_CODES = re.compile("[\uf020-\uf0ff]+")
+
+
+@dataclass
+class TextReader:
+    content: Content
+    address: Callable[[str | None], str | None]
+    locator: Locator
+
+    def blocks(self, body: Xml, styles: list[Xml]) -> list[Block]:
+        """`styles` are the lists of level styles that apply, the nearest first."""
+        blocks: list[Block] = []
+        counts: dict[int, tuple[list[tuple[str, str]], int]] = {}
+        for node in body.iterchildren(A + "p"):
+            own = child(node, A + "pPr")
+            depth = min(max(integer(own.get("lvl")), 0), 8) + 1
+            levels = [own, *(child(style, f"{A}lvl{depth}pPr") for style in styles)]
+            paragraph = self._paragraph(node, [child(level, A + "defRPr") for level in levels])
+            found = paragraph.blocks(self.locator)
+            blocks += found
+            if not found or not found[0].searchable:
+                continue
+            mark = next((each for level in levels for each in level.iterchildren(*BULLETS)), NOTHING)
+            rule, last = counts.get(depth, ([], 0))
+            counts = {above: count for above, count in counts.items() if above < depth}
+            if local(mark) == "buAutoNum":
+                same = [(name, mark.get(name, "1")) for name in ("type", "startAt")]
+                counts[depth] = same, last + 1 if rule == same else integer(mark.get("startAt"), 1)
+                _listed(found[0], _number(counts[depth][1], mark.get("type", "")), "step", depth)
+            elif local(mark) in ("buChar", "buBlip"):
+                font = next(
+                    (each.get("typeface", "") for level in levels for each in level.iterchildren(A + "buFont")), ""
+                )
+                _listed(found[0], bullet(mark.get("char", ""), font), "bullet", depth)
+        return blocks
+
+    def _paragraph(self, node: Xml, defaults: list[Xml]) -> Paragraph:
+        paragraph = Paragraph()
+        for run in node:
+            if run.tag == A + "br":
+                paragraph.add("\n")
+            elif run.tag in (A + "r", A + "fld"):
+                own = child(run, A + "rPr")
+                given = {name: value for each in reversed([own, *defaults]) for name, value in each.items()}
+                text, start = child(run, A + "t").text or "", len(paragraph.pieces)
+                if codes := SYMBOL_CODES.search(text):
+                    text = text.replace(codes[0], symbols(codes[0], child(own, A + "sym").get("typeface", "")))
+                form = Format(
+                    size=integer(str(given.get("sz")), 1800) / 100,
+                    bold=given.get("b") in ("1", "true"),
+                    mono=bool(MONO_FONT.search(child(own, A + "latin").get("typeface", ""))),
+                    struck=given.get("strike", "noStrike") != "noStrike",
+                    shift=integer(str(given.get("baseline")).rstrip("%")),
+                    italic=given.get("i") in ("1", "true"),
+                )
+                paragraph.add(text, form)
+                paragraph.link(start, self.address(child(own, A + "hlinkClick").get(R + "id")))
+            else:
+                for math in run.iter(M + "oMath"):
+                    self.content.omit("".join(texts(math, A + "t")))
+                    paragraph.add(f"${to_latex(math)}$")
+        return paragraph
+
+
+def _listed(block: Block, label: str, role: str, depth: int) -> None:
+    block.type, block.role, block.level = ElementType.LIST_ITEM, role, depth
+    block.prepend(label)
+
+
+def _number(number: int, scheme: str) -> str:
+    """A scheme's name joins its counter and its punctuation, as in `alphaLcParenR`."""
+    style = next((style for name, style in COUNTERS.items() if scheme.startswith(name)), "decimal")
+    return next((form for name, form in PUNCTUATION.items() if scheme.endswith(name)), "{}").format(
+        counter(number, style)
+    )

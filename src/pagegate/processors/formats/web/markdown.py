@@ -1,0 +1,43 @@
+"""Markdown, read as the page that it makes: CommonMark with GitHub's tables, task lists, alerts and struck text."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from pagegate.processors.formats.blocks import Block, Content
+from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.web import WebPage, read_html
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.locator import Locator
+
+FRONT_MATTER = re.compile(r"---\r?\n(\w[\w-]*:.*?)\r?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
+TASK = re.compile(r"\[([ xX])\] ")
+ALERT = re.compile(r"\[!([A-Z]+)\]$")
+
+
+class Markdown(WebPage):
+    def bulk(self) -> int:
+        return len(self.data) * 300 >> 20
+
+    def read(self) -> Content:
+        text, parser = (
+            decoded(self.data),
+            MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]),
+        )
+        if front := FRONT_MATTER.match(text):
+            text = "\n" * front[0].count("\n") + text[front.end() :]
+        tokens = parser.parse(text)
+        for index, token in enumerate(tokens):
+            if token.map and token.type != "inline":
+                token.attrSet("data-source-line", token.map[0] + 1)
+            if token.type == "fence":  # Its attributes would go on the inner tag.
+                token.type = "code_block"
+            if token.children and index > 1 and (first := token.children[0]).type == "text":
+                if tokens[index - 2].type == "list_item_open" and (task := TASK.match(first.content)):
+                    first.content = f"{'☐' if task[1] == ' ' else '☑'} {first.content[task.end() :]}"
+                elif tokens[index - 2].type == "blockquote_open" and (alert := ALERT.match(first.content)):
+                    first.content = f"{alert[1]}:"
+        content = read_html(parser.renderer.render(tokens, parser.options, {}), self.limits, whole=True)
+        if front:
+            content.blocks.insert(0, Block(ElementType.HEADER, front[1], Locator(line=2), searchable=False))
+        return content

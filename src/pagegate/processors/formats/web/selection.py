@@ -1,0 +1,141 @@
+"""Which nodes of a web page a reader cannot see, and which only surround its main content. Both by their `mem_id`."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+HIDDEN = (
+    "[hidden]:not([hidden=until-found]), dialog:not([open]), datalist, rt, rp, iframe, noembed, noframes, video, audio,"
+    "title, desc, .sr-only, .visually-hidden, .screen-reader-text, .katex-html,"
+    ".hidden:not([class*=':']), .d-none:not([class*='-block']):not([class*='-flex']):not([class*='-table'])"
+)
+"""Hidden by the browser itself, or by a class that common style sheets define."""
+DISPLAY = re.compile(r"(?<![\w-])(display|visibility)\s*:\s*([\w-]+)", re.IGNORECASE)
+OUT_OF_SIGHT = re.compile(
+    r"(?<![\w-])(?:opacity\s*:\s*0(?:\.0*)?\s*(?:[;!]|$)|(?:left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01]\D"
+    r"|mso-hide\s*:\s*all|(?:max-)?height\s*:\s*0(?![.\d])(?=.*overflow\s*:\s*hidden)(?!.*padding))",
+    re.IGNORECASE | re.DOTALL,
+)
+TINY = re.compile(r"(?<![\w-])font-size\s*:\s*(?:0[a-z%]*|[01](?:\.\d+)?p[xt])\s*(?:[;!]|$)", re.IGNORECASE)
+WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?\b|rgb\(255,\s*255,\s*255\))", re.IGNORECASE)
+CSS_TOKEN = re.compile(r"/\*.*?(?:\*/|$)|[{};]|[^{};/]+|/", re.DOTALL)
+OTHER_MEDIA = re.compile(r"@(?!media|supports|layer)|@media(?:(?!.*screen).*print|.*max-(?:device-)?width)", re.DOTALL)
+"""Rules for paper, for telephones, and those that style no element."""
+MOST_RULES = 2000
+
+NAVIGATION = (
+    "nav, [role=navigation], [role=search], [role=menu], [role=menubar], [role=dialog], [role=alertdialog],"
+    "a.headerlink, .mw-editsection"
+)
+LINK_LIST = re.compile(
+    r"(?<![a-z])(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|pagination|pager|share|social|related|toolbar"
+    r"|skip|dropdown|catlinks|header|masthead|footer)(?![a-z])"
+)
+CONSENT = re.compile(r"(?:cookie|consent|gdpr)s?[-_]?(?:banner|notice|bar|consent|popup|dialog)|advertisement")
+SHORTEST_PROSE = 300
+"""Characters outside links."""
+
+
+def hidden_nodes(tree: LexborHTMLParser) -> set[int]:
+    """The cascade is followed for the page's own style sheets, by specificity and then order."""
+    verdicts = {node.mem_id: ((0, 0, 0), True) for node in tree.css(HIDDEN)}
+    sheets = [node.text() for node in tree.css("style") if "print" not in (node.attrs.get("media") or "")]
+    rules = [(selector, hides) for sheet in sheets for selector, hides in _rules(sheet)]
+    for selector, hides in rules[:MOST_RULES] if any(hides for _, hides in rules) or verdicts else ():
+        weight = selector.count("#"), len(re.findall(r"[.\[:]", selector)), len(selector.split())
+        try:
+            nodes = tree.css(selector)
+        except SelectolaxError:  # A browser, too, skips a rule that it does not understand.
+            continue
+        for node in nodes:
+            if weight >= verdicts.get(node.mem_id, (weight,))[0]:
+                verdicts[node.mem_id] = weight, hides
+    coloured = "link[rel=stylesheet], [bgcolor], [background], [style*=background i]"
+    on_white = not any("background" in sheet for sheet in sheets) and tree.css_first(coloured) is None
+    for node in tree.css("[style]"):
+        style = node.attrs.get("style") or ""
+        # Mail layouts set the size to 0 on a wrapper, and restore it inside.
+        unseen = (TINY.search(style) or (on_white and WHITE.search(style))) and len(node.css("[style], [class]")) == 1
+        if (inline := True if unseen else _hides(style)) is not None:
+            verdicts[node.mem_id] = (0, 0, 0), inline
+    return {name for name, (_, hides) in verdicts.items() if hides}
+
+
+def _hides(declarations: str) -> bool | None:
+    """None if they say nothing of whether the element is seen."""
+    values = dict(DISPLAY.findall(declarations.lower()))
+    if values.get("display") == "none" or values.get("visibility") == "hidden" or OUT_OF_SIGHT.search(declarations):
+        return True
+    return False if values else None
+
+
+def _rules(sheet: str) -> Iterator[tuple[str, bool]]:
+    """Each selector whose rule hides or shows, on a wide screen."""
+    opened: list[str] = []
+    since: list[str] = []
+    for token in CSS_TOKEN.findall(sheet):
+        if token == "{":
+            opened.append("".join(since).rpartition(";")[2].strip().removeprefix("<!--"))
+            since = []
+        elif token == "}":
+            declarations, since = "".join(since), []
+            # In a style sheet, an opacity of 0 is the start of an animation.
+            hides = _hides(declarations.replace("opacity", "")) if len(declarations) < 5000 else None
+            if opened and hides is not None and len(opened) < 8 and not any(map(OTHER_MEDIA.match, opened)):
+                yield from ((selector.strip(), hides) for selector in opened[-1].split(",") if selector.strip())
+            del opened[-1:]
+        elif not token.startswith("/*"):
+            since.append(token)
+
+
+def surrounding_nodes(body: LexborNode) -> dict[int, str]:
+    """What each is: `navigation`, or the page's `header` or `footer`."""
+    found = {node.mem_id: "navigation" for node in body.css(NAVIGATION)}
+    total = _length(body)
+    for node in body.css("div, ul, ol, aside, section, table, form, a[class]"):
+        attributes = node.attributes
+        names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}".lower()
+        if node.tag == "aside" or LINK_LIST.search(names) or CONSENT.search(names):
+            size, prose = _length(node), _prose(node)
+            if (
+                size < 0.9 * total
+                and (prose < size / 2 or CONSENT.search(names))
+                and node.css_first("h1, main") is None
+            ):
+                found[node.mem_id] = "navigation"
+    for node in body.css("header, footer, [role=banner], [role=contentinfo], #footer, body > .footer"):
+        if _length(node) < total / 2 and node.css_first("h1") is None and not _is_in_content(node):
+            found[node.mem_id] = "header" if node.tag == "header" or node.attrs.get("role") == "banner" else "footer"
+    mains = body.css("main:not([hidden]), [role=main]") or body.css("article")
+    if len({node.mem_id for node in mains}) == 1 and _length(mains[0]) and _prose(mains[0]) >= _prose(body) / 4:
+        found = dict.fromkeys(_outside(mains[0], body), "navigation") | found
+    return found
+
+
+def _outside(main: LexborNode, body: LexborNode) -> Iterator[int]:
+    """What stands beside the main content, except its title and running text."""
+    titled = main.css_first("h1") is not None
+    node = main
+    while node.mem_id != body.mem_id and (parent := node.parent) is not None:
+        for other in parent.iter():
+            if other.mem_id != node.mem_id and other.is_element_node:
+                heads = not titled and other.css_first("h1") is not None
+                if not heads and (other.tag == "aside" or _prose(other) < max(SHORTEST_PROSE, _length(other) / 2)):
+                    yield other.mem_id
+        node = parent
+
+
+def _is_in_content(node: LexborNode) -> bool:
+    above = node.parent
+    while above is not None and above.tag not in ("main", "article", "section", "blockquote", "figure"):
+        above = above.parent
+    return above is not None
+
+
+def _length(node: LexborNode) -> int:
+    return len(node.text(strip=True))
+
+
+def _prose(node: LexborNode) -> int:
+    return _length(node) - sum(map(_length, node.css("a[href]")))
