@@ -38,7 +38,7 @@ class Answer:
     """What came of an arrival."""
 
     outcome: str
-    """accepted or quarantined; or, where subscribers heard nothing, unchanged, superseded, withdrawn or excluded."""
+    """accepted or quarantined; or, where subscribers heard nothing, the outcome of the `DocumentSkipped`."""
     document: Document | None
     event: Verdict
 
@@ -133,7 +133,11 @@ def _update(client: Client, message: Message) -> Document | DocumentWithdrawn | 
         event = client.codec.decode(record.value, record.headers)
         if isinstance(event, DocumentWithdrawn):
             return event
-        return client.document(event) if isinstance(event, DocumentAccepted) else None
+        if not isinstance(event, DocumentAccepted):
+            return None
+        if event.document:  # Purged text stays in the event until the topic is compacted, but not in the store.
+            client.store.tag(event.canonical)
+        return client.document(event)
     except BlobMissingError:
         # Only what was purged or replaced is ever deleted, and the event that says so is further on.
         log.warning("Passed over a version that is no longer stored, at offset %d", record.offset)

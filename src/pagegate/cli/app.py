@@ -57,6 +57,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "setup": run.setup,
         "run": run.run,
         "schemas": schemas.schemas,
+        "republish": withdraw.republish,
         "clean": withdraw.clean,
         "ledger": ledger.app,
     },

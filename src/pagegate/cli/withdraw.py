@@ -1,13 +1,19 @@
-"""`pagegate withdraw`, `access` and `clean`."""
+"""`pagegate withdraw`, `access`, `republish` and `clean`."""
 
 import uuid
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pagegate.cli import common
+
+if TYPE_CHECKING:
+    from pagegate.schemas.base import Model
+    from pagegate.schemas.catalog import Record
+    from pagegate.schemas.events import OperatorAction
 
 Documents = Annotated[
     list[str], typer.Argument(metavar="DOCUMENT...", help="Document IDs, or the paths that were submitted.")
@@ -23,9 +29,11 @@ def withdraw(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete the sources and results for good.")] = False,
     note: Note = None,
     actor: Actor = None,
+    folder: common.FolderOption = None,
 ) -> None:
-    """Take documents away from subscribers. Only a new arrival brings one back."""
-    _act(documents, actor, "withdrawn and purged" if purge else "withdrawn", action="withdraw", purge=purge, note=note)
+    """Take documents away from subscribers, until they arrive again or are restored."""
+    done = "withdrawn and purged" if purge else "withdrawn"
+    _act(documents, folder, actor, done, action="withdraw", purge=purge, note=note)
 
 
 def access(
@@ -33,11 +41,25 @@ def access(
     to: Annotated[str, typer.Option(help="The groups that may read them from now on, such as staff,service.")],
     note: Note = None,
     actor: Actor = None,
+    folder: common.FolderOption = None,
 ) -> None:
     """Change who may read documents, without reading them again."""
     if not (groups := common.split(to)):
         raise typer.BadParameter("--to names no group. To take a document from everyone, withdraw it.")
-    _act(documents, actor, f"now for {', '.join(groups)}", action="change_access", access=groups, note=note)
+    _act(documents, folder, actor, f"now for {', '.join(groups)}", action="change_access", access=groups, note=note)
+
+
+def republish(actor: Actor = None) -> None:
+    """Send every published document and every withdrawal to the accepted topic again, without reading anything."""
+    from pagegate.settings import Settings, login
+    from pagegate.streams.kafka import upgrade
+    from pagegate.streams.kafka.catalog import Catalog
+    from pagegate.streams.kafka.client import Client
+
+    records = (record for record, _ in Catalog((client := Client(Settings())).store).scan())
+    due = (record.document_id for record in filter(upgrade.was_ever_published, records))
+    sent = upgrade.republish(client, due, actor or login())
+    typer.echo(f"Asked the gate to republish {common.count(sent, 'document')}.")
 
 
 def clean(
@@ -56,37 +78,64 @@ def clean(
     typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {common.count(total, 'object')}.")
 
 
-def _act(documents: list[str], actor: str | None, done: str, **fields: Any) -> None:
-    """A document with no record may still be on its way, so the action is sent for it too."""
-    from pagegate.connectors.files import document_id
-    from pagegate.schemas.events import DocumentSkipped, OperatorAction
-    from pagegate.settings import Settings, login
+Target = tuple["Callable[[str], Record]", "Callable[[list[OperatorAction]], list[Model]]"]
+"""What reads a document's record, and what carries actions out and gives their answers in order."""
+
+
+def _on_folder(folder: Path) -> Target:
+    from pagegate.connectors.files import RESULT_FOLDERS
+    from pagegate.schemas.policy import Policy
+    from pagegate.settings import Settings
+    from pagegate.streams.folder import FolderRuntime
+
+    if not any((folder / name).is_dir() for name in RESULT_FOLDERS):
+        raise typer.BadParameter(f"{folder} holds no results. Give the folder that `pagegate parse --out` wrote.")
+    runtime = FolderRuntime(folder, Settings(), Policy())
+    return runtime.catalog.read, lambda actions: list(map(runtime.act, actions))
+
+
+def _on_stream() -> Target:
+    from pagegate.settings import Settings
     from pagegate.streams.kafka.catalog import Catalog
     from pagegate.streams.kafka.client import Client, Reader, request_id
 
-    client, sent, unknown = Client(settings := Settings()), {}, False
-    catalog = Catalog(client.store)
-    with Reader(settings) as reader:
-        with client:
-            for name in documents:
-                candidates = name, document_id(Path(name))
-                known = next((each for each in candidates if catalog.read(each).versions), None)
-                action = OperatorAction(
-                    action_id=uuid.uuid4().hex,
-                    actor=actor or login(),
-                    at=datetime.now(UTC),
-                    document_id=known or candidates[Path(name).is_file()],
-                    **fields,
-                )
-                client.act(action)
-                sent[action.action_id] = name, known
-        for verdict in reader.verdicts(sent, ANSWER_SECONDS):
-            name, known = sent[request_id(verdict) or ""]
-            outcome = done
-            if known is None:
-                outcome = "no such document has had a verdict. If one is on its way, this applies to it."
-            elif isinstance(verdict, DocumentSkipped):
-                outcome = verdict.message or "something newer has arrived, and that stands"
-            unknown |= known is None or getattr(verdict, "outcome", None) in ("superseded", "refused")
-            typer.echo(common.printable(f"{name}: {outcome}"))
-    raise typer.Exit(int(unknown))
+    client = Client(Settings())
+
+    def carry_out(actions: "list[OperatorAction]") -> "list[Model]":
+        with Reader(client.settings) as reader:
+            with client:
+                for action in actions:
+                    client.act(action)
+            answers = reader.verdicts([action.action_id for action in actions], ANSWER_SECONDS)
+            by_id = {request_id(answer): answer for answer in answers}
+        return [by_id[action.action_id] for action in actions]
+
+    return Catalog(client.store).read, carry_out
+
+
+def _act(names: list[str], folder: Path | None, actor: str | None, done: str, **fields: Any) -> None:
+    """A document with no record may still be on its way, so the action is sent for it too."""
+    from pagegate.connectors.files import document_id
+    from pagegate.schemas.events import DocumentSkipped, OperatorAction
+    from pagegate.settings import login
+
+    read, carry_out = _on_folder(folder) if folder else _on_stream()
+    known = [next((each for each in (name, document_id(Path(name))) if read(each).versions), None) for name in names]
+    actions = [
+        OperatorAction(
+            action_id=uuid.uuid4().hex,
+            actor=actor or login(),
+            at=datetime.now(UTC),
+            document_id=found or (document_id(Path(name)) if Path(name).is_file() else name),
+            **fields,
+        )
+        for name, found in zip(names, known, strict=True)
+    ]
+    failed = None in known
+    for name, found, answer in zip(names, known, carry_out(actions), strict=True):
+        outcome = done if found else "no such document has had a verdict. If one is on its way, this applies to it."
+        if found and isinstance(answer, DocumentSkipped):
+            outcome = answer.message or "something newer has arrived, and that stands"
+            failed |= answer.outcome != "recorded"
+        typer.echo(common.printable(f"{name}: {outcome}"))
+    raise typer.Exit(int(failed))

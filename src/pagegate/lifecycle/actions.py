@@ -146,6 +146,7 @@ def _change_access(step: Step, event: Acted) -> None:
 
 def _republish(step: Step, event: Acted) -> None:
     """Sends subscribers again what they should hold. It changes nothing for one that holds it."""
+    step.purges = bool(step.record.purged)  # A purge of format 1 left names in the record.
     if published := step.record.published:
         step.documents.view(published.canonical)
         action = published.action

@@ -53,7 +53,7 @@ def follow_parent(step: Step) -> None:
         family.access = published.access
     family.children = list(dict.fromkeys([*family.children, *current]))
     gone = set(family.children) - set(current)
-    earlier = {} if step.purges and isinstance(step.event, Acted) else family.withdrawn
+    earlier = {} if isinstance(step.event, Acted) and step.event.action.purge else family.withdrawn
     family.withdrawn = {child: earlier.get(child, directive) for child in family.children if child in gone}
 
 

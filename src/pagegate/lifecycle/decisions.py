@@ -135,13 +135,16 @@ def _as_read(document: Document) -> list[Element]:
 
 
 def _places(document: Document) -> Iterator[tuple[str, Anchor, Element | None]]:
-    """Everything that a correction can name: its ID, its place and text, and the table that holds it."""
-    for part in document.withheld:
-        yield part.withheld_id, Anchor(page=part.page, box=part.region, text=part.reading, is_part=True), None
+    """Everything that a correction can name: its ID, its place and text, and the table that holds it.
+
+    Parts come last, because the element that marks a gap has the ID of its part, and that ID means the part.
+    """
     for element in _as_read(document):
         yield element.element_id, Anchor(page=element.page, box=element.bbox.normalized, text=element.text), None
         for cell in element.table.cells if element.table else ():
             yield cell.cell_id, Anchor(page=cell.page, box=cell.bbox.normalized, text=cell.text), element
+    for part in document.withheld:
+        yield part.withheld_id, Anchor(page=part.page, box=part.region, text=part.reading, is_part=True), None
 
 
 def _grid(table: Element | None) -> str | None:

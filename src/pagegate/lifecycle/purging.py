@@ -36,8 +36,9 @@ def note_return(record: Record, version: str, order: list[int]) -> Record:
 
 def forget(record: Record) -> Erasure:
     """Wipes all names and text but those of what has arrived since the purge. Only IDs and digests stay."""
-    spared = {entry.version for entry in record.entries}
-    spared |= {version for version, order in record.returned.items() if order > record.purged}
+    record.removed = [each for each in record.removed if each.entry.run.order > record.purged]
+    kept = {entry.version for entry in (*record.entries, *(each.entry for each in record.removed))}
+    spared = kept | {version for version, order in record.returned.items() if order > record.purged}
     in_use = {entry.job.arrival.blob.key for entry in record.entries}
     of_children = record.family.versions if record.family and not spared else []
     erasure = Erasure(
@@ -45,8 +46,6 @@ def forget(record: Record) -> Erasure:
         uploads=[key for key in record.uploads if key not in in_use],
     )
     record.uploads = [key for key in record.uploads if key in in_use]
-    record.removed = [each for each in record.removed if each.entry.run.order > record.purged]
-    kept = {entry.version for entry in (*record.entries, *(each.entry for each in record.removed))}
     record.reviews = {version: review for version, review in record.reviews.items() if version in kept}
     record.undo_stack = []
     for receipt in record.receipts:

@@ -14,10 +14,13 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from pagegate.connectors.sources import Found, Source
-from pagegate.processors.contract import BlobMissingError
+from pagegate.connectors.sources.folder import LARGEST_BYTES
+from pagegate.processors.contract import BlobMissingError, BlobTooLargeError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import DocumentArrived
+from pagegate.schemas.keys import version_id
 from pagegate.schemas.options import Metadata, Reading
+from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.kafka.client import Client
 
 log = logging.getLogger(__name__)
@@ -52,13 +55,25 @@ class Feed:
         sent: dict[str, str] = {}
         with closing(self._source.changes(self._announced)) as changes:
             for found in changes:
-                self._announce(found)
+                if not self._was_withdrawn(found):
+                    self._announce(found)
                 sent[found.document_id] = found.tag
                 if len(sent) >= BATCH_FILES:
                     self._confirm(sent)
                 if stop.is_set():
                     break
             self._confirm(sent)
+
+    def _was_withdrawn(self, found: Found) -> bool:
+        """Whether these bytes were withdrawn. Touching a file, or changing the options, must not bring it back."""
+        record, content = Catalog(self._client.store).read(found.document_id), found.content
+        if not record.withdrawn or record.entries:
+            return False
+        try:
+            data = self._client.store.get(content, LARGEST_BYTES) if isinstance(content, BlobRef) else content
+        except (BlobMissingError, BlobTooLargeError):
+            return False
+        return version_id(found.document_id, hashlib.sha256(data).hexdigest()) in record.versions
 
     def _announce(self, found: Found) -> None:
         content = found.content

@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import BATCH, Projection
 from pagegate.connectors.ledger.rows import has_row, key
-from pagegate.connectors.ledger.tables import positions, verdicts
+from pagegate.connectors.ledger.tables import HELD, PUBLISHED, positions, verdicts
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.schemas.base import Model
 from pagegate.schemas.policy import Policy
@@ -39,6 +39,8 @@ class Projector:
             ready.set()
             if self.settings.ready_file:
                 self.settings.ready_file.touch()
+            if self._lacks_rights():
+                self._level_all()
             while not stop.is_set():
                 if self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader) < BATCH:
                     stop.wait(GATHER_SECONDS)
@@ -80,6 +82,13 @@ class Projector:
         with self.ledger.reading() as connection:
             kept = {(topic, partition): offset for topic, partition, offset in connection.execute(positions.select())}
         return Reader(self.settings, TOPICS, positions={} if from_start else kept)
+
+    def _lacks_rights(self) -> bool:
+        """Whether rows of format 1 stand, which do not say who may see them."""
+        row = verdicts.c
+        standing = row.state.in_((*HELD, *PUBLISHED)), row.document_version_id.is_not(None), row.access.is_(None)
+        with self.ledger.reading() as connection:
+            return connection.execute(select(row.id).where(*standing).limit(1)).first() is not None
 
     def _level_all(self) -> int:
         """Brings every document level with its record. Gives the number of verdicts that the ledger lacked."""

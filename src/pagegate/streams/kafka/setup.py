@@ -11,6 +11,7 @@ from pagegate.connectors.store.s3 import S3Store
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
 from pagegate.streams import topology
+from pagegate.streams.kafka.upgrade import upgrade
 
 SETTLE_SECONDS = 3
 """Brokers learn of a new topic or a changed setting a moment after the controller has confirmed it."""
@@ -25,6 +26,7 @@ def set_up(settings: Settings) -> None:
     set_up_topics(settings)
     S3Store(settings).create_bucket()
     codec_for(settings).register()
+    upgrade(settings)
 
 
 def set_up_topics(settings: Settings) -> str:
