@@ -117,6 +117,7 @@ class Folder(Runtime):
             arrival = entry.job.arrival.model_copy(update=sent, deep=True)
             arrival.metadata.access = entry.sent_access
             return self.arrive(arrival, force=True)
+        return None
 
     def published(self):
         found = [Document.decode(path.read_bytes()) for path in (self.root / "accepted").glob("*.json")]

@@ -56,7 +56,8 @@ def republish(actor: Actor = None) -> None:
     from pagegate.streams.kafka.catalog import Catalog
     from pagegate.streams.kafka.client import Client
 
-    records = (record for record, _ in Catalog((client := Client(Settings())).store).scan())
+    client = Client(Settings())
+    records = (record for record, _ in Catalog(client.store).scan())
     due = (record.document_id for record in filter(upgrade.was_ever_published, records))
     sent = upgrade.republish(client, due, actor or login())
     typer.echo(f"Asked the gate to republish {common.count(sent, 'document')}.")
