@@ -7,6 +7,7 @@ It passes if a read_committed consumer sees one verdict for each arrival, with t
 It starts its own Kafka and MinIO, and signals only processes that it started.
 """
 
+import itertools
 import random
 import signal
 import subprocess
@@ -190,7 +191,9 @@ def main(
         with rig(keep, session_seconds=SESSION_SECONDS, partitions=4) as running:
             running.start_workers(per_stage=2)
             blobs = {path: running.client.upload(files.document_id(path), path.read_bytes()) for path in paths}
-            arrivals = [files.announce(path, blob, Metadata(), []) for path, blob in blobs.items()]
+            # Sources of unlike sizes, so that events overtake each other while the faults strike.
+            sources = (Metadata(producer=name) for name in itertools.cycle("aaaaaabbc"))
+            arrivals = [files.announce(path, blob, next(sources), []) for path, blob in blobs.items()]
             done = inflict(running, arrivals, faults, dice)
             running.wait_all(arrival.arrival_id for arrival in arrivals)
             running.client.flush()

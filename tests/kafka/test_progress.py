@@ -86,6 +86,15 @@ def test_sources_take_turns_and_a_newcomer_is_next():
     assert [owner.start()[1] for _ in range(4)] == ["b", "c", "a", "b"]
 
 
+def test_bulk_work_gets_one_turn_in_four_however_many_sources_have_some():
+    inbox = Inbox(Mock(), [TopicPartition("pages", 0), TopicPartition("pages.bulk", 0)])
+    for offset in range(30):
+        inbox.add(event_at(offset, "pages.bulk"), "abc"[offset // 10])
+        inbox.add(event_at(offset), "a")
+    taken = [inbox.take(lambda *_: True) for _ in range(16)]
+    assert "".join(source.upper() if "bulk" in event.topic else source for event, source in taken) == "aaaAaaaBaaaCaaaA"
+
+
 def test_the_metadata_fits_the_brokers_limit_whatever_the_number_of_sources():
     first = 10**12
     owner = Owner({first + n: f"{max(n - 300, 0):08x}" for n in range(1000)}, Progress(first))

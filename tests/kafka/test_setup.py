@@ -33,6 +33,12 @@ def test_setup_corrects_what_would_give_wrong_results_and_keeps_an_operators_tun
     assert [state.result()[key].value for key in ("segment.ms", "delete.retention.ms")] == ["700000", "3600000"]
 
 
+def test_the_lone_broker_flushes_every_write_before_it_confirms_it(stack):
+    admin = clients.admin(stack.settings)
+    topics = [ConfigResource("topic", name) for name in admin.list_topics(timeout=60).topics]
+    assert {answer.result()["flush.messages"].value for answer in admin.describe_configs(topics).values()} == {"1"}
+
+
 def test_an_outage_of_clamd_pauses_intake_and_quarantines_nothing(deploy):
     [port] = free_ports(1)
     site = deploy(PAGEGATE_CLAMD=f"127.0.0.1:{port}")

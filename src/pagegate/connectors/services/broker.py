@@ -80,7 +80,7 @@ ONE_NODE = {
 
 
 def broker(
-    folder: Path, port: int, controller_port: int, overrides: Mapping[str, str], version: str = KAFKA_VERSION
+    folder: Path, port: int, controller_port: int, overrides: Mapping[str, str], classpath: str | None = None
 ) -> Program:
     """The node that keeps its data in `folder`, which is formatted on first use."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -93,7 +93,7 @@ def broker(
     }
     config = folder / "server.properties"
     config.write_text("".join(f"{key}={_escaped(value)}\n" for key, value in properties.items()))
-    jvm = [str(java()), *JVM_OPTIONS, "-cp", str(jars(version) / "*")]
+    jvm = [str(java()), *JVM_OPTIONS, "-cp", classpath or str(jars() / "*")]
     if not (folder / "data" / "meta.properties").exists():
         _run("Formatting Kafka's folder", [*jvm, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", config])
     return Program("kafka", [*jvm, "kafka.Kafka", str(config)])

@@ -282,8 +282,9 @@ class Worker:
                     log.error("%s sets %s aside: %s", self.stage, place(task.event), error)
             else:
                 held.retries.finished(task.event)
-                busy = held.inbox.has(task.source) or any(each.source == task.source for each in self._tasks.values())
-                held.ownership.finish(task.event, outputs, urgent=not busy)
+                running = any(each.source == task.source for each in self._tasks.values())
+                last = not (running or held.inbox.has_more_like(task.event, task.source))
+                held.ownership.finish(task.event, outputs, urgent=last)
 
     def _take(self, consumer: Consumer, producer: Producer, partitions: list[TopicPartition]) -> None:
         if self._raised:

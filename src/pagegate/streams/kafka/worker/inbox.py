@@ -7,7 +7,6 @@ that file, a worker has to read through the backlog, which it keeps in a tempora
 import itertools
 import pickle
 import sqlite3
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -22,7 +21,7 @@ READ_AHEAD_BYTES = 512 << 20
 """Shared between a worker's partitions. One that has used its part is paused until a tenth of that is free."""
 EVENT_OVERHEAD_BYTES = 300
 BULK_TURN = 4
-"""While a source has both kinds of work, one of its turns in this many goes to bulk work."""
+"""While both have work, one turn in this many goes to bulk work. Sources take turns within each kind."""
 
 TABLE = "CREATE TABLE event (id INTEGER PRIMARY KEY, lane INT, pickled BLOB); CREATE INDEX by_lane ON event (lane)"
 
@@ -34,6 +33,14 @@ class Lane:
     number: int
     head: Incoming
     behind: int = 0
+
+
+@dataclass
+class Flow:
+    """One source's waiting events of one kind, live or bulk, on all partitions."""
+
+    last_turn: float
+    waiting: int = 0
 
 
 class Partition:
@@ -66,18 +73,16 @@ class Inbox:
         self._partitions = {(each.topic, each.partition): Partition(each) for each in partitions}
         self._part_bytes = READ_AHEAD_BYTES / max(len(partitions), 1)
         self._lane_numbers = itertools.count()
-        self._turns: dict[str, int] = {}
-        """The sources that have waiting events, in the order of their next turns, with the turns that each has had."""
-        self._served_last = UNKNOWN
-        self._waiting: Counter[str] = Counter()
+        self._flows: dict[tuple[bool, str], Flow] = {}
+        self._turn, self._last_turn = 0, {False: 0, True: 0}
         self._spool = sqlite3.connect("", isolation_level=None)
         self._spool.executescript(f"PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF; {TABLE}")
 
     def of(self, event: Incoming) -> Partition:
         return self._partitions[event.topic, event.partition]
 
-    def has(self, source: str) -> bool:
-        return source in self._turns
+    def has_more_like(self, event: Incoming, source: str) -> bool:
+        return (_is_bulk(event), source) in self._flows
 
     def add(self, event: Incoming, source: str) -> None:
         partition = self.of(event)
@@ -86,21 +91,20 @@ class Inbox:
             lane.behind += 1
         else:
             partition.lanes[source] = Lane(next(self._lane_numbers), event)
-        if source not in self._turns:
-            self._join_queue(source)
-        self._waiting[source] += 1
+        # A source that had nothing waiting goes behind all others, but ahead of the one that has just had a turn.
+        bulk = _is_bulk(event)
+        self._flows.setdefault((bulk, source), Flow(self._last_turn[bulk] - 0.5)).waiting += 1
         partition.size += len(event.value) + EVENT_OVERHEAD_BYTES
         if self._fill(partition) >= 1 and not partition.paused:
             self._pause(partition, True)
 
     def take(self, may_start: Callable[[Incoming, str, bool], bool]) -> tuple[Incoming, str] | None:
         """The next event and its source. `may_start` is told those two, and whether the event overtakes another."""
-        places = {source: place for place, source in enumerate(self._turns)}
+        bulk_turn = self._turn % BULK_TURN == BULK_TURN - 1
 
-        def rank(head: tuple[str, Incoming, bool]) -> tuple[int, bool, int]:
+        def rank(head: tuple[str, Incoming, bool]) -> tuple[bool, float, int]:
             source, event, _ = head
-            bulk_turn = self._turns[source] % BULK_TURN == BULK_TURN - 1
-            return places[source], event.topic.endswith(BULK) != bulk_turn, event.timestamp
+            return _is_bulk(event) != bulk_turn, self._flows[_is_bulk(event), source].last_turn, event.timestamp
 
         heads = (head for partition in self._partitions.values() if partition.lanes for head in partition.heads())
         for source, event, overtakes in sorted(heads, key=rank):
@@ -116,12 +120,6 @@ class Inbox:
             if partition.paused:
                 self._pause(partition, False)
 
-    def _join_queue(self, source: str) -> None:
-        """A source that had nothing waiting goes behind all others, but ahead of the one that has just had a turn."""
-        self._turns[source] = 0
-        if self._served_last in self._turns:
-            self._turns[self._served_last] = self._turns.pop(self._served_last)
-
     def _remove(self, event: Incoming, source: str) -> None:
         partition = self.of(event)
         lane = partition.lanes[source]
@@ -132,12 +130,11 @@ class Inbox:
             lane.head, lane.behind = pickle.loads(pickled), lane.behind - 1
         else:
             del partition.lanes[source]
-        turns, self._served_last = self._turns.pop(source), source
-        self._waiting[source] -= 1
-        if self._waiting[source]:
-            self._turns[source] = turns + 1
-        else:
-            del self._waiting[source]
+        flow = self._flows[bulk := _is_bulk(event), source]
+        self._turn = self._last_turn[bulk] = flow.last_turn = self._turn + 1
+        flow.waiting -= 1
+        if not flow.waiting:
+            del self._flows[bulk, source]
         partition.size -= len(event.value) + EVENT_OVERHEAD_BYTES
         if partition.paused and self._fill(partition) <= 0.9:
             self._pause(partition, False)
@@ -148,3 +145,7 @@ class Inbox:
     def _pause(self, partition: Partition, paused: bool) -> None:
         (self._consumer.pause if paused else self._consumer.resume)([partition.name])
         partition.paused = paused
+
+
+def _is_bulk(event: Incoming) -> bool:
+    return event.topic.endswith(BULK)
