@@ -13,7 +13,8 @@ from random import Random
 
 from damages import DAMAGES, relink
 
-from pagegate.connectors.ledger.folder import arrival_of, written
+from pagegate.connectors.files import announce
+from pagegate.connectors.store.folder import local_file
 from pagegate.processors.contract import Context
 from pagegate.processors.gate import gate
 from pagegate.schemas.document import Document
@@ -25,7 +26,7 @@ CONTEXT = Context(store=None, policy=Policy())
 
 
 def codes(document: Document, path: Path) -> set[str]:
-    arrival = arrival_of(document, "benchmark", written(path))
+    arrival = announce(path, local_file(path), document.metadata, [])
     gate(
         document,
         Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count),

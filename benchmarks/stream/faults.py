@@ -164,7 +164,9 @@ def inflict(running: Rig, arrivals: list[DocumentArrived], number: int, dice: ra
 def audit(running: Rig, arrivals: list[DocumentArrived], expected: dict[str, Document]) -> dict[str, int]:
     """Reads the topics from their start, after the workers have stopped."""
     with Reader(running.settings, since=datetime.fromtimestamp(1, UTC)) as reader:
-        verdicts = [event for event in reader.backlog() if isinstance(event, Verdict)]
+        verdicts = [
+            event for event in reader.backlog() if isinstance(event, Verdict) and not getattr(event, "part", None)
+        ]
     counts = Counter(map(request_id, verdicts))
     found = [document for verdict in verdicts if (document := running.client.document(verdict))]
     return {

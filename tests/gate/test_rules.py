@@ -10,13 +10,12 @@ import pytest
 from pdfs import CODES, PROSE, Sheet
 from PIL import Image, ImageFilter
 
-from pagegate.connectors.ledger.folder import arrival_of
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.gibberish import non_words
 from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
-from pagegate.schemas.events import Job
+from pagegate.schemas.events import DocumentArrived, Job
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.schemas.reasons import ReasonCode
@@ -56,7 +55,8 @@ def good(pipeline):
 
 def judged(document, previous=None, policy=None, **limits):
     document = document.model_copy(deep=True)
-    arrival = arrival_of(document, "test", "2030-06-15T12:00:00Z")
+    ids = {"arrival_id": "test", "document_id": document.document_id, "name": "test", "blob": {"key": ""}}
+    arrival = DocumentArrived(**ids, arrived_at="2030-06-15T12:00:00Z", metadata=document.metadata)
     job = Job(arrival=arrival, document_version_id="", sha256="", page_count=document.source.page_count)
     job.previous = previous
     gate(document, job, Context(None, policy or Policy(limits=Limits(max_withheld=0, **limits))))
