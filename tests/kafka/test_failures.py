@@ -20,7 +20,7 @@ from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.events import DocumentAccepted, DocumentArrived, DocumentQuarantined
 from pagegate.schemas.options import Metadata
 from pagegate.streams import topology
-from pagegate.streams.kafka import checkup
+from pagegate.streams.kafka import diagnostics
 from pagegate.streams.kafka.client import request_id
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.stalls import current_stalls
@@ -126,7 +126,7 @@ def test_a_broken_stage_pauses_and_quarantines_nothing(stream):
     alerts = json.loads(stream.deployment.command("status", "--json", **ledger).stdout)["alerts"]
     assert ("stage_paused", "layout") in [(alert["kind"], alert.get("stage")) for alert in alerts]
     with pytest.raises(PagegateError, match="layout is paused: it fails on a known good page"):
-        checkup.stalls(stream.settings)
+        diagnostics.stalls(stream.settings)
     (stream.folder / "broken").unlink()
 
     assert all(map(stream.accepts, arrivals))

@@ -7,7 +7,7 @@ from stack import PAGEGATE
 
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
-from pagegate.streams.kafka import checkup
+from pagegate.streams.kafka import diagnostics
 
 
 def test_doctor_names_each_fault_with_its_remedy(stack, tmp_path):
@@ -24,14 +24,14 @@ def test_doctor_names_each_fault_with_its_remedy(stack, tmp_path):
 def test_a_stage_without_a_worker_and_a_bucket_that_is_not_there_are_found(deploy):
     settings = deploy(PAGEGATE_ALLOWED_BUCKETS="absent").settings
     with pytest.raises(PagegateError, match="pagegate run classify extract ocr"):
-        checkup.workers(settings)
+        diagnostics.workers(settings)
     with pytest.raises(PagegateError, match=r"absent: .*NoSuchBucket"):
-        checkup.allowed_buckets(settings)
+        diagnostics.allowed_buckets(settings)
 
 
 def test_a_store_that_ignores_conditions_is_found():
     with http_server(lambda *_: (200, ""), ETag='"1"') as server, pytest.raises(PagegateError, match="If-Match"):
-        checkup.store(Settings(s3_endpoint=server.url, s3_access_key="any", s3_secret_key="any"))
+        diagnostics.store(Settings(s3_endpoint=server.url, s3_access_key="any", s3_secret_key="any"))
 
 
 @pytest.mark.parametrize(

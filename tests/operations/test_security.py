@@ -24,7 +24,7 @@ from pagegate.connectors.store.s3 import S3Store
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
-from pagegate.streams.kafka import checkup
+from pagegate.streams.kafka import diagnostics
 from pagegate.streams.kafka.lag import lag_of
 
 PASSWORD = "correct horse"
@@ -155,11 +155,11 @@ def test_a_document_crosses_a_secured_broker_seaweedfs_and_a_registry(
 def test_a_wrong_password_or_authority_is_named(secured, tmp_path):
     stranger = Certificates(tmp_path).ca
     with pytest.raises(PagegateError, match=r"(?i)authentication.*PAGEGATE_KAFKA_USERNAME"):
-        checkup.broker(settings_of(secured, kafka_password="wrong"))
+        diagnostics.broker(settings_of(secured, kafka_password="wrong"))
     with pytest.raises(PagegateError, match=r"certificate verify failed.*PAGEGATE_KAFKA_CA_FILE"):
-        checkup.broker(settings_of(secured, kafka_ca_file=stranger))
+        diagnostics.broker(settings_of(secured, kafka_ca_file=stranger))
     with pytest.raises(PagegateError, match="certificate verify failed"):
-        checkup.store(settings_of(secured, s3_ca_file=stranger))
+        diagnostics.store(settings_of(secured, s3_ca_file=stranger))
 
 
 def test_a_client_that_comes_before_setup_creates_no_topic(secured):
@@ -174,7 +174,7 @@ def test_any_librdkafka_setting_passes_through(secured, certificates):
     options = {"security.protocol": "SASL_SSL", "sasl.mechanism": "SCRAM-SHA-512", "sasl.username": "ann"}
     options |= {"sasl.password": PASSWORD, "ssl.ca.location": str(certificates.ca)}
     settings = Settings(kafka_bootstrap=secured["PAGEGATE_KAFKA_BOOTSTRAP"], kafka_options=json.dumps(options))
-    assert "1 of its brokers up" in checkup.broker(settings)
+    assert "1 of its brokers up" in diagnostics.broker(settings)
 
 
 @pytest.fixture(scope="module")
@@ -219,7 +219,7 @@ def test_each_link_of_the_credential_chain_opens_minio(link, secured, role, tmp_
             "instance": {"AWS_EC2_METADATA_SERVICE_ENDPOINT": server.url, "AWS_EC2_METADATA_DISABLED": "false"},
         }[link].items():
             monkeypatch.setenv(name, str(value))
-        assert "conditional write" in checkup.store(settings_of(secured, s3_access_key=None, s3_secret_key=None))
+        assert "conditional write" in diagnostics.store(settings_of(secured, s3_access_key=None, s3_secret_key=None))
 
 
 def test_no_credentials_is_an_outage_and_no_fault_of_the_document(secured):

@@ -21,7 +21,7 @@ FOR_CLIENTS = {"PAGEGATE_SCHEMA_LOOKUP_URL", "PAGEGATE_REVIEW_URL"}
 def doctor() -> None:
     """Check the settings, the models and the services, and say how to mend what is wrong. Exits 1 if anything is."""
     from pagegate.settings import Settings
-    from pagegate.streams.kafka import checkup
+    from pagegate.streams.kafka import diagnostics
     from pagegate.streams.kafka.setup import check_topics
 
     settings = Settings()
@@ -31,13 +31,13 @@ def doctor() -> None:
         {"models": _models, "reading": _reading},
     ]
     if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
-        kafka: dict[str, Check] = {"kafka": checkup.broker, "topics": check_topics, "release": checkup.release}
-        chains.append(kafka | {"stalls": checkup.stalls, "workers": checkup.workers})
-        chains.append({"store": checkup.store, "buckets": checkup.allowed_buckets})
+        kafka: dict[str, Check] = {"kafka": diagnostics.broker, "topics": check_topics, "release": diagnostics.release}
+        chains.append(kafka | {"stalls": diagnostics.stalls, "workers": diagnostics.workers})
+        chains.append({"store": diagnostics.store, "buckets": diagnostics.allowed_buckets})
     for name, given, check in (
-        ("registry", settings.schema_registry_url, checkup.registry),
-        ("ledger", settings.ledger_url, checkup.ledger),
-        ("clamd", settings.clamd, checkup.clamd),
+        ("registry", settings.schema_registry_url, diagnostics.registry),
+        ("ledger", settings.ledger_url, diagnostics.ledger),
+        ("clamd", settings.clamd, diagnostics.clamd),
     ):
         chains += [{name: check}] if given else []
     passed = [_run_chain(chain, settings) for chain in chains]

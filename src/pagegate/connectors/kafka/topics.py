@@ -27,6 +27,10 @@ ESSENTIAL = {
 """What goes wrong without each. Any other setting is tuning, which a hosted service is free to refuse."""
 
 
+class TopicsMissingError(PagegateError):
+    """Unlike a wrong setting, this may be worth waiting out: whoever creates them may still be at it."""
+
+
 @dataclass(frozen=True)
 class Mismatch:
     topic: str
@@ -58,7 +62,9 @@ class Topics:
         refused = self._create({name: config for name, config in self._wanted.items() if name not in counts})
         plain = {name: {key: to for key, to in self._wanted[name].items() if key in ESSENTIAL} for name in refused}
         for name, error in self._create(plain).items():
-            raise PagegateError(f"Could not create the topic {name}: {error.str()}")
+            forbidden = error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
+            why = "this user may not. Run `pagegate setup` as one who may." if forbidden else error.str()
+            raise TopicsMissingError(f"Could not create the topic {name}: {why}")
         for name in refused:
             for key, value in self._wanted[name].items():
                 if key not in ESSENTIAL:

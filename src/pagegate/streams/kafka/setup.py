@@ -6,7 +6,7 @@ from contextlib import suppress
 from confluent_kafka import KafkaException
 
 from pagegate.connectors.kafka.codec import codec_for
-from pagegate.connectors.kafka.topics import Topics
+from pagegate.connectors.kafka.topics import Topics, TopicsMissingError
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
@@ -15,10 +15,6 @@ from pagegate.streams.kafka.upgrade import upgrade
 
 SETTLE_SECONDS = 3
 """Brokers learn of a new topic or a changed setting a moment after the controller has confirmed it."""
-
-
-class TopicsMissingError(PagegateError):
-    pass
 
 
 def set_up(settings: Settings) -> None:
@@ -32,10 +28,7 @@ def set_up(settings: Settings) -> None:
 def set_up_topics(settings: Settings) -> str:
     """Changes nothing, and needs no right to, where the topics are as they should be. Returns as `check_topics`."""
     topics = _topics(settings)
-    try:
-        topics.create_missing()
-    except PagegateError as error:
-        raise TopicsMissingError(f"{str(error).rstrip('.')}. Run `pagegate setup` with the right to.") from error
+    topics.create_missing()
     deadline, corrected = time.monotonic() + SETTLE_SECONDS, False
     while time.monotonic() < deadline:
         with suppress(PagegateError, KafkaException):

@@ -10,13 +10,14 @@ from confluent_kafka import KafkaException
 from pagegate.connectors import metrics
 from pagegate.connectors.kafka.clients import client_config
 from pagegate.connectors.kafka.codec import codec_for
+from pagegate.connectors.kafka.topics import TopicsMissingError
 from pagegate.connectors.store.s3 import S3Store, s3_client
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import load_policy
 from pagegate.settings import Settings
 from pagegate.streams.kafka.lag import watch_lag
-from pagegate.streams.kafka.setup import TopicsMissingError, set_up_topics
+from pagegate.streams.kafka.setup import set_up_topics
 from pagegate.streams.kafka.stalls import report_stalls
 from pagegate.streams.kafka.worker import Worker
 
