@@ -117,7 +117,7 @@ services:
     ports: ["127.0.0.1:8080:8080"]
     environment:
       <<: *settings
-      PAGEGATE_REVIEW_USERS: admin:${PASSWORD}
+      PAGEGATE_REVIEW_USERS: admin[*]:${PASSWORD}
 
   schemas:
     <<: *job

@@ -16,7 +16,7 @@ from pagegate.connectors.ledger import queue
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import BATCH, Projection
 from pagegate.connectors.ledger.rows import to_row
-from pagegate.review.access import Doorkeeper
+from pagegate.review.access import Authenticator
 from pagegate.review.app import create_app
 from pagegate.review.backend import ReviewBackend
 from pagegate.schemas.base import BlobRef
@@ -39,6 +39,8 @@ SCREENS = (
     "/?state=accepted&start=50000",
     "/?state=accepted&search=report-4711",
     "/?state=accepted&search=отчёт",
+    "/?search=report-4711",
+    "/parts",
     "/sources",
 )
 
@@ -107,9 +109,9 @@ def main(url: str, count: int = 100_000) -> None:
     app = create_app(
         Onlooker(settings, Policy(), ledger, store, lambda each: Record(document_id=each)),
         None,
-        Doorkeeper(settings, "localhost"),
+        authenticator := Authenticator(settings, "localhost"),
     )
-    client = TestClient(app, base_url="http://localhost")
+    client = TestClient(app, base_url=f"http://localhost/token/{authenticator.token}")
     print("| screen | median ms | of which CPU here |\n|---|---|---|")
     for screen in SCREENS:
         times = []

@@ -76,7 +76,7 @@ ledger:
 
 review:
   enabled: true
-  existingSecret: pagegate-review  # users, as name:password with commas between
+  existingSecret: pagegate-review  # users, as name[group,group]:password with commas between
   replicas: 1
   port: 8080
   resources:

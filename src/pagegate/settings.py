@@ -94,7 +94,10 @@ class Settings(BaseSettings):
         None, description="The ledger's database: sqlite:///PATH or postgresql://USER:PASSWORD@HOST/DATABASE."
     )
     review_users: SecretStr | None = Field(
-        None, description="Who may open the review page, as name:password with commas between. Needed off loopback."
+        None, description="Reviewers, as name[group,group]:password with commas between. Needed off loopback."
+    )
+    review_token: SecretStr | None = Field(
+        None, description="The token in the review page's address, if no users are set. By default it is random."
     )
 
     def topic(self, name: str) -> str:

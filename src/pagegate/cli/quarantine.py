@@ -67,18 +67,18 @@ def show(
 ) -> None:
     """Show a document's reasons, what to do about each, and who has done what."""
     from pagegate.connectors.ledger import queue
-    from pagegate.review import words
+    from pagegate.review import formatting
     from pagegate.schemas.reasons import Reason
 
     verdict = deciding.find(backend := deciding.open_current(folder, policy), name)
     with backend.ledger.reading() as connection:
-        story = words.story(queue.history_of(connection, verdict))
+        history = formatting.timeline(queue.history_of(connection, verdict))
     reasons = document.reasons if (document := backend.document(verdict)) else []
     parts = document.withheld if document else []
     if not document and verdict.message:
         reasons = [Reason(code=verdict.codes.split()[0], page=verdict.page, message=verdict.message)]
     if as_json:
-        more = {"reasons": reasons, "history": list(map(asdict, story)), "canonical": verdict.canonical}
+        more = {"reasons": reasons, "history": list(map(asdict, history)), "canonical": verdict.canonical}
         common.print_json(_public(verdict) | more | {"withheld": parts})
         return
     lines = [f"{verdict.name}: {verdict.state}", f"document {verdict.document_id}, from {verdict.producer}", ""]
@@ -87,7 +87,9 @@ def show(
         lines += [f"  {reason.action}", ""]
     for part in parts:
         lines += [f"withheld {part.withheld_id}, page {part.page}: {part.code}: {part.message}", f"  {part.action}", ""]
-    lines += [f"{each.at:%Y-%m-%d %H:%M:%S} UTC  {each.text}{f': {each.note}' if each.note else ''}" for each in story]
+    lines += [
+        f"{each.at:%Y-%m-%d %H:%M:%S} UTC  {each.text}{f': {each.note}' if each.note else ''}" for each in history
+    ]
     typer.echo("\n".join(map(common.printable, lines)))
 
 

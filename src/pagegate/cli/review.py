@@ -18,7 +18,7 @@ def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
     policy: common.PolicyOption = None,
 ) -> None:
-    """Serve the web page on which the quarantine is worked, until Ctrl-C."""
+    """Serve the web page on which withheld parts and the quarantine are worked, until Ctrl-C."""
     from pagegate.connectors.logs import log_as_json
     from pagegate.review.backends import open_backend
     from pagegate.review.server import serve
@@ -26,6 +26,5 @@ def review(
     backend = open_backend(folder or named, policy)
     if not (folder or named):
         log_as_json(backend.settings)
-    shown = f"[{host}]" if ":" in host else host
     with suppress(KeyboardInterrupt):
-        serve(backend, host, port, lambda bound: typer.echo(f"The review page is at http://{shown}:{bound}"))
+        serve(backend, host, port, lambda address: typer.echo(f"The review page is at {address}"))

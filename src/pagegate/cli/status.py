@@ -70,11 +70,11 @@ def _stream(settings: "Settings") -> "tuple[dict[str, int], list[Stall]]":
 
 
 def _print_sources(sources: "list[SourceFigures]", days: int) -> None:
-    from pagegate.review import words
+    from pagegate.review import formatting
 
     routes = [route for route in sources[0].pages_by_route if any(each.pages_by_route[route] for each in sources)]
     columns = [
-        dict(words.figures(each)) | {f"{route} pages": f"{each.pages_by_route[route]:,}" for route in routes}
+        dict(formatting.figures(each)) | {f"{route} pages": f"{each.pages_by_route[route]:,}" for route in routes}
         for each in sources
     ]
     header = [f"Last {common.count(days, 'day')}", *(each.source for each in sources)]

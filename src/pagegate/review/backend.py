@@ -21,7 +21,7 @@ from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Correction, Document, Status
 from pagegate.schemas.events import ActionRef, OperatorAction
 from pagegate.schemas.options import Reading
-from pagegate.schemas.policy import ENGINES, Policy
+from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import ReasonCode
 from pagegate.settings import Settings
 
@@ -151,8 +151,8 @@ class ReviewBackend(ABC):
 
     def act(self, verdicts: list[Row], decision: Decision, actor: str) -> list[OperatorAction]:
         """Sends the decision for each verdict. Whether it took effect is for `outcome` to say."""
-        if (engine := decision.reading.engine) and engine not in ENGINES:
-            raise PagegateError(f"There is no engine {engine}. The engines are {', '.join(ENGINES)}.")
+        if (engine := decision.reading.engine) and engine not in self.policy.engines:
+            raise PagegateError(f"There is no engine {engine}. The engines are {', '.join(self.policy.engines)}.")
         for verdict in verdicts:  # A stale verdict goes on, so that its refusal names who came first.
             stands = verdict.state in (State.QUARANTINED, State.SAMPLE, State.ACCEPTED) or not verdict.arrival_id
             if stands and decision.action != "restore" and (cause := allowed(verdict)[decision.action]):

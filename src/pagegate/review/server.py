@@ -8,11 +8,11 @@ from contextlib import closing
 
 import uvicorn
 
-from pagegate.review.access import Doorkeeper
+from pagegate.review.access import Authenticator
 from pagegate.review.app import create_app
 from pagegate.review.backend import ReviewBackend
 from pagegate.review.folder_backend import FolderBackend
-from pagegate.review.pictures import Painter
+from pagegate.review.page_images import PageRenderer
 from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)
@@ -21,8 +21,9 @@ RESCAN_SECONDS = 5
 """How often a folder is looked at for new results. On the stream, `pagegate ledger run` keeps the ledger."""
 
 
-def serve(backend: ReviewBackend, host: str, port: int, on_ready: Callable[[int], None]) -> None:
-    doorkeeper = Doorkeeper(backend.settings, host)
+def serve(backend: ReviewBackend, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serves until it is interrupted. `on_ready` is given the address to open."""
+    authenticator = Authenticator(backend.settings, host)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -30,12 +31,14 @@ def serve(backend: ReviewBackend, host: str, port: int, on_ready: Callable[[int]
     backend.resume()
     if local := isinstance(backend, FolderBackend):
         threading.Thread(target=_rescan, args=(backend,), daemon=True).start()
-    with listener, closing(backend), closing(Painter(backend.settings, backend.store if local else None)) as painter:
+    renderer = PageRenderer(backend.settings, backend.store if local else None)
+    with listener, closing(backend), closing(renderer):
         # An access log would hold what reviewers search for.
-        config = uvicorn.Config(create_app(backend, painter, doorkeeper), log_config=None, access_log=False)
+        config = uvicorn.Config(create_app(backend, renderer, authenticator), log_config=None, access_log=False)
         if backend.settings.ready_file:
             backend.settings.ready_file.touch()
-        on_ready(listener.getsockname()[1])
+        origin = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        on_ready(f"{origin}/token/{authenticator.token}" if authenticator.token else origin)
         uvicorn.Server(config).run([listener])
 
 

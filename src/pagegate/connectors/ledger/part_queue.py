@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Select, func, literal, select, tuple_
 from pagegate.connectors.ledger.queue import Facets, Filter
 from pagegate.connectors.ledger.tables import parts, verdicts
 
-ORDER = (parts.c.since, parts.c.document_key, parts.c.position)
+ORDER = (parts.c.since, parts.c.document_key, parts.c.position, parts.c.part_id)
 
 
 class Place(NamedTuple):
@@ -19,6 +19,7 @@ class Place(NamedTuple):
     since: datetime
     document_key: str
     position: int
+    part_id: str
 
 
 def listed(

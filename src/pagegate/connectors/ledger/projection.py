@@ -17,6 +17,7 @@ from pagegate.connectors.ledger.tables import State, actions, answers, parts, ve
 from pagegate.lifecycle.answers import verdict as verdict_of
 from pagegate.processors.contract import Store
 from pagegate.schemas.catalog import Entry, Record
+from pagegate.schemas.reasons import Reason
 
 BATCH = 500
 """Events to a transaction."""
@@ -169,16 +170,22 @@ def _wipe(history: History, record: Record) -> None:
                 vars(row).update(blank)
 
 
+def _position(reason: Reason) -> int:
+    """A part's place in its document, by page, line and column, in 31 bits. Settling others does not change it."""
+    x, y = (min(max(share, 0), 0.999) for share in (reason.region or [0, 0])[:2])
+    return (min(reason.page or 0, 20_000) * 200 + int(y * 200)) * 500 + int(x * 500)
+
+
 def _part_rows(published: Entry) -> Iterable[Values]:
     document_id = published.job.arrival.document_id
-    for position, part in enumerate(published.parts):
+    for part in published.parts:
         if not part.reviewed:
             yield {
                 "id": key(document_id, part.withheld_id),
                 "document_key": key(document_id),
                 "verdict_id": _row_id(published),
                 "part_id": part.withheld_id,
-                "position": position,
+                "position": _position(part.reason),
                 "since": part.since,
                 **part.reason.model_dump(mode="json", include={"code", "page", "message"}),
             }

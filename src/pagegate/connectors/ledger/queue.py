@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, true
 
@@ -34,7 +33,6 @@ class Filter:
     source: str = ""
     search: str = ""
     """Words from the file's name or path, or a document's ID or the start of it."""
-    until: datetime | None = None
     principals: Principals = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
@@ -55,8 +53,6 @@ class Filter:
             if len(text) >= SHORTEST_PREFIX:
                 ways.append(row.document_id.istartswith(text, autoescape=True))
             found.append(or_(*ways))
-        if self.until:
-            found.append(row.decided_at <= self.until)
         return found
 
 

@@ -1,5 +1,6 @@
 """All that `pagegate up` runs."""
 
+import hmac
 import os
 import shlex
 import sys
@@ -38,7 +39,7 @@ def run_stack(
         env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
         port = services.port("review-page")
         env["PAGEGATE_LEDGER_URL"] = f"sqlite:///{services.folder.absolute() / 'ledger.sqlite'}"
-        env["PAGEGATE_REVIEW_URL"] = f"http://{LOOPBACK}:{port}"
+        env["PAGEGATE_REVIEW_URL"] = f"http://{LOOPBACK}:{port}{_review_token_path(env)}"
         os.environ.update(env)
         set_up(settings := Settings())
         ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
@@ -52,6 +53,15 @@ def run_stack(
         on_ready(env)
         while not stop.wait(0.25):
             services.supervisor.restart_dead()
+
+
+def _review_token_path(env: Mapping[str, str]) -> str:
+    """Sets the review page's token, which derives from the folder's secret so that its address outlasts a restart."""
+    if os.environ.get("PAGEGATE_REVIEW_USERS"):
+        return ""
+    derived = hmac.new(env["PAGEGATE_S3_SECRET_KEY"].encode(), b"review", "sha256").hexdigest()[:32]
+    token = os.environ["PAGEGATE_REVIEW_TOKEN"] = os.environ.get("PAGEGATE_REVIEW_TOKEN") or derived
+    return f"/token/{token}"
 
 
 def start_worker(services: LocalServices, name: str, stage: str, children: int) -> Path:

@@ -1,0 +1,68 @@
+"""What every route is given: the backend, the reviewer, and the list that they are working through."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request, Response
+
+from pagegate.connectors.ledger import part_queue, queue
+from pagegate.connectors.ledger.projection import Row
+from pagegate.connectors.ledger.queue import Filter
+from pagegate.connectors.ledger.tables import State
+from pagegate.review.access import Reviewer
+from pagegate.review.backend import ReviewBackend
+from pagegate.review.leases import Leases
+from pagegate.review.page_images import PageRenderer
+from pagegate.review.rendering import render
+from pagegate.schemas.document import Document
+
+CACHED_DOCUMENTS = 3
+
+
+@dataclass
+class Services:
+    """What all requests share."""
+
+    backend: ReviewBackend
+    renderer: PageRenderer
+    leases: Leases = field(default_factory=Leases)
+    _documents: dict[str, Document] = field(default_factory=dict)
+    _loading: threading.Lock = field(default_factory=threading.Lock)
+
+    def document(self, verdict: Row) -> Document | None:
+        """The last few are kept, since a long one takes seconds to load. Callers must not change it."""
+        key = f"{verdict.id} {verdict.canonical}"
+        with self._loading:
+            if document := self._documents.pop(key, None) or self.backend.document(verdict):
+                self._documents[key] = document
+            if len(self._documents) > CACHED_DOCUMENTS:
+                del self._documents[next(iter(self._documents))]
+        return document
+
+
+class RequestContext:
+    def __init__(
+        self, request: Request, state: State | None = None, reason: str = "", source: str = "", search: str = ""
+    ) -> None:
+        self.services: Services = request.app.state.services
+        self.backend, self.ledger = self.services.backend, self.services.backend.ledger
+        self.reviewer: Reviewer = request.state.reviewer
+        self.wanted = Filter(state, reason, source, search.strip(), principals=self.reviewer.principals)
+
+    def verdict(self, verdict_id: str) -> Row:
+        """One that the reviewer may not see is answered like one that does not exist."""
+        with self.ledger.reading() as connection:
+            if verdict := queue.by_id(connection, verdict_id, self.reviewer.principals):
+                return verdict
+        raise HTTPException(404, "There is no such document, or you have no right to see it.")
+
+    def render(self, template: str, tab: str | None, **values: Any) -> Response:
+        everything = Filter(principals=self.reviewer.principals)
+        with self.ledger.reading() as connection:
+            counts = {**queue.facets(connection, everything).states, "parts": part_queue.count(connection, everything)}
+        values |= {"wanted": self.wanted, "reviewer": self.reviewer, "engines": self.backend.policy.engines}
+        return render(template, tab=tab, counts=counts, **values)
+
+
+Context = Annotated[RequestContext, Depends()]
