@@ -5,6 +5,7 @@ import stat
 
 import psutil
 import pymupdf
+from office import archive, docx, mail, paragraph, worksheet, xlsx
 from pdfs import CODES, PROSE, Sheet
 from stack import eventually
 
@@ -40,7 +41,11 @@ def write_files(folder):
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / f"{name}.pdf").write_bytes(data)
-    return len(files)
+    picture = '<w:r><w:drawing><a:blip r:embed="p"/></w:drawing></w:r>'
+    word = docx(paragraph(PROSE, picture), links=[("p", "image", "p.png")], files={"word/p.png": label})
+    members = {"steps.docx": word, "letter.eml": mail(PROSE, {"stock.xlsx": xlsx({"Stock": worksheet(ROWS)})})}
+    (folder / "share.zip").write_bytes(archive(members))
+    return len(files) + 4
 
 
 def results(folder):
@@ -49,7 +54,7 @@ def results(folder):
     found = {str(path.relative_to(folder)): path.read_bytes() for path in paths}
     for name in [name for name in found if name.endswith(".json")]:
         found[name] = json.loads(found[name])
-        for page in found[name]["pages"]:
+        for page in found[name]["pages"] + found[name].get("pictures", []):
             page["trace"] = page["trace"]["route"]
     return found
 

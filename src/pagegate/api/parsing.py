@@ -8,14 +8,14 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from pagegate.api.inputs import StrPath, name_of, one_file, paths_of, readings, save
 from pagegate.connectors.files import announce, find_inputs
 from pagegate.connectors.store.folder import FolderStore, local_file
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
-from pagegate.schemas.options import Metadata, OcrMode
+from pagegate.schemas.options import Metadata, OcrMode, Reading
 from pagegate.schemas.policy import Policy, load_policy
 from pagegate.settings import Settings
 from pagegate.streams.local import LocalRuntime, cores
@@ -37,21 +37,20 @@ def parse(
     artifacts: StrPath | None = None,
     workers: int | None = None,
 ) -> Document:
-    """One file, as a path, bytes or a file object. A bad file raises nothing: its `status` is "quarantined"."""
+    """One file, as a path, bytes or a file object. A bad file raises nothing: its `status` is "quarantined".
+
+    Its attachments or members are listed in `children`, and only `parse_all` reads them.
+    """
     with _borrowed(policy, artifacts, workers) as pool:
-        if isinstance(source, str | os.PathLike):
-            path = one_file(source)
-        else:
-            by_content = save(source, path := pool.scratch / "document")
-            name, document_id = name or name_of(source), document_id or by_content
-        arrival = announce(path, local_file(path), metadata or Metadata(), readings(ocr, languages))
+        source = one_file(source) if isinstance(source, str | os.PathLike) else source
+        arrival = _arrival(source, pool.scratch, metadata or Metadata(), readings(ocr, languages))
         arrival.name, arrival.document_id = name or arrival.name, document_id or arrival.document_id
         [document] = pool.run([arrival])
         return document
 
 
 def parse_all(
-    sources: StrPath | Iterable[StrPath],
+    sources: StrPath | Iterable[StrPath] | bytes | BinaryIO,
     *,
     ocr: OcrMode | None = None,
     languages: str | Sequence[str] | None = None,
@@ -60,17 +59,33 @@ def parse_all(
     artifacts: StrPath | None = None,
     workers: int | None = None,
 ) -> Iterator[Document]:
-    """Files and folders, several at a time. Documents come in the order in which they finish."""
-    files, asked = find_inputs(paths_of(sources)).files, readings(ocr, languages)
+    """Files and folders, several at a time, and then the documents inside each that is accepted.
+
+    Documents come in the order in which they finish.
+    """
+    in_memory = isinstance(sources, bytes) or (hasattr(sources, "read") and not isinstance(sources, os.PathLike))
+    files = [cast(bytes | BinaryIO, sources)] if in_memory else find_inputs(paths_of(cast(StrPath, sources))).files
+    asked = readings(ocr, languages)
     with _borrowed(policy, artifacts, workers) as pool:
-        yield from pool.run(announce(path, local_file(path), metadata or Metadata(), asked) for path in files)
+        yield from pool.run_with_children(_arrival(file, pool.scratch, metadata or Metadata(), asked) for file in files)
+
+
+def _arrival(
+    source: StrPath | bytes | BinaryIO, scratch: Path, metadata: Metadata, asked: list[Reading]
+) -> DocumentArrived:
+    if isinstance(source, str | os.PathLike):
+        return announce(path := Path(source), local_file(path), metadata, asked)
+    by_content = save(source, path := scratch / "document")
+    arrival = announce(path, local_file(path), metadata, asked)
+    arrival.name, arrival.document_id = name_of(source) or arrival.name, by_content
+    return arrival
 
 
 class _Pool:
     """Sandboxes that outlive a call, and a folder for what the caller does not keep. Both end with this object."""
 
     def __init__(self, settings: Settings, policy: Policy, artifacts: Path | None, workers: int) -> None:
-        self.made_for = os.getpid(), settings, policy.revision, artifacts, workers
+        self.made_for = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
         self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
         store = FolderStore(artifacts or self.scratch)
         self._runtime = LocalRuntime(settings, policy, store, lambda arrival: _as_json, workers)
@@ -79,6 +94,18 @@ class _Pool:
 
     def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
         return map(Document.decode, self._runtime.run(arrivals, self._sandboxes))
+
+    def run_with_children(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
+        begun: dict[str, DocumentArrived] = {}
+        for document in self.run(begun.setdefault(arrival.document_id, arrival) for arrival in arrivals):
+            arrival = begun.pop(document.document_id)
+            if document.children and document.status == "accepted":
+                from pagegate.lifecycle import children
+
+                inside = children.arrivals(arrival, document)
+                begun |= {child.document_id: child for child in inside}
+                self._runtime.follow_ups += inside
+            yield document
 
 
 @contextmanager
@@ -90,7 +117,7 @@ def _borrowed(policy_file: StrPath | None, artifacts: StrPath | None, workers: i
     policy = load_policy(Path(policy_file) if policy_file else settings.policy)
     folder = Path(artifacts).absolute() if artifacts else None
     pool: _Pool | None = vars(_threads).pop("pool", None)
-    if pool is None or pool.made_for != (os.getpid(), settings, policy.revision, folder, count):
+    if pool is None or pool.made_for != (os.getpid(), settings, policy.model_dump_json(), folder, count):
         pool = _Pool(settings, policy, folder, count)
     pool.scratch.mkdir(mode=0o700, exist_ok=True)
     try:

@@ -19,17 +19,27 @@ def cite(
     tokenizer: TokenizerOption = None,
     original: OriginalOption = None,
 ) -> None:
-    """Draw an element, a cell or a chunk on its page. What runs over pages gets a picture for each."""
+    """Draw an element, a cell or a chunk on its page, or among its neighbours if the file has no pages."""
     from pagegate.connectors.results import Result, find_results
     from pagegate.connectors.store.folder import write_whole
-    from pagegate.exports.cite import draw_regions, locate
+    from pagegate.exports.cite import draw_regions, find_passage, locate
+    from pagegate.exports.excerpt import draw_excerpt, place_of
     from pagegate.schemas.base import PagegateError
 
     if out.suffix.lower() != ".png":
         raise PagegateError(f"The picture is a PNG, so --out must end in .png, which {out.name} does not.")
     for result in map(Result, find_results([path])):
         document = result.document
-        if regions := locate(
+        if not document.pages:
+            cited, cells = find_passage(
+                document, identifier.strip(), max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer
+            )
+            if cited:
+                write_whole(out, draw_excerpt(document, cited, cells, dpi))
+                places = dict.fromkeys(str(place_of(element, cells)) for element in (cited[0], cited[-1]))
+                typer.echo(common.printable(f"{document.source.name}, {' to '.join(places)}: {out}"))
+                return
+        elif regions := locate(
             document, identifier.strip(), max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer
         ):
             labels = {page.page: page.label for page in document.pages if page.label != str(page.page)}

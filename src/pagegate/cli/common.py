@@ -22,7 +22,9 @@ class Ocr(StrEnum):
     always = "always"
 
 
-PathsArgument = Annotated[list[Path], typer.Argument(metavar="PATH...", help="PDFs, pictures, or folders of them.")]
+PathsArgument = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Documents, archives, or folders of them.")
+]
 OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is the policy's: auto.")]
 LangOption = Annotated[str | None, typer.Option(help="Languages, such as ko,en. Without it the script is detected.")]
 PolicyOption = Annotated[Path | None, typer.Option(help="A policy file.", envvar="PAGEGATE_POLICY")]
@@ -42,8 +44,22 @@ def inputs(paths: list[Path], out: Path | None = None) -> "Inputs":
     from pagegate.schemas.base import PagegateError
 
     if not (found := find_inputs(paths, out)).files:
-        raise PagegateError(f"No PDF or picture was found ({count(found.skipped, 'other file')} skipped).")
+        name_skipped(found.skipped)
+        raise PagegateError(
+            f"No file of a type that is read was found ({count(len(found.skipped), 'other file')} skipped)."
+        )
     return found
+
+
+def name_skipped(names: list[str]) -> None:
+    """Names the files of types that are not read: the first few, and the rest by their suffixes."""
+    from collections import Counter
+
+    for name in names[:LISTED]:
+        typer.echo(printable(f"skipped {name}"), err=True)
+    if rest := Counter(Path(name).suffix.lower() or "no suffix" for name in names[LISTED:]):
+        kinds = ", ".join(f"{suffix} ({number:,})" for suffix, number in rest.most_common(LISTED))
+        typer.echo(printable(f"skipped {rest.total():,} more: {kinds}"), err=True)
 
 
 def split(listed: str | None) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import typer
 
-from pagegate.cli.common import LISTED, QUARANTINE_EXIT, count, printable
+from pagegate.cli.common import LISTED, QUARANTINE_EXIT, count, name_skipped, printable
 
 if TYPE_CHECKING:
     from pagegate.connectors.files import Written
@@ -26,13 +26,13 @@ class Progress:
     """A terminal gets one line that is rewritten; a log gets a line now and then."""
 
     def __init__(self, documents: int) -> None:
-        self._documents, self._live = documents, sys.stderr.isatty()
+        self.documents, self._live = documents, sys.stderr.isatty()
         self.started = self._shown = time.monotonic()
 
     def show(self, done: int, details: str = "") -> None:
         if (now := time.monotonic()) - self._shown >= (0.1 if self._live else 5):
             self._shown = now
-            line = f"{done:,} of {count(max(done, self._documents), 'document')}{details}, {now - self.started:.0f} s"
+            line = f"{done:,} of {count(max(done, self.documents), 'document')}{details}, {now - self.started:.0f} s"
             typer.echo(CLEAR_LINE * self._live + line, err=True, nl=not self._live)
 
     def clear(self) -> None:
@@ -48,8 +48,8 @@ class Progress:
 class Tally:
     """Counts pages and verdicts, and ends with a summary and the exit code."""
 
-    def __init__(self, documents: int, skipped: int) -> None:
-        self.progress, self.skipped = Progress(documents), skipped
+    def __init__(self, documents: int, skipped: list[str]) -> None:
+        self.progress, self.skipped = Progress(documents), list(skipped)
         self.accepted = self.pages_found = self.pages_read = self.pages = self.withheld = 0
         self.outcomes: Counter[str] = Counter()
         self.quarantined: list[Written] = []
@@ -67,6 +67,8 @@ class Tally:
             typer.echo(printable(f"{name}: {message or UNPUBLISHED[outcome]}"), err=True)
         if result:
             self.pages += result.pages
+            self.progress.documents += result.children if result.status == "accepted" else 0
+            self.skipped += [f"{result.name}/{member}" for member in result.skipped_members]
             self.withheld += result.withheld
             self.accepted += result.status == "accepted"
             self.quarantined += [result] if result.status == "quarantined" else []
@@ -78,6 +80,7 @@ class Tally:
 
     def finish(self, out: Path) -> None:
         self.progress.clear()
+        name_skipped(self.skipped)
         for result in sorted(self.quarantined, key=lambda result: result.path)[:LISTED]:
             first, more = result.reasons[0], len(result.reasons) - 1
             where = f", page {first.page}" if first.page else ""
@@ -87,7 +90,7 @@ class Tally:
             typer.echo(f"{count(self.withheld, 'doubtful part')} withheld. `pagegate quarantine parts` lists each.")
         if unchanged := self.outcomes["unchanged"]:
             typer.echo(f"{count(unchanged, 'file')} unchanged, and not read again.")
-        skipped = f", {count(self.skipped, 'other file')} skipped" if self.skipped else ""
+        skipped = f", {count(len(self.skipped), 'other file')} skipped" if self.skipped else ""
         typer.echo(
             f"{self.accepted:,} accepted, {len(self.quarantined):,} quarantined{skipped}. "
             f"{count(self.pages, 'page')} in {time.monotonic() - self.progress.started:.1f} s. Results are in {out}"

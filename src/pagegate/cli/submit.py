@@ -30,7 +30,8 @@ def submit(
     """Upload files and announce them on the stream."""
     from pagegate.connectors.files import ResultFolder
     from pagegate.settings import Settings
-    from pagegate.streams.kafka.client import Client, Reader, request_id
+    from pagegate.streams.kafka.client import Client, Reader
+    from pagegate.streams.kafka.family import FamilyVerdicts
 
     if wait != (out is not None):
         raise typer.BadParameter("--wait and --out go together.")
@@ -45,20 +46,21 @@ def submit(
         with client:
             for arrival in uploads:
                 typer.echo(common.printable(f"{arrival.document_id}  {arrival.name}"))
-        skipped = f", {common.count(inputs.skipped, 'other file')} skipped" if inputs.skipped else ""
+        common.name_skipped(inputs.skipped)
+        skipped = f", {common.count(len(inputs.skipped), 'other file')} skipped" if inputs.skipped else ""
         typer.echo(f"{common.count(len(inputs.files), 'document')} submitted{skipped}.", err=True)
         return
     folder = ResultFolder(out, furniture)
     out.mkdir(parents=True, exist_ok=True)
     with Reader(settings) as reader:
-        with client:
-            writers = {
-                arrival.arrival_id: (folder.reserve(arrival), path)
-                for arrival, path in zip(uploads, inputs.files, strict=True)
-            }
-        for verdict in reader.verdicts(writers, timeout, lambda: tally.on_pages(0, 0)):
-            write, path = writers[request_id(verdict) or ""]
-            document = client.download(verdict, folder.store, path)
-            outcome = getattr(verdict, "outcome", document and document.status) or "withdrawn"
-            tally.add(path.name, outcome, write(document) if document else None, getattr(verdict, "message", None))
+        family = FamilyVerdicts(client, dict(reader.positions), timeout, lambda: tally.on_pages(0, 0))
+    with client:
+        arrivals = list(uploads)
+    sent = {each.arrival_id: (folder.reserve(each), path) for each, path in zip(arrivals, inputs.files, strict=True)}
+    for arrival, verdict, document in family.of(arrivals):
+        write, path = sent.get(arrival.arrival_id) or (folder.reserve(arrival), None)
+        if document:
+            client.download(document, folder.store, path)
+        outcome = getattr(verdict, "outcome", document and document.status) or "withdrawn"
+        tally.add(arrival.name, outcome, write(document) if document else None, getattr(verdict, "message", None))
     tally.finish(out)

@@ -32,14 +32,14 @@ LONGEST_STEM = 230
 @dataclass
 class Inputs:
     files: list[Path]
-    skipped: int
+    skipped: list[str]
     """Files in the folders of types that are not read."""
 
 
 def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
     """Each file once. A file that is named is taken whatever its suffix; our own results are never taken."""
     found: dict[Path, Path] = {}
-    skipped = 0
+    skipped = []
     for path in paths:
         if path.is_dir():
             for file in _walk(
@@ -48,7 +48,7 @@ def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
                 if is_supported(file.name) and file.is_file():
                     found.setdefault(file.resolve(), file)
                 else:
-                    skipped += 1
+                    skipped.append(os.fsencode(file.relative_to(path)).decode(errors="replace"))
         else:
             found.setdefault(path.resolve(), regular_file(path))
     return Inputs(list(found.values()), skipped)
@@ -102,6 +102,8 @@ class Written:
     reasons: list[Reason]
     withheld: int
     """The parts that wait for a person."""
+    children: int = 0
+    skipped_members: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -141,7 +143,9 @@ class ResultWriter:
         self.write(document.document_id, {document.status: (document.model_dump_json().encode(), document)})
         path = self.path(document.status)
         waiting = sum(not part.reviewed for part in document.withheld)
-        return Written(document.source.name, path, document.status, len(document.pages), document.reasons, waiting)
+        written = Written(document.source.name, path, document.status, len(document.pages), document.reasons, waiting)
+        written.children, written.skipped_members = len(document.children), document.skipped_members
+        return written
 
     def path(self, folder: str, suffix: str = "json") -> Path:
         return self.root / folder / f"{self.stem}.{suffix}"

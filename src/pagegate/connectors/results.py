@@ -62,7 +62,7 @@ class Result:
         source = self.document.source
         data = original.read_bytes() if original else self.artifact(source.blob) if source.blob else None
         if not source.media_type or not self.document.pages:
-            raise PagegateError(f"{source.name} has no page that could be read.")
+            raise PagegateError(f"{source.name} has no page to draw.")
         if data is None:
             raise PagegateError(f"The source of {self.path} is not in an artifacts folder beside it: use --original.")
         if hashlib.sha256(data).hexdigest() != source.sha256:

@@ -10,7 +10,7 @@ from pagegate.exports.chunks.budget import Tokenizer
 from pagegate.exports.context import parts_of
 from pagegate.processors.source import Pixels, SourceFile
 from pagegate.schemas.chunk import Region
-from pagegate.schemas.document import Cell, Document, Part
+from pagegate.schemas.document import Cell, Document, Element, Part
 from pagegate.schemas.geometry import Box, Transform
 
 Color = tuple[int, int, int]
@@ -52,6 +52,29 @@ def locate(
         return regions
     chunks = to_chunks(document, max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer)
     return next((chunk.boxes for chunk in chunks if chunk.chunk_id == identifier), [])
+
+
+def find_passage(
+    document: Document,
+    identifier: str,
+    *,
+    max_characters: int | None = None,
+    max_tokens: int | None = None,
+    tokenizer: Tokenizer | None = None,
+) -> tuple[list[Element], set[str]]:
+    """In a file without pages: the elements that an ID stands for, and the IDs of its cells in them."""
+    for element in document.elements:
+        if element.element_id == identifier:
+            return [element], set()
+        if element.table and any(cell.cell_id == identifier for cell in element.table.cells):
+            return [element], {identifier}
+    for chunk in to_chunks(document, max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer):
+        if chunk.chunk_id == identifier:
+            named = [each for each in document.elements if each.element_id in chunk.element_ids]
+            return [each for each in named if each.table or each.locator in chunk.locators] or named, set(
+                chunk.cell_ids
+            )
+    return [], set()
 
 
 def draw_regions(source: SourceFile, page: int, regions: Iterable[Region], dpi: float = DPI) -> bytes:

@@ -1,4 +1,4 @@
-"""A document as one HTML page. Each element's tag carries its ID, page and box, so a passage can be cited."""
+"""A document as one HTML page. Each element's tag carries its ID and its place, so a passage can be cited."""
 
 from base64 import b64encode
 from collections.abc import Callable
@@ -54,7 +54,12 @@ def to_html(document: Document, *, furniture: bool = False, fetch: Fetch = lambd
 def _element(element: Element, fetch: Fetch) -> str:
     tag = f"h{min(element.level or 1, 6)}" if element.type == ElementType.HEADING else TAGS.get(element.type, "p")
     box = " ".join(f"{value:g}" for value in element.bbox.normalized)
-    place = f'id="{escape(element.element_id)}" class="{element.type}" data-page="{element.page}" data-box="{box}"'
+    where = (
+        f'data-place="{escape(str(element.locator))}"'
+        if element.locator
+        else f'data-page="{element.page}" data-box="{box}"'
+    )
+    place = f'id="{escape(element.element_id)}" class="{element.type}" {where}'
     return f'<{tag} {place} dir="auto">{_content(element, tag, fetch)}</{tag}>'
 
 

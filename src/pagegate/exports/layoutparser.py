@@ -14,7 +14,7 @@ def to_layoutparser(document: Document) -> dict[int, dict[str, Any]]:
     """
     pages = {page.page: page for page in document.pages}
     blocks: dict[int, list[dict[str, Any]]] = {number: [] for number in pages}
-    for element in document.elements:
+    for element in document.elements if pages else ():
         following = next((relation.target for relation in element.relations if relation.type == "next"), None)
         for index, part in enumerate(parts_of(element)):
             (x, y, width, height), page = part.bbox.normalized, pages[part.page]

@@ -5,10 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
+from pydantic import Field
+
 from pagegate.exports.binding import SEPARATOR, bind, squeeze
 from pagegate.exports.context import attachments, readable
-from pagegate.schemas.base import Model
+from pagegate.schemas.base import Model, is_absent
 from pagegate.schemas.document import BBox, Document, Status
+from pagegate.schemas.locator import Locator
 
 CSV_COLUMNS = (
     *("source_name", "document_id", "document_version_id", "status", "table_id", "section", "caption", "warnings"),
@@ -25,6 +28,7 @@ class Value(Model):
     cell_id: str
     page: int
     bbox: BBox
+    address: str | None = Field(default=None, exclude_if=is_absent)
 
 
 class Row(Model):
@@ -37,6 +41,7 @@ class Row(Model):
     section_path: list[str]
     caption: str | None
     warnings: list[str]
+    locator: Locator | None = Field(default=None, exclude_if=is_absent)
     row: int
     row_label: list[str]
     """The band that the row is under, if any, then the cells that name it."""
@@ -60,11 +65,19 @@ def to_rows(document: Document) -> Iterator[Row]:
                 section_path=element.heading_path,
                 caption=" ".join(caption.text for caption in context.captions) or None,
                 warnings=[warning.text for warning in context.warnings],
+                locator=element.locator,
                 row=row.row,
                 row_label=row.label,
                 row_header=list(dict.fromkeys(text for each in row.labels for text in each.column)),
                 values=[
-                    Value(column_label=each.column, value=squeeze(c.text), cell_id=c.cell_id, page=c.page, bbox=c.bbox)
+                    Value(
+                        column_label=each.column,
+                        value=squeeze(c.text),
+                        cell_id=c.cell_id,
+                        page=c.page,
+                        bbox=c.bbox,
+                        address=c.address,
+                    )
                     for each in row.values
                     for c in [each.cell]
                 ],
@@ -83,7 +96,7 @@ def to_csv(rows: Iterable[Row], *, header: bool = True) -> str:
         context = [SEPARATOR.join(row.section_path), row.caption or "", " ".join(row.warnings)]
         for value in row.values:
             labels = [SEPARATOR.join(label) for label in (row.row_header, row.row_label, value.column_label)]
-            fields = [*table, *context, row.row, *labels, value.value, value.page, value.cell_id]
+            fields = [*table, *context, row.row, *labels, value.value, value.page or "", value.cell_id]
             writer.writerow(inert(field) if isinstance(field, str) else field for field in fields)
     return out.getvalue()
 

@@ -16,6 +16,7 @@ TRANSIENT = {
     ReasonCode.PAGE_TIMEOUT,
     ReasonCode.PAGE_MEMORY,
     ReasonCode.UNSUPPORTED_SCRIPT,
+    ReasonCode.CONVERTER_MISSING,
     ReasonCode.OUTSIDE_VALIDITY,
 }
 """Reasons that depend on the machine, its models or the day, so that the same bytes may pass another time."""

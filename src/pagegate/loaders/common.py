@@ -1,14 +1,13 @@
 """What the loaders share: from files to chunks, and from a chunk to metadata that a vector store takes."""
 
 import json
-import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, TypedDict, cast
+from typing import Any, BinaryIO, TypedDict
 
 from pagegate.api.inputs import StrPath
-from pagegate.api.parsing import parse, parse_all
+from pagegate.api.parsing import parse_all
 from pagegate.exports.binding import SEPARATOR
 from pagegate.exports.chunks import to_chunks
 from pagegate.exports.chunks.budget import Tokenizer
@@ -64,11 +63,7 @@ class Loading:
 
 
 def _documents(sources: Sources, options: dict[str, Any]) -> Iterable[Document]:
-    if isinstance(sources, Document):
-        return [sources]
-    if isinstance(sources, bytes) or (hasattr(sources, "read") and not isinstance(sources, os.PathLike)):
-        return [parse(cast(bytes | BinaryIO, sources), **options)]
-    return parse_all(sources, **options)
+    return [sources] if isinstance(sources, Document) else parse_all(sources, **options)
 
 
 def metadata_of(chunk: Chunk) -> dict[str, Any]:

@@ -72,6 +72,7 @@ class _Delivery:
         entry = next(each for each in record.entries if each.run.run_id == run.run_id)
         follow_ups = [each for each in transition.events if isinstance(each, OperatorAction | RerunRequested)]
         written = _written(self.catalog, record, entry)
+        written.skipped_members = document.skipped_members
         return Parsed(record.document_id, self.sent.name, entry.status, written, [*follow_ups])
 
 
@@ -167,4 +168,6 @@ def _keys(entries: list[Entry]) -> set[str]:
 
 def _written(catalog: FolderCatalog, record: Record, entry: Entry) -> Written:
     path, pages = catalog.writer(record).path(entry.status), entry.fingerprint.pages
-    return Written(entry.job.arrival.name, path, entry.status, pages, entry.reasons, len(entry.open_parts))
+    return Written(
+        entry.job.arrival.name, path, entry.status, pages, entry.reasons, len(entry.open_parts), len(entry.children)
+    )

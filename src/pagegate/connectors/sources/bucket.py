@@ -13,10 +13,10 @@ from queue import SimpleQueue
 import urllib3
 from minio.error import MinioException
 
-from pagegate.connectors.files import SUFFIXES
 from pagegate.connectors.sources import Found
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.processors.contract import BlobMissingError
+from pagegate.processors.formats.media import is_supported
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.settings import Settings
 
@@ -42,7 +42,7 @@ class BucketSource:
         for key, tag in self._objects():
             name = PurePosixPath(key)
             document_id = hashlib.sha256(f"{SCHEME}{self._bucket}/{key}".encode()).hexdigest()[:32]
-            if name.suffix.lower() in SUFFIXES and not name.name.startswith(".") and announced.get(document_id) != tag:
+            if is_supported(name.name) and not name.name.startswith(".") and announced.get(document_id) != tag:
                 yield Found(document_id, name.name, tag, BlobRef(bucket=self._bucket, key=key))
 
     def wait(self, stop: threading.Event) -> None:

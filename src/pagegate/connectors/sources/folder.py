@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pagegate.connectors import files
 from pagegate.connectors.sources import Found
+from pagegate.processors.formats.media import is_supported
 from pagegate.processors.tiff import is_cut_tiff
 from pagegate.schemas.base import PagegateError
 
@@ -63,7 +64,7 @@ class FolderSource:
             folders[:] = [name for name in folders if not name.startswith(".")]
             for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
                 try:
-                    if path.suffix.lower() in files.SUFFIXES and not path.is_symlink() and path.is_file():
+                    if is_supported(path.name) and not path.is_symlink() and path.is_file():
                         yield path, _tag(path)
                 except OSError as error:
                     self._complain(error)

@@ -14,7 +14,7 @@ from pagegate.processors.refusal import RefusedError, refusing_damage
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job
 from pagegate.schemas.family import Child
-from pagegate.schemas.keys import artifact_key
+from pagegate.schemas.keys import snapshot_key
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
 
@@ -67,7 +67,7 @@ def _too_large(what: str, limit: str) -> RefusedError:
 
 
 def unpack_members(document: Document, job: Job, context: Context) -> None:
-    """Stores each member and lists it as a child. One that cannot be unpacked is a reason to hold the parent."""
+    """Stores each member as its own snapshot and lists it as a child. One that cannot be unpacked holds the parent."""
     seen: Counter[str] = Counter()
     for member in context.backend(job).members():
         name = CONTROLS.sub("\ufffd", member.name)[-LONGEST_NAME:]
@@ -85,8 +85,6 @@ def unpack_members(document: Document, job: Job, context: Context) -> None:
         except RefusedError as refusal:
             document.reasons.append(refusal.reason.model_copy(update={"message": f"{name}: {refusal.reason.message}"}))
             continue
-        blob = context.store.put(
-            artifact_key(job.document_version_id, f"members/{hashlib.sha256(data).hexdigest()}"), data
-        )
         identifier = hashlib.sha256(f"{document.document_id}\0{name}".encode()).hexdigest()[:32]
+        blob = context.store.put(snapshot_key(identifier, hashlib.sha256(data).hexdigest()), data)
         document.children.append(Child(document_id=identifier, name=name, blob=blob))

@@ -98,16 +98,14 @@ class Client:
             return None
         return Document.decode(self.store.get(verdict.canonical))
 
-    def download(self, verdict: Verdict, into: Store, original: Path) -> Document | None:
-        """The same, with its source and crops copied into another store. `original` is the file that was sent."""
-        if document := self.document(verdict):
-            for blob in cited(document):
-                data = None
-                if blob is document.source.blob:
-                    with suppress(OSError, BlobMissingError):  # It may have been moved or saved over since.
-                        data = verified(blob, original.read_bytes())
-                into.put(blob.key, data or self.store.get(blob))
-        return document
+    def download(self, document: Document, into: Store, original: Path | None) -> None:
+        """Copies a document's source and crops into another store. `original` is the file that was sent."""
+        for blob in cited(document):
+            data = None
+            if original and blob is document.source.blob:
+                with suppress(OSError, BlobMissingError):  # It may have been moved or saved over since.
+                    data = verified(blob, original.read_bytes())
+            into.put(blob.key, data or self.store.get(blob))
 
     def __enter__(self) -> Self:
         return self

@@ -29,6 +29,8 @@ PROSE_WORDS = 12
 """A picture with a table, or a block of this many words, is a scan of text. In any other the words are labels."""
 LEGIBLE_LETTERS = 60
 """OCR guesses at fewer letters than this in any photograph."""
+MOST_DOUBT = 0.1
+"""With more of its text in doubt, nothing of a picture is published: a scan is withheld, and labels are dropped."""
 PAGE_LIMITS = {name for name in Limits.model_fields if name.startswith(("max_", "min_ocr"))}
 
 
@@ -67,13 +69,17 @@ class PictureReader:
         read = self._judged(page)
         doubts = [*read.reasons, *(part for part in read.withheld if part.scope == "page")]
         elements = [element for element in read.elements if element.text or element.role == "gap"]
-        if doubts:
-            self._withhold_whole(figure, place, doubts[0], "\n".join(element.text for element in elements).strip())
+        reading = "\n".join(element.text for element in elements).strip()
+        has_prose = any(not (each.figure or each.table) and len(each.text.split()) >= PROSE_WORDS for each in elements)
+        unsure = sum(len(part.reading) for part in read.withheld) > MOST_DOUBT * len(reading)
+        if doubts or unsure:
+            if has_prose or (doubts and _is_unread_text(doubts[0], reading)):
+                self._withhold_whole(figure, place, [*doubts, *read.withheld][0], reading)
             return []
         figure.locator = place
         for element in elements:
             _detach(element, place)
-        if any(each.table or (not each.figure and len(each.text.split()) >= PROSE_WORDS) for each in elements):
+        if has_prose or any(element.table for element in elements):
             self._document.withheld += [_placeless(part, place) for part in read.withheld]
             return elements
         _label(figure, elements, read.withheld)
@@ -109,19 +115,16 @@ class PictureReader:
         return read
 
     def _withhold_whole(self, figure: Element, place: Locator, doubt: Reason, reading: str) -> None:
-        """A photograph or a drawing without words is no fault. A picture that failed, or holds illegible text, is."""
-        if doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS:
-            figure.text, figure.locator, figure.searchable = reading, place, bool(reading)
-            name = figure.element_id
-            part = Withheld(
-                code=doubt.code,
-                message=doubt.message,
-                withheld_id=name,
-                scope="element",
-                element_id=name,
-                reading=reading,
-            )
-            self._document.withheld.append(_placeless(part, place))
+        figure.text, figure.locator, figure.searchable, name = reading, place, bool(reading), figure.element_id
+        part = Withheld(
+            code=doubt.code, message=doubt.message, withheld_id=name, scope="element", element_id=name, reading=reading
+        )
+        self._document.withheld.append(_placeless(part, place))
+
+
+def _is_unread_text(doubt: Reason, reading: str) -> bool:
+    """A photograph or a drawing without words is no fault. A picture that failed, or holds illegible text, is."""
+    return doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS
 
 
 def _detach(element: Element, place: Locator) -> None:

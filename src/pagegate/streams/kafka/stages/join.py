@@ -54,7 +54,7 @@ class Join:
                 raise WorkFailedError(failure)
             if self._waiting.count(run_id) + (sent.page > 0) < sent.job.page_count:
                 return [self._add(sent, event.partition, runner)]
-            assembled = runner.call(_assemble, sent, self._waiting.pages(run_id), pages=sent.job.page_count)
+            assembled = runner.call(_assemble, sent, self._waiting.pages(run_id), pages=sent.job.workload)
         except WorkFailedError as failed:
             lost = DocumentAssembled(run=sent.run, job=sent.job, failure=failed.reason)
             assembled = self._codec.record(self._settings.topic(GATE), sent.job.arrival.document_id, lost)

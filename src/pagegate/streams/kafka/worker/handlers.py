@@ -54,7 +54,7 @@ class Stateless:
             return partial(pages.work, self._stage), 0
         if event.topic == self._settings.topic(topology.ACTIONS):
             return actions.work, actions.PAGES_ALLOWED_FOR
-        return verdicts.work, expect(self._codec, event, DocumentAssembled).job.page_count
+        return verdicts.work, expect(self._codec, event, DocumentAssembled).job.workload
 
 
 def open_handler(stage: str, settings: Settings, partitions: list[TopicPartition]) -> Handler:
