@@ -1,26 +1,25 @@
 """What the file itself says is on a page, held against what a reader sees there."""
 
-from itertools import groupby
-
 from pagegate.processors.annotations import read_links
 from pagegate.processors.boxes import Nearby
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
 from pagegate.processors.extract.damage import damage_met, forget_warnings
-from pagegate.processors.extract.direction import in_reading_order
+from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
 from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
+from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.extract.routing import route
 from pagegate.processors.extract.spans import RawLine, main_direction, read_lines, take_strokes
 from pagegate.processors.extract.symbol_fonts import doubt_unread_symbols, rename_symbols
 from pagegate.processors.extract.underscores import with_underscores
 from pagegate.processors.extract.visibility import reveal_type3, split_by_visibility
-from pagegate.processors.extract.words import build_words, without_overprint
+from pagegate.processors.extract.words import build_words
 from pagegate.processors.marks.placement import clear, insert_word, place_bars
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import REDACTED, PageType
@@ -58,8 +57,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
 
     visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
     redactions |= deletions.painted_out(visible, hidden, ink)
-    runs = groupby(vertical.without_ruby(without_overprint(visible)), lambda word: word.line)
-    words = [word for _, run in runs for word in in_reading_order(list(run))]
+    words = each_in_reading_order(vertical.without_ruby(without_overprint(visible)))
     healthy, unhealthy = split_by_health(words, lying, page.trace.text_health)
     page.words = with_underscores(healthy, art.dashes, ink)
     page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures

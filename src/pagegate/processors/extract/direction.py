@@ -12,6 +12,13 @@ TOUCHING = 0.1
 """In font sizes."""
 
 
+def each_in_reading_order(words: list[Word]) -> list[Word]:
+    """A page's words, line by line."""
+    if not RIGHT_TO_LEFT.search("".join([word.text for word in words])):
+        return words
+    return [word for _, line in groupby(words, lambda word: word.line) for word in in_reading_order(list(line))]
+
+
 def in_reading_order(words: list[Word]) -> list[Word]:
     """The words of one line, with each stretch that runs against the line's main direction turned round."""
     text = "".join(word.text for word in words)

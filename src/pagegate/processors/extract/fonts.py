@@ -1,5 +1,6 @@
 """Font maps that give plausible but wrong letters."""
 
+from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ WRONG_SHARE = 0.25
 """A shuffled alphabet puts over half of its letters in the wrong class; a script face, a few."""
 STEP = 0.1
 """In font sizes: less than any text face's ascender or descender, more than its overshoot."""
+_character = itemgetter("c")
 
 
 class Dispute(NamedTuple):
@@ -74,6 +76,8 @@ def measure_glyphs(lines: list[RawLine]) -> Extents:
             if not span["alpha"] or not span["size"]:
                 continue
             reach, size, chars = fonts.setdefault(span["font"], {}), span["size"], span["chars"]
+            if reach.keys() >= set(map(_character, chars)):
+                continue
             for index, char in enumerate(chars):
                 if char["c"] in reach:
                     continue

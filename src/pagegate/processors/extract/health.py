@@ -27,14 +27,16 @@ def split_by_health(words: list[Word], lying: dict[str, str], health: TextHealth
 
     The counts and the faults are left in `health`.
     """
-    words = _without_ornaments(words)
+    all_text = "".join([word.text for word in words])
+    has_unmapped = bool(UNMAPPED.search(all_text))
+    words = _without_ornaments(words) if has_unmapped or UNREAD in all_text else words
     by_font: dict[str, list[Word]] = {}
     for word in words:
         by_font.setdefault(word.font, []).append(word)
     faults = dict(lying)
     for font, own in by_font.items():
-        text = "".join(word.text for word in own)
-        if len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
+        text = "".join([word.text for word in own])
+        if has_unmapped and len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
             faults[font] = "its glyphs map to no characters"
         elif _is_gibberish(text, own):
             faults[font] = "its text is in no language"
@@ -42,13 +44,13 @@ def split_by_health(words: list[Word], lying: dict[str, str], health: TextHealth
     healthy, unhealthy = list[Word](), list[Word]()
     found: dict[str, str] = {}
     for word in words:
-        if fault := faults.get(word.font) or _fault_of(word):
+        if fault := faults.get(word.font) or _fault_of(word, has_unmapped):
             found.setdefault(word.font, fault)
             word.text = UNMAPPED.sub("\ufffd", word.text)
             unhealthy.append(word)
         else:
             healthy.append(word)
-    health.healthy = sum(len(word.text) for word in healthy)
+    health.healthy = sum([len(word.text) for word in healthy])
     health.unhealthy = sum(len(word.text) for word in unhealthy)
     health.faults = [f"{font}: {fault}" for font, fault in sorted(found.items())]
     return healthy, unhealthy
@@ -58,7 +60,7 @@ def _is_gibberish(text: str, words: list[Word]) -> bool:
     """Text in the wrong code page, glyph numbers taken for characters, or full-width letters on narrow glyphs."""
     if len(set(text)) < FEWEST_KINDS:
         return False
-    if len(FULL_WIDTH.findall(text)) > len(text) / 2:
+    if not text.isascii() and len(FULL_WIDTH.findall(text)) > len(text) / 2:
         return sum(max(word.box.width, word.box.height) / word.size for word in words) < 0.6 * len(text)
     if len(PLAIN_WORD.findall(text)) > len(text) / 20:  # Source code is full of signs, but has names too.
         return False
@@ -66,10 +68,10 @@ def _is_gibberish(text: str, words: list[Word]) -> bool:
     return garbled > GARBLED_SHARE * len(text)
 
 
-def _fault_of(word: Word) -> str | None:
-    if UNMAPPED.search(word.text):
+def _fault_of(word: Word, has_unmapped: bool) -> str | None:
+    if has_unmapped and UNMAPPED.search(word.text):
         return "some glyphs map to no character"
-    if len(word.text) > 3 and not word.angle and word.box.width < NARROWEST * word.size * len(word.text):
+    if (length := len(word.text)) > 3 and word.box.x1 - word.box.x0 < NARROWEST * word.size * length and not word.angle:
         return "it reports more letters than their place can hold"
     return None
 

@@ -23,15 +23,17 @@ NEEDS_SPELLING = re.compile("[\u0590-\u109f\u1780-\u17ff\ue000-\uf8ff\ufffd\x00-
 """Shaped scripts, and glyphs with no character of their own."""
 STROKE_FONT = re.compile(r"XY(?:DASH|LINE|CIRC|BSQL|[AB]TIP|(?:CM|EU|LU)[AB]T)|LINEW?10|LCIRCLEW?10")
 """TeX draws diagrams with fonts of line segments and arrowheads, whose glyphs report arbitrary letters."""
+CALLS_STREAM = re.compile(rb"Do(?<=\sDo)\b")
 LEVEL_WITHIN = 3
 """Degrees. Text laid over a scan follows its skew, and is still level text."""
 
 
 def read_lines(source: SourcePage, transform: Transform) -> list[RawLine]:
-    stated = text_page(source, transform, TEXT_FLAGS)
-    drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
-    blocks = (drawn if _contradicts(stated.extractText(), drawn.extractText()) else stated).extractRAWDICT()["blocks"]
-    return [line for block in blocks for line in block.get("lines", ())]
+    text = text_page(source, transform, TEXT_FLAGS)
+    if _may_have_actual_text(source):
+        drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
+        text = drawn if _contradicts(text.extractText(), drawn.extractText()) else text
+    return [line for block in text.extractRAWDICT()["blocks"] for line in block.get("lines", ())]
 
 
 def take_strokes(lines: list[RawLine]) -> list[Shape]:
@@ -47,6 +49,14 @@ def take_strokes(lines: list[RawLine]) -> list[Shape]:
 def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:
     """In the form of PyMuPDF's `get_image_info`, which would interpret the page again."""
     return list(text_page(source, transform, PICTURE_FLAGS).extractIMGINFO())
+
+
+def _may_have_actual_text(source: SourcePage) -> bool:
+    """It needs marked content with properties, in the page's own stream or in one that the page calls or wears."""
+    if source.pdf.first_annot or source.pdf.first_widget or source.catalog_has("StructTreeRoot"):
+        return True
+    content = source.pdf.read_contents()
+    return b"BDC" in content or bool(CALLS_STREAM.search(content))
 
 
 def _contradicts(stated: str, drawn: str) -> bool:

@@ -5,9 +5,11 @@ glyphs. So the page is drawn with and without its text, and a word is visible if
 cover the case that this cannot see, where other text makes the difference in the same place.
 """
 
-from itertools import groupby
+from itertools import chain, compress, groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pagegate.processors.extract.art import Art
 from pagegate.processors.extract.ink import VISIBLE, PageInk
@@ -29,9 +31,8 @@ def split_by_visibility(
 ) -> tuple[list[Drawn], list[Drawn]]:
     """The visible words and the hidden ones."""
     painted = [drawn for drawn in words if drawn.painted and drawn.word.size >= SMALLEST_SIZE]
-    doubtful = [
-        drawn for drawn in painted if not (drawn.as_paths or (_changes_page(drawn, ink) and _stands_out(drawn, ink)))
-    ]
+    unsure = compress(painted, ~_plainly_visible(painted, ink)) if painted else ()
+    doubtful = [each for each in unsure if not (each.as_paths or (_changes_page(each, ink) and _stands_out(each, ink)))]
     gone = set(map(id, doubtful))
     if doubtful:  # Red on green of the same brightness vanishes in grey.
         in_color = PageInk(source, to_frame, ink.frame, color=True)
@@ -42,8 +43,11 @@ def split_by_visibility(
                 _stands_out(drawn, in_color) or not any(drawn.ink.touches(box) for box in plain)
             ):
                 gone.remove(id(drawn))
-    shown = [drawn for drawn in painted if id(drawn) not in gone]
-    kept = set(map(id, shown)) - set(map(id, _painted_over(shown, source, to_frame)))
+    shown = [drawn for drawn in painted if id(drawn) not in gone] if gone else painted
+    covered = _painted_over(shown, source, to_frame)
+    if len(shown) == len(words) and not covered:
+        return words, []
+    kept = set(map(id, shown)) - set(map(id, covered))
     return [drawn for drawn in words if id(drawn) in kept], [drawn for drawn in words if id(drawn) not in kept]
 
 
@@ -64,6 +68,27 @@ def reveal_type3(lines: list[RawLine], art: Art, source: SourcePage, ink: PageIn
             )
 
 
+def _plainly_visible(words: list[Drawn], ink: PageInk) -> NDArray[np.bool_]:
+    """Clears most words at once, by the row of pixels through the middle of each. The rest need a closer look."""
+    height, width = ink.ground.shape
+    x0, y0, x1, y1 = (
+        np.fromiter(chain.from_iterable([drawn.ink for drawn in words]), np.float64).reshape(-1, 4).T * ink.scale
+    )
+    inside = (x0 >= 0) & (y0 >= 0) & (x1 < width - 1) & (y1 < height - 1) & (np.minimum(x1 - x0, y1 - y0) > 2)
+    row = np.where(inside, ((y0 + y1) / 2).astype(int), 0) * width
+    starts, ends = (row + np.where(inside, x, 0).astype(int) for x in (x0 + 1, x1))
+    order = starts.argsort()
+    change = np.empty(len(words), np.uint8)
+    change[order] = np.maximum.reduceat(ink.text.ravel(), np.column_stack((starts, ends))[order].ravel())[::2]
+    grey = _grey(np.array([drawn.word.color for drawn in words]))
+    return np.asarray(inside & (change >= VISIBLE) & (np.abs(ink.ground.ravel()[starts] - grey) >= VISIBLE))
+
+
+def _grey(color: Any) -> Any:
+    """Of one 0xRRGGBB, or of an array of them."""
+    return (77 * (color >> 16) + 150 * (color >> 8 & 255) + 28 * (color & 255)) // 255
+
+
 def _changes_page(drawn: Drawn, ink: PageInk) -> bool:
     word, (x0, y0, x1, y1) = drawn.word, drawn.ink
     # A large box keeps clear of its neighbours' pixels. A thin glyph may be snapped to a pixel beside its box.
@@ -80,11 +105,9 @@ def _stands_out(drawn: Drawn, ink: PageInk) -> bool:
     ground, color = ink.ground[ink.window(*drawn.ink)], drawn.word.color
     if not ground.size:
         return False
-    red, green, blue = color >> 16, color >> 8 & 255, color & 255
     if ink.color:
-        return bool(np.abs(ground.astype(np.int16) - (red, green, blue)).max() >= VISIBLE)
-    grey = (77 * red + 150 * green + 28 * blue) // 255
-    return abs(ground.item(0) - grey) >= VISIBLE or int(np.abs(ground.astype(np.int16) - grey).max()) >= VISIBLE
+        return bool(np.abs(ground.astype(np.int16) - tuple(color.to_bytes(3))).max() >= VISIBLE)
+    return int(np.abs(ground.astype(np.int16) - _grey(color)).max()) >= VISIBLE
 
 
 def _painted_over(words: list[Drawn], source: SourcePage, to_frame: Transform) -> list[Drawn]:
@@ -113,7 +136,7 @@ def _overlaid(words: list[Drawn]) -> list[Drawn]:
     """Level words on which a later, different word is printed."""
     level = (drawn for drawn in words if not drawn.word.angle and not drawn.word.faint)
     runs = [list(run) for _, run in groupby(level, lambda drawn: drawn.word.line)]
-    boxes = [Box.around(drawn.ink for drawn in run) for run in runs]
+    boxes = [Box.around([drawn.ink for drawn in run]) for run in runs]
     # Only the middle half of a line counts, since descenders may reach into the next line.
     cores = sorted((box.y0 + box.height / 4, box.y1 - box.height / 4, index) for index, box in enumerate(boxes))
     found: list[Drawn] = []

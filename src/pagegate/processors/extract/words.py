@@ -1,35 +1,31 @@
 """Characters into words. Lengths are in font sizes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
+import numpy as np
 import pymupdf
+from numpy.typing import NDArray
 from pymupdf import mupdf
 
 from pagegate.processors.extract import letters
-from pagegate.processors.extract.direction import RIGHT_TO_LEFT
+from pagegate.processors.extract.glyphs import WORD_GAP, Glyphs, Indexes, read_glyphs, split_words
 from pagegate.processors.extract.spans import RawLine, RawSpan, angle_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
 ASCENT, DESCENT = 0.8, 0.2
-WORD_GAP = 0.16
-"""The thinnest space that typesetters put between words is a sixth of the size."""
-NO_GAP = 0.06
-"""A space that moves the pen less than this is an artefact, such as the one after a ligature."""
-STEP_BACK = 0.9
-"""Kerning and accents move the pen back by less than a letter; more is a new word."""
 SCRIPT_SHIFT = (0.1, 0.7)
 """How far a super- or subscript's baseline lies from that of its neighbour."""
 LETTER_SPACING = 0.6
 """The widest tracking of a spaced-out heading. Single letters further apart are cells of a table."""
-OVERPRINT = 0.2
-"""Fake bold and drop shadows repeat a word within this distance."""
+FEWEST_SPACED = 4
 
 BOLD_NAME = re.compile(r"bold|black|heavy|demi|[-,]bd|-medi\b|cmbx|cmb\d|sfbx|\.B$", re.IGNORECASE)
 ITALIC_NAME = re.compile(r"ital|oblique|-\w*It$|cmti|\.I$", re.IGNORECASE)
@@ -38,6 +34,8 @@ MONO_NAME = re.compile(
     re.IGNORECASE,
 )
 FILLED_AND_STROKED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_as_box = partial(tuple.__new__, Box)
+"""Three times as quick as `Box(*values)`."""
 
 
 @dataclass(slots=True)
@@ -55,11 +53,33 @@ class Drawn:
 
 def build_words(lines: list[RawLine]) -> list[Drawn]:
     runs = list(_runs(lines))
-    return [
-        drawn
-        for number, (angle, spans) in enumerate(runs)
-        for drawn in _close_letter_spacing(list(_words(spans, number, angle)))
-    ]
+    spans = [span for _, own in runs for span in own]
+    if not spans or not (glyphs := read_glyphs(spans)).codes.size:
+        return []
+    run = np.repeat(np.arange(len(runs)), [len(own) for _, own in runs])
+    angles = np.array([angle for angle, _ in runs])[run]
+    glyphs, starts, spaced = split_words(glyphs, spans, run, angles != 0)
+    texts, main = _spell(glyphs, starts, spans, [script for angle, own in runs for script in _scripts(own, angle)])
+    inks = np.hstack(
+        (np.minimum.reduceat(glyphs.boxes[:, :2], starts), np.maximum.reduceat(glyphs.boxes[:, 2:], starts))
+    )
+    boxes, sizes = _line_boxes(inks, spans, main, angles[main] != 0)
+
+    styles = list(map(_span_style, spans, run.tolist(), angles.tolist()))
+    words = []
+    for text, index, box, size, ink, is_spaced in zip(
+        texts, main.tolist(), boxes.tolist(), sizes.tolist(), inks.tolist(), spaced.tolist(), strict=True
+    ):
+        if text:
+            style, painted, struck, as_paths = styles[index]
+            word = Word(text, _as_box(box), size, *style)
+            word.struck = struck
+            words.append(Drawn(word, _as_box(ink), painted, is_spaced, as_paths))
+    singles = Counter([drawn.word.line for drawn in words if len(drawn.word.text) == 1])
+    if max(singles.values(), default=0) < FEWEST_SPACED:
+        return words
+    by_line = ((line, list(own)) for line, own in groupby(words, lambda drawn: drawn.word.line))
+    return [each for line, own in by_line for each in (_close_letter_spacing(own) if singles[line] else own)]
 
 
 def _runs(lines: list[RawLine]) -> Iterator[tuple[int, list[RawSpan]]]:
@@ -85,6 +105,12 @@ def _adjoins(before: RawSpan, after: RawSpan) -> bool:
     return bool(abs(gap) < 0.5 * size and abs(after["origin"][1] - before["origin"][1]) < SCRIPT_SHIFT[1] * size)
 
 
+def _scripts(spans: list[RawSpan], angle: int) -> list[int]:
+    if angle or len({span["origin"][1] for span in spans}) == 1:
+        return [0] * len(spans)
+    return [_script(spans, index) for index in range(len(spans))]
+
+
 def _script(spans: list[RawSpan], index: int) -> int:
     """1 for a superscript, -1 for a subscript, else 0, judged against the nearest full-size text on the line."""
     span = spans[index]
@@ -99,131 +125,47 @@ def _script(spans: list[RawSpan], index: int) -> int:
     return 0
 
 
-class _Pen:
-    """The word being gathered."""
-
-    __slots__ = ("spaced", "span", "text", "weight", "x0", "x1", "y0", "y1")
-
-    def __init__(self, span: RawSpan, box: Any, spaced: bool) -> None:
-        self.x0, self.y0, self.x1, self.y1 = box
-        self.span, self.spaced, self.text, self.weight = span, spaced, "", -1.0
-
-
-def _words(spans: list[RawSpan], line: int, angle: int) -> Iterator[Drawn]:
-    pen: _Pen | None = None
-    spaced, space, last, left, right = False, False, "", 0.0, 0.0
-    for index, span in enumerate(spans):
-        size = span["size"]
-        script = _script(spans, index) if len(spans) > 1 and not angle else 0
-        if pen and _state(span) != _state(pen.span):
-            space = spaced = True
-            right = -1e9
-        piece = ""
-        for char in span["chars"]:
-            c, box = char["c"], char["bbox"]
-            if not " " <= c < "\x7f":
-                if c == last and box[0] == box[2] and c > "\uffff":  # Word maps each italic of a formula twice.
-                    continue
-                if c == "\xad" and box[2] - box[0] > 0.15 * size and 0 < box[3] - box[1] < 0.3 * size:
-                    c = "-"  # Some fonts report their hyphen as a soft one.
-                elif letters.SUSPECT.match(c) and not c.isspace():
-                    c = letters.by_shape(c, Box(*box), char["origin"][1], size)
-            if c.isspace():
-                space, spaced = True, spaced or not char["synthetic"]
-                continue
-            x0, y0, x1, y1 = box
-            gap = x0 - right
-            if pen is None:
-                breaks = True
-            elif angle:
-                breaks = space
-            elif (c >= "\u0590" or last >= "\u0590") and RIGHT_TO_LEFT.search(last + c):
-                both = RIGHT_TO_LEFT.match(c) and RIGHT_TO_LEFT.match(last)
-                breaks = space or not both or max(x0 - pen.x1, pen.x0 - x1) > 2 * WORD_GAP * size
-            elif gap < -NO_GAP * size and min(x1, right) - max(x0, left) > 0.6 * min(x1 - x0, right - left) > 0:
-                # This glyph lies on the last one.
-                if c == last:
-                    continue
-                breaks = False
-                if last in letters.ACCENTS and piece:
-                    piece, c = piece[:-1], c.replace("ı", "i") + letters.ACCENTS[last]
-                elif c in letters.ACCENTS:
-                    c = letters.ACCENTS[c]
-            else:
-                breaks = gap > (NO_GAP if space else 2 * WORD_GAP) * size or gap < -STEP_BACK * size
-                breaks = breaks or (gap > WORD_GAP * size and "가" <= max(c, last) <= "힣" and _is_set_solid(spans))
-                breaks = breaks or (space and spaced and gap < -WORD_GAP * size)
-            if breaks or pen is None:
-                if pen:
-                    _add(pen, piece, span, script)
-                    yield from _finish(pen, line, angle)
-                pen, piece = _Pen(span, box, spaced), ""
-            else:
-                if x0 < pen.x0:
-                    pen.x0 = x0
-                if x1 > pen.x1:
-                    pen.x1 = x1
-                if y0 < pen.y0:
-                    pen.y0 = y0
-                if y1 > pen.y1:
-                    pen.y1 = y1
-            piece += c
-            space = spaced = False
-            last, left, right = c, x0, x1
-        if pen:
-            _add(pen, piece, span, script)
-    if pen:
-        yield from _finish(pen, line, angle)
+def _spell(glyphs: Glyphs, starts: Indexes, spans: list[RawSpan], scripts: list[int]) -> tuple[list[str], Indexes]:
+    """Each word's text, and the span that gives it its style: that of its longest piece on the baseline."""
+    text, bounds = glyphs.text, [*starts.tolist(), len(glyphs.codes)]
+    texts = [text[start:end] for start, end in pairwise(bounds)]
+    main = glyphs.span[starts]
+    # Most words are plain ASCII in one span, and are spelt already.
+    unusual = (glyphs.codes > 127) | np.array(scripts, bool)[glyphs.span]
+    mixed = (np.maximum.reduceat(glyphs.span, starts) != main) | np.logical_or.reduceat(unusual, starts)
+    owners = glyphs.span.tolist()
+    for index in np.flatnonzero(mixed | (np.diff(bounds) == 1)).tolist():
+        word, longest, start = "", -1, bounds[index]
+        for owner, own in groupby(owners[start : bounds[index + 1]]):
+            piece, script = text[start : (start := start + len(list(own)))], scripts[owner]
+            piece = letters.plain(piece, spans[owner]["font"]) if "\ue000" <= max(piece) <= "\uf8ff" else piece
+            word += letters.raised(piece) if script > 0 else letters.lowered(piece) if script else piece
+            if (weight := 0 if script else len(piece)) > longest:
+                longest, main[index] = weight, owner
+        texts[index] = letters.plain(word, spans[main[index]]["font"])
+    return texts, main
 
 
-def _state(span: RawSpan) -> tuple[bool, bool]:
-    """Whether it is painted, and whether it is struck out. No word is part one and part the other."""
-    return bool(span["alpha"]), span.get("struck", False)
+def _line_boxes(
+    inks: NDArray[np.float64], spans: list[RawSpan], main: Indexes, turned: NDArray[np.bool_]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each word's box, which is one font size tall on a level line, and that size. Both are rounded to a hundredth."""
+    size, base, is_math = np.array([(span["size"], span["origin"][1], "Math" in span["font"]) for span in spans])[
+        main
+    ].T
+    x0, y0, x1, y1 = inks.T
+    # A Type 3 font may state any size and scale its glyphs to make up for it. A mathematics font is just tall.
+    size = np.where((y1 - y0 > 3 * size) & (is_math == 0) & ~turned, y1 - y0, size)
+    base = np.where((y0 - size <= base) & (base <= y1 + size), base, y1)  # A long span may climb, as on a skewed page.
+    boxes = np.where(turned[:, None], inks, np.column_stack((x0, base - ASCENT * size, x1, base + DESCENT * size)))
+    return np.rint(100 * boxes) / 100 + 0.0, np.rint(100 * size) / 100
 
 
-def _is_set_solid(spans: list[RawSpan]) -> bool:
-    """Korean syllables abut, so a gap is a space. LibreOffice draws those apart, and MuPDF infers none in Korean."""
-    return any(
-        "가" <= a["c"] <= "힣" and "가" <= b["c"] <= "힣" and b["bbox"][0] - a["bbox"][2] < NO_GAP * span["size"]
-        for span in spans
-        for a, b in pairwise(span["chars"])
-    )
-
-
-def _add(pen: _Pen, piece: str, span: RawSpan, script: int) -> None:
-    """Appends a piece of one span. The word takes its style from its longest piece on the baseline."""
-    if not piece:
-        return
-    piece = letters.plain(piece, span["font"]) if "\ue000" <= max(piece) <= "\uf8ff" else piece
-    pen.text += letters.raised(piece) if script > 0 else letters.lowered(piece) if script else piece
-    weight = 0 if script else len(piece)
-    if weight > pen.weight:
-        pen.span, pen.weight = span, weight
-
-
-def _finish(pen: _Pen, line: int, angle: int) -> Iterator[Drawn]:
-    span = pen.span
-    text = letters.plain(pen.text, span["font"])
-    if not text:
-        return
-    ink, size = Box(pen.x0, pen.y0, pen.x1, pen.y1), span["size"]
-    if angle:
-        box = ink.rounded()
-    else:
-        # A Type 3 font may state any size and scale its glyphs to make up for it. A mathematics font is just tall.
-        if pen.y1 - pen.y0 > 3 * size and "Math" not in span["font"]:
-            size = pen.y1 - pen.y0
-        base = span["origin"][1]
-        if not pen.y0 - size <= base <= pen.y1 + size:  # A long span that climbs, as on a skewed page.
-            base = pen.y1
-        box = Box(pen.x0, base - ASCENT * size, pen.x1, base + DESCENT * size).rounded()
-    bold, italic, mono = _style(span["font"], span["flags"], span["char_flags"])
-    alpha = span["alpha"]
-    word = Word(
-        text, box, round(100 * size) / 100, line, span["font"], bold, italic, mono, span["color"] & 0xFFFFFF, angle
-    )
-    word.faint, word.struck = alpha < 200, span.get("struck", False)
-    yield Drawn(word, ink, alpha > 0, pen.spaced, "as_paths" in span)
+def _span_style(span: RawSpan, line: int, angle: int) -> tuple[tuple[Any, ...], bool, bool, bool]:
+    """The fields of `Word` from `line` to `faint`, and whether the span is painted, struck, and drawn as paths."""
+    face = _style(span["font"], span["flags"], span["char_flags"])
+    style = line, span["font"], *face, span["color"] & 0xFFFFFF, angle, span["alpha"] < 200
+    return style, span["alpha"] > 0, span.get("struck", False), "as_paths" in span
 
 
 @lru_cache(maxsize=1024)
@@ -240,7 +182,7 @@ def _style(font: str, flags: int, char_flags: int) -> tuple[bool, bool, bool]:
 def _close_letter_spacing(words: list[Drawn]) -> list[Drawn]:
     """S P A C E D  O U T becomes SPACED OUT."""
     singles = sum(len(drawn.word.text) == 1 and drawn.word.text < "\u1100" for drawn in words)
-    if singles < 4 or singles < 0.6 * len(words) or words[0].word.angle:
+    if singles < FEWEST_SPACED or singles < 0.6 * len(words) or words[0].word.angle:
         return words
     size = words[0].word.size
     gaps = [after.word.box.x0 - before.word.box.x1 for before, after in pairwise(words)]
@@ -258,29 +200,3 @@ def _close_letter_spacing(words: list[Drawn]) -> list[Drawn]:
             last.word.text += drawn.word.text
             last.word.box, last.ink = Box.around((last.word.box, drawn.word.box)), Box.around((last.ink, drawn.ink))
     return closed
-
-
-def without_overprint(words: list[Drawn]) -> list[Word]:
-    """Each word once. One that was printed over itself in the same colour is bold."""
-    kept: list[Word] = []
-    seen: dict[tuple[str, int], list[Word]] = {}
-    for drawn in words:
-        word = drawn.word
-        x, y, reach = word.box.x0, word.box.y0, min(OVERPRINT * word.size, 0.5 * word.box.width + 0.01)
-        band = int(y // 16)
-        twin = next(
-            (
-                other
-                for near in (band, band - 1, band + 1)
-                for other in seen.get((word.text, near), ())
-                if abs(other.box.x0 - x) <= reach and abs(other.box.y0 - y) <= OVERPRINT * word.size
-            ),
-            None,
-        )
-        if twin is None:
-            seen.setdefault((word.text, band), []).append(word)
-            kept.append(word)
-        else:
-            twin.bold = twin.bold or (twin.color == word.color and twin.box != word.box)
-            twin.color = word.color
-    return kept
