@@ -46,8 +46,9 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     extents = measure_glyphs(lines)
 
     ink, laid_over = PageInk(source, to_frame, page.frame), source.annotations
-    renamed = rename_symbols(lines, extents, source, ink)
-    lying = {font: fault for font, fault in lying_fonts(extents, disputes).items() if font not in renamed}
+    lying = lying_fonts(extents, disputes)
+    renamed = rename_symbols(lines, extents, lying, source, ink)
+    lying = {font: fault for font, fault in lying.items() if font not in renamed}
     art = read_art(source, to_frame, ink)
     reveal_type3(lines, art, source, ink)
     deletions.strike(lines, art, [to_frame.box(box) for box in laid_over.struck], ink)

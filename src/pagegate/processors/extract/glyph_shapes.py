@@ -17,14 +17,16 @@ EM = 48
 GRID = 12
 SIGNS = {
     "symb": "→←↑↓↔⇒⇔≤≥≠≈≡±×÷∞√∑∫∂∅°•∗Δ∇Ωαβγδεθλμπρστφω′″♦",
-    "zadb": "➔➜✳✱▲▼★➤",
+    "zadb": "✳✱▲▼★➤",
     "helv": "+=<>*™©®€£",
 }
 """By the name of the font, among those that PyMuPDF carries, in which each is drawn."""
-PLAIN_FORMS = str.maketrans("➔➜✳✱∗", "→→***")
+PLAIN_FORMS = str.maketrans("✳✱∗", "***")
 LIKENESS, LEAD = 0.8, 0.04
 """The correlation at which two pictures are one sign, and by how much that must beat any other sign."""
 NAMED_BY_GEOMETRY = (symbols.EMPTY_BOX, symbols.TICKED_BOX, symbols.TICK, symbols.HAZARD)
+KEY_DEPTH = 0.15
+"""A key's outline hangs this far below the baseline, in font sizes. A check box does not."""
 
 
 class _Picture(NamedTuple):
@@ -44,7 +46,7 @@ def read_glyph(
         return None
     ground = int(np.median(ink.close_up(box, 4 / size)))
     symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=ground))
-    if symbol in NAMED_BY_GEOMETRY and box.height > 0.5 * size:
+    if symbol in NAMED_BY_GEOMETRY and box.height > 0.5 * size and box.y1 - baseline < KEY_DEPTH * size:
         return symbol
     picture = _picture(np.abs(gray.astype(np.int16) - ground), (baseline - box.cy) / size) if any_sign else None
     if not picture:
@@ -56,6 +58,8 @@ def read_glyph(
         return reported
     if symbol == symbols.DOT:
         return "•"
+    if arrow := _arrow(np.abs(gray.astype(np.int16) - ground) > 2 * symbols.INK):
+        return arrow
     scores: dict[str, float] = {}
     for face, signs in SIGNS.items():
         for sign in signs:
@@ -63,6 +67,22 @@ def read_glyph(
             scores[plain] = max(scores.get(plain, 0.0), _likeness(picture, _drawn(sign, face)))
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     return best if scores[best] > max(LIKENESS, scores[second] + LEAD) else None
+
+
+def _arrow(ink: NDArray[np.bool_]) -> str | None:
+    """Arrows come in all lengths and weights, so they are known by a thin shaft that ends in a tapering head."""
+    ink = ink[ink.any(axis=1)][:, ink.any(axis=0)]
+    height, width = ink.shape
+    if min(height, width) < 8 or ink[height // 2].mean() < 0.9 or np.mean(ink != ink[::-1]) > 0.12:
+        return None
+    spread = 1 - (ink.argmax(axis=0) + ink[::-1].argmax(axis=0)) / height
+    for sign, profile in (("→", spread), ("←", spread[::-1])):
+        barbs = int(profile.argmax())
+        head = profile[barbs:]
+        tapers = len(head) > 3 and np.abs(head - np.linspace(1, 0, len(head))).mean() < 0.2
+        if tapers and barbs > 0.15 * width and np.median(profile[:barbs]) < 0.4 > profile[0]:
+            return sign
+    return None
 
 
 def _likeness(a: _Picture, b: _Picture | None) -> float:

@@ -33,8 +33,13 @@ KNOWN = re.compile(r"^(?:\w{6}\+)?Symbol(?:MT)?$|CMEX|Math|txex|pxex", re.IGNORE
 DINGBATS = re.compile("dings|dingbats", re.IGNORECASE)
 
 
-def rename_symbols(lines: list[RawLine], extents: Extents, source: SourcePage, ink: PageInk) -> set[str]:
-    """Gives such glyphs the characters that they show. Returns the fonts that had some."""
+def rename_symbols(
+    lines: list[RawLine], extents: Extents, lying: dict[str, str], source: SourcePage, ink: PageInk
+) -> set[str]:
+    """Gives such glyphs the characters that they show. Returns the fonts that had some.
+
+    Where fonts of words are `lying` too, OCR reads the lines, and their punctuation with them.
+    """
     sparse = {
         font: own
         for font, own in extents.items()
@@ -47,6 +52,8 @@ def rename_symbols(lines: list[RawLine], extents: Extents, source: SourcePage, i
     }
     if false or unnamed:
         wordy = _fonts_of_words(lines)
+        if not wordy.isdisjoint(lying):
+            return set()
         false, unnamed = false - wordy, unnamed - wordy
     shapes: dict[tuple[str, str, int, int], str] = {}
     for line in lines if false or unnamed else ():
@@ -63,12 +70,13 @@ def rename_symbols(lines: list[RawLine], extents: Extents, source: SourcePage, i
 
 
 def doubt_unread_symbols(page: PageContent, renamed: set[str]) -> None:
-    """Records the fonts, and has the gate withhold each word with a glyph that could not be named."""
+    """Records the fonts, and has the gate withhold each glyph that could not be named."""
     page.trace.text_health.faults += [f"{font}: its symbols were read by their shapes" for font in sorted(renamed)]
     for word in page.words:
-        if UNREAD in word.text:
-            doubt = CriticalToken(kind="symbol", text=word.text, bbox=page.locate(word.box), status="doubtful")
-            page.trace.critical_tokens.append(doubt)
+        for match in re.finditer(f"{UNREAD}+", word.text) if UNREAD in word.text else ():
+            x0, x1 = (word.box.x0 + word.box.width * place / len(word.text) for place in match.span())
+            bbox = page.locate(word.box._replace(x0=x0, x1=x1))
+            page.trace.critical_tokens.append(CriticalToken(kind="symbol", text=match[0], bbox=bbox, status="doubtful"))
 
 
 def _fonts_of_words(lines: list[RawLine]) -> set[str]:
@@ -104,7 +112,9 @@ def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile
         return True
     # A font's own map counts only if it is the one by which the page reports, since /ToUnicode may mend it.
     for file in files:
-        if _are_wrong(file.extents) and any(_same(file.extents.get(char), seen[char]) for char in seen):
+        if _are_wrong(file.extents, 0.0 if "symb" in font.lower() else WRONG_SHARE) and any(
+            _same(file.extents.get(char), seen[char]) for char in seen
+        ):
             return all(any(_same(each.extents.get(char), seen[char]) for each in files) for char in seen)
     return _are_wrong({char: extent for char, extent in seen.items() if char.isalnum() or not char.isascii()})
 
@@ -114,9 +124,9 @@ def _same(own: Extent | None, seen: Extent) -> bool:
     return own is not None and abs(own.top - seen.top) < 0.02 and abs(own.depth - seen.depth) < 0.02
 
 
-def _are_wrong(extents: dict[str, Extent]) -> bool:
+def _are_wrong(extents: dict[str, Extent], share: float = WRONG_SHARE) -> bool:
     wrong = sum(not _could_be(char, extent) for char, extent in extents.items())
-    return wrong > WRONG_SHARE * len(extents)
+    return wrong > share * len(extents)
 
 
 def _could_be(char: str, extent: Extent) -> bool:
