@@ -77,6 +77,16 @@ def test_submit_and_parse_give_the_same_files_and_exit_code(stack, tmp_path):
     assert results(tmp_path / "again") == expected
 
 
+def test_a_password_and_a_page_range_work_on_the_stream_as_in_parse(stack, tmp_path):
+    sheet = Sheet().paragraph(72, 130, CODES).next_page().paragraph(72, 130, PROSE).next_page().text(72, 130, "Index")
+    (file := tmp_path / "locked.pdf").write_bytes(sheet.pdf(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="hunter2"))
+    options = "--password", "hunter2", "--pages", "2"
+    assert stack.command("parse", file, "--out", tmp_path / "parse", *options).returncode == 0
+    assert stack.command("submit", file, "--wait", "--out", tmp_path / "submit", *options).returncode == 0
+    assert results(tmp_path / "submit") == results(tmp_path / "parse")
+    assert (tmp_path / "submit/accepted/locked.md").read_text() == PROSE + "\n"
+
+
 def test_up_keeps_its_secrets_private_and_refuses_a_second_up(stack):
     assert stat.S_IMODE((stack.folder / "up" / "env").stat().st_mode) == 0o600
     second = stack.command("up", "--dir", stack.folder / "up")

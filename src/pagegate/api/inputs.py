@@ -42,7 +42,7 @@ def paths_of(sources: StrPath | Iterable[StrPath]) -> list[Path]:
     return [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(source) for source in sources]
 
 
-def readings(ocr: OcrMode | None, languages: str | Sequence[str] | None) -> list[Reading]:
+def readings(ocr: OcrMode | None, languages: str | Sequence[str] | None, pages: str | None) -> list[Reading]:
     listed = languages.split(",") if isinstance(languages, str) else languages or ()
     codes = [code.strip() for code in listed if code.strip()]
-    return [Reading(ocr=ocr, languages=codes or None)] if ocr or codes else []
+    return [Reading(ocr=ocr, languages=codes or None, page_range=pages)] if ocr or codes or pages else []

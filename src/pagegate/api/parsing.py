@@ -12,6 +12,7 @@ from typing import BinaryIO, cast
 
 from pagegate.api.inputs import StrPath, name_of, one_file, paths_of, readings, save
 from pagegate.connectors.files import announce, find_inputs
+from pagegate.connectors.passwords import unlock
 from pagegate.connectors.store.folder import FolderStore, local_file
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
@@ -32,6 +33,8 @@ def parse(
     document_id: str | None = None,
     ocr: OcrMode | None = None,
     languages: str | Sequence[str] | None = None,
+    pages: str | None = None,
+    password: str | None = None,
     metadata: Metadata | None = None,
     policy: StrPath | None = None,
     artifacts: StrPath | None = None,
@@ -43,9 +46,9 @@ def parse(
     """
     with _borrowed(policy, artifacts, workers) as pool:
         source = one_file(source) if isinstance(source, str | os.PathLike) else source
-        arrival = _arrival(source, pool.scratch, metadata or Metadata(), readings(ocr, languages))
+        arrival, path = _arrival(source, pool.scratch, metadata or Metadata(), readings(ocr, languages, pages))
         arrival.name, arrival.document_id = name or arrival.name, document_id or arrival.document_id
-        [document] = pool.run([arrival])
+        [document] = pool.run([unlock(arrival, path, password, pool.store)])
         return document
 
 
@@ -54,6 +57,8 @@ def parse_all(
     *,
     ocr: OcrMode | None = None,
     languages: str | Sequence[str] | None = None,
+    pages: str | None = None,
+    password: str | None = None,
     metadata: Metadata | None = None,
     policy: StrPath | None = None,
     artifacts: StrPath | None = None,
@@ -65,20 +70,22 @@ def parse_all(
     """
     in_memory = isinstance(sources, bytes) or (hasattr(sources, "read") and not isinstance(sources, os.PathLike))
     files = [cast(bytes | BinaryIO, sources)] if in_memory else find_inputs(paths_of(cast(StrPath, sources))).files
-    asked = readings(ocr, languages)
+    asked = readings(ocr, languages, pages)
     with _borrowed(policy, artifacts, workers) as pool:
-        yield from pool.run_with_children(_arrival(file, pool.scratch, metadata or Metadata(), asked) for file in files)
+        arrivals = (_arrival(file, pool.scratch, metadata or Metadata(), asked) for file in files)
+        yield from pool.run_with_children(unlock(arrival, path, password, pool.store) for arrival, path in arrivals)
 
 
 def _arrival(
     source: StrPath | bytes | BinaryIO, scratch: Path, metadata: Metadata, asked: list[Reading]
-) -> DocumentArrived:
+) -> tuple[DocumentArrived, Path]:
+    """The announcement, and the file that it names."""
     if isinstance(source, str | os.PathLike):
-        return announce(path := Path(source), local_file(path), metadata, asked)
+        return announce(path := Path(source), local_file(path), metadata, asked), path
     by_content = save(source, path := scratch / "document")
     arrival = announce(path, local_file(path), metadata, asked)
     arrival.name, arrival.document_id = name_of(source) or arrival.name, by_content
-    return arrival
+    return arrival, path
 
 
 class _Pool:
@@ -87,8 +94,8 @@ class _Pool:
     def __init__(self, settings: Settings, policy: Policy, artifacts: Path | None, workers: int) -> None:
         self.made_for = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
         self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
-        store = FolderStore(artifacts or self.scratch)
-        self._runtime = LocalRuntime(settings, policy, store, lambda arrival: _as_json, workers)
+        self.store = FolderStore(artifacts or self.scratch)
+        self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: _as_json, workers)
         self._sandboxes = self._runtime.new_pool()
         self.close = weakref.finalize(self, _release, os.getpid(), self._sandboxes, self.scratch)
 

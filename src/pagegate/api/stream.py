@@ -16,6 +16,7 @@ from pagegate.connectors import files
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import UndecodableError
 from pagegate.connectors.kafka.records import Incoming
+from pagegate.connectors.passwords import unlocked
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.document import Document
@@ -50,11 +51,13 @@ def submit(
     name: str | None = None,
     ocr: OcrMode | None = None,
     languages: str | Sequence[str] | None = None,
+    pages: str | None = None,
+    password: str | None = None,
     metadata: Metadata | None = None,
     settings: Settings | None = None,
 ) -> DocumentArrived:
     """Uploads and announces one file, and returns once Kafka has it. The same `document_id` makes a new version."""
-    asked, is_file = readings(ocr, languages), not isinstance(source, bytes)
+    asked, is_file = readings(ocr, languages, pages), not isinstance(source, bytes)
     if not isinstance(source, bytes):
         path = one_file(source)
         data, document_id = path.read_bytes(), document_id or files.document_id(path)
@@ -63,7 +66,8 @@ def submit(
     else:
         raise PagegateError("Bytes need a document_id, so that a later version can replace them.")
     with _client(settings) as client:
-        arrival = files.announce(path, client.upload(document_id, data), metadata or Metadata(), asked)
+        blob = client.upload(document_id, unlocked(data, password))
+        arrival = files.announce(path, blob, metadata or Metadata(), asked)
         arrival.document_id, arrival.name = document_id, name or arrival.name
         arrival.path = arrival.path if is_file else None
         client.announce(arrival)

@@ -27,6 +27,10 @@ PathsArgument = Annotated[
 ]
 OcrOption = Annotated[Ocr | None, typer.Option(help="When to use OCR. The default is the policy's: auto.")]
 LangOption = Annotated[str | None, typer.Option(help="Languages, such as ko,en. Without it the script is detected.")]
+PagesOption = Annotated[str | None, typer.Option(help="Read only these pages, such as 1-20,35,90-.")]
+PasswordOption = Annotated[
+    str | None, typer.Option(help="Opens the PDFs that need it. It is stored nowhere.", envvar="PAGEGATE_PASSWORD")
+]
 PolicyOption = Annotated[Path | None, typer.Option(help="A policy file.", envvar="PAGEGATE_POLICY")]
 FolderOption = Annotated[
     Path | None, typer.Option("--dir", help="The output of `parse`. Without it, the stream in PAGEGATE_* is meant.")
@@ -75,10 +79,15 @@ def languages(listed: str | None) -> list[str] | None:
         raise typer.BadParameter(str(error), param_hint="--lang") from None
 
 
-def readings(ocr: Ocr | None, lang: str | None) -> "list[Reading]":
+def readings(ocr: Ocr | None, lang: str | None, pages: str | None = None) -> "list[Reading]":
     from pagegate.schemas.options import Reading
+    from pagegate.schemas.page_ranges import checked_range
 
-    asked = {"ocr": ocr and ocr.value, "languages": languages(lang)}
+    try:
+        page_range = None if pages is None else checked_range(pages)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--pages") from None
+    asked = {"ocr": ocr and ocr.value, "languages": languages(lang), "page_range": page_range}
     return [Reading.model_validate(asked)] if any(asked.values()) else []
 
 

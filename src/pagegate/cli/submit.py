@@ -17,6 +17,8 @@ def submit(
     out: Annotated[Path | None, typer.Option(help="With --wait, the folder for the results.", file_okay=False)] = None,
     ocr: common.OcrOption = None,
     lang: common.LangOption = None,
+    pages: common.PagesOption = None,
+    password: common.PasswordOption = None,
     furniture: common.FurnitureOption = False,
     producer: common.ProducerOption = "default",
     owner: common.OwnerOption = None,
@@ -38,10 +40,10 @@ def submit(
     inputs = common.inputs(paths, out)
     if document_id is not None and len(inputs.files) > 1:
         raise typer.BadParameter("--id names one document, so it takes one file.")
-    metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang)
+    metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang, pages)
     settings, tally = Settings(), Tally(len(inputs.files), inputs.skipped)
     client = Client(settings)
-    uploads = (client.submit(path, metadata, readings, document_id) for path in inputs.files)
+    uploads = (client.submit(path, metadata, readings, document_id, password) for path in inputs.files)
     if out is None:
         with client:
             for arrival in uploads:

@@ -19,7 +19,7 @@ from pagegate.schemas.family import Parent
 def arrivals(parent: DocumentArrived, document: Document) -> list[DocumentArrived]:
     """An arrival for each child, with the parent's metadata and those of its readings that name no page or region."""
     link = Parent(document_id=parent.document_id, document_version_id=document.document_version_id, name=parent.name)
-    of_pages = {"rotate": None, "crop": None}
+    of_pages = {"rotate": None, "crop": None, "page_range": None}
     readings = [each.model_copy(update=of_pages) for each in parent.readings if each.pages is None]
     return [
         DocumentArrived(

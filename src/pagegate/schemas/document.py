@@ -350,6 +350,8 @@ class Source(Model):
     media_type: str | None = None
     page_count: int = 0
     blob: BlobRef | None = None
+    page_range: str | None = Field(default=None, exclude_if=is_absent)
+    """The pages that were asked for, if not all."""
 
 
 class Census(Model):

@@ -9,6 +9,7 @@ from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.document import Correction, Document, Fingerprint, Status
 from pagegate.schemas.family import Parent
 from pagegate.schemas.options import Metadata, Reading
+from pagegate.schemas.page_ranges import selected_pages
 from pagegate.schemas.reasons import Reason
 
 Cause = Literal["arrival", "retry", "replay", "approve", "change_access"]
@@ -66,11 +67,18 @@ class Job(Model):
     """The files inside it."""
     bulk: int = 0
     """The work that reading it as a whole takes, as a number of pages."""
+    page_range: str | None = None
+    """The pages that were asked for, if not all."""
+
+    @property
+    def page_numbers(self) -> tuple[int, ...]:
+        """The pages that go through the stages."""
+        return selected_pages(self.page_range, self.page_count)
 
     @property
     def workload(self) -> int:
         """The pages for which reconcile and the gate are allowed time and memory."""
-        return self.page_count + self.bulk
+        return len(self.page_numbers) + self.bulk
 
 
 class Payload(Model):

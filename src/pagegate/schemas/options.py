@@ -1,12 +1,13 @@
 """What a producer, an operator or the policy says about a document and how to read it."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from pagegate.schemas.base import Model
 from pagegate.schemas.languages import Language
+from pagegate.schemas.page_ranges import checked_range
 
 OcrMode = Literal["auto", "never", "always"]
 
@@ -38,6 +39,8 @@ class Reading(Model):
     """The clockwise turn that sets the displayed page upright."""
     crop: list[float] | None = None
     """Read only this part of the displayed page: x, y, width and height in 0..1."""
+    page_range: Annotated[str, AfterValidator(checked_range)] | None = None
+    """Read only these pages of the file, such as `1-20,35`. The document keeps their numbers."""
 
 
 def settle(readings: list[Reading], page: int) -> Reading:

@@ -23,6 +23,7 @@ from pydantic_core import PydanticCustomError
 from pagegate.schemas.base import Model
 from pagegate.schemas.languages import LATIN_LANGUAGES, OTHER_LANGUAGES, Language
 from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
+from pagegate.schemas.page_ranges import page_span
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
 ENGINES = ("ppocr", "tesseract", "paddleocr")
@@ -30,8 +31,6 @@ ENGINES = ("ppocr", "tesseract", "paddleocr")
 OFF = "none"
 """In place of a vision model's name, turns off what a level above turned on."""
 
-LAST_PAGE = 1_000_000
-"""Where an open range of pages ends."""
 MISTAKEN_CODES = {"kr": "ko", "jp": "ja", "cn": "zh", "ua": "uk", "gr": "el", "cz": "cs", "dk": "da", "kz": "kk"}
 """Countries' codes, and those of their languages."""
 QUOTED_PATTERN = re.compile(r"""[‘’‚“”„«»`´].*[‘’“”«»`´]|r(['"]).*\1|/.+/[gimsu]*""")
@@ -102,16 +101,8 @@ def _variable(name: str) -> str:
     return name
 
 
-def _span(pages: str | int) -> range:
-    found = re.fullmatch(r"(\d+)\s*(?:([-–])\s*(\d+)?)?", str(pages))
-    span = range(int(found[1]), int(found[3] or (LAST_PAGE if found[2] else found[1])) + 1) if found else range(0)
-    if not span or not span.start:
-        raise ValueError("pages count from 1 and are written as 3, 5-8 or 12-")
-    return span
-
-
 def _checked_span(pages: str | int) -> str:
-    _span(pages)
+    page_span(pages)
     return str(pages)
 
 
@@ -218,7 +209,7 @@ class PageRoute(Route):
     pages: Annotated[list[Annotated[str, BeforeValidator(_checked_span)]], BeforeValidator(_comma_listed)]
 
     def covers(self, page: int) -> bool:
-        return any(page in _span(each) for each in self.pages)
+        return any(page in page_span(each) for each in self.pages)
 
 
 class SourceRoute(Route):

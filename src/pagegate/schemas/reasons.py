@@ -27,13 +27,18 @@ class ReasonCode(StrEnum):
     EMPTY_FILE = "empty_file", "The file has no bytes.", RESEND
     UNSUPPORTED_TYPE = "unsupported_type", "It is of no type that is read.", "Ask for a PDF, or exclude it."
     CONVERTER_MISSING = "converter_missing", "Its type needs LibreOffice.", "Install it, then retry by this reason."
-    ENCRYPTED = "encrypted", "It needs a password.", "Ask for a copy without a password."
-    EXTRACTION_FORBIDDEN = "extraction_forbidden", "Its owner forbids copying.", "Ask for a copy that allows copying."
+    ENCRYPTED = "encrypted", "It needs a password.", "Send it again with --password."
+    EXTRACTION_FORBIDDEN = (
+        "extraction_forbidden",
+        "Its owner forbids copying.",
+        "Ask for a copy that allows it, or set allow_copy_protected and retry.",
+    )
     ACTIVE_CONTENT = "active_content", "It runs a script or a program.", "Ask for a copy printed to a plain PDF."
     TRUNCATED = "truncated", "It stops before its end.", RESEND
     DAMAGED_FILE = "damaged_file", "It cannot be opened.", "Ask the producer to export the file again."
     TOO_LARGE = "too_large", "It is over a limit of size.", "Have it split, or raise the limit and retry."
     TOO_MANY_PAGES = "too_many_pages", "It is over `max_pages`.", "Have it split, or raise the limit and retry."
+    PAGES_OUT_OF_RANGE = "pages_out_of_range", "It has none of the pages asked for.", "Send it with another range."
     SOURCE_MISSING = "source_missing", "The announced object is absent, altered or out of bounds.", RESEND
     MALWARE = "malware", "ClamAV found a signature.", "Do not open the file. Exclude it and tell its owner."
     SCAN_FAILED = "scan_failed", "The file is larger than ClamAV takes.", "Raise its StreamMaxLength, then retry."

@@ -128,15 +128,15 @@ class LocalRuntime(Generic[Result]):
         def arrived(number: int, content: bytes) -> None:
             pages[number] = content
             self.on_pages(0, 1)
-            if len(pages) == job.page_count:
+            if len(pages) == len(job.page_numbers):
                 self._join(deliver, job, [pages.pop(number) for number in sorted(pages)])
 
         def lost(number: int, reason: Reason) -> None:
             arrived(number, failed_page(number, reason).encode())
 
-        self.on_pages(job.page_count, 0)
+        self.on_pages(len(job.page_numbers), 0)
         resume = self.resume(job)
-        for number in range(1, job.page_count + 1):
+        for number in job.page_numbers:
             arguments = job, number, *resume.get(number, ("extract", None))
             self._tasks.append(_Task(_read_page, arguments, partial(arrived, number), partial(lost, number)))
         if not job.page_count:

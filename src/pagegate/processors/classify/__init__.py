@@ -54,7 +54,10 @@ def _inspect(job: Job, data: bytes, context: Context) -> None:
         data = _converted(job, data, context, "is in an older Office format or in OpenDocument")
     backend = context.backend(job, data)
     if not isinstance(backend, Declarative):
-        job.page_count = backend.inspect()
+        job.page_count, job.page_range = backend.inspect(), context.reading(job, 1).page_range
+        if not job.page_numbers:
+            message = f"The file has {job.page_count:,} pages, and none of them is in {job.page_range}."
+            raise RefusedError(ReasonCode.PAGES_OUT_OF_RANGE, message)
         job.members = Tally(limits).count(backend)
         return None
     job.members = Tally(limits).count(backend)  # before anything is unpacked

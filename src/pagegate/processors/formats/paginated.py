@@ -14,6 +14,7 @@ from pagegate.processors.source import PDF, SourceFile
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
 
+NEEDS_PASSWORD = "The file needs a password, and none or a wrong one was given. Send it again with --password."
 PDF_OBJECT = re.compile(rb"\d+\s+\d+\s+obj\b|\bxref\b")
 
 
@@ -28,7 +29,7 @@ class Paginated(Backend):
             raise RefusedError(ReasonCode.TRUNCATED, CUT_OFF)
         try:
             if source.media_type == PDF and source.document.needs_pass:
-                raise RefusedError(ReasonCode.ENCRYPTED, "The file needs a password. Send it again with --password.")
+                raise RefusedError(ReasonCode.ENCRYPTED, NEEDS_PASSWORD)
             if not (pages := source.page_count):
                 raise RefusedError(ReasonCode.DAMAGED_FILE, "The file holds no page. Export it again.")
             if pages > limits.max_pages:

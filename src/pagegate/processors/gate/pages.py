@@ -30,7 +30,7 @@ FEW_RUNS, SURE_WORDS = 3, 0.8
 
 def all_present(document: Document, job: Job) -> Iterator[Reason]:
     accounted = {page.page for page in document.pages} | {reason.page for reason in document.reasons}
-    for number in range(1, max(job.page_count, 1) + 1):
+    for number in job.page_numbers or (1,):
         if number not in accounted:
             message = f"Page {number} of {job.page_count} is not in the result."
             yield Reason(code=ReasonCode.PAGE_MISSING, page=number, message=message)

@@ -5,6 +5,7 @@ from pagegate.processors.gate.masking import mask, pages_of, replace_element, un
 from pagegate.processors.gate.placing import place
 from pagegate.processors.gate.view import Doubt, page_ranges
 from pagegate.schemas.document import WITHHELD, Correction, Document, Element, Withheld
+from pagegate.schemas.page_ranges import selected_pages
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 UNSEEN = frozenset({ReasonCode.PAGE_MISSING, ReasonCode.PAGE_CRASHED, ReasonCode.PAGE_TIMEOUT, ReasonCode.PAGE_MEMORY})
@@ -29,7 +30,7 @@ def mark_unread_pages(document: Document) -> None:
     read = {page for element in document.elements if element.searchable for page in pages_of(element)}
     present = {page.page for page in document.pages}
     reasons = {reason.page: reason for reason in document.reasons if reason.code in UNREAD and reason.page not in read}
-    for number in range(1, document.source.page_count + 1 if present else 0):
+    for number in selected_pages(document.source.page_range, document.source.page_count) if present else ():
         if number not in present and number not in reasons:
             reasons[number] = Reason(code=ReasonCode.PAGE_MISSING, page=number, message=f"Page {number} was not read.")
     if doubts := [Doubt(reason, "page") for page, reason in reasons.items() if page]:

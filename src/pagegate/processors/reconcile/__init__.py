@@ -32,7 +32,6 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
         assemble(document := empty_document(job, context.policy), pages, job, context, _join_pages)
         document.printed_labels = printed_labels(document.elements)  # type: ignore[arg-type]
         _describe(document)
-    document.parent = job.arrival.parent
     if job.members:
         unpack_members(document, job, context)
     return document

@@ -20,8 +20,10 @@ def empty_document(job: Job, policy: Policy) -> Document:
             sha256=job.sha256,
             media_type=job.media_type,
             page_count=job.page_count,
+            page_range=job.page_range,
             blob=job.snapshot,
         ),
+        parent=arrival.parent,
         metadata=arrival.metadata,
         revisions=Revisions(parser=__version__, policy=policy.revision),
     )

@@ -16,6 +16,7 @@ from pagegate.connectors import files
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import UndecodableError, codec_for
 from pagegate.connectors.kafka.records import Incoming
+from pagegate.connectors.passwords import unlocked
 from pagegate.connectors.store import verified
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.processors.contract import BlobMissingError, Store
@@ -62,10 +63,16 @@ class Client:
         return self.store.put(snapshot_key(document_id, hashlib.sha256(data).hexdigest()), data)
 
     def submit(
-        self, path: Path, metadata: Metadata, readings: Iterable[Reading] = (), document_id: str | None = None
+        self,
+        path: Path,
+        metadata: Metadata,
+        readings: Iterable[Reading] = (),
+        document_id: str | None = None,
+        password: str | None = None,
     ) -> DocumentArrived:
         document_id = document_id or files.document_id(path)
-        arrival = files.announce(path, self.upload(document_id, path.read_bytes()), metadata, list(readings))
+        blob = self.upload(document_id, unlocked(path.read_bytes(), password))
+        arrival = files.announce(path, blob, metadata, list(readings))
         arrival.document_id = document_id
         self.announce(arrival)
         return arrival

@@ -1,6 +1,7 @@
 """Prose and headings inside a supposed table, which mean that it is two tables, or none. Lengths are in font sizes."""
 
 from itertools import groupby, pairwise
+from operator import lt
 
 from pagegate.processors import labels
 from pagegate.processors.tables.grid import Structure
@@ -42,16 +43,17 @@ def _is_whole(line: Line, table: Structure) -> bool:
 
 
 def _is_justified(line: Line, table: Structure) -> bool:
-    """Justification stretches the space after a full stop until it looks like a gutter."""
-    stops = (labels.ends_sentence(a.text) and b.box.x0 - a.box.x1 < 2 * table.em for a, b in pairwise(line.phrases))
-    return all(stops) and len(line.phrases[0].words) > 1
+    """Justification stretches spaces until they look like gutters, most of all after a full stop."""
+    widest = (2 * table.em if labels.ends_sentence(phrase.text) else 0.8 * table.em for phrase in line.phrases)
+    spaces = (b.box.x0 - a.box.x1 for a, b in pairwise(line.phrases))
+    return all(map(lt, spaces, widest)) and not any(phrase.figure for phrase in line.phrases)
 
 
 def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[Line]:
     """Of lines that are not parted into cells, those from the first heading or sentence to the last."""
     spanning = [line for line in run if _spans(line, table)]
     ended = any(labels.ends_sentence(line.text) for line in run[run.index(spanning[0]) :]) if spanning else False
-    prose = spanning if ended and (stands_off or len(spanning) > 1) else []
+    prose = spanning if (ended and (stands_off or len(spanning) > 1)) or len(spanning) > 3 else []
     found = [index for index, line in enumerate(run) if line in prose or _is_heading(line, table)]
     if not found:
         return []

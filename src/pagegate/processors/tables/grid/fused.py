@@ -34,7 +34,7 @@ def split_fused(lines: list[Line], extents: Extents) -> tuple[list[Line], list[W
 
 def _is_fused(phrase: Phrase, extents: Extents) -> bool:
     columns = extents[phrase.first : phrase.last + 1]
-    if len(columns) < 2 or len(_NUMBER.findall(phrase.text)) < 2 * len(columns):
+    if len(columns) < max(2, len(phrase.words)) or len(_NUMBER.findall(phrase.text)) < 2 * len(columns):
         return False
     for box in (word.box for word in phrase.words):
         if sum(min(right, box.x1) - max(left, box.x0) > COVERED * (right - left) for left, right in columns) > 1:

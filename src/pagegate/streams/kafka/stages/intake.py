@@ -43,7 +43,7 @@ def _arrive(
     site: Site, event: Incoming, arrival: DocumentArrived, rank: list[int], failure: Reason | None
 ) -> list[Outgoing]:
     job = _classify(site, arrival, failure)
-    if job.page_count * len(event.value) > FAN_OUT_BYTES:
+    if len(job.page_numbers) * len(event.value) > FAN_OUT_BYTES:
         message = "Its metadata is too large to travel with each of so many pages. Send less of it, or split the file."
         job.page_count, job.problems = 0, [Reason(code=ReasonCode.TOO_LARGE, message=message)]
     version = job.document_version_id
@@ -83,7 +83,7 @@ def _rerun(site: Site, request: RerunRequested, failure: Reason | None) -> list[
 def _split(site: Site, run: Run, job: Job, resume: dict[int, tuple[str, BlobRef]]) -> list[Outgoing]:
     """Page 0 opens the join. It is there before any page, since pages become visible only with this transaction."""
     outputs = [send_page(site, run, job, 0, "reconcile", Payload())]
-    for number in range(1, job.page_count + 1):
+    for number in job.page_numbers:
         stage, blob = resume.get(number, ("extract", None))
         outputs.append(send_page(site, run, job, number, stage, Payload(blob=blob)))
     return outputs

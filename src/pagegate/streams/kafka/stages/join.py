@@ -52,7 +52,7 @@ class Join:
         try:
             if failure:
                 raise WorkFailedError(failure)
-            if self._waiting.count(run_id) + (sent.page > 0) < sent.job.page_count:
+            if self._waiting.count(run_id) + (sent.page > 0) < len(sent.job.page_numbers):
                 return [self._add(sent, event.partition, runner)]
             assembled = runner.call(_assemble, sent, self._waiting.pages(run_id), pages=sent.job.workload)
         except WorkFailedError as failed:
@@ -81,7 +81,7 @@ class Join:
         run_id, topic = opening.run.run_id, self._settings.topic(topology.STAGES["reconcile"].topic)
         message = "The page never came back from its stage, and is in no queue. The topic's retention may be too short."
         self._waiting.put(opening, partition, time.time())
-        for number in range(1, opening.job.page_count + 1):
+        for number in opening.job.page_numbers:
             if not self._waiting.has(run_id, number):
                 page = failed_page(number, Reason(code=ReasonCode.PAGE_MISSING, message=message))
                 event = opening.model_copy(update={"page": number, "content": Payload(inline=page.encode())})
@@ -128,7 +128,7 @@ class Join:
 
 def _assemble(site: Site, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoing:
     job, pages = last.job, []
-    for number in range(1, job.page_count + 1):
+    for number in job.page_numbers:
         content = site.store.get(stored[number]) if number in stored else site.unpack(last.content)
         page = PageContent.decode(content)
         if not page.failed:
