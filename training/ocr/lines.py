@@ -1,0 +1,185 @@
+"""Typesets a line of text, degrades it as a scanner would, and cuts it out as the ocr stage does."""
+
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from fontTools.ttLib import TTFont
+from PIL import ImageFont
+from texts import CLASSES, SYLLABLE, TWINS, UNKNOWN, Texts
+
+HEIGHT, INK_HEIGHT = 32, 28
+"""The height of the model's input, and that of the line's ink within it."""
+EM, BASELINE, CANVAS = 40, 46, 66
+"""Lines are typeset at this size in pixels, on a canvas of this height."""
+CLASS_OF = {text: index for index, text in enumerate(CLASSES)}
+CLASS_OF |= {cyrillic: CLASS_OF[latin] for cyrillic, latin in TWINS.items()}
+
+UNUSABLE = re.compile(
+    "Smallcaps|Math|Hairline|Thin|UltraLight|ExtraLight|Symbols|D050|Z003|_I\\.|_K\\.|Pen\\.|Brush|Eco|Yet|hline|Pilgi"
+)
+FAMILY_WEIGHTS = {"LiberationSerif": 40, "LiberationSans": 16, "NimbusRoman|FreeSerif": 8, "Carlito|LiberationMono": 7}
+FAMILY_WEIGHTS |= {"Cond|Narrow|Inter|Lato": 0.4, "Nimbus|DejaVu|PT[FZ]|C059|P052|OldSt": 2.5, "cmun": 0.7}
+FAMILY_WEIGHTS |= {"CJK": 4, "[bB]atang|[gG]ulim|[dD]otum|Myeongjo": 3, "Square|pen|Dinaru": 0.3}
+"""How often fonts are used. Most office print resembles Times, Arial, Calibri, Batang, Gulim or Malgun Gothic."""
+
+
+class Font:
+    def __init__(self, path: Path) -> None:
+        self._face = ImageFont.truetype(path, EM, layout_engine=ImageFont.Layout.BASIC)
+        self.codes = set(TTFont(path, fontNumber=0, lazy=True).getBestCmap() or ())
+        self._glyphs = {}
+        style = self._face.getname()[1]
+        self.weight = next((weight for name, weight in FAMILY_WEIGHTS.items() if re.search(name, path.name)), 1)
+        self.weight *= 0.22 if re.search("Ital|Obli|Slant", style) else 1
+        self.weight *= 0.4 if re.search("Bold|Black|Heavy", style) else 1
+
+    def glyph(self, character: str):
+        """Its pixels, their offset from the pen, and its advance. None if the font lacks it."""
+        if character not in self._glyphs:
+            self._glyphs[character] = None
+            if ord(character) in self.codes:
+                mask, offset = self._face.getmask2(character, "L", anchor="ls")
+                pixels = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
+                if character == " " or (pixels.any() and 0 <= BASELINE + offset[1] <= CANVAS - len(pixels)):
+                    self._glyphs[character] = pixels, offset, self._face.getlength(character)
+        return self._glyphs[character]
+
+
+@dataclass
+class Sample:
+    image: np.ndarray
+    """Ink is 255."""
+    text: str
+    centres: np.ndarray
+    """The column of each character's middle."""
+
+    @property
+    def classes(self) -> list[int]:
+        return [CLASS_OF.get(SYLLABLE if "가" <= each <= "힣" else each, CLASS_OF[UNKNOWN]) for each in self.text]
+
+
+class Lines:
+    def __init__(self, root: Path, seed: int) -> None:
+        self.chance = random.Random(seed)
+        self.texts = Texts(root, self.chance)
+        paths = sorted(path for path in root.glob("usr/share/fonts/**/*.[ot]t[fc]") if not path.is_symlink())
+        fonts = {path.stem: Font(path) for path in paths if not UNUSABLE.search(path.name)}
+        self.korean = [font for font in fonts.values() if ord("가") in font.codes]
+        self.western = [font for font in fonts.values() if ord("я") in font.codes and font not in self.korean]
+        self.fallbacks = [fonts["DejaVuSans"], fonts["NotoSansCJK-Regular"], fonts["NotoSerifCJK-Regular"]]
+        self.noise = np.random.default_rng(seed).standard_normal((256, 4096), np.float32)
+
+    def sample(self) -> Sample:
+        chance = self.chance
+        while True:
+            language = chance.choices(["ko", "ru", "en", None], [35, 38, 25, 2])[0]
+            length = chance.randint(*chance.choices([(1, 8), (6, 20), (20, 60)], [28, 17, 55])[0])
+            length = length * 2 // 3 if language == "ko" else length
+            text = self.texts.line(language, length) if language else self.texts.unknown_line(length // 2)
+            image, text, centres = self._typeset(text[:70].strip(), self._fonts(language))
+            if length > 20 and chance.random() < 0.01:  # upside down, which must not read as anything
+                image, centres = image[::-1, ::-1].copy(), image.shape[1] - centres[::-1]
+                text = re.sub(r"\S", UNKNOWN, text[::-1])
+            scan = self._scanned(image)
+            if text and (sample := self._cut(scan, text, centres * scan.shape[1] / image.shape[1])):
+                return sample
+
+    def _fonts(self, language: str | None) -> list[Font]:
+        """The fonts to try for each character, in order."""
+
+        def pick(fonts: list[Font]) -> Font:
+            return self.chance.choices(fonts, [font.weight for font in fonts])[0]
+
+        fallbacks = self.chance.sample(self.fallbacks, len(self.fallbacks))
+        if language in ("ko", None):
+            return [pick(self.western)] * (self.chance.random() < 0.4) + [pick(self.korean), *fallbacks]
+        return [pick(self.korean if language == "en" and self.chance.random() < 0.1 else self.western), *fallbacks]
+
+    def _typeset(self, text: str, fonts: list[Font]) -> tuple[np.ndarray, str, np.ndarray]:
+        chance = self.chance
+        canvas = np.zeros((CANVAS, 3 * EM * len(text) + 4 * EM), np.uint8)
+        tracking = chance.choice([0, 0, 0, chance.uniform(-2.2, 0), chance.uniform(-1, 3)])
+        space = EM * chance.choice([chance.uniform(0.2, 0.36)] * 3 + [chance.uniform(0.36, 0.9)])
+        kerned, other = chance.random() < 0.5, self._fonts("en") + fonts
+        x, drawn, centres, current = 16.0, "", [], fonts
+        for part in re.findall("fi|fl|." if chance.random() < 0.5 else ".", text):
+            ligature = len(part) > 1 and current[0].glyph({"fi": "ﬁ", "fl": "ﬂ"}[part])
+            for characters in [part] if ligature else part:
+                if not (glyph := ligature or next(filter(None, (font.glyph(characters) for font in current)), None)):
+                    continue
+                pixels, (left, top), advance = glyph
+                if characters == " ":
+                    advance, current = max(space, 0.8 * advance), other if chance.random() < 0.05 else fonts
+                elif kerned and drawn[-1:] in tuple("ГТУРTVWYFP") and characters in "аеоуриaeoruАA.,":
+                    x -= chance.uniform(0, 4)
+                start = max(0, round(x + left))
+                if pixels.size:
+                    window = canvas[BASELINE + top : BASELINE + top + len(pixels), start : start + pixels.shape[1]]
+                    np.maximum(window, pixels[:, : window.shape[1]], out=window)
+                width = pixels.shape[1] or advance
+                centres += [start + width * (index + 0.5) / len(characters) for index in range(len(characters))]
+                x, drawn = x + advance + tracking, drawn + characters
+        image = canvas[:, : round(x) + 16]
+        if chance.random() < 0.04 and len(drawn) > 4:
+            row, start = BASELINE + chance.randint(3, 7), chance.choice([16, chance.randrange(round(x))])
+            image[row : row + 2, start : min(round(x), start + chance.randint(100, 900))] = 255
+        return image, drawn, np.array(centres)
+
+    def _noise(self, shape: tuple[int, int]) -> np.ndarray:
+        top, left = (self.chance.randrange(full - part) for full, part in zip(self.noise.shape, shape, strict=True))
+        return self.noise[top : top + shape[0], left : left + shape[1]]
+
+    def _scanned(self, image: np.ndarray) -> np.ndarray:
+        chance = self.chance
+        height, width = image.shape
+        lean = chance.choices([0, chance.uniform(-0.05, 0.05), chance.uniform(0.1, 0.25)], [84, 12, 4])[0]
+        slope = chance.gauss(0, 1.5) / max(width, 200)
+        matrix = np.array([[1, -lean, lean * height / 2], [slope, 1, chance.random() - slope * width / 2]])
+        image = cv2.warpAffine(image, matrix, (width, height))
+        if chance.random() < 0.45:  # bends the letters, as if they were of another font
+            shifts = [cv2.resize(1.1 * self._noise((5, width // 16 + 1)), (width, height)) for _ in range(2)]
+            columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
+            image = cv2.remap(image, shifts[0] + columns, 0.7 * shifts[1] + rows, cv2.INTER_LINEAR)
+        size = chance.uniform(11.5, 20) if chance.random() < 0.22 else chance.uniform(20, 40)
+        image = cv2.GaussianBlur(
+            image, (7, 7), chance.uniform(0.25, 0.55) * EM / size * chance.choice([1, 1, 1.5 if size > 20 else 1])
+        )
+        ink = cv2.resize(image, None, fx=size / EM, fy=size / EM).astype(np.float32)
+        ink *= 1 / max(float(ink.max()), 1)
+        if chance.random() < 0.2:  # uneven toner
+            ink *= 1 + 0.13 * cv2.resize(self._noise((8, ink.shape[1] // 5 + 1)), ink.shape[::-1])
+        if chance.random() < 0.5:
+            ink += chance.uniform(0.01, 0.07) * self._noise(ink.shape)
+        if (draw := chance.random()) < 0.2 and size > 19:  # black and white
+            ink = (ink > chance.uniform(0.22, 0.55)).astype(np.float32)
+        elif draw < 0.6:  # heavier or lighter strokes
+            ink = (ink - chance.uniform(0, 0.27)) * chance.uniform(1.1, 2.2)
+        image = (255 * ink.clip(0, 1)).astype(np.uint8)
+        if chance.random() < 0.3:
+            jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, chance.randint(30, 80)])[1]
+            image = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
+        zoom = 28 / size if size < 22 else 1
+        return cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+
+    def _cut(self, scan: np.ndarray, text: str, centres: np.ndarray) -> Sample | None:
+        chance = self.chance
+        scan = cv2.convertScaleAbs(scan, alpha=255 / max(int(scan.max()), 1))
+        x, y, width, height = cv2.boundingRect((scan > 85).view(np.uint8))
+        if height < 0.2 * len(scan):
+            return None
+        if chance.random() < (0.45 if len(text) < 20 else 0.1):  # part of a taller line, or beside a speck
+            room = 0.55 if height < 0.36 * len(scan) else 0.22
+            over, under = (round(chance.choice([0, chance.uniform(0, room)]) * height) for _ in range(2))
+            y, height = max(0, y - over), height + min(y, over) + under
+        image = scan[y : y + height, x : x + width].copy()
+        for _ in range(chance.choice([0] * 9 + [width // 60])):
+            image[chance.randrange(len(image)), chance.randrange(width)] = 255
+        scale = INK_HEIGHT / len(image) * chance.uniform(0.85, 1.15)
+        method = cv2.INTER_AREA if len(image) > 40 else cv2.INTER_LINEAR
+        image = cv2.resize(image, (max(2, round(width * scale)), INK_HEIGHT), interpolation=method)
+        margin = (HEIGHT - INK_HEIGHT) // 2
+        return Sample(np.pad(image, ((margin, margin), (0, 0))), text, (centres - x).clip(0, width) * scale)
