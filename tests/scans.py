@@ -56,3 +56,11 @@ def photograph(height=500, width=700):
     chance = np.random.default_rng(3)
     layers = [cv2.resize(chance.random((n, n)), (width, height), interpolation=cv2.INTER_CUBIC) for n in (4, 12, 60)]
     return (40 + 110 * layers[0] + 50 * (layers[1] > 0.5) + 40 * layers[2]).clip(0, 255).astype(np.uint8)
+
+
+def at_an_angle(image, corners):
+    """Photographed on a dark table. `corners` are the sheet's, clockwise, in shares of the picture's sides."""
+    height, width = image.shape
+    own = np.float32([(0, 0), (width, 0), (width, height), (0, height)])
+    matrix = cv2.getPerspectiveTransform(own, np.float32(corners) * np.float32([width, height]) * 1.3)
+    return cv2.warpPerspective(image, matrix, (round(1.3 * width), round(1.3 * height)), borderValue=60)

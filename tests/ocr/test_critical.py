@@ -13,7 +13,7 @@ from pagegate.schemas.tokens import CRITICAL_TOKENS
 
 
 class Scripted:
-    name, locates_glyphs = "scripted", True
+    name, locates_glyphs, needs_headroom = "scripted", True, False
 
     def __init__(self, **readings):
         self.readings, self.efforts = readings, []
@@ -29,7 +29,7 @@ class Scripted:
 def check(quick, wide, thorough):
     engine = Scripted(quick=quick, wide=wide, thorough=thorough)
     (line,) = read_strips(engine, [Strip(np.zeros((28, 60), np.uint8), Box(0, 0, 60, 28), em=28)])
-    return check_tokens([line], CRITICAL_TOKENS), line, engine
+    return check_tokens([line], CRITICAL_TOKENS, lambda piece: engine), line, engine
 
 
 def test_two_sure_readings_that_agree_need_no_third():

@@ -14,7 +14,7 @@ from pdfs import CODES, PROSE, Sheet
 
 from pagegate.connectors import conda
 from pagegate.connectors.models import MEASURED, PUBLISHED, TESSERACT, ModelFolder, find_tesseract, sha256
-from pagegate.connectors.ocr import InstalledEngines, trial
+from pagegate.connectors.ocr import InstalledEngines, builtin, trial
 from pagegate.connectors.ocr.recognizer import PpocrRecognizer
 from pagegate.connectors.ocr.run_openvino import OpenVino
 from pagegate.connectors.ocr.tesseract import Tesseract
@@ -95,7 +95,8 @@ def test_the_first_scan_fetches_the_models_and_a_digital_page_does_not(scan, new
     _, fetched = parse(scan, HF_ENDPOINT=hub.url, **newcomer)
 
     assert fetched["revisions"]["models"] == {
-        "PP-OCRv6_small_rec": sha256(models / "PP-OCRv6_small_rec_onnx/inference.onnx")
+        "PP-OCRv6_small_rec": sha256(models / "PP-OCRv6_small_rec_onnx/inference.onnx"),
+        "pagegate_line": builtin.MODEL.sha256,
     }
     # One process has just compiled its network, and the other loads it from the cache.
     assert fetched["elements"] == parse(scan)[1]["elements"]
@@ -106,7 +107,7 @@ def test_without_the_hub_tesseract_reads_and_says_so_in_one_line(scan, newcomer,
     for _ in range(2):
         hub.asked.clear()
         done, document = parse(scan, HF_ENDPOINT=hub.url, **newcomer)
-        assert list(document["revisions"]["models"]) == ["tesseract-eng"]
+        assert set(document["revisions"]["models"]) == {"pagegate_line", "tesseract-eng"}
         assert len([line for line in done.stderr.splitlines() if "Tesseract" in line]) == 1
     assert hub.asked == []
 

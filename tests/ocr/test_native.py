@@ -92,3 +92,19 @@ def test_only_the_broken_word_is_replaced_and_it_keeps_its_place(pipeline):
 
     assert (words(page), words(page, "ocr")) == (PROSE, "shift inlet")
     assert [word.box for word in page.words if word.source == "ocr"] == [word.box for word in broken]
+
+
+def test_a_broken_word_that_cannot_be_read_is_a_doubtful_token_in_its_place(pipeline, monkeypatch):
+    sheet = Sheet(SIZE).paragraph(40, 60, PROSE, 340)
+    job, page = pipeline.job(sheet), pipeline.page(sheet, until="extract")
+    (broken,) = [word for word in page.words if word.text == "operator"]
+    page.words.remove(broken)
+    page.candidates, page.ocr_requests = [broken], [OcrRequest(broken.box.padded(2), "unhealthy_text")]
+    monkeypatch.setattr(pipeline.context.ocr.recognizer("en", None), "read", lambda lines, _: [[] for _ in lines])
+
+    ocr(page, job, pipeline.context)
+
+    assert (words(page), page.problems) == (PROSE.replace("operator", "\ufffd"), [])
+    assert [(token.status, token.bbox) for token in page.trace.critical_tokens] == [
+        ("doubtful", page.locate(broken.box))
+    ]

@@ -57,7 +57,7 @@ def test_a_page_that_is_only_a_photograph_is_a_figure(pipeline):
     assert (document.status, [element.type for element in document.elements]) == ("accepted", ["figure"])
 
 
-@pytest.mark.parametrize("sigma", [4, 5.5])
+@pytest.mark.parametrize("sigma", [4, 8, 14])
 def test_a_blurred_page_is_no_photograph(pipeline, sigma):
     sheet = Sheet().text(72, 80, "Station", 22, "hebo").paragraph(72, 130, f"{PROSE} {CODES} {PROSE}")
     page = pipeline.page(scans.saved(cv2.GaussianBlur(scans.pixels(sheet), (0, 0), sigma)), until="ocr")

@@ -43,7 +43,7 @@ def test_the_turn_and_the_skew_are_recorded(pipeline):
     assert turn == "rotate 90"
     assert float(skew.removeprefix("deskew ")) == pytest.approx(2, abs=0.2)
     assert page.render.dpi == pytest.approx(200, abs=1)
-    assert list(page.models) == ["PP-OCRv6_small_rec"]
+    assert set(page.models) == {"PP-OCRv6_small_rec", "pagegate_line"}
 
 
 @pytest.mark.parametrize(
@@ -131,3 +131,31 @@ def test_small_print_on_a_large_sheet(pipeline):
     page = Sheet((1684, 2384)).paragraph(60, 80, PROSE, size=8).text(600, 1200, "Site plan", 40)
     words = pipeline.page(page.scanned(dpi=150), until="ocr").words
     assert " ".join(word.text for word in words) == f"{PROSE} Site plan"
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [[(0.2, 0.08), (0.8, 0.1), (0.97, 0.93), (0.04, 0.9)], [(0.05, 0.04), (0.93, 0.2), (0.95, 0.82), (0.08, 0.97)]],
+    ids=["tilted forward", "tilted sideways"],
+)
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_photograph_taken_at_an_angle_has_the_structure_of_the_sheet(pipeline, corners, turn):
+    rows = [["Pump", "Limit", "State"], ["North", "120", "ready"], ["South", "7", "worn"]]
+    page = Sheet((420, 420)).text(40, 60, "Daily checks", 18, "hebo").paragraph(40, 90, PROSE, 340)
+    page.table(40, 170, rows, [110, 110, 110]).paragraph(40, 330, CODES, 340)
+
+    def photographed(sheet):
+        return scans.turned(scans.shadowed(scans.at_an_angle(scans.pixels(sheet), corners)), turn)
+
+    document = pipeline.parse(scans.saved(photographed(page), kind="JPEG", quality=80))
+
+    assert document.status == "accepted"
+    assert text_of(document) == text_of(pipeline.parse(page))
+    assert [e.type for e in document.elements if e.type != "paragraph"] == ["heading", "table"]
+    blank, marked = (
+        photographed(each) for each in (Sheet((420, 420)), Sheet((420, 420)).paragraph(40, 330, CODES, 340))
+    )
+    ys, xs = np.nonzero(blank.astype(int) - marked > 60)
+    ink = Box(*(np.array([xs.min(), ys.min(), xs.max(), ys.max()]) / (blank.shape[::-1] * 2)))
+    x, y, width, height = document.elements[-1].bbox.normalized
+    assert ink.iou(Box(x, y, x + width, y + height)) > 0.6

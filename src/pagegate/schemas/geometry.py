@@ -123,3 +123,37 @@ class Transform(NamedTuple):
 
 
 IDENTITY = Transform()
+
+
+class Homography(NamedTuple):
+    """A perspective map, as the rows of its matrix: (x, y) goes to (ax + by + c, dx + ey + f) / (gx + hy + i)."""
+
+    a: float
+    b: float
+    c: float
+    d: float
+    e: float
+    f: float
+    g: float = 0.0
+    h: float = 0.0
+    i: float = 1.0
+
+    @staticmethod
+    def of(transform: Transform) -> "Homography":
+        return Homography(*transform[::2], *transform[1::2])
+
+    def box(self, box: Box) -> Box:
+        """The upright box around the image of a box."""
+        a, b, c, d, e, f, g, h, i = self
+        corners = [(x, y, g * x + h * y + i) for x in (box.x0, box.x1) for y in (box.y0, box.y1)]
+        xs, ys = [(a * x + b * y + c) / w for x, y, w in corners], [(d * x + e * y + f) / w for x, y, w in corners]
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    def then(self, other: "Homography") -> "Homography":
+        return Homography(*(sum(other[r + k] * self[3 * k + c] for k in range(3)) for r in (0, 3, 6) for c in range(3)))
+
+    def inverse(self) -> "Homography":
+        """The adjugate, since a homography's scale does not matter."""
+        a, b, c, d, e, f, g, h, i = self
+        rows = e * i - f * h, c * h - b * i, b * f - c * e, f * g - d * i, a * i - c * g, c * d - a * f
+        return Homography(*rows, d * h - e * g, b * g - a * h, a * e - b * d)

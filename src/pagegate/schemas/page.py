@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource, Trace
-from pagegate.schemas.geometry import IDENTITY, Box, Transform
+from pagegate.schemas.geometry import IDENTITY, Box, Homography, Transform
 from pagegate.schemas.reasons import Reason
 
 STEPS = 100_000
@@ -122,6 +122,8 @@ class PageContent:
     """The displayed page's size. `frame` has the reading frame's."""
     rotation: int = 0
     to_display: Transform = IDENTITY
+    perspective: Homography | None = None
+    """On a page that was photographed at an angle, the step after `to_display`: from the flat sheet to the picture."""
     to_pdf: Transform = IDENTITY
     """From the displayed page to PDF user space."""
     words: list[Word] = field(default_factory=list)
@@ -157,10 +159,19 @@ class PageContent:
         across, down = abs(self.to_display.a), abs(self.to_display.b)
         return Box(0.0, 0.0, self.width, self.height) if across >= down else Box(0.0, 0.0, self.height, self.width)
 
+    def shown(self, box: Box) -> Box:
+        """A box of the reading frame on the displayed page."""
+        box = box if self.to_display == IDENTITY else self.to_display.box(box)
+        return self.perspective.box(box) if self.perspective else box
+
+    def in_frame(self, shown: Box) -> Box:
+        """A box of the displayed page in the reading frame."""
+        return self.to_display.inverse().box(self.perspective.inverse().box(shown) if self.perspective else shown)
+
     def locate(self, box: Box) -> BBox:
         """A box of the reading frame in the public coordinates, cut to the page."""
         width, height = self.width, self.height
-        x0, y0, x1, y1 = box if self.to_display == IDENTITY else self.to_display.box(box)
+        x0, y0, x1, y1 = self.shown(box)
         x0, x1 = min(max(x0, 0.0), width), min(max(x1, 0.0), width)
         y0, y1 = min(max(y0, 0.0), height), min(max(y1, 0.0), height)
         left, right = round(x0 / width * STEPS), round(x1 / width * STEPS)

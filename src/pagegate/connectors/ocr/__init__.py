@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pagegate.connectors import models
 from pagegate.connectors.models import ModelFolder, ModelNeededError, PaddleModel
-from pagegate.processors.ocr.engine import LATIN, Detector, Recognizer
+from pagegate.processors.ocr.engine import BUILTIN_LANGUAGES, LATIN, Detector, Recognizer
 from pagegate.settings import Settings
 
 if TYPE_CHECKING:
@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 
 class InstalledEngines:
-    """PP-OCR where its model is there, otherwise Tesseract. Nothing is downloaded here.
+    """For each language PP-OCR where its model is there, or else Tesseract, or else the built-in model.
 
-    With `ask`, the first want of a model raises `ModelNeededError`, so that the caller can fetch it and try again.
+    Nothing is downloaded here. With `ask`, the first want of a model raises `ModelNeededError`, so that the caller can
+    fetch it and try again.
     """
 
     def __init__(self, settings: Settings, *, ask: bool = False) -> None:
@@ -34,10 +35,13 @@ class InstalledEngines:
             if self._ask and key not in self._asked and (not found or better_to_be_had):
                 self._asked.add(key)
                 raise ModelNeededError(*key)
-            if not found:
+            if not (found := found or (self.builtin(preferred) if language in BUILTIN_LANGUAGES else None)):
                 return None
             self._recognizers[key] = found
         return self._recognizers[key]
+
+    def builtin(self, preferred: str | None) -> Recognizer | None:
+        return None if (preferred or self._settings.ocr_engine) == "tesseract" else self._builtin
 
     def detector(self, preferred: str | None) -> Detector | None:
         if (preferred or self._settings.ocr_engine) == "tesseract":
@@ -47,6 +51,12 @@ class InstalledEngines:
 
             self._detector = PpocrDetector(model, self._runtime)
         return self._detector or self._tesseract(LATIN)
+
+    @cached_property
+    def _builtin(self) -> Recognizer:
+        from pagegate.connectors.ocr.builtin import BuiltinRecognizer
+
+        return BuiltinRecognizer(self._runtime)
 
     @cached_property
     def _folder(self) -> ModelFolder:

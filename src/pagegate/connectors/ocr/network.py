@@ -21,6 +21,8 @@ FRAME = 8
 """Pixels of a line for each step of a recognizer's output."""
 REMEMBERED = 32
 """Inputs whose outputs are kept, so that a logo that is on every page is read once."""
+ALIKE = ["µμ", "°º˚℃", "'’‘′`´", '"“”″', "-–—−‐", "•·●", "*∗⁎", "~∼"]
+"""Classes that look the same. Doubt between them is no doubt about the text."""
 
 
 class Runtime(Protocol):

@@ -19,6 +19,7 @@ _MARGINS: dict[Effort, tuple[int, float]] = {"quick": (6, 0.9), "wide": (8, 1.2)
 class PaddleRecognizer:
     name = "paddleocr"
     locates_glyphs = True
+    needs_headroom = False
 
     def __init__(self, model: PaddleModel) -> None:
         os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"  # or it contacts four model hubs as it loads

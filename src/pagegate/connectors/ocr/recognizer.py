@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from pagegate.connectors.models import MEASURED, RECOGNIZERS, PaddleModel, sha256
 from pagegate.connectors.ocr.cache import cached
-from pagegate.connectors.ocr.network import FRAME, REMEMBERED, LeanRuntime, Network, Runtime, Shape, line_input
+from pagegate.connectors.ocr.network import ALIKE, FRAME, REMEMBERED, LeanRuntime, Network, Runtime, Shape, line_input
 from pagegate.processors.ocr.engine import LATIN, Effort, Glyph, Gray
 
 OVERLAP = 5
@@ -28,11 +28,8 @@ PIXELS_PER_STROKE = 9.2
 """The width that a quick reading leaves each upright stroke. Narrower, and doubled letters fall into one frame."""
 LEAN_CLASSES = re.compile("[ -ſȘ-țΑ-ωϕϵ–-⁹₀-₉€₩₽℃℉™←-↔⇒∀-∞∫≈≠-≥⋅①-⑳■□▪▲▶▼◆○●★☐-☒✓✔]?")
 """The lean network keeps these classes, one in thirty. The thorough reading has the rest, such as Chinese."""
-RIVAL = 0.2
+RUNNER_UP = 0.2
 """A character with this much probability in a frame that reads as blank may have been lost."""
-
-ALIKE = ["µμ", "°º˚℃", "'’‘′`´", '"“”″', "-–—−‐", "•·●", "*∗⁎", "~∼"]
-"""Classes that look the same. Doubt between them is no doubt about the text."""
 
 
 class _Frames(NamedTuple):
@@ -40,7 +37,7 @@ class _Frames(NamedTuple):
 
     best: NDArray[np.intp]
     sure: NDArray[np.float32]
-    rival: NDArray[np.float32]
+    runner_up: NDArray[np.float32]
 
 
 class _Reader:
@@ -55,20 +52,21 @@ class _Reader:
         window = np.frombuffer(pixels, np.uint8).reshape(self.height, -1)
         chances = self._network(window.shape)(line_input(window))
         best = chances.argmax(axis=1)
-        sure, rival = chances[np.arange(len(best)), best], np.zeros(len(best), np.float32)
+        sure, runner_up = chances[np.arange(len(best)), best], np.zeros(len(best), np.float32)
         for frame in np.flatnonzero(sure < 0.99).tolist():
             if group := self.alike.get(best[frame]):
                 sure[frame] = chances[frame, group].sum()
-            if sure[frame] <= 1 - RIVAL:
+            if sure[frame] <= 1 - RUNNER_UP:
                 others = chances[frame].copy()
                 others[[0, -1, *best[max(0, frame - 1) : frame + 2]]] = 0
-                rival[frame] = others.max()
-        return _Frames(best, sure, rival)
+                runner_up[frame] = others.max()
+        return _Frames(best, sure, runner_up)
 
 
 class PpocrRecognizer:
     name = "ppocr"
     locates_glyphs = True
+    needs_headroom = False
 
     def __init__(self, model: PaddleModel, runtime: Runtime) -> None:
         self._model, self._runtime = model, runtime
@@ -88,7 +86,9 @@ class PpocrRecognizer:
         readings, start = [], 0
         for image, margin, scale in fitted:
             end = start + image.shape[1] // FRAME
-            glyphs = _decode(_Frames(frames.best[start:end], frames.sure[start:end], frames.rival[start:end]), reader)
+            glyphs = _decode(
+                _Frames(frames.best[start:end], frames.sure[start:end], frames.runner_up[start:end]), reader
+            )
             readings.append([Glyph(text, (x - margin) / scale, confidence) for text, x, confidence in glyphs])
             start = end
         return readings
@@ -156,10 +156,10 @@ def _run(reader: _Reader, ribbon: Gray) -> _Frames:
         found = reader.read(ribbon[:, start * FRAME : (start + span) * FRAME].tobytes())
         seam = _seam(frames.best[start : start + OVERLAP], found.best) if start else 0
         kept = slice(start + seam, start + span)
-        frames.best[kept], frames.sure[kept], frames.rival[kept] = (
+        frames.best[kept], frames.sure[kept], frames.runner_up[kept] = (
             found.best[seam:],
             found.sure[seam:],
-            found.rival[seam:],
+            found.runner_up[seam:],
         )
         start += span - OVERLAP
     return frames
@@ -176,12 +176,12 @@ def _decode(frames: _Frames, reader: _Reader) -> list[Glyph]:
     """CTC: repeats collapse and blanks go. A character that nearly was casts doubt on the one before it."""
     glyphs: list[Glyph] = []
     previous = 0
-    for frame, (best, sure, rival) in enumerate(zip(*(column.tolist() for column in frames), strict=True)):
+    for frame, (best, sure, runner_up) in enumerate(zip(*(column.tolist() for column in frames), strict=True)):
         if best and previous not in reader.alike.get(best, (best,)):
             glyphs.append(Glyph(reader.alphabet[best], (frame + 0.5) * FRAME, sure))
         elif best:
             glyphs[-1] = Glyph(glyphs[-1].text, glyphs[-1].x + FRAME / 2, max(glyphs[-1].confidence, sure))
-        elif rival > RIVAL and glyphs:
-            glyphs[-1] = glyphs[-1]._replace(confidence=min(glyphs[-1].confidence, 1 - rival))
+        elif runner_up > RUNNER_UP and glyphs:
+            glyphs[-1] = glyphs[-1]._replace(confidence=min(glyphs[-1].confidence, 1 - runner_up))
         previous = best
     return glyphs

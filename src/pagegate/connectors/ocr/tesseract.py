@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 
 class Tesseract:
     name = "tesseract"
-    locates_glyphs = False
+    locates_glyphs = needs_headroom = False
 
     def __init__(self, program: Path, data: Path) -> None:
         self._program, self._data = program, data
@@ -91,10 +91,13 @@ class Tesseract:
             "preserve_interword_spaces=1",
             "invert_threshold=0",
         ]
+        # A whole line may hold English codes and names. The raw mode is for second readings of a word.
+        english = mode != RAW_LINE and self._data.with_stem("eng").exists()
+        languages = "+".join(dict.fromkeys([self._data.stem, *["eng"] * english]))
         with TemporaryDirectory() as scratch:
             source, result = Path(scratch, "lines.tif"), Path(scratch, "result")
             cv2.imwritemulti(str(source), list(pages), [cv2.IMWRITE_TIFF_COMPRESSION, 1])
-            command = [self._program, source, result, "--tessdata-dir", self._data.parent, "-l", self._data.stem]
+            command = [self._program, source, result, "--tessdata-dir", self._data.parent, "-l", languages]
             command += ["--psm", str(mode), "--dpi", "300", *(part for switch in switches for part in ("-c", switch))]
             # It looks at TESSDATA_PREFIX even when given a folder, and stops if it cannot.
             env = {**os.environ, "OMP_THREAD_LIMIT": "1", "TESSDATA_PREFIX": str(self._data.parent)}

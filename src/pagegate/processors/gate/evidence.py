@@ -4,7 +4,7 @@ import math
 import re
 
 from pagegate.schemas.document import InkRun
-from pagegate.schemas.geometry import IDENTITY, Box
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 
 WORD_GAP = 0.7
@@ -33,9 +33,7 @@ def _is_read_number(word: Word) -> bool:
 
 def _ink(run: list[Word], page: PageContent) -> InkRun:
     box = Box.around([word.box for word in run])
-    shown = (box if page.to_display == IDENTITY else page.to_display.box(box)).clipped(
-        Box(0, 0, page.width, page.height)
-    )
+    shown = page.shown(box).clipped(Box(0, 0, page.width, page.height))
     normalized = shown.x0 / page.width, shown.y0 / page.height, shown.width / page.width, shown.height / page.height
     scores = sorted([word.confidence for word in run if word.confidence is not None])
     return InkRun(

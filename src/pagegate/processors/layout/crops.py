@@ -4,6 +4,7 @@ import hashlib
 import io
 
 from pagegate.processors.contract import Context
+from pagegate.processors.frame import render_frame
 from pagegate.processors.source import Pixels
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
@@ -27,7 +28,7 @@ def store_crops(page: PageContent, job: Job, context: Context) -> None:
         scale = min(DPI / 72, LONGEST_SIDE / max(box.width, box.height))
         zoom = Transform(scale, 0.0, 0.0, scale)
         source = context.source(job).page(page.number)
-        pixels = source.render(page.to_display.inverse().then(zoom), zoom.box(box), color=True)
+        pixels = render_frame(page, source, zoom, zoom.box(box), color=True)
         data = _jpeg(pixels)
         name = f"crops/{hashlib.sha256(data).hexdigest()[:16]}.jpg"
         block.crop = context.store.put(artifact_key(job.document_version_id, name), data)

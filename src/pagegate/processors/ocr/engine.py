@@ -16,6 +16,9 @@ Effort = Literal["quick", "wide", "thorough"]
 
 LATIN = "en"
 """Stands for every language in Latin letters."""
+BUILTIN_LANGUAGES = (LATIN, "ko", "ru")
+UNKNOWN = "\ufffd"
+"""What an engine gives for a character that it sees and does not know."""
 
 
 class Glyph(NamedTuple):
@@ -41,6 +44,10 @@ class Recognizer(Engine, Protocol):
     def locates_glyphs(self) -> bool:
         """False for an engine that locates only words, and spreads each word's glyphs evenly over it."""
 
+    @property
+    def needs_headroom(self) -> bool:
+        """True for an engine that tells small letters from capitals by their height in the line."""
+
     def read(self, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
         """Reads level lines of dark text on white, each cut tight to its ink.
 
@@ -56,6 +63,10 @@ class Detector(Engine, Protocol):
 class Engines(Protocol):
     """The engines at hand. `preferred` is the engine that the policy or the arrival asks for, if any."""
 
-    def recognizer(self, language: str, preferred: str | None) -> Recognizer | None: ...
+    def recognizer(self, language: str, preferred: str | None) -> Recognizer | None:
+        """The largest model at hand for the language."""
+
+    def builtin(self, preferred: str | None) -> Recognizer | None:
+        """The small model for Latin, Cyrillic and Hangul, unless Tesseract alone is asked for."""
 
     def detector(self, preferred: str | None) -> Detector | None: ...

@@ -35,7 +35,8 @@ def is_text(line: OcrLine) -> bool:
         return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)
     read = OcrLine(line.strip, [piece for piece in line.pieces if piece.text]).legibility
     logo = len(line.text) <= 6 and line.strip.height > 2 * line.strip.em
-    underrated = line.is_foreign and len(line.text) > 8  # Tesseract doubts much Korean that it reads right
+    # Tesseract doubts much Korean that it reads right.
+    underrated = line.is_foreign and len(line.text) > 8 and not line.pieces[0].reader.locates_glyphs
     return read >= (NOISE / 3 if underrated else STRAY if logo else NOISE)
 
 
@@ -69,7 +70,7 @@ def find_missed_lines(region: Region, readers: Readers) -> None:
         for box in swollen:
             wanted[window_of(box)] = 1
         strips += detect(segments.raster, wanted, detector)
-    region.lines += [line for line in read_quickly(strips, readers) if line.legibility >= STRAY]
+    region.lines += [line for line in read_quickly(strips, readers.latin) if line.legibility >= STRAY]
 
 
 def without_overlaps(lines: list[OcrLine]) -> list[OcrLine]:

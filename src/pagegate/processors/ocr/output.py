@@ -1,4 +1,4 @@
-"""A region's lines as the page's words, and as its trace's account of how they were read."""
+"""A region's lines as the page's words, and the record in its trace of how they were read."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -7,6 +7,7 @@ from statistics import median
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.critical import check_tokens
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece
+from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.spaces import GULF
 from pagegate.processors.ocr.text.typography import LineStyle, measure
 from pagegate.schemas.document import CriticalToken, Decision, OcrRegion
@@ -17,9 +18,11 @@ Note = tuple[Box, CriticalToken | Decision]
 """Something for the trace, with the place that it is about."""
 
 
-def write_words(page: PageContent, region: Region, numbers: Iterator[int], patterns: Mapping[str, str]) -> list[Note]:
+def write_words(
+    page: PageContent, region: Region, numbers: Iterator[int], patterns: Mapping[str, str], readers: Readers
+) -> list[Note]:
     """Checks the region's critical tokens and gives it its words, in lines that take the next `numbers`."""
-    tokens = check_tokens(region.lines, patterns)
+    tokens = check_tokens(region.lines, patterns, readers.second)
     styles = {style.line: style for style in measure(region.lines)} if region.lines else {}
     region.words = [word for style in styles.values() for word in _words(style, region, numbers)]
 

@@ -34,17 +34,22 @@ PROSE_WORDS = 3
 
 
 def mark_artwork(region: Region) -> None:
-    """Sets `in_artwork` on each of the region's lines."""
-    whole = region.request.cause == "picture" and not _is_picture_of_text(region.segments, region.lines)
+    """Sets `is_artwork` on the region and `in_artwork` on each of its lines."""
+    region.is_artwork = region.request.cause == "picture" and not _is_picture_of_text(region.segments, region.lines)
     for line in region.lines:
-        pictured = any(box.holds_centre(line.strip.box) for box in region.segments.pictures)
-        line.in_artwork = pictured or (whole and not _in_ruled_table(line.strip.box, region.segments))
+        line.in_artwork = region.is_artwork or _in_artwork(line.strip.box, region)
 
 
 def drop_unsure_labels(region: Region) -> None:
-    kept = [line for line in region.lines if not line.in_artwork or _is_prose(line) or _trim_to_label(line)]
-    region.dropped_labels = any(len(line.text) > 1 for line in region.lines if line not in kept)
-    region.lines = kept
+    labels = [line for line in region.lines if _in_artwork(line.strip.box, region) and not _is_prose(line)]
+    unsure = {line for line in labels if not _trim_to_label(line)}
+    region.dropped_labels = any(len(line.text) > 1 for line in unsure)
+    region.lines = [line for line in region.lines if line not in unsure]
+
+
+def _in_artwork(box: Box, region: Region) -> bool:
+    pictured = any(picture.holds_centre(box) for picture in region.segments.pictures)
+    return pictured or (region.is_artwork and not _in_ruled_table(box, region.segments))
 
 
 def is_figure(region: Region) -> bool:
@@ -72,7 +77,9 @@ def _is_picture_of_text(segments: Segmentation, lines: list[OcrLine]) -> bool:
     area = sum(box.area for box in printed)
     if segments.paper is None or segments.pictures or sum(box.width for box in printed) < SENTENCE * em:
         return False
-    if area < PRINT_SHARE * gray.size:
+    legible = sum(line.strip.box.area for line in lines if line.legibility >= SURE_WORD)
+    sentences = sum(box.width > max(SENTENCE * em, 12 * box.height) for box in printed)
+    if area < PRINT_SHARE * gray.size or (2 * legible < area and not sentences):
         return False
     shaded = [
         shape.box for shape in segments.shapes if shape.fill is not None and any(map(shape.box.holds_centre, printed))

@@ -6,8 +6,10 @@ from typing import Any
 
 from pagegate.processors.boxes import join_rules
 from pagegate.processors.extract.spans import read_pictures
+from pagegate.processors.frame import render_frame
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import find_rules
+from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
 from pagegate.processors.ocr.image.segmentation import Segmentation, segment
 from pagegate.processors.ocr.text.pieces import OcrLine
@@ -15,7 +17,7 @@ from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import Render
-from pagegate.schemas.geometry import IDENTITY, Box, Transform
+from pagegate.schemas.geometry import IDENTITY, Box, Homography, Transform
 from pagegate.schemas.page import OcrRequest, PageContent, Word
 
 LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
@@ -32,6 +34,8 @@ class Region:
     """From the raster's pixels to the page's reading frame."""
     lines: list[OcrLine] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    is_artwork: bool = False
+    """It is a photograph, a logo, a chart or a screenshot, and no picture of text."""
     dropped_labels: bool = False
     """Unsure lettering was left out, so the picture must stay a figure to show it."""
 
@@ -52,15 +56,16 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
     """A whole page that proves to be turned or skewed is given a new reading frame."""
 
     def draw(to_pixels: Transform, area: Box) -> Gray:
-        return source.render(page.to_display.inverse().then(to_pixels), area, text=shows_native_text(request))
+        return render_frame(page, source, to_pixels, area, text=shows_native_text(request))
 
-    pictured = request.cause in ("scan", "picture")
-    raster, slant = render(
-        draw,
-        request.box,
-        _source_dpi(page, request.box, source) if pictured else None,
-        whole_page=request.cause == "scan",
-    )
+    dpi = _source_dpi(page, request.box, source) if request.cause in ("scan", "picture") else None
+    raster, slant = render(draw, request.box, dpi, whole_page=request.cause == "scan")
+    if request.cause == "scan" and not page.words + page.candidates and (found := find_perspective(raster)):
+        to_frame, to_display = Homography.of(page.to_display.inverse()), Homography.of(page.to_display)
+        page.perspective = to_frame.then(found[0]).then(to_display)
+        raster, slant = render(paper_only(draw, found[1]), request.box, dpi, whole_page=True)
+        raster = replace(raster, steps=("perspective", *raster.steps))
+        page.trace.marks = []  # they are of the photograph, in which the table's grain looks like print
     skew = (slant + 45) % 90 - 45
     if request.cause == "scan" or (request.cause == "outlines" and not page.words):
         free = readers.asked.rotate is None
@@ -113,6 +118,8 @@ def _reframe(page: PageContent, request: OcrRequest, raster: Raster) -> Transfor
         word.box, word.angle = _moved(word.box, turn), (word.angle + quarter) % 360
     page.rules = [_moved(rule, turn) for rule in page.rules]
     page.pictures = [_moved(box, turn) for box in page.pictures]
+    page.hazard_signs = [_moved(box, turn) for box in page.hazard_signs]
+    page.comments = [replace(comment, box=_moved(comment.box, turn)) for comment in page.comments]
     page.shapes = [replace(shape, box=_moved(shape.box, turn)) for shape in page.shapes]
     request.box = _moved(request.box, turn)
     return raster.to_frame.then(turn)

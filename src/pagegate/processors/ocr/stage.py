@@ -3,13 +3,15 @@
 from itertools import count
 
 from pagegate.processors.contract import Context
+from pagegate.processors.marks.scans import read_scan_marks
 from pagegate.processors.ocr import filtering, native
 from pagegate.processors.ocr.engine import LATIN
 from pagegate.processors.ocr.output import write_trace, write_words
 from pagegate.processors.ocr.pictures import drop_unsure_labels, is_figure, mark_artwork
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
-from pagegate.processors.ocr.scripts import read_scripts
-from pagegate.processors.ocr.text.reading import Readers, poor_number, read_doubtful, read_quickly, unread, unsure
+from pagegate.processors.ocr.scripts import first_reader, read_scripts
+from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
+from pagegate.processors.ocr.text.reading import Readers, read_again, read_quickly, read_thoroughly
 from pagegate.processors.ocr.unread import report_broken_words, report_unread, unread_lines
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import PageType
@@ -28,10 +30,12 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
     _read(page, regions, readers)
     patterns = context.policy.critical_tokens
     numbers = count(max((word.line for word in page.words + page.candidates), default=-1) + 1)
-    notes = [note for region in regions for note in write_words(page, region, numbers, patterns)]
+    notes = [note for region in regions for note in write_words(page, region, numbers, patterns, readers)]
     _merge(page, regions, patterns)
     for region in regions:
         add_artwork(page, region)
+        if region.request.cause == "scan":
+            read_scan_marks(page, region.segments.raster.gray, region.segments.raster.em, region.place)
     write_trace(page, regions, notes)
     pieces = [piece for region in regions for line in region.lines for piece in line.pieces]
     for engine in dict.fromkeys([*readers.used, latin, *(piece.reader for piece in pieces)]):
@@ -41,31 +45,30 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
 
 def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     """All regions are read together: they share the engines' windows, and the evidence of their script."""
-    lines = read_quickly([strip for region in regions for strip in region.segments.strips], readers)
+    strips = [strip for region in regions for strip in region.segments.strips]
+    lines = read_quickly(strips, first_reader(strips, readers))
     for region in regions:
         own = {id(strip.box) for strip in region.segments.strips}
         region.lines = [line for line in lines if id(line.strip.box) in own]
-    missing = read_scripts(lines, readers)
+    read_scripts(lines, readers)
     for region in regions:
         filtering.find_missed_lines(region, readers)
         region.lines = filtering.without_overlaps(region.lines)
     lines = [line for region in regions for line in region.lines]
-    legible = [line for line in lines if line.legibility > 0.3]
-    read_doubtful(legible, readers.latin, "wide", unsure)
-    running = [line for line in legible if len(line.pieces) > 2 or not line.strip.pictured]  # not a chart's ticks
-    read_doubtful(running, readers.latin, "thorough", poor_number)
+    read_again(lines, readers)
+    settle_homoglyphs(lines)
     for region in regions:
         mark_artwork(region)
-        if unread_lines(region.lines):  # only the thorough reading knows Chinese and Japanese
-            read_doubtful([line for line in region.lines if line.legibility < 0.8], readers.latin, "thorough", unread)
-        report_unread(page, region, _unread_message(missing, readers))
+        if unread_lines(region.lines):
+            read_thoroughly(region.lines, readers.latin)
+        report_unread(page, region, lambda: _unread_message(readers))
         filtering.keep_text(region, readers)
         drop_unsure_labels(region)
 
 
-def _unread_message(missing: list[str], readers: Readers) -> str:
-    if missing:
-        message = "Some text is in a script that no engine at hand reads, perhaps Korean or Russian."
+def _unread_message(readers: Readers) -> str:
+    if missing := readers.missing:
+        message = "Some text is in a script that no engine at hand reads."
         return f"{message} Run: pagegate models pull --lang {','.join(missing)}"
     message = f"Some text could not be read as {', '.join([LATIN, *readers.languages])}."
     return f"{message} Name its language with --lang, or ask for a better scan."

@@ -1,16 +1,22 @@
 """Finds print that OCR left unread, and says where it is."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from pagegate.processors.boxes import clusters
+from pagegate.processors.ocr.engine import UNKNOWN
+from pagegate.processors.ocr.filtering import is_text
 from pagegate.processors.ocr.image.blur import find_blurred_print
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine
 from pagegate.processors.ocr.text.shapes import looks_printed
+from pagegate.schemas.document import CriticalToken
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 from pagegate.schemas.reasons import Reason, ReasonCode
 
-LOST_LINE = 8.0
+LOST_LINE = 6.0
 """A line with this much unread ink, in ems, has lost words that a reader would miss."""
 LOST_SHARE = 0.25
 """So has a region with this share of its text unread, however short its lines."""
@@ -19,6 +25,8 @@ WHOLE_PAGE = 0.5
 LEGIBLE = 0.7
 SHORT_WORD = 3
 """A broken word of so few characters is most often a bullet or a sign."""
+WIDE_GLYPH = 1.8
+"""In ems. A single glyph this wide shows a word, as the picture of a key does."""
 PASSAGE_GAP = 8.0
 """Points. Lost words that lie this close are one passage."""
 
@@ -26,12 +34,12 @@ PASSAGE_GAP = 8.0
 def unread_lines(lines: list[OcrLine]) -> list[OcrLine]:
     """The lines of one region that hold unread print. Signatures, formulas, scratches and artwork do not count."""
     lost = {line: _unread_ems(line) for line in lines if not line.in_artwork}
-    if sum(lost.values()) >= max(LOST_LINE / 2, LOST_SHARE * sum(map(_length, lost))):
+    if sum(lost.values()) >= max(0.7 * LOST_LINE, LOST_SHARE * sum(map(_length, lost))):
         return [line for line, amount in lost.items() if amount]
-    return [line for line, amount in lost.items() if amount >= max(LOST_LINE, 0.5 * _length(line))]
+    return [line for line, amount in lost.items() if amount >= max(LOST_LINE, 0.3 * _length(line))]
 
 
-def report_unread(page: PageContent, region: Region, message: str) -> None:
+def report_unread(page: PageContent, region: Region, explain: Callable[[], str]) -> None:
     """Adds a problem for each passage of unread print, or one for the page if that is most of a scan."""
     scan, raster = region.request.cause == "scan", region.segments.raster
     read = [line.strip.box for line in region.lines if line.legibility >= LEGIBLE and len(line.text) > 2]
@@ -39,11 +47,11 @@ def report_unread(page: PageContent, region: Region, message: str) -> None:
         blurred = find_blurred_print(raster.gray, read + region.segments.pictures)
     else:
         blurred = []
-    boxes, code = blurred, ReasonCode.UNREADABLE_TEXT
-    if blurred:
-        message = "The print is too blurred to read. Ask for a better scan."
-    else:
-        boxes, code = [line.strip.box for line in unread_lines(region.lines)], ReasonCode.UNSUPPORTED_SCRIPT
+    boxes = blurred or [line.strip.box for line in unread_lines(region.lines)]
+    if not boxes:
+        return
+    code = ReasonCode.UNREADABLE_TEXT if blurred else ReasonCode.UNSUPPORTED_SCRIPT
+    message = "The print is too blurred to read. Ask for a better scan." if blurred else explain()
     lost = sum(box.area for box in boxes)
     if scan and lost > WHOLE_PAGE * (lost + sum(box.area for box in read)):
         page.problems.append(Reason(code=code, page=page.number, message=message))
@@ -61,15 +69,24 @@ def report_broken_words(page: PageContent, regions: list[Region], unmatched: lis
         for strip in region.segments.strips
         if looks_printed(strip, 0, strip.width)
     ]
-    boxes = [
-        word.box
+    lost = [
+        word
         for word in unmatched
-        if len(word.text) > SHORT_WORD and any(word.box.share_in(box) > 0.3 for box in printed)
+        if len(word.text) > SHORT_WORD or word.box.width > WIDE_GLYPH * word.size
+        if any(word.box.share_in(box) > 0.3 for box in printed)
     ]
     message = "The text layer is broken here, and OCR could not read the words either. Ask for a better original."
-    for group in clusters(boxes, PASSAGE_GAP, PASSAGE_GAP):
-        where = page.locate(Box.around(boxes[index] for index in group)).normalized
-        page.problems.append(Reason(code=ReasonCode.UNREADABLE_TEXT, page=page.number, message=message, region=where))
+    for group in clusters([word.box for word in lost], PASSAGE_GAP, PASSAGE_GAP):
+        where = page.locate(Box.around(lost[index].box for index in group))
+        if len(group) > 1:
+            code = ReasonCode.UNREADABLE_TEXT
+            page.problems.append(Reason(code=code, page=page.number, message=message, region=where.normalized))
+            continue
+        # A lone word keeps its place as a doubtful token, so that the text around it is published.
+        word = replace(lost[group[0]], text=UNKNOWN, source="ocr", confidence=0.0)
+        before = [i for i, each in enumerate(page.words) if (each.line, each.box.x0) < (word.line, word.box.x0)]
+        page.words.insert(before[-1] + 1 if before else 0, word)
+        page.trace.critical_tokens.append(CriticalToken(kind="word", text=UNKNOWN, bbox=where, status="doubtful"))
 
 
 def _length(line: OcrLine) -> float:
@@ -77,7 +94,7 @@ def _length(line: OcrLine) -> float:
 
 
 def _unread_ems(line: OcrLine) -> float:
-    if line.legibility > GARBLED or line.is_foreign:
+    if line.legibility > GARBLED or (line.is_foreign and is_text(line)):
         return suspect(line)
     pieces = [piece for piece in line.pieces if piece.score < SURE and looks_printed(line.strip, piece.x0, piece.x1)]
     amount = sum(piece.x1 - piece.x0 for piece in pieces) / line.strip.unit

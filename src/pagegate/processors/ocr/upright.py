@@ -1,7 +1,6 @@
 """Which way up a page is. Its marks show how its lines run; only reading them shows which end is the top."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from statistics import mean
 
@@ -26,11 +25,11 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
     scored: list[tuple[float, Segmentation, bool]] = []
     for segments in _axes(first, raster, slant, readers):
         sample = _sample(segments)
-        if segments is first and _is_plainly_upright(sample[:1], readers.latin):
+        if segments is first and _is_plainly_upright(sample[:1], readers.quick):
             return first
         # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
         credit = min(1.0, 2 * _line_length(segments) / max(1.0, _line_length(first)))
-        for reader in _recognizers(readers) if sample else [readers.latin]:
+        for reader in _recognizers(readers) if sample else [readers.quick]:
             scored.append((credit * _legibility(sample, reader), segments, False))
             if scored[-1][0] < CLEAR:
                 upside_down = [strip.flipped() for strip in sample]
@@ -56,8 +55,7 @@ def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -
 
 
 def _recognizers(readers: Readers) -> Iterator[Recognizer]:
-    yield readers.latin
-    yield from filter(None, map(readers.foreign, readers.languages))
+    return iter(dict.fromkeys([readers.quick, *readers.foreign]))
 
 
 def _line_length(segments: Segmentation) -> float:
@@ -68,7 +66,7 @@ def _line_length(segments: Segmentation) -> float:
 def _sample(segments: Segmentation) -> list[Strip]:
     """The starts of a few long lines of print."""
     level = sorted((strip for strip in segments.strips if not strip.angle), key=lambda strip: -len(strip.runs))
-    starts = (replace(strip, image=strip.image[:, : SAMPLE_LENGTH * strip.height]) for strip in level[:60])
+    starts = (strip.start(SAMPLE_LENGTH) for strip in level[:60])
     printed = list(
         islice(
             (start for start in starts if len(start.runs) > 1 and looks_printed(start, 0, start.width)),

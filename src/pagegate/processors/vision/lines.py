@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from pagegate.processors.contract import Context
+from pagegate.processors.frame import render_frame
 from pagegate.processors.source import Pixels
 from pagegate.processors.vision.agreement import match_lines, rewrite
 from pagegate.processors.vision.session import Session
@@ -59,7 +60,7 @@ def read_lines(page: PageContent, job: Job, context: Context, session: Session) 
         return
     scale = min(DPI / 72, LONGEST_SIDE / max(page.width, page.height))
     zoom = Transform(scale, 0, 0, scale)
-    pixels = context.source(job).page(page.number).render(page.to_display.inverse().then(zoom), zoom.box(page.frame))
+    pixels = render_frame(page, context.source(job).page(page.number), zoom, zoom.box(page.frame))
     lines += _lines_unread(page, context, pixels, scale, areas)
     lines.sort(key=lambda line: (line.box.y0, line.box.x0))
     done = []
@@ -80,7 +81,7 @@ def read_lines(page: PageContent, job: Job, context: Context, session: Session) 
 def _in_frame(page: PageContent, normalized: list[float]) -> Box:
     x, y, width, height = normalized
     shown = Box(x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height)
-    return page.to_display.inverse().box(shown)
+    return page.in_frame(shown)
 
 
 def _lines_read(page: PageContent) -> list[TextLine]:

@@ -210,6 +210,9 @@ def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | N
     crowding = 0.12 if x1 - x0 < WORD * em else 0.25
     along = 255 - flat[max(0, top + first - 1) : top + last + 2, x0:x1].min(axis=0)
     unbroken = np.mean(along < 0.45 * np.median(along)) < (0.04 if x1 - x0 < WORD * em else 0.1)
-    clear = unbroken and all(min(flank, default=0) < crowding * peak for flank in flanks)
+    at_edges = top == 0, y1 + reach >= len(flat)  # elsewhere, a side without a flank is as dark as letters are
+    clear = unbroken and all(
+        min(flank) < crowding * peak if flank else at_edge for flank, at_edge in zip(flanks, at_edges, strict=True)
+    )
     thin = last - first < THICK_RULE * em + (x1 - x0) / 200
     return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= 0.7 * RULE_CONTRAST else None

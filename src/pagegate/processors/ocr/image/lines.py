@@ -80,12 +80,34 @@ class Strip:
         x, y, width, height = cv2.boundingRect(self.ink[:, x0:x1].view(np.uint8)) if x1 > x0 else (0, 0, 0, 0)
         return Box(x0 + x, y, x0 + x + width, y + height)
 
-    def view(self, x0: float = 0, x1: float | None = None) -> Gray:
-        """Some of its columns, for an engine. A short, low word gets its headroom back, or "so" would read "SO"."""
+    def view(self, x0: float = 0, x1: float | None = None, *, headroom: bool = False) -> Gray:
+        """Some of its columns, for an engine. A short, low word gets its headroom back, or "so" would read "SO".
+
+        With `headroom`, so does any line that lacks ascenders or descenders.
+        """
         image = self.image[:, int(x0) : None if x1 is None else int(x1)]
+        if headroom:
+            return np.pad(image, (self._headroom, (0, 0)), constant_values=255) if self._headroom else image
         if self.height < 0.58 * self.em and self.image.shape[1] < 4 * self.height:
             return np.pad(image, ((self.height // 2, self.height // 3), (0, 0)), constant_values=255)
         return image
+
+    @cached_property
+    def _headroom(self) -> tuple[int, int] | None:
+        """The rows to add above and below, if its densest rows, the bodies of small letters, reach an edge."""
+        if self.height > 0.8 * self.em:
+            return None
+        density = self.ink.sum(axis=1)
+        top, *_, bottom = [*np.flatnonzero(density >= 0.4 * density.max()).tolist()] * 2
+        body = bottom + 1 - top
+        even = body > 0.75 * self.height and self.width > 10 * self.height  # so many small letters would have tails
+        if even or body > 0.5 * self.em:  # capitals, figures or Hangul
+            return None
+        return max(0, round(0.4 * body) - top), max(0, round(0.35 * body) - (self.height - 1 - bottom))
+
+    def start(self, heights: int) -> "Strip":
+        """Its beginning, up to this many times as long as it is high."""
+        return replace(self, image=self.image[:, : heights * self.height])
 
     def flipped(self) -> "Strip":
         return replace(self, image=self.image[::-1, ::-1].copy(), angle=(self.angle + 180) % 360)
@@ -232,11 +254,15 @@ def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, member
     owners = owner[labels[y0:y1, x0:x1]]
     if (foreign := (owners != row) & (owners >= 0)).any():
         image[grown(foreign) & (owners != row)] = 255
-    slope = _slope(members)
-    if abs(slope) * (x1 - x0) < 0.15 * (y1 - y0):
-        return _tight(image, x0, y0, em)
-    shear = np.array([[1, 0, 0], [-slope, 1, slope * (x1 - x0) / 2]])
-    return _tight(np.asarray(cv2.warpAffine(image, shear, image.shape[::-1], borderValue=(255,))), x0, y0, em, slope)
+    slope, level = _slope(members), _tight(image, x0, y0, em)
+    if not level or abs(slope) * (x1 - x0) < 0.15 * (y1 - y0):
+        return level
+    shear, room = np.array([[1, 0, 0], [-slope, 1, slope * (x1 - x0) / 2]]), round(abs(slope) * (x1 - x0) / 2)
+    shear[1, 2] += room
+    size = image.shape[1], len(image) + 2 * room
+    sheared = _tight(np.asarray(cv2.warpAffine(image, shear, size, borderValue=(255,))), x0, y0 - room, em, slope)
+    # The parts of Korean syllables stand at many levels, and may only seem to slope.
+    return sheared if sheared and sheared.height < level.height else level
 
 
 def _slope(members: Boxes) -> float:

@@ -1,41 +1,72 @@
-"""Finds which scripts a page is in, and reads each word with the engine for its own.
+"""Finds the lines that are not in Latin letters, and reads each of them whole with an engine for its script.
 
-Every line is read as Latin first. PP-OCRv6 passes over Hangul and Cyrillic in silence, so the sign of another script
-is ink that no glyph accounts for; with Tesseract, it is low confidence.
+PP-OCRv6 passes over Hangul and Cyrillic in silence, so the sign of another script is ink that no glyph accounts for.
+With Tesseract it is low confidence, and the built-in model marks the characters that it does not know.
 """
 
 import re
-from collections.abc import Mapping
 
-from pagegate.processors.ocr.engine import Recognizer
-from pagegate.processors.ocr.scripts.alphabets import (
-    FOREIGN_LETTER,
-    convincing,
-    evidence,
-    has_twin,
-    mangled,
-    may_be_latin,
-)
-from pagegate.processors.ocr.scripts.mixed import combine
+from pagegate.processors.ocr.engine import UNKNOWN, Recognizer
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.scripts.alphabets import CONVINCING, evidence, has_twin, mangled, may_be_latin
+from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece, read_strips
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
+from pagegate.schemas.tokens import LATIN_UNITS
 
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
-IN_PICTURE = 0.4
-"""Unexplained ink counts for this much in a picture, where most of it is the picture."""
 GARBLED = 0.55
 """Below this, a reading by an engine that never stays silent explains nothing."""
-POOR_LINE = 0.75
-"""A foreign line read with less confidence than this is read again."""
-PROBED_LINES = 4
+PROBED_LINES, PROBED_LENGTH = 6, 12
+"""A script is looked for in this many lines. A page's first reader is chosen on this many heights of each."""
+FEWEST_LETTERS = 3
+"""Of those that only the script has, to show that it is on the page."""
+_CODE_OR_UNIT = re.compile(rf"(?:[A-Z]{{1,5}}-?\d{{2,}}|{LATIN_UNITS})\W?")
+
+
+def first_reader(strips: list[Strip], readers: Readers) -> Recognizer:
+    """The built-in model for a page of Korean or Russian, which spares the Latin engine a reading of nothing."""
+    builtin = readers.builtin
+    if not builtin or builtin is readers.latin:
+        return readers.latin
+    if not readers.latin.locates_glyphs:  # Tesseract is far slower, and so only reads what is in doubt
+        return builtin
+    long = [strip for strip in strips if not strip.pictured and strip.width > PROBED_LENGTH * strip.height]
+    if builtin not in readers.foreign or len(long) < PROBED_LINES:
+        return readers.latin
+    sample = [strip.start(PROBED_LENGTH) for strip in long[:: len(long) // PROBED_LINES][:PROBED_LINES]]
+    foreign = sum(evidence(line.pieces) >= FEWEST_LETTERS for line in read_strips(builtin, sample))
+    return builtin if 3 * foreign >= len(sample) else readers.latin
+
+
+def read_scripts(lines: list[OcrLine], readers: Readers) -> None:
+    """Rereads in place the lines that are in another script."""
+    for reader in readers.foreign if readers.asked.languages or any(map(suspect, lines)) else ():
+        others = [line for line in lines if not _plainly_latin(line) and not _read_by(line, reader)]
+        suspects = sorted(filter(suspect, others), key=lambda line: -suspect(line) / (1 + 2 * line.strip.pictured))
+        if readers.asked.languages or _is_present(reader, suspects[:PROBED_LINES]):
+            for line, reading in zip(others, read_strips(reader, [line.strip for line in others]), strict=True):
+                if _is_better(reading, line):
+                    line.pieces = reading.pieces if reader.locates_glyphs else _with_latin_words(reading, line)
+    settle_homoglyphs(lines)
+
+
+def suspect(line: OcrLine) -> float:
+    """How much of a line's ink, in ems, looks like text that its reading does not explain."""
+    amounts = {piece: amount for piece in line.pieces if (amount := _unexplained(piece, line))}
+    if sum(amounts.values()) < SUSPECT:
+        return 0.0
+    total = sum(amount for piece, amount in amounts.items() if looks_printed(line.strip, piece.x0, piece.x1))
+    return total if total >= SUSPECT else 0.0
 
 
 def _unexplained(piece: Piece, line: OcrLine) -> float:
     twin = mangled(piece) and not _in_english(piece, line)
-    garbled = twin or (not piece.reader.locates_glyphs and piece.confidence < GARBLED)
-    return (piece.x1 - piece.x0) / line.strip.unit if garbled else piece.unread
+    garbled = not piece.reader.locates_glyphs and piece.confidence < GARBLED
+    unknown = 3 * piece.text.count(UNKNOWN) > len(piece.text)
+    return (piece.x1 - piece.x0) / line.strip.unit if twin or garbled or unknown else piece.unread
 
 
 def _in_english(piece: Piece, line: OcrLine) -> bool:
@@ -44,99 +75,39 @@ def _in_english(piece: Piece, line: OcrLine) -> bool:
     return may_be_latin(piece.text) and 2 * sum(not has_twin(each.text) for each in plain) >= len(line.pieces)
 
 
-def suspect(line: OcrLine) -> float:
-    """How much of a line's ink looks like text that its reading does not explain."""
-    if sum(_unexplained(piece, line) for piece in line.pieces) < SUSPECT:
-        return 0.0
-    amount = sum(_unexplained(piece, line) for piece in line.pieces if looks_printed(line.strip, piece.x0, piece.x1))
-    return amount if amount >= SUSPECT else 0.0
-
-
-def _read_in_parts(line: OcrLine, lines: list[OcrLine]) -> bool:
-    """A cut that takes in a chart's bars or a table's rows makes no sense, but other cuts of its words do."""
-    if not line.strip.pictured:
-        return False
-    box = line.strip.box
-    lower = (other for other in lines if other.strip.box.height < 0.6 * box.height)
-    competing = [other for other in lower if other.strip.box.share_in(box) > 0.5 and other.legibility >= POOR_LINE]
-    return 3 * sum(other.strip.box.width for other in competing if not suspect(other)) > box.width
-
-
-def read_scripts(lines: list[OcrLine], readers: Readers) -> list[str]:
-    """Rereads in place the lines that are in another script. Returns the languages that had no engine at hand."""
-    amounts = {line: amount for line in lines if (amount := suspect(line)) and not _read_in_parts(line, lines)}
-    named = bool(readers.asked.languages)
-    if not named and weighed(amounts) < SUSPECT:
-        return []
-    unclaimed = sorted(amounts, key=lambda line: -amounts[line])
-    readings: dict[str, dict[OcrLine, list[Piece]]] = {}
-    probed: dict[str, list[OcrLine]] = {}
-    for language in readers.languages * 2:  # one language's lines may at first crowd out another's
-        sample = unclaimed[:PROBED_LINES]
-        if language in readings or probed.get(language) == sample or not (sample or named):
-            continue
-        probed[language] = sample
-        if (reader := readers.foreign(language)) and (named or _is_present(reader, sample)):
-            found = readings[language] = _read_twice(reader, [line for line in lines if not _plainly_latin(line)])
-            unclaimed = [line for line in unclaimed if not evidence(found.get(line, []))]
-    if ranked := sorted(readings.values(), key=lambda found: -sum(map(evidence, found.values()))):
-        combine([(line, _best([found[line] for found in ranked])) for line in ranked[0]], readers.latin)
-    return [language for language in probed if unclaimed and not readers.foreign(language)]
-
-
-def weighed(amounts: Mapping[OcrLine, float]) -> float:
-    return sum(amount * (IN_PICTURE if line.strip.pictured else 1) for line, amount in amounts.items())
-
-
-def _read_twice(reader: Recognizer, lines: list[OcrLine]) -> dict[OcrLine, list[Piece]]:
-    """Tesseract now and then misjudges a whole line's height, and reads it well when told not to look for that."""
-
-    def foreign(reading: OcrLine) -> list[float]:
-        return [piece.confidence for piece in reading.pieces for _ in FOREIGN_LETTER.findall(piece.text)]
-
-    first = read_strips(reader, [line.strip for line in lines])
-    poor = [each for each in first if sum(foreign(each)) < POOR_LINE * len(foreign(each)) or each.legibility < 0.2]
-    for reading, again in zip(poor, read_strips(reader, [each.strip for each in poor], "wide"), strict=True):
-        if sum(foreign(again)) > 1.1 * sum(foreign(reading)):
-            reading.pieces = again.pieces
-    return {line: reading.pieces for line, reading in zip(lines, first, strict=True)}
-
-
 def _plainly_latin(line: OcrLine) -> bool:
-    return all(piece.sure and not has_twin(piece.text) for piece in line.pieces)
+    return all(piece.sure and piece.is_latin and not has_twin(piece.text) for piece in line.pieces)
+
+
+def _read_by(line: OcrLine, reader: Recognizer) -> bool:
+    return any(piece.reader is reader for piece in line.pieces)
 
 
 def _is_present(reader: Recognizer, sample: list[OcrLine]) -> bool:
-    """Whether the engine makes words of a good part of the ink that the Latin reading left over."""
-    for latin, foreign in zip(sample, read_strips(reader, [line.strip for line in sample]), strict=True):
-        unit = latin.strip.unit
-        blanks = [
-            piece
-            for piece in latin.pieces
-            if piece.confidence < 0.6 or _unexplained(piece, latin) * unit > 0.3 * (piece.x1 - piece.x0)
-        ]
-        words = [word for word in foreign.pieces if sum(map(word.overlap, blanks)) > 0.5]
-        good = [word for word in words if convincing(word) or _fills_its_width(word, unit)]
-        enough = evidence(good) >= (1 if any(map(mangled, blanks)) else 3) or any(
-            _fills_its_width(w, unit) for w in good
-        )
-        if enough and sum(word.x1 - word.x0 for word in good) > 0.4 * suspect(latin) * unit:
-            return True
-    return False
-
-
-def _fills_its_width(word: Piece, unit: float) -> bool:
-    """Korean is read right at low confidence too. What is no Korean seldom comes out as one syllable to each square."""
-    squares = (word.x1 - word.x0) / unit
-    return (
-        word.confidence > 0.4 and bool(re.fullmatch("[가-힣]{2,}", word.text)) and 0.8 < squares / len(word.text) < 1.2
+    """Whether the engine makes good words of a line that the first reading could not explain."""
+    readings = read_strips(reader, [line.strip for line in sample])
+    return any(
+        evidence(reading.pieces) >= (1 if any(map(mangled, line.pieces)) else FEWEST_LETTERS)
+        and reading.legibility > GARBLED
+        for line, reading in zip(sample, readings, strict=True)
     )
 
 
-def _best(readings: list[list[Piece]]) -> list[Piece]:
-    """The reading with the most evidence, with the others' good words put in where it has none."""
-    best, *others = sorted(readings, key=lambda pieces: -evidence(pieces))
-    for piece in (piece for other in others for piece in other if evidence([piece]) + len(piece.text) // 4 > 1):
-        if not any(convincing(own) and piece.overlap(own) > 0.2 for own in best):
-            best = sorted([*(own for own in best if own.overlap(piece) < 0.5), piece], key=lambda own: own.x0)
-    return best
+def _with_latin_words(reading: OcrLine, latin: OcrLine) -> list[Piece]:
+    """Tesseract leans towards the line's language, and reads "mm" as "тт". A sure code or unit overrules it."""
+    sure = [piece for piece in latin.pieces if piece.confidence >= CONVINCING and _CODE_OR_UNIT.fullmatch(piece.text)]
+    return [
+        next((own for own in sure if min(own.overlap(piece), piece.overlap(own)) > 0.9), piece)
+        if not evidence([piece])
+        else piece
+        for piece in reading.pieces
+    ]
+
+
+def _is_better(reading: OcrLine, line: OcrLine) -> bool:
+    """A Latin engine can be sure of its nonsense, so letters that only another script has count for more."""
+    gained = evidence(reading.pieces) - evidence(line.pieces)
+    if gained > 0 and reading.legibility > GARBLED / 2:
+        return True
+    foreign = not all(piece.is_latin for piece in reading.pieces)
+    return foreign and gained == 0 and reading.legibility > max(line.legibility - 0.1, GARBLED / 2)

@@ -1,12 +1,13 @@
 """Codes, quantities and states: each is read at least twice, differently, and is confirmed or else flagged."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from pagegate.processors.ocr.engine import Effort
+from pagegate.processors.ocr.engine import Effort, Recognizer
+from pagegate.processors.ocr.scripts.homoglyphs import AS_LATIN
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.shapes import letter_like
 
@@ -25,13 +26,14 @@ DESCENDER = 0.18
 
 _IN_NUMBER = re.compile(r"(?<=\d)[OoIl|]+(?=\d)|(?<=\d)[Oo]+\b|(?<=[A-Z]-)[OIl](?=\d\d)|\b[Il](?=\d\d?\b)")
 _AS_DIGITS = str.maketrans("OoIl|", "00111")
-_AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсх–−", "ABEKMHOPCTXaeopcx--")
 _SAME = str.maketrans("μ–−‐", "µ---")
+_SHAPES = AS_LATIN | str.maketrans("Ук", "Yk")
+"""Out of its line, a word shows its shapes and not its script."""
 _TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
 """As "9.699.60", an amount whose comma has lost its tail."""
 _PLAIN_NUMBER = re.compile(r"\d*00|1[5-9]\d\d")
 """A round number or a year, which is no code however much its first figure looks like a letter."""
-_EDGE_MARKS = ".,:;()[]«»\"'“”‘’"
+_EDGE_MARKS = ".,:;()[]«»\"'“”‘’/"
 
 
 @dataclass
@@ -44,14 +46,21 @@ class Token:
     candidates: list[str]
 
 
-def check_tokens(lines: list[OcrLine], patterns: Mapping[str, str]) -> list[Token]:
-    """The critical tokens in these lines. A piece takes the reading that most votes are for."""
+def check_tokens(
+    lines: list[OcrLine], patterns: Mapping[str, str], second: Callable[[Piece], Recognizer]
+) -> list[Token]:
+    """The critical tokens in these lines. A piece takes the reading that most votes are for.
+
+    `second` gives the engine that checks a piece. Where it does not agree beyond doubt, both engines vote again.
+    """
     compiled = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
     _suggest_letters(lines)
     watched = {piece: line for line in lines for piece in _watched(line, compiled)}
     votes: dict[Piece, Votes] = {piece: [(piece.text, piece.score)] for piece in watched}
-    _vote(watched, "wide", votes)
-    _vote({piece: line for piece, line in watched.items() if not _settled(votes[piece])}, "thorough", votes)
+    _vote(watched, {piece: second(piece) for piece in watched}, "wide", votes)
+    open_pieces = [piece for piece in watched if not _settled(votes[piece])]
+    _vote(watched, {piece: piece.reader for piece in open_pieces}, "thorough", votes)
+    _vote(watched, {p: second(p) for p in open_pieces if second(p) is not p.reader}, "thorough", votes)
     for line in dict.fromkeys(watched.values()):
         for number, unit in pairwise(line.pieces):
             if unit in votes and _may_be_unit(number, unit):
@@ -63,19 +72,14 @@ def check_tokens(lines: list[OcrLine], patterns: Mapping[str, str]) -> list[Toke
 
 
 def _garbled(line: OcrLine) -> Iterator[Token]:
-    """A number that makes no sense, or is followed by what neither engine of a mixed line made sense of."""
-    for before, piece in zip([None, *line.pieces], line.pieces, strict=False):
+    """A number that makes no sense."""
+    for piece in line.pieces:
         if _TWO_POINTS.fullmatch(piece.text):
             yield Token("number", piece.text, line, [piece], "doubtful", [piece.text, piece.text.replace(".", ",", 1)])
-        elif piece.disputed:
-            pieces = [before, piece] if before and before.text[-1].isdigit() else [piece]
-            if re.search(r"\d\d" if len(pieces) == 1 else "", piece.text):
-                text = " ".join(each.text for each in pieces)
-                yield Token("number", text, line, pieces, "doubtful", [text, *piece.alternatives])
 
 
 def _suggest_letters(lines: list[OcrLine]) -> None:
-    """Gives a rival to each code that starts with a figure shaped like a letter, unless the font's figures all are."""
+    """Notes each code that starts with a figure shaped like a letter, unless the font's figures all are."""
     shaped = {
         piece: letter_like(piece.text, line.strip, piece.x0, piece.x1)
         for line in lines
@@ -107,7 +111,7 @@ def _repaired(piece: Piece) -> str:
     text = piece.look_alike or piece.text
     if not re.search(r"\d\d|\d[Oo]|[Il]\d", text) or _PLAIN_NUMBER.fullmatch(_bare(piece.text)):
         return text
-    text = text.translate(_AS_LATIN)
+    text = text.translate(AS_LATIN).translate(_SAME)
     if not piece.sure:
         text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text)
     if (prefix := re.match(r"[A-Z0]{1,5}(?=-\d\d)|[A-Z]0(?=\d{4})|0[A-Z]{1,2}(?=\d{3})", text)) and prefix[0].strip(
@@ -149,13 +153,17 @@ def _fitting_the_ink(votes: Votes, line: OcrLine, number: Piece, unit: Piece) ->
     return 2 * fitting if plain and 0 < len(fitting) < len(votes) else votes
 
 
-def _vote(watched: dict[Piece, OcrLine], effort: Effort, votes: dict[Piece, Votes]) -> None:
-    for reader in dict.fromkeys(piece.reader for piece in watched):
-        own = [piece for piece in watched if piece.reader is reader]
+def _vote(
+    watched: dict[Piece, OcrLine], readers: dict[Piece, Recognizer], effort: Effort, votes: dict[Piece, Votes]
+) -> None:
+    """Adds a reading of each piece in `readers`, by the engine given there."""
+    for reader in dict.fromkeys(readers.values()):
+        own = [piece for piece in readers if readers[piece] is reader]
         readings = read_stretches(reader, [(watched[piece].strip, piece.x0, piece.x1) for piece in own], effort)
         for piece, reading in zip(own, readings, strict=True):
-            confidence = min((part.score for part in reading), default=0.0)
-            votes[piece].append(("".join(part.text for part in reading), confidence))
+            text = "".join(part.text for part in reading)
+            same = _bare(text).translate(_SHAPES) == _bare(piece.text).translate(_SHAPES)
+            votes[piece].append((piece.text if same else text, min((part.score for part in reading), default=0.0)))
 
 
 def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> Votes:

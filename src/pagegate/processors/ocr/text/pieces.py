@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from pagegate.processors.ocr.engine import Effort, Glyph, Recognizer
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.text.shapes import mended, with_degrees
-from pagegate.processors.ocr.text.spaces import GLYPH_REACH, SPACE, find_spaces
+from pagegate.processors.ocr.text.spaces import GLYPH_REACH, SPACE, find_spaces, text_width
 
 SURE, CERTAIN = 0.9, 0.97
 """A word read with the first confidence is not read again. A number needs the second."""
@@ -18,6 +18,10 @@ LETTER, WIDEST_LETTER = 0.38, 1.5
 _PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
 _LOST_LIGATURE = re.compile(r"\bf[bcdgkmnstvxz][a-z]{2}|\bf[lr][b-df-hj-np-tv-xz]")
 """As "frst" and "ftted", where the i of a joined "fi" was not seen."""
+FOREIGN_LETTER = re.compile("[\u0400-\u1cff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]|[α-ω](?=[ά-ώ])")
+_LATIN_CORE = re.compile("[^가-힣]*[0-9A-Za-z\ufffd][^가-힣]*")
+_PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
+"""Korean endings that never stand alone. The room beside a figure 1 can look like a space before them."""
 _CELL_BORDER = re.compile(r"^\|(?=[A-Za-z]{2})|(?<=[a-z]{2})\|$")
 _MANY_MARKS = frozenset('"%')
 
@@ -36,13 +40,16 @@ class Piece:
     joined: bool = False
     """No space comes before it."""
     alternatives: list[str] = field(default_factory=list)
-    disputed: bool = False
-    """It is in a mixed line, and is neither a good Latin word nor a foreign one."""
     look_alike: str | None = None
     """What its marks look like, where that is not what the engines read."""
     glyphs: list[Glyph] = field(default_factory=list)
     short: bool = False
     """It has fewer glyphs than separate marks: its type is broken, or a narrow character was dropped."""
+
+    @property
+    def is_latin(self) -> bool:
+        """Whether it has only characters that a Latin engine reads, such as letters, figures and stops."""
+        return self.text.isascii() or not (FOREIGN_LETTER.search(self.text) or "№" in self.text)
 
     @property
     def sure(self) -> bool:
@@ -67,8 +74,8 @@ class OcrLine:
 
     @property
     def is_foreign(self) -> bool:
-        """Whether it was read as Cyrillic or Hangul."""
-        return len(re.findall("[\u0400-\u04ff\uac00-\ud7a3]", self.text)) > 1
+        """Whether it was read in another script than Latin."""
+        return len(FOREIGN_LETTER.findall(self.text)) > 1
 
     @property
     def text(self) -> str:
@@ -87,7 +94,7 @@ Stretch = tuple[Strip, int, int]
 
 
 def read_stretches(reader: Recognizer, stretches: Sequence[Stretch], effort: Effort) -> list[list[Piece]]:
-    readings = reader.read([strip.view(x0, x1) for strip, x0, x1 in stretches], effort)
+    readings = reader.read([strip.view(x0, x1, headroom=reader.needs_headroom) for strip, x0, x1 in stretches], effort)
     return [_pieces(stretch, glyphs, reader) for stretch, glyphs in zip(stretches, readings, strict=True)]
 
 
@@ -116,7 +123,35 @@ def _pieces(stretch: Stretch, glyphs: list[Glyph], reader: Recognizer) -> list[P
         (letters[first:last], start := min(x0, runs[-1][1] - 1), max(x1, start + 1))
         for (first, _, x0), (last, x1, _) in pairwise(edges)
     ]
-    return [_piece(strip, *word, reader) for word in _with_small_marks(words, strip)]
+    words = _with_small_marks(words, strip)
+    if not korean:
+        return [_piece(strip, *word, reader) for word in words]
+    parts = [(index > 0, part) for word in words for index, part in enumerate(_by_script(*word, strip))]
+    pieces = [replace(_piece(strip, *part, reader), joined=joined) for joined, part in parts]
+    for before, piece in pairwise(pieces):
+        close = before.is_latin and piece.x0 - before.x1 < 0.4 * strip.unit
+        piece.joined = piece.joined or (close and bool(_PARTICLE.fullmatch(piece.text)))
+    return pieces
+
+
+def _by_script(letters: list[Glyph], x0: int, x1: int, strip: Strip) -> Iterator[tuple[list[Glyph], int, int]]:
+    """Cuts a Korean word such as "E204가" around its code or number, which a Latin engine can then read again."""
+    first = 0
+    for match in _LATIN_CORE.finditer("".join(glyph.text[0] for glyph in letters)):
+        for at in (at for at in match.span() if 0 < at < len(letters) and at > first):
+            before, after = letters[at - 1], letters[at]
+            widths = text_width(before.text), text_width(after.text)
+            guess = before.x + (after.x - before.x) * widths[0] / sum(widths)
+            gaps = [
+                (a[1], b[0])
+                for a, b in pairwise(strip.runs)
+                if max(x0, before.x) < a[1] and b[0] < min(x1, after.x + 2)
+            ]
+            end, start = min(gaps, key=lambda gap: abs(sum(gap) / 2 - guess), default=(round(guess),) * 2)
+            if x0 < end and start < x1:
+                yield letters[first:at], x0, end
+                first, x0 = at, start
+    yield letters[first:], x0, x1
 
 
 def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -> list[tuple[list[Glyph], int, int]]:

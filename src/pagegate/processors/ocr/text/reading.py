@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, pairwise
 
-from pagegate.processors.ocr.engine import Detector, Effort, Engine, Engines, Recognizer
+from pagegate.processors.ocr.engine import BUILTIN_LANGUAGES, UNKNOWN, Detector, Effort, Engine, Engines, Recognizer
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.text.pieces import CERTAIN, OcrLine, Piece, read_stretches, read_strips
 from pagegate.processors.ocr.text.spaces import SPACE
@@ -14,6 +15,9 @@ from pagegate.schemas.options import Reading
 
 DETECTED = ("ko", "ru")
 """The languages that are tried when none is named."""
+SECOND_READER_WINS = 0.8
+SURE_FOREIGN = 0.8
+"""A Korean or Russian word with less confidence is read again."""
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
 
@@ -33,8 +37,39 @@ class Readers:
         asked = self.asked.languages
         return [code for code in asked if code not in LATIN_LANGUAGES] if asked else list(DETECTED)
 
-    def foreign(self, language: str) -> Recognizer | None:
-        return self.engines.recognizer(language, self.asked.engine)
+    @cached_property
+    def builtin(self) -> Recognizer | None:
+        return self.engines.builtin(self.asked.engine)
+
+    @property
+    def quick(self) -> Recognizer:
+        """The engine for a trial reading: Tesseract takes long to start."""
+        return self.latin if self.latin.locates_glyphs else self.builtin or self.latin
+
+    @cached_property
+    def foreign(self) -> list[Recognizer]:
+        """The engines that first read `languages`. One may read several."""
+        return list(dict.fromkeys(filter(None, map(self._first, self.languages))))
+
+    @property
+    def missing(self) -> list[str]:
+        """The languages that no engine at hand reads."""
+        return [code for code in self.languages if not self._first(code)]
+
+    def second(self, piece: Piece) -> Recognizer:
+        """An engine that errs in other ways than the one that read this word, or else that one again."""
+        if piece.is_latin:
+            other = self.latin if piece.reader is not self.latin else self.builtin
+        elif piece.reader is self.builtin:
+            other = self.engines.recognizer("ko" if re.search("[가-힣]", piece.text) else "ru", self.asked.engine)
+        else:
+            other = None
+        self.used.append(other or piece.reader)
+        return other or piece.reader
+
+    def _first(self, language: str) -> Recognizer | None:
+        builtin = self.builtin if language in BUILTIN_LANGUAGES else None
+        return builtin or self.engines.recognizer(language, self.asked.engine)
 
     def detector(self) -> Detector | None:
         if detector := self.engines.detector(self.asked.engine):
@@ -42,15 +77,37 @@ class Readers:
         return detector
 
 
-def read_quickly(strips: list[Strip], readers: Readers) -> list[OcrLine]:
-    lines = read_strips(readers.latin, [strip for strip in strips if _may_be_text(strip)])
+def read_quickly(strips: list[Strip], reader: Recognizer) -> list[OcrLine]:
+    """The first reading. A line that runs up or down the page is tried both ways."""
+    lines = read_strips(reader, [strip for strip in strips if _may_be_text(strip)])
     upright = [line for line in lines if line.strip.angle and line.legibility < 0.8]
-    for line, flipped in zip(
-        upright, read_strips(readers.latin, [line.strip.flipped() for line in upright]), strict=True
-    ):
+    for line, flipped in zip(upright, read_strips(reader, [line.strip.flipped() for line in upright]), strict=True):
         if flipped.legibility > line.legibility:
             line.strip, line.pieces = flipped.strip, flipped.pieces
     return lines
+
+
+def read_again(lines: list[OcrLine], readers: Readers) -> None:
+    """Second readings of what is in doubt. Latin words go to the Latin engine, whichever engine read them first."""
+    latin = readers.latin
+    running = [line for line in lines if len(line.pieces) > 2 or not line.strip.pictured]  # not a chart's ticks
+    foreign = {
+        p: readers.second(p) for line in running for p in line.pieces if not p.is_latin and p.score < SURE_FOREIGN
+    }
+    for reader in dict.fromkeys(foreign.values()):
+        read_doubtful(running, reader, "wide", {piece for piece in foreign if foreign[piece] is reader}.__contains__)
+    legible = [line for line in lines if line.legibility > 0.3 or any(p.reader is not latin for p in line.pieces)]
+    read_doubtful(legible, latin, "wide", lambda piece: piece.is_latin and unsure(piece))
+    running = [line for line in running if line.legibility > 0.3]
+    read_doubtful(running, latin, "thorough", lambda piece: piece.is_latin and _poor_number(piece))
+
+
+def read_thoroughly(lines: list[OcrLine], reader: Recognizer) -> None:
+    """Reads poor lines again, whole. Only this reading knows Chinese and Japanese."""
+    poor = [line for line in lines if line.legibility < 0.8 or any(piece.unread > 1 for piece in line.pieces)]
+    for line, reading in zip(poor, read_strips(reader, [line.strip for line in poor], "thorough"), strict=True):
+        if reading.legibility > line.legibility + 0.2 * (not all(piece.reader is reader for piece in line.pieces)):
+            line.pieces = reading.pieces
 
 
 def _may_be_text(strip: Strip) -> bool:
@@ -61,10 +118,7 @@ def _may_be_text(strip: Strip) -> bool:
 def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_doubt: Callable[[Piece], bool]) -> None:
     """Reads each run of doubtful words again, and keeps the surer reading. Other figures are kept as alternatives."""
     doubts: list[tuple[OcrLine, list[Piece]]] = [
-        (line, list(run))
-        for line in lines
-        for doubtful, run in groupby(line.pieces, lambda piece: piece.reader is reader and in_doubt(piece))
-        if doubtful
+        (line, list(run)) for line in lines for doubtful, run in groupby(line.pieces, in_doubt) if doubtful
     ]
     stretches = [_with_context(line, run) for line, run in doubts]
     for (line, run), reading in zip(doubts, read_stretches(reader, stretches, effort), strict=True):
@@ -77,7 +131,8 @@ def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_d
         if any(piece.x0 < space < piece.x1 for piece in new for space in spaces):  # it runs words together
             continue
         old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
-        better = OcrLine(line.strip, new).legibility > OcrLine(line.strip, run).legibility
+        better = OcrLine(line.strip, new).legibility > min(OcrLine(line.strip, run).legibility, _bar(run, reader))
+        better = better and (run[0].is_latin or not all(piece.is_latin for piece in new))
         kept, dropped = (new, old_text) if better else (run, new_text)
         kept[0].joined = run[0].joined
         if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
@@ -86,12 +141,14 @@ def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_d
         line.pieces[at : at + len(run)] = kept
 
 
-def poor_number(piece: Piece) -> bool:
-    return piece.score < 0.7 and bool(re.search(r"\d", piece.text))
+def _bar(run: list[Piece], reader: Recognizer) -> float:
+    """A second reading that is this sure wins. Engines' confidences differ in scale, and the second is the larger."""
+    return 1.0 if all(piece.reader is reader for piece in run) else SECOND_READER_WINS
 
 
-def unread(piece: Piece) -> bool:
-    return piece.score < 0.7
+def _poor_number(piece: Piece) -> bool:
+    """Or a character that only the thorough reading may know, such as Chinese among Korean."""
+    return piece.score < 0.7 and bool(re.search(rf"[\d{UNKNOWN}]", piece.text))
 
 
 def unsure(piece: Piece) -> bool:
@@ -105,7 +162,7 @@ def _with_context(line: OcrLine, run: list[Piece]) -> tuple[Strip, int, int]:
         near = [
             p
             for p in line.pieces
-            if p.reader is run[0].reader and p.x1 > x0 - line.strip.unit and p.x0 < x1 + line.strip.unit
+            if p.is_latin == run[0].is_latin and p.x1 > x0 - line.strip.unit and p.x0 < x1 + line.strip.unit
         ]
         x0, x1 = near[0].x0, near[-1].x1
     return line.strip, x0, x1
