@@ -41,7 +41,11 @@ def test_a_password_opens_a_file_and_is_stored_nowhere(tmp_path):
 def test_only_the_owner_lifts_a_ban_on_copying(password, codes):
     data = locked(permissions=pymupdf.PDF_PERM_PRINT)
     assert [reason.code for reason in pagegate.parse(data, password=password).reasons] == codes
-    assert unlocked(data, password) == unlocked(data, password)
+
+
+def test_the_same_locked_file_is_the_same_version_each_time():
+    data = locked()
+    assert data != unlocked(data, SECRET) == unlocked(data, SECRET)
 
 
 def test_a_password_neither_changes_an_open_file_nor_mends_a_cut_one():

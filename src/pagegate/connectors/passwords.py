@@ -1,6 +1,7 @@
 """Opens a PDF with its password where the file is handed in, so that the password reaches no event, store or log."""
 
 import hashlib
+import secrets
 from pathlib import Path
 
 from pagegate.processors.contract import Store
@@ -18,9 +19,9 @@ def unlock(arrival: DocumentArrived, path: Path, password: str | None, store: St
 
 
 def unlocked(data: bytes, password: str | None) -> bytes:
-    """A copy that needs no password, the same each time. Any other file comes back as it is, for intake to judge.
+    """A copy that needs no password. Any other file comes back as it is, for intake to judge.
 
-    What the file's owner forbids stays forbidden, unless the password is the owner's.
+    A ban on copying stays in force, unless the password is the owner's.
     """
     if not password or b"%PDF-" not in data[:HEADER_REACH] or b"/Encrypt" not in data:
         return data
@@ -32,10 +33,8 @@ def unlocked(data: bytes, password: str | None) -> bytes:
                 return data
             if document.permissions & pymupdf.PDF_PERM_COPY:
                 return bytes(document.tobytes(encryption=pymupdf.PDF_ENCRYPT_NONE, no_new_id=True))
-            # Only an encrypted file carries permissions, and RC4 is the cipher that adds no random bytes.
-            digest = hashlib.sha256(data).hexdigest()
-            document.xref_set_key(-1, "ID", f"[<{digest[:32]}> <{digest[:32]}>]")
-            kept = {"permissions": document.permissions, "owner_pw": digest[32:]}
-            return bytes(document.tobytes(encryption=pymupdf.PDF_ENCRYPT_RC4_128, no_new_id=True, **kept))
+            # Only an encrypted file carries permissions. This one opens without a password, and differs each time.
+            kept = {"permissions": document.permissions, "owner_pw": secrets.token_hex(16)}
+            return bytes(document.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, **kept))
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase):
         return data
