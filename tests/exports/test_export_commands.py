@@ -119,3 +119,13 @@ def test_mistakes_are_named(parsed):
     ]:
         done = pagegate(*arguments)
         assert (done.code, message in done.errors) == (2, True)
+
+
+def test_cite_names_the_range_of_a_chunk_in_a_file_without_pages(tmp_path):
+    (tmp_path / "pumps.csv").write_text("Pump,Limit\n" + "".join(f"P-{n},{n} bar\n" for n in range(60)))
+    assert pagegate("parse", tmp_path / "pumps.csv", "--out", tmp_path / "out", "--workers", 1).code == 0
+    last = json.loads(pagegate("export", tmp_path / "out", "--format", "chunks").output.splitlines()[-1])
+    cells = f"A{62 - len(last['cell_ids']) // 2}:B61"
+    assert [locator["range"] for locator in last["locators"]] == [cells] != ["A2:B61"]
+    assert cells in pagegate("cite", tmp_path / "out", last["chunk_id"], "--out", tmp_path / "rows.png").output
+    assert marked(tmp_path / "rows.png")

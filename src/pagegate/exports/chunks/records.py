@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from string import ascii_uppercase, digits
 
 from pagegate.exports.chunks.budget import BREAK
 from pagegate.exports.chunks.model import Draft, Passage
@@ -11,6 +12,7 @@ from pagegate.exports.chunks.pieces import text_of
 from pagegate.exports.context import parts_of
 from pagegate.schemas.chunk import Chunk, Gap, Picture, Region, Tier
 from pagegate.schemas.document import WITHHELD, BBox, Cell, Document, Element, Part, Withheld
+from pagegate.schemas.locator import Locator
 
 SURE, DOUBTFUL = 0.9, 0.5
 """Confidences that divide the tiers."""
@@ -56,7 +58,7 @@ class Records:
             checksum=document.source.sha256,
             pages=pages,
             page_labels=[self._labels.get(page) or str(page) for page in pages],
-            locators=list({str(place): place for each in own if (place := each.element.locator)}.values()),
+            locators=list({str(place): place for place in _locators(own)}.values()),
             element_ids=list(elements),
             element_types=[element.type for element in elements.values()],
             cell_ids=list(dict.fromkeys(cell.cell_id for row in rows for cell in row.cells)),
@@ -90,6 +92,20 @@ def _join(passages: list[Passage]) -> str:
     texts = (passage for passage in passages if passage.text)
     runs = groupby(texts, lambda passage: passage.element.element_id if passage.cells else id(passage))
     return BREAK.join("\n".join(passage.text for passage in run) for _, run in runs)
+
+
+def _locators(passages: list[Passage]) -> Iterator[Locator]:
+    """Of a sheet, the range of the chunk's own rows."""
+    for _, run in groupby(passages, lambda passage: passage.element.element_id):
+        some = list(run)
+        cells = [cell for passage in some if not passage.is_header for cell in passage.cells if cell.address]
+        if (locator := some[0].element.locator) and cells:
+            left, right = (edge(cells, key=lambda cell: cell.col).address or "" for edge in (min, max))
+            top, bottom = (edge(cells, key=lambda cell: cell.row).address or "" for edge in (min, max))
+            corners = (x.rstrip(digits) + y.lstrip(ascii_uppercase) for x, y in ((left, top), (right, bottom)))
+            yield locator.model_copy(update={"range": ":".join(dict.fromkeys(corners))})
+        elif locator:
+            yield locator
 
 
 def _regions(passages: list[Passage]) -> Iterator[Region]:

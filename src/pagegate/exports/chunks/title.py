@@ -24,7 +24,7 @@ def document_title(document: Document) -> str:
     if given := document.metadata.labels.get("title", "").strip():
         return squeeze(given)
     parts: list[str] = []
-    for text in (*_printed(document), *_running_head(document)):
+    for text in (*_printed(document), *_running_heads(document)):
         is_new = any(word not in " ".join(parts).casefold() for word in _words(text))
         if is_new and WITHHELD not in text and (not parts or len(", ".join([*parts, text])) <= JOINED):
             parts.append(text)
@@ -58,16 +58,13 @@ def _is_name(element: Element) -> bool:
     return (is_line or element.type in HEADINGS) and len(element.text) <= LONGEST and not NUMBERED.match(element.text)
 
 
-def _running_head(document: Document) -> list[str]:
-    """A header or footer that stands on most pages names the document, or its maker, rather than a chapter."""
+def _running_heads(document: Document) -> list[str]:
+    """Headers and footers that stand on most pages name the document or its maker, rather than a chapter."""
     heads = {
         (squeeze(element.text), element.page)
         for element in document.elements
         if element.type in (ElementType.HEADER, ElementType.FOOTER) and not element.role
     }
     pages = Counter(text for text, _ in sorted(heads) if len(text) <= LONGEST / 2 and not NO_NAME.search(text))
-    return [
-        text
-        for text, count in pages.most_common(1)
-        if count > max(2, len(document.pages) / 2) and text not in document.printed_labels.values()
-    ]
+    usual = [text for text, count in pages.items() if count > max(2, len(document.pages) / 2)]
+    return sorted((text for text in usual if text not in document.printed_labels.values()), key=len, reverse=True)[:2]
