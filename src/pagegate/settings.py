@@ -100,6 +100,15 @@ class Settings(BaseSettings):
         None, description="The token in the review page's address, if no users are set. By default it is random."
     )
 
+    api_token: SecretStr | None = Field(
+        None, min_length=16, description="A token for `pagegate serve` that may do everything."
+    )
+    api_tokens: SecretStr | None = Field(
+        None, description="Tokens that are held to a source or to rights, as a JSON list."
+    )
+    api_max_megabytes: float = Field(512, gt=0, description="The largest file that `pagegate serve` takes.")
+    api_requests_per_minute: int = Field(6000, gt=0, description="How many requests it takes from one token.")
+
     def topic(self, name: str) -> str:
         return f"{self.topic_prefix}.{name}"
 

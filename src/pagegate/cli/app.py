@@ -26,6 +26,7 @@ from pagegate.cli import (
     review,
     run,
     schemas,
+    serve,
     status,
     submit,
     up,
@@ -37,6 +38,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 COMMANDS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "On this machine": {
         "parse": parse.parse,
+        "serve": serve.serve,
         "export": export.export,
         "cite": cite.cite,
         "explain": explain.explain,

@@ -39,6 +39,7 @@ def up(
     def greet(env: Mapping[str, str]) -> None:
         typer.echo(f"Ready. Kafka is at {env['PAGEGATE_KAFKA_BOOTSTRAP']}, and the logs are in {folder / 'logs'}.")
         typer.echo(f"The review page is at {env['PAGEGATE_REVIEW_URL']}")
+        typer.echo(f"The HTTP API is at {env['PAGEGATE_API_URL']}")
         typer.echo(f"In another terminal:\n  set -a; . {shlex.quote(str(folder.absolute() / 'env'))}; set +a")
         typer.echo("  pagegate submit FILE... --wait --out results")
 

@@ -40,11 +40,16 @@ def run_stack(
         port = services.port("review-page")
         env["PAGEGATE_LEDGER_URL"] = f"sqlite:///{services.folder.absolute() / 'ledger.sqlite'}"
         env["PAGEGATE_REVIEW_URL"] = f"http://{LOOPBACK}:{port}{_review_token_path(env)}"
+        api_port = services.port("api-port")
+        env["PAGEGATE_API_URL"] = f"http://{LOOPBACK}:{api_port}"
+        if not os.environ.get("PAGEGATE_API_TOKENS"):
+            env["PAGEGATE_API_TOKEN"] = os.environ.get("PAGEGATE_API_TOKEN") or _derived_token(env, "api")
         os.environ.update(env)
         set_up(settings := Settings())
         ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
         ready["ledger"] = _start(services, "ledger", "ledger", "run")
         ready["review"] = _start(services, "review", "review", "--port", str(port))
+        ready["api"] = _start(services, "api", "serve", "--port", str(api_port))
         if not settings.schema_registry_url:
             env["PAGEGATE_SCHEMA_LOOKUP_URL"] = _start_lookup(services)
         for name, file in ready.items():
@@ -56,12 +61,17 @@ def run_stack(
 
 
 def _review_token_path(env: Mapping[str, str]) -> str:
-    """Sets the review page's token, which derives from the folder's secret so that its address outlasts a restart."""
+    """Sets the review page's token, unless reviewers sign in."""
     if os.environ.get("PAGEGATE_REVIEW_USERS"):
         return ""
-    derived = hmac.new(env["PAGEGATE_S3_SECRET_KEY"].encode(), b"review", "sha256").hexdigest()[:32]
+    derived = _derived_token(env, "review")
     token = os.environ["PAGEGATE_REVIEW_TOKEN"] = os.environ.get("PAGEGATE_REVIEW_TOKEN") or derived
     return f"/token/{token}"
+
+
+def _derived_token(env: Mapping[str, str], purpose: str) -> str:
+    """It follows from the folder's secret, so it outlasts a restart."""
+    return hmac.new(env["PAGEGATE_S3_SECRET_KEY"].encode(), purpose.encode(), "sha256").hexdigest()[:32]
 
 
 def start_worker(services: LocalServices, name: str, stage: str, children: int) -> Path:

@@ -1,0 +1,1 @@
+"""`pagegate serve`: upload, status, results and withdrawal over HTTP. See docs/http.md."""

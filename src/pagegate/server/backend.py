@@ -1,0 +1,58 @@
+"""What the HTTP routes need of a runtime. `folder.py` and `stream.py` each provide it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from pagegate.processors.contract import Store
+from pagegate.schemas.base import Model
+from pagegate.schemas.catalog import Record
+from pagegate.schemas.events import DocumentArrived, OperatorAction
+from pagegate.schemas.options import Metadata
+
+
+class Pending(Model):
+    """An upload that has no verdict yet. It says whose it is, and nothing of the file."""
+
+    arrival_id: str
+    noted_at: datetime
+    metadata: Metadata
+
+    @classmethod
+    def of(cls, arrival: DocumentArrived) -> "Pending":
+        rights = Metadata(producer=arrival.metadata.producer, access=arrival.metadata.access)
+        return cls(arrival_id=arrival.arrival_id, noted_at=datetime.now(UTC), metadata=rights)
+
+
+@dataclass
+class Answer:
+    outcome: str
+    message: str | None = None
+
+
+class Backend(Protocol):
+    """All but `answer` block, and may be called from any thread. An outage raises `PagegateError` or `OSError`."""
+
+    scratch: Path | None
+    """Where uploads are written as they come in. None is the system's temporary folder."""
+
+    @property
+    def store(self) -> Store: ...
+
+    def look_up(self, document_id: str) -> tuple[Record, Pending | None]:
+        """The document's record, and its last upload if that has no verdict yet."""
+
+    def submit(self, arrival: DocumentArrived, file: BinaryIO) -> None:
+        """Returns once the upload would outlast a crash. The arrival's blob has only its hash and size so far."""
+
+    def withdraw(self, action: OperatorAction) -> None:
+        """Also cancels the document's uploads that have no verdict yet."""
+
+    async def answer(self, document_id: str, request_id: str, seconds: float) -> Answer | None:
+        """What came of an upload or a withdrawal just made, or None if nothing did in that time."""
+
+    def check(self) -> None:
+        """Raises unless results can be read."""
+
+    def close(self) -> None: ...

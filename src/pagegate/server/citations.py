@@ -1,0 +1,46 @@
+"""Draws citations. A file that was sent may crash or hang the renderer, so that runs in a sandbox."""
+
+import threading
+from collections.abc import Callable
+
+from pagegate.exports.cite import draw_regions
+from pagegate.exports.excerpt import draw_excerpt
+from pagegate.processors.source import SourceFile
+from pagegate.schemas.chunk import Region
+from pagegate.schemas.document import Document, Element
+from pagegate.settings import Settings
+from pagegate.streams.sandbox import Done, Sandbox, wait_for_any
+
+SECONDS = 30
+
+
+class CitationRenderer:
+    def __init__(self, settings: Settings) -> None:
+        self._sandbox = Sandbox(object, settings.page_memory_mb, fork=False)
+        self._busy = threading.Lock()
+
+    def page(self, source: bytes, media_type: str, page: int, regions: list[Region], dpi: int) -> bytes | None:
+        """A PNG, or None if the page cannot be drawn."""
+        return self._run(_page, source, media_type, page, regions, dpi)
+
+    def excerpt(self, document: Document, elements: list[Element], cells: set[str], dpi: int) -> bytes | None:
+        """The same for a file without pages."""
+        return self._run(_excerpt, document, elements, cells, dpi)
+
+    def _run(self, work: Callable[..., bytes], *arguments: object) -> bytes | None:
+        with self._busy:
+            self._sandbox.start(SECONDS, work, *arguments)
+            while (outcome := self._sandbox.poll()) is None:
+                wait_for_any([self._sandbox])
+        return outcome.value if isinstance(outcome, Done) else None
+
+    def close(self) -> None:
+        self._sandbox.close()
+
+
+def _page(_: object, source: bytes, media_type: str, page: int, regions: list[Region], dpi: int) -> bytes:
+    return draw_regions(SourceFile(source, media_type), page, regions, dpi)
+
+
+def _excerpt(_: object, document: Document, elements: list[Element], cells: set[str], dpi: int) -> bytes:
+    return draw_excerpt(document, elements, cells, dpi)

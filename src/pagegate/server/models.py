@@ -1,0 +1,111 @@
+"""The bodies and parameters of the HTTP API."""
+
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from pagegate.schemas.catalog import Entry
+from pagegate.schemas.document import Status
+from pagegate.schemas.languages import LATIN_LANGUAGES, OTHER_LANGUAGES
+from pagegate.schemas.options import OcrMode
+from pagegate.schemas.reasons import Reason
+
+PRINTABLE = r"^[^\x00-\x1f\x7f]+$"
+Text = Annotated[str, Field(min_length=1, max_length=256, pattern=PRINTABLE)]
+Names = Annotated[str, Field(max_length=256, pattern=r"^[^,\x00-\x20\x7f][^\x00-\x1f\x7f]*$")]
+CODE = "|".join(sorted({*LATIN_LANGUAGES, *OTHER_LANGUAGES}))
+Codes = Annotated[str, Field(max_length=64, pattern=f"^({CODE})(,({CODE}))*$")]
+
+
+def _split(given: list[str]) -> list[str]:
+    """`a,b` means the same as the parameter given twice."""
+    return [part.strip(" ") for each in given for part in each.split(",") if part.strip(" ")]
+
+
+def _written_date(given: Any) -> Any:
+    if isinstance(given, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", given):
+        raise ValueError("write a date as year-month-day")
+    return given
+
+
+Day = Annotated[date, BeforeValidator(_written_date)]
+
+
+class UploadOptions(BaseModel):
+    # A misspelt `access` must not publish a document without rights.
+    model_config = ConfigDict(extra="forbid")
+
+    document_id: Text | None = Field(
+        None,
+        description="Sending an ID again makes a new version. By default it follows from the file, source and rights.",
+    )
+    name: Text | None = Field(None, description="The file's name. By default that of the form's file.")
+    source: Text | None = Field(None, description="The source that the policy routes by. By default the token's.")
+    owner: Text | None = None
+    access: Annotated[list[Names], AfterValidator(_split)] = Field(
+        [], max_length=32, description="Who may read it. By default the token's groups."
+    )
+    valid_from: Day | None = None
+    valid_until: Day | None = None
+    document_class: Text | None = Field(None, description="A class of the policy.")
+    label: list[Annotated[str, Field(max_length=256, pattern=r"^[^=]+=")]] = Field(
+        [], max_length=24, description="KEY=VALUE, passed on to subscribers. The key `title` names it in its chunks."
+    )
+    ocr: OcrMode | None = None
+    lang: Annotated[list[Codes], AfterValidator(_split)] = Field([], max_length=16, description="For OCR.")
+    wait: bool = Field(False, description="Answer only once there is a verdict, or after `timeout`.")
+    timeout: float = Field(60, gt=0, le=600, description="Seconds.")
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and what to do about it.")
+
+
+class Version(BaseModel):
+    document_version_id: str
+    name: str
+    sha256: str
+    source: str
+    access: list[str]
+    status: Status
+    pages: int
+    reasons: list[Reason] = Field(description="Why it is in quarantine.")
+    withheld: int = Field(description="How many parts of it are held back.")
+    children: list[str] = Field(description="The IDs of its attachments or members, which are documents too.")
+    decided_at: datetime | None
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Version":
+        return cls(
+            document_version_id=entry.version,
+            name=entry.job.arrival.name,
+            sha256=entry.job.sha256,
+            source=entry.job.arrival.metadata.producer,
+            access=entry.access,
+            status=entry.status,
+            pages=entry.job.page_count,
+            reasons=entry.reasons if entry.status == "quarantined" else [],
+            withheld=len(entry.parts),
+            children=entry.children,
+            decided_at=entry.decided_at,
+        )
+
+
+State = Literal["processing", "accepted", "quarantined", "withdrawn", "excluded"]
+
+
+class DocumentStatus(BaseModel):
+    document_id: str
+    status: State = Field(description="That of the last upload.")
+    outcome: str | None = Field(None, description="What came of this request, such as `unchanged`, if it waited.")
+    published: Version | None = Field(None, description="The version whose results are served.")
+    held: Version | None = Field(None, description="A version in quarantine. It is never older than `published`.")
+    url: str = Field(description="The document's path. Add /json, /markdown or /chunks for its results.")
+
+
+def url_of(document_id: str) -> str:
+    # Clients would take an ID of dots for a step in the path.
+    return f"/v1/documents/{quote(document_id, safe='') if document_id.strip('.') else '%2E' * len(document_id)}"
