@@ -105,8 +105,8 @@ class Folder(Runtime):
         self.catalog, self.store = self.runtime.catalog, self.runtime.store
 
     def arrive(self, arrival, force=False):
-        [parsed] = self.runtime.parse([arrival], force=force)
-        return parsed.outcome
+        parsed = list(self.runtime.parse([arrival], force=force))
+        return next(each.outcome for each in parsed if each.document_id == arrival.document_id)
 
     def carry_out(self, action):
         return self.runtime.act(action)

@@ -79,7 +79,8 @@ class FolderRuntime:
         if transition.erasure and (self.root / "review" / "ledger.sqlite").exists():
             from pagegate.connectors.ledger.folder import FolderLedger
 
-            FolderLedger(self.root, self.policy).engine.dispose()  # Opening it wipes the purged names and notes.
+            (ledger := FolderLedger(self.root, self.policy)).truncate_log()  # Opening it has wiped the rows.
+            ledger.engine.dispose()
         return answer
 
     def finish(self, retry: RerunRequested) -> Model:

@@ -61,6 +61,12 @@ class Ledger:
             yield connection
             connection.commit()
 
+    def truncate_log(self) -> None:
+        """After a purge: SQLite's write-ahead log would keep the rows as they were."""
+        with self.reading() as connection:
+            if self.is_sqlite:
+                connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
+
     def _migrate(self) -> None:
         """A migration's file starts with its revision, so a ledger that is up to date need not load Alembic."""
         newest = max(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))

@@ -14,6 +14,7 @@ from pagegate.connectors.ledger.rows import has_row, key
 from pagegate.connectors.ledger.tables import HELD, PUBLISHED, positions, verdicts
 from pagegate.connectors.store.s3 import S3Store
 from pagegate.schemas.base import Model
+from pagegate.schemas.events import DocumentWithdrawn
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
 from pagegate.streams import topology
@@ -73,6 +74,8 @@ class Projector:
                     connection.execute(positions.delete())
                     reached = [(*where, offset) for where, offset in reader.positions.items()]
                     connection.execute(positions.insert().values(reached))
+        if any(isinstance(event, DocumentWithdrawn) and event.purged for event in events):
+            self.ledger.truncate_log()
         return len(events)
 
     def _record_all(self, events: Iterator[Model], reader: Reader | None = None) -> int:
