@@ -48,3 +48,11 @@ def test_a_subscriber_gets_again_what_it_did_not_finish_and_nothing_twice(stack)
     with closing(updates()) as second:
         assert next(second).elements[0].text == "Second issue"
         assert isinstance(next(second), pagegate.DocumentWithdrawn)
+
+
+def test_a_new_subscriber_is_not_handed_purged_text(stack):
+    name = uuid.uuid4().hex
+    stack.verdict(pagegate.submit(pdf("Salaries"), document_id=name))
+    stack.act("withdraw", name, purge=True)
+    with closing(pagegate.subscribe(name, idle_seconds=180)) as subscription:
+        assert next(update for update in subscription if update.document_id == name).purged

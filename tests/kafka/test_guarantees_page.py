@@ -10,4 +10,4 @@ def test_every_test_that_the_page_of_guarantees_names_exists():
     assert len(cited) > 25
     for file, names in cited:
         for name in re.findall(r"\w+", names):
-            assert f"def test_{name}" in (HERE / file).read_text()
+            assert f"def test_{name}" in "".join(path.read_text() for path in HERE.parent.glob(f"*/{file}"))

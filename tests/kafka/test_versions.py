@@ -147,6 +147,33 @@ def test_a_purge_removes_every_version_and_spares_another_document_with_the_same
     assert isinstance(verdict(stack, text(), name), DocumentAccepted)
 
 
+@pytest.mark.parametrize("key", ["incoming//a.pdf", "incoming/./a.pdf", f"incoming/{'펌' * 90}.pdf"], ids=range(3))
+def test_a_key_that_no_object_can_have_stops_no_purge(stack, name, key):
+    blob, now = BlobRef(key=key), datetime.now(UTC)
+    with stack.client:
+        stack.client.announce(DocumentArrived(arrival_id=name, document_id=name, name="a", blob=blob, arrived_at=now))
+    assert stack.verdict(name).reasons[0].code == "source_missing"
+    published = verdict(stack, text(), name)
+    assert stack.act("withdraw", name, purge=True).purged and stored(stack, published) == []
+
+
+def test_a_withheld_part_reaches_the_queue_and_is_settled_there(stack, name, tmp_path):
+    sheet = Sheet((560, 200)).paragraph(40, 60, PROSE)
+    for word in "abcdefghijk":
+        sheet.next_page((560, 200)).paragraph(40, 60, f"Sheet {word * 4}. {PROSE}")
+    sheet.next_page((560, 200)).picture(0, 0, 560, 200, Sheet((560, 200)).paragraph(40, 60, PROSE).png(100))
+    (path := tmp_path / "gap.pdf").write_bytes(sheet.pdf())
+    sent = stack.command("submit", path, "--id", name, "--ocr", "never", "--wait", "--out", tmp_path / "out")
+    assert (sent.returncode, "1 doubtful part withheld" in sent.stdout) == (0, True)
+
+    letter = stack.event(lambda each: getattr(each, "part", None) and each.part.document_id == name)
+    assert letter.part.withheld_id in stack.command("quarantine", "parts", name).stdout
+    settled = stack.command("quarantine", "settle", name, "--correct", f"{letter.part.withheld_id}=The end.")
+    assert settled.returncode == 0, settled
+    document = stack.event(lambda each: each.document_id == name and each.cause == "approve").document
+    assert document.withheld == [] and "The end." in [element.text for element in document.elements]
+
+
 def test_withdrawing_an_unknown_document_is_not_reported_as_done(stack, name):
     done = stack.command("withdraw", name)
     assert (done.returncode, "no such document" in done.stdout) == (1, True)

@@ -10,6 +10,7 @@ from pdfs import PROSE, Sheet
 from PIL import Image
 from stack import PAGEGATE, eventually
 
+from pagegate.connectors.files import document_id
 from pagegate.connectors.sources import folder as folder_module
 from pagegate.connectors.sources.folder import FolderSource
 from pagegate.streams import topology
@@ -86,6 +87,20 @@ def test_a_restarted_watcher_sends_only_what_is_new(deploy, tmp_path):
         ("second.pdf", "staff"),
     ]
     assert deployment.client.store.get(sent[0].blob).startswith(b"%PDF")
+
+
+def test_touching_a_purged_file_does_not_bring_it_back(stack, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    (purged := inbox / "a.pdf").write_bytes(SHEET.pdf())
+    with program(tmp_path / "log", [*PAGEGATE, "watch", inbox, "--settle", "0.1"], env=stack.environment()):
+        stack.event(lambda each: each.document_id == document_id(purged))
+        stack.act("withdraw", document_id(purged), purge=True)
+        purged.touch()
+        (later := inbox / "b.pdf").write_bytes(SHEET.pdf())
+        stack.event(lambda each: each.document_id == document_id(later))
+        assert [each.document_id for each in stack.everything(topology.ARRIVED)].count(document_id(purged)) == 1
+        purged.write_bytes(Sheet().paragraph(72, 90, f"Anew. {PROSE}").pdf())
+        stack.event(lambda each: each.document_id == document_id(purged) and "Anew" in str(each))
 
 
 def test_a_bucket_is_listed_once_and_then_heard(deploy, tmp_path):

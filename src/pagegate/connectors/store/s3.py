@@ -99,7 +99,12 @@ class S3Store:
 
     def tag(self, ref: BlobRef) -> str:
         with self._addressing(ref) as bucket:
-            return self.client.stat_object(bucket, ref.key).etag or ""
+            try:
+                return self.client.stat_object(bucket, ref.key).etag or ""
+            except S3Error as error:
+                if error.code != "NoSuchKey":  # The answer to a HEAD has no body, so only a GET tells the cause.
+                    self.client.get_object(bucket, ref.key, length=1).close()
+                raise
 
     def tags(self, bucket: str, prefix: str) -> Iterator[tuple[str, str]]:
         """Every key under the prefix in a producer's bucket, with its tag."""
