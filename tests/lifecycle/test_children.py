@@ -44,6 +44,7 @@ def test_children_share_their_parents_versions_rights_and_withdrawal(runtime):
     assert family(runtime) == ["a first. board", "b second. board", "manual first. board"]
     for action in ("exclude", "withdraw"):
         runtime.act(action)
+        assert [runtime.act(way, document_id="a").outcome for way in ("restore", "undo")] == ["refused"] * 2
         assert family(runtime) == []
         runtime.act("undo")
         assert family(runtime) == ["a first. board", "b second. board", "manual first. board"]

@@ -87,6 +87,8 @@ def test_a_purge_leaves_nothing_in_the_folder(work):
     assert work.run("withdraw", work.inputs / "poor.pdf", "--purge", "--dir", work.out).exit_code == 0
     stored = b"".join(path.read_bytes() for path in work.out.rglob("*") if path.is_file())
     assert not any(secret in stored for secret in (b"Mallory", b"poor.pdf", b"Issue poor"))
+    assert "poor.pdf: not published, since it has been withdrawn" in work.parse().output
+    assert "1 quarantined" in work.parse("--force").output
 
 
 def test_two_runs_at_once_overwrite_nothing(tmp_path):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 CLEAR_LINE = "\r\x1b[K"
 UNPUBLISHED = {
     "superseded": "not published, since a newer version has arrived",
-    "withdrawn": "withdrawn while it was being read",
+    "withdrawn": "not published, since it has been withdrawn",
     "excluded": "not published, since an operator has excluded this version",
     "refused": "refused",
 }

@@ -41,7 +41,8 @@ def _remove(step: Step, event: Acted, is_meant: Callable[[Entry], bool]) -> None
     record = step.record
     for entry in filter(is_meant, reversed(record.entries)):
         entry.retry = None
-        record.removed = [*record.removed, Removed(entry=entry, action=event.ref)][-RESTORABLE:]
+        removed = Removed(entry=entry, action=event.ref, with_parent=bool(event.inherited))
+        record.removed = [*record.removed, removed][-RESTORABLE:]
         if entry is record.published:
             record.published, record.removed_by = None, event.key
         else:
@@ -56,8 +57,10 @@ def restore(step: Step, event: Acted) -> None:
         if record.last_action and record.last_action.action in ("restore", "undo"):
             raise too_late(record.last_action)
         raise RefusedError("Nothing of it can be restored. What was purged must be sent again.")
-    record.excluded = {version: by for version, by in record.excluded.items() if by != removal}
     restored = [each for each in record.removed if each.action.action_id == removal]
+    if any(each.with_parent for each in restored):
+        raise RefusedError("It went with the document that holds it. Restore that one.")
+    record.excluded = {version: by for version, by in record.excluded.items() if by != removal}
     record.removed = [each for each in record.removed if each.action.action_id != removal]
     back = [each.entry for each in restored if _put_back(step, each)]
     for entry in back:

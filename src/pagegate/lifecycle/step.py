@@ -16,6 +16,7 @@ EARLIER_IDS = 20
 ALIASES = 200
 PAGE_WORDS = 300
 """What a withheld page counts for at least, since nothing may have been read of it."""
+CLOCK_SKEW_MS = 60_000
 AFTER_ARRIVALS = 1 << 62
 """In an action's order, where an arrival has its offset. Offsets of two topics cannot be compared."""
 
@@ -67,7 +68,13 @@ class Acted:
 
     @property
     def order(self) -> list[int]:
-        return self.action.order or [self.received[0], AFTER_ARRIVALS, *self.received[1:]]
+        return self.inherited or [self.received[0], AFTER_ARRIVALS, *self.received[1:]]
+
+    @property
+    def inherited(self) -> list[int] | None:
+        """The order that a parent gave it. One from the future would keep every later arrival out."""
+        order = self.action.order
+        return order if order and 0 <= order[0] <= self.received[0] + CLOCK_SKEW_MS else None
 
     @property
     def ref(self) -> ActionRef:

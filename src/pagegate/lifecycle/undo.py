@@ -15,7 +15,9 @@ def snapshot(record: Record) -> Standing:
 
 
 def remember(record: Record, event: Acted, before: Standing) -> None:
-    if event.action.action == "undo":
+    if event.inherited:  # It is undone at the parent.
+        record.undo_stack = []
+    if event.inherited or event.action.action == "undo":
         return
     record.undo_stack.append(Undoable(action=event.ref, before=None if event.action.action == "settle" else before))
     while sum(each.before is not None for each in record.undo_stack) > SNAPSHOTS or (

@@ -19,7 +19,7 @@ AWAITING_PERSON = frozenset({ReasonCode.RETRY_PREVIEW, ReasonCode.DECISION_OUTDA
 
 
 class WithheldPart(Model):
-    """What the queue needs of a withheld part. It holds none of the doubtful text."""
+    """What the queue and the dead letter need of a withheld part."""
 
     withheld_id: str
     reason: Reason
@@ -156,6 +156,8 @@ class Removed(Model):
 
     entry: Entry
     action: ActionRef
+    with_parent: bool = False
+    """It went because its parent did, and only comes back with it."""
 
 
 class Standing(Model):

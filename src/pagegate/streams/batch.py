@@ -12,6 +12,7 @@ from pathlib import Path
 from pagegate import __version__, lifecycle, processors
 from pagegate.connectors.files import ResultFolder, Written
 from pagegate.connectors.folder_catalog import FolderCatalog, job_of, next_order, stage_of
+from pagegate.connectors.store.folder import LOCAL_FILE
 from pagegate.lifecycle import children, runs
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError
 from pagegate.schemas.base import Model
@@ -69,11 +70,12 @@ class _Delivery:
             return Parsed(record.document_id, self.sent.name, answer.outcome)
         for key in _keys(replaced) - _keys(record.entries):  # Or each run would leave another copy.
             (self.catalog.store.root / key).unlink(missing_ok=True)
-        entry = next(each for each in record.entries if each.run.run_id == run.run_id)
-        follow_ups = [each for each in transition.events if isinstance(each, OperatorAction | RerunRequested)]
+        entry = next(each for each in record.entries if each.arrival_id == self.read.arrival_id)
+        follow_ups: list[Model] = [each for each in transition.events if isinstance(each, OperatorAction)]
+        follow_ups += children.requests(record, lifecycle.Documents(self.catalog.store))  # --force is for them too.
         written = _written(self.catalog, record, entry)
         written.skipped_members = document.skipped_members
-        return Parsed(record.document_id, self.sent.name, entry.status, written, [*follow_ups])
+        return Parsed(record.document_id, self.sent.name, entry.status, written, follow_ups)
 
 
 @dataclass
@@ -122,6 +124,11 @@ class Batch:
         if version := record.versions and self._version(sent):
             if version in record.excluded:
                 self._skipped.append(Parsed(sent.document_id, sent.name, "excluded"))
+                return None
+            # Walking a folder again is no more a new sending than touching a watched file is.
+            withdrawn = record.withdrawn and not record.entries and version in record.versions
+            if withdrawn and sent.blob.bucket == LOCAL_FILE and not self.force:
+                self._skipped.append(Parsed(sent.document_id, sent.name, "withdrawn"))
                 return None
             if not self.force and self._reuse(record, sent, _input_id(version, sent, self._reader_id)):
                 return None

@@ -72,7 +72,10 @@ class FolderRuntime:
         self._journal.append([*map(answers.verdict, record.entries), action])
         if action.action == "retry" and (refusal := self._cannot_read(record)):
             return self._refuse(action.action_id, action.document_id, refusal)
-        transition = self.catalog.apply(action.document_id, partial(_acted, action))
+        try:
+            transition = self.catalog.apply(action.document_id, partial(_acted, action))
+        except Exception as error:  # Left without an answer, it would be tried again at every start.
+            return self._fail(action.action_id, action.document_id, error)
         if transition.erasure:
             self._journal.forget(action)
         answer = self._deliver(transition.events)
@@ -93,8 +96,6 @@ class FolderRuntime:
             runtime.workers, runtime.resume = max(1, min(runtime.workers, retry.job.page_count)), lambda _: resume
             [events] = runtime.run([arrival])
         except Exception as error:  # Every action gets an answer.
-            if not isinstance(error, PagegateError | OSError):
-                log.exception("The retry %s failed", arrival.arrival_id)
             undo = OperatorAction(
                 action_id=uuid.uuid4().hex,
                 action="undo",
@@ -104,7 +105,7 @@ class FolderRuntime:
                 undoes=arrival.arrival_id,
             )
             self.catalog.apply(arrival.document_id, partial(_acted, undo))
-            return self._refuse(arrival.arrival_id, arrival.document_id, str(error))
+            return self._fail(arrival.arrival_id, arrival.document_id, error)
         return self._deliver(events)
 
     def unanswered(self) -> list[OperatorAction]:
@@ -130,6 +131,11 @@ class FolderRuntime:
             deque(self._batch(force=False).run([], list(filter(_is_for_child, events)), None), 0)
         self._journal.append(each for each in own if not isinstance(each, RerunRequested))
         return own[0]
+
+    def _fail(self, request_id: str, document_id: str, error: Exception) -> Model:
+        if not isinstance(error, PagegateError | OSError):
+            log.error("The action %s failed", request_id, exc_info=error)
+        return self._refuse(request_id, document_id, str(error))
 
     def _refuse(self, request_id: str, document_id: str, message: str) -> Model:
         ids = {"request_id": request_id, "document_id": document_id, "decided_at": datetime.now(UTC)}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.lifecycle import Acted
-from pagegate.schemas.events import OperatorAction
+from pagegate.schemas.events import DocumentSkipped, OperatorAction
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
 from pagegate.streams.kafka.stages.site import Site, dead_letter, expect, order, run_id
@@ -17,5 +17,12 @@ PAGES_ALLOWED_FOR = 10_000
 def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
     action = expect(site.codec, event, OperatorAction, topology.REQUEST_BYTES)
     if failure:
-        return dead_letter(site, event, "gate", failure)
+        refusal = DocumentSkipped(
+            request_id=action.action_id,
+            document_id=action.document_id,
+            outcome="refused",
+            decided_at=datetime.now(UTC),
+            message=f"It could not be carried out. {failure.message}",
+        )
+        return [site.record(topology.SKIPPED, action.document_id, refusal), *dead_letter(site, event, "gate", failure)]
     return advance(site, action.document_id, lambda _: Acted(action, order(event), run_id(event), datetime.now(UTC)))
