@@ -4,7 +4,11 @@ import pymupdf
 import pytest
 from pdfs import PROSE, Sheet
 
+from pagegate.processors.extract.glyph_shapes import read_key
+from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import plain
+from pagegate.processors.source import PDF, SourceFile
+from pagegate.schemas.geometry import IDENTITY, Box
 
 LABELS = ["Power is isolated", "Line is drained", "Permit is signed"]
 CHECKLIST = ["☑ Power is isolated", "☐ Line is drained", "☑ Permit is signed"]
@@ -137,3 +141,11 @@ def test_a_font_of_signs_that_reports_letters_is_read_by_its_shapes(pipeline):
     parsed = pipeline.parse(document.tobytes())
     assert texts(parsed)[1:] == ["left ≤ right", "left → right", "left ≠ right"]
     assert parsed.pages[0].trace.text_health.faults == ["Keys: its symbols were read by their shapes"]
+
+
+@pytest.mark.parametrize("legend, read", [("ENTER", "ENTER"), ("F10", "F10"), ("HOME", "HOME"), ("&", None)])
+def test_a_key_is_read_as_its_legend(legend, read):
+    key = Box(100, 100, 108 + pymupdf.get_text_length(legend, fontsize=14), 119)
+    sheet = Sheet().box(*key.padded(-0.5), stroke=(0, 0, 0), width=1, radius=0.1).text(104, 114.5, legend, 14)
+    ink = PageInk(SourceFile(sheet.pdf(), PDF).page(1), IDENTITY, Box(0, 0, 595, 842))
+    assert read_key(key, 20, ink) == read

@@ -21,6 +21,9 @@ SIGNS = {
     "helv": "+=<>*™©®€£",
 }
 """By the name of the font, among those that PyMuPDF carries, in which each is drawn."""
+LEGENDS = {"helv": "ABCDEFGHJKLMNOPQRSTUVWXYZ0123456789adehknp()+=×÷", "zadb": "◆"}
+"""What a key may say. A zero among letters is taken for an O."""
+CONDENSED = 0.85
 PLAIN_FORMS = str.maketrans("✳✱∗", "***")
 LIKENESS, LEAD = 0.8, 0.04
 """The correlation at which two pictures are one sign, and by how much that must beat any other sign."""
@@ -67,6 +70,54 @@ def read_glyph(
             scores[plain] = max(scores.get(plain, 0.0), _likeness(picture, _drawn(sign, face)))
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     return best if scores[best] > max(LIKENESS, scores[second] + LEAD) else None
+
+
+def read_key(box: Box, size: float, ink: PageInk) -> str | None:
+    """The legend of a key, in an outline or in brackets, if each of its characters is plain."""
+    gray = ink.close_up(box.padded(0, 0.02 * size), 2 * EM / size, text=True)
+    darkness = np.abs(gray.astype(np.int16) - int(np.median(gray))) if gray.size else np.zeros((1, 1), np.int16)
+    marked = darkness > 2 * symbols.INK
+    rows, columns = _stretches(marked.any(axis=1)), _stretches(marked.any(axis=0))
+    if len(rows) != 1 or rows[0].stop - rows[0].start < 1.5 * EM:
+        return None
+    darkness = darkness[rows[0], columns[0].start : columns[-1].stop]
+    rim = round(0.12 * len(darkness))
+    in_brackets = len(columns) > 2
+    if not all(side.max(axis=1).min() > 2 * symbols.INK for side in (darkness[:, :rim], darkness[:, -rim:])):
+        return None
+    inner = darkness[rim:-rim, rim:-rim]
+    parts = [inner[:, each] for each in _stretches((inner > 2 * symbols.INK).any(axis=0))]
+    legend = [_legend_character(part, len(parts) == 1) for part in parts]
+    if not legend or None in legend:
+        return None
+    text = "".join(filter(None, legend))
+    if sum(map(str.isalpha, text)) > sum(map(str.isdigit, text.replace("0", ""))):
+        text = text.replace("0", "O")
+    if text not in (text.upper(), text.lower()):  # A small l or c was taken for its capital.
+        return None
+    return f"[{text}]" if in_brackets else text
+
+
+def _stretches(flags: NDArray[np.bool_] | np.bool_) -> list[slice]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(map(slice, edges[::2], edges[1::2]))
+
+
+def _legend_character(darkness: NDArray[np.int16], alone: bool) -> str | None:
+    if not (picture := _picture(darkness, 0.0)):
+        return None
+    if not 0.22 < picture.aspect < 2.2:  # A bare stroke has no shape to match.
+        solid = (darkness > 2 * symbols.INK).sum(axis=1).max() == darkness.shape[1]
+        return None if not solid else "I" if picture.aspect < 1 else "-"
+    scores = {
+        each: _likeness(picture._replace(middle=drawn.middle, aspect=picture.aspect / CONDENSED), drawn)
+        for face, signs in LEGENDS.items()
+        for each in signs
+        if (alone or each not in "×+()") and (drawn := _drawn(each, face))
+    }
+    scores["0"] = max(scores["0"], scores.pop("O"))
+    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    return best if scores[best] > max(LIKENESS, scores[second] + LEAD / 2) else None
 
 
 def _arrow(ink: NDArray[np.bool_]) -> str | None:

@@ -6,12 +6,15 @@ a font that fails are then named by their shape. Lengths are in font sizes.
 
 import re
 from functools import cache
+from itertools import pairwise
+from typing import Any
 
+import numpy as np
 from pymupdf import mupdf
 
 from pagegate.processors.extract import letters
 from pagegate.processors.extract.font_files import Extent, Extents, FontFile, extent_of, family_of, files_by_family
-from pagegate.processors.extract.glyph_shapes import read_glyph
+from pagegate.processors.extract.glyph_shapes import read_glyph, read_key
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
 from pagegate.processors.extract.spans import RawLine, angle_of
@@ -66,6 +69,8 @@ def rename_symbols(
                     if key not in shapes:
                         shapes[key] = _named(reported, box, char["origin"][1], size, ink, font in false)
                     char["c"] = shapes[key]
+            if font in false:
+                span["chars"] = [each for char in span["chars"] for each in _spelt_out(char)]
     return {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
 
 
@@ -98,10 +103,21 @@ def _is_in_doubt(reported: str, font: str, box: Box, baseline: float, size: floa
 
 
 def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, false: bool) -> str:
+    if false and box.height > 0.8 * size and (legend := read_key(box, size, ink)):
+        return legend
     if box.width > letters.KEY_WIDTH * size and false:
         return "\ufffd"
     shown = read_glyph(box, baseline, size, ink, reported if reported in FontFile.LATIN else None, any_sign=false)
     return shown or (UNREAD if false else reported)
+
+
+def _spelt_out(char: dict[str, Any]) -> list[dict[str, Any]]:
+    """A key's legend as single characters that share its box."""
+    if len(legend := char["c"]) == 1:
+        return [char]
+    x0, y0, x1, y1 = char["bbox"]
+    edges = np.linspace(x0, x1, len(legend) + 1).tolist()
+    return [char | {"c": each, "bbox": (a, y0, b, y1)} for each, (a, b) in zip(legend, pairwise(edges), strict=True)]
 
 
 def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile]) -> bool:
