@@ -43,7 +43,17 @@ def filled(sheet, phrase):
     return sheet.box(box.x0, 156.7, box.x1, 157.4, fill=(0.8, 0, 0))
 
 
-@pytest.mark.parametrize("mark", [strike, annotated, filled])
+def slashed(sheet, phrase):
+    box = place(sheet, phrase)
+    return sheet.rule(box.x0, 161, box.x1, 151)
+
+
+def ringed(sheet):
+    sheet.page.draw_oval(pymupdf.Rect(place(sheet, "45 Nm")) + pymupdf.Rect(-2, 0, 2, 0), color=(1, 0, 0))
+    return sheet
+
+
+@pytest.mark.parametrize("mark", [strike, annotated, filled, slashed])
 def test_struck_text_is_kept_apart_from_the_live_text(pipeline, mark):
     document = pipeline.parse(mark(page_with(TORQUE), "45 Nm"))
     assert live(document) == [PROSE, "Tighten the bolts to 60 Nm in a cross pattern."]
@@ -82,8 +92,9 @@ def test_a_cell_loses_its_struck_value(pipeline):
         lambda sheet: strike(sheet, "45 Nm", rise=-1.2),
         lambda sheet: strike(sheet, "45 Nm", rise=9),
         lambda sheet: sheet.rule(30, 157, 560, 157),
+        ringed,
     ],
-    ids=["underline", "overline", "grid line"],
+    ids=["underline", "overline", "grid line", "ring"],
 )
 def test_other_lines_strike_nothing(pipeline, draw):
     assert live(pipeline.parse(draw(page_with(TORQUE))))[-1] == TORQUE

@@ -54,6 +54,12 @@ def radio(sheet, x, y, ticked):
         sheet.page.draw_circle((x + 6, y + 6), 2.5, fill=(0, 0, 0))
 
 
+def inked(sheet, x, y, ticked):
+    square(sheet, x, y)
+    if ticked:
+        sheet.box(x + 3, y + 3, x + 9, y + 9, fill=(0, 0, 0))
+
+
 def pictured(sheet, x, y, ticked):
     picture = Sheet((14, 14))
     drawn(picture, 1, 1, ticked)
@@ -72,7 +78,7 @@ def texts(document):
     return [element.text for element in document.elements]
 
 
-@pytest.mark.parametrize("draw", [drawn, crossed, typed, field, radio, pictured])
+@pytest.mark.parametrize("draw", [drawn, crossed, typed, field, radio, inked, pictured])
 def test_a_box_stands_before_its_label(pipeline, draw):
     assert texts(pipeline.parse(checklist(draw))) == [PROSE, *CHECKLIST]
 
@@ -122,6 +128,13 @@ def test_a_legend_bullets_and_the_end_of_a_proof_are_no_marks(pipeline):
 )
 def test_each_dingbat_font_has_its_own_table(font, codes, signs):
     assert "".join(plain(code, font) for code in codes) == signs
+
+
+def test_the_punctuation_of_an_east_asian_font_stays_as_it_is(pipeline):
+    sheet = Sheet().text(72, 100, "Wait").text(120, 100, "then go")
+    sheet.page.insert_font("wide", fontbuffer=pymupdf.Font("cjk").buffer)
+    sheet.page.insert_text((100, 100), "…", fontname="wide")
+    assert texts(pipeline.parse(sheet)) == ["Wait … then go"]
 
 
 def test_a_font_of_signs_that_reports_letters_is_read_by_its_shapes(pipeline):

@@ -39,7 +39,9 @@ class _Placed(NamedTuple):
 def strike(lines: list[RawLine], art: Art, marked: list[Box], ink: PageInk) -> None:
     """Sets `struck` on the spans that a stroke crosses out or an annotation has `marked`, and drops those strokes."""
     strokes = [box for box in dict.fromkeys(art.rules + art.dashes) if box.width > 2 * box.height]
-    strokes += [each.box for each in art.shapes if each.fill is None and max(12, 3 * each.box.height) < each.box.width]
+    strokes += [
+        each.box for each in art.shapes if each.fill is None and max(12, 1.2 * each.box.height) < each.box.width
+    ]
     if not strokes and not marked:
         return
     nearby = Nearby(_Placed(Box(*line["bbox"]), line) for line in lines)
@@ -135,14 +137,15 @@ def _crossed_out(stroke: Box, lines: list[RawLine], ink: PageInk) -> list[Char]:
                 if own and span["origin"][1] - stroke.cy < STRIKE_BAND[1] * span["size"]:
                     crossed, size = crossed + own, max(size, span["size"])
     letters = [Box(*char["bbox"]) for char in crossed if char["c"].isalnum()]
-    if not letters or stroke.height > 0.6 * size:
+    if not letters or stroke.height > 1.5 * size:
         return []
     text = Box.around(Box(*char["bbox"]) for char in crossed if char["c"].strip())
     reach = min(OVERSHOOT * size, 0.3 * size + 0.25 * text.width)
     fits = text.x0 - stroke.x0 < reach and stroke.x1 - text.x1 < reach and stroke.width > 0.9 * text.width
     through = sum(box.y0 < stroke.cy < box.y1 for box in letters) > len(letters) / 2
-    # A label may be set on a patch of ground that hides the line behind it.
-    shown = fits and through and ink.contrast(Box(text.cx - 1, stroke.y0 - 2, text.cx + 1, stroke.y1 + 2)) >= VISIBLE
+    # A label may be set on a patch that hides the line behind it, and a ring around a word leaves its middle clear.
+    middle = Box(stroke.cx, stroke.cy, stroke.cx, stroke.cy).padded(1, 2 + min(stroke.height / 2, 0.1 * size))
+    shown = fits and through and ink.contrast(middle) >= VISIBLE
     return crossed if shown else []
 
 

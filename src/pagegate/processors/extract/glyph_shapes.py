@@ -54,7 +54,8 @@ def read_glyph(
     picture = _picture(np.abs(gray.astype(np.int16) - ground), (baseline - box.cy) / size) if any_sign else None
     if not picture:
         return None
-    if picture.aspect > 3 and 0.15 < picture.middle < 0.5:
+    unbroken = len(_stretches((np.abs(gray.astype(np.int16) - ground) > symbols.INK).any(axis=0))) == 1
+    if unbroken and picture.aspect > 3 and 0.15 < picture.middle < 0.5:
         return reported if reported and reported in "-–—" else "−"
     own = [_drawn(reported, face) for face in ("helv", "tiro", "tiit", "cour")] if reported else []
     if any(_likeness(picture, each) > LIKENESS for each in own):

@@ -13,7 +13,15 @@ import numpy as np
 from pymupdf import mupdf
 
 from pagegate.processors.extract import letters
-from pagegate.processors.extract.font_files import Extent, Extents, FontFile, extent_of, family_of, files_by_family
+from pagegate.processors.extract.font_files import (
+    PLAIN,
+    Extent,
+    Extents,
+    FontFile,
+    extent_of,
+    family_of,
+    files_by_family,
+)
 from pagegate.processors.extract.glyph_shapes import read_glyph, read_key
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
@@ -28,6 +36,7 @@ SMALL_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 ENOUGH_LETTERS = 10
 """A font that sets this many different small letters on a page is judged by those, in `fonts`."""
 SHORTEST_WORD = 5
+EVIDENCE = PLAIN | {char for char in FontFile.LATIN if char.upper() != char.lower()} | {"¸"}
 TOLERANCE = 0.2
 """Text faces differ by less in how far a letter reaches above or below the baseline."""
 WRONG_SHARE = 0.3
@@ -126,13 +135,14 @@ def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile
         return False
     if DINGBATS.search(font):
         return True
+    named_as_symbols = "symb" in font.lower()
     # A font's own map counts only if it is the one by which the page reports, since /ToUnicode may mend it.
     for file in files:
-        if _are_wrong(file.extents, 0.0 if "symb" in font.lower() else WRONG_SHARE) and any(
+        if _are_wrong(file.extents, named_as_symbols) and any(
             _same(file.extents.get(char), seen[char]) for char in seen
         ):
             return all(any(_same(each.extents.get(char), seen[char]) for each in files) for char in seen)
-    return _are_wrong({char: extent for char, extent in seen.items() if char.isalnum() or not char.isascii()})
+    return _are_wrong(seen, False)
 
 
 def _same(own: Extent | None, seen: Extent) -> bool:
@@ -140,9 +150,12 @@ def _same(own: Extent | None, seen: Extent) -> bool:
     return own is not None and abs(own.top - seen.top) < 0.02 and abs(own.depth - seen.depth) < 0.02
 
 
-def _are_wrong(extents: dict[str, Extent], share: float = WRONG_SHARE) -> bool:
-    wrong = sum(not _could_be(char, extent) for char, extent in extents.items())
-    return wrong > share * len(extents)
+def _are_wrong(extents: dict[str, Extent], named_as_symbols: bool) -> bool:
+    """Punctuation is no evidence against a font of text. In an East Asian one it stands elsewhere in a wider cell."""
+    if named_as_symbols:
+        return not all(_could_be(char, extent) for char, extent in extents.items())
+    judged = [_could_be(char, each) for char, each in extents.items() if char in EVIDENCE]
+    return judged.count(False) > WRONG_SHARE * len(judged)
 
 
 def _could_be(char: str, extent: Extent) -> bool:

@@ -154,14 +154,17 @@ def _boxes(
         """A lone square at the end of a line closes a proof or an article."""
         before, after = _neighbours(box.box, rows[box], LABEL_GAP)
         close = (each for each in boxes if each is not box and each.box.touches(box.box, 4 * box.box.height))
-        labelled = bool(after or (before and before.text[-1] not in ".)"))
+        closes = before is not None and before.text[-1] == "." and len(before.text) > 3
+        labelled = not closes and bool(after or (before and before.text[-1] not in ".)"))
         return labelled or box.text == TICKED_BOX or any(_are_alike(box, other) for other in close)
 
     boxes = list(filter(is_choice, boxes))
-    if source == "ocr":  # A hand fills a box in any way.
-        boxes += [Symbol(each.box, TICKED_BOX) for each in filled if any(_are_alike(each, box) for box in boxes)]
-    else:
-        boxes = [each for each in boxes if not any(_are_alike(each, swatch) for swatch in swatches)]
+    # A hand fills a box in any way. In print it takes two empty boxes to rule out a legend, whose swatches differ.
+    fewest = 1 if source == "ocr" else 2
+    choices = [each for each in filled if sum(_are_alike(each, box) for box in boxes) >= fewest]
+    swatches = [each for each in swatches if each not in choices and source == "native"]
+    boxes = [each for each in boxes if not any(_are_alike(each, swatch) for swatch in swatches)]
+    boxes += [Symbol(each.box, TICKED_BOX) for each in choices]
     rings = [each for each in fitting if each.text in (RING, CHOSEN_RING) and _neighbours(each.box, rows[each], 2)[1]]
     for ring in rings:  # Rings are a choice only where one is chosen and another is not. Otherwise they are bullets.
         if {other.text for other in rings if _are_alike(ring, other)} == {RING, CHOSEN_RING}:
@@ -189,12 +192,17 @@ def _cell_marks(
 
     loose = [each for each in found if each.text in kinds and not is_bullet(each)]
     marks = [each for each in loose if each in fitting and is_in_cell(each)]
-    return [
-        mark
-        for mark in marks
-        if len(same := [each for each in loose if abs(each.box.height - mark.box.height) < 0.15 * mark.box.height]) > 1
-        if sum(each in marks for each in same) > 0.8 * len(same)
-    ]
+
+    def is_kept_in_order(mark: Symbol) -> bool:
+        same = [each for each in loose if abs(each.box.height - mark.box.height) < 0.15 * mark.box.height]
+        return sum(each in marks for each in same) > 0.8 * len(same) and (len(same) > 1 or _is_ruled_in(mark.box, page))
+
+    return list(filter(is_kept_in_order, marks))
+
+
+def _is_ruled_in(box: Box, page: PageContent) -> bool:
+    across = [rule.cy - box.cy for rule in page.rules if rule.x0 < box.x0 and rule.x1 > box.x1]
+    return all(any(0 < side * offset < 20 + box.height for offset in across) for side in (-1, 1))
 
 
 def _interrupts_text(bar: Box, bars: list[Box], words: Nearby[Word], frame: Box) -> bool:

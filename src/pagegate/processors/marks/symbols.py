@@ -58,7 +58,8 @@ def _box(mask: Mask) -> str | None:
     mark = inner[_extent(inner)]
     if min(mark.shape) < 0.35 * min(inner.shape):
         return FILLED_BOX
-    return TICKED_BOX if _is_tick(mark, clipped=True) or _is_cross(mark) else FILLED_BOX
+    is_blot = mark.mean() > 0.72 and 0.75 < mark.shape[0] / mark.shape[1] < 1.33 and mark.size < 0.8 * inner.size
+    return TICKED_BOX if is_blot or _is_tick(mark, clipped=True) or _is_cross(mark) else FILLED_BOX
 
 
 def _radii(mask: Mask) -> NDArray[Any]:
