@@ -155,3 +155,27 @@ def test_a_sidebars_heading_does_not_head_the_text_after_it(pipeline):
     document = pipeline.parse(sheet)
     assert holding(document, "E417").heading_path == ["Pump care", "Key facts"]
     assert holding(document, "Passage 2").heading_path == ["Pump care"]
+
+
+def test_a_heading_in_the_margin_follows_all_the_text_above_it(pipeline):
+    sheet = Sheet().text(60, 100, "Duties", 12, "hebo").paragraph(200, 100, PROSE, 330)
+    for row, task in enumerate(["Check the oil.", "Check the belt.", "Sign the log."]):
+        sheet.text(200, 160 + 22 * row, f"● {task}")
+    document = pipeline.parse(sheet.text(60, 235, "Alarms", 12, "hebo").paragraph(200, 235, CODES, 330))
+    assert holding(document, "Sign the log").heading_path == ["Duties"]
+    assert holding(document, "Alarm E417").heading_path == ["Alarms"]
+
+
+def test_a_pull_quote_between_two_columns_does_not_mix_them(pipeline):
+    sheet = Sheet()
+    for x, inset, name in [(60, 0, "left"), (310, 70, "right")]:
+        for row in range(24):
+            narrow = 8 <= row < 15
+            words = f"{name} line {row} runs on" + " and on to the far margin" * (not narrow)
+            sheet.text(x + inset * narrow, 100 + 14 * row + 10 * (row > 11), words)
+    for row, words in enumerate(["The pump has", "set a standard", "for all of us"]):
+        sheet.text(215, 236 + 24 * row, words, 20, "heit")
+    document = pipeline.parse(sheet)
+    text = " ".join(element.text for element in document.elements)
+    assert text.index("left line 23") < text.index("right line 0")
+    assert (holding(document, "set a standard").type, holding(document, "set a standard").role) == ("callout", "quote")

@@ -7,7 +7,7 @@ from pagegate.processors import labels
 from pagegate.processors.boxes import Nearby, clusters
 from pagegate.processors.layout.margins import EDGE
 from pagegate.processors.layout.model import Region
-from pagegate.processors.layout.surroundings import BACKGROUND, LABEL_GAP, TEXT_COVER, PageText
+from pagegate.processors.layout.surroundings import BACKGROUND, LABEL_GAP, LABEL_WORDS, TEXT_COVER, PageText
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
 
@@ -127,6 +127,8 @@ def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box
     for group in clusters([part.box for part in parts], gap, gap):
         marks = [parts[index] for index in group if parts[index].fill is not None or parts[index].stroked]
         box = Box.around(parts[index].box for index in group)
+        if marks and all(_is_card(shape.box, text) for shape in marks):
+            continue
         if _holds_running_text(box, text):
             loose += marks
         elif any(not shape.rectangular or shape.box.width < 0.9 * box.width for shape in marks) and (
@@ -134,6 +136,13 @@ def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box
         ):
             found.append(box)
     return found, loose
+
+
+def _is_card(box: Box, text: PageText) -> bool:
+    """A frame round a few blocks of text. Frames with nothing drawn between them make no diagram."""
+    inside = text.inside(box)
+    words = [word.text for region in inside for line in region.lines for word in line.words]
+    return len(inside) > 1 and len(words) > LABEL_WORDS and sum(map(str.isalpha, words)) > len(words) / 2
 
 
 def _holds_running_text(box: Box, text: PageText) -> bool:

@@ -20,6 +20,8 @@ MOST_WORDS = 9
 """Words that a formula with fractions may have: units, and the names of its terms."""
 LONGEST_BAR = 20.0
 """A longer rule parts text, and is no fraction's bar."""
+LIMIT_REACH = 1.2
+"""A sum's or a product's sign is taller than its box, so its small limits seem to stand this far off."""
 FRACTION_REACH = 1.3
 """How far from a fraction's bar the middle of its numerator lies."""
 
@@ -57,8 +59,8 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
             for part in parts:
                 close = [
                     each
-                    for each in nearby.within(*part.box.padded(2 * body.size, 0.4 * body.size))
-                    if each not in taken
+                    for each in nearby.within(*part.box.padded(2 * body.size, LIMIT_REACH * body.size))
+                    if each not in taken and (_is_limit(each, body) or part.box.y_overlap(each.box) > -0.4 * body.size)
                 ]
                 taken.update(close)
                 parts += close
@@ -70,6 +72,10 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
                 "wording", ElementType.EQUATION, region.confidence, "a low picture with an equals sign", role
             )
     return [region for region in regions if region not in taken] + equations
+
+
+def _is_limit(region: Region, body: Style) -> bool:
+    return region.style.size < 0.85 * body.size and len(region.text) < 20 and not region.style.ocr
 
 
 def _equation(parts: list[Region], bars: Nearby[Shape]) -> Region:

@@ -1,5 +1,6 @@
 """Words into lines that stop at the edge of their column."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import groupby
 from math import inf
@@ -20,8 +21,10 @@ STRETCHED_SPACE = 10.0
 """Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
 ALIGNED = 0.35
 """Lines whose edges differ by less are flush, even on a scan."""
-BULLET_SIZE = 0.5
-"""A larger disc or square is a check box or a legend's swatch."""
+BULLET_SIZE, DISC_SIZE = 0.5, 0.7
+"""A larger mark is a check box or a legend's swatch, unless it is a solid disc."""
+LARGEST_ITEM = 24.0
+"""Points. A mark beside larger type is an ornament."""
 GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 
@@ -63,11 +66,26 @@ def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
         for shape in shapes
         if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 0.3 * shape.box.height
     )
+    symbols = _bullet_fonts(lines)
     for line in lines:
         box, size = line.box, line.size
-        beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.2 * size, box.cy + 0.2 * size)
-        typed = len(line.words) > 1 and tabs.is_dingbat(*line.words[:2])
-        line.bulleted = typed or any(dot.box.height < BULLET_SIZE * size for dot in beside)
+        beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.15 * size, box.cy + 0.2 * size)
+        typed = len(line.words) > 1 and (line.words[0].font in symbols or tabs.is_dingbat(*line.words[:2]))
+        line.bulleted = typed or (size < LARGEST_ITEM and any(_is_bullet(dot, size) for dot in beside))
+
+
+def _is_bullet(dot: Shape, size: float) -> bool:
+    return dot.box.height < (DISC_SIZE if dot.fill is not None and not dot.rectangular else BULLET_SIZE) * size
+
+
+def _bullet_fonts(lines: list[Line]) -> set[str]:
+    """Fonts that print nothing but one character, at the start of several lines. It may report itself as any letter."""
+    first = Counter((line.words[0].font, line.words[0].text) for line in lines if len(line.words) > 2)
+    marks = {(font, text) for (font, text), count in first.items() if count > 1 and len(text) == 1 and text.isalpha()}
+    if not marks:
+        return set()
+    used = Counter(word.font for line in lines for word in line.words)
+    return {font for font, text in marks if used[font] == first[font, text]}
 
 
 def _with_stray_marks(lines: list[Line]) -> list[Line]:

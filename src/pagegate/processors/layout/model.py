@@ -1,5 +1,6 @@
 """The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,8 +17,11 @@ NATIVE_SIZE_NOISE, OCR_SIZE_NOISE = 1.06, 1.13
 """Two sizes within this ratio are one size. OCR infers a size from a box, which ascenders and specks stretch."""
 LARGEST_TEXT = 15.0
 """Points. Only slides and posters set running text larger."""
+LISTING_WEIGHT = 0.05
+"""Fixed-pitch type is the running text only of a page that has next to nothing else."""
 MOSTLY = 0.8
 """The share of its letters at which a text is bold, italic or fixed-pitch as a whole."""
+MEDIUM_NAME = re.compile(r"(?i:medium)|[-,a-z](?:Md|Med)(?![a-z])")
 
 
 class Style(NamedTuple):
@@ -31,6 +35,11 @@ class Style(NamedTuple):
 
     def noise(self, other: "Style") -> float:
         return OCR_SIZE_NOISE if self.ocr or other.ocr else NATIVE_SIZE_NOISE
+
+    def heavier(self, other: "Style") -> bool:
+        """Bold, or in a medium weight beside a light or regular one, as designers set their smaller headings."""
+        medium = MEDIUM_NAME.search(self.font) and not (other.bold or MEDIUM_NAME.search(other.font))
+        return self.bold > other.bold or bool(medium)
 
     def larger(self, other: "Style") -> bool:
         return self.size > other.size * self.noise(other)
@@ -156,7 +165,8 @@ def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Se
     counted += [(region, 1.0 if region.word_count > 20 else 0.1) for region in pictured]
     for region, weight in counted + [(region, 1.0) for region in cells]:
         for line in region.lines:
-            weights[line.style] = weights.get(line.style, 0.0) + weight * len(line.text)
+            counts = LISTING_WEIGHT if line.style.mono else 1.0
+            weights[line.style] = weights.get(line.style, 0.0) + weight * counts * len(line.text)
     if not weights:
         return Style(10.0)
     style = max(weights, key=weights.__getitem__)

@@ -1,6 +1,9 @@
 """Reading order by recursive XY-cut: the page is cut into bands and columns wherever white runs right through."""
 
+from itertools import chain
+
 from pagegate.processors import labels
+from pagegate.processors.boxes import Nearby
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.document import ElementType
 
@@ -29,30 +32,44 @@ Regions = list[Region]
 def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool = False) -> list[tuple[Region, str]]:
     """Each region with the cuts that led to it, such as "text > band 2 > column 1"."""
     places: dict[Region, str] = {}
+    wrapped = _wrapped(regions, size)
 
     def order(group: Regions, path: str, depth: int) -> Regions:
         if len(group) < 2:
             places.update(dict.fromkeys(group, path))
             return group
-        name, parts = _cut(group, size, right_to_left) if depth < DEEPEST else ("", [group])
+        cuttable = depth < DEEPEST and (wrapped.isdisjoint(group) or wrapped.issuperset(group))
+        name, parts = _cut(group, size, right_to_left) if cuttable else ("", [group])
         if len(parts) > 1:
             return [each for n, part in enumerate(parts, 1) for each in order(part, f"{path} > {name} {n}", depth + 1)]
         return untangle(group, path, depth)
 
     def untangle(group: Regions, path: str, depth: int) -> Regions:
         """Text wraps round floats, so order the text alone and put each float before the first text below its top."""
-        floats = [region for region in group if region.type in FLOATS]
+        floats = [each for each in group if each in wrapped] or [each for each in group if each.type in FLOATS]
         if not floats or len(floats) == len(group):
             places.update(dict.fromkeys(group, f"{path} > {OVERLAPPING}"))
             return sorted(group, key=lambda region: (region.box.y0, region.box.x0))
-        rest = order([region for region in group if region.type not in FLOATS], path, depth + 1)
+        rest = order([region for region in group if region not in floats], path, depth + 1)
         for each in sorted(floats, key=lambda region: region.box.y0):
+            under = (n for n, other in enumerate(rest) if other.box.x_overlap(each.box) > 0 and _is_later(other, each))
             later = (n for n, other in enumerate(rest) if other.box.y0 > each.box.y0 + size)
-            rest.insert(next(later, len(rest)), each)
+            rest.insert(next(chain(under, later), len(rest)), each)
             places[each] = f"{path} > before the text that wraps round it"
         return rest
 
     return [(region, places[region]) for region in order(regions, zone, 0)]
+
+
+def _wrapped(regions: Regions, size: float) -> set[Region]:
+    """Figures and pull quotes whose boxes reach into those of paragraphs. Such a box would hide the gutter."""
+    prose = Nearby(each for each in regions if each.type is ElementType.PARAGRAPH and len(each.lines) > 3)
+    insets = (each for each in regions if each.type is ElementType.FIGURE or each.role == "quote")
+    return {each for each in insets if prose and any(prose.within(*each.box.padded(-size)))}
+
+
+def _is_later(text: Region, inset: Region) -> bool:
+    return text.box.y0 > inset.box.cy
 
 
 def _cut(group: Regions, size: float, right_to_left: bool) -> tuple[str, list[Regions]]:
@@ -108,7 +125,9 @@ def _sections(bands: list[Regions], size: float) -> list[Regions]:
         while end > start + 1 and len(covers[end - 1]) < 2 and _leads_on(bands[end - 1]):
             end -= 1
         section = [region for band in bands[start:end] for region in band]
-        while start > floor and len(wider := _spans(spans + covers[start - 1], size)) >= len(spans):
+        margin = spans[0][1] - spans[0][0] < SIDE_COLUMN * (spans[1][1] - spans[1][0])
+        opens = margin and _is_label_row(bands[start], size)  # What stands above a side heading is not its text.
+        while start > floor and not opens and len(wider := _spans(spans + covers[start - 1], size)) >= len(spans):
             if _gap(bands[start - 1], bands[start]) > SECTION_GAP * size:
                 break
             spans, section, start = wider, sections.pop() + section, start - 1

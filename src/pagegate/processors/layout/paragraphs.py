@@ -132,11 +132,11 @@ def _split(stack: list[Line], pitches: list[tuple[float, float]], floats: Nearby
     for line in stack[1:]:
         last = groups[-1][-1]
         limit = _widest_pitch(last, pitches)
-        if _runs_on(last, line) and not labels.marker(line.text):
+        if _runs_on(last, line) and not labels.marker(line.text) and last.box.x1 > line.box.x1 - DISPLAYED * line.size:
             limit = max(limit + EXTRA_LEAD * line.size, RUN_ON_PITCH * line.size)
         if _is_broken_heading(last, line):
             limit = max(limit, HEADING_PITCH * line.size)
-        if _pitch(last, line) > limit or _changes_style(last, line):
+        if _pitch(last, line) > limit or (_changes_style(last, line) and not _continues_display(last, line)):
             groups.append([])
         groups[-1].append(line)
     return [paragraph for group in groups for paragraph in _split_by_shape(group, floats)]
@@ -160,7 +160,7 @@ def _runs_on(upper: Line, lower: Line) -> bool:
 def _changes_style(upper: Line, lower: Line) -> bool:
     a, b = upper.style, lower.style
     unfinished = lower.text[0].islower() and not labels.ends_sentence(upper.text)
-    if a.bold and not b.bold and not a.ocr and (a.larger(b) or upper.box.width < 0.7 * lower.box.width):
+    if a.heavier(b) and not a.ocr and (a.larger(b) or upper.box.width < 0.7 * lower.box.width):
         return True  # A heading, even over text that opens with a name in lower case.
     if a.mono != b.mono and ("://" in lower.words[0].text or "/" in upper.words[-1].text[-1] + lower.words[0].text[:2]):
         return abs(lower.box.x0 - upper.box.x0) > 3 * a.size  # An address that a reference cites.
@@ -213,6 +213,8 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
     outdented = shift < -INDENT and len(paragraph) > 1
     if _begins_item(paragraph[0], line, ended or short or outdented) or _is_announced(line, ended or short):
         return True
+    if _continues_display(last, line):
+        return False
     if _stands_alone(paragraph, line, shift) or _borders_listing(paragraph, line, shift, short):
         return True
     if room > HALF_EMPTY * (right - last.box.x0) and room > LONG_LINE / 2 * size and abs(shift - inset) >= INDENT:
@@ -252,6 +254,14 @@ def _stands_alone(paragraph: list[Line], line: Line, shift: float) -> bool:
         return True
     displayed = abs(shift) > DISPLAYED and (is_formula(line.text) or is_formula(last.text))
     return displayed or last.ends_in_tab or bool(labels.LEADER.search(last.text))
+
+
+def _continues_display(last: Line, line: Line) -> bool:
+    """A designer breaks and colours large type where it looks best, so neither ends a headline."""
+    display = last.size == line.size >= DISPLAY_SIZE and _pitch(last, line) < 1.25 * line.size
+    aligned = min(abs(last.box.x0 - line.box.x0), abs(last.box.cx - line.box.cx)) < INDENT * line.size
+    finished = labels.ends_sentence(last.text) or labels.DIVISION.fullmatch(last.text) or last.ends_in_tab
+    return display and aligned and len(last.words) < 5 and not finished and not labels.LEADER.search(last.text)
 
 
 def _borders_listing(paragraph: list[Line], line: Line, shift: float, short: bool) -> bool:

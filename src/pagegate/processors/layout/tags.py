@@ -8,7 +8,8 @@ from pymupdf import mupdf
 
 from pagegate.processors.boxes import Nearby
 from pagegate.processors.extract.spans import text_page
-from pagegate.processors.layout.headings import MOST_LINES, MOST_WORDS
+from pagegate.processors.layout.heading_rules import MOST_WORDS
+from pagegate.processors.layout.headings import MOST_LINES
 from pagegate.processors.layout.model import Region
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import ElementType

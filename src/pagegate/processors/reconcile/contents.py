@@ -7,7 +7,7 @@ from itertools import groupby
 from pagegate.processors import labels
 from pagegate.processors.layout.model import Style
 from pagegate.processors.reconcile.model import Draft
-from pagegate.processors.reconcile.numbering import letters, names
+from pagegate.processors.reconcile.numbering import letters, names, rank
 from pagegate.schemas.document import FURNITURE, ElementType
 
 FEWEST_ENTRIES = 4
@@ -19,12 +19,12 @@ _PAGE_REFERENCE = re.compile(r"(?:\s*[.·…_]){2,}.*$|\s+\S{1,5}$")
 
 def propose_from_contents(drafts: list[Draft], body: Style) -> None:
     content = [draft for draft in drafts if draft.type not in FURNITURE]
-    last_page = {letters(draft.text): draft.page.number for draft in content if draft.type is ElementType.HEADING}
+    last_page = {_key(draft): draft.page.number for draft in content if draft.type is ElementType.HEADING}
     listed: dict[str, int] = {}
     continues = False
     for number, group in groupby(content, lambda draft: draft.page.number):
         lines = _contents_lines(list(group), last_page, continues)
-        continues = len(lines) > 1
+        continues = bool(lines)
         for draft in lines:
             if draft.type is ElementType.HEADING:
                 reason = "it is a line of the table of contents"
@@ -43,13 +43,19 @@ def _contents_lines(page: list[Draft], last_page: dict[str, int], continues: boo
             start = max((index + 1 for index in titles if index < entries[0]), default=entries[0])
             page = page[start : entries[-1] + 1]
             return [draft for draft in page if not _names_contents(draft)]
-    if titles[:1] != [0] and not continues:
+    if not (continues or (titles and titles[0] < 3)):
         return []
-    # Contents that are set as a table, or with no page numbers, show themselves by naming later headings.
+    # Contents that are set as a table, or with no page numbers, show themselves by naming later numbered headings.
     if any(draft.type is ElementType.PARAGRAPH and len(draft.text) > LONGEST_ENTRY for draft in page):
         return []
-    headings = (draft for draft in page if draft.type is ElementType.HEADING and not _names_contents(draft))
-    return [draft for draft in headings if last_page[letters(draft.text)] > draft.page.number]
+    headings = (draft for draft in page if draft.type is ElementType.HEADING and rank(draft.text) is not None)
+    return [draft for draft in headings if last_page[_key(draft)] > draft.page.number]
+
+
+def _key(heading: Draft) -> str:
+    """Contents that were typed by hand often word a chapter's name otherwise, so its number stands for it."""
+    division = labels.DIVISION.match(heading.text)
+    return letters(division[0] if division else heading.text)
 
 
 def _names_contents(draft: Draft) -> bool:

@@ -41,7 +41,7 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
             text.parts += draft.parts
             text.text, interrupted = draft.text, False
             continue
-        if draft.type in FLOATS or draft.role == "sidebar":
+        if draft.type in FLOATS or draft.role in ("sidebar", "quote"):
             interrupted = True
         elif draft.type not in ASIDES:
             text, interrupted = draft if draft.type in RUNNING else None, False

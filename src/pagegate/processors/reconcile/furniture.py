@@ -22,7 +22,8 @@ REPEATED_SHARE = 0.4
 MANY_PAGES = 4
 """A chapter's name repeats only through that chapter."""
 SLIDE_TITLE = 14.0
-"""Points. A heading this large that repeats is the title of a run of slides or forms, unless most pages have it."""
+"""Points. A heading this large that repeats is the title of slides, or of a few forms. On a long run of upright
+pages it is a title once at most."""
 RUNNING_HEADS = FURNITURE - {ElementType.WATERMARK}
 CANDIDATES = (
     ElementType.PARAGRAPH,
@@ -138,8 +139,12 @@ def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
         return group
     if not _numbers_follow_pages(group) or not (looked_like or pages >= min(REPEATED_SHARE * page_count, MANY_PAGES)):
         return [draft for draft in group if draft.type in FURNITURE]
-    throughout = pages > max(MANY_PAGES, REPEATED_SHARE * page_count)
-    return [draft for draft in group if draft.type in FURNITURE or _stands_apart(draft, pages, throughout)]
+    first, frame = min(draft.page.number for draft in group), group[0].page.frame
+    if pages > MANY_PAGES and (frame.height > frame.width or pages > 2 * REPEATED_SHARE * page_count):
+        titled = range(1, 2) if pages > REPEATED_SHARE * page_count else range(first, first + 1)
+    else:
+        titled = range(1, page_count + 1)
+    return [each for each in group if each.type in FURNITURE or _stands_apart(each, pages, each.page.number in titled)]
 
 
 def _numbers_follow_pages(group: list[Draft]) -> bool:
@@ -158,7 +163,7 @@ def _numbers_follow_pages(group: list[Draft]) -> bool:
     )
 
 
-def _stands_apart(draft: Draft, pages: int, throughout: bool) -> bool:
+def _stands_apart(draft: Draft, pages: int, may_title: bool) -> bool:
     """Outside the page's text, and neither a sentence that happens to recur nor a slide's title."""
     box, top, size = draft.block.box, _is_top(draft), draft.style.size
     if draft.type is ElementType.FIGURE:
@@ -167,7 +172,7 @@ def _stands_apart(draft: Draft, pages: int, throughout: bool) -> bool:
     texts = [block for block in others if box.y_overlap(block.box) <= 0 and not _is_typed_rule(block)]
     inner = [block for block in texts if (block.box.cy > box.cy) == top]
     outer = [block for block in texts if (block.box.cy > box.cy) != top and block.type is not ElementType.FIGURE]
-    titles = draft.type is ElementType.HEADING and size >= SLIDE_TITLE and (not throughout or draft.page.number == 1)
+    titles = draft.type is ElementType.HEADING and size >= SLIDE_TITLE and may_title
     if not inner or len(outer) > 2 or titles:
         return False
     if _depth(draft) < EDGE / 2 * draft.page.frame.height:

@@ -31,7 +31,7 @@ def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> list[Draf
     drafts = _with_labels_joined(drafts, body)
     drafts, bookmarked = propose_bookmarked(drafts, bookmarks)
     propose_from_styles(drafts, body)
-    propose_title(drafts)
+    drafts = propose_title(drafts, body)
 
     headings = [draft for draft in drafts if draft.type is ElementType.HEADING]
     declared = {draft: (bookmarked[draft], "its bookmark's depth") for draft in headings if draft in bookmarked}
@@ -94,6 +94,7 @@ class _Levels:
             for level, count in each.most_common(1)
             if count > 1 and count >= USUAL_LEVEL * each.total()
         }
+        self.top_size = min((draft.style.size for draft, (level, _) in self.declared.items() if level == 1), default=0)
         self.of_series: dict[str, int] = {}
         """The level of the sections 4.1, 4.2 and so on, under the key "4"."""
         self.open: list[Draft] = []
@@ -120,7 +121,8 @@ class _Levels:
         own = rank(heading.text)
         if (level := self.of_style.get((heading.style.size, heading.style.bold))) and level >= (own or 0):
             return level, "the level that the file declares for other headings in its style"
-        while self.open and not _outranks(self.open[-1], heading):
+        minor = own is None and heading.style.size < self.top_size  # Such as a chart's title, in type of any size.
+        while self.open and not (minor and self.open[-1] in self.declared) and not _outranks(self.open[-1], heading):
             self.open.pop()
         if own and own > self._below_open():
             return own, "the depth of its number"

@@ -1,0 +1,160 @@
+"""What the heading model knows of a block: its type, its wording, its neighbours and its page.
+
+Lengths are in sizes of the running text. No feature depends on a font's name or on the page's size, and only `usual`,
+`division` and the like depend on the language. A change here needs a new model: see training/headings.
+"""
+
+import re
+from collections import defaultdict
+from math import log
+
+from pagegate.processors import labels
+from pagegate.processors.boxes import Nearby
+from pagegate.processors.layout.model import Region, Style
+from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.page import PageContent, Shape
+
+REACH = 8.0
+"""How far above and below a block its neighbours are looked for, in its own font size."""
+RUNNING_WORDS = 12
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+"""Letters of scripts that put no spaces between words. Two of them count as a word."""
+NEIGHBOUR = ("gap", "words", "size", "bold", "alike", "listed", "float", "table", "shift", "centred", "width", "lower")
+ABSENT = -9.0
+
+Features = dict[str, float]
+
+
+class PageFeatures:
+    def __init__(self, regions: list[Region], page: PageContent, body: Style) -> None:
+        content = [region for region in regions if region.type not in FURNITURE]
+        self.page, self.body, self.nearby = page, body, Nearby(content)
+        self.art = Nearby([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
+        self.words = {region: region.word_count + len(UNSPACED.findall(region.text)) // 2 for region in content}
+        self.in_style: dict[Style, list[int]] = defaultdict(list)
+        texts = [region for region in content if region.type is ElementType.PARAGRAPH]
+        for region in texts:
+            self.in_style[region.style].append(self.words[region])
+        self.total = sum(self.words[region] for region in texts) or 1
+        self.long = {style: sum(n > RUNNING_WORDS for n in each) / len(each) for style, each in self.in_style.items()}
+        self.largest = max((region.style.size for region in texts if len(region.text) > 3), default=body.size)
+        self.top = min((region.box.y0 for region in content), default=0.0)
+
+    def of(self, region: Region) -> Features:
+        style, box, size = region.style, region.box, self.body.size
+        features = {
+            **_type_features(region, self.body),
+            **_wording_features(region.text),
+            "words": self.words[region],
+            "lines": len(region.lines),
+            "width": box.width / style.size,
+            "style_blocks": len(self.in_style[style]),
+            "style_long": self.long[style],
+            "style_share": sum(self.in_style[style]) / self.total,
+            "of_largest": style.size / self.largest,
+            "page_words": log(self.total),
+            "page_depth": box.cy / self.page.frame.height,
+            "from_top": min((box.y0 - self.top) / size, 20.0),
+            **self._ornament_features(region),
+        }
+        above, below = self.neighbour(region, -1), self.neighbour(region, 1)
+        further = self.neighbour(below, 1) if below else None
+        for name, other in (("above", above), ("below", below), ("beside", self._beside(region))):
+            values = self._neighbour_features(region, other) if other else [ABSENT] * len(NEIGHBOUR)
+            features.update(zip([f"{name}_{each}" for each in NEIGHBOUR], values, strict=True))
+        features["above_unfinished"] = bool(above and above.lines and not labels.ends_sentence(above.text))
+        features["further_words"] = self.words[further] if further else ABSENT
+        features["further_alike"] = bool(further and further.style == style)
+        features["nearer_below"] = (features["above_gap"] if above else REACH) - (
+            features["below_gap"] if below else REACH
+        )
+        return features
+
+    def neighbour(self, region: Region, direction: int) -> Region | None:
+        """The nearest block above (-1) or below (1)."""
+        box, size = region.box, max(region.style.size, self.body.size)
+        y0, y1 = (box.y1, box.y1 + REACH * size) if direction > 0 else (box.y0 - REACH * size, box.y0)
+        found = (
+            other
+            for other in self.nearby.within(box.x0 - size / 2, y0, box.x1 + 2 * size, y1)
+            if (other.box.cy - box.cy) * direction > 0 and box.y_overlap(other.box) < box.height / 2
+        )
+        return min(
+            found, key=lambda other: size * (box.x_overlap(other.box) < 0) - box.y_overlap(other.box), default=None
+        )
+
+    def _beside(self, region: Region) -> Region | None:
+        """The block that starts level with it on its right, as the text of a heading in the margin does."""
+        box, size = region.box, region.style.size
+        found = self.nearby.within(box.x1, box.y0, box.x1 + 2 * REACH * size, box.y0 + size)
+        level = (other for other in found if other.box.x0 > box.x1 and abs(other.box.y0 - box.y0) < size)
+        return min(level, key=lambda other: other.box.x0, default=None)
+
+    def _neighbour_features(self, region: Region, other: Region) -> list[float]:
+        box, theirs, size = region.box, other.box, self.body.size
+        text = other.type not in (ElementType.FIGURE, ElementType.TABLE) and bool(other.lines)
+        return [
+            max(-box.y_overlap(theirs), -box.x_overlap(theirs)) / size,
+            min(self.words[other], 60) if text else 0,
+            other.style.size / region.style.size if text else 0,
+            text and other.style.heavier(self.body),
+            text and other.style == region.style,
+            text and (other.lines[0].bulleted or bool(labels.marker(other.text))),
+            other.type is ElementType.FIGURE,
+            other.type is ElementType.TABLE,
+            max(-5.0, min(5.0, (theirs.x0 - box.x0) / size)),
+            abs(theirs.cx - box.cx) < size / 2 < abs(theirs.x0 - box.x0),
+            min(box.width / (theirs.width or 1.0), 3.0),
+            text and opens_in_lower_case(other.text),
+        ]
+
+    def _ornament_features(self, region: Region) -> Features:
+        box, size = region.box, region.style.size
+        near = self.art.within(box.x0, box.y0 - size, box.x1, box.y1 + 0.8 * size)
+        across = [shape for shape in near if shape.box.x0 <= box.x0 + size and shape.box.x1 >= box.x1 - size]
+        tinted = (shape.box.height for shape in across if shape.fill not in (None, 0xFFFFFF))
+        rules = [shape.box.y0 for shape in across if shape.box.height < 3]
+        return {
+            "band": any(box.height <= height < box.height + 3 * size for height in tinted),
+            "rule_under": any(y > box.y1 - 0.4 * size for y in rules),
+            "rule_over": any(y < box.y0 for y in rules),
+        }
+
+
+def _type_features(region: Region, body: Style) -> Features:
+    style, words = region.style, [word for line in region.lines for word in line.words]
+    return {
+        "size": style.size / body.size if not style.same_size(body) else 1.0,
+        "bolder": style.heavier(body) - body.heavier(style),
+        "italic": style.italic and not body.italic,
+        "mono": style.mono and not body.mono,
+        "other_font": style.font != body.font and not UNSPACED.search(region.text),
+        "other_color": style.color != body.color and not style.ocr,
+        "ocr": style.ocr + (style.ocr and not body.ocr),
+        "run_in": words[0].bold and not words[-1].bold,
+        "bulleted": region.lines[0].bulleted or bool(labels.BULLET.match(region.text)),
+    }
+
+
+def _wording_features(text: str) -> Features:
+    words = [word for word in text.split() if len(word) > 3]
+    number = labels.SECTION_NUMBER.match(text)
+    return {
+        "capitals": labels.is_capitals(text),
+        "title_case": sum(word[0].isupper() for word in words) / len(words) if words else ABSENT,
+        "digits": sum(map(str.isdigit, text[number.end() if number else 0 :])) / len(text),
+        "commas": text.count(",") + text.count("，") + text.count("、"),
+        "numbered": 1 + number[0].strip(". ").count(".") if number else 0,
+        "division": bool(labels.DIVISION.match(text) or labels.NUMBERED_UNIT.match(text)),
+        "usual": bool(labels.USUAL_HEADING.fullmatch(text)),
+        "lower": opens_in_lower_case(text),
+        "quoted": text[0] in '“"«‘([' and text.rstrip(".")[-1] in '”"»’)]',
+        "stop": text[-1] in ".,;。、",
+        "colon": text[-1] in ":：",
+        "inner_stop": ". " in text[number.end() if number else 0 :],
+    }
+
+
+def opens_in_lower_case(text: str) -> bool:
+    """Not counting the letter of a lettered item."""
+    return text.removeprefix(labels.marker(text) or "").lstrip()[:1].islower()

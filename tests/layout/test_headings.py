@@ -1,0 +1,32 @@
+import json
+
+from elements import holding, of_type
+from pdfs import CODES, PROSE, Sheet
+
+from pagegate.processors.layout import headings
+from pagegate.processors.layout.heading_model import MODEL
+
+
+def test_the_model_was_trained_on_the_features_that_layout_computes(pipeline, monkeypatch):
+    seen, predict = [], headings.predict
+    monkeypatch.setattr(headings, "predict", lambda features: seen.append(list(features)) or predict(features))
+    pipeline.parse(Sheet().text(72, 100, "Seals", 14, "hebo").paragraph(72, 125, PROSE))
+    assert seen == [json.loads(MODEL.read_bytes())["features"]]
+
+
+def test_a_clear_heading_is_surer_than_a_faint_one(pipeline):
+    sheet = Sheet().text(72, 120, "1 Seals", 16, "hebo").paragraph(72, 145, PROSE)
+    document = pipeline.parse(sheet.text(72, 210, "Spare parts", font="heit").paragraph(72, 228, CODES))
+    assert holding(document, "1 Seals").confidence.layout > 0.9 > holding(document, "Spare parts").confidence.layout
+
+
+def test_a_headline_in_two_colours_is_one_heading(pipeline):
+    sheet = Sheet().text(72, 120, "BOARD OF", 24, color=(0.4, 0.4, 0.4)).text(72, 144, "DIRECTORS", 24, color=(1, 0, 0))
+    assert of_type(pipeline.parse(sheet.paragraph(72, 180, PROSE)), "heading") == ["BOARD OF DIRECTORS"]
+
+
+def test_the_title_of_an_example_is_its_caption(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 170, "Example 5.2. Stopping the pump", font="hebo")
+    for row in range(20):
+        sheet.text(72, 192 + 11 * row, f"pumpctl stop --line={row} --wait --verbose", 9, "cour")
+    assert of_type(pipeline.parse(sheet), "caption") == ["Example 5.2. Stopping the pump"]
