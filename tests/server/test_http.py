@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import numpy as np
+import pymupdf
 import pytest
 from commands import pagegate
 from pdfs import PROSE, Sheet
@@ -56,6 +57,14 @@ def test_a_file_without_pages_is_cited_by_its_range(server):
     [chunk] = server.get(f"{url}/chunks").json()
     assert chunk["locators"][0]["range"] == "A2:B3"
     assert Image.open(io.BytesIO(server.get(f"{url}/citations/{chunk['chunk_id']}").content)).format == "PNG"
+
+
+def test_a_form_takes_a_password_and_a_range_of_pages(server):
+    locked = pymupdf.open(stream=pdf("Locked", 3)).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="пароль")
+    form = {"password": "пароль", "pages": "2", "wait": "true"}
+    url = server.call("POST", "/v1/documents", data=form, files={"file": locked}).json()["url"]
+    assert [chunk["pages"] for chunk in server.get(f"{url}/chunks").json()] == [[2]]
+    assert server.upload(locked, password="пароль").status_code == 422
 
 
 def test_without_waiting_the_status_follows_and_a_repeat_is_the_same_document(server):

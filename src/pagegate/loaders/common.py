@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
 
     ocr: OcrMode | None
     languages: str | Sequence[str] | None
+    pages: str | None
+    password: str | None
     metadata: Metadata | None
     policy: StrPath | None
     artifacts: StrPath | None

@@ -34,6 +34,14 @@ def _written_date(given: Any) -> Any:
 Day = Annotated[date, BeforeValidator(_written_date)]
 
 
+def _ascending(pages: str) -> str:
+    return re.sub(r"(\d+)-(\d+)", lambda span: "-".join(sorted(span.groups(), key=int)), pages)
+
+
+SPAN = "[1-9][0-9]{0,4}(-([1-9][0-9]{0,4})?)?"
+Pages = Annotated[str, Field(max_length=256, pattern=f"^{SPAN}(,{SPAN})*$"), AfterValidator(_ascending)]
+
+
 class UploadOptions(BaseModel):
     # A misspelt `access` must not publish a document without rights.
     model_config = ConfigDict(extra="forbid")
@@ -45,8 +53,8 @@ class UploadOptions(BaseModel):
     name: Text | None = Field(None, description="The file's name. By default that of the form's file.")
     source: Text | None = Field(None, description="The source that the policy routes by. By default the token's.")
     owner: Text | None = None
-    access: Annotated[list[Names], AfterValidator(_split)] = Field(
-        [], max_length=32, description="Who may read it. By default the token's groups."
+    access: Annotated[list[Names], Field(max_length=32), AfterValidator(_split)] = Field(
+        [], description="Who may read it. By default the token's groups."
     )
     valid_from: Day | None = None
     valid_until: Day | None = None
@@ -55,9 +63,19 @@ class UploadOptions(BaseModel):
         [], max_length=24, description="KEY=VALUE, passed on to subscribers. The key `title` names it in its chunks."
     )
     ocr: OcrMode | None = None
-    lang: Annotated[list[Codes], AfterValidator(_split)] = Field([], max_length=16, description="For OCR.")
+    lang: Annotated[list[Codes], Field(max_length=16), AfterValidator(_split)] = Field([], description="For OCR.")
+    pages: Pages | None = Field(None, description="Read only these pages, such as 1-20,35 or 12-.")
     wait: bool = Field(False, description="Answer only once there is a verdict, or after `timeout`.")
     timeout: float = Field(60, gt=0, le=600, description="Seconds.")
+
+
+def form_schema() -> dict[str, Any]:
+    """The OpenAPI schema of an upload's form. A form has no null, so an optional field has only its own type."""
+    options = UploadOptions.model_json_schema()["properties"]
+    fields = {name: field.get("anyOf", [field])[0] for name, field in options.items()}
+    fields["file"] = {"type": "string", "format": "binary"}
+    fields["password"] = {"type": "string", "maxLength": 256, "description": "Of a PDF. It is stored nowhere."}
+    return {"type": "object", "properties": fields, "required": ["file"], "additionalProperties": False}
 
 
 class Problem(BaseModel):

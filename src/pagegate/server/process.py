@@ -16,7 +16,7 @@ from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import Policy
 from pagegate.server.app import create_app
 from pagegate.server.backend import Backend
-from pagegate.server.citations import CitationRenderer
+from pagegate.server.files import FileWorker
 from pagegate.server.routes import Service
 from pagegate.server.tokens import Token, Tokens, configured_tokens
 from pagegate.settings import Settings
@@ -55,10 +55,10 @@ def serve(
     with (
         listener,
         closing(_backend(settings, policy, folder, workers)) as backend,
-        closing(CitationRenderer(settings)) as renderer,
+        closing(FileWorker(settings)) as files,
     ):
         config = uvicorn.Config(
-            create_app(Service(backend, known, renderer, settings, tokenizer)),
+            create_app(Service(backend, known, files, settings, tokenizer)),
             log_config=None,
             access_log=False,  # It would hold the names of files.
             timeout_keep_alive=KEEP_ALIVE_SECONDS,

@@ -1,5 +1,6 @@
 """The operations on documents. A document that a token does not reach is, to that token, not there."""
 
+import io
 import math
 import uuid
 from collections.abc import Awaitable, Callable
@@ -13,6 +14,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
+from pagegate.connectors.store import describe
 from pagegate.exports.chunks import to_chunks
 from pagegate.exports.chunks.budget import MIN_TOKENS
 from pagegate.exports.cite import DPI, find_passage, locate
@@ -24,8 +26,8 @@ from pagegate.schemas.events import DocumentArrived, OperatorAction
 from pagegate.schemas.options import Metadata
 from pagegate.server import uploads
 from pagegate.server.backend import Backend, Pending
-from pagegate.server.citations import CitationRenderer
-from pagegate.server.models import DocumentStatus, Problem, State, UploadOptions, Version, url_of
+from pagegate.server.files import FileWorker
+from pagegate.server.models import DocumentStatus, Problem, State, UploadOptions, Version, form_schema, url_of
 from pagegate.server.tokens import Permission, Token, Tokens
 from pagegate.settings import Settings
 
@@ -49,7 +51,7 @@ PROBLEMS = {
 class Service:
     backend: Backend
     tokens: Tokens
-    renderer: CitationRenderer
+    files: FileWorker
     settings: Settings
     tokenizer: str | None
 
@@ -158,9 +160,10 @@ async def _limits(
 
 Parsed = Annotated[Document, Depends(_document)]
 Limits = Annotated[dict[str, Any], Depends(_limits)]
-BINARY = {"type": "string", "format": "binary"}
-FORM = {"type": "object", "properties": {"file": BINARY}, "required": ["file"]}
-BODY = {"multipart/form-data": {"schema": FORM}, "application/octet-stream": {"schema": BINARY}}
+BODY = {
+    "multipart/form-data": {"schema": form_schema()},
+    "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
+}
 
 router = APIRouter(prefix="/v1/documents", responses=_problems(401, 403, 422, 429, 503))
 
@@ -180,7 +183,7 @@ async def upload(
     """Takes a file: as the body, or as the field `file` of a form. A form may hold the parameters too."""
     backend = service.backend
     async with uploads.receive(request, service.settings.api_max_megabytes, backend.scratch) as sent:
-        arrival = await run_in_threadpool(_submit, backend, token, sent)
+        arrival = await run_in_threadpool(_submit, service, token, sent)
     document_id, url = arrival.document_id, url_of(arrival.document_id)
     answer = await backend.answer(document_id, arrival.arrival_id, sent.options.timeout) if sent.options.wait else None
     if answer is None:
@@ -193,11 +196,15 @@ async def upload(
     return status.model_copy(update={"outcome": answer.outcome})
 
 
-def _submit(backend: Backend, token: Token, sent: uploads.Upload) -> DocumentArrived:
+def _submit(service: Service, token: Token, sent: uploads.Upload) -> DocumentArrived:
+    backend = service.backend
     arrival = uploads.arrival_of(sent, uploads.metadata_of(sent.options, token))
     for owner in _owners(*backend.look_up(arrival.document_id)):
         if not token.reaches(owner) or owner.producer != arrival.metadata.producer:
             raise HTTPException(409, "This ID belongs to another source or to other readers. Choose another.")
+    if sent.password:
+        sent.file = io.BytesIO(data := service.files.unlock(sent.file.read(), sent.password))
+        arrival.blob = describe("", data)
     backend.submit(arrival, sent.file)
     return arrival
 
@@ -282,7 +289,7 @@ def citation(
         elements, cells = find_passage(document, unquote(target), **limits)
         if not elements:
             raise missing
-        return _picture(service.renderer.excerpt(document, elements, cells, dpi), [])
+        return _picture(service.files.excerpt(document, elements, cells, dpi), [])
     if not (regions := locate(document, unquote(target), **limits)):
         raise missing
     pages = sorted({region.page for region in regions})
@@ -290,7 +297,7 @@ def citation(
     if page not in pages:
         raise HTTPException(404, f"It is not on that page, but on {', '.join(map(str, pages))}.")
     data = service.backend.store.get(source.blob)
-    return _picture(service.renderer.page(data, source.media_type, page, regions, dpi), pages)
+    return _picture(service.files.page(data, source.media_type, page, regions, dpi), pages)
 
 
 def _picture(png: bytes | None, pages: list[int]) -> Response:

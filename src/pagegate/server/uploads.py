@@ -19,9 +19,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
+from pagegate.api.inputs import readings
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
-from pagegate.schemas.options import Metadata, Reading
+from pagegate.schemas.options import Metadata
 from pagegate.server.models import UploadOptions
 from pagegate.server.tokens import Token
 
@@ -36,6 +37,8 @@ SUFFIXES = {"text/csv": ".csv", "text/markdown": ".md", "text/plain": ".txt", "t
 class Upload:
     file: BinaryIO
     options: UploadOptions
+    password: str | None = None
+    """Only a form may hold it, since proxies log a query."""
 
 
 @asynccontextmanager
@@ -65,9 +68,11 @@ async def receive(request: Request, megabytes: float, scratch: Path | None) -> A
             raise HTTPException(400, "The form has no file in a field named `file`.")
         if (sent.size or 0) > limit:
             raise too_large
-        options = _options([*fields, *((key, value) for key, value in form.multi_items() if isinstance(value, str))])
+        texts = [(key, value) for key, value in form.multi_items() if isinstance(value, str)]
+        fields = [field for field in fields if field[0] not in form or field[0] == "password"]
+        options = _options([*fields, *(field for field in texts if field[0] != "password")])
         options.name = options.name or "".join(filter(str.isprintable, sent.filename or ""))[-256:]
-        yield Upload(sent.file, options)
+        yield Upload(sent.file, options, dict(texts).get("password"))
     finally:
         await form.close()
 
@@ -130,5 +135,5 @@ def arrival_of(upload: Upload, metadata: Metadata) -> DocumentArrived:
         blob=BlobRef(key="", sha256=sha256, size=size),
         arrived_at=datetime.now(UTC),
         metadata=metadata,
-        readings=[Reading(ocr=options.ocr, languages=options.lang or None)] if options.ocr or options.lang else [],
+        readings=readings(options.ocr, options.lang, options.pages),
     )

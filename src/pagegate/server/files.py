@@ -1,8 +1,9 @@
-"""Draws citations. A file that was sent may crash or hang the renderer, so that runs in a sandbox."""
+"""Draws citations and unlocks PDFs. A file that was sent may crash or hang MuPDF, so that runs in a sandbox."""
 
 import threading
 from collections.abc import Callable
 
+from pagegate.connectors.passwords import unlocked
 from pagegate.exports.cite import draw_regions
 from pagegate.exports.excerpt import draw_excerpt
 from pagegate.processors.source import SourceFile
@@ -14,7 +15,7 @@ from pagegate.streams.sandbox import Done, Sandbox, wait_for_any
 SECONDS = 30
 
 
-class CitationRenderer:
+class FileWorker:
     def __init__(self, settings: Settings) -> None:
         self._sandbox = Sandbox(object, settings.page_memory_mb, fork=False)
         self._busy = threading.Lock()
@@ -26,6 +27,10 @@ class CitationRenderer:
     def excerpt(self, document: Document, elements: list[Element], cells: set[str], dpi: int) -> bytes | None:
         """The same for a file without pages."""
         return self._run(_excerpt, document, elements, cells, dpi)
+
+    def unlock(self, data: bytes, password: str) -> bytes:
+        """A copy that needs no password, or else the same bytes, for intake to judge."""
+        return self._run(_unlock, data, password) or data
 
     def _run(self, work: Callable[..., bytes], *arguments: object) -> bytes | None:
         with self._busy:
@@ -40,6 +45,10 @@ class CitationRenderer:
 
 def _page(_: object, source: bytes, media_type: str, page: int, regions: list[Region], dpi: int) -> bytes:
     return draw_regions(SourceFile(source, media_type), page, regions, dpi)
+
+
+def _unlock(_: object, data: bytes, password: str) -> bytes:
+    return unlocked(data, password)
 
 
 def _excerpt(_: object, document: Document, elements: list[Element], cells: set[str], dpi: int) -> bytes:
