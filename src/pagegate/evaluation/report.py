@@ -36,7 +36,7 @@ class Scored(Scores):
         minutes = REVIEW_MINUTES if review_minutes is None else review_minutes
         self.seconds = [round(sum(page.trace.timings.values()), 4) for page in document.pages]
         cost = sum(self.seconds) / 3600 * prices.cpu_hour
-        for usage in (usage for page in document.pages for usage in page.trace.model_usage):
+        for usage in (usage for page in (*document.pages, *document.pictures) for usage in page.trace.model_usage):
             cost += prices.of_model(usage.calls, usage.input_tokens, usage.output_tokens)
         cost += minutes / 60 * prices.review_hour if document.status == "quarantined" else 0
         self.add("cost_per_1000_pages", 1000 * cost, max(document.source.page_count, 1))

@@ -48,6 +48,7 @@ class Facts(Model):
     revisions: Revisions
     fingerprint: Fingerprint
     pages: list[_Page]
+    pictures: list[_Page] = Field(default_factory=list)
 
 
 def key(*parts: object) -> str:
@@ -147,7 +148,8 @@ def _facts(event: Verdict, store: Store) -> Facts | None:
 
 def _counts(facts: Facts | None, cause: str) -> Values:
     pages = facts.pages if facts else []
-    usages = [usage for page in pages for usage in page.trace.model_usage if cause in READ_ANEW]
+    read = [*pages, *facts.pictures] if facts and cause in READ_ANEW else []
+    usages = [usage for page in read for usage in page.trace.model_usage]
     kinds = [page.page_type for page in pages]
     return {
         "pages": len(pages),

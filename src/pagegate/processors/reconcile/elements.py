@@ -15,6 +15,7 @@ from pagegate.schemas.document import (
     ANNOTATION,
     FURNITURE,
     STRUCK,
+    VISION,
     Confidence,
     Element,
     ElementType,
@@ -79,7 +80,8 @@ def build_elements(drafts: list[Draft]) -> list[Element]:
 
 def spans_of(lines: Iterable[list[Word]], page: PageContent) -> Iterator[TextSpan]:
     for line in lines:
-        for source, run in groupby(line, lambda word: word.source):
+        # What a vision model read is a span of its own, so that it keeps the model's name.
+        for (source, _), run in groupby(line, lambda word: (word.source, word.font.startswith(VISION))):
             words = list(run)
             main = max(words, key=lambda word: len(word.text))
             scores = [word.confidence for word in words if word.confidence is not None]

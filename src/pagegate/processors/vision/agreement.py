@@ -95,7 +95,7 @@ def _merged(old: list[Word], said: list[str], is_settled: Callable[[Word], bool]
             words += ours
         elif len(ours) == len(theirs):
             words += [
-                word if is_settled(word) else replace(word, text=text, confidence=None)
+                word if is_settled(word) or _is_mark(word.text + text) else replace(word, text=text, confidence=None)
                 for word, text in zip(ours, theirs, strict=True)
             ]
         elif ours:
@@ -104,6 +104,11 @@ def _merged(old: list[Word], said: list[str], is_settled: Callable[[Word], bool]
             beside = words.pop() if words else replace(old[0], text="", box=old[0].box._replace(x1=old[0].box.x0 + 1))
             words += _spread([*filter(None, [beside.text]), *theirs], beside)
     return words
+
+
+def _is_mark(text: str) -> bool:
+    """A bullet or a tick box, which layout relies on and models spell as they like."""
+    return not any(map(str.isalnum, text))
 
 
 def _spread(texts: list[str], like: Word) -> list[Word]:

@@ -83,6 +83,7 @@ class PictureReader:
             self._document.withheld += [_placeless(part, place) for part in read.withheld]
             return elements
         _label(figure, elements, read.withheld)
+        _describe(figure, read.elements)
         return []
 
     def _stored(self, name: str) -> BlobRef | None:
@@ -155,4 +156,12 @@ def _label(figure: Element, elements: list[Element], doubtful: list[Withheld]) -
     figure.text = "\n".join(element.text for element in sure)
     figure.figure.labels, figure.searchable = figure.text.splitlines(), bool(sure)
     figure.text_spans = [span for element in sure for span in element.text_spans]
+    figure.generated_by = next((element.generated_by for element in sure if element.generated_by), None)
     figure.confidence.text = min((e.confidence.text for e in sure if e.confidence.text is not None), default=None)
+
+
+def _describe(figure: Element, elements: list[Element]) -> None:
+    """Takes over what a vision model said of the figures that were found in the picture."""
+    if figure.figure and (found := [each.figure for each in elements if each.figure and each.figure.description]):
+        figure.figure.description = " ".join(each.description or "" for each in found)
+        figure.figure.description_status, figure.figure.generated_by = "generated", found[0].generated_by
