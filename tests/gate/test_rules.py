@@ -2,6 +2,7 @@ import io
 import re
 import runpy
 from datetime import date
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -310,3 +311,22 @@ def test_the_curves_of_a_scanned_chart_are_not_lost_print(pipeline):
     for _ in range(3):
         sheet.page.draw_polyline([(72 + 40 * step, chance.uniform(150, 600)) for step in range(12)], width=1.5)
     assert pipeline.parse(sheet.scanned()).reasons == []
+
+
+@pytest.mark.parametrize(("texts", "codes"), [("{}4.5 1,{}00", {"unplaced_cell"}), ("{}", set()), ("199{}", set())])
+def test_values_that_lost_their_labels_are_stopped(pipeline, texts, codes):
+    sheet = Sheet()
+    for step in range(1, 9):
+        sheet.text(40 + 53 * step, 150 + 61 * step, texts.format(step, step))
+    assert {reason.code for reason in pipeline.parse(sheet).reasons} == codes
+
+
+@pytest.mark.parametrize(("ending", "codes"), [(", 41, 107", set()), (" and so on", {"broken_order"})])
+def test_an_index_that_is_read_across_its_columns_is_not_broken(pipeline, ending, codes):
+    sheet = Sheet()
+    for row, x in product(range(8), (72, 330)):
+        sheet.text(x, 200 + 26 * row, f"Gasket, replacing number {'abcdefgh'[row]}{'x' * (x > 72)}{ending}")
+    document = pipeline.parse(sheet)
+    [entries] = document.elements
+    entries.text_spans.sort(key=lambda span: span.bbox.normalized[1::-1])
+    assert judged(document) == codes

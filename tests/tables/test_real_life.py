@@ -124,3 +124,17 @@ def hollow_bullets():
 @pytest.mark.parametrize("make", [authors, hollow_bullets])
 def test_what_only_lines_up_is_no_table(pipeline, make):
     assert tables_of(pipeline.parse(make())) == []
+
+
+def test_totals_that_stand_off_are_the_last_row(pipeline):
+    sheet, totals = Sheet(), ["Total", "", "182", "1,266.65"]
+    draw(sheet, 72, draw(sheet, 72, 200, STOCK, [100, 100, 100, 100]) + 16, [totals], [100, 100, 100, 100], header=0)
+    assert [row for row in rows_of(only_table(pipeline, sheet)) if any(row)] == [*STOCK, totals]
+
+
+def test_a_pasted_picture_of_accounts_is_a_table(pipeline):
+    names = ["Donations", "Sales", "Grants", "Outreach", "Facilities", "Partners", "Events", "Support"]
+    rows, picture = [[name, f"{1150 + 730 * index:,}"] for index, name in enumerate(names)], Sheet((220, 180))
+    draw(picture, 10, 10, rows, [130, 70], "none", header=0, right=(1,))
+    sheet = Sheet().picture(40, 200, 260, 380, picture.png(250)).paragraph(300, 220, f"{PROSE} {PROSE}", width=240)
+    assert rows_of(only_table(pipeline, sheet)) == rows

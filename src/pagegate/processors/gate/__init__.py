@@ -30,6 +30,7 @@ PAGE_RULES = (
     boxes.on_page,
     boxes.on_ink,
     order.follows_columns,
+    grids.values_have_labels,
 )
 """These need pages as their evidence: ink, and boxes."""
 CENSUS_RULES = (census.accounted_for, census.decoded_whole, census.headed_tables)

@@ -17,6 +17,8 @@ PROSE_LINE = 25
 """Characters. Shorter lines are labels and values, which are rightly read across."""
 WIDE = re.compile("[\u3040-\u9fff가-힣]")
 """Each counts as two."""
+INDEX_ENTRY, INDEX_TAIL = re.compile(r"(?:[^\d\s],|\d,|[.…] ?[.…]|…) ?\d{1,4}(?:[-–]\d{1,4})?$"), 16
+"""The end of an entry in an index or in the contents. Each entry stands by itself, so their order changes no fact."""
 SAME_COLUMN = 0.7
 """The share of the wider box's width that two boxes of one column have in common."""
 LINE_CROSSINGS = 5
@@ -88,7 +90,8 @@ def follows_columns(view: PageView, limits: Limits) -> Iterator[Doubt]:
 
 
 def _is_prose(text: str) -> bool:
-    return len(text) >= PROSE_LINE or len(text) + len(WIDE.findall(text)) >= PROSE_LINE
+    long = len(text) >= PROSE_LINE or len(text) + len(WIDE.findall(text)) >= PROSE_LINE
+    return long and not (text[-1].isdigit() and INDEX_ENTRY.search(text[-INDEX_TAIL:]))
 
 
 def _one_column(a: Box, b: Box) -> bool:

@@ -3,7 +3,12 @@
 from itertools import groupby
 
 from pagegate.processors.tables.detect.alignments import alignments
-from pagegate.processors.tables.detect.bounds import with_outer_rows, with_row_labels, without_title_and_notes
+from pagegate.processors.tables.detect.bounds import (
+    is_highlight,
+    with_outer_rows,
+    with_row_labels,
+    without_title_and_notes,
+)
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.interruptions import uninterrupted_parts
 from pagegate.processors.tables.detect.judge import ENOUGH, confidence
@@ -16,7 +21,7 @@ from pagegate.processors.tables.leaders import split_leaders
 from pagegate.processors.tables.phrases import SLANTED, Phrase, read_phrases, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_table_caption
-from pagegate.schemas.document import ElementType, Proposal
+from pagegate.schemas.document import ElementType, PageType, Proposal
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Word
 
@@ -66,6 +71,8 @@ class _Search:
         self.page, self.leaders = page, leaders
         self.ruling = Ruling.of(page, words)
         self.text = Text(without_running_lines(read_phrases(words, self.ruling), page.frame, self.ruling))
+        self.captions = Text(self.text.phrases)
+        """All the text, whatever has been taken or set aside since."""
         self.found: list[tuple[Structure, float]] = []
 
     def run(self) -> list[tuple[Structure, float]]:
@@ -74,13 +81,16 @@ class _Search:
             # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
             if with_row_labels(box, self.text) == box:
                 self._try(with_outer_rows(box, self.text, self.ruling, closed=True), ruled=True)
-        level = [phrase for phrase in self.text.phrases if not phrase.words[0].angle]
+        rest = self.text.phrases
         for pictured in (False, True):  # A picture's labels line up with the text beside it only by chance.
-            self._try_aligned([phrase for phrase in level if self._is_pictured(phrase) is pictured], MOST_GUTTERS)
+            self.text = Text([phrase for phrase in rest if self._is_pictured(phrase) is pictured])
+            self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_GUTTERS)
         return self.found
 
     def _is_pictured(self, phrase: Phrase) -> bool:
-        return phrase.words[0].source == "ocr" and any(box.holds_centre(phrase.box) for box in self.page.pictures)
+        if phrase.words[0].source != "ocr":
+            return False
+        return self.page.page_type is PageType.HYBRID or any(box.holds_centre(phrase.box) for box in self.page.pictures)
 
     def _try_lattices(self) -> None:
         frames = lattices(self.ruling)
@@ -88,10 +98,13 @@ class _Search:
         shaded = {box for box in frames if not any(map(box.padded(1).holds_centre, drawn))}
         striped = list(stacks(self.ruling, self.text)) if shaded else []
         for box in frames:
+            if is_highlight(box, self.text, frames):
+                continue
             if box in shaded:  # Shading makes a lattice of only those rows that it touches.
                 box = Box.around([box, *(stack for stack in striped if stack.clipped(box).area > 0)])
             grown = with_outer_rows(with_row_labels(box, self.text), self.text, self.ruling, closed=True)
-            intrudes = grown != box and any(other.clipped(grown).area > other.clipped(box).area for other in frames)
+            entered = (other for other in frames if other.clipped(grown).area > other.clipped(box).area)
+            intrudes = any(len(to_lines(self.text.inside(other))) > 1 for other in entered)
             if not self._try_around(box):
                 self._try(box if intrudes else grown, ruled=True)
 
@@ -142,7 +155,7 @@ class _Search:
             self._keep(table, sure)
 
     def _confidence(self, table: Structure, ruled: bool) -> float:
-        near = self.text.across(table.box.padded(0, CAPTION_REACH * table.em))
+        near = self.captions.across(table.box.padded(0, CAPTION_REACH * table.em))
         captioned = any(is_table_caption(phrase.text) for phrase in near)
         dotted = {round(word.box.y1) for word in self.leaders if table.box.holds_centre(word.box)}
         longest_rule = max((rule.width for rule in self.ruling.within(table.box).level), default=0.0)

@@ -13,13 +13,15 @@ from pagegate.processors.tables.grid.rows import WIDEST_LEADING
 from pagegate.processors.tables.grid.slots import Slot
 from pagegate.processors.tables.phrases import SAME_LINE, Line, font_size, phrases_of, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import is_note, is_value
+from pagegate.processors.tables.wording import TOTAL, is_note, is_value
 from pagegate.schemas.geometry import Box
 
 HEADER_REACH = 12.0
 LABEL_REACH = 40.0
 OVERHANG = 3.0
 """A row outside the rules may be this much wider than they are."""
+TOTAL_REACH = 4.0
+"""A row of totals may stand this far below the others."""
 SLACK = 0.7
 """A further row is at most this much further off than the rows are from each other."""
 LEADING = 0.5
@@ -45,6 +47,17 @@ def with_row_labels(box: Box, text: Text) -> Box:
     if len(found) < max(2, 0.7 * len(lines)) or is_running_text(found):
         return box
     return box._replace(x0=min(label.box.x0 for label in found))
+
+
+def is_highlight(box: Box, text: Text, frames: list[Box]) -> bool:
+    """A frame round the last columns of a larger table: its rows of figures begin outside it."""
+    lines = [line for line in to_lines(text.inside(box)) if line.phrases[0].figure]
+    if len(lines) < 2:
+        return False
+    em = font_size(lines)
+    beside = text.across(Box(box.x0 - OVERHANG * em, box.y0, box.x0 - 0.01, box.y1))
+    levels = [each.box.cy for each in beside if each.figure and not any(f.holds_centre(each.box) for f in frames)]
+    return sum(any(abs(y - line.box.cy) < SAME_LINE * em for y in levels) for line in lines) > 0.7 * len(lines)
 
 
 def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
@@ -92,6 +105,8 @@ class _Pattern:
 
     def may_follow(self, line: Line, last: Box, reach: float) -> bool:
         area = self.box.padded(OVERHANG * self.em)
+        if len(line.phrases) > 2 and line.box.y0 > last.y0 and TOTAL.fullmatch(line.phrases[0].text):
+            reach = max(reach, TOTAL_REACH * self.em)
         near = area.x0 < line.box.x0 and line.box.x1 < area.x1 and -line.box.y_overlap(last) < reach
         return near and line.phrases[0].size < HEADLINE * self.em and not (is_caption(line) or is_note(line.text))
 

@@ -43,8 +43,15 @@ def _is_picture(candidate: Candidate) -> bool:
         and spanning <= len(candidate.filled) / 8
         and (candidate.full or (candidate.framed and candidate.share > 0.6))
     )
-    in_picture = page.page_type is PageType.HYBRID
+    in_picture = page.page_type is PageType.HYBRID and not _is_statement(candidate)
     return (in_picture and not (plain and candidate.labelled)) or (len(candidate.filled) < FEW_CELLS and spanning > 1)
+
+
+def _is_statement(candidate: Candidate) -> bool:
+    """Many rows, each a label and a value, as accounts set them under no header."""
+    labels, *others = ({slot.top: slot.phrases[0].figure for slot in column} for column in candidate.columns)
+    rows = sum(not figure and any(column.get(row) for column in others) for row, figure in labels.items())
+    return rows >= max(FEW_CELLS / 2, 0.7 * candidate.table.rows)
 
 
 def _is_diagram(candidate: Candidate) -> bool:
