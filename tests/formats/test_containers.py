@@ -89,6 +89,7 @@ REFUSED = {
     "a.docx, broken": (lambda: docx("<w:p>"), "damaged_file", "Export it again"),
     "a.docx, empty": (lambda: docx(paragraph()), "no_text", "no text"),
     "a.docx, an error page": (lambda: "<!DOCTYPE html><p>Log in first.", "unsupported_type", "error page"),
+    "a.csv, an open quote": (lambda: 'a,b\n1,"2\n3,4\n', "damaged_file", "row 2"),
     "a.txt, binary": (lambda: bytes(range(256)), "unsupported_type", "unknown kind"),
     "a.zip, locked": (locked, "encrypted", "a.txt"),
     "a.zip, corrupt": (

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 from loopback import http_server
 from office import archive, codes, outline, read, texts, worksheet, xlsx
@@ -29,6 +32,15 @@ def test_formulas_without_saved_values_are_computed(pipeline):
     assert texts(read(pipeline, "a.xlsx", UNCOMPUTED)) == ["Part\tCount\nSeal\t88"]
 
 
+def test_placeholder_zeros_are_computed(pipeline):
+    parts = zipfile.ZipFile(
+        io.BytesIO(xlsx({"Sheet1": worksheet([["Part", "Count"], ["Seal", "<c><f>44*2</f><v>0</v></c>"]])}))
+    )
+    asking = b'</sheets><calcPr fullCalcOnLoad="1"/>'
+    data = archive({name: parts.read(name).replace(b"</sheets>", asking) for name in parts.namelist()})
+    assert texts(read(pipeline, "a.xlsx", data)) == ["Part\tCount\nSeal\t88"]
+
+
 def test_nothing_that_a_file_links_to_is_fetched(pipeline):
     asked = []
     (pipeline.folder / "secret.txt").write_text("Secret")
@@ -39,7 +51,11 @@ def test_nothing_that_a_file_links_to_is_fetched(pipeline):
             for n, address in enumerate([f"{server.url}/a.txt", (pipeline.folder / "secret.txt").as_uri()])
         )
         document = read(pipeline, "a.odt", odt(f"<text:p>Check the seals.{picture}</text:p>{sections}"))
-    assert texts(document) == ["Check the seals."] and not asked
+        field = rf'{{\field{{\*\fldinst INCLUDEPICTURE "{server.url}/b.png" \\d}}{{\fldrslt}}}}'
+        assert texts(read(pipeline, "a.rtf", rf"{{\rtf1 Check the seals.{field}\par}}")) == ["Check the seals."]
+        formula = f'<c><f>_xlfn.WEBSERVICE("{server.url}/c")</f></c>'
+        computed = read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet([["Seal", formula]])}))
+    assert texts(document) == ["Check the seals."] and "Secret" not in texts(computed)[0] and not asked
 
 
 @pytest.mark.parametrize(("name", "data"), [("a.rtf", RTF), ("a.xlsx", UNCOMPUTED)], ids=["rtf", "formulas"])

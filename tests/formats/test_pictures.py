@@ -1,4 +1,5 @@
 import base64
+import struct
 
 import pytest
 from office import codes, docx, paragraph, read, texts
@@ -46,6 +47,17 @@ def test_a_few_words_in_a_web_pages_picture_are_its_labels(default_pipeline):
 def test_a_picture_without_text_is_only_a_figure(default_pipeline, png, ocr):
     document = read(default_pipeline, "a.docx", with_picture(png()), ocr=ocr)
     assert texts(document) == ["Before.", "After."] and not document.withheld and document.elements[1].type == "figure"
+
+
+def test_the_text_of_a_metafile_is_its_figures_labels(default_pipeline):
+    def drawn(x, y, text):
+        size = len(text)
+        fixed = struct.pack("<II28xiiIII16xI", 84, 76 + 6 * size, x, y, size, 76, 0, 76 + 2 * size)
+        return fixed + text.encode("utf-16-le") + struct.pack(f"<{size}i", *[10] * size)
+
+    metafile = struct.pack("<II32x4s", 1, 44, b" EMF") + drawn(0, 5, "In") + drawn(20, 5, "let") + drawn(90, 5, "valve")
+    document = read(default_pipeline, "a.docx", with_picture(metafile + drawn(0, 25, "Насос")))
+    assert texts(document) == ["Before.", "Inlet valve\nНасос", "After."]
 
 
 @pytest.fixture

@@ -105,6 +105,12 @@ def test_several_tables_with_titles_notes_and_merged_headers(pipeline):
     assert document.elements[4].heading_path == ["Spare parts"]
 
 
+def test_a_printed_footer_gives_the_classification(pipeline):
+    footer = '<headerFooter><oddFooter>&amp;L&amp;"Arial"&amp;9&amp;K000000Confidential&amp;R&amp;P</oddFooter></headerFooter>'
+    document = read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet([["Closed on Monday."]], after=footer)}))
+    assert texts(document) == ["Closed on Monday."] and document.printed_labels == {"classification": "Confidential"}
+
+
 def test_an_empty_column_between_labels_and_values_parts_nothing(pipeline):
     rows = [["Item", None, "2025", None, "2026"], ["Sales", None, 10, None, 12], ["Costs", None, 7, None, 8]]
     assert texts(read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet(rows)}))) == [

@@ -26,10 +26,11 @@ OPTIONS = {
     ("Common/Security/Scripting", "MacroSecurityLevel"): "3",
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks"): "true",
     ("Common/Security/Scripting", "DisableActiveContent"): "true",
+    ("Calc/Formula/Load", "OOXMLRecalcMode"): "0",
     ("Calc/Content/Update", "Link"): "1",
     ("Writer/Content/Update", "Link"): "2",
 }
-"""No macro runs, and no linked picture, section or sheet is loaded. Calc and Writer number "never" differently."""
+"""No macro runs, an XLSX file's formulas are computed, and no linked picture, section or sheet is loaded."""
 PROFILE = (
     '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
     + "".join(

@@ -13,6 +13,8 @@ from pagegate.schemas.keys import artifact_key, snapshot_key, version_id
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 MEGABYTE = 1 << 20
+MOST_BULK = 16_000
+"""A page's worth of work is allowed a megabyte, so no file is given more than about 16 GB."""
 
 
 def classify(arrival: DocumentArrived, context: Context) -> Job:
@@ -63,7 +65,7 @@ def _inspect(job: Job, data: bytes, context: Context) -> None:
     job.members = Tally(limits).count(backend)  # before anything is unpacked
     if not job.converted and (why := backend.needs_converter()):
         return _inspect(job, _converted(job, data, context, why), context)
-    pictures, job.bulk = backend.inspect(), backend.bulk() + job.members
+    pictures, job.bulk = backend.inspect(), min(backend.bulk() + job.members, MOST_BULK)
     job.page_count = 0 if context.reading(job, 1).ocr == "never" else pictures
     if job.page_count > limits.max_pages:
         message = f"The file has {pictures:,} pictures to read and the limit is {limits.max_pages:,}. Raise max_pages."

@@ -28,7 +28,7 @@ STRIKES = ("SOLID", "DASH", "DOT", "DASH_DOT", "DASH_DOT_DOT", "LONG_DASH", "DOU
 
 class Hangul(Package):
     def inspect(self) -> int:
-        if b"encryption-data" in self.open("META-INF/manifest.xml").read():
+        if b"encryption-data" in self.unpack("META-INF/manifest.xml"):
             raise RefusedError(ReasonCode.ENCRYPTED, NEEDS_PASSWORD)
         return super().inspect()
 

@@ -14,6 +14,8 @@ from pagegate.schemas.document import ANNOTATION, STRUCK, ElementType, Inline
 from pagegate.schemas.locator import Locator
 
 MONO_FONT = re.compile(r"courier|consol|mono(?!type)|menlo|monaco|typewriter|source code|fira code|cascadia", re.I)
+TINY = 2.0
+"""Points. Nobody reads type of this size."""
 SPACES = re.compile(r"[^\S\n]+")
 LINE_BREAK = re.compile(r" ?\n\s*")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060\ufeff\u200e\u200f\ufffc]")

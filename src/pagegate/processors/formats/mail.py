@@ -4,6 +4,7 @@ import email
 import email.policy
 import mimetypes
 from collections.abc import Iterator
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import Message
 from functools import cached_property, partial
 
@@ -29,12 +30,16 @@ SUPERSETS = {
     "shift_jis": "cp932",
 }
 """Mail programs declare the first and write the second."""
+HEADERS = HeaderRegistry()
+for _name in FIELDS:  # Read as plain text, since the parser of addresses raises on some malformed ones.
+    HEADERS.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+POLICY = email.policy.default.clone(header_factory=HEADERS)
 
 
 class Mail(Declarative):
     @cached_property
     def _message(self) -> Message:
-        return email.message_from_bytes(self.data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+        return email.message_from_bytes(self.data.removeprefix(b"\xef\xbb\xbf"), policy=POLICY)
 
     @cached_property
     def _bodies(self) -> list[tuple[str, str]]:

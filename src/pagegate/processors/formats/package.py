@@ -4,14 +4,15 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
-from pagegate.processors.formats.backend import Declarative
+from pagegate.processors.formats.backend import Declarative, Member
+from pagegate.processors.formats.metafiles import wrapped_bitmap
 
 Xml = etree._Element
 
@@ -21,6 +22,7 @@ STRICT = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 """The namespaces of Strict Open XML, which otherwise reads as the usual, transitional kind."""
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 """It fetches nothing, expands no entity, and refuses nesting deeper than 256."""
+EMBEDDED = ("package", "oleObject", "aFChunk")
 NOTHING = etree.Element("nothing")
 """Stands for a part or an element that is not there, so that lookups can be chained."""
 
@@ -87,10 +89,21 @@ class Package(Declarative):
         return self.archive.open(part) if part else io.BytesIO()
 
     def picture(self, name: str) -> bytes:
-        return self.open(name).read()
+        return wrapped_bitmap(self.unpack(name))
+
+    def embedded(self, parts: Iterable[str]) -> Iterator[Member]:
+        """The files that these parts embed, such as a workbook in a letter, or a web page that Word imports."""
+        for name in dict.fromkeys(name for part in parts for kind in EMBEDDED for name in self.related(part, kind)):
+            if found := self.parts.get(part_key(name)):
+                yield Member(posixpath.basename(name), found.file_size, partial(self.unpack, name))
+
+    def unpack(self, name: str) -> bytes:
+        """No more is inflated than the part declares."""
+        part = self.parts.get(part_key(name))
+        return self.open(name).read(part.file_size + 1 if part else 0)
 
     def xml(self, name: str) -> Xml:
-        data = self.open(name).read()
+        data = self.unpack(name)
         if b"//purl.oclc.org/ooxml/" in data:
             data = STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
         return etree.fromstring(data, PARSER) if data else NOTHING

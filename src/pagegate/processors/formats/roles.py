@@ -9,6 +9,8 @@ from pagegate.schemas.document import ElementType
 
 LONGEST_HEADING = 120
 """Characters, for a heading that only its look marks."""
+LONGEST_NOTICE = 2000
+"""Characters. A frame with more holds a section, even if that opens with a signal word."""
 LARGER = 1.14
 """How much larger than the body's type a heading's is."""
 DEEPEST = 6
@@ -34,7 +36,7 @@ def as_notice(blocks: list[Block], role: str | None = None) -> Block | None:
     """The blocks of one frame as a warning or a note, if they begin with a signal word or a style gives the `role`."""
     role = signal_role(blocks[0]) or role
     text = "\n".join(block.text for block in blocks)
-    if role is None or _is_bare_signal(text):
+    if role is None or _is_bare_signal(text) or (len(blocks) > 1 and len(text) > LONGEST_NOTICE):
         return None
     kind = ElementType.CALLOUT if role == "note" else ElementType.WARNING
     notice = blocks[0]  # Changed in place, since footnotes refer to it.

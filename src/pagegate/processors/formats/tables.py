@@ -124,7 +124,7 @@ def _grid(slots: list[Slot], limits: Limits) -> Grid:
             row, col = row_of[slot.row], col_of[slot.col]
             down = _reach(tops, row, slot.row + slot.row_span)
             span(grid, row, col, down, _reach(lefts, col, slot.col + slot.col_span), taken)
-    find_header(grid, bold, marked)
+    find_header(grid, bold, set() if marked == taken else marked)
     return grid
 
 

@@ -30,8 +30,8 @@ def count_letters(texts: Iterable[str]) -> Counter[str]:
 
 
 def declared_letters(elements: list[Element]) -> Counter[str]:
-    """Text that OCR read from pictures is no part of the census, and must not make up for a loss."""
-    return count_letters(element.text for element in elements if not (element.locator and element.locator.picture))
+    """The text of pictures is no part of the census, and must not make up for a loss."""
+    return count_letters(e.text for e in elements if not (e.figure or (e.locator and e.locator.picture)))
 
 
 def accounted_for(document: Document, limits: Limits) -> Iterator[Reason]:

@@ -7,6 +7,8 @@ from functools import cached_property
 from pagegate.processors.contract import Context
 from pagegate.processors.formats import media
 from pagegate.processors.formats.backend import Declarative
+from pagegate.processors.formats.inline import clean
+from pagegate.processors.formats.metafiles import metafile_labels
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.masking import HEADINGS, unmask
 from pagegate.processors.gate.view import letters
@@ -62,8 +64,12 @@ class PictureReader:
         A picture that is shown again, such as a logo, is read only where it first appears.
         """
         assert figure.figure and figure.locator
+        is_new = name not in self._crops
         figure.figure.crop = self._stored(name)
         if (page := self._unread.pop(name, None)) is None:
+            if is_new and (labels := metafile_labels(self._backend.picture(name))):
+                figure.text, figure.figure.labels = clean("\n".join(labels)), labels
+                figure.searchable = any(map(str.isalnum, figure.text))
             return []
         place = figure.locator.model_copy(update={"picture": page.number})
         read = self._judged(page)

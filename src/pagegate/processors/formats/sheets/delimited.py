@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice
 
 from pagegate.processors.formats.backend import Declarative
 from pagegate.processors.formats.blocks import Content
@@ -13,6 +13,8 @@ from pagegate.processors.formats.inline import clean
 from pagegate.processors.formats.media import decoded
 from pagegate.processors.formats.sheets.regions import Sheet, mark_titles
 from pagegate.processors.formats.tables import check_cells
+from pagegate.processors.refusal import RefusedError
+from pagegate.schemas.reasons import ReasonCode
 
 DELIMITERS = "\t;|,"
 """The earlier wins a tie, since a comma is the likeliest to be part of a value, as in 3,5."""
@@ -34,10 +36,14 @@ class Delimited(Declarative):
         delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _evenness(text, each))
         content.source_texts.append(text)
         count = 0
-        for index, row in enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)):
+        # A quotation mark that is never closed takes in all that follows, and so the last, empty line too.
+        for index, row in enumerate(csv.reader(chain(io.StringIO(text, newline=""), [""]), delimiter=delimiter)):
             if cells := {col: shown for col, value in enumerate(row) if value and (shown := _shown(value))}:
                 sheet.rows.append((index, cells))
                 check_cells(count := count + len(cells), self.limits)
+        if row:
+            message = f"A quotation mark in row {index + 1} is never closed. Mend it, or send the whole file again."
+            raise RefusedError(ReasonCode.DAMAGED_FILE, message)
         content.blocks = sheet.blocks()
         mark_titles(content.blocks, 1)
         return content

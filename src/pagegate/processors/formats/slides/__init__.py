@@ -4,10 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from pagegate.processors.formats.backend import Member
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.drawings import GRAPHICS, A, graphic_blocks, plain_text
 from pagegate.processors.formats.inline import clean
-from pagegate.processors.formats.package import MC, NOTHING, Package, R, Xml, child, descendant, integer, local, texts
+from pagegate.processors.formats.package import (
+    EMBEDDED,
+    MC,
+    NOTHING,
+    Package,
+    R,
+    Xml,
+    child,
+    descendant,
+    integer,
+    local,
+    texts,
+)
 from pagegate.processors.formats.roles import LONGEST_HEADING, as_notice
 from pagegate.processors.formats.slides.order import in_reading_order
 from pagegate.processors.formats.slides.text import TextReader
@@ -44,9 +57,15 @@ class Presentation(Package):
         return [self.target(self.main_part, each.get(R + "id")) for each in child(self.root, P + "sldIdLst")]
 
     def picture_names(self) -> list[str]:
-        pictured = (part for part in self._slide_parts() if any(self.related(part, "image")))
-        shown = (part for part in pictured if self.xml(part).get("show", "1") in TRUE)
-        return [name for part in shown for name in self.related(part, "image")]
+        return [name for part in self._shown_with("image") for name in self.related(part, "image")]
+
+    def members(self) -> Iterator[Member]:
+        return self.embedded(self._shown_with(*EMBEDDED))
+
+    def _shown_with(self, *kinds: str) -> Iterator[str]:
+        """The slides that are not hidden and have a relationship of one of these kinds."""
+        having = (part for part in self._slide_parts() if any(any(self.related(part, kind)) for kind in kinds))
+        return (part for part in having if self.xml(part).get("show", "1") in TRUE)
 
     def read(self) -> Content:
         content = Content()

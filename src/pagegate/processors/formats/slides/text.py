@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.counters import counter
 from pagegate.processors.formats.drawings import A
-from pagegate.processors.formats.inline import MONO_FONT, Format, Paragraph, bullet, symbols
+from pagegate.processors.formats.inline import MONO_FONT, TINY, Format, Paragraph, bullet, symbols
 from pagegate.processors.formats.latex import M, to_latex
 from pagegate.processors.formats.package import NOTHING, R, Xml, child, integer, local, texts
 from pagegate.schemas.document import ElementType
@@ -64,6 +64,14 @@ class TextReader:
                 own = child(run, A + "rPr")
                 given = {name: value for each in reversed([own, *defaults]) for name, value in each.items()}
                 text, start = child(run, A + "t").text or "", len(paragraph.pieces)
+                unfilled = child(own, A + "noFill") is not NOTHING and child(own, A + "ln") is NOTHING
+                if (
+                    unfilled
+                    or child(own, A + "solidFill", "*", A + "alpha").get("val") == "0"
+                    or integer(own.get("sz"), 1800) <= 100 * TINY
+                ):
+                    self.content.omit(text, "hidden")
+                    continue
                 if codes := SYMBOL_CODES.search(text):
                     text = text.replace(codes[0], symbols(codes[0], child(own, A + "sym").get("typeface", "")))
                 form = Format(

@@ -51,6 +51,7 @@ ICON = 32
 """Pixels. A smaller picture stands for a sign, which its alternative text gives."""
 SIGN, SIGN_IN_CELL = 3, 12
 """The longest such text: an emoji, or a word such as "supported"."""
+LONGEST_HEADING = 400
 DEEPEST = 150
 """Below this depth, which only tags that were never closed reach, nodes count for their text alone."""
 WIDEST = 1000
@@ -206,12 +207,15 @@ class HtmlReader:
         blocks = self.blocks_in(node, form, ElementType.CODE if self._verbatim else ElementType.PARAGRAPH)
         self._verbatim = False
         lines = [block for block in blocks if block.type is ElementType.PARAGRAPH and block.searchable]
+        if sum(len(line.text) for line in lines) > LONGEST_HEADING:  # Its tag was never closed.
+            del lines[1:]
         if lines:
             first = lines[0]
             first.extend(lines[1:])
             first.type, first.text = TYPES[tag], first.text.replace("\n", " ")
             first.level = int(tag[1]) if first.type is ElementType.HEADING else None
-        return [block for block in blocks if block not in lines[1:]]
+        joined = set(lines[1:])
+        return [block for block in blocks if block not in joined]
 
     def _item(self, node: LexborNode, form: Format) -> list[Block]:
         state = self._lists[-1] if self._lists else ListState(1, 1, None)

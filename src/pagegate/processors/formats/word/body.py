@@ -49,7 +49,7 @@ class WordReader:
         body = child(self._root, W + "body")
         behind = descendant(self._root, W + "background", "{*}anchor", VML + "shape", VML + "rect") is not NOTHING
         margins = [each for kind in ("header", "footer") for each in self._package.related(self._main, kind)]
-        floats = any(b"anchor " in data or b"<v:" in data for data in map(self._package.picture, margins))
+        floats = any(b"anchor " in data or b"<v:" in data for data in map(self._package.unpack, margins))
         self._runs.on_white = not (behind or floats)
         self._content.source_texts += texts(body, T, W + "delText")
         self._content.blocks = [*self._margins("header"), *self._blocks(body), *self._margins("footer")]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pagegate.processors.formats.blocks import Block, Content
-from pagegate.processors.formats.inline import MONO_FONT, Format, Paragraph, symbol_table, symbols
+from pagegate.processors.formats.inline import MONO_FONT, TINY, Format, Paragraph, symbol_table, symbols
 from pagegate.processors.formats.latex import M, to_latex
 from pagegate.processors.formats.package import MC, NOTHING, R, Xml, child, descendant, integer, texts
 from pagegate.processors.formats.word.styles import OFF, VAL, Properties, Styles, W, is_on, properties
@@ -18,8 +18,6 @@ ANCHORS = frozenset(
 )
 SHIFTS = {"superscript": 1, "subscript": -1}
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
-TINY = 2.0
-"""Points. Nobody reads type of this size."""
 
 
 @dataclass

@@ -36,7 +36,7 @@ def unused(store: S3Store, before: datetime) -> Iterator[str]:
             pages = (*document.pages, *document.pictures)
             traced = (blob for page in pages for blob in page.trace.artifacts.values())
             needed |= {blob.key for blob in (entry.canonical, entry.job.arrival.blob, *cited(document), *traced)}
-            needed |= {entry.as_read.key} if entry.as_read else set()
+            needed |= {blob.key for blob in (entry.as_read, entry.job.converted) if blob}
         for version in record.versions:
             for key, written in list(store.keys(artifact_key(version, ""))):
                 if written < before and key not in needed:
