@@ -106,7 +106,8 @@ def test_several_tables_with_titles_notes_and_merged_headers(pipeline):
 
 
 def test_a_printed_footer_gives_the_classification(pipeline):
-    footer = '<headerFooter><oddFooter>&amp;L&amp;"Arial"&amp;9&amp;K000000Confidential&amp;R&amp;P</oddFooter></headerFooter>'
+    text = '&L&"Arial"&9&K000000Confidential&R&P'.replace("&", "&amp;")
+    footer = f"<headerFooter><oddFooter>{text}</oddFooter></headerFooter>"
     document = read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet([["Closed on Monday."]], after=footer)}))
     assert texts(document) == ["Closed on Monday."] and document.printed_labels == {"classification": "Confidential"}
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from loopback import printed, program
+from office import docx, paragraph
 from pdfs import PROSE, Sheet
 from PIL import Image
 from stack import PAGEGATE, eventually
@@ -49,6 +50,13 @@ def test_a_half_copied_file_waits_for_its_other_half(look, tmp_path, name, data)
 def test_a_file_that_stays_cut_is_sent_in_the_end_for_a_verdict(look, tmp_path):
     (tmp_path / "a.pdf").write_bytes(SHEET.pdf()[:400])
     assert [look(0), look(299), look(300)] == [[], [], ["a.pdf"]]
+
+
+def test_office_files_and_text_go_once_they_have_rested_and_are_whole(look, tmp_path):
+    whole = docx(paragraph("Seals"))
+    for name, data in {"a.docx": whole, "b.txt": b"Seals", "c.docx": whole[:-30], "~$a.docx": whole}.items():
+        (tmp_path / name).write_bytes(data)
+    assert [look(0), sorted(look(5))] == [[], ["a.docx", "b.txt"]]
 
 
 def test_drafts_links_and_other_files_are_left_alone(look, tmp_path):

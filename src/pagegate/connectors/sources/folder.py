@@ -10,13 +10,13 @@ from pathlib import Path
 
 from pagegate.connectors import files
 from pagegate.connectors.sources import Found
-from pagegate.processors.formats.media import is_supported
+from pagegate.processors.formats.media import CONVERTED, PLAIN, is_supported, named_type
 from pagegate.processors.tiff import is_cut_tiff
 from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)
 
-ENDINGS = {b"%PDF": b"%%EOF", b"\x89PNG": b"IEND\xaeB`\x82", b"\xff\xd8\xff": b"\xff\xd9"}
+ENDINGS = {b"%PDF": b"%%EOF", b"\x89PNG": b"IEND\xaeB`\x82", b"\xff\xd8\xff": b"\xff\xd9", b"PK": b"PK\x05\x06"}
 """By how a format starts, how a whole file of it ends."""
 TAIL_BYTES = 1024
 STALLED = 60
@@ -87,4 +87,7 @@ def _looks_whole(path: Path) -> bool:
         tail = file.read()
     if head.startswith((b"II*\0", b"MM\0*")):
         return not is_cut_tiff(path.read_bytes())
-    return any(head.startswith(start) and ending in tail for start, ending in ENDINGS.items())
+    for start, ending in ENDINGS.items():
+        if head.startswith(start):
+            return ending in tail
+    return bool(head.strip(b"\0")) and named_type(path.name) in (*PLAIN, *CONVERTED)  # These have no end to look for.
