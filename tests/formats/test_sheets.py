@@ -105,6 +105,22 @@ def test_several_tables_with_titles_notes_and_merged_headers(pipeline):
     assert document.elements[4].heading_path == ["Spare parts"]
 
 
+def test_a_spacer_makes_no_row_a_header_and_a_merged_label_is_no_title(pipeline):
+    assert texts(read(pipeline, "a.csv", "Name,Role\nAnn,Fitter\n,\nBob,Welder\nCy,Driver\n")) == [
+        "Name\tRole\nAnn\tFitter\nBob\tWelder\nCy\tDriver"
+    ]
+    rows, merged = (
+        [[None, "Year"], [None, 2025, 2026], ["Cash", 10, 12]],
+        '<mergeCells><mergeCell ref="B1:C1"/></mergeCells>',
+    )
+    [element] = read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet(rows, after=merged)})).elements
+    assert [cell.text for cell in element.table.cells if cell.role == "column_header" and cell.text] == [
+        "Year",
+        "2025",
+        "2026",
+    ]
+
+
 def test_a_printed_footer_gives_the_classification(pipeline):
     text = '&L&"Arial"&9&K000000Confidential&R&P'.replace("&", "&amp;")
     footer = f"<headerFooter><oddFooter>{text}</oddFooter></headerFooter>"

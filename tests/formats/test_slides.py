@@ -15,6 +15,16 @@ def test_columns_are_read_one_after_the_other_whatever_the_order_of_drawing(pipe
     assert document.elements[-1].heading_path == ["Shutdown"]
 
 
+def test_equal_cards_are_read_in_rows(pipeline):
+    cards = [shape((left, top, 40, 25), f"At {left}, {top}.") for left in (55, 5) for top in (55, 25)]
+    assert texts(read(pipeline, "a.pptx", pptx(slide(*cards)))) == [
+        "At 5, 25.",
+        "At 55, 25.",
+        "At 5, 55.",
+        "At 55, 55.",
+    ]
+
+
 def test_labels_stay_with_their_rows_and_a_group_has_its_own_coordinates(pipeline):
     inner = '<a:chOff x="500000" y="500000"/><a:chExt cx="90000" cy="10000"/>'
     members = shape((520, 500, 70, 10), "Close the inlet.") + shape((500, 500, 15, 10), "First")

@@ -88,6 +88,9 @@ class Sheet:
             return _has_values(first) or (self._is_bold(table[0]) and not self._is_bold(first))
         if self._is_bold(first) and len(run) > 1 and not _has_values(first):
             return False
+        if first is run[0] and first[1].keys() == columns and first[0] - table[-1][0] == 2 and first[1] != table[0][1]:
+            # Among rows of words alone, only a change of weight or a first value would show a new header.
+            return _has_values(first) or not any(map(_has_values, [*table[-1:], *run[1:2]]))
         return _has_values(first) and first[1] != table[0][1] and len(first[1]) * 2 > len(columns)
 
     def _is_bold(self, row: Row) -> bool:
@@ -122,7 +125,7 @@ class Sheet:
         if not wide:
             yield from self._single_column(rows)
             return
-        start, end, left = wide[0], len(rows), min(rows[wide[0]][1])
+        start, end, left = wide[0], len(rows), min(_columns(rows))
         # A lone cell over some of the columns is the top of the header, and no title.
         while start and self._heads_columns(rows[start - 1], left):
             start -= 1
@@ -175,11 +178,11 @@ class Sheet:
 
 
 def mark_titles(blocks: list[Block], level: int) -> None:
-    """A short line is a heading if a table follows it, with at most a line or two between."""
+    """A short line is a heading if a table follows it, with at most three lines between."""
     for index, block in enumerate(blocks):
         if block.role == "sheet_title":
             block.role = None
-            if any(each.grid for each in blocks[index + 1 : index + 4]):
+            if any(each.grid for each in blocks[index + 1 : index + 5]):
                 below_title = index > 0 and blocks[index - 1].type is ElementType.HEADING
                 block.type, block.level = ElementType.HEADING, level + below_title
 

@@ -13,6 +13,8 @@ BACKDROP = 0.8
 """A shape that covers this share of the slide lies behind the others."""
 COLUMN_GAP = 0.25
 """The share of the slide's height that may be empty within a column."""
+HEADING_HEIGHT = 0.7
+"""A band that heads columns is at most this share of their height."""
 DEEPEST = 24
 
 
@@ -45,10 +47,14 @@ def _slices(shapes: Placed[Item], axis: int) -> list[Placed[Item]]:
     return slices
 
 
+def _height(shapes: Placed[Item]) -> float:
+    return max(box.height for box, _ in shapes)
+
+
 def _sections(bands: list[Placed[Item]], slide: Box) -> list[Placed[Item]]:
     """Joins bands that stand in the same columns, so that a column's heading is followed by that column's text.
 
-    Rows of a label and its text stay apart. They differ from columns in that the label is much the narrower.
+    Rows of a label and its text stay apart. There the label is much the narrower. So do rows of equal cards.
     """
     sections = bands[:1]
     for band in bands[1:]:
@@ -56,7 +62,8 @@ def _sections(bands: list[Placed[Item]], slide: Box) -> list[Placed[Item]]:
         widths = [Box.around(box for box, _ in column).width for column in above]
         fits = len(above) > 1 and len(below) <= len(above) == len(_slices(sections[-1] + band, 0))
         gap = min(box.y0 for box, _ in band) - max(box.y1 for box, _ in sections[-1])
-        if fits and min(widths) > 0.5 * max(widths) and gap < COLUMN_GAP * slide.height:
+        heads = _height(sections[-1][-len(above) :]) < HEADING_HEIGHT * _height(band) or len(below) < len(above)
+        if fits and heads and min(widths) > 0.5 * max(widths) and gap < COLUMN_GAP * slide.height:
             sections[-1] = sections[-1] + band
         else:
             sections.append(band)
