@@ -54,6 +54,8 @@ def print_to_pdf(files, folder):
 def report_peers(files, work, python):
     seconds = {"pagegate": parse(files, work / "pagegate", "--ocr", "never")}
     found = {"pagegate": {file: " ".join(e["text"] for e in elements(work / "pagegate", file.stem)) for file in files}}
+    searchable = {file: [e for e in elements(work / "pagegate", file.stem) if e["searchable"]] for file in files}
+    found["pagegate, searchable text alone"] = {file: " ".join(e["text"] for e in searchable[file]) for file in files}
     for peer in ("markitdown", "docling"):
         shutil.rmtree(out := work / peer, ignore_errors=True)
         out.mkdir()
@@ -70,7 +72,7 @@ def report_peers(files, work, python):
         lost = Counter()
         for file in files:
             lost[file.suffix] += len(shown[file] - words(texts[file]))
-        print(f"{tool} | {seconds[tool]:.1f} | {' | '.join(str(lost[kind]) for kind in KINDS)}")
+        print(f"{tool} | {seconds[tool.partition(',')[0]]:.1f} | {' | '.join(str(lost[kind]) for kind in KINDS)}")
 
 
 def report_prints(files, work):

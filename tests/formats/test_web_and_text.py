@@ -28,7 +28,8 @@ def test_a_later_or_more_specific_rule_shows_again_and_print_rules_do_not_count(
 def test_the_main_part_keeps_its_title_and_a_page_of_links_is_kept_whole(pipeline):
     page = f"<div>Log in</div><div><h1>Seals</h1></div><main><p id=daily>{PROSE}</main><aside>Buy now</aside>"
     document = read(pipeline, "a.html", page)
-    assert texts(document) == ["Seals", PROSE] and document.elements[1].locator.anchor == "daily"
+    assert texts(document) == ["Seals", PROSE] and document.elements[2].locator.anchor == "daily"
+    assert [each.text for each in document.elements if each.role == "navigation"] == ["Log in", "Buy now"]
     assert texts(read(pipeline, "b.html", "<nav><a href=a>Seals</a></nav>")) == ["Seals"]
 
 

@@ -30,7 +30,7 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
         from pagegate.processors.formats.assembly import assemble
 
         assemble(document := empty_document(job, context.policy), pages, job, context, _join_pages)
-        document.printed_labels = printed_labels(document.elements)  # type: ignore[arg-type]
+        document.printed_labels = printed_labels(each for each in document.elements if each.role != "navigation")
         _describe(document)
     if job.members:
         unpack_members(document, job, context)

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from statistics import median
 
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
-from pagegate.schemas.document import FURNITURE, ElementType
+from pagegate.schemas.document import FURNITURE, Element, ElementType
 from pagegate.schemas.page import Block
 
 EDGE = 0.16
@@ -99,7 +100,7 @@ def _is_clear(draft: Draft) -> bool:
     return all((other.cy > box.cy) == top and -box.y_overlap(other) > 0.7 * draft.style.size for other in texts)
 
 
-def printed_labels(drafts: list[Draft]) -> dict[str, str]:
+def printed_labels(drafts: Iterable[Draft | Element]) -> dict[str, str]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for draft in drafts:
         if draft.type in FURNITURE:

@@ -62,9 +62,7 @@ def read_html(markup: str | bytes, limits: Limits, *, whole: bool = False) -> Co
         content.source_texts.append(tree.body.text())
         skipped = skipped if whole else surrounding_nodes(tree.body) | skipped
         content.blocks = HtmlReader(content, skipped, limits).blocks_in(tree.body)
-    if content.causes["navigation"] and not any(
-        block.searchable and (block.text or block.grid) for block in content.blocks
-    ):
+    if not whole and not any(block.searchable and (block.text or block.grid) for block in content.blocks):
         return read_html(markup, limits, whole=True)  # A page of links, such as an index.
     return content
 

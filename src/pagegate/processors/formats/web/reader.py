@@ -21,6 +21,7 @@ BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "center", "dd", "details", "div", "dl", "dt", "fieldset",
     "figure", "footer", "form", "header", "hgroup", "hr", "legend", "main", "nav", "p", "section", "summary", "td",
 }  # fmt: skip
+LISTS = ("ul", "ol", "menu")
 TYPES = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), ElementType.HEADING),
     **dict.fromkeys(("caption", "figcaption"), ElementType.CAPTION),
@@ -75,7 +76,7 @@ class HtmlReader:
         self._count = self._depth = self._in_cells = 0
         self._anchor: str | None = None
         self._line: int | None = None
-        self._verbatim = False
+        self._verbatim = self._in_furniture = False
 
     def blocks_in(
         self, parent: LexborNode, form: Format = PLAIN, kind: ElementType = ElementType.PARAGRAPH
@@ -128,18 +129,25 @@ class HtmlReader:
                 waiting += reversed(list(node.iter(include_text=True)))
 
     def _skips(self, node: LexborNode) -> bool:
+        """Passes over a node that is no content. A block that surrounds the content is kept as furniture."""
         cause = self._skipped.get(node.mem_id)
-        if cause in ("header", "footer") and not self._in_cells:
-            self._flush()
-            if text := flat_text(self.blocks_in(node)):
-                self._blocks.append(Block(ElementType(cause), text, self._locator(advance=False), searchable=False))
-        elif cause:
-            self._content.omit(node.text(), cause if cause == "hidden" else "navigation")
-        return cause is not None
+        if cause is None or (cause != "hidden" and self._in_furniture):
+            return False
+        if cause == "hidden" or self._in_cells or not (node.tag in BLOCKS or node.tag in LISTS):
+            self._content.omit(node.text(), "hidden" if cause == "hidden" else "navigation")
+            return True
+        self._flush()
+        count, self._in_furniture = self._count, True
+        text = flat_text(self.blocks_in(node))
+        self._count, self._in_furniture = count, False
+        if text:
+            kind, role = (ElementType.HEADER, cause) if cause == "navigation" else (ElementType(cause), None)
+            self._blocks.append(Block(kind, text, self._locator(advance=False), role, searchable=False))
+        return True
 
     def _element(self, node: LexborNode, form: Format) -> None:
         tag, attributes = node.tag or "", node.attributes
-        is_block = tag in BLOCKS or tag in TYPES or tag in ("ul", "ol", "menu", "li", "table")
+        is_block = tag in BLOCKS or tag in TYPES or tag in (*LISTS, "li", "table")
         if is_block and not self._verbatim:
             self._flush()
             self._anchor = self._anchor if self._in_cells else attributes.get("id") or self._anchor
@@ -159,7 +167,7 @@ class HtmlReader:
             self._blocks += self._table(node, form)
         elif tag == "li":
             self._blocks += self._item(node, form)
-        elif tag in ("ul", "ol", "menu"):
+        elif tag in LISTS:
             self._lists.append(_list_state(node, tag, attributes))
             self._blocks += self.blocks_in(node, form)
             self._lists.pop()
