@@ -11,6 +11,11 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --no-create-home --home-dir /tmp pagegate \
  && install -d -o pagegate -g pagegate /models
+# LibreOffice converts older Office files, RTF and OpenDocument. --build-arg OFFICE=none leaves it out.
+ARG OFFICE=libreoffice
+RUN if [ "$OFFICE" != none ]; then apt-get update \
+ && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc libreoffice-impress \
+ && rm -rf /var/lib/apt/lists/*; fi
 COPY --from=build /opt/pagegate /opt/pagegate
 ENV PATH=/opt/pagegate/bin:$PATH HOME=/tmp PAGEGATE_MODELS=/models
 USER 10001

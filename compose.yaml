@@ -119,6 +119,14 @@ services:
       <<: *settings
       PAGEGATE_REVIEW_USERS: admin[*]:${PASSWORD}
 
+  api:
+    <<: *service
+    command: [serve, --host, 0.0.0.0]
+    ports: ["127.0.0.1:8780:8780"]
+    environment:
+      <<: *settings
+      PAGEGATE_API_TOKEN: pagegate-api-token-${PASSWORD}
+
   schemas:
     <<: *job
     command: [schemas, --host, 0.0.0.0]

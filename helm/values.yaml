@@ -40,7 +40,7 @@ schemaLookup:
 
 policy: {}  # The policy file's content. Changing it restarts the pods.
 settings: {}  # More environment variables for every pod, such as PAGEGATE_PAGE_SECONDS: 300
-envFrom: []
+envFrom: []  # Such as a secret with the key of a vision model.
 
 # What a stage has unless `stages` says otherwise.
 stageDefaults:
@@ -89,6 +89,21 @@ review:
     tlsSecret: ""
     annotations: {}
 
+api:  # The HTTP API. Uploads pass through each pod's /tmp, which holds 2 GiB.
+  enabled: false
+  existingSecret: pagegate-api  # tokens, as the JSON list that docs/http.md describes
+  replicas: 1
+  port: 8780
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 4Gi}
+  ingress:
+    enabled: false
+    className: ""
+    host: ""
+    tlsSecret: ""
+    annotations: {}  # Most controllers need their limit on a request's size raised here.
+
 models:
   pull: true  # A job downloads them into the claim. With false they are there already, or else in the image.
   languages: [en, ko, ru]  # What the job fetches for. It fails if the hub does not give a PP-OCR model.
@@ -128,5 +143,5 @@ networkPolicy:
   # Pods may reach DNS, and the ports named by kafka.bootstrap, s3.endpoint and schemaRegistry.url.
   to: []  # Peers that narrow those ports to certain hosts.
   ledgerPort: 5432
-  extraEgress: []  # Whole rules: for clamd, a token service, or brokers that advertise other ports.
-  from: []  # Peers that may reach the metrics, the review page and the look-up. Empty means any.
+  extraEgress: []  # Whole rules: for clamd, a vision model, a token service, or brokers that advertise other ports.
+  from: []  # Peers that may reach the metrics, the review page, the API and the look-up. Empty means any.

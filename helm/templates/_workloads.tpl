@@ -46,6 +46,33 @@ spec:
     {{- include "pagegate.selector" . | nindent 4 }}
 {{- end }}
 
+{{- define "pagegate.ingress" }}
+{{- if .values.ingress.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "pagegate.metadata" . | nindent 2 }}
+  annotations: {{ toJson .values.ingress.annotations }}
+spec:
+  {{- with .values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  tls:
+    - hosts: [{{ required (printf "%s.ingress.host is needed" .name) .values.ingress.host | quote }}]
+      {{- with .values.ingress.tlsSecret }}
+      secretName: {{ quote . }}
+      {{- end }}
+  rules:
+    - host: {{ quote .values.ingress.host }}
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend: {service: {name: {{ include "pagegate.name" .root }}-{{ .name }}, port: {name: http}}}
+{{- end }}
+{{- end }}
+
 {{/* A job's pod cannot be changed, so its name follows the pod: an upgrade that changes it runs a new job. */}}
 {{- define "pagegate.job" }}
 {{- $_ := set (set . "job" true) "values" .root.Values.jobs }}

@@ -12,29 +12,6 @@
   "secrets" (merge (dict "PAGEGATE_REVIEW_USERS" (list .existingSecret "users")) $url) "port" .port "live" "/live" }}
 {{- include "pagegate.deployment" $review }}
 {{- include "pagegate.service" $review }}
-{{- if .ingress.enabled }}
----
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-metadata:
-  {{- include "pagegate.metadata" $review | nindent 2 }}
-  annotations: {{ toJson .ingress.annotations }}
-spec:
-  {{- with .ingress.className }}
-  ingressClassName: {{ quote . }}
-  {{- end }}
-  tls:
-    - hosts: [{{ required "review.ingress.host is needed" .ingress.host | quote }}]
-      {{- with .ingress.tlsSecret }}
-      secretName: {{ quote . }}
-      {{- end }}
-  rules:
-    - host: {{ quote .ingress.host }}
-      http:
-        paths:
-          - path: /
-            pathType: Prefix
-            backend: {service: {name: {{ include "pagegate.name" $ }}-review, port: {name: http}}}
-{{- end }}
+{{- include "pagegate.ingress" $review }}
 {{- end }}
 {{- end }}

@@ -51,7 +51,7 @@ spec:
 {{- $ports = append $ports (regexFind ":[0-9]+$" (trim .) | trimPrefix ":" | default "9092") }}
 {{- end }}
 {{- with $v.schemaRegistry.url }}{{ $ports = append $ports (include "pagegate.port" .) }}{{ end }}
-{{- $clients := concat ($.Files.Get "topology.yaml" | fromYaml | keys | sortAlpha) (list "topics" "ledger" "review") }}
+{{- $clients := concat ($.Files.Get "topology.yaml" | fromYaml | keys | sortAlpha) (list "topics" "ledger" "review" "api") }}
 {{- include "pagegate.egress" (dict "root" $ "name" "services" "names" $clients "ports" $ports "to" .to "extra" .extraEgress) }}
 {{- if $v.ledger.enabled }}
 {{- include "pagegate.egress" (dict "root" $ "name" "database" "names" (list "migrate" "ledger" "review") "ports" (list .ledgerPort) "to" .to) }}

@@ -25,7 +25,7 @@ data:
 {{- with .Values.models }}
 {{- if .pull }}
 {{- include "pagegate.job" (dict "root" $ "name" "models" "models" "write" "offline" true
-  "command" (list "sh" "-c") "args" (list (printf "pagegate models pull --lang %s && touch \"$PAGEGATE_MODELS/.pulled\"" (join "," .languages)))) }}
+  "command" (list "sh" "-c") "args" (list (printf "pagegate models pull --lang %s && touch \"$PAGEGATE_MODELS/.pulled\"" (join "," (.languages | default (list "en" "ko" "ru")))))) }}
 {{- if not .existingClaim }}
 ---
 apiVersion: v1

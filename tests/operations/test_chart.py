@@ -38,6 +38,7 @@ EVERYTHING = {
     "stageDefaults": {"autoscaling": {"enabled": True}, "tolerations": [{"key": "batch", "operator": "Exists"}]},
     "stages": {"gate": {"replicas": 0, "autoscaling": {"enabled": False}, "nodeSelector": {"zone": "a"}}},
     "review": {"ingress": {"enabled": True, "host": "review.example.org", "className": "nginx"}},
+    "api": {"enabled": True, "ingress": {"enabled": True, "host": "api.example.org"}},
     "metrics": {"podMonitor": True, "alerts": True, "dashboard": True},
     "networkPolicy": {"to": [{"namespaceSelector": {}}], "extraEgress": [{"ports": [{"port": 3310}]}]},
 }
@@ -92,7 +93,7 @@ def test_a_mistake_in_the_values_is_named(values, named):
 def test_values_reach_the_pods_the_scalers_and_the_network_policy():
     manifests = render(EVERYTHING)
     deployments, scalers = of_kind(manifests, "Deployment"), of_kind(manifests, "ScaledObject")
-    assert set(deployments) == {*STAGES, "ledger", "review"} and set(scalers) == set(STAGES) - {"gate"}
+    assert set(deployments) == {*STAGES, "ledger", "review", "api"} and set(scalers) == set(STAGES) - {"gate"}
     assert deployments["gate"]["spec"]["replicas"] == 0 and "replicas" not in deployments["ocr"]["spec"]
     triggers = [trigger["metadata"] for trigger in scalers["ocr"]["spec"]["triggers"]]
     assert [(each["consumerGroup"], each["topic"], each["tls"], each["sasl"]) for each in triggers] == [
@@ -264,12 +265,14 @@ def test_the_rendered_containers_start_get_ready_and_read_a_scan(stack, models, 
             "kafka": {"bootstrap": stack.settings.kafka_bootstrap, "topicPrefix": "chart", "partitions": 1},
             "s3": {"endpoint": stack.settings.s3_endpoint, "bucket": "chart", "existingSecret": "s3"},
             "policy": {"limits": {"max_pages": 1}},
+            "api": {"enabled": True},
             "models": {"languages": ["en", "el"]},
         }
     )
     secrets = {
         "s3": {"access-key": stack.env["PAGEGATE_S3_ACCESS_KEY"], "secret-key": stack.env["PAGEGATE_S3_SECRET_KEY"]},
         "pagegate-ledger": {"url": f"sqlite:///{tmp_path}/ledger.db"},
+        "pagegate-api": {"tokens": json.dumps([{"name": "wiki", "token": "a-token-that-is-long-enough"}])},
         "pagegate-review": {"users": "ann:a-long-password"},
     }
     (claim := tmp_path / "models-volume").mkdir()
