@@ -179,3 +179,11 @@ def test_a_pull_quote_between_two_columns_does_not_mix_them(pipeline):
     text = " ".join(element.text for element in document.elements)
     assert text.index("left line 23") < text.index("right line 0")
     assert (holding(document, "set a standard").type, holding(document, "set a standard").role) == ("callout", "quote")
+
+
+def test_margin_notes_do_not_make_a_column_of_the_side_headings(pipeline):
+    sheet = Sheet().text(60, 100, "Duties", 12, "hebo").paragraph(200, 100, f"{PROSE} {PROSE}", 330)
+    sheet.paragraph(60, 150, "Tip: Keep a spare seal and a torch in the cabinet by the door.", 110, 8, "heit")
+    sheet.text(60, 215, "Alarms", 12, "hebo").paragraph(200, 215, f"{CODES} {PROSE}", 330)
+    sheet.paragraph(60, 245, "Note: The horn stops by itself after a minute or so.", 110, 8, "heit")
+    assert in_order(pipeline.parse(sheet), "Duties", "night shift", "Tip:", "Alarms", "E417", "Note:")

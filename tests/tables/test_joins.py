@@ -106,3 +106,11 @@ def test_a_boxed_table_of_one_column_goes_on_over_the_page(pipeline):
     draw(sheet, 72, 80, [["Part"], *names[:FULL_PAGE]], [200])
     draw(sheet.next_page(), 72, 80, names[FULL_PAGE:], [200], header=0)
     assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [[["Part"], *names]]
+
+
+def test_the_caption_of_a_continuation_is_kept_but_not_searchable(pipeline):
+    sheet = first_page(rows=parts(100, 8)).text(72, 72, "Table 2. Spare parts (continued)", 10)
+    draw(sheet, 72, 80, [HEADER, *parts(200, 5)], WIDTHS)
+    document = pipeline.parse(sheet)
+    assert [(each.type, each.role) for each in document.elements if not each.searchable] == [("header", "continued")]
+    assert document.reasons == []

@@ -1,6 +1,7 @@
 """Pictures and drawings, with the words that label them."""
 
 from pagegate.processors.boxes import Nearby, clusters
+from pagegate.processors.layout.chart_values import with_values_labelled
 from pagegate.processors.layout.drawings import MOST_DRAWINGS, captioned_areas, find_drawings, with_loose_parts
 from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Line, Region, Style, in_rows
@@ -37,7 +38,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
             lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)
-            figures.append(Region(box, lines))
+            figures.append(Region(box, with_values_labelled(lines)))
             figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
 

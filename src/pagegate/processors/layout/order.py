@@ -6,6 +6,7 @@ from pagegate.processors import labels
 from pagegate.processors.boxes import Nearby
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
 
 OVERLAP = 0.3
 """Boxes may overlap by this much and still lie on two sides of a cut."""
@@ -40,6 +41,9 @@ def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool 
             return group
         cuttable = depth < DEEPEST and (wrapped.isdisjoint(group) or wrapped.issuperset(group))
         name, parts = _cut(group, size, right_to_left) if cuttable else ("", [group])
+        if name == "column" and len(parts) > 1 and _is_margin(parts[0], parts[1], size):
+            places.update(dict.fromkeys(parts[0], f"{path} > in the margin, by the text that it is level with"))
+            return _with_margin(order([*chain(*parts[1:])], path, depth + 1), parts[0], size)
         if len(parts) > 1:
             return [each for n, part in enumerate(parts, 1) for each in order(part, f"{path} > {name} {n}", depth + 1)]
         return untangle(group, path, depth)
@@ -59,6 +63,33 @@ def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool 
         return rest
 
     return [(region, places[region]) for region in order(regions, zone, 0)]
+
+
+def _is_margin(column: Regions, rest: Regions, size: float) -> bool:
+    """A narrow column of side headings and notes. Unlike a sidebar, it has no text of its own under its headings."""
+    widths = [Box.around(region.box for region in each).width for each in (column, rest)]
+    headings = [region for region in column if region.type is ElementType.HEADING]
+    notes = [region for region in column if region.type in (ElementType.CALLOUT, ElementType.WARNING)]
+    text = max(rest, key=lambda region: region.word_count).style
+    others = [region for region in column if region not in headings and region not in notes and region.lines]
+    if widths[0] > SIDE_COLUMN * widths[1] or not (headings or notes) or any(each.role == "sidebar" for each in notes):
+        return False
+    return all(text.larger(region.style) for region in others) and all(
+        any(abs(each.box.y0 - heading.box.y0) < size and each.type is not ElementType.HEADING for each in rest)
+        and not any(0 <= each.box.y0 - heading.box.y1 < 1.5 * size for each in others)
+        for heading in headings
+    )
+
+
+def _with_margin(text: Regions, margin: Regions, size: float) -> Regions:
+    """A side heading goes before the text that starts level with it, and a note after the text that it stands by."""
+    merged, start = list(text), 0
+    for region in sorted(margin, key=lambda region: region.box.y0):
+        top = region.box.y0 + (-size if region.type is ElementType.HEADING else size)
+        start = next((n for n in range(start, len(merged)) if merged[n].box.y0 > top), len(merged))
+        merged.insert(start, region)
+        start += 1
+    return merged
 
 
 def _wrapped(regions: Regions, size: float) -> set[Region]:

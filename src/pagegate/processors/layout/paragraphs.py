@@ -221,6 +221,8 @@ def _begins_paragraph(paragraph: list[Line], line: Line, after: Line | None, rig
         return True  # A term over its definition, or an entry of an index.
     if line.text[0].islower() and not ended:
         return False
+    if last.words[0].bold and line.words[0].bold and not (last.words[-1].bold or line.words[-1].bold or last.style.ocr):
+        return True  # Entries that each open with a term or a time in bold.
     if line.text[0] in labels.RAISED_DIGITS or (outdented and labels.FOOTNOTE_MARK.match(line.text)):
         return True
     if ended and _is_next_note(paragraph[0], line):

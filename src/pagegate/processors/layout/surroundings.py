@@ -31,8 +31,16 @@ class PageText:
 
     def __init__(self, regions: list[Region], body: Style) -> None:
         self.body, self.regions, self.all = body, regions, Nearby(regions)
-        self.sentences = {region for region in regions if _is_prose(region)}
+        self.sentences = {region for region in regions if _is_prose(region) and not self._is_category(region)}
         self.prose = Nearby(region for region in regions if region in self.sentences)
+
+    def _is_category(self, region: Region) -> bool:
+        """A word such as "Important" in a row of labels like it names a chart's bar, and signals nothing."""
+        if region.word_count > 1:
+            return False
+        box, reach = region.box, 20 * region.style.size
+        row = self.all.within(box.x0 - reach, box.cy, box.x1 + reach, box.cy)
+        return sum(each.style == region.style and each.word_count < 4 and not _is_prose(each) for each in row) > 1
 
     def inside(self, box: Box) -> list[Region]:
         return [region for region in self.all.within(*box) if region.box.share_in(box) > 0.6]

@@ -58,7 +58,9 @@ def propose_bookmarked(drafts: list[Draft], bookmarks: list[Bookmark]) -> tuple[
 
 def _is_nameable(draft: Draft) -> bool:
     overrulable = draft.confidence <= CONFIDENCE and draft.role != "contents"
-    return draft.type in NAMEABLE and overrulable and len(draft.text) < LONGEST
+    # Authors give a paragraph a heading's style for its look, and the word processor then bookmarks it.
+    prose = draft.type is not ElementType.HEADING and len(draft.block.lines) > 1 and draft.text.endswith(".")
+    return draft.type in NAMEABLE and overrulable and len(draft.text) < LONGEST and not (prose and not draft.style.bold)
 
 
 class _PageIndex:

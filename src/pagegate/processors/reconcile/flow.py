@@ -28,6 +28,8 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
     for draft in drafts:
         if draft.type is ElementType.TABLE:
             if table and _joins_table(table, draft, caption):
+                if caption:
+                    caption.propose("repetition", ElementType.HEADER, 0.96, "it repeats a table's caption", "continued")
                 caption = None
                 continue
             draft.table = to_table(draft.block, draft.page, draft.element_id)

@@ -74,6 +74,7 @@ def _with_labels_joined(drafts: list[Draft], body: Style) -> list[Draft]:
             label.propose("numbering", ElementType.PARAGRAPH, 0.95, reason, "label")
         elif (bare or labels.DIVISION.fullmatch(text)) and not numbered:
             label.absorb(name)
+            label.proposals = list(name.proposals)
             label.propose("numbering", ElementType.HEADING, name.confidence, reason)
             absorbed.add(name)
     return [draft for draft in drafts if draft not in absorbed]
@@ -126,6 +127,8 @@ class _Levels:
             self.open.pop()
         if own and own > self._below_open():
             return own, "the depth of its number"
+        if not self.open:
+            return 1, "no earlier heading has a higher number or a stronger style"
         return self._below_open(), "one below the last heading with a higher number or a stronger style"
 
     def _below_open(self) -> int:
