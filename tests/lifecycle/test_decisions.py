@@ -37,7 +37,7 @@ def new_parser(monkeypatch):
     def change(old, new):
         def changed(page, job, context):
             page.words = [replace(word, text=new) if word.text == old else word for word in page.words]
-            page.trace.ink = [run.model_copy(update={"text": run.text.replace(old, new)}) for run in page.trace.ink]
+            page.trace.ink = [replace(run, text=run.text.replace(old, new)) for run in page.trace.ink]
             real(page, job, context)
 
         monkeypatch.setattr(layout, "layout", changed)

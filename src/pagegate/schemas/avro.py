@@ -1,5 +1,6 @@
 """Avro schemas, generated from the pydantic models: `python -m pagegate.schemas.avro` rewrites the .avsc files."""
 
+import dataclasses
 import json
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -7,9 +8,10 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 from fastavro.schema import fingerprint, to_parsing_canonical_form
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from pagegate.schemas.base import Model
@@ -63,10 +65,19 @@ def schema_of(model: type[Model]) -> dict[str, Any]:
     return _record(model, set())
 
 
-def _record(model: type[Model], defined: set[type]) -> dict[str, Any]:
+def _fields(model: Any) -> dict[str, FieldInfo]:
+    if issubclass(model, Model):
+        return dict(model.model_fields)
+    return {
+        field.name: FieldInfo.from_annotated_attribute(cast(type, field.type), field)
+        for field in dataclasses.fields(model)
+    }
+
+
+def _record(model: Any, defined: set[type]) -> dict[str, Any]:
     defined.add(model)
     fields = []
-    for name, info in model.model_fields.items():
+    for name, info in _fields(model).items():
         field = {"name": name, "type": _type(info.annotation, defined)}
         if not info.is_required():
             field["default"] = to_jsonable_python(info.get_default(call_default_factory=True))
@@ -91,7 +102,7 @@ def _type(annotation: Any, defined: set[type]) -> Any:
         return PRIMITIVES[type(arguments[0])]
     if issubclass(annotation, StrEnum):
         return "string"  # A new symbol in an Avro enum would break every older reader.
-    if issubclass(annotation, Model):
+    if issubclass(annotation, Model) or hasattr(annotation, "__dataclass_fields__"):
         return f"{NAMESPACE}.{annotation.__name__}" if annotation in defined else _record(annotation, defined)
     return PRIMITIVES[annotation]
 

@@ -27,10 +27,14 @@ class Model(BaseModel):
         collecting = gc.isenabled()
         gc.disable()
         try:
-            return cls.model_validate_json(data)
+            return cls._from_json(data)
         finally:
             if collecting:
                 gc.enable()
+
+    @classmethod
+    def _from_json(cls, data: bytes | str) -> Self:
+        return cls.model_validate_json(data)
 
 
 class BlobRef(Model):

@@ -1,8 +1,10 @@
 """The canonical document. Every export derives from it."""
 
+import json
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -30,6 +32,8 @@ Change = Literal[
     "header_columns",
 ]
 
+LONG_JSON = 8 << 20
+"""Bytes, or about 200 dense pages."""
 WITHHELD = "[withheld]"
 """Stands in the text wherever a doubtful part is held back."""
 VISION = "vision:"
@@ -73,14 +77,18 @@ REDACTED = "[redacted]"
 """Stands where text is blacked out or marked for redaction."""
 
 
-class BBox(Model):
+# A long document holds millions of boxes, spans and runs. As plain dataclasses they take a third of the memory.
+@dataclass(slots=True, kw_only=True)
+class BBox:
+    """A rectangle on a page, in two systems of coordinates."""
+
     normalized: list[float]
     """x, y, width and height in 0..1, from the top left of the page as displayed."""
     pdf_points: list[float]
     """Left, bottom, right and top in PDF user space."""
 
 
-NO_BOX = BBox.model_construct(normalized=[], pdf_points=[])
+NO_BOX = BBox(normalized=[], pdf_points=[])
 """The `bbox` of whatever is in a file without pages. A null there would break the readers of the Avro schemas."""
 
 
@@ -91,7 +99,8 @@ class Part(Model):
     bbox: BBox
 
 
-class TextSpan(Model):
+@dataclass(slots=True, kw_only=True)
+class TextSpan:
     """A run of text on one line, from one source."""
 
     source: TextSource
@@ -160,9 +169,9 @@ class Figure(Model):
     caption: str | None = None
     labels: list[str] = Field(default_factory=list)
     description_status: str = "not generated"
+    """`generated` if it has a description or LaTeX, and `rejected` if the gate kept nothing of what a model wrote."""
     alt_text: str | None = Field(default=None, exclude_if=is_absent)
     """What the author wrote for those who cannot see it. It is not on view, so it is not searchable."""
-    """`generated` if it has a description or LaTeX, and `rejected` if the gate kept nothing of what a model wrote."""
     description: str | None = Field(default=None, exclude_if=is_absent)
     latex: str | None = Field(default=None, exclude_if=is_absent)
     generated_by: str | None = Field(default=None, exclude_if=is_absent)
@@ -262,7 +271,8 @@ class Decision(Model):
     reason: str
 
 
-class InkRun(Model):
+@dataclass(slots=True, kw_only=True)
+class InkRun:
     """Words that stand side by side."""
 
     text: str
@@ -451,3 +461,16 @@ class Document(Model):
     """Empty in a quarantined document, which holds all that was read and gives `reasons` instead."""
     unmasked: list[Element] = Field(default_factory=list)
     """The elements that `withheld` touches, as they were read. They are for the reviewer, and never for an index."""
+
+    @classmethod
+    def _from_json(cls, data: bytes | str) -> Self:
+        """pydantic parses all the JSON before it builds anything, which doubles a long document's memory."""
+        if len(data) < LONG_JSON:
+            return cls.model_validate_json(data)
+        return cls.model_validate(json.loads(data, object_hook=_built_early))
+
+
+def _built_early(fields: dict[str, Any]) -> Any:
+    if isinstance(fields.get("text_spans"), list):
+        return Element.model_validate(fields)
+    return Page.model_validate(fields) if isinstance(fields.get("trace"), dict) else fields

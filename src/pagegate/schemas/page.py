@@ -7,6 +7,7 @@ Every box is in the page's *reading frame*: points, origin top left, with the ma
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import TypeAdapter
@@ -186,7 +187,19 @@ class PageContent:
 
     @staticmethod
     def decode(data: bytes) -> "PageContent":
-        return _adapter().validate_json(data)
+        page = _adapter().validate_json(data)
+        for block in page.blocks:
+            for line in block.lines:
+                _share_numbers(line)
+        return page
+
+
+def _share_numbers(line: list[Word]) -> None:
+    """The join holds every word of a document. Those of a line mostly have one height and size, so they share them."""
+    for before, word in pairwise(line):
+        (_, top, _, bottom), (x0, y0, x1, y1) = before.box, word.box
+        if y0 == top and y1 == bottom and word.size == before.size:
+            word.box, word.size = tuple.__new__(Box, (x0, top, x1, bottom)), before.size
 
 
 @cache

@@ -6,6 +6,7 @@ order and relations stay as they were. `unmask` is its inverse. Any edit of a ma
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pagegate.processors.gate.view import page_ranges, region_box
 from pagegate.schemas.document import WITHHELD, Cell, Document, Element, ElementType, Inline, Table, TextSpan, Withheld
@@ -149,7 +150,7 @@ def _masked_span(span: TextSpan, element: Element, parts: list[Withheld]) -> Tex
             text = WITHHELD
         elif _is_on_line(region_box(part.region), region_box(span.bbox.normalized)):
             text = text.replace(part.reading, WITHHELD) if part.reading and part.reading in span.text else WITHHELD
-    return span if text == span.text else span.model_copy(update={"text": text})
+    return span if text == span.text else replace(span, text=text)
 
 
 def _is_on_line(region: Box, line: Box) -> bool:
