@@ -202,8 +202,9 @@ class Stream(Runtime):
         self._unprojected.append(event)
         return topic, event
 
-    def work(self):
+    def work(self, reorder=lambda queue: None):
         while self.queue and not self.stalled:
+            reorder(self.queue)
             topic = (incoming := self.queue.popleft()).topic.removeprefix("pagegate.")
             outputs = self._outputs(topic, incoming)
             sent = [
@@ -225,11 +226,12 @@ class Stream(Runtime):
         arrived = self._joining[sent.run.run_id]
         if sent.page:
             arrived[sent.page] = sent.content.blob or pages.keep_page(self.site, sent, sent.content.inline)
-        return [join._assemble(self.site, sent, arrived)] if len(arrived) == sent.job.page_count else []
+        complete = len(arrived) == sent.job.page_count and (sent.page or not arrived)
+        return [join._assemble(self.site, sent, arrived)] if complete else []
 
     def answer(self, request):
         found = [each for topic in topology.VERDICTS for each in self.topics[topic] if request_id(each) == request]
-        assert len(found) == 1 or self.stalled
+        assert len(found) == 1 or self.stalled, [(outcome(each), getattr(each, "cause", None)) for each in found]
         return found[0] if found else None
 
     def _request(self, topic, event, request, time=None):

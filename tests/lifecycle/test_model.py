@@ -4,12 +4,14 @@ import copy
 import os
 import random
 from dataclasses import dataclass, field
+from typing import get_args
 
 import pytest
 from runtimes import ID, NAME, SCANS, Folder, Stream, outcome
 
 from pagegate.exports.markdown import to_markdown
-from pagegate.schemas.document import Correction
+from pagegate.schemas.document import Correction, Document
+from pagegate.schemas.events import Action
 
 STEPS = 40
 SEEDS = int(os.environ.get("LIFECYCLE_SEEDS", 4))
@@ -203,3 +205,42 @@ def test_any_history_ends_as_the_model_does(kind, seed, tmp_path):
     except AssertionError as failure:
         failure.add_note("\n".join(map(str, walk.steps)))
         raise
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_requests_that_overtake_each_other_leave_subscribers_level_with_the_record(seed, stream):
+    """No model says who wins such a race. But each request gets one answer, and a last withdrawal always holds."""
+    chance = random.Random(seed)
+
+    def request():
+        if chance.random() < 0.35:
+            stream.arrive(arrival := stream.arrival(chance.choice([*SCANS]), access=chance.choice(RIGHTS)))
+            return arrival.arrival_id, "arrival"
+        record = stream.record()
+        parts = [part.withheld_id for entry in record.entries for part in entry.parts] or ["none"]
+        stream.act(
+            action := chance.choice(get_args(Action)),
+            arrival_id=chance.choice([None, *(entry.arrival_id for entry in record.entries)]),
+            corrections=[Correction(target=chance.choice(parts), text="Typed.")] * (action == "settle"),
+            access=["legal"],
+            purge=chance.random() < 0.3,
+            preview=chance.random() < 0.5,
+        )
+        return stream.last.action_id, action
+
+    for _ in range(STEPS // 3):
+        stream.stalled = True
+        sent = [request() for _ in range(chance.randint(2, 5))]
+        stream.stalled = False
+        stream.work(chance.shuffle)
+        stream.restart(losing=chance.randint(0, 4))
+
+        assert all(stream.answer(request_id) for request_id, _ in sent)
+        record, document, kinds = stream.record(), stream.published().get(ID), [kind for _, kind in sent]
+        assert document == (record.published and Document.decode(stream.store.get(record.published.canonical)))
+        assert not any(entry.retry for entry in record.entries)
+        if record.held and record.published:
+            assert record.held.version != record.published.version or record.held.awaits_person
+        if kinds[-1] == "withdraw" and not {"undo", "restore"} & set(kinds):
+            assert record.entries == []
+        assert sum(state not in ("excluded", "withdrawn") for state in stream.standing()[0]) == len(record.entries)
