@@ -268,6 +268,8 @@ def test_a_real_tokenizer_is_obeyed_even_if_its_file_truncates(tmp_path):
     for given_as in (tokenizer, tmp_path / "tokenizer.json"):
         chunks = to_chunks(document(*paragraphs(korean)), max_tokens=128, tokenizer=given_as)
         assert 100 < max(len(count.encode(chunk.text)) for chunk in chunks) <= 128
+    with pytest.raises(PagegateError, match="truncation"):
+        to_chunks(document(), tokenizer=lambda text: text.split()[:512])
     with pytest.raises(PagegateError, match="neither a tokenizer"):
         to_chunks(document(), tokenizer=tmp_path / "absent.json")
 

@@ -113,13 +113,19 @@ def _counter(tokenizer: Tokenizer | None) -> Callable[[str], int]:
     if tokenizer is None:
         return lambda text: len(TOKEN.findall(text))
     loaded: Any = _load(str(tokenizer)) if isinstance(tokenizer, str | Path) else tokenizer
-    loaded = loaded.compile() if hasattr(loaded, "compile") else loaded
+    loaded = loaded.compile() if type(loaded).__module__ == "tokenizers" and hasattr(loaded, "compile") else loaded
     if type(loaded).__name__ == "CompiledTokenizer":
         # Many a tokenizer.json cuts or pads to its model's length, and would give that length for every text.
         return lambda text: len(loaded.encode(text, truncation=None, padding=None))
     # tiktoken's `encode` raises on a document that mentions one of its special tokens.
     encode = getattr(loaded, "encode_ordinary", None) or getattr(loaded, "encode", loaded)
-    return lambda text: found if isinstance(found := encode(text), int) else len(found)
+
+    def count(text: str) -> int:
+        return found if isinstance(found := encode(text), int) else len(found)
+
+    if count("a word " * 300) <= count("a word " * 280):
+        raise PagegateError("The tokenizer gives long texts one length. Turn off its truncation and its padding.")
+    return count
 
 
 @cache
