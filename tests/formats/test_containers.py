@@ -90,6 +90,8 @@ REFUSED = {
     "a.docx, empty": (lambda: docx(paragraph()), "no_text", "no text"),
     "a.docx, an error page": (lambda: "<!DOCTYPE html><p>Log in first.", "unsupported_type", "error page"),
     "a.csv, an open quote": (lambda: 'a,b\n1,"2\n3,4\n', "damaged_file", "row 2"),
+    "a.md, too deep": (lambda: "Top.\n\n" + "> " * 200 + "Lost.", "too_large", "100 deep"),
+    "a.html, a staircase": (lambda: "<table>" + "<tr><td rowspan=0 colspan=999>a" * 5000, "too_large", "max_cells"),
     "a.txt, binary": (lambda: bytes(range(256)), "unsupported_type", "unknown kind"),
     "a.zip, locked": (locked, "encrypted", "a.txt"),
     "a.zip, corrupt": (

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Grid
@@ -209,5 +209,5 @@ def _belongs_to(left: dict[int, dict[int, str]], right: dict[int, dict[int, str]
     texts = [cells[first] for cells in right.values() if first in cells][1:]
     alone = all(len(cells) == 1 for cells in left.values()) or all(len(cells) == 1 for cells in right.values())
     valued = sum(bool(VALUE.fullmatch(text)) for text in texts[:50]) > len(texts[:50]) / 2
-    labelled = any(not VALUE.fullmatch(cells[min(cells)]) for cells in list(left.values())[1:50])
-    return shared >= 0.5 * len(left) and (alone or (valued and labelled))
+    labels_left = (not VALUE.fullmatch(next(iter(cells.values()))) for cells in islice(left.values(), 1, 50))
+    return shared >= 0.5 * len(left) and (alone or (valued and any(labels_left)))

@@ -7,12 +7,15 @@ from markdown_it import MarkdownIt
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.media import decoded
 from pagegate.processors.formats.web import WebPage, read_html
+from pagegate.processors.refusal import RefusedError
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
+from pagegate.schemas.reasons import ReasonCode
 
 FRONT_MATTER = re.compile(r"---\r?\n(\w[\w-]*:.*?)\r?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
 TASK = re.compile(r"\[([ xX])\] ")
 ALERT = re.compile(r"\[!([A-Z]+)\]$")
+DEEPEST = 100
 
 
 class Markdown(WebPage):
@@ -22,11 +25,15 @@ class Markdown(WebPage):
     def read(self) -> Content:
         text, parser = (
             decoded(self.data),
-            MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]),
+            MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"]),
         )
         if front := FRONT_MATTER.match(text):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         tokens = parser.parse(text)
+        if any(token.level >= DEEPEST - 1 for token in tokens):  # The parser drops whatever lies deeper.
+            raise RefusedError(
+                ReasonCode.TOO_LARGE, f"The file nests lists or quotations {DEEPEST} deep. Flatten it."
+            )
         for index, token in enumerate(tokens):
             if token.map and token.type != "inline":
                 token.attrSet("data-source-line", token.map[0] + 1)

@@ -12,7 +12,7 @@ from pagegate.processors.formats.counters import counter
 from pagegate.processors.formats.inline import PLAIN, Format, Paragraph, clean
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
-from pagegate.processors.formats.tables import Slot, table_blocks
+from pagegate.processors.formats.tables import Slot, check_cells, table_blocks
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
@@ -252,20 +252,22 @@ class HtmlReader:
             self._within(table, "thead", "tbody", "tfoot"), key=lambda g: (g.tag != "thead", g.tag == "tfoot")
         )
         for group in groups:
-            lines, busy = list(self._within(group, "tr")), dict[int, int]()
+            lines = list(self._within(group, "tr"))
+            busy: dict[int, tuple[int, int]] = {}  # By its first column, the row and column after a cell from above.
             for index, line in enumerate(lines):
                 col, left = 0, len(lines) - index
                 for cell in self._within(line, "td", "th"):
-                    while busy.get(col, 0) > row:
-                        col += 1
+                    while busy.get(col, (0, 0))[0] > row:
+                        col = busy[col][1]
                     down = min(max(_number(cell.attrs.get("rowspan"), 1), 0) or left, left)
                     across = min(max(_number(cell.attrs.get("colspan"), 1), 1), WIDEST)
                     if down > 1:
-                        busy |= dict.fromkeys(range(col, col + across), row + down)
+                        busy[col] = row + down, col + across
                     header = cell.tag == "th" or group.tag == "thead"
                     slots.append(Slot(row, col, self.blocks_in(cell, form), down, across, header))
                     col += across
                 row += 1
+                check_cells(len(lines) * len(busy), self._limits)
         self._in_cells, self._depth, self._lists = self._in_cells - 1, self._depth - 1, lists
         if table.attrs.get("role") == "presentation":
             return captions + [block for slot in slots for block in slot.blocks]
