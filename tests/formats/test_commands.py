@@ -1,5 +1,6 @@
 import io
 import json
+from zipfile import ZIP_STORED
 
 from commands import pagegate
 from office import archive, docx, mail, paragraph, worksheet, xlsx
@@ -38,6 +39,16 @@ def test_a_share_is_read_cited_and_kept_up_to_date(tmp_path):
     assert pagegate("parse", share, "--out", out, "--access", "staff", "--workers", 1).code == 0
     assert sorted(path.name for path in out.glob("[aq]*ed/*.json")) == ["pack.json", "steps.json"]
     assert json.loads((out / "accepted/steps.json").read_bytes())["elements"][0]["text"] == "Open the inlet."
+
+
+def test_approving_an_archive_with_a_corrupt_member_has_the_others_read(tmp_path):
+    data = archive({"bad.txt": "Some noise.", "good.txt": "Close the inlet."}, ZIP_STORED).replace(b"noise", b"noize")
+    (tmp_path / "pack.zip").write_bytes(data)
+    out = tmp_path / "out"
+    assert pagegate("parse", tmp_path / "pack.zip", "--out", out, "--workers", 1).code == 3
+    pack = json.loads((out / "quarantined/pack.json").read_bytes())
+    assert pagegate("quarantine", "approve", pack["document_id"], "--dir", out).code == 0
+    assert (out / "accepted/good.md").read_text() == "Close the inlet.\n"
 
 
 def test_parse_all_reads_the_children_and_every_export_names_the_place():

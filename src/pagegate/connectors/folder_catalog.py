@@ -132,4 +132,5 @@ def job_of(document: Document, arrival: DocumentArrived) -> Job:
 
 
 def stage_of(document: Document) -> str:
-    return "gate" if document.source.page_count or document.elements or not document.reasons else "classify"
+    was_read = document.source.page_count or document.elements or document.census
+    return "gate" if was_read or not document.reasons else "classify"

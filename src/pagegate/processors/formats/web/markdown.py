@@ -31,9 +31,7 @@ class Markdown(WebPage):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         tokens = parser.parse(text)
         if any(token.level >= DEEPEST - 1 for token in tokens):  # The parser drops whatever lies deeper.
-            raise RefusedError(
-                ReasonCode.TOO_LARGE, f"The file nests lists or quotations {DEEPEST} deep. Flatten it."
-            )
+            raise RefusedError(ReasonCode.TOO_LARGE, f"The file nests lists or quotations {DEEPEST} deep. Flatten it.")
         for index, token in enumerate(tokens):
             if token.map and token.type != "inline":
                 token.attrSet("data-source-line", token.map[0] + 1)
