@@ -31,8 +31,8 @@ class Site:
         self.folder, self.policy, self.sources = folder, folder / "policy.yaml", (f"s{n}" for n in itertools.count())
         self.policy.write_text(POLICY)
         [self.port], self.running = free_ports(1), ExitStack()
-        self._command = [*PAGEGATE, "review", *arguments, "--port", self.port, "--policy", self.policy]
-        self._env = os.environ | env
+        self._command = [*PAGEGATE, "review", *arguments, "--port", self.port]
+        self._env = os.environ | env | {"PAGEGATE_POLICY": str(self.policy)}
 
     def start(self):
         self.server = self.running.enter_context(program(self.folder / "review.log", self._command, env=self._env))
@@ -75,7 +75,7 @@ class StreamSite(Site):
         users = {"PAGEGATE_REVIEW_USERS": "ana[*]:first,bo[staff]:second"}
         super().__init__(deployment.folder, [], deployment.env | users)
         deployment.start("all", PAGEGATE_POLICY=str(self.policy))
-        ledger = [*PAGEGATE, "ledger", "run", "--policy", self.policy]
+        ledger = [*PAGEGATE, "ledger", "run"]
         self.running.enter_context(program(self.folder / "ledger.log", ledger, env=self._env))
         self.start()
         self.origin = self.running.enter_context(tls_proxy(Certificates(self.folder / "tls"), self.port))
