@@ -69,11 +69,12 @@ def test_parts_are_settled_one_after_another_and_one_is_undone(site, ana):
     site.add({"log.pdf": with_two_doubts()}, "ops")
     ana.list(2, "/parts")
     ana.go("s")
-    ana.sees("#context mark", "E417")
+    ana.sees(".ready #context mark", "E417")
     assert ana.page.request.get(site.origin + ana(".close-up image").get_attribute("href")).ok
     ana.go("ArrowDown", "Enter")
     ana.type("85 mTorr")
     ana.page.reload()
+    ana.sees(".ready #context mark", "80 mTorr")
     ana.go("Enter")
     ana.sees("#outcomes .accepted:has-text('85 mTorr')", "Undo")
     assert "Alarm E411 sounds above 85 mTorr." in to_markdown(site.published("log.pdf"))

@@ -45,8 +45,10 @@ def rows_of(document):
     return document.elements[0].text.replace("\t", "|").splitlines()
 
 
-def test_a_corrected_element_becomes_searchable_unless_it_is_furniture():
-    document = document_of("x∫∂", "Page 4")
+def test_a_corrected_element_becomes_searchable_unless_it_is_furniture_or_struck():
+    document = document_of("x∫∂", "Page 4", "10 bar")
+    document.elements[2].role = "struck"
+    correct(document, "e2", text="16 bar")
     document.elements[0].searchable = False
     correct(document, "e0", text="p = F / A")
     correct(document, "e1", "type", type="footer")
@@ -56,7 +58,9 @@ def test_a_corrected_element_becomes_searchable_unless_it_is_furniture():
 
 def test_a_fused_column_is_split_in_every_row():
     document = table_of("Item Reading|Limit", "Relief valve 985|581", "Gearbox 663|397")
+    correct(document, "e0-r1c0", "header_columns", count=1)
     assert correct(document, "e0-r1c0", "split_column", count=-1) is None
+    assert [cell.role for cell in document.elements[0].table.cells[2:5]] == ["column_header", "row_header", "data"]
     assert rows_of(document) == ["Item|Reading|Limit", "Relief valve|985|581", "Gearbox|663|397"]
 
 

@@ -114,3 +114,14 @@ def test_a_reviewer_outside_a_documents_rights_can_neither_see_it_nor_act(output
         refused = [client.get(document + path) for path in ("", "/pages/1", "/findings/0")]
         refused += [client.post(f"{document}/draft?page=1", json=[]), act(client, document, action="approve")]
         assert {each.status_code for each in refused} == {404}
+
+
+def test_a_file_without_pages_is_shown_a_screen_at_a_time(output, tmp_path):
+    (sheet := tmp_path / "stock.csv").write_text("Part,Stock\n" + "".join(f"Seal {n},{n}\n" for n in range(300)))
+    output.run("parse", sheet, "--out", output.root, "--workers", 1, "--policy", output.policy)
+    with site(output) as client:
+        first, second = (client.get(link(client, "stock.csv"), params={"page": number}).text for number in (1, 2))
+        assert "A1:B301" in first and ">Seal 0<" in first and ">Seal 299<" not in first and "<image" not in first
+        assert ">Seal 299<" in second
+        assert act(client, link(client, "stock.csv"), action="approve").status_code == 200
+    assert output.stems("accepted") == ["stock"]

@@ -191,3 +191,14 @@ def detail_of(document: Document, finding: Reason) -> Detail | None:
     upright = Transform(e=-area.x0, f=-area.y0).then(Transform.turn(turn, area.width, area.height))
     whole = upright.box(area)
     return Detail(to_points.inverse().box(area), turn, (whole.width, whole.height), upright.box(region).rounded())
+
+
+def figure_of(document: Document, part: Withheld) -> Element | None:
+    """In a file without pages, the picture from which OCR read a part: the last figure up to its element."""
+    figure = None
+    for element in document.elements:
+        figure = element if element.figure else figure
+        if element.element_id == part.element_id:
+            is_from_picture = element.locator and element.locator.picture
+            return figure if is_from_picture and figure and figure.figure and figure.figure.crop else None
+    return None

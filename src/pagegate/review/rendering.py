@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.lifecycle.conflicts import DONE
+from pagegate.processors.gate.corrections import can_be_searchable
 from pagegate.review import formatting
-from pagegate.schemas.document import FURNITURE, WITHHELD, ElementType
+from pagegate.schemas.document import WITHHELD, ElementType
 from pagegate.schemas.reasons import ReasonCode
 
 STATIC_FOLDER = Path(__file__).with_name("static")
@@ -53,7 +54,7 @@ templates.globals |= {
     "LISTS": LISTS,
     "STATIC": STATIC,
     "TYPES": list(ElementType),
-    "FURNITURE": FURNITURE,
+    "can_be_searchable": can_be_searchable,
     "WITHHELD": WITHHELD,
 }
 

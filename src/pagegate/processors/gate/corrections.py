@@ -10,7 +10,18 @@ from pagegate.processors.gate.grid_edits import edit_grid
 from pagegate.processors.gate.masking import HEADINGS, mask, replace_element, unmask, with_table, with_text
 from pagegate.processors.gate.withholding import settle
 from pagegate.schemas.base import PagegateError
-from pagegate.schemas.document import FURNITURE, Cell, Correction, Document, Element, ElementType, Figure, Table
+from pagegate.schemas.document import (
+    ANNOTATION,
+    FURNITURE,
+    STRUCK,
+    Cell,
+    Correction,
+    Document,
+    Element,
+    ElementType,
+    Figure,
+    Table,
+)
 
 KEEP_TEXT_IN_PLACE = ("header_rows", "header_columns")
 
@@ -24,6 +35,11 @@ def apply_corrections(document: Document, corrections: list[Correction]) -> str 
             return refusal
     document.elements, document.withheld, document.unmasked = draft.elements, draft.withheld, draft.unmasked
     return None
+
+
+def can_be_searchable(element: Element) -> bool:
+    """Furniture, struck text and comments stay out of the search until they are given another type."""
+    return element.type not in FURNITURE and element.role not in (STRUCK, ANNOTATION)
 
 
 def working_copy(document: Document) -> Document:
@@ -68,7 +84,7 @@ def _edit(document: Document, correction: Correction) -> None:
     else:
         edited = with_text(element, correction.text)
     correction.original = current
-    edited.searchable = edited.type not in FURNITURE and bool(edited.text.strip())
+    edited.searchable = can_be_searchable(edited) and bool(edited.text.strip())
     replace_element(document, index, edited)
     if correction.change == "text":
         _follow_withheld(document, element, cell, correction.text)

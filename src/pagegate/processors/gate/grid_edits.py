@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from pagegate.schemas.base import PagegateError
-from pagegate.schemas.document import BBox, Cell, Correction, Table
+from pagegate.schemas.document import BBox, Cell, CellRole, Correction, Table
 from pagegate.schemas.geometry import Box
 
 VERTICAL = ("merge_down", "merge_rows", "split_row")
@@ -24,7 +24,8 @@ def edit_grid(table: Table, cell: Cell, correction: Correction) -> None:
             case "unmerge":
                 _unmerge(table, cell)
             case "split_column" | "split_row":
-                _split_column(table, cell, correction.count or 0)
+                header: CellRole = "row_header" if correction.change == "split_column" else "column_header"
+                _split_column(table, cell, correction.count or 0, header)
             case "header_rows":
                 _set_header_rows(table, correction.count or 0)
             case "header_columns":
@@ -100,8 +101,11 @@ def _unmerge(table: Table, cell: Cell) -> None:
     table.cells += [_sibling(cell, taken, row=row, col=col, text="") for row, col in places[1:]]
 
 
-def _split_column(table: Table, target: Cell, kept: int) -> None:
-    """Adds a column after the target. Cells like the target keep `words[:kept]` and pass it the rest; others widen."""
+def _split_column(table: Table, target: Cell, kept: int, header: CellRole) -> None:
+    """Adds a column after the target. Cells like the target keep `words[:kept]` and pass it the rest; others widen.
+
+    What is split off a cell with the role `header` is data, since a label and its value are what is usually fused.
+    """
     edge, span, taken = target.col + target.col_span, target.col_span, {each.cell_id for each in table.cells}
     for cell in list(table.cells):
         if cell.col >= edge:
@@ -110,7 +114,8 @@ def _split_column(table: Table, target: Cell, kept: int) -> None:
             words = cell.text.split()
             at = kept if 0 < abs(kept) < len(words) else len(words)
             cell.text = " ".join(words[:at])
-            table.cells.append(_sibling(cell, taken, col=edge, col_span=1, text=" ".join(words[at:])))
+            role = "data" if cell.role == header else cell.role
+            table.cells.append(_sibling(cell, taken, col=edge, col_span=1, role=role, text=" ".join(words[at:])))
         elif cell.col + cell.col_span >= edge:
             cell.col_span += 1
     table.columns += 1

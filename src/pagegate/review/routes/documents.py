@@ -1,5 +1,7 @@
 """One document: its pages beside its text, what is in doubt, and what can be decided."""
 
+import mimetypes
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
@@ -7,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pagegate.connectors.ledger import queue
 from pagegate.connectors.ledger.projection import History, Row
 from pagegate.connectors.ledger.tables import State
+from pagegate.processors.contract import BlobMissingError
 from pagegate.review import formatting
 from pagegate.review.backend import Action, allowed
 from pagegate.review.page_view import detail_of, findings_of, page_view, with_draft
@@ -16,6 +19,7 @@ from pagegate.schemas.document import Correction, Document, Withheld
 from pagegate.schemas.options import settle
 from pagegate.schemas.reasons import Reason, ReasonCode
 
+RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 WAITING = (State.QUARANTINED, State.PENDING, State.REQUESTED)
 
 Index = Annotated[int, Query(ge=0)]
@@ -88,7 +92,10 @@ def draft(
         view = view.only(current)
     macros: Any = templates.get_template("text.html").module
     applied = {each.target for each, problem in zip(corrections, problems, strict=True) if not problem}
-    return {"elements": macros.elements(view, applied), "corrections": macros.corrections(corrections, problems)}
+    return {
+        "elements": macros.elements(f"/verdicts/{verdict_id}", view, applied),
+        "corrections": macros.corrections(corrections, problems),
+    }
 
 
 @router.get("/pages/{page}")
@@ -96,7 +103,7 @@ def page_image(context: Context, verdict_id: str, page: int) -> Response:
     document = _document(context, verdict_id)
     # A file that intake refused has no pages, so malware is never opened.
     drawable = 1 <= page <= document.source.page_count
-    return _jpeg(context.services.renderer.render(document.source, page) if drawable else None)
+    return _image(context.services.renderer.render(document.source, page) if drawable else None)
 
 
 @router.get("/findings/{index}")
@@ -104,8 +111,20 @@ def detail_image(context: Context, verdict_id: str, index: int) -> Response:
     document = _document(context, verdict_id)
     finding: Reason | None = next(iter(findings_of(document)[index:]), None)
     if not (finding and finding.page and (detail := detail_of(document, finding))):
-        return _jpeg(None)
-    return _jpeg(context.services.renderer.render(document.source, finding.page, detail.area, detail.turn))
+        return _image(None)
+    return _image(context.services.renderer.render(document.source, finding.page, detail.area, detail.turn))
+
+
+@router.get("/figures/{element_id}")
+def figure_image(context: Context, verdict_id: str, element_id: str) -> Response:
+    """A picture in a file without pages."""
+    figure = next(
+        (each.figure for each in _document(context, verdict_id).elements if each.element_id == element_id), None
+    )
+    if figure and figure.crop and (media_type := mimetypes.guess_type(figure.crop.key)[0]) in RASTERS:
+        with suppress(BlobMissingError):
+            return _image(context.backend.store.get(figure.crop), media_type)
+    return _image(None)
 
 
 def _document(context: RequestContext, verdict_id: str) -> Document:
@@ -114,7 +133,7 @@ def _document(context: RequestContext, verdict_id: str) -> Document:
     raise HTTPException(404, "The store holds no result for this document.")
 
 
-def _jpeg(image: bytes | None) -> Response:
+def _image(image: bytes | None, media_type: str = "image/jpeg") -> Response:
     if image is None:
         raise HTTPException(404, "This page cannot be drawn.")
-    return Response(image, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=600", "Vary": "Cookie"})
+    return Response(image, media_type=media_type, headers={"Cache-Control": "private, max-age=600", "Vary": "Cookie"})

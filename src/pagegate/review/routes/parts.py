@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from pagegate.connectors.ledger import part_queue
 from pagegate.connectors.ledger.part_queue import Place
-from pagegate.review.page_view import detail_of, findings_of, page_view, with_draft
+from pagegate.review.page_view import detail_of, figure_of, findings_of, page_view, with_draft
 from pagegate.review.rendering import query
 from pagegate.review.routes.context import Context
 from pagegate.review.routes.lists import ROWS, Start
@@ -64,6 +64,7 @@ def show(context: Context, document_key: str, part_id: str) -> Response:
         index=index,
         view=view.only(part),
         detail=detail_of(document, part),
+        figure=figure_of(document, part),
         left=left,
         after=f"/parts/next{after}",
     )

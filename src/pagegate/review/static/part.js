@@ -16,7 +16,7 @@ function labelOf(text) {
 }
 
 async function settle(text) {
-  if (sending) return;
+  if (sending || !main.classList.contains("ready")) return;
   sending = true;
   // What was corrected in place goes with the part's confirmation. The field's draft is the answer itself.
   const edits = answer || ["", "[withheld]"].includes(text) ? [] : corrections();
@@ -72,3 +72,11 @@ function startField() {
 on("click", "[data-settle]", (button) => settle(JSON.parse(button.dataset.settle)));
 on("click", "#publish", publishAnswer);
 if (answer) startField();
+
+// A key that is pressed twice must not publish the next value before its picture is on the screen.
+if (main) {
+  const picture = one(".close-up image, img.close-up") ?? one(".viewer image");
+  const address = picture?.getAttribute("href") ?? picture?.src;
+  const shown = address ? Object.assign(new Image(), { src: address }).decode() : Promise.resolve();
+  shown.catch(() => {}).then(() => main.classList.add("ready"));
+}

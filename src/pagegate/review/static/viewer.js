@@ -32,6 +32,7 @@ function start() {
     paper.setAttribute("transform", `translate(${shift}) rotate(${turn()})`);
     svg.style.width = `${100 * ZOOMS[view.zoom]}%`;
     svg.style.setProperty("--turn", `${turn()}deg`);
+    one("[data-view=turn]").dataset.degrees = turn();
     viewer.classList.toggle("plain", view.plain);
     kept.set(view);
     if (!centre) return;
