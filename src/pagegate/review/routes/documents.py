@@ -31,7 +31,10 @@ def show(context: Context, verdict_id: str, page: int | None = None, finding: In
     verdict = context.verdict(verdict_id)
     with context.ledger.reading() as connection:
         history = queue.history_of(connection, verdict)
-        previous, following = (queue.neighbour(connection, context.wanted, verdict, older=way) for way in (False, True))
+        previous = following = None
+        if context.wanted.state or context.wanted.search:  # It was opened from a list.
+            previous = queue.neighbour(connection, context.wanted, verdict, older=False)
+            following = queue.neighbour(connection, context.wanted, verdict, older=True)
     values: dict[str, Any] = {"view": None, "detail": None, "index": 0, "findings": [], "before": None}
     readings = context.backend.readings(verdict)
     if document := context.services.document(verdict):

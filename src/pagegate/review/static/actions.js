@@ -66,6 +66,13 @@ function decisionOf(form) {
   };
 }
 
+function samePageOf(verdictId) {
+  const query = new URLSearchParams(location.search);
+  query.delete("finding");
+  if (one(".viewer")) query.set("page", one(".viewer").dataset.page);
+  return `/verdicts/${verdictId}?${query}`;
+}
+
 on("submit", "form[data-action]", async (form, event) => {
   event.preventDefault();
   const [button, error, decision] = [one(".primary", form), one(".error", form), decisionOf(form)];
@@ -76,7 +83,7 @@ on("submit", "form[data-action]", async (form, event) => {
     const draft = decision.corrections.length ? { name: draftName, corrections: decision.corrections } : null;
     const entry = await follow({ label: form.dataset.label, sent, back: location.href, draft });
     const { message, verdict_id } = sent[0].outcome;
-    const standing = `/verdicts/${verdict_id ?? verdict}${location.search}`;
+    const standing = samePageOf(verdict_id ?? verdict);
     if (!verdict || !refusalsOf(entry).length) return location.assign(decision.preview ? standing : form.dataset.after);
     dismiss(entry);
     error.append(`Refused. ${message}${keptEdits} `);
