@@ -125,6 +125,16 @@ def test_editing_around_a_withheld_token_does_not_publish_it():
     assert (to_markdown(document), document.withheld, document.unmasked) == ("Alarm W833 trips.\n", [], [])
 
 
+def test_a_gap_is_typed_and_then_corrected_under_the_same_id():
+    document = document_of("", "1 1 H 1")
+    part = {"withheld_id": "e0", "scope": "element", "element_id": "e0"}
+    document.withheld = [Withheld(code="text_lost", page=1, message="", **part)]
+    mask(document)
+    changes = [{"text": "Pump"}, {"change": "type", "type": "title"}, {"text": "Pumps"}]
+    assert apply_corrections(document, [Correction(target="e0", **each) for each in changes]) is None
+    assert to_markdown(document).startswith("# Pumps\n") and document.withheld == []
+
+
 @pytest.mark.parametrize(
     "bad",
     [

@@ -51,7 +51,7 @@ class Filter:
             ways = [row.document_key == key(text)]
             ways.append(and_(true(), *(row.search.contains(word, autoescape=True) for word in fold(text).split())))
             if len(text) >= SHORTEST_PREFIX:
-                ways.append(row.document_id.istartswith(text, autoescape=True))
+                ways += [row.document_id.startswith(form, autoescape=True) for form in {text, text.lower()}]
             found.append(or_(*ways))
         return found
 

@@ -29,8 +29,15 @@ KEEP_TEXT_IN_PLACE = ("header_rows", "header_columns")
 def apply_corrections(document: Document, corrections: list[Correction]) -> str | None:
     """Applies all in order and fills in each `original`, or changes nothing and returns the cause."""
     draft = working_copy(document)
-    parts = {part.withheld_id for part in document.withheld}
-    for settles, run in groupby(corrections, lambda each: each.target in parts):
+    unsettled = {part.withheld_id for part in document.withheld}
+
+    def settles_part(correction: Correction) -> bool:
+        """A gap's element has its part's ID, so only the first text for that ID is the part's."""
+        if settles := correction.change == "text" and correction.target in unsettled:
+            unsettled.remove(correction.target)
+        return settles
+
+    for settles, run in groupby(corrections, settles_part):
         if refusal := (settle if settles else _edit_all)(draft, list(run)):
             return refusal
     document.elements, document.withheld, document.unmasked = draft.elements, draft.withheld, draft.unmasked

@@ -34,8 +34,8 @@ def document_list(context: Context, start: Start = 0, rows: Annotated[int, Query
             if not (wanted.reason or wanted.source) and part_queue.count(connection, wanted):
                 return RedirectResponse("/parts", 303)
             wanted = context.wanted = replace(wanted, state=State.QUARANTINED)
-        shown, total = queue.listed(connection, wanted, limit, start), queue.count(connection, wanted)
-        facets = queue.facets(connection, wanted)
+        shown, facets = queue.listed(connection, wanted, limit, start), queue.facets(connection, wanted)
+    total = facets.sources[wanted.source] if wanted.source else facets.sources.total()
     paging = {"start": start, "limit": limit, "total": total, "most": MOST_AT_ONCE}
     return context.render("list.html", wanted.state, rows=shown, facets=facets, bulk=_bulk(wanted, shown), **paging)
 

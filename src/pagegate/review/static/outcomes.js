@@ -98,6 +98,7 @@ function lineOf(entry) {
   const line = make("div", { className: refusals.length ? "stopped" : "accepted" }, make("p", {}, `${entry.label} · ${what}: ${text}`));
   if (all === 1 && refusals.length) {
     const [{ outcome, verdict_id }] = refusals;
+    if (entry.back?.includes("/parts/")) line.append(make("a", { href: entry.back }, "Back to the part"));
     line.append(make("a", { href: `/verdicts/${outcome.verdict_id ?? verdict_id}` }, "Open the document"));
   }
   if (successes.length && !entry.undoes) {

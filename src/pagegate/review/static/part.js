@@ -3,11 +3,14 @@
 import { send } from "./actions.js";
 import { all, on, one } from "./dom.js";
 import { corrections, draftName, draftNamed } from "./draft.js";
+import { commit } from "./editor.js";
 import { follow } from "./outcomes.js";
 
 const LABEL_LENGTH = 30;
 const [main, answer] = [one("main[data-part]"), one("#answer")];
 let sending = false;
+
+const complain = (text) => (one(".decide .error").textContent = text);
 
 function labelOf(text) {
   if (text === "") return "Drop";
@@ -17,23 +20,27 @@ function labelOf(text) {
 
 async function settle(text) {
   if (sending || !main.classList.contains("ready")) return;
-  sending = true;
+  commit();
   // What was corrected in place goes with the part's confirmation. The field's draft is the answer itself.
   const edits = answer || ["", "[withheld]"].includes(text) ? [] : corrections();
+  if (edits.length && one("#corrections .error")) return complain("Take back the corrections that no longer apply.");
+  // Text that was typed into a page's gap settles the part by itself.
+  const own = edits.some((each) => each.target === main.dataset.part && each.change === "text");
+  sending = true;
   try {
-    const decision = { action: "settle", corrections: [{ target: main.dataset.part, text }, ...edits] };
+    const decision = { action: "settle", corrections: own ? edits : [{ target: main.dataset.part, text }, ...edits] };
     const sent = await send(decision, [main.dataset.verdict]);
     follow({ label: labelOf(text), sent, back: location.href, draft: { name: draftName, corrections: corrections() } });
     location.assign(main.dataset.after);
   } catch (error) {
-    one(".decide .error").textContent = error.message;
+    complain(error.message);
     sending = false;
   }
 }
 
 function publishAnswer() {
   if (answer.value.trim()) settle(answer.value === JSON.parse(answer.dataset.text) ? answer.value : answer.value.trim());
-  else one(".decide .error").textContent = "The field is empty. Type what it says, or choose another button.";
+  else complain("The field is empty. Type what it says, or choose another button.");
 }
 
 function startField() {
