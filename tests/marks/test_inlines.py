@@ -88,6 +88,7 @@ def book(*feet):
     [
         (["ii", "iii", "1"], ["ii", "iii", "1"]),
         (["4-1", "4-2", "4-3"], ["4-1", "4-2", "4-3"]),
+        (["APP-1", "APP-2", "APP-3"], ["APP-1", "APP-2", "APP-3"]),
         (["Page 7 of 90", "Page 8 of 90", "Page 9 of 90"], ["7", "8", "9"]),
         (["Pump manual 2024 | 41", "Pump manual 2024 | 42", "Pump manual 2024 | 43"], ["41", "42", "43"]),
         (["Pump manual 2024"] * 3, [None] * 3),

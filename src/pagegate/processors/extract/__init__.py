@@ -20,9 +20,9 @@ from pagegate.processors.extract.symbol_fonts import doubt_unread_symbols, renam
 from pagegate.processors.extract.underscores import with_underscores
 from pagegate.processors.extract.visibility import reveal_type3, split_by_visibility
 from pagegate.processors.extract.words import build_words
-from pagegate.processors.marks.placement import clear, insert_word, place_bars
+from pagegate.processors.marks.placement import Symbol, clear, insert_words, place_bars
 from pagegate.processors.source import SourcePage
-from pagegate.schemas.document import REDACTED, PageType
+from pagegate.schemas.document import PageType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.page import Comment, PageContent, Word
@@ -88,12 +88,9 @@ def _upright_lines(source: SourcePage, page: PageContent, rotate: int | None) ->
     return turn, read_lines(source, to_frame) if turn else vertical.join_columns(lines)
 
 
-def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list[deletions.Redaction]]) -> None:
-    for bar in hidden:
-        clear(page, bar)
-    for places in hidden.values():
-        for place in places:
-            insert_word(page, REDACTED, place.box, size=place.size)
+def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list[Symbol]]) -> None:
+    clear(page, list(hidden))
+    insert_words(page, [place for places in hidden.values() for place in places])
     place_bars(page, [bar for bar in bars if not any(bar.share_in(other) > 0.5 for other in hidden)])
 
 

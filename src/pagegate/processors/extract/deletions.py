@@ -9,6 +9,8 @@ from pagegate.processors.extract.art import Art
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.spans import RawLine, RawSpan, angle_of
 from pagegate.processors.extract.words import Drawn
+from pagegate.processors.marks.placement import Symbol
+from pagegate.schemas.document import REDACTED
 from pagegate.schemas.geometry import Box
 
 STRIKE_BAND = (0.14, 0.5)
@@ -23,12 +25,6 @@ THINNEST_BAR = 4.0
 """Points."""
 
 Char = dict[str, Any]
-
-
-class Redaction(NamedTuple):
-    box: Box
-    size: float
-    """That of the text which it covers."""
 
 
 class _Placed(NamedTuple):
@@ -75,10 +71,10 @@ def black_bars(art: Art, ink: PageInk) -> list[Box]:
     return bars
 
 
-def redact(lines: list[RawLine], bars: list[Box]) -> dict[Box, list[Redaction]]:
+def redact(lines: list[RawLine], bars: list[Box]) -> dict[Box, list[Symbol]]:
     """Removes the characters under the bars. Returns, for each bar that hid some, their place on each line."""
     nearby = Nearby(_Placed(Box(*line["bbox"]), line) for line in lines if bars)
-    found: dict[Box, list[Redaction]] = {}
+    found: dict[Box, list[Symbol]] = {}
     for bar in bars:
         for _, line in nearby.within(*bar):
             hidden = [(span, char) for span, char in _chars(line) if _is_in(char, bar, bar)]
@@ -90,14 +86,14 @@ def redact(lines: list[RawLine], bars: list[Box]) -> dict[Box, list[Redaction]]:
                 box = box._replace(y0=span["origin"][1] - 0.8 * span["size"], y1=span["origin"][1] + 0.2 * span["size"])
             if places and places[-1].box.y_overlap(box) > span["size"] / 2:
                 box = Box.around((places.pop().box, box))
-            places.append(Redaction(box, round(span["size"], 2)))
+            places.append(Symbol(box, REDACTED, round(span["size"], 2)))
             gone = {id(char) for _, char in hidden}
             for each in line["spans"]:
                 each["chars"] = [char for char in each["chars"] if id(char) not in gone]
     return found
 
 
-def painted_out(visible: list[Drawn], hidden: list[Drawn], ink: PageInk) -> dict[Box, list[Redaction]]:
+def painted_out(visible: list[Drawn], hidden: list[Drawn], ink: PageInk) -> dict[Box, list[Symbol]]:
     """Words under a patch of grey or of a colour, in the middle of a line whose other words show."""
     shown = {drawn.word.line for drawn in visible} if hidden else ()
     found = {}
@@ -107,7 +103,7 @@ def painted_out(visible: list[Drawn], hidden: list[Drawn], ink: PageInk) -> dict
             ground = ink.ground[ink.window(*Box.around(drawn.ink for drawn in words).padded(-1))]
             if ground.size and ground.max() < min(PALE, int(ground.min()) + VISIBLE):
                 box = Box.around(drawn.word.box for drawn in words)
-                found[box] = [Redaction(box, words[0].word.size)]
+                found[box] = [Symbol(box, REDACTED, words[0].word.size)]
     return found
 
 

@@ -2,14 +2,14 @@
 
 from pagegate.processors.boxes import Nearby, clusters
 from pagegate.processors.extract.ink import PageInk
-from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_word, place_symbols
+from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_words, place_symbols
 from pagegate.processors.marks.symbols import EMPTY_BOX, TICKED_BOX, symbol_in
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
 SMALLEST, LARGEST, LARGEST_SIGN = 2.5, 26.0, 110.0
 """Points."""
-MOST = 600
+MOST = 1200
 """More small marks than this are a plot or a map."""
 PIXELS = 40
 """The size at which a symbol is drawn to be named."""
@@ -18,13 +18,12 @@ TYPED_BOXES = frozenset("☐□❑❏◻▢")
 
 def read_symbols(page: PageContent, fields: list[tuple[Box, bool]], ink: PageInk) -> None:
     """Puts them among the page's words. `fields` are the form's check boxes, each with whether it is ticked."""
-    for box, ticked in fields:
-        clear(page, box)
-        insert_word(page, TICKED_BOX if ticked else EMPTY_BOX, box)
+    clear(page, [box for box, _ in fields])
+    insert_words(page, [Symbol(box, TICKED_BOX if ticked else EMPTY_BOX) for box, ticked in fields])
     _tick_typed_boxes(page, [box for box, _ in fields], ink)
-    found = []
+    found, alerts = [], [word.box for word in page.words if word.text == "!"]
     for box in _candidates(page):
-        alert = any(word.text == "!" and box.holds_centre(word.box) for word in page.words)  # typed into a triangle
+        alert = any(map(box.holds_centre, alerts))  # typed into a triangle
         gray = ink.close_up(box.padded(1.2 + 0.03 * box.height), PIXELS / max(box.width, box.height), text=alert)
         if text := symbol_in(gray):
             found.append(Symbol(box, text))

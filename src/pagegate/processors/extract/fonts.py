@@ -73,7 +73,8 @@ def measure_glyphs(lines: list[RawLine]) -> Extents:
         if angle_of(line):
             continue
         for span in line["spans"]:
-            if not span["alpha"] or not span["size"]:
+            # Where a file types no spaces, MuPDF makes a span of each that it infers.
+            if (len(span["chars"]) == 1 and span["chars"][0]["c"] == " ") or not span["alpha"] or not span["size"]:
                 continue
             reach, size, chars = fonts.setdefault(span["font"], {}), span["size"], span["chars"]
             if reach.keys() >= set(map(_character, chars)):

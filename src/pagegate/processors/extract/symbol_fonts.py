@@ -80,6 +80,7 @@ def rename_symbols(
                     char["c"] = shapes[key]
             if font in false:
                 span["chars"] = [each for char in span["chars"] for each in _spelt_out(char)]
+        _close_up_signs(line, false)
     return {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
 
 
@@ -118,6 +119,15 @@ def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, 
         return "\ufffd"
     shown = read_glyph(box, baseline, size, ink, reported if reported in FontFile.LATIN else None, any_sign=false)
     return shown or (UNREAD if false else reported)
+
+
+def _close_up_signs(line: RawLine, fonts: set[str]) -> None:
+    """Typists pad such a sign, so a sliver after one that is set against its left neighbour is no space."""
+    chars = [(span, char) for span in line["spans"] for char in span["chars"]]
+    for (_, before), (font_of, sign), (span, space) in zip(chars, chars[1:], chars[2:], strict=False):
+        sliver = space["synthetic"] and Box(*space["bbox"]).width < 0.2 * span["size"]
+        if sliver and font_of["font"] in fonts and before["c"].strip() and not sign["c"].isalnum():
+            span["chars"] = [char for char in span["chars"] if char is not space]
 
 
 def _spelt_out(char: dict[str, Any]) -> list[dict[str, Any]]:

@@ -65,7 +65,8 @@ def build_words(lines: list[RawLine]) -> list[Drawn]:
     )
     boxes, sizes = _line_boxes(inks, spans, main, angles[main] != 0)
 
-    styles = list(map(_span_style, spans, run.tolist(), angles.tolist()))
+    lines_of, turns = run.tolist(), angles.tolist()
+    styles = {index: _span_style(spans[index], lines_of[index], turns[index]) for index in set(main.tolist())}
     words = []
     for text, index, box, size, ink, is_spaced in zip(
         texts, main.tolist(), boxes.tolist(), sizes.tolist(), inks.tolist(), spaced.tolist(), strict=True

@@ -4,14 +4,16 @@ Lengths are in font sizes. Charts and diagrams are full of the same shapes, so m
 """
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import count
 
 from pagegate.processors.boxes import Nearby
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.symbols import CHOSEN_RING, EMPTY_BOX, FILLED_BOX, RING, TICKED_BOX
 from pagegate.schemas.document import REDACTED, TextSource
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.page import PageContent, Shape, Word
 
 LABEL_GAP = 2.5
 """The widest gap between a box and its label."""
@@ -28,6 +30,8 @@ SHAPE_READER = "shape"
 class Symbol:
     box: Box
     text: str
+    size: float = 0.0
+    """The size of its type, if that is known."""
 
 
 def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "native") -> None:
@@ -35,13 +39,13 @@ def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "
     rows = {symbol: _row(symbol.box, words, page.frame) for symbol in found}
     signs = [each for each in found if each.text == symbols.HAZARD and _has_text_near(each.box, words)]
     page.hazard_signs += [each.box for each in signs]
-    fitting = [each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], page, source)]
+    drawn = [shape.box for shape in page.shapes if not shape.rectangular] + page.pictures * (source == "native")
+    drawings = Nearby(map(Shape, drawn))
+    fitting = [each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], words, drawings, source)]
     placed = _boxes(fitting, rows, page, source) + _cell_marks(fitting, found, rows, words, page)
     placed += [each for each in fitting if each.text == symbols.TICK]
-    for symbol in placed + signs:
-        clear(page, symbol.box)
-    for symbol in placed:
-        insert_word(page, symbol.text, symbol.box, source)
+    clear(page, [each.box for each in placed + signs])
+    insert_words(page, placed, source)
 
 
 def place_bars(page: PageContent, bars: list[Box], source: TextSource = "native") -> None:
@@ -51,40 +55,54 @@ def place_bars(page: PageContent, bars: list[Box], source: TextSource = "native"
         if not (redacted := [bar for bar in bars if _interrupts_text(bar, bars, words, page.frame)]):
             return
         bars = [bar for bar in bars if bar not in redacted]
-        for bar in redacted:
-            clear(page, bar)
-            insert_word(page, REDACTED, bar, source)
+        clear(page, redacted)
+        insert_words(page, [Symbol(bar, REDACTED) for bar in redacted], source)
 
 
-def clear(page: PageContent, box: Box) -> None:
-    """Removes what is drawn or written within the box."""
-    area = box.padded(2)
-    page.rules = [rule for rule in page.rules if rule.share_in(area) < 0.9]
-    page.shapes = [shape for shape in page.shapes if shape.box.share_in(area) < 0.8]
-    page.pictures = [picture for picture in page.pictures if picture.share_in(area) < 0.5]
-    page.words = [word for word in page.words if not _lies_in(word, box)]
+def clear(page: PageContent, boxes: list[Box]) -> None:
+    """Removes what is drawn or written within the boxes."""
+    if not boxes:
+        return
+    areas = Nearby(map(Shape, boxes))
+
+    def is_outside(box: Box, share: float) -> bool:
+        return all(box.share_in(area.box.padded(2)) < share for area in areas.within(*box.padded(2)))
+
+    page.rules = [rule for rule in page.rules if is_outside(rule, 0.9)]
+    page.shapes = [shape for shape in page.shapes if is_outside(shape.box, 0.8)]
+    page.pictures = [picture for picture in page.pictures if is_outside(picture, 0.5)]
+    page.words = [word for word in page.words if not any(_lies_in(word, area.box) for area in areas.within(*word.box))]
 
 
-def insert_word(page: PageContent, text: str, box: Box, source: TextSource = "native", size: float = 0.0) -> None:
-    """Adds a word in the box's place, on the line and in the type of the nearest word on its level."""
-    row = _row(box, Nearby(word for word in page.words if not word.angle), page.frame)
-    nearest = min(row, key=lambda word: -word.box.x_overlap(box), default=None)
-    size = size or (nearest.size if nearest else round(box.height / 1.2, 1))
-    close = nearest is not None and nearest.box.x_overlap(box) > -LABEL_GAP * size
-    middle = nearest.box.cy if nearest and close else box.cy
-    word = Word(text, Box(box.x0, middle - size / 2, box.x1, middle + size / 2).rounded(), size, 0, source=source)
-    word.font = SHAPE_READER if source == "ocr" else nearest.font if nearest else ""
-    if nearest and close:
-        word.line, word.color = nearest.line, nearest.color
-        index = next(index for index, other in enumerate(page.words) if other is nearest) + (nearest.box.cx < box.cx)
-        page.words.insert(index, word)
-        for other in page.words[index + 1 : index + 2]:
-            if CLOSING.fullmatch(other.text) and other.box.touches(word.box, 0.3 * size):
-                word.text, word.box = text + other.text, word.box._replace(x1=other.box.x1)
-                del page.words[index + 1]
-    else:
-        word.line = max((other.line for other in page.words), default=-1) + 1
-        page.words.append(word)
+def insert_words(page: PageContent, marks: list[Symbol], source: TextSource = "native") -> None:
+    """Adds a word in each mark's place, on the line and in the type of the nearest word on its level."""
+    if not marks:
+        return
+    words = Nearby(word for word in page.words if not word.angle)
+    lines = count(max((word.line for word in page.words), default=-1) + 1)
+    beside: dict[int, list[Word]] = defaultdict(list)
+    alone: list[Word] = []
+    for mark in marks:
+        box = mark.box
+        nearest = min(_row(box, words, page.frame), key=lambda word: -word.box.x_overlap(box), default=None)
+        size = mark.size or (nearest.size if nearest else round(box.height / 1.2, 1))
+        host = nearest if nearest and nearest.box.x_overlap(box) > -LABEL_GAP * size else None
+        middle = (host.box if host else box).cy
+        place = Box(box.x0, middle - size / 2, box.x1, middle + size / 2).rounded()
+        font = SHAPE_READER if source == "ocr" else nearest.font if nearest else ""
+        word = Word(mark.text, place, size, host.line if host else next(lines), font, source=source)
+        word.color = host.color if host else 0
+        (beside[id(host)] if host else alone).append(word)
+    added = {id(word) for own in beside.values() for word in own}
+    merged: list[Word] = []
+    for old in page.words:
+        for word in sorted([old, *beside.get(id(old), ())], key=lambda word: word.box.cx):
+            last = merged[-1] if merged and id(merged[-1]) in added else None
+            if last and CLOSING.fullmatch(word.text) and word.box.touches(last.box, 0.3 * last.size):
+                last.text, last.box = last.text + word.text, last.box._replace(x1=word.box.x1)
+            else:
+                merged.append(word)
+    page.words = merged + alone
 
 
 def _lies_in(word: Word, box: Box) -> bool:
@@ -109,10 +127,10 @@ def _has_text_near(sign: Box, words: Nearby[Word]) -> bool:
     return any(len(word.text) > 2 and not sign.holds_centre(word.box) for word in words.within(*reach))
 
 
-def _fits_row(symbol: Symbol, row: list[Word], page: PageContent, source: TextSource) -> bool:
+def _fits_row(symbol: Symbol, row: list[Word], words: Nearby[Word], drawings: Nearby[Shape], source: TextSource) -> bool:
     """It is as large as the words beside it, and no part of a drawing."""
     box = symbol.box
-    row = row or [word for word in page.words if word.box.touches(box, word.size) and word.box.cx < box.x0]
+    row = row or [word for word in words.within(*box.padded(box.height)) if word.box.cx < box.x0]
     if not row:
         return False
     size = min(row, key=lambda word: -word.box.x_overlap(box)).size
@@ -120,13 +138,12 @@ def _fits_row(symbol: Symbol, row: list[Word], page: PageContent, source: TextSo
         return False
     if any(word.box.x_overlap(box) > 0.35 * size and word.text.strip("_") for word in row):
         return False
-    inside = "".join(word.text for word in page.words if _lies_in(word, box)) if source == "native" else ""
+    inside = "".join(word.text for word in words.within(*box) if _lies_in(word, box)) if source == "native" else ""
     if inside and not (inside in TYPED_TICKS and symbol.text in (EMPTY_BOX, RING)):
         return False
     if inside:
         symbol.text = TICKED_BOX if symbol.text == EMPTY_BOX else CHOSEN_RING
-    drawn = [shape.box for shape in page.shapes if not shape.rectangular and shape.box.touches(box, 0.25 * size)]
-    drawn += [picture for picture in page.pictures if picture.touches(box) and source == "native"]
+    drawn = [each.box for each in drawings.within(*box.padded(0.25 * size))]
     return all(other.share_in(box.padded(size)) > 0.7 or row[0].box.share_in(other) > 0.9 for other in drawn)
 
 
@@ -141,22 +158,23 @@ def _boxes(
     fitting: list[Symbol], rows: dict[Symbol, list[Word]], page: PageContent, source: TextSource
 ) -> list[Symbol]:
     """Check boxes and radio buttons."""
+    nearby = Nearby(fitting)
     filled = [each for each in fitting if each.text == FILLED_BOX]
     swatches = filled + [
         Symbol(shape.box, FILLED_BOX)
         for shape in page.shapes
         if shape.fill not in (None, 0xFFFFFF) and shape.box.width < 1.5 * shape.box.height < 30
-        if not any(each.box.touches(shape.box) for each in fitting)
+        if not any(nearby.within(*shape.box))
     ]
     boxes = [each for each in fitting if each.text in (EMPTY_BOX, TICKED_BOX)]
 
     def is_choice(box: Symbol) -> bool:
         """A lone square at the end of a line closes a proof or an article."""
         before, after = _neighbours(box.box, rows[box], LABEL_GAP)
-        close = (each for each in boxes if each is not box and each.box.touches(box.box, 4 * box.box.height))
+        close = (each for each in nearby.within(*box.box.padded(4 * box.box.height)) if each is not box)
         closes = before is not None and before.text[-1] == "." and len(before.text) > 3
         labelled = not closes and bool(after or (before and before.text[-1] not in ".)"))
-        return labelled or box.text == TICKED_BOX or any(_are_alike(box, other) for other in close)
+        return labelled or box.text == TICKED_BOX or any(other.text in (EMPTY_BOX, TICKED_BOX) and _are_alike(box, other) for other in close)
 
     boxes = list(filter(is_choice, boxes))
     # A hand fills a box in any way. In print it takes two empty boxes to rule out a legend, whose swatches differ.
@@ -191,13 +209,16 @@ def _cell_marks(
         return not crossed and any(heads)
 
     loose = [each for each in found if each.text in kinds and not is_bullet(each)]
-    marks = [each for each in loose if each in fitting and is_in_cell(each)]
+    marks = set(filter(is_in_cell, set(loose).intersection(fitting)))
+
+    sizes, in_cells = (Counter(round(each.box.height, 1) for each in group) for group in (loose, marks))
 
     def is_kept_in_order(mark: Symbol) -> bool:
-        same = [each for each in loose if abs(each.box.height - mark.box.height) < 0.15 * mark.box.height]
-        return sum(each in marks for each in same) > 0.8 * len(same) and (len(same) > 1 or _is_ruled_in(mark.box, page))
+        alike = [size for size in sizes if abs(size - mark.box.height) < 0.15 * mark.box.height]
+        total = sum(sizes[size] for size in alike)
+        return sum(in_cells[size] for size in alike) > 0.8 * total and (total > 1 or _is_ruled_in(mark.box, page))
 
-    return list(filter(is_kept_in_order, marks))
+    return [each for each in loose if each in marks and is_kept_in_order(each)]
 
 
 def _is_ruled_in(box: Box, page: PageContent) -> bool:

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from pagegate.processors import labels
 from pagegate.schemas.document import Element, ElementType, Page
 
-FOLIO = re.compile(rf"(?<![\w.,/-])(?:((?:[A-Z]|\d{{1,2}}) ?[-–] ?)?(\d{{1,4}})|(?i:({labels.ROMAN})))(?![\w,-]|\.\d)")
+FOLIO = re.compile(
+    rf"(?<![\w.,/-])(?:((?:[A-Z]{{1,4}}|\d{{1,2}}) ?[-–] ?)?(\d{{1,4}})|(?i:({labels.ROMAN})))(?![\w,-]|\.\d)"
+)
 OUT_OF = re.compile(r"(?<=\d)\s*(?:/|[^\W\d]{1,3}\s)\s*\d+\W*$")
 """The end of "3 of 12"."""
 ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
