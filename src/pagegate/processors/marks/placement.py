@@ -41,7 +41,9 @@ def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "
     page.hazard_signs += [each.box for each in signs]
     drawn = [shape.box for shape in page.shapes if not shape.rectangular] + page.pictures * (source == "native")
     drawings = Nearby(map(Shape, drawn))
-    fitting = [each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], words, drawings, source)]
+    fitting = [
+        each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], words, drawings, source)
+    ]
     placed = _boxes(fitting, rows, page, source) + _cell_marks(fitting, found, rows, words, page)
     placed += [each for each in fitting if each.text == symbols.TICK]
     clear(page, [each.box for each in placed + signs])
@@ -127,14 +129,16 @@ def _has_text_near(sign: Box, words: Nearby[Word]) -> bool:
     return any(len(word.text) > 2 and not sign.holds_centre(word.box) for word in words.within(*reach))
 
 
-def _fits_row(symbol: Symbol, row: list[Word], words: Nearby[Word], drawings: Nearby[Shape], source: TextSource) -> bool:
+def _fits_row(
+    symbol: Symbol, row: list[Word], words: Nearby[Word], drawings: Nearby[Shape], source: TextSource
+) -> bool:
     """It is as large as the words beside it, and no part of a drawing."""
     box = symbol.box
     row = row or [word for word in words.within(*box.padded(box.height)) if word.box.cx < box.x0]
     if not row:
         return False
     size = min(row, key=lambda word: -word.box.x_overlap(box)).size
-    if not (0.25 if symbol.text == symbols.DOT else 0.55) < box.height / size < 2.6:
+    if not {symbols.DOT: 0.25, symbols.TICK: 0.4}.get(symbol.text, 0.55) < box.height / size < 2.6:
         return False
     if any(word.box.x_overlap(box) > 0.35 * size and word.text.strip("_") for word in row):
         return False
@@ -174,7 +178,11 @@ def _boxes(
         close = (each for each in nearby.within(*box.box.padded(4 * box.box.height)) if each is not box)
         closes = before is not None and before.text[-1] == "." and len(before.text) > 3
         labelled = not closes and bool(after or (before and before.text[-1] not in ".)"))
-        return labelled or box.text == TICKED_BOX or any(other.text in (EMPTY_BOX, TICKED_BOX) and _are_alike(box, other) for other in close)
+        return (
+            labelled
+            or box.text == TICKED_BOX
+            or any(other.text in (EMPTY_BOX, TICKED_BOX) and _are_alike(box, other) for other in close)
+        )
 
     boxes = list(filter(is_choice, boxes))
     # A hand fills a box in any way. In print it takes two empty boxes to rule out a legend, whose swatches differ.

@@ -21,7 +21,7 @@ from pagegate.schemas.page import PageContent
 
 CLEAR = (0.3, 0.2)
 """The white that a symbol has before and after it, and a letter within a word has not."""
-SMALLEST = {symbols.DOT: 0.3, symbols.TICK: 0.5, symbols.HAZARD: 1.0, symbols.CROSS: 99.0}
+SMALLEST = {symbols.DOT: 0.3, symbols.TICK: 0.4, symbols.HAZARD: 1.0, symbols.CROSS: 99.0}
 """Any other symbol is at least 0.6 high. A cross is left to OCR, since it may be an X."""
 MISREAD_SYMBOL = re.compile(r"[\W口区回図ロㅁ].")
 LINE_AS_DASH = re.compile("[-–—]+")
