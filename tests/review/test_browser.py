@@ -1,5 +1,7 @@
 """The review page in Chromium. A test that takes `site` runs on a `parse` folder and on the stream."""
 
+import json
+
 import pymupdf
 import pytest
 import servers
@@ -260,3 +262,18 @@ def test_behind_tls_a_reviewer_sees_their_groups_documents_and_signs_out(site, a
     bo.page.context.add_cookies([cookie])
     bo.page.goto(address)
     expect(bo("#sign-in")).to_be_visible()
+
+
+@only_on("stream")
+def test_an_undo_needs_the_rights_to_every_version(site, ana, operators):
+    site.add({"rota.pdf": MEMO}, "ops", ["staff"])
+    site.add({"rota.pdf": LOCKED}, "ops", ["board"])
+    ana.open("rota")
+    ana.go("o", "Enter")
+    ana.open("rota", state="accepted")
+    ana.sees(".undo", "ana asked for a better original")
+    bo = operators("bo")
+    bo.open("rota", state="accepted")
+    assert bo(".undo").count() == 0
+    sent = [json.loads(ana(".undo").get_attribute("data-undo"))]
+    assert "no right" in bo.page.request.post(f"{site.origin}/undo", data=sent).json()["message"]

@@ -42,6 +42,8 @@ def act(context: Context, request: ActionRequest) -> list[Sent]:
 @router.post("/undo")
 def undo(context: Context, sent: Annotated[list[Sent], Body(max_length=MOST_AT_ONCE)]) -> list[Sent]:
     verdicts = [context.verdict(each.verdict_id) for each in sent]
+    if not all(map(context.may_undo, verdicts)):
+        raise PagegateError("The document has a version that you have no right to see, so you cannot undo this.")
     for verdict, each in zip(verdicts, sent, strict=True):
         each.action_id = context.backend.undo(verdict, each.action_id, context.reviewer.name).action_id
     return sent

@@ -57,6 +57,14 @@ class RequestContext:
                 return verdict
         raise HTTPException(404, "There is no such document, or you have no right to see it.")
 
+    def may_undo(self, verdict: Row) -> bool:
+        """An undo can change any version of the document, and versions may differ in their rights."""
+        if (principals := self.reviewer.principals) is None:
+            return True
+        with self.ledger.reading() as connection:
+            versions = (each for each in queue.history_of(connection, verdict).verdicts if each.state != State.REPLACED)
+            return all(queue.by_id(connection, each.id, principals) for each in versions)
+
     def render(self, template: str, tab: str | None, **values: Any) -> Response:
         everything = Filter(principals=self.reviewer.principals)
         with self.ledger.reading() as connection:
