@@ -160,6 +160,13 @@ def test_csv_as_spreadsheets_save_it(pipeline, page, encoding, delimiter):
     assert [cell.text for cell in element.table.cells] == [text for row in TABLES[page] for text in row]
 
 
+@pytest.mark.parametrize(
+    ("value", "encoding"), [("£5", "cp1252"), ("Peña", "cp1252"), ("펌프", "cp949"), ("Dvořák Černý", "cp1250")]
+)
+def test_one_value_outside_ascii(pipeline, value, encoding):
+    assert texts(read(pipeline, "a.csv", f"id,name\n1,{value}\n".encode(encoding))) == [f"id\tname\n1\t{value}"]
+
+
 def test_csv_with_a_declared_delimiter_a_title_and_guarded_zeros(pipeline):
     document = read(pipeline, "a.csv", 'sep=|\r\nStock list\r\n\r\nPart|Code\r\nSeal, red|="0043"\r\n')
     assert outline(document) == [("heading", 1, "Stock list"), ("table", None, "Part\tCode\nSeal, red\t0043")]

@@ -52,6 +52,8 @@ CODE_PAGES = (
     "cp932 cp949 gb18030 big5 koi8-r cp866"
 )
 """Those in which programs save text. Among all that exist, a short file would often be guessed wrong."""
+PRIORS = {"Windows-1252": 1.25, "CP949": 1.15}
+"""They break the near ties of a text with only a few such characters, in which £5 would as likely be read as Ł5."""
 
 
 def named_type(name: str) -> str | None:
@@ -71,8 +73,11 @@ def is_supported(name: str) -> bool:
 def decoded(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=CODE_PAGES.split(), prefer_superset=True)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=CODE_PAGES.split()
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * PRIORS.get(guess["encoding"] or "", 1))
+    return data.decode(best["encoding"] or "utf-8", "replace")
 
 
 def sniff(data: bytes, name: str = "") -> str:
