@@ -1,13 +1,16 @@
 import base64
 import struct
 
+import cv2
 import pytest
 from office import codes, docx, paragraph, read, texts
 from pdfs import Sheet
-from scans import photograph, saved
+from scans import photograph, pixels, saved
 
 from pagegate.processors.gate.withholding import settle
 from pagegate.schemas.document import WITHHELD, Correction
+from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.streams.steps import failed_page
 
 PROSE = "The operator records the inlet pressure and listens for bearing noise at the start of every shift."
 DRAWING = '<w:r><w:drawing><a:inline><a:docPr descr="A sign"/><a:blip r:embed="p"/></a:inline></w:drawing></w:r>'
@@ -47,6 +50,19 @@ def test_a_few_words_in_a_web_pages_picture_are_its_labels(default_pipeline):
 def test_a_picture_without_text_is_only_a_figure(default_pipeline, png, ocr):
     document = read(default_pipeline, "a.docx", with_picture(png()), ocr=ocr)
     assert texts(document) == ["Before.", "After."] and not document.withheld and document.elements[1].type == "figure"
+
+
+def test_stray_letters_from_a_blurred_picture_are_no_labels(default_pipeline):
+    png = saved(cv2.GaussianBlur(pixels(Sheet((420, 200)).paragraph(20, 40, PROSE * 4, width=380), 150), (0, 0), 4))
+    assert set(texts(read(default_pipeline, "a.docx", with_picture(png)))) - {WITHHELD} == {"Before.", "After."}
+
+
+def test_a_picture_that_fails_leaves_a_marker_and_alone_is_quarantined(default_pipeline, monkeypatch):
+    reason = Reason(code=ReasonCode.PAGE_CRASHED, message="Reading it crashed the parser.")
+    monkeypatch.setattr(default_pipeline, "_read", lambda job, number: failed_page(number, reason))
+    assert texts(read(default_pipeline, "a.docx", with_picture(scan()))) == ["Before.", WITHHELD, "After."]
+    page = f'<img src="data:image/png;base64,{base64.b64encode(scan()).decode()}">'
+    assert codes(read(default_pipeline, "a.html", page)) == ["page_crashed"]
 
 
 def test_the_text_of_a_metafile_is_its_figures_labels(default_pipeline):

@@ -81,6 +81,6 @@ def not_empty(document: Document) -> Iterator[Reason]:
 
 
 def withheld_share(document: Document) -> float:
-    """Of the document's letters, those that its pictures left in doubt."""
+    """Of the document's letters, those that its pictures left in doubt. With no text, all is in doubt."""
     doubtful = sum(len(letters(part.reading)) for part in document.withheld)
-    return doubtful / max(document.fingerprint.characters, doubtful, 1)
+    return doubtful / max(characters, doubtful) if (characters := document.fingerprint.characters) else 1.0

@@ -11,7 +11,7 @@ from pagegate.processors.formats.inline import clean
 from pagegate.processors.formats.metafiles import metafile_labels
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.masking import HEADINGS, unmask
-from pagegate.processors.gate.view import letters
+from pagegate.processors.gate.view import letters, tokens_of
 from pagegate.processors.gate.withholding import UNSEEN
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.document import FURNITURE, NO_BOX, Cell, Document, Element, ElementType, TextSpan, Withheld
@@ -131,7 +131,10 @@ class PictureReader:
 
 def _is_unread_text(doubt: Reason, reading: str) -> bool:
     """A photograph or a drawing without words is no fault. A picture that failed, or holds illegible text, is."""
-    return doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS
+    is_blurred = doubt.code is ReasonCode.UNREADABLE_TEXT and not reading
+    return (
+        is_blurred or doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS
+    )
 
 
 def _detach(element: Element, place: Locator) -> None:
@@ -159,6 +162,8 @@ def _label(figure: Element, elements: list[Element], doubtful: list[Withheld]) -
     assert figure.figure
     doubted = {part.element_id for part in doubtful}
     sure = [element for element in elements if element.searchable and element.element_id not in doubted]
+    if not any(len(token) > 1 for element in sure for token in tokens_of(element.text)):
+        sure = []  # Lone letters are what OCR makes of any texture.
     figure.text = "\n".join(element.text for element in sure)
     figure.figure.labels, figure.searchable = figure.text.splitlines(), bool(sure)
     figure.text_spans = [span for element in sure for span in element.text_spans]
