@@ -87,3 +87,14 @@ def test_a_running_head_that_names_each_section_is_a_header(pipeline):
 def test_large_type_at_the_head_of_nearly_every_page_is_a_header(pipeline):
     document = pipeline.parse(book(6, lambda sheet, number: number > 1 and sheet.text(72, 55, "Manual", 15, "hebo")))
     assert of_type(document, "header") == ["Manual"] * 5
+
+
+def test_a_heading_that_opens_a_page_of_every_chapter_is_no_header(pipeline):
+    document = pipeline.parse(book(21, lambda sheet, n: n % 5 == 1 and sheet.text(72, 120, "Exercises", 15, "hebo")))
+    assert of_type(document, "heading") == ["Exercises"] * 5
+
+
+def test_headings_on_the_line_of_one_that_repeats_stay_searchable(pipeline):
+    heads = ["Parts list"] * 4 + ["Seals", "Valves", "Fees"]
+    document = pipeline.parse(book(7, lambda sheet, number: sheet.text(72, 110, heads[number - 1], 12, "hebo")))
+    assert of_type(document, "heading")[-3:] == ["Seals", "Valves", "Fees"]

@@ -20,6 +20,8 @@ LINE_SHARE, KNOWN_SHARE = 0.15, 0.4
 """The share of pages that use a line of running heads, and the share of known heads that proves it to be one."""
 REPEATED_SHARE = 0.4
 """Left and right pages have different heads, and first pages none."""
+DENSE = 0.3
+"""A running head is on at least this share of the pages from its first to its last."""
 MANY_PAGES = 4
 """A chapter's name repeats only through that chapter."""
 SLIDE_TITLE = 14.0
@@ -86,6 +88,8 @@ def _propose_in_line(group: list[Draft], page_count: int) -> list[Draft]:
     found = [each for each in texts if len(each.block.lines) <= 2 and each.style.size < 1.25 * size and _is_clear(each)]
     if len(known) < KNOWN_SHARE * len(texts) and len(found) < 0.9 * len(texts):
         return []  # The first or last line of the text, which is also in one place on every page.
+    if _depth(group[0]) > EDGE / 2 * group[0].page.frame.height:  # This far in, a page's own heading may stand.
+        found = [each for each in found if each.type is not ElementType.HEADING or not each.style.bold]
     for draft in found:
         if draft.type not in FURNITURE:
             _propose(draft, 0.96, f"{pages} pages have their running heads on this line")
@@ -140,7 +144,10 @@ def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
         return group
     if not _numbers_follow_pages(group) or not (looked_like or pages >= min(REPEATED_SHARE * page_count, MANY_PAGES)):
         return [draft for draft in group if draft.type in FURNITURE]
-    first, frame = min(draft.page.number for draft in group), group[0].page.frame
+    first, last = (pick(draft.page.number for draft in group) for pick in (min, max))
+    if not looked_like and pages < DENSE * (last - first) and all(each.type is ElementType.HEADING for each in group):
+        return []  # Such as "Exercises", which opens a page in every chapter.
+    frame = group[0].page.frame
     if pages > MANY_PAGES and (frame.height > frame.width or pages > 2 * REPEATED_SHARE * page_count):
         titled = range(1, 2) if pages > REPEATED_SHARE * page_count else range(first, first + 1)
     else:

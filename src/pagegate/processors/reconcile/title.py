@@ -47,7 +47,9 @@ def _is_large(draft: Draft, body: Style) -> bool:
 
 
 def _is_cover(front: list[Draft]) -> bool:
-    """No section starts on it: no heading is numbered, or has running text right under it."""
+    """No section starts on it: no heading is numbered or has running text right under it, and no table fills it."""
+    if any(each.type is ElementType.TABLE and each.block.box.area > each.page.frame.area / 4 for each in front):
+        return False
     for draft, following in zip(front, [*front[1:], None], strict=True):
         if draft.type is ElementType.HEADING:
             close = following and following.block.box.y0 - draft.block.box.y1 < 2 * draft.style.size
