@@ -7,8 +7,9 @@ gates:
   - {metric: rejected, min: 1.0}
   - {metric: binding, min: 0.95, strata: [borderless-table, merged-headers, table-over-pages]}
 
-  # No worse than baseline.json. Without the first, quarantining everything would pass the gates above.
+  # No worse than baseline.json. Without the first two, holding everything back would pass the gates above.
   - {metric: accepted, worse_by: 0}
+  - {metric: whole_pages, worse_by: 0}
   - {metric: order_adjacent, worse_by: 0}
   - {metric: order_pairs, worse_by: 0}
   - {metric: order_edit, worse_by: 0}

@@ -19,6 +19,8 @@ from pagegate.evaluation.metrics.teds import distance
 from pagegate.evaluation.metrics.text import occurrences
 from pagegate.evaluation.output import from_document
 from pagegate.evaluation.report import show
+from pagegate.processors.gate.withholding import withhold
+from pagegate.schemas.document import Withheld
 
 
 def scored(keyed, markdown):
@@ -171,3 +173,14 @@ def test_a_warning_that_is_lost_is_not_made_up_for_by_one_like_it(read, found):
     result = document(element("w", "warning", " ".join(warnings[index] for index in read)))
     scores = score(Gold(Path(), GoldFile(file="a.pdf", warnings=warnings)), from_document(result))
     assert scores.counts["warning_recall"] == (found, 2)
+
+
+def test_a_withheld_token_is_no_silent_error_and_no_whole_page():
+    keyed = [{"type": "paragraph", "page": 1, "box": [0, 0, 1, 1], "text": "Alarm E417 sounds above 80 kPa."}]
+    gold = Gold(Path(), GoldFile(file="a.pdf", pages=1, elements=keyed))
+    read = document(element("a", "paragraph", "Alarm E411 sounds above 80 kPa."))
+    place = {"withheld_id": "w", "scope": "token", "element_id": "a", "page": 1, "start": 6}
+    metrics = ("critical_tokens", "critical_tokens_accepted", "whole_pages")
+    assert [score(gold, from_document(read)).counts[name] for name in metrics] == [(1, 2), (1, 2), (1, 1)]
+    withhold(read, [Withheld(code="doubtful_token", message="", reading="E411", **place)])
+    assert [score(gold, from_document(read)).counts[name] for name in metrics] == [(1, 2), (1, 1), (0, 1)]

@@ -330,3 +330,8 @@ def test_an_index_that_is_read_across_its_columns_is_not_broken(pipeline, ending
     [entries] = document.elements
     entries.text_spans.sort(key=lambda span: span.bbox.normalized[1::-1])
     assert judged(document) == codes
+
+
+def test_one_unsure_line_on_a_sure_page_is_stopped(good):
+    good.pages[1].trace.ink[3].confidence = 0.5
+    assert judged(good, max_unreadable_text=0.5) == {"unreadable_text"}

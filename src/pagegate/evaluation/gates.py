@@ -65,7 +65,7 @@ class Gates(Section):
 NO_WORSE = {
     "0": (
         *("accepted", "rejected", "unparsed_pages", "warning_recall", "critical_tokens_accepted", "phrase_recall"),
-        *("citation_round_trip", "questions", "critical_tokens_kept", "warnings_kept"),
+        *("citation_round_trip", "questions", "critical_tokens_kept", "warnings_kept", "whole_pages"),
     ),
     "0.005": ("token_recall", "token_precision", "cer", "heading_recall", "order_adjacent", "teds", "binding"),
     "0.01": ("words_kept", "bindings_kept"),

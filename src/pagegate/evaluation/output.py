@@ -6,6 +6,8 @@ from functools import cached_property
 
 from pagegate.evaluation.grid import Cell, Grid
 from pagegate.exports.context import parts_of, readable
+from pagegate.processors.gate.corrections import working_copy
+from pagegate.processors.gate.masking import unmask
 from pagegate.schemas.document import Document, Element, ElementType, Revisions, Source, Table
 
 
@@ -33,6 +35,13 @@ class Output:
     def text(self) -> str:
         return " ".join(passage.text for passage in self.passages)
 
+    @cached_property
+    def published(self) -> str:
+        """The text without its withheld parts."""
+        if not self.document or not self.document.withheld:
+            return self.text
+        return " ".join(plain(element.text) for element in readable(self.document))
+
     def on_pages(self, pages: set[int]) -> list[Passage]:
         """Markdown does not say where its text was, so all of that is given."""
         return [p for p in self.passages if not p.element or pages & {part.page for part in parts_of(p.element)}]
@@ -44,8 +53,10 @@ def grid_of(table: Table, page: int) -> Grid:
 
 
 def from_document(document: Document) -> Output:
-    output = Output(document=document)
-    for element in readable(document):
+    """The passages are all that was read, withheld or not, as they are for a quarantined document."""
+    output, whole = Output(document=document), working_copy(document)
+    unmask(whole)
+    for element in readable(whole):
         text = element.text
         if element.table:
             output.grids.append(grid_of(element.table, element.page))

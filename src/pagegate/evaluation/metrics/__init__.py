@@ -40,6 +40,11 @@ def score_verdict(scores: Scores, document: Document, pages: int | None, inked: 
     reason = document.reasons[0] if document.reasons else None
     why = f"{reason.code}: {reason.message}" if reason else "there is no result"
     scores.check("accepted", document.status == "accepted", why, reason.page if reason else None)
+    doubted = {part.page: part for part in document.withheld}
+    count = max(len(document.pages), 1)
+    scores.add("whole_pages", count - len(doubted) if document.status == "accepted" else 0, count)
+    for page, part in doubted.items():
+        scores.miss("whole_pages", f"{part.code}: {part.message}", page)
     if pages:
         scores.check("page_count", len(document.pages) == pages, f"{len(document.pages)} pages for {pages}")
     read = {part.page for element in document.elements for part in parts_of(element)}

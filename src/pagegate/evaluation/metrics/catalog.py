@@ -28,6 +28,7 @@ CLASSES, CONFIDENCE, KEPT, COST = "Classes", "Confidence", "Kept from the baseli
 
 METRICS = {
     "accepted": Metric(VERDICT, "Documents accepted, of those that the gold does not say must be rejected"),
+    "whole_pages": Metric(VERDICT, "Pages that are published with nothing withheld, in those documents"),
     "rejected": Metric(VERDICT, "Documents quarantined, of those that must be, with the gold's reason if it has one"),
     "page_count": Metric(VERDICT, "Documents with the right number of pages"),
     "unparsed_pages": Metric(VERDICT, "Pages that are missing, or that have ink and gave no element", False),
@@ -38,7 +39,7 @@ METRICS = {
     "token_precision": Metric(TEXT, "Searchable words that are in the gold: noise, doubles and furniture lower it"),
     "cer": Metric(TEXT, "Character error rate over running text, sentence by sentence, whatever their order", False),
     "critical_tokens": Metric(TEXT, "Codes, quantities and states that came out exactly"),
-    "critical_tokens_accepted": Metric(TEXT, "The same in accepted documents only: the errors that would be silent"),
+    "critical_tokens_accepted": Metric(TEXT, "The same of those that are published: the errors that would be silent"),
     "sentences_matched": Metric(ORDER, "The gold's sentences that were found, on which tau rests"),
     "order_adjacent": Metric(ORDER, "Neighbouring sentences that are still neighbours, in the same order"),
     "order_pairs": Metric(ORDER, "All pairs of sentences that are in the right order"),
@@ -77,7 +78,8 @@ METRICS = {
 FAMILIES = ("precision", "recall", "iou", "text_accuracy", "layout_accuracy")
 """These have a metric for each class or bucket, named after a dot: `recall.table`."""
 HEADLINES = (
-    *("accepted", "rejected", "token_recall", "cer", "critical_tokens_accepted", "heading_recall", "warning_recall"),
+    *("accepted", "whole_pages", "rejected", "token_recall", "cer", "critical_tokens_accepted", "heading_recall"),
+    "warning_recall",
     *("order_adjacent", "teds", "binding", "citation_round_trip", "questions", "phrase_recall", "seconds_per_page_p50"),
 )
 """What the first screen of a report shows."""

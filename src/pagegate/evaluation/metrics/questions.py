@@ -29,7 +29,7 @@ def _blame(question: Question, output: Output, chunks: list[tuple[Chunk, str]]) 
     needed = [plain(text) for text in (question.answer, *question.context)]
     if output.document and output.document.status != "accepted":
         return "parse", "the document was not accepted"
-    if lost := [text for text in needed if not occurrences(text, output.text)]:
+    if lost := [text for text in needed if not occurrences(text, output.published)]:
         return "parse", f"{lost[0]!r} is not in the text"
     if not output.document:
         return None, ""

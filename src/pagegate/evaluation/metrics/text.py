@@ -17,6 +17,8 @@ from pagegate.schemas.tokens import CRITICAL_TOKENS, END, START
 
 SAME_TEXT = 85
 """Out of 100. A heading or warning with a misread letter is still that one; CER counts the letter."""
+SAME_TOKEN = 60
+"""Out of 100. A withheld reading that is this like a missing token stands for it."""
 BUCKETS = (0.5, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -118,12 +120,18 @@ def score_critical(scores: Scores, gold: Gold, output: Output) -> None:
     wanted |= Counter(set(critical_tokens([*gold.keyed.phrases, *gold.keyed.warnings, *gold.keyed.headings])))
     wanted |= Counter(map(plain, gold.keyed.critical_tokens))
     accepted = output.document and output.document.status == "accepted"
+    withheld = [plain(part.reading) for part in output.document.withheld] if output.document else []
     for token, count in wanted.items():
         exact = min(count, occurrences(token, output.text))
-        for metric in ("critical_tokens", "critical_tokens_accepted") if accepted else ("critical_tokens",):
-            scores.add(metric, exact, count)
-        if exact < count:
-            scores.miss("critical_tokens_accepted" if accepted else "critical_tokens", token, pages.get(token))
+        scores.add("critical_tokens", exact, count)
+        published = min(count, occurrences(token, output.published))
+        held = min(count - published, sum(fuzz.partial_ratio(token, each) >= SAME_TOKEN for each in withheld))
+        if accepted:
+            scores.add("critical_tokens_accepted", published, count - held)
+        if accepted and published < count - held:
+            scores.miss("critical_tokens_accepted", token, pages.get(token))
+        elif exact < count:
+            scores.miss("critical_tokens", token, pages.get(token))
 
 
 def score_ocr_confidence(scores: Scores, gold: Gold, document: Document) -> None:

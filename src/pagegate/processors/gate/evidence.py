@@ -18,7 +18,7 @@ def record_ink(page: PageContent) -> None:
         last = runs[-1][-1] if runs else None
         same_run = last and (last.line, last.struck) == (word.line, word.struck)
         beside = last and same_run and last.box.touches(word.box, WORD_GAP * word.size)
-        if last and beside and not (_is_read_number(last) or _is_read_number(word)):
+        if last and beside and last.source == word.source and not (_is_read_number(last) or _is_read_number(word)):
             runs[-1].append(word)
         else:
             runs.append([word])

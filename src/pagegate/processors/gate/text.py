@@ -24,6 +24,7 @@ PASSAGE_GAP = 8.0
 """Points. Lost runs that lie this close are one passage."""
 OVERPRINTED_SHARE, SAME_PLACE = 0.05, 0.5
 """The share of a page that may be there twice, and the IoU at which two runs of equal text are one."""
+SHORTEST_WORD = 4
 UNREADABLE_PAGE = 0.4
 """Where OCR is unsure of this share of a page, what it is sure of cannot be trusted either."""
 SAME_READING = 0.8
@@ -123,9 +124,14 @@ def legible(view: PageView, limits: Limits) -> Iterator[Doubt]:
     else:
         if sum(map(len, non_words(text))) > allowed:
             yield from _garbled_elements(view, shares, limits)
-        for run in unsure if unsure_size > allowed else ():
+        for run in (run for run in unsure if _is_wordy(run)):
             reason = view.reason(ReasonCode.UNREADABLE_TEXT, f"OCR is unsure of {quote(run.text)}.", run.box)
             yield Doubt(reason, "token", run.text)
+
+
+def _is_wordy(run: InkRun) -> bool:
+    """Shorter runs are specks and bullets. Numbers are judged with the critical tokens."""
+    return sum(map(str.isalpha, run.text)) >= SHORTEST_WORD
 
 
 def _garbled_elements(view: PageView, shares: list[Share], limits: Limits) -> Iterator[Doubt]:
