@@ -1,4 +1,4 @@
-"""pagegate turns PDFs and scans into documents that a retrieval system can trust and cite."""
+"""pagegate turns PDFs, scans, Office files, web pages and mail into documents that retrieval can trust and cite."""
 
 import os
 from importlib import import_module
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pagegate.schemas.options import Metadata as Metadata
     from pagegate.settings import Settings as Settings
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 """The runtimes use a process for each core, so a library's own threads would only compete with them."""

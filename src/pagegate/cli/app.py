@@ -82,7 +82,7 @@ def _show_version(asked: bool) -> None:
 def options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Turn PDFs and scans into documents that retrieval can trust and cite."""
+    """Turn PDFs, scans, Office files, web pages and mail into documents that retrieval can trust and cite."""
 
 
 def main() -> None:
