@@ -9,7 +9,7 @@ from pagegate.processors.formats.inline import PLAIN, Format, Paragraph, bullet,
 from pagegate.processors.formats.package import NOTHING, Package, Xml, child, descendant, integer, local
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import LONGEST_HEADING
-from pagegate.processors.formats.tables import Slot, table_blocks
+from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.processors.refusal import NEEDS_PASSWORD, RefusedError
 from pagegate.schemas.document import ANNOTATION, ElementType
 from pagegate.schemas.locator import Locator
@@ -165,7 +165,7 @@ class HangulReader:
                 place, size = child(cell, "{*}cellAddr"), child(cell, "{*}cellSpan")
                 top, left = integer(place.get("rowAddr"), row), integer(place.get("colAddr"), col)
                 down, across = (max(1, integer(size.get(name))) for name in ("rowSpan", "colSpan"))
-                slots.append(Slot(top, left, self._blocks(cell), down, across, cell.get("header") == "1"))
+                slots.append(DeclaredCell(top, left, self._blocks(cell), down, across, cell.get("header") == "1"))
         return self._blocks(child(table, "{*}caption")) + table_blocks(slots, self._locator, self._limits)
 
 

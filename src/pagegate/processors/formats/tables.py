@@ -25,7 +25,7 @@ HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 
 
 @dataclass(slots=True)
-class Slot:
+class DeclaredCell:
     """A cell as the file declares it."""
 
     row: int
@@ -43,7 +43,7 @@ def check_cells(count: int, limits: Limits) -> None:
         raise RefusedError(ReasonCode.TOO_LARGE, message)
 
 
-def table_blocks(slots: list[Slot], locator: Locator, limits: Limits) -> list[Block]:
+def table_blocks(slots: list[DeclaredCell], locator: Locator, limits: Limits) -> list[Block]:
     """The table, with a title that spans it before, and the pictures and notes of its cells after."""
     filled = [slot for slot in slots if any(map(_is_cell_text, slot.blocks))]
     inside = [block for slot in slots for block in slot.blocks]
@@ -74,7 +74,7 @@ def _reattached(blocks: list[Block], owner: Block) -> list[Block]:
     return blocks
 
 
-def _only_arranges(slots: list[Slot], filled: list[Slot]) -> bool:
+def _only_arranges(slots: list[DeclaredCell], filled: list[DeclaredCell]) -> bool:
     """A frame round some text, or the columns of a page that is laid out with a table."""
     if len(filled) == 1:
         return True
@@ -88,7 +88,7 @@ def _only_arranges(slots: list[Slot], filled: list[Slot]) -> bool:
     return len({slot.col for slot in filled}) == 1 and any(len(slot.blocks) > 1 for slot in filled)
 
 
-def _cell_text(slot: Slot) -> str:
+def _cell_text(slot: DeclaredCell) -> str:
     """A table inside the cell becomes a line for each of its rows."""
     lines: list[str] = []
     for block in filter(_is_cell_text, slot.blocks):
@@ -99,7 +99,7 @@ def _cell_text(slot: Slot) -> str:
     return "\n".join(lines)
 
 
-def _grid(slots: list[Slot], limits: Limits) -> Grid:
+def _grid(slots: list[DeclaredCell], limits: Limits) -> Grid:
     """Rows and columns in which no cell starts are dropped: they exist only to give other cells their widths."""
     tops, lefts = sorted({slot.row for slot in slots}), sorted({slot.col for slot in slots})
     check_cells(len(tops) * len(lefts), limits)

@@ -1,7 +1,7 @@
 """What each cell says, and whether it is a value or a label of values."""
 
 from pagegate.processors.tables.grid import Structure
-from pagegate.processors.tables.grid.slots import Slot
+from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.phrases import to_lines, turned_boxes
 from pagegate.schemas.document import CellRole
 from pagegate.schemas.geometry import Box
@@ -12,27 +12,27 @@ def fill(structure: Structure) -> Grid:
     stub = _stub_columns(structure)
     cells = [
         GridCell(
-            row=slot.top,
-            col=slot.first,
-            box=Box.around([structure.box_of(slot), *turned_boxes(slot.phrases)]),
-            lines=_lines(slot),
-            row_span=slot.bottom - slot.top + 1,
-            col_span=slot.last - slot.first + 1,
-            role=_role(slot, structure.header_rows, stub),
+            row=cell.top,
+            col=cell.first,
+            box=Box.around([structure.box_of(cell), *turned_boxes(cell.phrases)]),
+            lines=_lines(cell),
+            row_span=cell.bottom - cell.top + 1,
+            col_span=cell.last - cell.first + 1,
+            role=_role(cell, structure.header_rows, stub),
         )
-        for slot in structure.slots
+        for cell in structure.cells
     ]
     return Grid(structure.rows, structure.columns, cells, structure.unplaced)
 
 
-def _lines(slot: Slot) -> list[list[Word]]:
-    if len(slot.phrases) == 1 or any(phrase.words[0].angle for phrase in slot.phrases):
-        return [phrase.words for phrase in sorted(slot.phrases, key=lambda phrase: phrase.words[0].line)]
-    return [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(slot.phrases)]
+def _lines(cell: DraftCell) -> list[list[Word]]:
+    if len(cell.phrases) == 1 or any(phrase.words[0].angle for phrase in cell.phrases):
+        return [phrase.words for phrase in sorted(cell.phrases, key=lambda phrase: phrase.words[0].line)]
+    return [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(cell.phrases)]
 
 
-def _role(slot: Slot, header_rows: int, stub: int) -> CellRole:
-    return "column_header" if slot.top < header_rows else "row_header" if slot.first < stub else "data"
+def _role(cell: DraftCell, header_rows: int, stub: int) -> CellRole:
+    return "column_header" if cell.top < header_rows else "row_header" if cell.first < stub else "data"
 
 
 def _stub_columns(structure: Structure) -> int:
@@ -40,6 +40,6 @@ def _stub_columns(structure: Structure) -> int:
     if structure.columns < 2:
         return 0
     columns, count = structure.body_columns(), 1
-    while count < structure.columns - 1 and any(slot.bottom > slot.top for slot in columns[count - 1]):
+    while count < structure.columns - 1 and any(cell.bottom > cell.top for cell in columns[count - 1]):
         count += 1
     return count

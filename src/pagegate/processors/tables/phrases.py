@@ -61,25 +61,27 @@ class Phrase:
 
 
 @dataclass(slots=True)
-class Line:
+class PhraseLine:
     phrases: list[Phrase]
     """From left to right."""
     box: Box
 
     @staticmethod
-    def of(phrases: list[Phrase]) -> "Line":
-        return Line(phrases, phrases[0].box if len(phrases) == 1 else Box.around([phrase.box for phrase in phrases]))
+    def of(phrases: list[Phrase]) -> "PhraseLine":
+        return PhraseLine(
+            phrases, phrases[0].box if len(phrases) == 1 else Box.around([phrase.box for phrase in phrases])
+        )
 
     @property
     def text(self) -> str:
         return " ".join(phrase.text for phrase in self.phrases)
 
 
-def font_size(lines: list[Line]) -> float:
+def font_size(lines: list[PhraseLine]) -> float:
     return max(1.0, median(phrase.size for line in lines for phrase in line.phrases))
 
 
-def phrases_of(lines: Iterable[Line]) -> list[Phrase]:
+def phrases_of(lines: Iterable[PhraseLine]) -> list[Phrase]:
     return [phrase for line in lines for phrase in line.phrases]
 
 
@@ -88,11 +90,11 @@ def turned_boxes(phrases: Iterable[Phrase]) -> Iterator[Box]:
     return (word.box for phrase in phrases for word in phrase.words if word.angle)
 
 
-def white_between(lines: list[Line]) -> list[float]:
+def white_between(lines: list[PhraseLine]) -> list[float]:
     return [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(lines)]
 
 
-def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
+def to_lines(phrases: Iterable[Phrase]) -> list[PhraseLine]:
     """From top to bottom."""
     groups: list[list[Phrase]] = []
     level = size = 0.0
@@ -102,7 +104,7 @@ def to_lines(phrases: Iterable[Phrase]) -> list[Line]:
         else:
             groups.append([phrase])
             level, size = phrase.box.cy, phrase.size
-    return [Line.of(sorted(group, key=lambda phrase: phrase.box.x0)) for group in groups]
+    return [PhraseLine.of(sorted(group, key=lambda phrase: phrase.box.x0)) for group in groups]
 
 
 def read_phrases(words: list[Word], ruling: Ruling) -> list[Phrase]:

@@ -22,7 +22,7 @@ UNDERLINE_OVERHANG = 0.35
 
 
 @dataclass(slots=True)
-class Fence:
+class Border:
     """All the rules along one x or one y."""
 
     at: float
@@ -38,9 +38,9 @@ class Fence:
         near = self.stretches[first : bisect_left(self.stretches, (end, end))]
         return sum(max(0.0, min(end, b) - max(start, a)) for a, b in near) / max(end - start, 0.01)
 
-    def joined(self, other: "Fence") -> "Fence":
-        longer = max(self, other, key=lambda fence: fence.length)
-        return Fence(longer.at, _united(self.stretches + other.stretches))
+    def joined(self, other: "Border") -> "Border":
+        longer = max(self, other, key=lambda border: border.length)
+        return Border(longer.at, _united(self.stretches + other.stretches))
 
 
 @dataclass(slots=True)
@@ -70,22 +70,22 @@ class Ruling:
 
         return Ruling(outside(self.level), outside(self.upright))
 
-    def level_fences(self, reach: float) -> list[Fence]:
-        return _fences(((rule.cy, rule.x0, rule.x1) for rule in self.level), reach)
+    def horizontal_borders(self, reach: float) -> list[Border]:
+        return _borders(((rule.cy, rule.x0, rule.x1) for rule in self.level), reach)
 
-    def upright_fences(self, reach: float) -> list[Fence]:
-        return _fences(((rule.cx, rule.y0, rule.y1) for rule in self.upright), reach)
+    def vertical_borders(self, reach: float) -> list[Border]:
+        return _borders(((rule.cx, rule.y0, rule.y1) for rule in self.upright), reach)
 
 
-def _fences(rules: Iterable[tuple[float, float, float]], reach: float) -> list[Fence]:
-    """Rules within `reach` of each other are one fence, as the two lines of a double border are."""
+def _borders(rules: Iterable[tuple[float, float, float]], reach: float) -> list[Border]:
+    """Rules within `reach` of each other are one border, as the two lines of a double border are."""
     groups: list[list[tuple[float, float, float]]] = []
     for rule in rules:
         if groups and rule[0] - groups[-1][0][0] <= reach:
             groups[-1].append(rule)
         else:
             groups.append([rule])
-    return [Fence((group[0][0] + group[-1][0]) / 2, _united([rule[1:] for rule in group])) for group in groups]
+    return [Border((group[0][0] + group[-1][0]) / 2, _united([rule[1:] for rule in group])) for group in groups]
 
 
 def _united(stretches: list[Stretch]) -> list[Stretch]:

@@ -24,7 +24,7 @@ from pagegate.processors.formats.package import (
 from pagegate.processors.formats.roles import LONGEST_HEADING, as_notice
 from pagegate.processors.formats.slides.order import in_reading_order
 from pagegate.processors.formats.slides.text import TextReader
-from pagegate.processors.formats.tables import Slot, table_blocks
+from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.schemas.document import ANNOTATION, ElementType
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.locator import Locator
@@ -190,7 +190,7 @@ class SlideReader:
                 else:
                     down, across = (max(1, integer(cell.get(name))) for name in ("rowSpan", "gridSpan"))
                     blocks = self._text.blocks(child(cell, A + "txBody"), [])
-                    slots.append(Slot(row, col, blocks, down, across, headed and not row))
+                    slots.append(DeclaredCell(row, col, blocks, down, across, headed and not row))
         return table_blocks(slots, self._locator, self._package.limits)
 
     def _notes(self) -> Iterator[Block]:

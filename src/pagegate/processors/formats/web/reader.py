@@ -12,7 +12,7 @@ from pagegate.processors.formats.counters import counter
 from pagegate.processors.formats.inline import PLAIN, Format, Paragraph, clean
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
-from pagegate.processors.formats.tables import Slot, check_cells, table_blocks
+from pagegate.processors.formats.tables import DeclaredCell, check_cells, table_blocks
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
@@ -246,7 +246,7 @@ class HtmlReader:
         locator, lists, self._lists = self._locator(advance=True), self._lists, []
         self._in_cells += 1
         self._depth += 1
-        slots: list[Slot] = []
+        slots: list[DeclaredCell] = []
         row = 0
         groups = sorted(
             self._within(table, "thead", "tbody", "tfoot"), key=lambda g: (g.tag != "thead", g.tag == "tfoot")
@@ -264,7 +264,7 @@ class HtmlReader:
                     if down > 1:
                         busy[col] = row + down, col + across
                     header = cell.tag == "th" or group.tag == "thead"
-                    slots.append(Slot(row, col, self.blocks_in(cell, form), down, across, header))
+                    slots.append(DeclaredCell(row, col, self.blocks_in(cell, form), down, across, header))
                     col += across
                 row += 1
                 check_cells(len(lines) * len(busy), self._limits)

@@ -14,7 +14,7 @@ from pagegate.processors.formats.inline import Format, Paragraph, clean
 from pagegate.processors.formats.package import MC, NOTHING, Package, R, Xml, child, descendant, integer, local, texts
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
-from pagegate.processors.formats.tables import Slot, table_blocks
+from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.processors.formats.word.numbering import Label, Numbering
 from pagegate.processors.formats.word.runs import REMOVED, RunReader, T
 from pagegate.processors.formats.word.styles import OFF, VAL, Properties, Styles, W, is_on, properties
@@ -157,8 +157,8 @@ class WordReader:
         return blocks
 
     def _table(self, table: Xml) -> list[Block]:
-        slots: list[Slot] = []
-        above: dict[int, Slot] = {}
+        slots: list[DeclaredCell] = []
+        above: dict[int, DeclaredCell] = {}
         row = 0
         with self._inside():
             for line in self._unwrapped(table, W + "tr"):
@@ -177,7 +177,9 @@ class WordReader:
                         slots[-1].col_span += width
                         slots[-1].blocks += blocks
                     else:
-                        slots.append(Slot(row, col, blocks, col_span=width, header=is_on(settings, "tblHeader")))
+                        slots.append(
+                            DeclaredCell(row, col, blocks, col_span=width, header=is_on(settings, "tblHeader"))
+                        )
                         above[col] = slots[-1]
                     col += width
                 row += 1

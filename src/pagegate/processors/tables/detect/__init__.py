@@ -39,7 +39,7 @@ def find_tables(page: PageContent) -> list[Block]:
     words, leaders = split_leaders(usable)
     blocks = []
     for table, sure in _Search(page, words, leaders).run():
-        taken = {id(word) for slot in table.slots for phrase in slot.phrases for word in phrase.words}
+        taken = {id(word) for cell in table.cells for phrase in cell.phrases for word in phrase.words}
         # Leaders are in no phrase, and a word that was cut up is there only as copies.
         taken |= {id(word) for word in usable if not word.angle and table.box.holds_centre(word.box)}
         own = (word for word in page.words if id(word) in taken)
@@ -57,11 +57,11 @@ def _evidence(table: Structure) -> str:
 
 def _has_cell_for(outer: Structure, nested: Box) -> bool:
     """A page's frame and its title block make a grid too, but there the table's cell has no label beside it."""
-    home = next((slot for slot in outer.slots if nested.share_in(outer.box_of(slot)) > 0.95), None)
+    home = next((cell for cell in outer.cells if nested.share_in(outer.box_of(cell)) > 0.95), None)
     if home is None or home.first == 0 or home.top != home.bottom or outer.walled < 0.9:
         return False
-    labels = [slot for slot in outer.slots if slot.first == 0]
-    return len(labels) > 1 and all(slot.phrases for slot in labels[1:])
+    labels = [cell for cell in outer.cells if cell.first == 0]
+    return len(labels) > 1 and all(cell.phrases for cell in labels[1:])
 
 
 class _Search:
@@ -119,7 +119,7 @@ class _Search:
             return False
         if not (sure := self._confidence(outer, ruled=True)):
             return False
-        nested = [phrase for table, _ in inner for slot in table.slots for phrase in slot.phrases]
+        nested = [phrase for table, _ in inner for cell in table.cells for phrase in cell.phrases]
         self.found = [entry for entry in self.found if entry not in inner]
         self.found.append((find_structure(to_lines(own + nested), self.ruling, box), sure))
         self.text.take(box)
@@ -176,7 +176,7 @@ class _Search:
             whole, gap = Box.around((above.box, table.box)), table.box.y0 - above.box.y1
             alike = above.columns == table.columns and table.box.width > 0.8 * whole.width
             if alike and 0 <= gap < ROW_REACH * table.em and not self.text.across(whole):
-                phrases = [phrase for part in (above, table) for slot in part.slots for phrase in slot.phrases]
+                phrases = [phrase for part in (above, table) for cell in part.cells for phrase in cell.phrases]
                 self.found[index] = find_structure(to_lines(phrases), self.ruling, whole), min(sure, as_sure)
                 return
         self.found.append((table, sure))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pagegate.processors.tables.detect.text import bridges, is_caption, is_parted
-from pagegate.processors.tables.phrases import Line, Phrase, to_lines, white_between
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, to_lines, white_between
 from pagegate.processors.tables.wording import YEAR, is_value
 
 WIDEST_ROW_GAP = 4.5
@@ -15,9 +15,9 @@ RECENT = 12
 """A line is held against this many before it."""
 
 
-def alignments(phrases: list[Phrase]) -> Iterator[list[Line]]:
+def alignments(phrases: list[Phrase]) -> Iterator[list[PhraseLine]]:
     """A line of one phrase waits: it joins a run only if a parted line follows it."""
-    run, waiting = list[Line](), list[Line]()
+    run, waiting = list[PhraseLine](), list[PhraseLine]()
     for line in to_lines(phrases):
         if run and not _follows(run, waiting, line):
             yield from _trimmed(run)
@@ -30,11 +30,11 @@ def alignments(phrases: list[Phrase]) -> Iterator[list[Line]]:
     yield from _trimmed(run)
 
 
-def _fullest(lines: list[Line]) -> Line:
+def _fullest(lines: list[PhraseLine]) -> PhraseLine:
     return max(reversed(lines), key=lambda line: len(line.phrases))
 
 
-def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
+def _follows(run: list[PhraseLine], waiting: list[PhraseLine], line: PhraseLine) -> bool:
     em, gap = line.phrases[0].size, line.box.y0 - (waiting or run)[-1].box.y1
     usual = max(white_between(run[-RECENT:]), default=em)
     if gap > min(WIDEST_ROW_GAP * em, usual + BLANK_LINE * em) or is_caption(line):
@@ -55,7 +55,7 @@ def _follows(run: list[Line], waiting: list[Line], line: Line) -> bool:
     return shared > len(gaps) / 2
 
 
-def _is_new_header(line: Line, run: list[Line]) -> bool:
+def _is_new_header(line: PhraseLine, run: list[PhraseLine]) -> bool:
     """Labels where the rows before had figures, bold where they had none, or the first header's first label again."""
     before = [phrase for other in run[-3:] for phrase in other.phrases[1:]]
     stub, *values = line.phrases
@@ -65,7 +65,7 @@ def _is_new_header(line: Line, run: list[Line]) -> bool:
     return len(before) > 1 and (worded or bold or (again and not any(YEAR.fullmatch(p.text) for p in before)))
 
 
-def _trimmed(run: list[Line]) -> Iterator[list[Line]]:
+def _trimmed(run: list[PhraseLine]) -> Iterator[list[PhraseLine]]:
     """The run, if it is long enough, without a first or last line that stands off and is parted otherwise."""
     if len(run) > 2:
         gaps = white_between(run)
@@ -80,7 +80,7 @@ def _trimmed(run: list[Line]) -> Iterator[list[Line]]:
         yield run[parted[0] : parted[-1] + 1]
 
 
-def _same_parts(line: Line, model: Line) -> bool:
+def _same_parts(line: PhraseLine, model: PhraseLine) -> bool:
     """Whether the line has one phrase over nearly each of the model's."""
     over = [sum(phrase.box.x_overlap(other.box) > 0 for other in model.phrases) for phrase in line.phrases]
     return len(over) >= len(model.phrases) - 1 and over.count(1) >= max(2, 0.8 * len(over))

@@ -8,10 +8,10 @@ from pagegate.processors import labels
 from pagegate.processors.tables.detect.prose import is_running_text
 from pagegate.processors.tables.detect.text import Text, bridges, is_caption, is_item
 from pagegate.processors.tables.grid import Structure
+from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.grid.columns import Extents, find_edges, place, text_extents
 from pagegate.processors.tables.grid.rows import WIDEST_LEADING
-from pagegate.processors.tables.grid.slots import Slot
-from pagegate.processors.tables.phrases import SAME_LINE, Line, font_size, phrases_of, to_lines, white_between
+from pagegate.processors.tables.phrases import SAME_LINE, PhraseLine, font_size, phrases_of, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import TOTAL, is_note, is_value
 from pagegate.schemas.geometry import Box
@@ -71,7 +71,7 @@ def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
     pattern = _Pattern(box, lines, em)
     if not any(pattern.may_follow(side[0], box, pattern.widest_reach) for side in (above, below) if side):
         return box
-    edges = find_edges(lines, ruling.within(box).upright_fences(em / 2), box, em)
+    edges = find_edges(lines, ruling.within(box).vertical_borders(em / 2), box, em)
     if not edges:
         return box
     extents = text_extents(place(lines, edges), [box.x0, *(edge.x for edge in edges), box.x1])
@@ -84,7 +84,7 @@ def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
     return Box.around([box, *(line.box for line in top + pattern.more_rows(below, extents, closed))])
 
 
-def _is_shut_in(line: Line, box: Box, ruling: Ruling, em: float) -> bool:
+def _is_shut_in(line: PhraseLine, box: Box, ruling: Ruling, em: float) -> bool:
     over = ruling.within(box._replace(y0=line.box.y0 - em, y1=line.box.y0))
     return any(rule.width > 0.9 * box.width for rule in over.level) and len(line.phrases) > 1
 
@@ -92,7 +92,7 @@ def _is_shut_in(line: Line, box: Box, ruling: Ruling, em: float) -> bool:
 class _Pattern:
     """The size and the spacing of a table, against which lines outside it are held."""
 
-    def __init__(self, box: Box, lines: list[Line], em: float) -> None:
+    def __init__(self, box: Box, lines: list[PhraseLine], em: float) -> None:
         self.box, self.em = box, em
         gaps = sorted(white_between(lines))
         self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + SLACK * em
@@ -103,14 +103,14 @@ class _Pattern:
         self.widest_reach = max(self.reach, (OVERHANG + SLACK) * em * only_header)
         """A header alone does not show how far apart the rows are, so the first rows under it tell."""
 
-    def may_follow(self, line: Line, last: Box, reach: float) -> bool:
+    def may_follow(self, line: PhraseLine, last: Box, reach: float) -> bool:
         area = self.box.padded(OVERHANG * self.em)
         if len(line.phrases) > 2 and line.box.y0 > last.y0 and TOTAL.fullmatch(line.phrases[0].text):
             reach = max(reach, TOTAL_REACH * self.em)
         near = area.x0 < line.box.x0 and line.box.x1 < area.x1 and -line.box.y_overlap(last) < reach
         return near and line.phrases[0].size < HEADLINE * self.em and not (is_caption(line) or is_note(line.text))
 
-    def more_rows(self, lines: list[Line], extents: Extents, closed: bool) -> list[Line]:
+    def more_rows(self, lines: list[PhraseLine], extents: Extents, closed: bool) -> list[PhraseLine]:
         """Of lines that lead away from the table, those that make further rows."""
         count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
         sections = self.has_sections and not closed
@@ -133,7 +133,7 @@ class _Pattern:
             sections, last = sections or (columns == {0} and not wraps), line.box
         return lines[:count]
 
-    def group_labels(self, lines: list[Line], last: Box, extents: Extents) -> list[Line]:
+    def group_labels(self, lines: list[PhraseLine], last: Box, extents: Extents) -> list[PhraseLine]:
         """Of lines that lead up from the header, those that stand over the columns of values only."""
         found = []
         for line in lines[:3]:
@@ -145,7 +145,7 @@ class _Pattern:
         return found
 
 
-def _columns(line: Line, extents: Extents) -> set[int]:
+def _columns(line: PhraseLine, extents: Extents) -> set[int]:
     """The columns that the line has text in; none if any of it runs over two."""
     found = set()
     for phrase in line.phrases:
@@ -158,21 +158,21 @@ def _columns(line: Line, extents: Extents) -> set[int]:
 
 def without_title_and_notes(table: Structure) -> Box:
     """A frame often also holds the table's title and its notes, each in a row of its own."""
-    rows = defaultdict[int, list[Slot]](list)
-    for slot in table.slots:
-        if slot.phrases:
-            rows[slot.top].append(slot)
+    rows = defaultdict[int, list[DraftCell]](list)
+    for cell in table.cells:
+        if cell.phrases:
+            rows[cell.top].append(cell)
 
     def is_title(row: int) -> bool:
-        slot = rows[row][0]
+        cell = rows[row][0]
         over_labels = len(rows[row + 1]) >= max(2, table.columns - 1) and table.header_rows > row + 1
-        full_width = slot.last - slot.first + 1 == table.columns
-        return labels.is_caption(slot.text) or (full_width and (over_labels or len(slot.text) > LONGEST_LABEL))
+        full_width = cell.last - cell.first + 1 == table.columns
+        return labels.is_caption(cell.text) or (full_width and (over_labels or len(cell.text) > LONGEST_LABEL))
 
     def is_footer(row: int) -> bool:
-        slot = rows[row][0]
-        full_width = slot.last - slot.first + 1 == table.columns
-        return is_note(slot.text) or labels.is_caption(slot.text) or (full_width and len(slot.text) > LONGEST_ROW)
+        cell = rows[row][0]
+        full_width = cell.last - cell.first + 1 == table.columns
+        return is_note(cell.text) or labels.is_caption(cell.text) or (full_width and len(cell.text) > LONGEST_ROW)
 
     top, end = 0, table.rows
     while table.columns > 1 and end - top > 2 and len(rows[top]) == 1 and is_title(top):
@@ -180,7 +180,7 @@ def without_title_and_notes(table: Structure) -> Box:
     while table.columns > 1 and end - top > 2 and len(rows[end - 1]) == 1 and is_footer(end - 1):
         end -= 1
     box = Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
-    first, *others = to_lines(phrase for slot in table.slots for phrase in slot.phrases)
+    first, *others = to_lines(phrase for cell in table.cells for phrase in cell.phrases)
     if not top and len(others) > 1 and len(others[0].phrases) > 3 and _is_unit_note(first, table):
         box = box._replace(y0=first.box.y1)
     if end == table.rows and len(others) > 2 and _is_foot_note(others[-1], others[-2], table):
@@ -188,13 +188,13 @@ def without_title_and_notes(table: Structure) -> Box:
     return box
 
 
-def _is_foot_note(line: Line, above: Line, table: Structure) -> bool:
+def _is_foot_note(line: PhraseLine, above: PhraseLine, table: Structure) -> bool:
     """A note that no rule parts from the last row, and that therefore did not get a row of its own."""
     flush = line.box.x0 < table.xs[1] and line.box.y0 > above.box.cy
     return flush and len(line.phrases) < table.columns / 2 and bool(labels.SOURCE_NOTE.match(line.text))
 
 
-def _is_unit_note(line: Line, table: Structure) -> bool:
+def _is_unit_note(line: PhraseLine, table: Structure) -> bool:
     """Such as "(in thousands)" at the right edge, which holds for all columns and not just for those under it."""
     flush = table.box.x1 - line.box.x1 < table.em and line.box.x0 > table.box.cx
     return flush and len(line.phrases) == 1 and line.text.startswith("(") and line.text.endswith(")")

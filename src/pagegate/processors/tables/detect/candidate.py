@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pagegate.processors.tables.grid import Structure
-from pagegate.processors.tables.grid.slots import RULED, Slot
+from pagegate.processors.tables.grid.cells import RULED, DraftCell
 from pagegate.processors.tables.wording import is_figure
 from pagegate.schemas.page import PageContent, Word
 
@@ -25,34 +25,34 @@ class Candidate:
     """The width of its widest level rule."""
 
     @cached_property
-    def filled(self) -> list[Slot]:
+    def filled(self) -> list[DraftCell]:
         """The cells with a letter or a digit."""
-        return [slot for slot in self.table.slots if any(_WORDED.search(phrase.text) for phrase in slot.phrases)]
+        return [cell for cell in self.table.cells if any(_WORDED.search(phrase.text) for phrase in cell.phrases)]
 
     @cached_property
-    def header(self) -> list[Slot]:
-        return [slot for slot in self.filled if slot.top < self.table.header_rows]
+    def header(self) -> list[DraftCell]:
+        return [cell for cell in self.filled if cell.top < self.table.header_rows]
 
     @cached_property
-    def columns(self) -> list[list[Slot]]:
+    def columns(self) -> list[list[DraftCell]]:
         return self.table.body_columns()
 
     @cached_property
     def words(self) -> list[Word]:
-        return [word for slot in self.filled for phrase in slot.phrases for word in phrase.words]
+        return [word for cell in self.filled for phrase in cell.phrases for word in phrase.words]
 
     @cached_property
     def share(self) -> float:
         """How much of the body has text."""
         table = self.table
-        body = (slot for slot in self.filled if slot.top >= table.header_rows)
-        places = sum(slot.bottom - slot.top + 1 for slot in body)
+        body = (cell for cell in self.filled if cell.top >= table.header_rows)
+        places = sum(cell.bottom - cell.top + 1 for cell in body)
         return places / max(1, (table.rows - table.header_rows) * table.columns)
 
     @cached_property
     def labelled(self) -> bool:
         """Nearly every column has a heading."""
-        headed = {column for slot in self.header for column in range(slot.first, slot.last + 1)}
+        headed = {column for cell in self.header for column in range(cell.first, cell.last + 1)}
         enough = len(self.header) >= min(2, self.table.columns) and len(headed) >= self.table.columns - 1
         return enough and (self.header[0].first > 0 or not is_figure(self.header[0].text))
 

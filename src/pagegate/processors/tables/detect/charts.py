@@ -37,7 +37,7 @@ def _is_picture(candidate: Candidate) -> bool:
         return False
     if not candidate.ruled and fmean(scores) < LEGIBLE:
         return True
-    spanning = sum(slot.last > slot.first for slot in candidate.filled if slot.top >= table.header_rows)
+    spanning = sum(cell.last > cell.first for cell in candidate.filled if cell.top >= table.header_rows)
     plain = (
         table.rows > 2
         and spanning <= len(candidate.filled) / 8
@@ -49,7 +49,7 @@ def _is_picture(candidate: Candidate) -> bool:
 
 def _is_statement(candidate: Candidate) -> bool:
     """Many rows, each a label and a value, as accounts set them under no header."""
-    labels, *others = ({slot.top: slot.phrases[0].figure for slot in column} for column in candidate.columns)
+    labels, *others = ({cell.top: cell.phrases[0].figure for cell in column} for column in candidate.columns)
     rows = sum(not figure and any(column.get(row) for column in others) for row, figure in labels.items())
     return rows >= max(FEW_CELLS / 2, 0.7 * candidate.table.rows)
 
@@ -71,7 +71,7 @@ def _is_drawing(candidate: Candidate) -> bool:
     if candidate.is_checklist:
         return False
     marks = sum(not shape.rectangular and table.box.holds_centre(shape.box) for shape in candidate.page.shapes)
-    if candidate.share < 0.4 and marks > 2 * len(table.slots):
+    if candidate.share < 0.4 and marks > 2 * len(table.cells):
         return True
     for shape in candidate.page.shapes:
         mark = shape.box
@@ -110,9 +110,9 @@ def _has_axis(candidate: Candidate) -> bool:
     table, filled = candidate.table, candidate.filled
     if candidate.full and table.rows > FEWEST_TICKS:
         return False
-    left, right = ([slot for slot in filled if slot.first == column] for column in (0, table.columns - 1))
-    sides = ([phrase.text for slot in side for phrase in slot.phrases][::-1] for side in (left, right))
-    foot = " ".join(slot.text for slot in filled if slot.bottom == table.rows - 1).split()
+    left, right = ([cell for cell in filled if cell.first == column] for column in (0, table.columns - 1))
+    sides = ([phrase.text for cell in side for phrase in cell.phrases][::-1] for side in (left, right))
+    foot = " ".join(cell.text for cell in filled if cell.bottom == table.rows - 1).split()
     return any(map(_are_ticks, (*sides, foot)))
 
 

@@ -5,8 +5,8 @@ from operator import lt
 
 from pagegate.processors import labels
 from pagegate.processors.tables.grid import Structure
-from pagegate.processors.tables.grid.slots import RULED
-from pagegate.processors.tables.phrases import Line, to_lines
+from pagegate.processors.tables.grid.cells import RULED
+from pagegate.processors.tables.phrases import PhraseLine, to_lines
 from pagegate.schemas.geometry import Box
 
 HEADING_SIZE = 1.15
@@ -22,7 +22,7 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
     """
     if table.walled > RULED or table.columns < 2:
         return None
-    lines = to_lines(phrase for slot in table.slots for phrase in slot.phrases)
+    lines = to_lines(phrase for cell in table.cells for phrase in cell.phrases)
     runs = [list(run) for _, run in groupby(lines, lambda line: _is_whole(line, table))]
     gaps = sorted(max(0.0, b.box.y0 - a.box.y1) for a, b in pairwise(lines))
     white = (gaps[len(gaps) // 4] if gaps else 0.0) + WHITE * table.em
@@ -38,18 +38,18 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
     return [part for part in (*parts, box._replace(y0=top)) if part.height > table.em]
 
 
-def _is_whole(line: Line, table: Structure) -> bool:
+def _is_whole(line: PhraseLine, table: Structure) -> bool:
     return len(line.phrases) == 1 or _is_heading(line, table) or _is_justified(line, table)
 
 
-def _is_justified(line: Line, table: Structure) -> bool:
+def _is_justified(line: PhraseLine, table: Structure) -> bool:
     """Justification stretches spaces until they look like gutters, most of all after a full stop."""
     widest = (2 * table.em if labels.ends_sentence(phrase.text) else 0.8 * table.em for phrase in line.phrases)
     spaces = (b.box.x0 - a.box.x1 for a, b in pairwise(line.phrases))
     return all(map(lt, spaces, widest)) and not any(phrase.figure for phrase in line.phrases)
 
 
-def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[Line]:
+def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) -> list[PhraseLine]:
     """Of lines that are not parted into cells, those from the first heading or sentence to the last."""
     spanning = [line for line in run if _spans(line, table)]
     ended = any(labels.ends_sentence(line.text) for line in run[run.index(spanning[0]) :]) if spanning else False
@@ -63,14 +63,14 @@ def _foreign_lines(run: list[Line], table: Structure, stands_off: bool) -> list[
     return run[found[0] : end]
 
 
-def _spans(line: Line, table: Structure) -> bool:
+def _spans(line: PhraseLine, table: Structure) -> bool:
     """A long line that starts in the first column and runs well into the second."""
     worded = sum(len(phrase.words) for phrase in line.phrases) >= SENTENCE_WORDS
     worded = worded or len(line.text) > 8 * SENTENCE_WORDS
     return worded and line.box.x0 < table.xs[1] - table.em and line.box.x1 > table.xs[1] + 3 * table.em
 
 
-def _is_heading(line: Line, table: Structure) -> bool:
+def _is_heading(line: PhraseLine, table: Structure) -> bool:
     """Large and bold, and either numbered or too long for the first column, as the label of a row is not."""
     *number, name = line.phrases
     numbered = bool(labels.SECTION_NUMBER.match(line.text)) and "." in line.text.partition(" ")[0].rstrip(".")

@@ -7,7 +7,7 @@ from pagegate.processors.tables.detect.bounds import HEADLINE
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.lookalikes import is_lookalike
 from pagegate.processors.tables.grid import Structure
-from pagegate.processors.tables.grid.slots import Slot
+from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.schemas.geometry import Box
 
 ENOUGH = 0.5
@@ -33,8 +33,8 @@ def confidence(candidate: Candidate) -> float:
 def _is_regular(candidate: Candidate) -> bool:
     """The boxes of a diagram or a slide also touch, but leave odd, empty spaces between them."""
     table = candidate.table
-    sizes = [(slot, (slot.bottom - slot.top + 1) * (slot.last - slot.first + 1)) for slot in table.slots]
-    hollow = sum(size for slot, size in sizes if size > 1 and not slot.phrases)
+    sizes = [(cell, (cell.bottom - cell.top + 1) * (cell.last - cell.first + 1)) for cell in table.cells]
+    hollow = sum(size for cell, size in sizes if size > 1 and not cell.phrases)
     plain = sum(size == 1 for _, size in sizes)
     return hollow <= HOLLOW * table.rows * table.columns and plain >= len(sizes) / 2
 
@@ -42,21 +42,21 @@ def _is_regular(candidate: Candidate) -> bool:
 def _boxed_confidence(candidate: Candidate) -> float:
     table, filled = candidate.table, candidate.filled
     if table.columns == 1:
-        short = all(len(slot.phrases) <= 2 for slot in filled)
+        short = all(len(cell.phrases) <= 2 for cell in filled)
         return (
             0.55
             if table.ruled_rows >= (2 if candidate.captioned else 3) and short and len(filled) == table.rows
             else 0.0
         )
     if table.rows == 1:
-        banner = all(slot.phrases[0].bold for slot in filled)
-        valued = any(slot.phrases[0].figure for slot in filled)
+        banner = all(cell.phrases[0].bold for cell in filled)
+        valued = any(cell.phrases[0].figure for cell in filled)
         return ENOUGH if _may_go_on(candidate) and valued and not banner else 0.0
-    per_row = Counter(row for slot in filled for row in range(slot.top, slot.bottom + 1))
+    per_row = Counter(row for cell in filled for row in range(cell.top, cell.bottom + 1))
     whole_rows = sum(count > 1 for count in per_row.values())
     if candidate.share < SPARSE or whole_rows < 2 or len(filled) < 4:
         blank_sheet = candidate.labelled and table.ruled_rows >= table.rows - 1 and table.walled > 0.9
-        blank_sheet &= all(slot.phrases or slot.first == 0 for slot in table.slots if slot.top == 0)
+        blank_sheet &= all(cell.phrases or cell.first == 0 for cell in table.cells if cell.top == 0)
         last_rows = _may_go_on(candidate) and table.walled > 0.9 and max(per_row.values()) == table.columns > 2
         return 0.7 if blank_sheet or last_rows or (candidate.is_checklist and whole_rows) else 0.0
     aligned = [_is_aligned(column, table.em) for column in candidate.columns if len(column) > 2]
@@ -92,8 +92,8 @@ def _may_go_on(candidate: Candidate) -> bool:
 
 
 def _has_bold_header(candidate: Candidate) -> bool:
-    body_bold = all(slot.phrases[0].bold for column in candidate.columns for slot in column)
-    return candidate.labelled and all(slot.phrases[0].bold for slot in candidate.header) and not body_bold
+    body_bold = all(cell.phrases[0].bold for column in candidate.columns for cell in column)
+    return candidate.labelled and all(cell.phrases[0].bold for cell in candidate.header) and not body_bold
 
 
 def _has_columns(candidate: Candidate, marked: bool) -> bool:
@@ -113,20 +113,20 @@ def _has_rows(candidate: Candidate, marked: bool) -> bool:
     table, filled = candidate.table, candidate.filled
     if candidate.ruled:
         return table.rows > 1 and (marked or table.ruled_rows >= table.rows / 2 or _level_share(table) >= 0.6)
-    headlines = sum(slot.phrases[0].size > HEADLINE * table.em for slot in filled) > len(filled) / 8
+    headlines = sum(cell.phrases[0].size > HEADLINE * table.em for cell in filled) > len(filled) / 8
     key_figures = table.columns > 3 and candidate.full and all(map(_holds_figures, candidate.columns))
     if headlines or table.rows < (2 if candidate.captioned or key_figures else 3):
         return False
     return _level_share(table) >= 0.5 if marked else candidate.share >= PATCHY and _level_share(table) >= 0.75
 
 
-def _holds_figures(column: list[Slot]) -> bool:
-    return len(column) > 0 and sum(slot.phrases[0].figure for slot in column) > 0.6 * len(column)
+def _holds_figures(column: list[DraftCell]) -> bool:
+    return len(column) > 0 and sum(cell.phrases[0].figure for cell in column) > 0.6 * len(column)
 
 
-def _is_aligned(column: list[Slot], em: float) -> bool:
+def _is_aligned(column: list[DraftCell], em: float) -> bool:
     """Whether most cells start, end or are centred at one x. Labels are indented, and figures set on their point."""
-    boxes = [slot.phrases[0].box for slot in column]
+    boxes = [cell.phrases[0].box for cell in column]
     slack = ALIGNED * em * (4 if column[0].first == 0 else 2 if _holds_figures(column) else 1)
     for places in ([box.x0 for box in boxes], [box.x1 for box in boxes], [box.cx for box in boxes]):
         usual = median(places)
@@ -138,9 +138,9 @@ def _is_aligned(column: list[Slot], em: float) -> bool:
 def _level_share(table: Structure) -> float:
     """In how many rows the cells share their top, middle or foot. Texts that merely stand side by side do not."""
     rows = defaultdict[int, list[Box]](list)
-    for slot in table.slots:
-        if slot.phrases and slot.top == slot.bottom >= table.header_rows:
-            rows[slot.top].append(slot.ink)
+    for cell in table.cells:
+        if cell.phrases and cell.top == cell.bottom >= table.header_rows:
+            rows[cell.top].append(cell.ink)
     level = [
         any(max(ys) - min(ys) < ALIGNED * table.em for ys in zip(*((b.y0, b.cy, b.y1) for b in boxes), strict=True))
         for boxes in rows.values()

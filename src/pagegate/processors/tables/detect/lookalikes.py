@@ -7,7 +7,7 @@ from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
 from pagegate.processors.tables.detect.prose import are_page_columns, flows
-from pagegate.processors.tables.grid.slots import Slot
+from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.languages import any_of
 from pagegate.schemas.page import Word
@@ -39,23 +39,23 @@ def is_lookalike(candidate: Candidate) -> bool:
 def _is_cards(candidate: Candidate) -> bool:
     """Authors or addresses side by side: each column goes on with further bold names, and plain lines under them."""
 
-    def names(column: list[Slot]) -> bool:
-        cells = [slot.phrases[0] for slot in column]
+    def names(column: list[DraftCell]) -> bool:
+        cells = [cell.phrases[0] for cell in column]
         return any(a.bold and not a.figure and not b.bold for a, b in pairwise(cells))
 
-    return all(slot.phrases[0].bold for slot in candidate.header) and all(map(names, candidate.columns))
+    return all(cell.phrases[0].bold for cell in candidate.header) and all(map(names, candidate.columns))
 
 
 def _has_side_head(candidate: Candidate) -> bool:
     """A heading in the margin, level with the first line of its paragraph."""
-    name, text = (slot.phrases[0] for slot in candidate.filled[:2])
+    name, text = (cell.phrases[0] for cell in candidate.filled[:2])
     return name.bold and name.size > SIDE_HEAD * text.size and not text.bold and len(text.words) > 6
 
 
 def _is_prose(candidate: Candidate) -> bool:
     """Between rules, a column of descriptions in lower case may seem to flow, but the first column does not."""
     table = candidate.table
-    texts = [[phrase for slot in column for phrase in slot.phrases] for column in candidate.columns]
+    texts = [[phrase for cell in column for phrase in cell.phrases] for column in candidate.columns]
     if not table.ruled_rows and not candidate.captioned and are_page_columns(texts):
         return True
     suspects = candidate.columns[:1] if table.ruled_rows else candidate.columns
@@ -67,14 +67,14 @@ def _is_panels(candidate: Candidate) -> bool:
     if candidate.captioned or not candidate.columns[0]:
         return False
 
-    def listed(slot: Slot) -> bool:
-        return any(phrase.text[0] in labels.BULLETS and len(phrase.words) > 2 for phrase in slot.phrases)
+    def listed(cell: DraftCell) -> bool:
+        return any(phrase.text[0] in labels.BULLETS and len(phrase.words) > 2 for phrase in cell.phrases)
 
-    lists = [slot for slot in candidate.filled if listed(slot)]
+    lists = [cell for cell in candidate.filled if listed(cell)]
     if candidate.framed:
-        headed = sum(slot.phrases[0].bold and slot.phrases[0].text[0] not in labels.BULLETS for slot in lists)
+        headed = sum(cell.phrases[0].bold and cell.phrases[0].text[0] not in labels.BULLETS for cell in lists)
         return 2 * headed > len(candidate.filled)
-    return 3 * len(lists) > len(candidate.filled) and len({slot.first for slot in lists}) == candidate.table.columns
+    return 3 * len(lists) > len(candidate.filled) and len({cell.first for cell in lists}) == candidate.table.columns
 
 
 def _is_listing(candidate: Candidate) -> bool:
@@ -88,27 +88,27 @@ def _is_list(candidate: Candidate) -> bool:
     if (candidate.framed and candidate.labelled) or candidate.boxed:
         return False
     columns = candidate.columns
-    marks = [column for column in columns if column and all(is_mark(slot.text) for slot in column)]
-    headed = {slot.first for slot in candidate.header if not is_mark(slot.text)}
+    marks = [column for column in columns if column and all(is_mark(cell.text) for cell in column)]
+    headed = {cell.first for cell in candidate.header if not is_mark(cell.text)}
     marks = [column for column in marks if column[0].first not in headed]
-    entries = sum(bool(_INDEX_ENTRY.search(slot.text)) and not is_figure(slot.text) for slot in candidate.filled)
+    entries = sum(bool(_INDEX_ENTRY.search(cell.text)) and not is_figure(cell.text) for cell in candidate.filled)
     return len(columns) - len(marks) < 2 or entries > 0.6 * len(candidate.filled)
 
 
 def _is_contents(candidate: Candidate) -> bool:
     """Titles with page numbers, which only rise or to which dots lead."""
-    table, texts = candidate.table, [slot.text for slot in candidate.filled]
-    headings = [slot.text for slot in candidate.header if slot.last == table.columns - 1]
+    table, texts = candidate.table, [cell.text for cell in candidate.filled]
+    headings = [cell.text for cell in candidate.header if cell.last == table.columns - 1]
     if candidate.labelled and not all(map(_PAGE_HEADING.fullmatch, headings)):
         return False
     entries = len(candidate.columns[-1])
-    pages = [match[1] for slot in candidate.columns[-1] if (match := _PAGE_NUMBERS.fullmatch(slot.text))]
+    pages = [match[1] for cell in candidate.columns[-1] if (match := _PAGE_NUMBERS.fullmatch(cell.text))]
     if not entries or len(pages) < MOST * entries:
         return False
     titles = sum(bool(_TITLE.search(text)) and not labels.DIVISION.fullmatch(text.rstrip(".:")) for text in texts)
     if candidate.leaders > table.rows / 3:
         return titles >= entries / 2
-    middle = [slot.text for column in candidate.columns[1:-1] for slot in column]
+    middle = [cell.text for column in candidate.columns[1:-1] for cell in column]
     values = sum(is_figure(text) and not _SECTION_NUMBER.fullmatch(text) for text in middle)
     codes = sum(bool(_CODE.fullmatch(text)) for text in texts)
     one_title_each = MOST * entries <= titles <= 1.3 * table.rows and max(values, codes) <= entries / 4
@@ -120,11 +120,11 @@ def _is_code(candidate: Candidate) -> bool:
     """Fixed-pitch text is a listing, unless it has a typeset header, or the whole page is typewritten."""
     if _mono_share(candidate.words) < MOST:
         return False
-    typeset_header = not any(slot.phrases[0].words[0].mono for slot in candidate.header)
-    marked = candidate.table.ruled_rows or all(slot.phrases[0].bold for slot in candidate.header)
+    typeset_header = not any(cell.phrases[0].words[0].mono for cell in candidate.header)
+    marked = candidate.table.ruled_rows or all(cell.phrases[0].bold for cell in candidate.header)
     if candidate.labelled and typeset_header and marked:
         return False
-    figures = sum(is_figure(slot.text) for slot in candidate.filled) > len(candidate.filled) / 2
+    figures = sum(is_figure(cell.text) for cell in candidate.filled) > len(candidate.filled) / 2
     typewritten = _mono_share(candidate.page.words) > 0.97
     return not (typewritten and candidate.full and (figures or candidate.framed))
 
@@ -138,7 +138,7 @@ def _is_equation(candidate: Candidate) -> bool:
     table, words = candidate.table, candidate.words
     symbols = sum(bool(_MATH_FONT.search(word.font)) for word in words)
     relations = sum(bool(_RELATION.search(word.text)) for word in words)
-    last = [slot.text for slot in candidate.filled if slot.first == table.columns - 1]
+    last = [cell.text for cell in candidate.filled if cell.first == table.columns - 1]
     if (symbols or relations) and last and all(map(labels.EQUATION_NUMBER.fullmatch, last)):
         return True
     if not relations or (candidate.framed and candidate.labelled and candidate.share > MOST):
@@ -154,5 +154,5 @@ def _is_notice(candidate: Candidate) -> bool:
 def _is_form(candidate: Candidate) -> bool:
     """Prompts, each followed by its answer, under no header."""
     boxed = candidate.boxed
-    prompts = [slot for slot in candidate.filled if slot.text[-1] == ":" or (boxed and _PROMPT.match(slot.text))]
+    prompts = [cell for cell in candidate.filled if cell.text[-1] == ":" or (boxed and _PROMPT.match(cell.text))]
     return not candidate.captioned and len(prompts) >= 0.4 * len(candidate.filled) and prompts[0].top == 0

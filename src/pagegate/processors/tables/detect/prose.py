@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from itertools import pairwise
 
+from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.grid.columns import find_edges, place
-from pagegate.processors.tables.grid.slots import Slot
-from pagegate.processors.tables.phrases import Line, Phrase, font_size, phrases_of, white_between
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, font_size, phrases_of, white_between
 from pagegate.schemas.geometry import Box
 
 PROSE_WIDTH = 8.0
@@ -19,7 +19,7 @@ ROW_WHITE = 0.8
 """More white than this between two lines is more than leading."""
 
 
-def page_columns(run: list[Line]) -> list[list[Phrase]]:
+def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
     """The run's text on each side of a page's gutters, if one of its columns is running text. Otherwise nothing."""
     if sum(map(_is_wide, phrases_of(run))) < 2:
         return []
@@ -50,9 +50,9 @@ def are_page_columns(columns: list[list[Phrase]]) -> bool:
     return min(widths) > 0.88 * max(widths)
 
 
-def flows(column: list[Slot]) -> bool:
+def flows(column: list[DraftCell]) -> bool:
     """Whether sentences go on from one supposed cell into the next."""
-    width = max((phrase.box.width for slot in column for phrase in slot.phrases if _is_wide(phrase)), default=0.0)
+    width = max((phrase.box.width for cell in column for phrase in cell.phrases if _is_wide(phrase)), default=0.0)
     cut = sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column))
     return width > 0 and cut >= 2 and cut > 0.4 * (len(column) - 1)
 
@@ -72,7 +72,7 @@ def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
     return full and close and upper.text[-1] not in ".!?" and lower.text[0].isalpha() and not lower.text[0].isupper()
 
 
-def _comes_in_rows(run: list[Line], em: float) -> bool:
+def _comes_in_rows(run: list[PhraseLine], em: float) -> bool:
     """Whether white runs right across every few lines, with a fresh start under it. Prose columns seldom agree so."""
     gaps = white_between(run)
     leading = min((gap for gap in gaps if gap > 0), default=0.0)

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from pagegate.processors.tables.detect.lattices import BORDER, NARROWEST, TOUCH
 from pagegate.processors.tables.detect.text import Text, is_caption, is_item, is_parted
-from pagegate.processors.tables.phrases import Line, font_size, to_lines, white_between
+from pagegate.processors.tables.phrases import PhraseLine, font_size, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_note
 from pagegate.schemas.geometry import Box
@@ -36,7 +36,7 @@ class _Band:
     """What lies between two rules."""
 
     box: Box
-    lines: list[Line]
+    lines: list[PhraseLine]
     kind: _Kind = _Kind.OTHER
 
 
@@ -93,7 +93,7 @@ def _closes_rows(rules: list[Box], band: _Band) -> bool:
     return any(map(is_parted, lines)) and all(area.x0 < line.box.x0 and line.box.x1 < area.x1 for line in lines)
 
 
-def _kind(box: Box, lines: list[Line], lowest_row: float) -> _Kind:
+def _kind(box: Box, lines: list[PhraseLine], lowest_row: float) -> _Kind:
     if not lines:
         return _Kind.FILLER if box.height < SAME_END else _Kind.OTHER
     em = font_size(lines)
@@ -110,7 +110,7 @@ def _kind(box: Box, lines: list[Line], lowest_row: float) -> _Kind:
     return _Kind.FILLER if flush or abs(lines[0].box.cx - box.cx) < em else _Kind.PART
 
 
-def _is_foreign(box: Box, lines: list[Line], em: float) -> bool:
+def _is_foreign(box: Box, lines: list[PhraseLine], em: float) -> bool:
     """Whether the band holds what no table does: a caption, a paragraph, much white, or text wider than its rules."""
     white = [lines[0].box.y0 - box.y0, *white_between(lines), box.y1 - lines[-1].box.y1]
     overruns = any(line.box.x0 < box.x0 - OVERRUN * em or line.box.x1 > box.x1 + OVERRUN * em for line in lines)

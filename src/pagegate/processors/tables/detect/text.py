@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 
 from pagegate.processors import labels
-from pagegate.processors.tables.phrases import Line, Phrase, phrases_of, to_lines
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of, to_lines
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_mark
 from pagegate.schemas.geometry import Box
@@ -45,7 +45,7 @@ def without_running_lines(phrases: list[Phrase], frame: Box, ruling: Ruling) -> 
     return phrases_of(lines)
 
 
-def _runs_along(inwards: list[Line], frame: Box, ruling: Ruling) -> bool:
+def _runs_along(inwards: list[PhraseLine], frame: Box, ruling: Ruling) -> bool:
     """Whether the first of these lines stands apart in the margin, out of step with the others."""
     line, second, third = (each.box for each in inwards[:3])
     own, em = inwards[0].phrases, inwards[0].phrases[0].size
@@ -60,16 +60,16 @@ def _runs_along(inwards: list[Line], frame: Box, ruling: Ruling) -> bool:
     return stands_off and not (in_step or shut_in or walled)
 
 
-def is_caption(line: Line) -> bool:
+def is_caption(line: PhraseLine) -> bool:
     return len(line.phrases) <= 2 and labels.is_caption(line.text)
 
 
-def is_item(line: Line) -> bool:
+def is_item(line: PhraseLine) -> bool:
     """A list's mark and its text."""
     return len(line.phrases) == 2 and is_mark(line.phrases[0].text) and not line.phrases[1].figure
 
 
-def is_parted(line: Line) -> bool:
+def is_parted(line: PhraseLine) -> bool:
     return len(line.phrases) > 1 and not is_item(line)
 
 

@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pagegate.processors.tables.phrases import SPACE, Line, Phrase, phrases_of
-from pagegate.processors.tables.ruling import Fence
+from pagegate.processors.tables.phrases import SPACE, Phrase, PhraseLine, phrases_of
+from pagegate.processors.tables.ruling import Border
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.geometry import Box
 
@@ -41,19 +41,21 @@ class Edge:
     """The boundary between two columns."""
 
     x: float
-    fence: Fence | None = None
+    border: Border | None = None
 
 
-def find_edges(lines: list[Line], fences: list[Fence], box: Box, em: float, row_ruled: bool = False) -> list[Edge]:
+def find_edges(
+    lines: list[PhraseLine], borders: list[Border], box: Box, em: float, row_ruled: bool = False
+) -> list[Edge]:
     """The inner boundaries, from left to right."""
-    ruled = _ruled_edges(lines, fences, box, em)
-    drawn = any(edge.fence and edge.fence.length > box.height / 2 for edge in ruled)
+    ruled = _ruled_edges(lines, borders, box, em)
+    drawn = any(edge.border and edge.border.length > box.height / 2 for edge in ruled)
     gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled, em)
     gutters += _between_figures(lines, [*(edge.x for edge in ruled), *gutters], em)
     return _without_false_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
 
 
-def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
+def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
     """The same lines, with each phrase given its columns, and one phrase at most in each column."""
     xs = [edge.x for edge in edges]
     placed = [[phrase.placed(*_columns_of(phrase.box, phrase.size, xs)) for phrase in line.phrases] for line in lines]
@@ -64,26 +66,26 @@ def place(lines: list[Line], edges: list[Edge]) -> list[Line]:
                 anchors[phrase.first].append(phrase.box)
     # Where a long rule is missing, exact text that runs across its place does span it.
     height = lines[-1].box.y1 - lines[0].box.y0
-    walls = {column for column, edge in enumerate(edges) if edge.fence and edge.fence.length > height / 2}
+    walls = {column for column, edge in enumerate(edges) if edge.border and edge.border.length > height / 2}
 
-    def pieces(phrase: Phrase, line: Line) -> Iterable[Phrase]:
+    def pieces(phrase: Phrase, line: PhraseLine) -> Iterable[Phrase]:
         spans = phrase.first in walls and phrase.words[0].source == "native" and not is_figure(phrase.words[-1].text)
         return map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors))
 
     def walled_in(phrase: Phrase) -> Phrase:
         """A word that is too long for its cell runs over the rule, and still belongs to that cell alone."""
-        fence = edges[phrase.first].fence if phrase.last == phrase.first + 1 and len(phrase.words) == 1 else None
-        if fence is None or phrase.figure or fence.cover(phrase.box.y0, phrase.box.y1) < 0.9:
+        border = edges[phrase.first].border if phrase.last == phrase.first + 1 and len(phrase.words) == 1 else None
+        if border is None or phrase.figure or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
             return phrase
         return phrase.placed(phrase.first, phrase.first)
 
     return [
-        Line(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
+        PhraseLine(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
         for phrases, line in zip(placed, lines, strict=True)
     ]
 
 
-def text_extents(placed: list[Line], xs: list[float]) -> Extents:
+def text_extents(placed: list[PhraseLine], xs: list[float]) -> Extents:
     """`xs` are all the boundaries, the outer ones too. An empty column is as wide as they make it."""
     boxes: list[list[Box]] = [[] for _ in xs[1:]]
     for phrase in phrases_of(placed):
@@ -111,7 +113,7 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
     return bisect_right(xs, box.x0 + slack), bisect_right(xs, box.x1 - slack)
 
 
-def _cut(phrase: Phrase, xs: list[float], line: Line, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
+def _cut(phrase: Phrase, xs: list[float], line: PhraseLine, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
     """A phrase that lies across a boundary spans it, unless it is two cells set very close."""
     words = phrase.words
     if phrase.first == phrase.last or words[0].angle:
@@ -150,37 +152,39 @@ def _lines_up(phrase: Phrase, anchors: dict[int, list[Box]]) -> bool:
     return any(sum(abs(offset) < reach for offset in each) > len(each) / 2 for each in offsets)
 
 
-def _ruled_edges(lines: list[Line], fences: list[Fence], box: Box, em: float) -> list[Edge]:
-    fences = [fence for fence in fences if box.x0 + em / 2 < fence.at < box.x1 - em / 2 and fence.length > 0.9 * em]
-    if not fences:
+def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: float) -> list[Edge]:
+    borders = [
+        border for border in borders if box.x0 + em / 2 < border.at < box.x1 - em / 2 and border.length > 0.9 * em
+    ]
+    if not borders:
         return []
     phrases = phrases_of(lines)
     starts, ends = np.array([p.box.x0 for p in phrases]), np.array([p.box.x1 for p in phrases])
     centres = sorted((starts + ends) / 2)
 
-    def holds(fence: Fence) -> bool:
+    def holds(border: Border) -> bool:
         """A short rule that the text of other rows runs through is a highlight or a drawing in a cell."""
-        if fence.length > WALL * box.height:
+        if border.length > WALL * box.height:
             return True
-        crossing = np.count_nonzero((starts < fence.at - OVERHANG * em) & (ends > fence.at + OVERHANG * em))
-        return bool(crossing <= max(2, fence.length / em))
+        crossing = np.count_nonzero((starts < border.at - OVERHANG * em) & (ends > border.at + OVERHANG * em))
+        return bool(crossing <= max(2, border.length / em))
 
-    def is_column(left: Fence, right: Fence) -> bool:
+    def is_column(left: Border, right: Border) -> bool:
         if bisect_right(centres, left.at) < bisect_right(centres, right.at):
             return True
         return right.at - left.at > NARROWEST_EMPTY * em and min(left.length, right.length) > box.height / 2
 
     frame = [(box.y0, box.y1)]
-    kept = [Fence(box.x0, frame)]
-    for fence in [*filter(holds, fences), Fence(box.x1, frame)]:
-        if is_column(kept[-1], fence):
-            kept.append(fence)
+    kept = [Border(box.x0, frame)]
+    for border in [*filter(holds, borders), Border(box.x1, frame)]:
+        if is_column(kept[-1], border):
+            kept.append(border)
         elif len(kept) > 1:
-            kept[-1] = fence if fence.stretches is frame else kept[-1].joined(fence)
-    return [Edge(fence.at, fence) for fence in kept[1:-1]]
+            kept[-1] = border if border.stretches is frame else kept[-1].joined(border)
+    return [Edge(border.at, border) for border in kept[1:-1]]
 
 
-def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
+def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
     """Takes, again and again, the x that parts the most neighbours not yet parted and cuts the fewest phrases.
 
     Where the table's author drew columns, a further one needs most rows to agree; where every cell is boxed, it also
@@ -223,7 +227,7 @@ def _gutters(lines: list[Line], ruled: list[float], drawn: bool, boxed: bool, em
     return found
 
 
-def _with_neighbour(lines: list[Line], index: int) -> list[Phrase]:
+def _with_neighbour(lines: list[PhraseLine], index: int) -> list[Phrase]:
     """A label that is centred on a row of two lines has a line to itself, and its values in the line beside it."""
     line = lines[index]
     if len(line.phrases) == 1 and index and (above := lines[index - 1]).box.x0 > line.box.x1:
@@ -231,7 +235,7 @@ def _with_neighbour(lines: list[Line], index: int) -> list[Phrase]:
     return line.phrases
 
 
-def _between_figures(lines: list[Line], known: list[float], em: float) -> list[float]:
+def _between_figures(lines: list[PhraseLine], known: list[float], em: float) -> list[float]:
     """Values that stand side by side, row after row, are columns however close they are and whatever is ruled."""
     known, gaps = sorted(known), list[tuple[float, float]]()
     words = [[word for phrase in line.phrases for word in phrase.words] for line in lines]
@@ -266,12 +270,12 @@ def _depth(
     return np.cumsum(opened - closed, dtype=np.float64)[:-1].round(3)
 
 
-def _most_rows(parted: int, x: float, ruled: list[float], lines: list[Line]) -> bool:
+def _most_rows(parted: int, x: float, ruled: list[float], lines: list[PhraseLine]) -> bool:
     column = bisect_right(ruled, x)
     return parted >= sum(any(bisect_right(ruled, p.box.cx) == column for p in line.phrases) for line in lines) / 2
 
 
-def _without_false_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
+def _without_false_columns(edges: list[Edge], lines: list[PhraseLine]) -> list[Edge]:
     """A list's numbers belong to their items, and the ends of a few justified lines to their beginnings."""
     xs = [edge.x for edge in edges]
     texts = defaultdict[int, list[str]](list)
@@ -286,4 +290,4 @@ def _without_false_columns(edges: list[Edge], lines: list[Line]) -> list[Edge]:
         stray = column + 1 not in headed and len(right) < len(lines) / 3 and all(text[0].islower() for text in right)
         return stray or (bool(left) and all(map(is_mark, left)) and not all(map(is_figure, right)))
 
-    return [edge for column, edge in enumerate(edges) if edge.fence or not is_false(column)]
+    return [edge for column, edge in enumerate(edges) if edge.border or not is_false(column)]

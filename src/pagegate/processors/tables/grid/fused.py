@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pagegate.processors.tables.grid.columns import Extents
-from pagegate.processors.tables.phrases import Line, Phrase
+from pagegate.processors.tables.phrases import Phrase, PhraseLine
 from pagegate.schemas.page import Word
 
 COVERED = 0.7
@@ -14,11 +14,11 @@ _NUMBER = re.compile(r"\d")
 _LABEL_END = re.compile(r"(?<=[^\W\d]|[%)])(?=\d)")
 
 
-def split_fused(lines: list[Line], extents: Extents) -> tuple[list[Line], list[Word]]:
+def split_fused(lines: list[PhraseLine], extents: Extents) -> tuple[list[PhraseLine], list[Word]]:
     """The lines with each fused word cut into one piece for each column, and the words that could not be cut."""
     unplaced: list[Word] = []
 
-    def phrases(line: Line) -> Iterator[Phrase]:
+    def phrases(line: PhraseLine) -> Iterator[Phrase]:
         for phrase in line.phrases:
             if not _is_fused(phrase, extents):
                 yield phrase
@@ -29,7 +29,7 @@ def split_fused(lines: list[Line], extents: Extents) -> tuple[list[Line], list[W
 
     if all(phrase.first == phrase.last for line in lines for phrase in line.phrases):
         return lines, unplaced
-    return [Line(own, line.box) for line in lines if (own := list(phrases(line)))], unplaced
+    return [PhraseLine(own, line.box) for line in lines if (own := list(phrases(line)))], unplaced
 
 
 def _is_fused(phrase: Phrase, extents: Extents) -> bool:

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections import Counter
 
 from pagegate.processors.tables.grid.columns import Extents
-from pagegate.processors.tables.phrases import Line, Phrase, phrases_of
-from pagegate.processors.tables.ruling import Fence
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
+from pagegate.processors.tables.ruling import Border
 
 Run = tuple[int, int]
 """A first and a last column."""
@@ -20,22 +20,22 @@ WIDEST_GROUP = 24
 """Columns."""
 
 
-def span_labels(lines: list[Line], fences: list[Fence], extents: Extents, em: float) -> None:
+def span_labels(lines: list[PhraseLine], borders: list[Border], extents: Extents, em: float) -> None:
     """Widens the labels of each line, from the lowest up, to the columns that they stand over."""
     leaves = {phrase.first: phrase.text for phrase in phrases_of(lines[1:]) if phrase.first == phrase.last}
     repeats = max(Counter(leaves.values()).values(), default=0) > 1
     for index in reversed(range(len(lines) - 1)):
         line, under = _with_neighbours(lines, index, em), phrases_of(lines[index + 1 :])
-        after = bisect_right([fence.at for fence in fences], line.box.cy)
-        fence = fences[after] if after < len(fences) else None
-        labels = [label for label in line.phrases if _heads_group(label, line, under, fence, repeats, em)]
+        after = bisect_right([border.at for border in borders], line.box.cy)
+        border = borders[after] if after < len(borders) else None
+        labels = [label for label in line.phrases if _heads_group(label, line, under, border, repeats, em)]
         own = {id(label) for label in labels}
         beside = [p for p in phrases_of(lines) if id(p) not in own and p.box.y_overlap(line.box) > 0.15 * em]
         free = {c for p in under for c in _columns(p)} - {c for p in beside for c in _columns(p)} - {0}
         free |= {column for label in labels for column in _columns(label)}
         loose = []
         for label in labels:
-            if run := _over_rule(label, line, under, fence, extents):
+            if run := _over_rule(label, line, under, border, extents):
                 label.first, label.last = _reach(label, run, free)
                 free -= set(_columns(label))
             else:
@@ -45,7 +45,7 @@ def span_labels(lines: list[Line], fences: list[Fence], extents: Extents, em: fl
             label.first, label.last = run
 
 
-def _with_neighbours(lines: list[Line], index: int, em: float) -> Line:
+def _with_neighbours(lines: list[PhraseLine], index: int, em: float) -> PhraseLine:
     """The last line of a wrapped label has the shorter labels of the line above beside it."""
     line = lines[index]
     if index == 0 or line.box.cy - lines[index - 1].box.cy > 1.45 * em:
@@ -53,19 +53,21 @@ def _with_neighbours(lines: list[Line], index: int, em: float) -> Line:
     above = lines[index - 1].phrases
     wraps = all(any(abs(own.box.cx - upper.box.cx) < ALIGNED * em for upper in above) for own in line.phrases)
     short = [upper for upper in above if upper.last and all(upper.box.x_overlap(own.box) < 0 for own in line.phrases)]
-    return Line(sorted(line.phrases + short, key=lambda phrase: phrase.box.x0), line.box) if wraps else line
+    return PhraseLine(sorted(line.phrases + short, key=lambda phrase: phrase.box.x0), line.box) if wraps else line
 
 
 def _columns(phrase: Phrase) -> range:
     return range(phrase.first, phrase.last + 1)
 
 
-def _heads_group(label: Phrase, line: Line, under: list[Phrase], fence: Fence | None, repeats: bool, em: float) -> bool:
+def _heads_group(
+    label: Phrase, line: PhraseLine, under: list[Phrase], border: Border | None, repeats: bool, em: float
+) -> bool:
     """False for a label that only goes on in the line below, whose columns it then takes."""
     below = next((phrase for phrase in under if phrase.first <= label.last and label.first <= phrase.last), None)
     if below is None or label.last == 0:
         return label.last > label.first
-    if fence and fence.at < below.box.cy and fence.cover(label.box.x0, label.box.x1):
+    if border and border.at < below.box.cy and border.cover(label.box.x0, label.box.x1):
         return True
     a, b = label.box, below.box
     aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.cx - b.cx)) < ALIGNED * em
@@ -93,11 +95,13 @@ def _reach(label: Phrase, wanted: Run, free: set[int]) -> Run:
     return first, last
 
 
-def _over_rule(label: Phrase, line: Line, under: list[Phrase], fence: Fence | None, extents: Extents) -> Run | None:
+def _over_rule(
+    label: Phrase, line: PhraseLine, under: list[Phrase], border: Border | None, extents: Extents
+) -> Run | None:
     """The columns over the rule that lies right under this label and no other."""
-    if fence is None or any(p.box.cy < fence.at and p.last > p.first for p in under):
+    if border is None or any(p.box.cy < border.at and p.last > p.first for p in under):
         return None
-    for start, end in fence.stretches:
+    for start, end in border.stretches:
         over = [phrase for phrase in line.phrases if start <= phrase.box.cx <= end]
         columns = [column for column, (left, right) in enumerate(extents) if start <= (left + right) / 2 <= end]
         if len(over) == 1 and over[0] is label and 0 < len(columns) < len(extents):

@@ -5,7 +5,7 @@ from collections import Counter
 from pagegate.processors.tables.grid.columns import Extents
 from pagegate.processors.tables.grid.groups import span_labels
 from pagegate.processors.tables.grid.rows import Row
-from pagegate.processors.tables.phrases import Line
+from pagegate.processors.tables.phrases import PhraseLine
 from pagegate.processors.tables.wording import counts_columns, is_value
 
 MOST_ROWS = 8
@@ -46,7 +46,7 @@ class _Rows:
     def __init__(self, rows: list[Row], extents: Extents) -> None:
         self.rows, self.columns = rows, len(extents)
         across = extents[0][0], extents[-1][1]
-        self.ruled = [i for i, row in enumerate(rows) if i and row.fence and row.fence.cover(*across) > FULL_RULE]
+        self.ruled = [i for i, row in enumerate(rows) if i and row.border and row.border.cover(*across) > FULL_RULE]
         """The rows that have a rule right across above them."""
         self.bold_body = sum(map(_is_bold, rows[1:])) > len(rows[1:]) / 2
         self.of_figures = sum(map(_is_data, rows)) >= len(rows) / 3
@@ -62,7 +62,7 @@ class _Rows:
         ruled_off = index in self.ruled
         closed = ruled_off and len(self.ruled) < len(self.rows) / 2
         no_stub = all(phrase.first for phrase in row.phrases)
-        under_short_rule = row.fence is not None and not ruled_off and (no_stub or not _has_stub(above))
+        under_short_rule = row.border is not None and not ruled_off and (no_stub or not _has_stub(above))
         if counts_columns([phrase.text for phrase in row.phrases]):
             return True
         if _is_data(row):
@@ -150,11 +150,11 @@ def stack_header(rows: list[Row], extents: Extents, walled: bool, em: float) -> 
     if not lines:
         return rows
     if not walled:
-        span_labels(lines, [row.fence for row in rows[1:] if row.fence], extents, em)
+        span_labels(lines, [row.border for row in rows[1:] if row.border], extents, em)
     stacked = list[Row]()
     for row in rows:
-        if row.fence or not stacked or row.lines[0].box.cy - stacked[-1].lines[-1].box.cy > LEVEL_PITCH * em:
-            stacked.append(Row([], row.fence))
+        if row.border or not stacked or row.lines[0].box.cy - stacked[-1].lines[-1].box.cy > LEVEL_PITCH * em:
+            stacked.append(Row([], row.border))
         for line in row.lines:
             if any(_narrows(upper, line) for upper in stacked[-1].lines):
                 stacked.append(Row([]))
@@ -162,7 +162,7 @@ def stack_header(rows: list[Row], extents: Extents, walled: bool, em: float) -> 
     return stacked
 
 
-def _narrows(upper: Line, lower: Line) -> bool:
+def _narrows(upper: PhraseLine, lower: PhraseLine) -> bool:
     return any(
         a.first <= b.first and b.last <= a.last and b.last - b.first < a.last - a.first
         for a in upper.phrases

@@ -7,8 +7,8 @@ from enum import IntEnum
 from itertools import pairwise
 from statistics import median
 
-from pagegate.processors.tables.phrases import Line, Phrase, phrases_of
-from pagegate.processors.tables.ruling import Fence
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
+from pagegate.processors.tables.ruling import Border
 from pagegate.processors.tables.wording import BULLETS, is_unfinished, is_value
 from pagegate.schemas.geometry import Box
 
@@ -26,8 +26,8 @@ LOWEST_EMPTY = 1.1
 
 @dataclass(slots=True)
 class Row:
-    lines: list[Line]
-    fence: Fence | None = None
+    lines: list[PhraseLine]
+    border: Border | None = None
     """The rule above it."""
 
     @property
@@ -46,9 +46,9 @@ class Start(IntEnum):
     """It brings new figures too."""
 
 
-def find_rows(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed: bool) -> list[Row]:
+def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
     """Rules part rows. Whether lines between two rules are rows too depends on how the whole table is ruled."""
-    bands = _bands(lines, fences, box, em, boxed)
+    bands = _bands(lines, borders, box, em, boxed)
     reader = _Reader(bands, em)
     splits = [reader.split(band.lines) for band in bands]
     body = [[start for _, start in split] for split in (splits[1:] or splits) if split]
@@ -59,7 +59,7 @@ def find_rows(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed
         several = open_band or _holds_figures([start for _, start in split]) or (grouped and (index or not splits[1:]))
         several = several or (index > 0 and _is_named_group([row for row, _ in split]))
         if several and split:
-            split[0][0].fence = band.fence
+            split[0][0].border = band.border
             rows += [row for row, _ in split]
         else:
             rows.append(band)
@@ -86,20 +86,20 @@ def _holds_rows(starts: list[Start], boxed: bool) -> bool:
     return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, 0.4 * all_starts))
 
 
-def _bands(lines: list[Line], fences: list[Fence], box: Box, em: float, boxed: bool) -> list[Row]:
-    ys = [fence.at for fence in fences]
-    bands = [Row([]), *(Row([], fence) for fence in fences)]
+def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
+    ys = [border.at for border in borders]
+    bands = [Row([]), *(Row([], border) for border in borders)]
     for line in lines:
         bands[bisect_right(ys, line.box.cy)].lines.append(line)
     kept, carried = [], None
     for index, (band, (top, bottom)) in enumerate(zip(bands, pairwise([box.y0, *ys, box.y1]), strict=True)):
-        if carried and band.fence:
-            band.fence = band.fence.joined(carried)
-        closed = all(fence.cover(box.x0, box.x1) > 0.5 for fence in fences[max(0, index - 1) : index + 1])
+        if carried and band.border:
+            band.border = band.border.joined(carried)
+        closed = all(border.cover(box.x0, box.x1) > 0.5 for border in borders[max(0, index - 1) : index + 1])
         blank_row = boxed and closed and bottom - top > LOWEST_EMPTY * em
         if band.lines or blank_row:
             kept.append(band)
-        carried = None if band.lines or blank_row else band.fence
+        carried = None if band.lines or blank_row else band.border
     return kept
 
 
@@ -136,7 +136,7 @@ class _Reader:
         """Taken between centres, which OCR places better than edges."""
         return (lower.cy - upper.cy) / self.em - 1
 
-    def split(self, lines: list[Line]) -> list[tuple[Row, Start]]:
+    def split(self, lines: list[PhraseLine]) -> list[tuple[Row, Start]]:
         """The rows that the lines would make, each with how plainly it stands apart from the one before."""
         rows, latest = list[Row](), dict[int, Phrase]()
         for index, line in enumerate(lines):
@@ -149,7 +149,7 @@ class _Reader:
             latest |= {column: p for p in phrases_of(added) for column in range(p.first, p.last + 1)}
         return [(row, self._plainness(rows[index - 1], row) if index else Start.NO) for index, row in enumerate(rows)]
 
-    def _begun_earlier(self, row: Row, line: Line) -> list[Line]:
+    def _begun_earlier(self, row: Row, line: PhraseLine) -> list[PhraseLine]:
         """Takes a row's last lines if they are closer to the next, whose tall cells begin above its values."""
         widest, at = self._gap(row.lines[-1].box, line.box) + 2 * self.jitter, len(row.lines)
         for index in range(len(row.lines) - 1, max(0, len(row.lines) - TALLEST_CELL), -1):
@@ -174,7 +174,9 @@ class _Reader:
             return Start.FIGURES
         return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
 
-    def _starts_row(self, latest: dict[int, Phrase], previous: Line, line: Line, following: list[Line]) -> bool:
+    def _starts_row(
+        self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine, following: list[PhraseLine]
+    ) -> bool:
         pairs = _pairs(latest, line)
         if not pairs:
             return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
@@ -232,7 +234,7 @@ class _Reader:
         return upper.first == lower.first and not upper.text[0].islower() and self._pair_weight(upper, lower) <= -2
 
 
-def _without_group_names(lines: list[Line]) -> list[Line]:
+def _without_group_names(lines: list[PhraseLine]) -> list[PhraseLine]:
     """A name that is centred on a group of rows may stand on a line of its own, between two of them."""
 
     def between_rows(index: int) -> bool:
@@ -242,12 +244,12 @@ def _without_group_names(lines: list[Line]) -> list[Line]:
     return [line for index, line in enumerate(lines) if not (0 < index < len(lines) - 1 and between_rows(index))]
 
 
-def _pairs(latest: dict[int, Phrase], line: Line) -> list[tuple[Phrase, Phrase]]:
+def _pairs(latest: dict[int, Phrase], line: PhraseLine) -> list[tuple[Phrase, Phrase]]:
     """Each phrase of the line that has one above it, after that one."""
     return [(latest[phrase.first], phrase) for phrase in line.phrases if phrase.first in latest]
 
 
-def _fullness(latest: dict[int, Phrase], line: Line) -> float:
+def _fullness(latest: dict[int, Phrase], line: PhraseLine) -> float:
     """Cells seldom all wrap alike, so a line with text in every column is a row."""
     columns = {phrase.first for phrase in line.phrases}
     if columns >= {phrase.first for phrase in latest.values()}:

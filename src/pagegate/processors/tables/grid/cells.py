@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from pagegate.processors.tables.grid.columns import Edge, Extents
 from pagegate.processors.tables.grid.header import LEVEL_PITCH
 from pagegate.processors.tables.grid.rows import WIDEST_LEADING, Row
-from pagegate.processors.tables.phrases import Line, Phrase
-from pagegate.processors.tables.ruling import Fence
+from pagegate.processors.tables.phrases import Phrase, PhraseLine
+from pagegate.processors.tables.ruling import Border
 from pagegate.processors.tables.wording import TOTAL
 from pagegate.schemas.geometry import Box
 
@@ -21,7 +21,7 @@ OFF_LINE = 0.4
 
 
 @dataclass(slots=True, eq=False)
-class Slot:
+class DraftCell:
     """A cell in the making: its first and last row and column, and its text."""
 
     top: int
@@ -39,35 +39,37 @@ class Slot:
         return Box.around(phrase.box for phrase in self.phrases)
 
 
-Places = list[list[Slot]]
+CellMatrix = list[list[DraftCell]]
 """For each row and column, the cell that covers it."""
 
 
-def make_slots(rows: list[Row], header_rows: int, extents: Extents, boxed: bool, em: float) -> list[Slot]:
-    places = [_row_slots(index, row, len(extents)) for index, row in enumerate(rows)]
+def make_cells(rows: list[Row], header_rows: int, extents: Extents, boxed: bool, em: float) -> list[DraftCell]:
+    places = [_row_cells(index, row, len(extents)) for index, row in enumerate(rows)]
     for index, row in enumerate(rows):
-        if index and (row.fence or index < header_rows):
-            _merge_down(places, index, row.fence, extents, index < header_rows, boxed, em)
-    if len(extents) >= (2 if any(row.fence for row in rows[header_rows + 1 :]) else 3):
+        if index and (row.border or index < header_rows):
+            _merge_down(places, index, row.border, extents, index < header_rows, boxed, em)
+    if len(extents) >= (2 if any(row.border for row in rows[header_rows + 1 :]) else 3):
         if sum(not row[0].phrases for row in places[header_rows:]) > 1:
             _join_wrapped_names(places[header_rows:], rows[header_rows:], em)
         _span_group_names(places[header_rows:], rows[header_rows:], extents[0], em)
-    return sorted({slot for row in places for slot in row}, key=lambda slot: (slot.top, slot.first))
+    return sorted({cell for row in places for cell in row}, key=lambda cell: (cell.top, cell.first))
 
 
-def widen_to_walls(line: Line, before: list[Line], edges: list[Edge], upright: list[Fence], boxed: bool) -> None:
+def widen_to_borders(
+    line: PhraseLine, before: list[PhraseLine], edges: list[Edge], upright: list[Border], boxed: bool
+) -> None:
     """Text that is alone between two upright rules spans all the columns between them."""
 
-    def stands(fence: Fence | None) -> bool:
-        return fence is not None and fence.cover(line.box.y0, line.box.y1) > RULED
+    def stands(border: Border | None) -> bool:
+        return border is not None and border.cover(line.box.y0, line.box.y1) > RULED
 
-    closed = [-1, *(index for index, edge in enumerate(edges) if stands(edge.fence)), len(edges)]
+    closed = [-1, *(index for index, edge in enumerate(edges) if stands(edge.border)), len(edges)]
     if len(closed) == len(edges) + 2 or not (len(closed) > 2 or (boxed and any(map(stands, upright)))):
         return
     for after, group in groupby(line.phrases, lambda phrase: bisect_left(closed, phrase.first)):
         phrases = list(group)
         first, last = closed[after - 1] + 1, closed[after]
-        if all(edge.fence for edge in edges[first:last]):
+        if all(edge.border for edge in edges[first:last]):
             spans = len(phrases) == 1 or (boxed and _read_apart(phrases))
         else:  # Rules that part only groups of columns: a label spans its group, and a cell's further line does not.
             divided = any(sum(first <= phrase.first <= last for phrase in other.phrases) > 1 for other in before)
@@ -93,35 +95,35 @@ def _read_apart(phrases: list[Phrase]) -> bool:
     return worded and all(right.box.x0 - left.box.x1 < left.size for left, right in pairwise(phrases))
 
 
-def _row_slots(index: int, row: Row, columns: int) -> list[Slot]:
+def _row_cells(index: int, row: Row, columns: int) -> list[DraftCell]:
     phrases = row.phrases
     tied = {column for phrase in phrases for column in range(phrase.first + 1, phrase.last + 1)}
-    slots: list[Slot] = []
+    cells: list[DraftCell] = []
     for column in range(columns):
-        slots.append(slots[-1] if column in tied else Slot(index, index, column, column))
-        slots[-1].last = column
+        cells.append(cells[-1] if column in tied else DraftCell(index, index, column, column))
+        cells[-1].last = column
     for phrase in phrases:
-        slots[phrase.first].phrases.append(phrase)
-    return slots
+        cells[phrase.first].phrases.append(phrase)
+    return cells
 
 
 def _merge_down(
-    places: Places, index: int, fence: Fence | None, extents: Extents, header: bool, boxed: bool, em: float
+    places: CellMatrix, index: int, border: Border | None, extents: Extents, header: bool, boxed: bool, em: float
 ) -> None:
     """Joins cells to those above them where the rule between the two rows stops short, or where both are one label."""
-    if fence and fence.cover(extents[0][0], extents[-1][1]) > 0.99:
+    if border and border.cover(extents[0][0], extents[-1][1]) > 0.99:
         return
     for lower in dict.fromkeys(places[index]):
         upper = places[index - 1][lower.first]
         first, last = min(upper.first, lower.first), max(upper.last, lower.last)
-        if upper.bottom == index or (fence and fence.cover(extents[first][0], extents[last][1]) > 1 - RULED):
+        if upper.bottom == index or (border and border.cover(extents[first][0], extents[last][1]) > 1 - RULED):
             continue
         if first == 0 and not header and upper.top == 0 and not upper.phrases and index + 1 < len(places):
             continue  # The corner stays empty, though no rule parts it from the first row's label.
         uppers, lowers = (list(dict.fromkeys(places[row][first : last + 1])) for row in (index - 1, index))
         if not (_is_one(uppers, first, last) and _is_one(lowers, first, last)):
             continue
-        above, below = ([phrase for slot in slots for phrase in slot.phrases] for slots in (uppers, lowers))
+        above, below = ([phrase for cell in cells for phrase in cell.phrases] for cells in (uppers, lowers))
         if _belong_together(above, below, header, boxed, em):
             changed = range(upper.top if len(uppers) > 1 else index, index + 1)
             upper.bottom, upper.first, upper.last, upper.phrases = index, first, last, above + below
@@ -129,10 +131,10 @@ def _merge_down(
                 places[row][first : last + 1] = [upper] * (last - first + 1)
 
 
-def _is_one(slots: list[Slot], first: int, last: int) -> bool:
+def _is_one(cells: list[DraftCell], first: int, last: int) -> bool:
     """Whether these cells fill just these columns, and are one cell or all empty."""
-    fits = slots[0].first == first and slots[-1].last == last and len({(slot.top, slot.bottom) for slot in slots}) == 1
-    return fits and (len(slots) == 1 or not any(slot.phrases for slot in slots))
+    fits = cells[0].first == first and cells[-1].last == last and len({(cell.top, cell.bottom) for cell in cells}) == 1
+    return fits and (len(cells) == 1 or not any(cell.phrases for cell in cells))
 
 
 def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, boxed: bool, em: float) -> bool:
@@ -146,7 +148,7 @@ def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, box
     return pitch < 1 + WIDEST_LEADING and (boxed or below[0].text[0].islower())
 
 
-def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], em: float) -> None:
+def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, float], em: float) -> None:
     """A first column that names groups of rows leaves its other cells empty. Each name spans its group."""
     members = [index for index, row in enumerate(body) if row[1].phrases and row[0].last == 0]
     named = [i for i in members if body[i][0].phrases and (i == 0 or body[i - 1][0] is not body[i][0])]
@@ -154,36 +156,36 @@ def _span_group_names(body: Places, rows: list[Row], stub: tuple[float, float], 
         return
     free = {i for i in members if not body[i][0].phrases and body[i][0].top == body[i][0].bottom}
     free -= {index for index in members if TOTAL.fullmatch(body[index][1].text) and index == len(body) - 1}
-    open_above = {index for index, row in enumerate(rows) if not row.fence or row.fence.cover(*stub) < 1 - RULED}
+    open_above = {index for index, row in enumerate(rows) if not row.border or row.border.cover(*stub) < 1 - RULED}
     centred = _names_are_centred(body, members[0], named, free, em)
     closed = [index for index in range(1, len(body)) if index not in open_above]
     names_between_rules = Counter(bisect_right(closed, index) for index in named)
     for index in named:
-        slot = body[index][0]
+        cell = body[index][0]
         last = index  # A name that begins in the header has fewer rows here than it spans.
-        while last + 1 < len(body) and body[last + 1][0] is slot:
+        while last + 1 < len(body) and body[last + 1][0] is cell:
             last += 1
         top, bottom = index, last
         alone = bool(closed) and names_between_rules[bisect_right(closed, index)] == 1
         while (alone or centred) and top - 1 in free and top in open_above:
             top -= 1
-        foot = 2 * slot.ink.cy - body[top][1].ink.y0 + em / 2 if centred and not alone else float("inf")
+        foot = 2 * cell.ink.cy - body[top][1].ink.y0 + em / 2 if centred and not alone else float("inf")
         while bottom + 1 in free and bottom + 1 in open_above and body[bottom + 1][1].ink.cy < foot:
             bottom += 1
-        slot.top, slot.bottom = slot.top + top - index, slot.bottom + bottom - last
+        cell.top, cell.bottom = cell.top + top - index, cell.bottom + bottom - last
         free -= set(range(top, bottom + 1))
         for row in body[top : bottom + 1]:
-            row[0] = slot
+            row[0] = cell
 
 
-def _join_wrapped_names(body: Places, rows: list[Row], em: float) -> None:
+def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
     """A group's name may wrap onto the line of its second row."""
     names = [row[0] for row in body if row[0].phrases]
     if sum(name.phrases[0].text[0].isupper() for name in names) < MOST_NAMED * len(names):
         return
     for above, row, own in zip(body, body[1:], rows[1:], strict=False):
         upper, lower = above[0], row[0]
-        alone = upper is not lower and upper.last == lower.last == 0 and lower.top == lower.bottom and not own.fence
+        alone = upper is not lower and upper.last == lower.last == 0 and lower.top == lower.bottom and not own.border
         in_group = bool(row[1].phrases) and not row[1].phrases[0].figure
         if (
             alone
@@ -195,7 +197,7 @@ def _join_wrapped_names(body: Places, rows: list[Row], em: float) -> None:
             upper.bottom, upper.phrases, row[0] = lower.bottom, upper.phrases + lower.phrases, upper
 
 
-def _names_are_centred(body: Places, start: int, named: list[int], free: set[int], em: float) -> bool:
+def _names_are_centred(body: CellMatrix, start: int, named: list[int], free: set[int], em: float) -> bool:
     """Rows before the first name may also be the rest of a group from the page before, but then names start evenly."""
     if named[0] == start and start + 1 in free:
         return _sits_between(body[start], em)
@@ -210,7 +212,7 @@ def _lead(named: list[int], rows: int) -> int:
     return half
 
 
-def _sits_between(row: list[Slot], em: float) -> bool:
+def _sits_between(row: list[DraftCell], em: float) -> bool:
     """A name that is centred on an even number of rows stands between two of them."""
     name, beside = row[0].ink, row[1].ink
     return abs(name.cy - beside.cy) > OFF_LINE * em and abs(name.y0 - beside.y0) > OFF_LINE * em
