@@ -36,7 +36,7 @@ from pagegate.streams.kafka import worker  # noqa: F401  The join can be importe
 from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.kafka.client import request_id
 from pagegate.streams.kafka.stages import actions, intake, join, pages, verdicts
-from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.stages.resources import StageResources
 from pagegate.streams.steps import make_context
 
 ID, NAME, SIZE = "manual", "Mallory-salary.pdf", (560, 200)
@@ -183,7 +183,7 @@ class Stream(Runtime):
     def restart(self, policy=POLICY, losing=0):
         """The gate's transaction for its last `losing` events has failed, so it works them again."""
         context = make_context(self.settings, policy, self.store)
-        self.site = Site(self.settings, context, self.store, self.codec, self.catalog)
+        self.resources = StageResources(self.settings, context, self.store, self.codec, self.catalog)
         lost, self._gated = self._gated[len(self._gated) - losing :] if losing else [], []
         for _, outputs in lost:
             for topic, event in outputs:
@@ -218,16 +218,16 @@ class Stream(Runtime):
     def _outputs(self, topic, incoming):
         stage = next(stage for stage in topology.STAGES.values() if topic in stage.inputs)
         if stage.unit == "page":
-            return pages.work(stage.name, self.site, incoming)
+            return pages.work(stage.name, self.resources, incoming)
         if stage.name != "reconcile":
             module = actions if topic == topology.ACTIONS else intake if stage.name == "classify" else verdicts
-            return module.work(self.site, incoming)
+            return module.work(self.resources, incoming)
         sent: PageEvent = self.codec.decode(incoming.value)
         arrived = self._joining[sent.run.run_id]
         if sent.page:
-            arrived[sent.page] = sent.content.blob or pages.keep_page(self.site, sent, sent.content.inline)
+            arrived[sent.page] = sent.content.blob or pages.store_page(self.resources, sent, sent.content.inline)
         complete = len(arrived) == sent.job.page_count and (sent.page or not arrived)
-        return [join._assemble(self.site, sent, arrived)] if complete else []
+        return [join._assemble(self.resources, sent, arrived)] if complete else []
 
     def answer(self, request):
         found = [each for topic in topology.VERDICTS for each in self.topics[topic] if request_id(each) == request]

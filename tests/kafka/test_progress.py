@@ -137,7 +137,7 @@ def test_deaths_are_counted_only_when_the_owner_did_not_let_go():
     progress = restored(progress)
     assert progress.start(5, "a")
     assert restored(progress).deaths(5) == 1
-    progress.give_back(5)
+    progress.release_unfinished(5)
     assert restored(progress, released=True).deaths(5) == 0
 
 

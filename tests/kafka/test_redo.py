@@ -14,16 +14,16 @@ from pagegate.schemas.events import DocumentArrived, DocumentAssembled, Operator
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Policy
 from pagegate.streams.kafka.stages import actions, verdicts
-from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.stages.resources import StageResources
 
 
 @pytest.fixture(scope="module")
-def site(deploy):
-    return Site.open(deploy().settings, Policy())
+def resources(deploy):
+    return StageResources.open(deploy().settings, Policy())
 
 
 @pytest.fixture
-def events(site, pipeline):
+def events(resources, pipeline):
     """Makes a new document's events by name, as the gate gets them. They rank in the order of this table."""
     table = ["v1", "access", "v2 held", "v3", "v3 again", "withdraw", "approve", "exclude"]
     read = {name: Sheet().paragraph(72, 130, f"Issue {name[:2]}. {PROSE}").pdf() for name in table if name[0] == "v"}
@@ -34,11 +34,11 @@ def events(site, pipeline):
         if name in read:
             data, document = read[name]
             metadata = Metadata(access=["all"], valid_until="2001-01-01" if "held" in name else None)
-            blob = site.store.put(f"incoming/{document_id}/{time}", data)
+            blob = resources.store.put(f"incoming/{document_id}/{time}", data)
             arrival = DocumentArrived(
                 arrival_id=name, document_id=document_id, name="a", blob=blob, arrived_at=now, metadata=metadata
             )
-            job = classify(arrival, site.context)
+            job = classify(arrival, resources.context)
             run = Run(run_id=name, order=[time, 0], input_id=input_id(job.document_version_id, arrival))
             work, sent = (
                 verdicts.work,
@@ -52,8 +52,8 @@ def events(site, pipeline):
                     action_id=name, action=kind, actor="ops", at=now, document_id=document_id, access=["few"]
                 ),
             )
-        incoming = Incoming("topic", 0, 0, time, None, *site.codec.encode(sent))
-        return lambda: work(site, incoming)
+        incoming = Incoming("topic", 0, 0, time, None, *resources.codec.encode(sent))
+        return lambda: work(resources, incoming)
 
     def events(names):
         document_id = uuid.uuid4().hex
@@ -62,12 +62,12 @@ def events(site, pipeline):
     return events
 
 
-def held_by_subscriber(site, work):
+def held_by_subscriber(resources, work):
     """The words and rights that a subscriber ends with, if it reads the outputs of this work."""
     holding = None
     for output in [output for each in work for output in each()]:
         if output.topic.endswith("accepted"):
-            document = getattr(site.codec.decode(output.value), "document", None)
+            document = getattr(resources.codec.decode(output.value), "document", None)
             holding = document and (document.elements[0].text[:8], *document.metadata.access)
     return holding
 
@@ -82,13 +82,13 @@ def held_by_subscriber(site, work):
         (["v1", "v3", "withdraw"], None),
     ],
 )
-def test_subscribers_end_the_same_in_every_order_and_after_any_failed_transaction(site, events, names, expected):
+def test_subscribers_end_the_same_in_every_order_and_after_any_failed_transaction(resources, events, names, expected):
     for finishing in itertools.permutations(names):
         for failed in range(len(names) + 1):
             work = events(finishing)
             for lost in work[:failed]:
                 lost()
-            assert held_by_subscriber(site, work) == expected, (finishing, failed)
+            assert held_by_subscriber(resources, work) == expected, (finishing, failed)
 
 
 @pytest.mark.parametrize(
@@ -99,21 +99,21 @@ def test_subscribers_end_the_same_in_every_order_and_after_any_failed_transactio
         (["v1", "v2 held"], "exclude", "DocumentSkipped"),
     ],
 )
-def test_an_action_that_is_read_again_gives_the_same_answer(site, events, before, action, expected):
+def test_an_action_that_is_read_again_gives_the_same_answer(resources, events, before, action, expected):
     *earlier, act = events([*before, action])
     for work in earlier:
         work()
-    assert [type(site.codec.decode(act()[0].value)).__name__ for _ in range(2)] == [expected] * 2
+    assert [type(resources.codec.decode(act()[0].value)).__name__ for _ in range(2)] == [expected] * 2
 
 
-def test_a_stale_write_of_the_record_is_made_again_on_the_new_one(site):
+def test_a_stale_write_of_the_record_is_made_again_on_the_new_one(resources):
     document_id, seen = uuid.uuid4().hex, []
 
     def slow(record):
         seen.append(list(record.versions))
         if len(seen) < 3:
-            site.catalog.update(document_id, lambda other: (other, other.versions.append("other")))
+            resources.catalog.update(document_id, lambda other: (other, other.versions.append("other")))
         return record, record.versions.append("slow")
 
-    site.catalog.update(document_id, slow)
-    assert site.catalog.read(document_id).versions == ["other", "other", "slow"]
+    resources.catalog.update(document_id, slow)
+    assert resources.catalog.read(document_id).versions == ["other", "other", "slow"]

@@ -1,6 +1,6 @@
 """The built-in critical tokens: text in which one wrong character does harm."""
 
-from pagegate.schemas.languages import FIRST_CJK, LANGUAGES, any_of, phrases
+from pagegate.schemas.languages import FIRST_CJK, any_of, phrases
 
 # Korean joins its particles to the word before, so \b would miss "E204가". Only these characters continue a token.
 WORD = "0-9A-Za-zА-Яа-яЁёЄІЇҐєіїґ"
@@ -12,7 +12,6 @@ LATIN_UNITS = (
     r"m?Torr|[hkMG]?Pa|m?bar|psi|mmHg|sccm|slm|rpm|pp[mb]|dB|[kMG]?Hz|[mk]?V(?:AC|DC)?|m?Ah|mA|[kM]?Wh?|[kM]?Ω"
     r"|N·?m|kN|[nµμmck]m|[µμmk]g|[mµμ][lL]|[lL]/min|m/s|km/h|ms|min|°\s?[CFС]|[℃℉%]"
 )
-RUSSIAN_UNITS = any_of(LANGUAGES["ru"]["critical.units"])
 # After a number, a lone letter is as often a word or a label as a unit: "1850 A new age", "2019 г.".
 ONE_LETTER_UNITS = r"[ALmgsВАНмл](?!\s?[A-Za-zА-Яа-я'’])"
 

@@ -8,7 +8,7 @@ from pagegate.connectors.libreoffice import LibreOffice
 from pagegate.connectors.ocr import InstalledEngines
 from pagegate.processors.contract import Context, PageStage, Store
 from pagegate.processors.gate.evidence import record_ink
-from pagegate.processors.reconcile.shell import empty_document
+from pagegate.processors.reconcile.empty import empty_document
 from pagegate.processors.source import forget_pictures
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import Job

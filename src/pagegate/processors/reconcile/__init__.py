@@ -7,6 +7,7 @@ from pagegate.processors.formats.media import has_pages
 from pagegate.processors.formats.members import unpack_members
 from pagegate.processors.reconcile.bookmarks import Bookmark
 from pagegate.processors.reconcile.elements import build_elements, final_text
+from pagegate.processors.reconcile.empty import empty_document
 from pagegate.processors.reconcile.flow import join_continued
 from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
 from pagegate.processors.reconcile.language import language_of
@@ -15,7 +16,6 @@ from pagegate.processors.reconcile.model import drafts_of
 from pagegate.processors.reconcile.outline import nest_lists, settle_headings
 from pagegate.processors.reconcile.page_labels import label_pages
 from pagegate.processors.reconcile.relations import relate
-from pagegate.processors.reconcile.shell import empty_document
 from pagegate.processors.source import PDF
 from pagegate.processors.text import vocabulary_of
 from pagegate.schemas.document import Document, ElementType, Fingerprint, Page

@@ -41,7 +41,7 @@ class Projector:
             if self.settings.ready_file:
                 self.settings.ready_file.touch()
             if self._lacks_rights():
-                self._level_all()
+                self._sync_all()
             while not stop.is_set():
                 if self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader) < BATCH:
                     stop.wait(GATHER_SECONDS)
@@ -61,7 +61,7 @@ class Projector:
         Gives the numbers of events and of such verdicts.
         """
         with self._reader(from_start=True) as reader:
-            return self._record_all(reader.backlog(), reader), self._level_all()
+            return self._record_all(reader.backlog(), reader), self._sync_all()
 
     def record(self, events: Iterable[Model], reader: Reader | None = None) -> int:
         """Gives the number of events."""
@@ -93,7 +93,7 @@ class Projector:
         with self.ledger.reading() as connection:
             return connection.execute(select(row.id).where(*standing).limit(1)).first() is not None
 
-    def _level_all(self) -> int:
+    def _sync_all(self) -> int:
         """Brings every document level with its record. Gives the number of verdicts that the ledger lacked."""
         document_ids, added = (record.document_id for record, _ in self.catalog.scan()), 0
         while batch := list(islice(document_ids, BATCH)):

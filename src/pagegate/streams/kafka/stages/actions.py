@@ -7,15 +7,15 @@ from pagegate.lifecycle import Acted
 from pagegate.schemas.events import DocumentSkipped, OperatorAction
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
-from pagegate.streams.kafka.stages.site import Site, dead_letter, expect, order, run_id
+from pagegate.streams.kafka.stages.resources import StageResources, dead_letter, expect, order, run_id
 from pagegate.streams.kafka.stages.transition import advance
 
 PAGES_ALLOWED_FOR = 10_000
 """An action does not say how long its document is, so it gets the time of a long one."""
 
 
-def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
-    action = expect(site.codec, event, OperatorAction, topology.REQUEST_BYTES)
+def work(resources: StageResources, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
+    action = expect(resources.codec, event, OperatorAction, topology.REQUEST_BYTES)
     if failure:
         refusal = DocumentSkipped(
             request_id=action.action_id,
@@ -24,5 +24,10 @@ def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Out
             decided_at=datetime.now(UTC),
             message=f"It could not be carried out. {failure.message}",
         )
-        return [site.record(topology.SKIPPED, action.document_id, refusal), *dead_letter(site, event, "gate", failure)]
-    return advance(site, action.document_id, lambda _: Acted(action, order(event), run_id(event), datetime.now(UTC)))
+        return [
+            resources.record(topology.SKIPPED, action.document_id, refusal),
+            *dead_letter(resources, event, "gate", failure),
+        ]
+    return advance(
+        resources, action.document_id, lambda _: Acted(action, order(event), run_id(event), datetime.now(UTC))
+    )

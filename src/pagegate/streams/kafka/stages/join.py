@@ -20,8 +20,8 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams import topology
-from pagegate.streams.kafka.stages.pages import keep_page
-from pagegate.streams.kafka.stages.site import Site, expect
+from pagegate.streams.kafka.stages.pages import store_page
+from pagegate.streams.kafka.stages.resources import StageResources, expect
 from pagegate.streams.kafka.stages.sweep import Sweep
 from pagegate.streams.kafka.stages.waiting import Waiting
 from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
@@ -89,7 +89,7 @@ class Join:
 
     def _add(self, sent: PageEvent, partition: int, runner: Runner) -> Outgoing:
         if sent.content.inline is not None:
-            sent = sent.model_copy(update={"content": Payload(blob=runner.call(keep_page, sent, sent.content.inline))})
+            sent = sent.model_copy(update={"content": Payload(blob=runner.call(store_page, sent, sent.content.inline))})
         self._waiting.put(sent, partition, time.time())
         return self._codec.record(self._state, f"{sent.run.run_id}/{sent.page}", sent, partition)
 
@@ -126,15 +126,15 @@ class Join:
             self._waiting.remove(run_id, int(number))
 
 
-def _assemble(site: Site, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoing:
+def _assemble(resources: StageResources, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoing:
     job, pages = last.job, []
     for number in job.page_numbers:
-        content = site.store.get(stored[number]) if number in stored else site.unpack(last.content)
+        content = resources.store.get(stored[number]) if number in stored else resources.unpack(last.content)
         page = PageContent.decode(content)
         if not page.failed:
-            blob = stored.get(number) or last.content.blob or keep_page(site, last, content)
+            blob = stored.get(number) or last.content.blob or store_page(resources, last, content)
             page.trace.artifacts[topology.CHECKPOINTS["reconcile"]] = blob
         pages.append(page)
-    document = site.pack(job, "assembled", reconcile(pages, job, site.context).model_dump_json().encode())
+    document = resources.pack(job, "assembled", reconcile(pages, job, resources.context).model_dump_json().encode())
     assembled = DocumentAssembled(run=last.run, job=job, document=document)
-    return site.record(GATE, job.arrival.document_id, assembled)
+    return resources.record(GATE, job.arrival.document_id, assembled)

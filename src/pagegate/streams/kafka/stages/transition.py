@@ -9,7 +9,7 @@ from pagegate.schemas.base import Model
 from pagegate.schemas.catalog import Record
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog.retention import erase
-from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.stages.resources import StageResources
 
 TOPIC_OF: dict[type[Model], str] = {
     events.DocumentAccepted: topology.ACCEPTED,
@@ -23,17 +23,20 @@ TOPIC_OF: dict[type[Model], str] = {
 
 
 def advance(
-    site: Site, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
+    resources: StageResources, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
 ) -> list[Outgoing]:
     """`event_for` is called again if another worker writes the record first."""
 
     def change(record: Record) -> tuple[Record, list[Model]]:
-        transition = lifecycle.apply(record, event_for(record), lifecycle.Documents(site.store))
+        transition = lifecycle.apply(record, event_for(record), lifecycle.Documents(resources.store))
         if transition.erasure:
-            erase(site.store, document_id, transition.erasure)
+            erase(resources.store, document_id, transition.erasure)
         return transition.record, transition.events
 
-    return [site.record(TOPIC_OF[type(each)], _key(each), each) for each in site.catalog.update(document_id, change)]
+    return [
+        resources.record(TOPIC_OF[type(each)], _key(each), each)
+        for each in resources.catalog.update(document_id, change)
+    ]
 
 
 def _key(event: Model) -> str:

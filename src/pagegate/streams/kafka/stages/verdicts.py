@@ -9,23 +9,25 @@ from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentAssembled
 from pagegate.schemas.reasons import Reason
-from pagegate.streams.kafka.stages.site import Site, expect
+from pagegate.streams.kafka.stages.resources import StageResources, expect
 from pagegate.streams.kafka.stages.transition import advance
 from pagegate.streams.steps import failed_document
 
 
-def work(site: Site, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
-    assembled = expect(site.codec, event, DocumentAssembled)
+def work(resources: StageResources, event: Incoming, failure: Reason | None = None) -> list[Outgoing]:
+    assembled = expect(resources.codec, event, DocumentAssembled)
     run, job = assembled.run, assembled.job
     stage = "reconcile" if assembled.failure else "classify" if job.problems else "gate"
 
     def finished(record: Record) -> Finished:
-        return Finished(run, job, _judge(site, record, assembled, failure), datetime.now(UTC), stage)
+        return Finished(run, job, _judge(resources, record, assembled, failure), datetime.now(UTC), stage)
 
-    return advance(site, job.arrival.document_id, finished)
+    return advance(resources, job.arrival.document_id, finished)
 
 
-def _judge(site: Site, record: Record, assembled: DocumentAssembled, failure: Reason | None) -> Document | None:
+def _judge(
+    resources: StageResources, record: Record, assembled: DocumentAssembled, failure: Reason | None
+) -> Document | None:
     """None if nothing was read, or if a purge has deleted what was."""
     from pagegate.processors.gate import gate
 
@@ -35,14 +37,14 @@ def _judge(site: Site, record: Record, assembled: DocumentAssembled, failure: Re
     metadata = job.arrival.metadata
     metadata.access = rights.in_force(record, run.order, metadata.access)
     if reason := assembled.failure or failure:
-        return failed_document(job, site.context.policy, reason)
+        return failed_document(job, resources.context.policy, reason)
     assert assembled.document is not None
     try:
-        document = Document.decode(site.unpack(assembled.document))
+        document = Document.decode(resources.unpack(assembled.document))
     except BlobMissingError:
         if not record.purged:
             raise
         return None
     document.metadata, job.previous = metadata, runs.previous_fingerprint(record, run, job)
-    gate(document, job, site.context)
+    gate(document, job, resources.context)
     return document

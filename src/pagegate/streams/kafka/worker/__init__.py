@@ -20,7 +20,7 @@ from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.stages.join import Join
-from pagegate.streams.kafka.stages.site import place
+from pagegate.streams.kafka.stages.resources import address_of
 from pagegate.streams.kafka.stalls import Stall
 from pagegate.streams.kafka.worker.commit import Ownership
 from pagegate.streams.kafka.worker.handlers import Handler, answer, open_handler
@@ -107,7 +107,7 @@ class Worker:
         if (held := self._assignment) and (oldest := held.retries.oldest):
             message = (
                 f"{self.stage} has events set aside ({len(held.retries)}), which it tries again. "
-                f"The first is {place(oldest.event)}: {oldest.why.rstrip('.')}."
+                f"The first is {address_of(oldest.event)}: {oldest.why.rstrip('.')}."
             )
             return Stall(kind="events_set_aside", stage=self.stage, message=message)
         return None
@@ -160,7 +160,7 @@ class Worker:
                 on_lost=self._callback(lambda _: self._drop()),
             )
             while not self._stop.is_set():
-                self._turn(consumer)
+                self._poll_once(consumer)
             self._hand_over()
         finally:
             self._drop()
@@ -168,7 +168,7 @@ class Worker:
             self._raised = None
 
     def _callback(self, step: Callable[[list[TopicPartition]], None]) -> Callable[..., None]:
-        """The client mangles an exception that rises through a callback, so `_turn` raises it instead."""
+        """The client mangles an exception that rises through a callback, so `_poll_once` raises it instead."""
 
         def callback(_: Consumer, partitions: list[TopicPartition]) -> None:
             try:
@@ -179,7 +179,7 @@ class Worker:
 
         return callback
 
-    def _turn(self, consumer: Consumer) -> None:
+    def _poll_once(self, consumer: Consumer) -> None:
         self.meter.beat()
         if self._tasks:
             wait(self._tasks, 0 if self._more_to_read else BUSY_POLL_SECONDS, FIRST_COMPLETED)
@@ -221,7 +221,7 @@ class Worker:
         if assignment.ownership.of(event).is_due(event.offset, source):
             assignment.inbox.add(event, source)
         else:
-            assignment.ownership.pass_over(event, partition.frontier)
+            assignment.ownership.skip_finished(event, partition.frontier)
 
     def _start(self, assignment: Assignment) -> None:
         while (runner := self._free_runner()) and (chosen := self._choose(assignment)):
@@ -275,11 +275,11 @@ class Worker:
             try:
                 outputs = future.result()
             except AbandonedError:
-                held.ownership.give_back(task.event)
+                held.ownership.release_unfinished(task.event)
             except RefusedError as error:
-                held.ownership.give_back(task.event)
+                held.ownership.release_unfinished(task.event)
                 if held.retries.refused(task.event, task.source, str(error)):
-                    log.error("%s sets %s aside: %s", self.stage, place(task.event), error)
+                    log.error("%s sets %s aside: %s", self.stage, address_of(task.event), error)
             else:
                 held.retries.finished(task.event)
                 running = any(each.source == task.source for each in self._tasks.values())

@@ -58,14 +58,14 @@ class Ownership:
         if suspect:
             self.commit()
 
-    def pass_over(self, event: Incoming, frontier: int) -> None:
+    def skip_finished(self, event: Incoming, frontier: int) -> None:
         """An earlier owner has finished the event. The committed offset must still get past it."""
         if self.of(event).advance(frontier):
             self._moved.add((event.topic, event.partition))
             self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
 
-    def give_back(self, event: Incoming) -> None:
-        self.of(event).give_back(event.offset)
+    def release_unfinished(self, event: Incoming) -> None:
+        self.of(event).release_unfinished(event.offset)
         self._moved.add((event.topic, event.partition))
         self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
 

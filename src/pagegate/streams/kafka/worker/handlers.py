@@ -16,7 +16,7 @@ from pagegate.settings import Settings
 from pagegate.streams import topology
 from pagegate.streams.kafka.stages import actions, intake, pages, verdicts
 from pagegate.streams.kafka.stages.join import Join
-from pagegate.streams.kafka.stages.site import dead_letter, expect
+from pagegate.streams.kafka.stages.resources import dead_letter, expect
 from pagegate.streams.kafka.worker.runner import RefusedError, Runner, WorkFailedError
 
 DEATHS = 3

@@ -91,6 +91,6 @@ class Progress:
     def finish(self, offset: int) -> None:
         del self.unfinished[offset]
 
-    def give_back(self, offset: int) -> None:
+    def release_unfinished(self, offset: int) -> None:
         """The worker leaves the event unfinished, but did not die of it."""
         self.unfinished[offset] = max(self.unfinished[offset] - 1, 0)

@@ -13,7 +13,7 @@ from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
-from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.stages.resources import StageResources
 from pagegate.streams.kafka.worker.selftest import check_services, self_test
 from pagegate.streams.sandbox import Blocked, Done, Outcome, Sandbox, wait_for_any
 
@@ -49,14 +49,14 @@ class Runner:
 
     def __init__(self, stage: str, settings: Settings, policy: Policy) -> None:
         self._stage, self._seconds = stage, settings.page_seconds + policy.vision_seconds
-        self._sandbox = Sandbox(partial(_open_site, settings, policy), settings.page_memory_mb, fork=False)
+        self._sandbox = Sandbox(partial(_open_resources, settings, policy), settings.page_memory_mb, fork=False)
         self.abandon = threading.Event()
         self.proven = False
         self.paused: str | None = None
         """Why it waits, while it does."""
 
     def call(self, work: Callable[..., Result], *arguments: Any, pages: int = 0) -> Result:
-        """`work(site, *arguments)`, in the child. Raises one of this module's errors, or `UndecodableError`."""
+        """`work(resources, *arguments)`, in the child. Raises one of this module's errors, or `UndecodableError`."""
         for _ in range(TRIES):
             self.prove()
             outcome = self._run_unless_refused(_decoding, work, *arguments, pages=pages)
@@ -127,15 +127,15 @@ class Runner:
             raise AbandonedError
 
 
-def _open_site(settings: Settings, policy: Policy) -> Site:
+def _open_resources(settings: Settings, policy: Policy) -> StageResources:
     log_as_json(settings)  # The child writes to its worker's log.
-    return Site.open(settings, policy)
+    return StageResources.open(settings, policy)
 
 
-def _decoding(site: Site, work: Callable[..., Result], *arguments: Any) -> Result | UndecodableError:
+def _decoding(resources: StageResources, work: Callable[..., Result], *arguments: Any) -> Result | UndecodableError:
     """An event that cannot be decoded is no failure of the child, and trying again would not help."""
     try:
-        return work(site, *arguments)
+        return work(resources, *arguments)
     except UndecodableError as error:
         return error
 

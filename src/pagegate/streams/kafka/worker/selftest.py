@@ -14,7 +14,7 @@ from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import PageContent
-from pagegate.streams.kafka.stages.site import Site
+from pagegate.streams.kafka.stages.resources import StageResources
 from pagegate.streams.steps import run_page_stage
 from pagegate.streams.topology import STAGES
 
@@ -31,20 +31,20 @@ class MemoryStore:
         return describe(key, data)
 
 
-def check_services(site: Site, stage: str) -> None:
+def check_services(resources: StageResources, stage: str) -> None:
     """Raises `StoreUnavailableError` unless every service that the stage uses answers."""
-    site.store.check()
-    if registry := registry_for(site.settings):
+    resources.store.check()
+    if registry := registry_for(resources.settings):
         registry.check()
-    if stage == "classify" and site.context.scan:
-        site.context.scan(b"harmless")
+    if stage == "classify" and resources.context.scan:
+        resources.context.scan(b"harmless")
 
 
-def self_test(site: Site, stage: str) -> None:
+def self_test(resources: StageResources, stage: str) -> None:
     """Raises unless the services answer and the page gets through every stage up to this one."""
-    check_services(site, stage)
+    check_services(resources, stage)
     store = MemoryStore()
-    context = replace(site.context, store=store, scan=None)
+    context = replace(resources.context, store=store, scan=None)
     readings = [Reading(ocr="always" if stage == "ocr" else "never")]
     blob, now = store.put("page", _page()), datetime.now(UTC)
     arrival = DocumentArrived(arrival_id="0", document_id="0", name="", blob=blob, arrived_at=now, readings=readings)

@@ -24,7 +24,7 @@ Event = TypeVar("Event", bound=Model)
 
 
 @dataclass
-class Site:
+class StageResources:
     settings: Settings
     context: Context
     store: S3Store
@@ -39,13 +39,13 @@ class Site:
     def record(self, topic: str, key: str, event: Model) -> Outgoing:
         return self.codec.record(self.settings.topic(topic), key, event)
 
-    def keep(self, job: Job, name: str, data: bytes) -> BlobRef:
+    def store_artifact(self, job: Job, name: str, data: bytes) -> BlobRef:
         """The key holds the content's hash, so a second try, whose timings differ, overwrites nothing."""
         digest = hashlib.sha256(data).hexdigest()[:16]
         return self.store.put(artifact_key(job.document_version_id, f"{name}-{digest}.json"), data)
 
     def pack(self, job: Job, name: str, data: bytes) -> Payload:
-        return Payload(inline=data) if len(data) <= INLINE_BYTES else Payload(blob=self.keep(job, name, data))
+        return Payload(inline=data) if len(data) <= INLINE_BYTES else Payload(blob=self.store_artifact(job, name, data))
 
     def unpack(self, payload: Payload) -> bytes:
         return self.store.get(payload.blob) if payload.inline is None and payload.blob else payload.inline or b""
@@ -60,25 +60,25 @@ def expect(codec: Codec, event: Incoming, kind: type[Event], limit: int | None =
     return decoded
 
 
-def place(event: Incoming) -> str:
+def address_of(event: Incoming) -> str:
     return f"{event.topic}/{event.partition}/{event.offset}"
 
 
 def run_id(event: Incoming) -> str:
     """The same each time that a record is read, and different for a copy that a producer sent twice."""
-    return hashlib.sha256(f"{place(event)}/{event.timestamp}".encode()).hexdigest()[:32]
+    return hashlib.sha256(f"{address_of(event)}/{event.timestamp}".encode()).hexdigest()[:32]
 
 
 def order(event: Incoming) -> list[int]:
     return [event.timestamp, event.offset]
 
 
-def dead_letter(site: Site, event: Incoming, stage: str, reason: Reason) -> list[Outgoing]:
+def dead_letter(resources: StageResources, event: Incoming, stage: str, reason: Reason) -> list[Outgoing]:
     """The verdict on an event that cannot be acted on: it goes to quarantine as it came."""
     original = Payload(inline=event.value)
     if len(event.value) > INLINE_BYTES:
-        original = Payload(blob=site.store.put(f"dead-letters/{run_id(event)}", event.value))
+        original = Payload(blob=resources.store.put(f"dead-letters/{run_id(event)}", event.value))
     letter = DocumentQuarantined(
-        stage=stage, reasons=[reason], decided_at=datetime.now(UTC), original=original, origin=place(event)
+        stage=stage, reasons=[reason], decided_at=datetime.now(UTC), original=original, origin=address_of(event)
     )
-    return [site.record(topology.QUARANTINED, place(event), letter)]
+    return [resources.record(topology.QUARANTINED, address_of(event), letter)]
