@@ -61,6 +61,15 @@ def test_a_misreading_that_fits_no_pattern_is_flagged_and_not_changed(read, mean
     assert meant in token.candidates
 
 
+def test_a_second_engine_catches_what_the_first_is_sure_of():
+    first, second = (
+        Scripted(**dict.fromkeys(["quick", "wide", "thorough"], (text, 0.99))) for text in ("E417", "E411")
+    )
+    (line,) = read_strips(first, [Strip(np.zeros((28, 60), np.uint8), Box(0, 0, 60, 28), em=28)])
+    (token,) = check_tokens([line], CRITICAL_TOKENS, lambda piece: second)
+    assert (token.status, token.candidates) == ("clash", ["E417", "E411"])
+
+
 @pytest.mark.parametrize("number", ["1000", "0000", "000"])
 def test_a_round_number_is_no_alarm_code(number):
     assert check(*[(number, 0.8)] * 3)[0] == []

@@ -65,6 +65,17 @@ def test_a_blurred_page_is_no_photograph(pipeline, sigma):
     assert [(reason.code, reason.region) for reason in page.problems] == [("unreadable_text", None)]
 
 
+def test_a_block_of_blurred_print_as_dark_as_a_photograph_is_no_figure(pipeline):
+    image = scans.pixels(Sheet().paragraph(20, 40, PROSE * 24, 380), 150)
+    page = pipeline.page(scans.saved(cv2.GaussianBlur(image, (0, 0), 4), dpi=(150, 150)), until="ocr")
+    assert [(reason.code, reason.region) for reason in page.problems] == [("unreadable_text", None)]
+
+
+def test_a_soft_photograph_on_a_scanned_sheet_is_no_blurred_print(pipeline):
+    soft = scans.saved(cv2.GaussianBlur(scans.photograph(), (0, 0), 6))
+    assert pipeline.page(below_prose(soft).scanned(), until="ocr").problems == []
+
+
 def test_a_blurred_paragraph_is_reported_where_it_is(pipeline):
     image = scans.pixels(Sheet(SIZE).paragraph(40, 40, f"{PROSE} {PROSE}", 340).paragraph(40, 230, CODES, 340))
     image[550:] = cv2.GaussianBlur(image[550:], (0, 0), 5)

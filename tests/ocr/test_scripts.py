@@ -122,3 +122,10 @@ def test_a_worn_english_word_is_not_taken_for_its_cyrillic_twin(pipeline, monkey
     monkeypatch.setattr(reader, "read", worn)
     lines = ["He is elected like the Pope by the nation.", PROSE[:59].strip()]
     assert text_of(pipeline.page(scan(*lines), until="ocr")) == " ".join(lines)
+
+
+def test_a_large_korean_title_keeps_its_final_consonants(pipeline):
+    sheet = Sheet((420, 240)).text(30, 60, "안전 점검 전에 읽을 설명", 28)
+    for index, line in enumerate(KOREAN * 3):
+        sheet.text(30, 100 + 20 * index, line, 10)
+    assert text_of(pipeline.page(sheet.scanned(), until="ocr")).startswith("안전 점검 전에 읽을 설명 압력이")

@@ -36,6 +36,7 @@ ABBREVIATION = 3
 """So few letters may be any letters at all."""
 ODD_WORD = 0.75
 """The most confidence that an oddly spelt word gets, which sends it to a second reader."""
+SAME_SHAPE = ("3Зз", "6б", "0Oo")
 BLANK = 0
 
 
@@ -124,6 +125,8 @@ class _Decoder:
             return []
         top = chances.max(axis=1)
         peaks = np.array([start + top[start:end].argmax() for start, end in zip(starts, ends, strict=True)])
+        kept = self._without_doubles(peaks, best[peaks], top[peaks])
+        starts, ends, peaks = starts[kept], ends[kept], peaks[kept]
         rows, picked = self._at_peaks(chances, peaks), best[peaks]
         texts = [self._classes[index] for index in picked]
         sure = (rows * self._alike[picked]).sum(axis=1)
@@ -146,6 +149,15 @@ class _Decoder:
         self._doubt_lost(chances, best, peaks, sure)
         glyphs = map(Glyph, texts, ((starts + ends) * FRAME / 2).tolist(), sure.clip(0, 1).tolist())
         return [glyph for glyph in glyphs if glyph.text]
+
+    def _without_doubles(self, peaks: NDArray[np.intp], picked: NDArray[np.intp], sure: Floats) -> NDArray[np.bool_]:
+        """One character may be given as two look-alikes in frames side by side. The less sure one is dropped."""
+        kept = np.ones(len(peaks), bool)
+        for index in np.flatnonzero(np.diff(peaks) <= 2).tolist():
+            pair = {self._classes[picked[index]], self._classes[picked[index + 1]]}
+            if len(pair) == 2 and any(pair <= set(group) for group in SAME_SHAPE):
+                kept[index + int(sure[index + 1] < sure[index])] = False
+        return kept
 
     def _at_peaks(self, chances: Floats, peaks: NDArray[np.intp]) -> Floats:
         """Each character's probabilities. A blank counts against it only as far as the next frames agree."""

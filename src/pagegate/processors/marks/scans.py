@@ -54,7 +54,12 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
         if symbol.text not in (symbols.DOT, symbols.RING, symbols.FILLED_BOX):
             _part_from_label(page, symbol.box)
     place_symbols(page, found, "ocr")
-    bars = list(map(place, bars))
+    # A stroke of display type is as solid as a bar, and much lower than its word.
+    bars = [
+        bar
+        for bar in map(place, bars)
+        if not any(word.size > 2.5 * bar.height and word.box.holds_centre(bar) for word in page.words)
+    ]
     for bar in bars:
         _split_at(page, bar)
     place_bars(page, bars, "ocr")

@@ -27,6 +27,7 @@ FEWEST_IN_PICTURE = 4
 
 
 def is_text(line: OcrLine) -> bool:
+    """Whether a line was read well enough to be text, and not a scratch, a border or part of a logo."""
     if line.strip.height > max(2 * line.strip.em, STROKE * line.strip.width):
         return False
     if len(line.text) == 1 and line.strip.detected:
@@ -74,7 +75,7 @@ def find_missed_lines(region: Region, readers: Readers) -> None:
 
 
 def without_overlaps(lines: list[OcrLine]) -> list[OcrLine]:
-    """Where lines were cut from the same ink in two ways, the one that gave more sure characters."""
+    """Non-maximum suppression: of lines that cover the same ink, keeps the one with the most sure characters."""
     plain = [line for line in lines if not line.strip.detected and not line.strip.angle]
     others = [line for line in lines if line.strip.detected or line.strip.angle]
     competing: dict[OcrLine, list[OcrLine]] = {line: [] for line in lines}
@@ -120,7 +121,7 @@ def keep_text(region: Region, readers: Readers) -> None:
 
 
 def _drop_blanks(line: OcrLine) -> None:
-    """Unread ink right against a word is part of it, and so that word is in doubt."""
+    """Removes pieces without text. A word that touches such unread ink takes it over, and so becomes doubtful."""
     for before, after in pairwise(line.pieces):
         blank, word = (before, after) if after.text else (after, before)
         if (
@@ -134,6 +135,7 @@ def _drop_blanks(line: OcrLine) -> None:
 
 
 def _lead_with_mark(line: OcrLine) -> None:
+    """Makes a solid dot at the start of a line a bullet, whatever the engine read there."""
     strip = line.strip
     if not strip.runs or not line.pieces:
         return
@@ -154,7 +156,7 @@ def _is_mark(line: OcrLine) -> bool:
 
 
 def _in_a_row(mark: OcrLine, worded: list[Strip]) -> bool:
-    """A bullet has text just after it. A dash, which may be a table's cell, has text somewhere on its level."""
+    """Whether a bullet has text just after it, or a dash has text somewhere on its level, as in a table."""
     box, em = mark.strip.box, mark.strip.em
     level = [strip.box for strip in worded if abs(strip.box.cy - box.cy) < 0.3 * strip.box.height]
     return any(0 < other.x0 - box.x1 < 3.5 * em for other in level) if mark.pieces[0].text == "•" else bool(level)

@@ -62,7 +62,7 @@ def merge(
 
 
 def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:
-    """The words of both sides that lie on the same ink. Either side may have split a word that the other did not."""
+    """Groups the native and OCR words that lie on the same ink. Either side may have split a word."""
     if not native or not read:
         yield native, read
         return
@@ -88,7 +88,7 @@ def _sure(words: list[Word]) -> bool:
 
 
 def _restyled(ours: list[Word], native: list[Word]) -> list[Word]:
-    """A font with a broken map still says truly where its words are, and how large and bold."""
+    """OCR's words with the box, size and weight of the native ones, which a broken font still gives correctly."""
     restyled = []
     for word in ours:
         twin = max(native, key=lambda other: other.box.iou(word.box))
@@ -109,7 +109,7 @@ def _restyled(ours: list[Word], native: list[Word]) -> list[Word]:
 def _record(
     page: PageContent, chosen: list[Word], other: list[Word], reason: str, patterns: Mapping[str, str] | None
 ) -> None:
-    """Notes a difference. With patterns, the loser is credible enough that a difference in a token is a clash."""
+    """Records a difference in the trace. Given `patterns`, a difference in a critical token is also a clash."""
     if _plain(chosen) == _plain(other):
         return
     bbox, text, loser = page.locate(Box.around(word.box for word in chosen)), _text(chosen), _text(other)

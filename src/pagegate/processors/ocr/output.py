@@ -1,4 +1,4 @@
-"""A region's lines as the page's words, and the record in its trace of how they were read."""
+"""Turns a region's lines into the page's words, and records in the trace how they were read."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -52,7 +52,7 @@ def write_words(
 
 
 def write_trace(page: PageContent, regions: list[Region], notes: list[Note]) -> None:
-    """Called after the merge, since doubt about a reading that lost to native text is no doubt about the page."""
+    """Adds the notes about OCR words that survived the merge with native text, and a record of each region."""
     read = [word.box for word in page.words if word.source == "ocr"]
     kept = [note for box, note in notes if any(box.holds_centre(word) or word.holds_centre(box) for word in read)]
     page.trace.critical_tokens += [note for note in kept if isinstance(note, CriticalToken)]

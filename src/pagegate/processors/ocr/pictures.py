@@ -21,6 +21,8 @@ MARK_CONTRAST, STRAY_MARKS = 30, 0.05
 """In a picture of text, other marks this much darker than the paper cover under this share of the print's area."""
 PRINT_SHARE = 0.06
 """The lines of a picture of text cover this share of it."""
+DENSE_PRINT = 0.2
+"""Long lines that cover this share of a dark area make it text."""
 SENTENCE = 8.0
 """In ems. A logo or a label is shorter."""
 SURE_LABEL, SURE_WORD = 0.8, 0.65
@@ -35,6 +37,7 @@ PROSE_WORDS = 3
 
 def mark_artwork(region: Region) -> None:
     """Sets `is_artwork` on the region and `in_artwork` on each of its lines."""
+    region.segments.pictures = [box for box in region.segments.pictures if not _is_dense_print(box, region.lines)]
     region.is_artwork = region.request.cause == "picture" and not _is_picture_of_text(region.segments, region.lines)
     for line in region.lines:
         line.in_artwork = region.is_artwork or _in_artwork(line.strip.box, region)
@@ -45,6 +48,12 @@ def drop_unsure_labels(region: Region) -> None:
     unsure = {line for line in labels if not _trim_to_label(line)}
     region.dropped_labels = any(len(line.text) > 1 for line in unsure)
     region.lines = [line for line in region.lines if line not in unsure]
+
+
+def _is_dense_print(picture: Box, lines: list[OcrLine]) -> bool:
+    """Heavy or soft print, and print on a mottled ground, is as dark as a photograph. Its long lines tell it apart."""
+    long = [line.strip.box for line in lines if len(line.text) > 2 * SENTENCE and picture.holds_centre(line.strip.box)]
+    return sum(box.area for box in long) > DENSE_PRINT * picture.area
 
 
 def _in_artwork(box: Box, region: Region) -> bool:

@@ -1,4 +1,4 @@
-"""An OCR request as a segmented raster, and what is found on it carried back to the page."""
+"""Renders and segments one OCR request, and maps what is found there back to the page."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -48,12 +48,12 @@ class Region:
 
 
 def shows_native_text(request: OcrRequest) -> bool:
-    """Elsewhere native text is left out of the raster, which uncovers what a stamp hides and saves reading it."""
+    """Whether the raster includes native text. Leaving it out uncovers what a stamp hides, and saves time."""
     return request.cause in ("unhealthy_text", "forced")
 
 
 def open_region(page: PageContent, request: OcrRequest, source: SourcePage, readers: Readers) -> Region:
-    """A whole page that proves to be turned or skewed is given a new reading frame."""
+    """Renders and segments a request. A whole page that is turned, skewed or in perspective gets a new frame."""
 
     def draw(to_pixels: Transform, area: Box) -> Gray:
         return render_frame(page, source, to_pixels, area, text=shows_native_text(request))
@@ -126,7 +126,7 @@ def _reframe(page: PageContent, request: OcrRequest, raster: Raster) -> Transfor
 
 
 def _moved(box: Box, transform: Transform) -> Box:
-    """A box that keeps its shape under a slight turn, where the box around its corners would swell."""
+    """Transforms a box's centre and keeps its size. The box around its corners would grow with each slight turn."""
     middle = transform.box(box)
     scale = abs(complex(transform.a, transform.b))
     width, height = (box.width, box.height) if abs(transform.a) >= abs(transform.b) else (box.height, box.width)
@@ -134,7 +134,7 @@ def _moved(box: Box, transform: Transform) -> Box:
 
 
 def add_artwork(page: PageContent, region: Region) -> None:
-    """Swaps a picture of a page, or of a part of one, for the rules, boxes and pictures that it shows."""
+    """Replaces a picture of text by the rules, boxes and smaller pictures that it shows."""
     request, segments = region.request, region.segments
     if request.cause not in ("scan", "picture") or not region.words:
         return

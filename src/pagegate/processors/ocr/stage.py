@@ -21,6 +21,7 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 
 def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Context) -> None:
+    """Reads the page's OCR requests, and adds their words, artwork and problems to the page."""
     if not context.ocr or not (latin := context.ocr.recognizer(LATIN, asked.engine)):
         message = "It needs OCR, and no engine is at hand. Run: pagegate models pull"
         page.problems.append(Reason(code=ReasonCode.UNSUPPORTED_SCRIPT, page=page.number, message=message))
@@ -44,7 +45,7 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
 
 
 def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
-    """All regions are read together: they share the engines' windows, and the evidence of their script."""
+    """Fills in each region's lines. All regions are read together, which batches the engines' work."""
     strips = [strip for region in regions for strip in region.segments.strips]
     lines = read_quickly(strips, first_reader(strips, readers))
     for region in regions:
@@ -75,6 +76,7 @@ def _unread_message(readers: Readers) -> str:
 
 
 def _merge(page: PageContent, regions: list[Region], patterns: dict[str, str]) -> None:
+    """Merges OCR's words with native ones: where OCR saw the native text, then where it saw what is under it."""
     for same_ink in (True, False):
         own = [region for region in regions if shows_native_text(region.request) is same_ink]
         candidates = [word for word in page.candidates if any(each.request.box.holds_centre(word.box) for each in own)]
@@ -85,7 +87,7 @@ def _merge(page: PageContent, regions: list[Region], patterns: dict[str, str]) -
 
 
 def _is_asked_for(word: Word, region: Region, candidates: list[Word], page: PageContent) -> bool:
-    """The box around a few broken words also cuts through healthy ones, whose halves are of no interest."""
+    """False for a word that was only cut through by the box around a few broken words."""
     partial = region.request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT
     return not partial or any(
         max(word.box.share_in(other.box), other.box.share_in(word.box)) > 0.3 for other in candidates
@@ -93,7 +95,7 @@ def _is_asked_for(word: Word, region: Region, candidates: list[Word], page: Page
 
 
 def _settle_type(page: PageContent, regions: list[Region]) -> None:
-    """Extract guessed the page's type before OCR had looked. A page that is only a figure is no scan of text."""
+    """Corrects the page type that extract guessed before OCR had looked."""
     pictured = any(region.words for region in regions if not shows_native_text(region.request))
     if page.page_type is PageType.BORN_DIGITAL and pictured:
         page.page_type = PageType.HYBRID

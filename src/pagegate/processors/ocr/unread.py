@@ -8,8 +8,9 @@ from pagegate.processors.ocr.engine import UNKNOWN
 from pagegate.processors.ocr.filtering import is_text
 from pagegate.processors.ocr.image.blur import find_blurred_print
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.scripts import GARBLED, SUSPECT, suspect
+from pagegate.processors.ocr.scripts import SUSPECT, suspect
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine
+from pagegate.processors.ocr.text.reading import GARBLED
 from pagegate.processors.ocr.text.shapes import looks_printed
 from pagegate.schemas.document import CriticalToken
 from pagegate.schemas.geometry import Box
@@ -44,7 +45,7 @@ def report_unread(page: PageContent, region: Region, explain: Callable[[], str])
     scan, raster = region.request.cause == "scan", region.segments.raster
     read = [line.strip.box for line in region.lines if line.legibility >= LEGIBLE and len(line.text) > 2]
     if scan and sum(box.area for box in read) < 0.9 * sum(strip.box.area for strip in region.segments.strips) + 1:
-        blurred = find_blurred_print(raster.gray, read + region.segments.pictures)
+        blurred = find_blurred_print(raster.gray, read)
     else:
         blurred = []
     boxes = blurred or [line.strip.box for line in unread_lines(region.lines)]

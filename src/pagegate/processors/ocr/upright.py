@@ -1,4 +1,4 @@
-"""Which way up a page is. Its marks show how its lines run; only reading them shows which end is the top."""
+"""Orientation detection: the marks give the axis of the lines, and a trial reading gives the top."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -21,6 +21,7 @@ MARGIN = 0.15
 
 
 def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
+    """Segments the raster in the orientation in which a sample of its lines reads best."""
     first = segment(raster.turned(slant), readers.detector)
     scored: list[tuple[float, Segmentation, bool]] = []
     for segments in _axes(first, raster, slant, readers):
@@ -43,13 +44,13 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
 
 
 def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
-    """Most pages are, and one line shows it. Figures and capitals prove less: many are others when turned."""
+    """Whether a line of small letters reads with certainty. Figures and capitals may also read upside down."""
     lines = read_strips(reader, sample)
     return any(line.legibility >= CERTAIN and sum(map(str.islower, line.text)) >= SAMPLE_LENGTH for line in lines)
 
 
 def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -> Iterator[Segmentation]:
-    """The columns of a table of figures can line up better than its rows."""
+    """The likelier axis, then the other one: a table's columns can line up better than its rows."""
     yield first
     yield segment(raster.turned(slant - 90 if slant > 0 else slant + 90), readers.detector)
 
@@ -59,7 +60,7 @@ def _recognizers(readers: Readers) -> Iterator[Recognizer]:
 
 
 def _line_length(segments: Segmentation) -> float:
-    """That of its ten longest lines, in marks."""
+    """The mean number of marks in the ten longest lines."""
     return mean(sorted(len(strip.runs) for strip in segments.strips if not strip.angle)[-10:] or [1])
 
 
@@ -77,7 +78,7 @@ def _sample(segments: Segmentation) -> list[Strip]:
 
 
 def _legibility(sample: list[Strip], reader: Recognizer) -> float:
-    """That of the better lines, since a page may hold two scripts or a formula. Lone letters read any way up."""
+    """The mean confidence of the better half of the sample. Short lines count less, as they read any way up."""
     lines = read_strips(reader, sample)
     scores = sorted(
         line.legibility * min(1, len(line.text) / 4, line.strip.width / line.strip.height / 2) for line in lines

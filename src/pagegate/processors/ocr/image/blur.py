@@ -13,7 +13,7 @@ FAINT, DARK = 14, 30
 """How much darker than the paper a smear is at its edge, and at least in its middle. Show-through is lighter."""
 SOFT = 0.42
 """The steepest steps between a smear's pixels, as a share of its contrast."""
-ELONGATED = 3
+ELONGATED, FEWEST_ROWS = 3, 5
 FEWEST_PIXELS = 1200
 """Smears that cover less than a short line are dirt."""
 
@@ -24,7 +24,7 @@ def find_blurred_print(gray: Gray, explained: list[Box]) -> list[Box]:
     if scale * min(gray.shape) < 16:
         return []
     small = np.asarray(cv2.resize(gray, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
-    ink = cv2.subtract(np.full_like(small, np.percentile(small[::4, ::4], 80)), small)
+    ink = np.asarray(cv2.subtract(np.full_like(small, np.percentile(small[::4, ::4], 80)), small), np.uint8)
     for box in explained:
         ink[window_of(Box(*(scale * value for value in box)).padded(3))] = 0
     steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
@@ -35,11 +35,26 @@ def find_blurred_print(gray: Gray, explained: list[Box]) -> list[Box]:
         window = np.s_[y : y + height, x : x + width]
         at_edge = not x or not y or x + width == small.shape[1] or y + height == small.shape[0]  # a shadow
         shaped = max(width, height) > ELONGATED * min(width, height) or area > 8 * FEWEST_PIXELS
-        if at_edge or not shaped or area < 0.5 * width * height or min(width, height) < 4:
+        if not shaped or area < 0.5 * width * height or min(width, height) < 4:
             continue
         contrast = np.percentile(ink[window], 98)
-        if contrast >= DARK and np.percentile(steps[window], 99) < SOFT * contrast:
+        # However soft a photograph is, it has a sharp border.
+        around = steps[max(0, y - 2) : y + height + 2, max(0, x - 2) : x + width + 2]
+        sides = around[:5].max(axis=0), around[-5:].max(axis=0), around[:, :5].max(axis=1), around[:, -5:].max(axis=1)
+        fades = ink[window][[0, -1]].mean() + ink[window][:, [0, -1]].mean() < contrast / 2
+        sharpest = max(np.percentile(steps[window], 99), *map(np.median, sides))
+        if contrast >= DARK and sharpest < SOFT * contrast and ((fades and not at_edge) or _has_rows(ink[window])):
             smears.append(Box(x, y, x + width, y + height))
     if sum(box.area for box in smears) < FEWEST_PIXELS:
         return []
     return [Box(*(value / scale for value in box)) for box in smears]
+
+
+def _has_rows(ink: Gray) -> bool:
+    """Whether it is darker and lighter by turns, as lines of text are, across or down."""
+    for profile in (ink.mean(axis=1), ink.mean(axis=0)):
+        ripple = profile - cv2.blur(profile[None], (21, 1))[0]
+        signs = np.sign(ripple[np.abs(ripple) > 0.15 * profile.mean()])
+        if np.count_nonzero(np.diff(signs)) > max(2 * FEWEST_ROWS, len(profile) / 30):
+            return True
+    return False

@@ -131,6 +131,7 @@ class Marks:
 
 
 def find_lines(flat: Gray, em: float) -> Marks:
+    """Groups the connected components of an image with a white ground into lines."""
     labels, boxes, area = marks_of(flat < INK)
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     drawing = (height > DRAWING * em) | ((height > 2 * em) & (area < 0.1 * width * height))
@@ -176,7 +177,7 @@ def _rows(letters: Boxes, em: float) -> Indices:
 
 
 def _joined(boxes: Boxes, row: Indices, em: float) -> Indices:
-    """Commas, raised figures, widely spaced words and the parts of a Korean syllable join the row beside them."""
+    """Merges small rows into their neighbours: commas, superscripts, spaced words and parts of a Korean syllable."""
     for _ in range(3):
         rows = _bounds(boxes, row)
         host = _hosts(rows, rows, em, growth=1.4, lowest=1.0)
@@ -190,7 +191,7 @@ def _joined(boxes: Boxes, row: Indices, em: float) -> Indices:
 
 
 def _chained(letters: Boxes, em: float) -> Indices:
-    """Groups letters whose middles, stretched sideways, touch. Ascenders and descenders thus join no lines."""
+    """Labels rows by smearing each letter's middle sideways, so that ascenders and descenders join no lines."""
     height = letters[:, 3] - letters[:, 1]
     middle = (letters[:, 1] + letters[:, 3]) / 2
     reach, half = np.maximum(0.55 * height, REACH * em), np.maximum(0.2 * height, 0.1 * em)
@@ -205,7 +206,7 @@ def _chained(letters: Boxes, em: float) -> Indices:
 
 
 def _bounds(boxes: Boxes, group: Indices) -> Boxes:
-    """The box around each group. A group without members lies far off, inside out."""
+    """The box around each group. That of an empty group is inverted and far away."""
     bounds = np.tile(np.array([10**6, 10**6, -(10**6), -(10**6)], np.int32), (group.max() + 1, 1))
     member = group >= 0
     np.minimum.at(bounds[:, :2], group[member], boxes[member, :2])
@@ -234,8 +235,10 @@ def _hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: float) 
         near = gap < np.where(level, 1.3, 0.5) * np.maximum(joint, 0.8 * em)
         fits = near & (joint <= np.maximum(growth * (y1 - y0), lowest * em)) & (shared > -0.2 * em) & (right > left)
         # Large type takes its own dots and commas, but a heap of a chart's strokes must not take the labels around it.
+        title = (y1 - y0 < 4 * em) & (x1 - x0 > 3 * (y1 - y0))
         fits &= (
             (y1 - y0 < 2 * em)
+            | (title & (joint == y1 - y0) & (gap < 0) & (right - left < y1 - y0))  # a part of a Korean syllable
             | (bottom - top > 0.45 * (y1 - y0))
             | (right - left < np.minimum(1.3 * (bottom - top), 0.25 * (y1 - y0)))
         )
@@ -266,7 +269,7 @@ def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, member
 
 
 def _slope(members: Boxes) -> float:
-    """From where the letters stand in the first and last thirds of a row."""
+    """The slope of a row's baseline, from the letters in its first and last thirds."""
     if len(members) < 18:
         return 0.0
     ordered, third = members[members[:, 0].argsort()], len(members) // 3
@@ -315,7 +318,7 @@ def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
         rim if min(ground - low, high - ground) > 0.3 * (high - low) and min(rim - low, high - rim) < 20 else ground
     )
     image = above(image, ground) if high - ground > ground - low else above(255 - image, 255 - ground)
-    strip = _tight(_without_intruders(255 - image), x0, y0, em)
+    strip = _tight(_without_neighbours(255 - image), x0, y0, em)
     if strip is None:
         return None
     strip.detected = strip.pictured = True
@@ -324,7 +327,7 @@ def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
     return strip
 
 
-def _without_intruders(image: Gray) -> Gray:
+def _without_neighbours(image: Gray) -> Gray:
     """Clears marks that come in over the edge and stay out of the middle: other lines, borders, the next band."""
     turned = image.shape[0] > 2 * image.shape[1]
     view = image.T if turned else image
@@ -333,7 +336,7 @@ def _without_intruders(image: Gray) -> Gray:
     left, top, across, down = stats[:, :4].T
     over, under = (top == 0) & (down < 0.4 * height), (top + down == height) & (top > 0.6 * height)
     border = (down == height) & ((left == 0) | (left + across == width))
-    intruder = over | under | border
-    intruder[0] = False
-    view[grown(intruder[labels])] = 255
+    foreign = over | under | border
+    foreign[0] = False
+    view[grown(foreign[labels])] = 255
     return image

@@ -1,4 +1,4 @@
-"""A level raster taken apart: its lines of text, and the rules, boxes and pictures around them."""
+"""Page segmentation: splits a level raster into lines of text, rules, shaded boxes and pictures."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ ALL_PICTURE = 0.9
 
 @dataclass
 class Segmentation:
-    """All boxes are in the raster's pixels."""
+    """The parts of a raster. All boxes are in its pixels."""
 
     raster: Raster
     strips: list[Strip]
@@ -48,9 +48,9 @@ class Segmentation:
 
 
 def segment(raster: Raster, find_detector: Callable[[], Detector | None], *, picture: bool = False) -> Segmentation:
-    """Lines on paper are found from their marks, which is quick and exact. A detector looks in and around artwork.
+    """Finds lines on paper by connected components, and lines in and around artwork with the detector.
 
-    Both may find the same words. Which of them cut a line better shows only once it is read.
+    Both may find the same words. `filtering.without_overlaps` chooses once they have been read.
     """
     large = picture and min(raster.gray.shape) > LINE_OR_TWO * raster.em
     lettering = find_lettering(raster.gray, raster.em) if large else None
@@ -96,7 +96,7 @@ def _near_lettering(wanted: Gray, photographs: list[Box], lettering: list[Box], 
 
 
 def _display_type(raster: Raster) -> list[Strip]:
-    """Letters so large that they pass for artwork are ordinary letters in a smaller picture."""
+    """Finds letters so large that they pass for artwork, by looking for lines in a shrunken raster."""
     if min(raster.gray.shape) < DISPLAY_ZOOM * raster.em:
         return []
     small = cv2.resize(raster.gray, None, fx=1 / DISPLAY_ZOOM, fy=1 / DISPLAY_ZOOM, interpolation=cv2.INTER_AREA)
@@ -115,7 +115,7 @@ def _display_type(raster: Raster) -> list[Strip]:
 
 
 def _is_display_type(strip: Strip) -> bool:
-    """Its marks are tall, and stand on one line. Those of a paragraph or a chart, made small, do not."""
+    """Whether the marks are tall and share a baseline, unlike those of a shrunken paragraph or chart."""
     baseline = median(mark.y1 for mark in strip.marks)
     standing = [mark for mark in strip.marks if abs(mark.y1 - baseline) < 0.08 * strip.height < 0.3 * mark.height]
     solid = float(np.mean(strip.image[strip.ink] < 60))

@@ -11,14 +11,12 @@ from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.scripts.alphabets import CONVINCING, evidence, has_twin, mangled, may_be_latin
 from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece, read_strips
-from pagegate.processors.ocr.text.reading import Readers
+from pagegate.processors.ocr.text.reading import GARBLED, Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
 from pagegate.schemas.tokens import LATIN_UNITS
 
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
-GARBLED = 0.55
-"""Below this, a reading by an engine that never stays silent explains nothing."""
 PROBED_LINES, PROBED_LENGTH = 6, 12
 """A script is looked for in this many lines. A page's first reader is chosen on this many heights of each."""
 FEWEST_LETTERS = 3
@@ -70,7 +68,7 @@ def _unexplained(piece: Piece, line: OcrLine) -> float:
 
 
 def _in_english(piece: Piece, line: OcrLine) -> bool:
-    """Worn, "Pope" could be "Горе", but not among words that could be nothing but Latin."""
+    """Whether a word stands among plainly Latin ones, so that a worn "Pope" is not taken for "Горе"."""
     plain = [each for each in line.pieces if each.sure and re.fullmatch(r"[A-Z]?[a-z]{2,}\W?", each.text)]
     return may_be_latin(piece.text) and 2 * sum(not has_twin(each.text) for each in plain) >= len(line.pieces)
 

@@ -22,7 +22,8 @@ _COMPANY = re.compile("[O0]{3}")
 
 def settle_homoglyphs(lines: list[OcrLine]) -> None:
     """A word follows its other letters, or else its neighbours in the line, or else most of the page."""
-    for piece in (piece for line in lines for piece in line.pieces if "З" in piece.text or "3" in piece.text):
+    for piece in (piece for line in lines for piece in line.pieces if re.search("[З3б]", piece.text)):
+        piece.text = re.sub(r"б(?=\d)", "6", piece.text)
         piece.text = _THREE_AS_LETTER.sub("З", _LETTER_AS_THREE.sub("3", piece.text))
     votes = [_script(piece.text) for line in lines for piece in line.pieces]
     if "cyrillic" not in votes:
@@ -67,7 +68,9 @@ def _from_context(line: OcrLine, index: int, scripts: list[str | None]) -> str |
 
 def _is_number_sign(piece: Piece, following: list[Piece]) -> bool:
     """Many fonts draw "№" as "No"."""
-    return bool(re.match(r"(?:N[oOe°]|№) ?(?:\d|[lI]\b)", " ".join(each.text for each in [piece, *following[:1]])))
+    return bool(
+        re.match(r"(?:(?:N[oe°]|№) ?|NO )(?:\d|[lI]\b)", " ".join(each.text for each in [piece, *following[:1]]))
+    )
 
 
 def _is_company(piece: Piece, following: list[Piece], russian: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Codes, quantities and states: each is read at least twice, differently, and is confirmed or else flagged."""
+"""Verifies critical tokens (codes, quantities and states) by a vote of several readings."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -55,24 +55,28 @@ def check_tokens(
     """
     compiled = {kind: re.compile(pattern) for kind, pattern in patterns.items()}
     _suggest_letters(lines)
-    watched = {piece: line for line in lines for piece in _watched(line, compiled)}
-    votes: dict[Piece, Votes] = {piece: [(piece.text, piece.score)] for piece in watched}
-    _vote(watched, {piece: second(piece) for piece in watched}, "wide", votes)
-    open_pieces = [piece for piece in watched if not _settled(votes[piece])]
-    _vote(watched, {piece: piece.reader for piece in open_pieces}, "thorough", votes)
-    _vote(watched, {p: second(p) for p in open_pieces if second(p) is not p.reader}, "thorough", votes)
-    for line in dict.fromkeys(watched.values()):
+    checked = {piece: line for line in lines for piece in _token_pieces(line, compiled)}
+    votes: dict[Piece, Votes] = {piece: [(piece.text, piece.score)] for piece in checked}
+    _vote(checked, {piece: second(piece) for piece in checked}, "wide", votes)
+    open_pieces = [piece for piece in checked if not _settled(votes[piece])]
+    _vote(checked, {piece: piece.reader for piece in open_pieces}, "thorough", votes)
+    _vote(checked, {p: second(p) for p in open_pieces if second(p) is not p.reader}, "thorough", votes)
+    for line in dict.fromkeys(checked.values()):
         for number, unit in pairwise(line.pieces):
             if unit in votes and _may_be_unit(number, unit):
                 votes[unit] = _fitting_the_ink(votes[unit], line, number, unit)
-    statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in watched.items()}
-    tokens = [token for line in dict.fromkeys(watched.values()) for token in _tokens(line, compiled, statuses)]
+    statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in checked.items()}
+    tokens = [token for line in dict.fromkeys(checked.values()) for token in _tokens(line, compiled, statuses)]
     known = {piece for token in tokens for piece in token.pieces}
     return tokens + [token for line in lines for token in _garbled(line) if not known.issuperset(token.pieces)]
 
 
 def _garbled(line: OcrLine) -> Iterator[Token]:
     """A number that makes no sense."""
+    for number, unit in pairwise(line.pieces) if line.is_foreign else ():
+        if number.text[-1:].isdigit() and unit.text == "C":  # the ring of "°C" is the first thing that noise takes
+            text = f"{number.text} C"
+            yield Token("quantity", text, line, [number, unit], "doubtful", [text, f"{number.text} °C"])
     for piece in line.pieces:
         if _TWO_POINTS.fullmatch(piece.text):
             yield Token("number", piece.text, line, [piece], "doubtful", [piece.text, piece.text.replace(".", ",", 1)])
@@ -107,7 +111,7 @@ def _matches(texts: list[str], patterns: Mapping[str, re.Pattern[str]]) -> Itera
 
 
 def _repaired(piece: Piece) -> str:
-    """What a word would be with its look-alikes exchanged: a misread token may fit no pattern as it stands."""
+    """The word with its look-alike letters and figures exchanged, since a misread token may match no pattern."""
     text = piece.look_alike or piece.text
     if not re.search(r"\d\d|\d[Oo]|[Il]\d", text) or _PLAIN_NUMBER.fullmatch(_bare(piece.text)):
         return text
@@ -124,6 +128,7 @@ def _repaired(piece: Piece) -> str:
 
 
 def _variants(line: OcrLine) -> Iterator[list[str]]:
+    """The line's words as read, with look-alikes repaired, and with their alternative readings."""
     texts = [piece.text for piece in line.pieces]
     yield texts
     if (repaired := [_repaired(piece) for piece in line.pieces]) != texts:
@@ -132,20 +137,21 @@ def _variants(line: OcrLine) -> Iterator[list[str]]:
         yield [(piece.alternatives or [piece.text])[-1].replace(" ", "") for piece in line.pieces]
 
 
-def _watched(line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]:
+def _token_pieces(line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> list[Piece]:
+    """The pieces that are part of a token in any variant of the line."""
     indexes = {index for texts in _variants(line) for _, _, touched in _matches(texts, patterns) for index in touched}
     indexes |= {index for index, pair in enumerate(pairwise(line.pieces), 1) if _may_be_unit(*pair)}
     return [line.pieces[index] for index in sorted(indexes)]
 
 
 def _may_be_unit(before: Piece, piece: Piece) -> bool:
-    """Tesseract leans towards words, and so reads the unit after a number as one: "rom" for "rpm"."""
+    """Whether this is a word after a number that Tesseract may have made of a unit, as "rom" of "rpm"."""
     after_number = before.text[-1:].isdigit() and bool(re.fullmatch("[A-Za-z]{2,5}", _bare(piece.text)))
     return after_number and piece.reader.name == "tesseract" and piece.confidence < CERTAIN
 
 
 def _fitting_the_ink(votes: Votes, line: OcrLine, number: Piece, unit: Piece) -> Votes:
-    """Where the readings of a unit differ on whether a letter hangs below the number's baseline, the ink decides."""
+    """Keeps the votes for a unit that agree with the ink on whether a letter has a descender."""
     digits, letters = (line.strip.extent(piece.x0, piece.x1) for piece in (number, unit))
     hangs = letters.y1 - digits.y1 > DESCENDER * digits.height
     fitting = [vote for vote in votes if bool(re.search("[gjpqy]", vote[0])) == hangs]
@@ -154,12 +160,12 @@ def _fitting_the_ink(votes: Votes, line: OcrLine, number: Piece, unit: Piece) ->
 
 
 def _vote(
-    watched: dict[Piece, OcrLine], readers: dict[Piece, Recognizer], effort: Effort, votes: dict[Piece, Votes]
+    checked: dict[Piece, OcrLine], readers: dict[Piece, Recognizer], effort: Effort, votes: dict[Piece, Votes]
 ) -> None:
     """Adds a reading of each piece in `readers`, by the engine given there."""
     for reader in dict.fromkeys(readers.values()):
         own = [piece for piece in readers if readers[piece] is reader]
-        readings = read_stretches(reader, [(watched[piece].strip, piece.x0, piece.x1) for piece in own], effort)
+        readings = read_stretches(reader, [(checked[piece].strip, piece.x0, piece.x1) for piece in own], effort)
         for piece, reading in zip(own, readings, strict=True):
             text = "".join(part.text for part in reading)
             same = _bare(text).translate(_SHAPES) == _bare(piece.text).translate(_SHAPES)
@@ -167,7 +173,7 @@ def _vote(
 
 
 def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> Votes:
-    """Out of its line, "ON" may read "0N", or "초" "조". Such a vote is no token, and counts for the first."""
+    """Counts a vote that differs only by a look-alike, as "0N" for "ON", for the first reading."""
     at = line.pieces.index(piece)
 
     def is_token(text: str) -> bool:
@@ -193,6 +199,7 @@ def _settled(votes: Votes) -> bool:
 
 
 def _elect(piece: Piece, votes: Votes) -> Status:
+    """Gives the piece the reading with the most support, and returns how sure that is."""
     support: dict[str, list[float]] = {}
     for text, confidence in votes:
         if _bare(text):

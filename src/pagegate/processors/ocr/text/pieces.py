@@ -1,4 +1,4 @@
-"""An engine's glyphs held against the ink that they came from, and cut into words. Lengths are in a strip's units."""
+"""Cuts an engine's glyphs into words, and checks them against the ink. Lengths are in a strip's units."""
 
 import re
 from bisect import bisect_left
@@ -57,7 +57,7 @@ class Piece:
 
     @property
     def score(self) -> float:
-        """For choosing between one engine's readings of the same ink."""
+        """The confidence, lowered where the glyphs do not account for the ink."""
         return self.confidence * (0.5 if self.unread else 0.9 if self.short else 1)
 
     def overlap(self, other: "Piece") -> float:
@@ -67,6 +67,8 @@ class Piece:
 
 @dataclass(eq=False)
 class OcrLine:
+    """A strip and the words that were read in it."""
+
     strip: Strip
     pieces: list[Piece]
     in_artwork: bool = False
@@ -155,7 +157,7 @@ def _by_script(letters: list[Glyph], x0: int, x1: int, strip: Strip) -> Iterator
 
 
 def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -> list[tuple[list[Glyph], int, int]]:
-    """A stop or a thin stroke that was not read goes to the word that it is close to, to be noticed there."""
+    """Attaches an unread stop or thin stroke to the nearest word, or drops it if none is near."""
     small = {
         i
         for i, (own, *span) in enumerate(words)
@@ -190,7 +192,7 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
 
 
 def _unread(strip: Strip, piece: Piece, letters: list[Glyph]) -> float:
-    """Dots, dashes and underscores that the engine passed over do not count: only ink as tall as a letter."""
+    """The width of letter-high ink that is far from every glyph. Dots, dashes and underscores do not count."""
     reach = GLYPH_REACH * strip.unit
     marks = [
         piece.x0 - reach - 0.1 * strip.unit,

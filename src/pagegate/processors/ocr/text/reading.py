@@ -16,8 +16,12 @@ from pagegate.schemas.options import Reading
 DETECTED = ("ko", "ru")
 """The languages that are tried when none is named."""
 SECOND_READER_WINS = 0.8
+"""With this confidence, a second engine's reading replaces the first."""
+GARBLED = 0.55
+"""A reading with less confidence explains nothing."""
 SURE_FOREIGN = 0.8
 """A Korean or Russian word with less confidence is read again."""
+_ITALIC_TWIN = re.compile(r"\W*[АВЕКМНОРСТХаеорсхуитп]{4,}\W*")
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
 
@@ -61,7 +65,9 @@ class Readers:
         if piece.is_latin:
             other = self.latin if piece.reader is not self.latin else self.builtin
         elif piece.reader is self.builtin:
-            other = self.engines.recognizer("ko" if re.search("[가-힣]", piece.text) else "ru", self.asked.engine)
+            korean = re.search("[가-힣]", piece.text)
+            other = self.engines.recognizer("ko" if korean else "ru", self.asked.engine)
+            other = None if korean and other and other.name == "tesseract" else other  # it lacks many syllables
         else:
             other = None
         self.used.append(other or piece.reader)
@@ -90,16 +96,26 @@ def read_quickly(strips: list[Strip], reader: Recognizer) -> list[OcrLine]:
 def read_again(lines: list[OcrLine], readers: Readers) -> None:
     """Second readings of what is in doubt. Latin words go to the Latin engine, whichever engine read them first."""
     latin = readers.latin
+    garbled = [line for line in lines if line.legibility < GARBLED and any(p.reader is not latin for p in line.pieces)]
+    read_thoroughly(garbled, latin)
     running = [line for line in lines if len(line.pieces) > 2 or not line.strip.pictured]  # not a chart's ticks
+    read_doubtful(running, latin, "wide", {piece for line in running for piece in _stray_letters(line)}.__contains__)
     foreign = {
         p: readers.second(p) for line in running for p in line.pieces if not p.is_latin and p.score < SURE_FOREIGN
     }
     for reader in dict.fromkeys(foreign.values()):
         read_doubtful(running, reader, "wide", {piece for piece in foreign if foreign[piece] is reader}.__contains__)
     legible = [line for line in lines if line.legibility > 0.3 or any(p.reader is not latin for p in line.pieces)]
-    read_doubtful(legible, latin, "wide", lambda piece: piece.is_latin and unsure(piece))
+    read_doubtful(legible, latin, "wide", lambda piece: piece.is_latin and _unsure(piece, latin))
     running = [line for line in running if line.legibility > 0.3]
     read_doubtful(running, latin, "thorough", lambda piece: piece.is_latin and _poor_number(piece))
+
+
+def _stray_letters(line: OcrLine) -> list[Piece]:
+    """The few foreign words in a Latin line that may be worn or italic Latin ones, as "Ното" is "Homo"."""
+    foreign = [piece for piece in line.pieces if not piece.is_latin]
+    few = 4 * len(foreign) <= len(line.pieces)
+    return [piece for piece in foreign if few and (not piece.sure or _ITALIC_TWIN.fullmatch(piece.text))]
 
 
 def read_thoroughly(lines: list[OcrLine], reader: Recognizer) -> None:
@@ -132,7 +148,9 @@ def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_d
             continue
         old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
         better = OcrLine(line.strip, new).legibility > min(OcrLine(line.strip, run).legibility, _bar(run, reader))
-        better = better and (run[0].is_latin or not all(piece.is_latin for piece in new))
+        if not run[0].is_latin and all(piece.is_latin for piece in new):  # an engine may skip a script in silence
+            whole = all(piece.sure for piece in new) and len(new_text) >= len(old_text)
+            better = whole and set(run) <= set(_stray_letters(line))
         kept, dropped = (new, old_text) if better else (run, new_text)
         kept[0].joined = run[0].joined
         if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
@@ -142,21 +160,23 @@ def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_d
 
 
 def _bar(run: list[Piece], reader: Recognizer) -> float:
-    """A second reading that is this sure wins. Engines' confidences differ in scale, and the second is the larger."""
+    """The confidence with which a second reading wins outright. That of another engine needs less."""
     return 1.0 if all(piece.reader is reader for piece in run) else SECOND_READER_WINS
 
 
 def _poor_number(piece: Piece) -> bool:
-    """Or a character that only the thorough reading may know, such as Chinese among Korean."""
+    """Whether it is a badly read number, or holds a character that only the thorough reading may know."""
     return piece.score < 0.7 and bool(re.search(rf"[\d{UNKNOWN}]", piece.text))
 
 
-def unsure(piece: Piece) -> bool:
-    return not piece.sure or piece.short or (piece.confidence < CERTAIN and any(map(str.isdigit, piece.text)))
+def _unsure(piece: Piece, larger: Recognizer) -> bool:
+    """A number must be certain, and so must a word of the small model where the larger one is quick."""
+    strict = any(map(str.isdigit, piece.text)) or (piece.reader is not larger and larger.locates_glyphs)
+    return not piece.sure or piece.short or (strict and piece.confidence < CERTAIN)
 
 
 def _with_context(line: OcrLine, run: list[Piece]) -> tuple[Strip, int, int]:
-    """A short word takes its neighbours along: alone, "a" and "l" could be almost anything."""
+    """The columns to read again. A short word takes its neighbours along, since a lone "a" or "l" is ambiguous."""
     x0, x1 = run[0].x0, run[-1].x1
     if x1 - x0 < 2 * line.strip.unit:
         near = [

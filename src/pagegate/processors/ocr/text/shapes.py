@@ -1,4 +1,4 @@
-"""Characters that their shape tells better than an engine does. Lengths are in ems."""
+"""Corrects characters by measuring their ink, where engines often err. Lengths are in ems."""
 
 import re
 from statistics import median
@@ -58,11 +58,11 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
 
 
 def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
-    """A code or a number as its ink has it: an O or a zero, a comma or a point."""
+    """The code or number with O or zero, and comma or point, decided by the shape of their ink."""
     if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
         return text.replace("o", "0")
     marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d[.,]{0,2}\d", text) else []
-    text = _without_echo(text, marks)
+    text = _without_doubled_point(text, marks)
     if len(marks) == len(text):
         text = re.sub(
             r"(?<=\d)[.,](?=\d)", lambda match: _separator(match[0], *marks[match.start() - 1 : match.end() + 1]), text
@@ -82,8 +82,8 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
     return "".join(letters) + text[len(letters) :]
 
 
-def _without_echo(text: str, marks: list[Box]) -> str:
-    """A point that straddles two of the engine's frames may be read twice. The ink has it once."""
+def _without_doubled_point(text: str, marks: list[Box]) -> str:
+    """Removes a point that the engine read twice, because it straddled two frames."""
     once = re.sub(r"(?<=\d)([.,])[.,](?=\d)", r"\1", text)
     if once == text or not marks:
         return text
@@ -92,7 +92,7 @@ def _without_echo(text: str, marks: list[Box]) -> str:
 
 
 def _separator(read: str, before: Box, mark: Box, after: Box) -> str:
-    """A comma hangs below the figures, and a point does not."""
+    """A comma if the mark hangs below the figures, a point if it does not, or else what was read."""
     hang = (mark.y1 - (before.y1 + after.y1) / 2) / before.height
     clear = abs(before.y1 - after.y1) <= 1 and mark.height < 0.5 * before.height and before.height > 12
     return (

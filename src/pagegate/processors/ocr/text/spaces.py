@@ -1,4 +1,4 @@
-"""Where a line's spaces are: an engine says between which letters, and the ink says where. Lengths are in units."""
+"""Places a line's spaces: the engine says between which letters, and the ink says at which column."""
 
 import re
 from bisect import bisect_left
@@ -26,7 +26,10 @@ _SYLLABLES = re.compile("[가-힣]+")
 def find_spaces(
     letters: list[Glyph], breaks: list[int], runs: list[_Gap], unit: float, exact: bool
 ) -> tuple[list[Glyph], list[Cut]]:
-    """`breaks` are the letters that the engine read a space before. Unless their places are `exact`, letters move."""
+    """Returns the letters and the spaces. `breaks` are the letters before which the engine read a space.
+
+    Unless the letters' positions are `exact`, they are spread over the words that the ink shows.
+    """
     gaps = [(before[1], after[0]) for before, after in pairwise(runs)]
     if exact or not letters:
         cuts = _spaces_read(letters, breaks, gaps, unit)
@@ -58,7 +61,7 @@ def _spread(word: list[Glyph], x0: int, x1: int, unit: float) -> list[Glyph]:
 
 
 def _aligned(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], ends: _Gap, unit: float) -> list[Cut]:
-    """The gaps that best give each word its width. A space with no gap to match it is dropped."""
+    """Dynamic programming: picks the gaps that best give each word its width, and drops a space without one."""
     text = "".join(glyph.text for glyph in letters)
     before = [0.0, *accumulate(map(text_width, text))]
     usual = median(sorted((x1 - x0 for x0, x1 in gaps), reverse=True)[: len(breaks)] or [unit])
@@ -168,6 +171,6 @@ def _least_space(pair: str, usual: float | None) -> float:
 
 
 def _at_change_of_script(letters: list[Glyph], index: int, split: set[int]) -> int:
-    """Letters that were only spread over a word may be one place out."""
+    """Moves a space by one letter to where the script changes, since the letters' positions are rough."""
     near = (at for at in (index, index - 1, index + 1) if 0 < at < len(letters) and at not in split)
     return next((at for at in near if (letters[at - 1].text > "\u3000") != (letters[at].text > "\u3000")), index)

@@ -1,4 +1,4 @@
-"""What a native page states and a scan only shows: each word's size, baseline and weight."""
+"""Measures each word's size, baseline, weight and slant, which a scan does not state."""
 
 import re
 from dataclasses import dataclass, field
@@ -52,7 +52,7 @@ class LineStyle:
 
 
 def measure(lines: list[OcrLine]) -> list[LineStyle]:
-    """For the lines of one raster, which share a scale."""
+    """The style of each line of one raster."""
     extents = [[_extent(line, piece) for piece in line.pieces] for line in lines]
     baselines = [_baseline(line, own) for line, own in zip(lines, extents, strict=True)]
     rises = [_rises(*each) for each in zip(lines, extents, baselines, strict=True)]
@@ -165,7 +165,7 @@ def _mark_bold(styles: list[LineStyle]) -> None:
 
 
 def _in_runs(pieces: list[Piece], measures: list[float], needed: float) -> list[bool]:
-    """Which measures reach 1. Style changes seldom along a line, so a run needs evidence to differ from the whole."""
+    """Which measures reach 1, smoothed along the line: a run needs enough evidence to differ from the whole."""
     lengths = [max(1, sum(letter.isalnum() for letter in piece.text)) for piece in pieces]
     whole = sum(value * length for value, length in zip(measures, lengths, strict=True)) >= sum(lengths)
     styled: list[bool] = []
