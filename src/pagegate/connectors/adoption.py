@@ -30,7 +30,7 @@ FORMAT_1_DEFAULT_POLICY = "7113a2e7a7514fa4"
 
 
 def result_files(root: Path) -> Iterator[Path]:
-    """The excluded last: format 1 left such a file behind when it parsed the document again."""
+    """Lists a folder's result files, the excluded last: format 1 left those behind when it parsed a document again."""
     return (path for folder in RESULT_FOLDERS for path in sorted((root / folder).glob("[!.]*.json")))
 
 
@@ -42,7 +42,10 @@ def upgrade(catalog: FolderCatalog) -> None:
 
 
 def _has_furniture(markdown: Path, document: Document) -> bool:
-    """The Markdown of an earlier release may differ in other ways too, so it is searched for a running header."""
+    """Whether the Markdown was written with running headers and footers.
+
+    It is searched for one, since an earlier release's Markdown may differ in other ways too.
+    """
     text, plain = markdown.read_text(errors="replace") if markdown.exists() else "", to_markdown(document)
     return any(each.type in FURNITURE and each.text in text and each.text not in plain for each in document.elements)
 
@@ -52,7 +55,7 @@ class Adoption:
         self._catalog = catalog
 
     def adopt(self, paths: Iterable[Path]) -> None:
-        """A file that its record knows is left alone."""
+        """Adds each result file to its document's record, unless the record has it already."""
         for path in paths:
             try:
                 result = Result(path)

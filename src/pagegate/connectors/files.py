@@ -70,7 +70,7 @@ def _walk(folder: Path, shunned: set[Path]) -> Iterator[Path]:
 
 
 def document_id(path: Path) -> str:
-    """A file's identity is its place, so saving over it makes a new version of the same document."""
+    """Derives the ID from the file's resolved path, so saving over a file makes a new version of one document."""
     return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
 
 

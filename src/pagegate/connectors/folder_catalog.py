@@ -1,4 +1,4 @@
-"""The records of a `parse` output. They lie among its artifacts, and its result files show what they say."""
+"""The catalog of a `parse` output. Its records are stored among the artifacts, and the result files mirror them."""
 
 import shutil
 import time
@@ -19,7 +19,7 @@ from pagegate.schemas.keys import CATALOG, artifact_key, record_key
 
 @dataclass
 class FolderCatalog:
-    """Any number of threads and processes may use it at once."""
+    """Reads and updates a folder's records. Safe for any number of threads and processes."""
 
     root: Path
 
@@ -110,7 +110,7 @@ def shown(record: Record) -> dict[str, Entry]:
 
 
 def next_order(record: Record) -> list[int]:
-    """The time now, or later than all in the record if the clock has been set back."""
+    """An ordering key from the clock. It is later than all in the record, even if the clock was set back."""
     change = [record.access_change.order] if record.access_change else []
     orders = [*(entry.run.order for entry in record.entries), record.withdrawn, *change]
     milliseconds, rest = divmod(time.time_ns(), 10**6)

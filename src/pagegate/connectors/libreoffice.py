@@ -102,6 +102,6 @@ class LibreOffice:
                     os.killpg(process.pid, signal.SIGKILL)
 
     def _limit(self) -> None:
-        """These also hold if the sandbox is killed first."""
+        """Sets CPU and memory limits on the LibreOffice process. They hold even if the sandbox is killed first."""
         resource.setrlimit(resource.RLIMIT_CPU, (round(self.seconds) + 1,) * 2)
         resource.setrlimit(resource.RLIMIT_DATA, (self.memory_mb << 20,) * 2)

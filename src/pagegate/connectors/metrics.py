@@ -102,4 +102,4 @@ class _Server(ThreadingHTTPServer):
         TCPServer.server_bind(self)  # HTTPServer's own would ask DNS for the host's name.
 
     def handle_error(self, *_: object) -> None:
-        """A scraper that hangs up early is no news."""
+        """Ignores errors, such as a scraper that disconnects early."""

@@ -136,7 +136,7 @@ def _download(model: PaddleModel) -> None:
 
 
 def _try_out(model: PaddleModel, runtime: str) -> None:
-    """In a process of its own, since it may crash. On the CPU, since the machine that fetches may have no GPU."""
+    """Test-runs a model in a subprocess, since it may crash. It uses the CPU, since this machine may have no GPU."""
     runtime = "onnxruntime" if runtime == "cuda" else runtime
     command = [sys.executable, "-P", "-m", "pagegate.connectors.ocr.trial", runtime, model.name, str(model.folder)]
     try:
@@ -191,7 +191,7 @@ def provide(
 
 
 def _pull_all(folder: ModelFolder, names: list[str], runtime: str, insist: bool) -> str | None:
-    """What went wrong, if anything."""
+    """Downloads the models. Returns why that failed, or None."""
     failed = conda.cache_folder() / "hub-unreachable"
     if names and not insist and failed.exists() and time.time() - failed.stat().st_mtime < HUB_RETRY_SECONDS:
         return "its models could not be fetched earlier today, and `pagegate models pull` tries again"

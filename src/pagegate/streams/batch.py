@@ -26,7 +26,7 @@ from pagegate.streams.sandbox import Sandbox
 
 @dataclass
 class Parsed:
-    """What came of one arrival."""
+    """The outcome of one arrival."""
 
     document_id: str
     name: str
@@ -43,7 +43,7 @@ Deliverer = Callable[[DocumentArrived], Callable[[Document], Parsed]]
 
 @dataclass
 class _Delivery:
-    """Takes an arrival's document into the folder. It is called in the sandbox."""
+    """Records an arrival's document in the output folder. It is called in the sandbox."""
 
     catalog: FolderCatalog
     sent: DocumentArrived
@@ -106,7 +106,10 @@ class Batch:
 
     @cached_property
     def _reader_id(self) -> str:
-        """All that decides a result besides the input. The code's date tells apart two builds of one version."""
+        """A cache key for all that decides a result besides the input: version, code, policy and OCR settings.
+
+        The code's modification time tells apart two builds of one version.
+        """
         settings, code = self._runtime.settings, Path(processors.__file__).parent
         built = max(path.stat().st_mtime_ns for path in code.rglob("*.py"))
         return f"{__version__} {built} {self._runtime.policy.revision} {settings.ocr_engine} {settings.models}"
@@ -119,7 +122,7 @@ class Batch:
                 self._runtime.follow_ups.append(arrival)
 
     def _admit(self, sent: DocumentArrived, order: list[int] | None = None) -> DocumentArrived | None:
-        """The arrival to read, or None if it has been answered without that."""
+        """Returns the arrival to read, or None if it was answered without being read."""
         record, read = self.catalog.read(sent.document_id), sent.model_copy()
         if version := record.versions and self._version(sent):
             if version in record.excluded:

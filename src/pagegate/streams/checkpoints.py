@@ -1,4 +1,4 @@
-"""Pages that are stored part of the way, from which a replay or a retry goes on."""
+"""Checkpoints: pages stored between stages, from which a replay or a retry resumes."""
 
 import hashlib
 import tempfile
@@ -13,9 +13,10 @@ from pagegate.streams.topology import CHECKPOINTS, STAGES
 
 
 def checkpoints(document: Document, stage: str, pages: Collection[int] | None = None) -> dict[int, tuple[str, BlobRef]]:
-    """By page, the last stored state from which `stage` runs again, and the stage that it is the input of.
+    """Maps each page to the stage at which it resumes, and to that stage's stored input.
 
-    With `pages`, the stage runs again only for those, and the others go straight to reconcile.
+    That is the last checkpoint at or before `stage`. With `pages`, only those run again, and the others go straight to
+    reconcile.
     """
     names = list(STAGES)
     return {
@@ -28,7 +29,7 @@ def checkpoints(document: Document, stage: str, pages: Collection[int] | None = 
 
 
 class PageSpool:
-    """A document's pages as reconcile gets them, in a temporary file until it is known whether they are wanted."""
+    """Holds reconcile's input pages in a temporary file, until it is known whether they are needed as checkpoints."""
 
     def __init__(self, pages: list[bytes]) -> None:
         self._sizes = list(map(len, pages))
@@ -37,7 +38,7 @@ class PageSpool:
             self._file.write(page)
 
     def store(self, document: Document, store: Store, failed: Collection[int]) -> None:
-        """Stores them, and refers to each from its page's trace."""
+        """Stores the pages that did not fail, and links each from its page's trace."""
         traces = {page.page: page.trace for page in (*document.pages, *document.pictures)}
         self._file.seek(0)
         for number, data in enumerate(map(self._file.read, self._sizes), 1):

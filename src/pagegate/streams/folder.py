@@ -52,7 +52,7 @@ class FolderRuntime:
         upgrade(self.catalog)
 
     def new_pool(self) -> list[Sandbox]:
-        """Sandboxes that stay warm from one call of `parse` to the next. Each thread needs its own."""
+        """Makes sandboxes that can be reused across calls of `parse`. Each thread needs its own pool."""
         return self._runtime(lambda _: id).new_pool()
 
     def parse(
@@ -87,7 +87,7 @@ class FolderRuntime:
         return answer
 
     def finish(self, retry: RerunRequested) -> Model:
-        """Reads the document again. It blocks for as long as that takes."""
+        """Carries out a retry that `start` accepted. Blocks while the document is read again."""
         arrival = retry.job.arrival
         try:
             assert retry.earlier is not None
@@ -125,7 +125,10 @@ class FolderRuntime:
         return Batch(self.catalog, self._runtime, file, self.act, force, self.replace)
 
     def _deliver(self, events: list[Model]) -> Model:
-        """Sees to the children, and only then journals the answer, so that an action without one is done again."""
+        """Processes the events for child documents, then journals and returns the answer.
+
+        In that order, an interrupted action has no answer in the journal and is done again.
+        """
         own = [each for each in events if not _is_for_child(each)]
         if len(own) < len(events):
             deque(self._batch(force=False).run([], list(filter(_is_for_child, events)), None), 0)

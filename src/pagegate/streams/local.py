@@ -69,7 +69,7 @@ class LocalRuntime(Generic[Result]):
         return [Sandbox(context, self.settings.page_memory_mb, fork=self.fork) for _ in range(self.workers)]
 
     def run(self, arrivals: Iterable[DocumentArrived], kept: list[Sandbox] | None = None) -> Iterator[Result]:
-        """One result for each arrival, as they finish. A pool that the caller has `kept` stays warm afterwards."""
+        """Yields a result for each arrival as it finishes. A pool passed as `kept` is left running afterwards."""
         pool = kept or self.new_pool()
         waiting = iter(arrivals)
         running: dict[Sandbox, _Task] = {}
@@ -92,7 +92,7 @@ class LocalRuntime(Generic[Result]):
                 sandbox.close()
 
     def _next_task(self, waiting: Iterator[DocumentArrived]) -> _Task | None:
-        """Documents that have begun come before new ones, which bounds memory however many are waiting."""
+        """Picks the next task. Started documents come before new ones, which bounds memory however many wait."""
         if self._tasks:
             return self._tasks.popleft()
         arrival = self.follow_ups.popleft() if self.follow_ups else next(waiting, None)

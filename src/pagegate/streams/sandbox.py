@@ -65,7 +65,10 @@ Outcome = Done | Failed | Blocked
 
 
 class Sandbox:
-    """`fork` is quick, since the child shares what the parent has imported, but is safe only without threads."""
+    """A child process that runs work within limits.
+
+    `fork` starts it quickly, since the child shares the parent's imports, but is safe only without threads.
+    """
 
     def __init__(self, make_context: Callable[[], object], memory_mb: int, *, fork: bool) -> None:
         self._make_context, self._memory_mb, self._fork = make_context, memory_mb, fork
@@ -163,7 +166,7 @@ def _main(descriptor: int) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """glibc would hand each freed raster back to the kernel, and the next one would fault its pages in again."""
+    """Stops glibc from returning freed rasters to the kernel, which would cost page faults on the next one."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(M_MMAP_THRESHOLD, 32 << 20)
         mallopt(M_TRIM_THRESHOLD, 128 << 20)

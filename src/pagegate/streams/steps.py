@@ -19,7 +19,7 @@ from pagegate.settings import Settings
 
 
 def make_context(settings: Settings, policy: Policy, store: Store, *, ask_for_models: bool = False) -> Context:
-    """Called once in each sandbox, as it starts."""
+    """Builds the processors' context. It is called once in each sandbox, as that starts."""
     scan = Clamd(settings.clamd).scan if settings.clamd else None
     office = LibreOffice.find(settings.page_seconds / 2, settings.page_memory_mb)
     return Context(

@@ -22,8 +22,11 @@ REPEAT_SECONDS = 30
 _last_logged: dict[object, float] = {}
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """In an outage every client reports a refused connection twenty times a second. One line of a kind is enough."""
+def _rate_limit(record: logging.LogRecord) -> bool:
+    """A log filter that passes one line of each kind per interval.
+
+    In an outage every client reports a refused connection twenty times a second.
+    """
     kind = record.args[0] if isinstance(record.args, tuple) and record.args else record.msg
     if record.levelno > logging.DEBUG and record.created - _last_logged.get(kind, 0.0) < REPEAT_SECONDS:
         return False
@@ -31,7 +34,7 @@ def _is_news(record: logging.LogRecord) -> bool:
     return True
 
 
-log.addFilter(_is_news)
+log.addFilter(_rate_limit)
 
 COMMON = {
     "client.id": "pagegate",
@@ -79,7 +82,7 @@ def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None,
 
 
 def _security(settings: Settings) -> dict[str, Any]:
-    """A password or a token goes out without TLS only if the operator has turned TLS off."""
+    """The client's TLS and SASL settings. Credentials go out without TLS only if the operator has turned it off."""
     user, authority, login = settings.kafka_username, settings.kafka_ca_file, {}
     if bool(user) != bool(settings.kafka_password):
         raise PagegateError("PAGEGATE_KAFKA_USERNAME and PAGEGATE_KAFKA_PASSWORD go together.")

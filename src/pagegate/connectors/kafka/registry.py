@@ -28,7 +28,7 @@ def subject_of(known: Known) -> str:
 
 
 class Registry:
-    """What it has learnt it keeps, so an outage matters only to a schema that is new to this process."""
+    """A caching client of the registry. An outage matters only for a schema that is new to this process."""
 
     def __init__(self, url: str, login: str | None, authority: Path | None) -> None:
         from confluent_kafka.schema_registry import SchemaRegistryClient  # It takes a tenth of a second to import.
@@ -39,7 +39,7 @@ class Registry:
         self._schemas: dict[int, Any] = {}
 
     def id_of(self, known: Known) -> int:
-        """Looks before it registers, so that a client needs only the right to read once `pagegate setup` has run."""
+        """Returns the schema's ID, registering it only if needed, so read access is enough after `pagegate setup`."""
         if known not in self._ids:
             from confluent_kafka.schema_registry import Schema
 
@@ -68,7 +68,10 @@ class Registry:
 
 
 def _ask(request: Callable[[], Answer]) -> Answer | None:
-    """Any failure but "not found" is an outage, which pauses a stage and quarantines nothing."""
+    """Makes a request, and returns None for "not found".
+
+    Any other failure raises `StoreUnavailableError`, which pauses a stage and quarantines nothing.
+    """
     from confluent_kafka.schema_registry.error import SchemaRegistryError
 
     try:

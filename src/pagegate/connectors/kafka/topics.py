@@ -28,7 +28,7 @@ ESSENTIAL = {
 
 
 class TopicsMissingError(PagegateError):
-    """Unlike a wrong setting, this may be worth waiting out: whoever creates them may still be at it."""
+    """Topics do not exist. Unlike a wrong setting this is worth waiting for, as they may be being created."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Topics:
         """The topics of which the broker has not shown an essential setting."""
 
     def partition_counts(self) -> dict[str, int]:
-        """Of the wanted topics that exist."""
+        """The number of partitions of each wanted topic that exists."""
         found = self._admin.list_topics(timeout=clients.REQUEST_SECONDS / 3).topics
         return {name: len(found[name].partitions) for name in self._wanted if name in found}
 
@@ -71,7 +71,7 @@ class Topics:
                     self._set(name, key, value)
 
     def mismatches(self) -> list[Mismatch]:
-        """Among the essential settings."""
+        """The essential settings that differ from the wanted ones."""
         return [each for each in self._differences() if each.setting in ESSENTIAL]
 
     def correct(self) -> None:
@@ -98,7 +98,7 @@ class Topics:
         return differences
 
     def _create(self, topics: Mapping[str, Config]) -> dict[str, KafkaError]:
-        """Returns the refusals."""
+        """Creates the topics, and returns the error for each one that the broker refused."""
         partitions, replicas = self._settings.partitions, self._settings.replicas
         new = [NewTopic(name, partitions, replicas, config=dict(config)) for name, config in topics.items()]
         answers = self._admin.create_topics(new, request_timeout=2 * clients.REQUEST_SECONDS) if new else {}

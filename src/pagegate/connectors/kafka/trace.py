@@ -63,7 +63,7 @@ def _in_flight(arrival: events.DocumentArrived, page: int | None = None) -> Trac
 
 
 def _verdict(status: str, arrival: events.DocumentArrived | None, cause: str, codes: tuple[str, ...]) -> Trace:
-    """An approval days later is no measure of the stream's speed, so only an arrival's own verdict is timed."""
+    """A verdict's trace. Only an arrival's own verdict is timed, since a later approval says nothing of latency."""
     if arrival is None:
         return Trace(status=status, codes=codes)
     return Trace(

@@ -62,13 +62,16 @@ class Ledger:
             connection.commit()
 
     def truncate_log(self) -> None:
-        """After a purge: SQLite's write-ahead log would keep the rows as they were."""
+        """Empties SQLite's write-ahead log, which would still hold the rows that a purge has deleted."""
         with self.reading() as connection:
             if self.is_sqlite:
                 connection.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     def _migrate(self) -> None:
-        """A migration's file starts with its revision, so a ledger that is up to date need not load Alembic."""
+        """Applies pending migrations.
+
+        Their file names start with the revision, so a current ledger need not load Alembic.
+        """
         newest = max(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
         with self.reading() as connection:
             made = inspect(connection).has_table("alembic_version")

@@ -36,7 +36,7 @@ class Day:
 
 @dataclass
 class SourceFigures:
-    """A figure with nothing to divide by is None."""
+    """One source's statistics. A ratio with a denominator of zero is None."""
 
     source: str
     documents: int
@@ -65,7 +65,7 @@ class Alert:
 
 
 def by_source(connection: Connection, costs: Costs, since: date, principals: Principals = None) -> list[SourceFigures]:
-    """The worst first."""
+    """Returns each source's statistics, the worst source first."""
     counted = (row.day >= since) & visible_to(principals)
     sums = {
         "documents": _sum(1, ARRIVAL),
@@ -148,7 +148,10 @@ def alerts(connection: Connection, policy: Policy, sources: list[SourceFigures],
 
 
 def _ocr_step(connection: Connection, source: SourceFigures) -> Alert | None:
-    """The last documents show a step at once, and the last day keeps it in sight on a busy source."""
+    """An alert for a sudden change in a source's share of OCR pages.
+
+    The latest documents show the change at once, and the last day's figure keeps it visible on a busy source.
+    """
     query = select(row.pages, row.ocr_pages).where(row.producer == source.source, ARRIVAL, row.pages > 0)
     last = connection.execute(query.order_by(row.decided_at.desc()).limit(RECENT + EARLIER)).all()
     *earlier, latest = source.days

@@ -14,7 +14,7 @@ ORDER = (parts.c.since, parts.c.document_key, parts.c.position, parts.c.part_id)
 
 
 class Place(NamedTuple):
-    """A place in the queue's order, which outlasts the part that stood there."""
+    """A cursor for keyset pagination of the queue. It stays valid after its part is settled."""
 
     since: datetime
     document_key: str

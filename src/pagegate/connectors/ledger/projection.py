@@ -1,6 +1,6 @@
-"""Writes events as rows, and marks which of a document's rows stand.
+"""Writes events as rows, and marks which of a document's rows are current.
 
-That is read from the document's record, which the lifecycle alone decides. So it does not matter in which order the
+The marks come from the document's record, which only the lifecycle changes. So it does not matter in which order the
 topics are read, or how often.
 """
 
@@ -65,15 +65,18 @@ class Projection:
     sample_share: float
 
     def rows(self, events: Iterable[Event]) -> list[tuple[str, Table, Values]]:
-        """Each with its document's ID. This may read the store, so it is done before the ledger is locked."""
+        """Converts events to rows, each with its document's ID.
+
+        Call it before locking the ledger: it may read the store.
+        """
         return [(document_id_of(event), *to_row(event, self.store, self.sample_share)) for event in events]
 
     def write(
         self, connection: Connection, rows: list[tuple[str, Table, Values]], document_ids: Iterable[str] = ()
     ) -> None:
-        """Adds the rows, and brings their documents, and any others that are named, level with their records.
+        """Inserts the rows, then updates their documents, and those in `document_ids`, from the catalog's records.
 
-        The records are read under the ledger's lock, so that an older one never follows a newer.
+        The records are read under the ledger's lock, so that an older one never overwrites a newer.
         """
         records = list(self.read_records({*(each[0] for each in rows), *document_ids}))
         standing = {_row_id(entry): entry for record in records for entry in _kept(record)}
@@ -146,7 +149,7 @@ def _mark(history: History, record: Record) -> None:
 
 
 def _state(row: Row, entry: Entry | None, unanswered: list[str]) -> State:
-    """Format 1 answered neither a request nor a confirmation, and kept no record of them."""
+    """A current verdict's state. Unanswered actions count too, since format 1 neither answered nor recorded some."""
     if row.status == "quarantined" and ((entry and entry.retry) or {"retry", "approve", "exclude"} & set(unanswered)):
         return State.PENDING
     if (entry and entry.requested) or "request_original" in unanswered:
@@ -157,7 +160,7 @@ def _state(row: Row, entry: Entry | None, unanswered: list[str]) -> State:
 
 
 def _wipe(history: History, record: Record) -> None:
-    """The note of the purge itself stays, since it says why."""
+    """Erases what the rows say of a purged document. The purge's own note stays, since it gives the reason."""
     until = datetime.fromtimestamp(record.purged[0] / 1000, UTC) if _kept(record) else datetime.max.replace(tzinfo=UTC)
     spared = {_row_id(entry) for entry in _kept(record)}
     purges = {row.request_id for row in history.answers if row.outcome == "purged"}

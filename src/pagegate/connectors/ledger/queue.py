@@ -17,7 +17,7 @@ Principals = frozenset[str] | None
 
 
 def visible_to(principals: Principals) -> ColumnElement[bool]:
-    """Verdicts that name no rights, or one of these. Those whose rights are not known are hidden."""
+    """An SQL condition for verdicts that are unrestricted or open to one of `principals`. Unknown rights hide one."""
     if principals is None:
         return true()
     access = verdicts.c.access
@@ -66,7 +66,7 @@ class Facets:
 
 
 def listed(connection: Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Row]:
-    """The newest first."""
+    """One page of the verdicts that match the filter, the newest first."""
     query = verdicts.select().where(*wanted.conditions()).order_by(verdicts.c.decided_at.desc(), verdicts.c.id)
     return [Row(**row) for row in connection.execute(query.limit(limit).offset(offset)).mappings()]
 
@@ -101,7 +101,7 @@ def neighbour(connection: Connection, wanted: Filter, verdict: Row, *, older: bo
 
 
 def by_id(connection: Connection, verdict_id: str, principals: Principals = None) -> Row | None:
-    """A replaced verdict keeps the rights of its time, so the document's present rights must allow it too."""
+    """Looks a verdict up, if `principals` may see it. A replaced one must pass the document's present rights too."""
     query = verdicts.select().where(visible_to(principals))
     row = connection.execute(query.where(verdicts.c.id == verdict_id)).mappings().first()
     if row and row["state"] == State.REPLACED and principals is not None:

@@ -60,20 +60,20 @@ def verdict_id(document_id: str, arrival_id: str | None, version: str | None, st
 
 
 def has_row(event: Model) -> TypeGuard[Event]:
-    """Withheld parts are taken from the record, which also knows when they are settled."""
+    """Whether the event is stored as a row. Withheld parts are not: they come from the document's record."""
     is_part = isinstance(event, DocumentQuarantined) and event.part is not None
     return isinstance(event, Event) and not is_part and getattr(event, "action", None) != "republish"
 
 
 def document_id_of(event: Event) -> str:
-    """A dead letter is known by where it was found."""
+    """The ID of the event's document. For a dead letter it is the topic, partition and offset of the original."""
     if isinstance(event, DocumentQuarantined) and event.document_id is None:
         return event.origin or str(event.decided_at)
     return event.document_id or ""
 
 
 def to_row(event: Event, store: Store, sample_share: float) -> tuple[Table, Values]:
-    """The same event always gives the same ID, so reading it twice does no harm."""
+    """Converts an event to a row. Idempotent: the same event always gives the same row ID."""
     if isinstance(event, Verdict):
         return tables.verdicts, _verdict(event, sample_share) | _counts(_facts(event, store), event.cause)
     ids = {"document_key": key(event.document_id)}

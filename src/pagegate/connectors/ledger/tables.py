@@ -44,7 +44,7 @@ PUBLISHED = (State.SAMPLE, State.ACCEPTED)
 
 
 class Instant(TypeDecorator[datetime]):
-    """UTC in both databases. SQLite keeps no zone."""
+    """A timestamp that is read back as UTC from both databases. SQLite stores no time zone."""
 
     impl, cache_ok = DateTime, True
 
@@ -56,7 +56,7 @@ class Instant(TypeDecorator[datetime]):
 
 
 class AnyText(TypeDecorator[str]):
-    """PostgreSQL refuses a zero byte, and one in a file's name must not stop the ledger."""
+    """Text that may hold a zero byte, as a file's name can. PostgreSQL would refuse it as it is."""
 
     impl, cache_ok = Text, True
 

@@ -24,7 +24,7 @@ SERVICES = ("kafka", "minio")
 
 
 class Remembered(Model):
-    """Kept from one start to the next, so that the settings that clients hold stay good."""
+    """What is saved across restarts, so that clients' settings stay valid."""
 
     ports: dict[str, int] = Field(default_factory=dict)
     secret_key: str = Field(default_factory=lambda: secrets.token_hex(20))
@@ -80,7 +80,7 @@ class LocalServices:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Clients stop first, so that they can still commit."""
+        """Stops all programs, the clients before the services so that they can still commit."""
         self.supervisor.stop(name for name in self.supervisor.programs if name not in SERVICES)
         self.supervisor.stop(self.supervisor.programs)
         self._lock.close()
@@ -113,7 +113,7 @@ def listens(port: int) -> bool:
 
 
 def _minio_is_ready(port: int) -> bool:
-    """It listens some time before it can serve."""
+    """Asks MinIO's health endpoint, since the port opens some time before it can serve."""
     with suppress(OSError, HTTPException), closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
         connection.request("GET", "/minio/health/cluster")
         return connection.getresponse().status == HTTPStatus.OK

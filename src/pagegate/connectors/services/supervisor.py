@@ -67,7 +67,7 @@ class Supervisor:
                 stdout=output,
                 stderr=output,
                 process_group=0,  # Ctrl-C reaches only the supervisor, which stops things in order.
-                preexec_fn=_ending_with_us(),
+                preexec_fn=_die_with_parent(),
             )
         program.started = time.monotonic()
         self.programs[program.name] = program
@@ -117,8 +117,8 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _ending_with_us() -> Callable[[], object] | None:
-    """What a child calls so as not to outlive a supervisor that is killed outright."""
+def _die_with_parent() -> Callable[[], object] | None:
+    """Returns a `preexec_fn` that has Linux kill the child when the supervisor dies. None on other systems."""
     if sys.platform != "linux":
         return None
     prctl = ctypes.CDLL(None).prctl

@@ -27,4 +27,4 @@ class Source(Protocol):
         """The files whose tag is not the one in `announced` under their document's ID."""
 
     def wait(self, stop: threading.Event) -> None:
-        """Until it is worth looking again."""
+        """Blocks until it is time to look for changes again."""

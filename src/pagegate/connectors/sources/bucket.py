@@ -49,7 +49,10 @@ class BucketSource:
         stop.wait(0.1)
 
     def _objects(self) -> Iterator[tuple[str, str]]:
-        """A notification only names the key: the store says what it holds now, so their order does not matter."""
+        """Yields keys and tags from a listing, if one is due, or else from notifications.
+
+        A notified key's tag is read from the store, so the order of notifications does not matter.
+        """
         notified = dict.fromkeys(self._notified.get() for _ in range(self._notified.qsize()))
         try:
             if time.monotonic() >= self._listing_due:

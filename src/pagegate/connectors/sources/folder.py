@@ -59,7 +59,11 @@ class FolderSource:
         stop.wait(max(min(self._settle / 2, 1), self._scan_seconds / SCAN_SHARE))
 
     def _listing(self) -> Iterator[tuple[Path, str]]:
-        """Hidden names are copying tools' drafts. A link could lead to a file that its maker may not read."""
+        """Yields each supported file with its tag.
+
+        It skips hidden names, which copying tools use for partial files, and symbolic links, which could lead to a file
+        that their maker may not read.
+        """
         for parent, folders, names in os.walk(self._folder, onerror=self._complain):
             folders[:] = [name for name in folders if not name.startswith(".")]
             for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):

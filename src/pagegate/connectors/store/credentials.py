@@ -18,7 +18,10 @@ AWS_DOMAINS = (".amazonaws.com", ".amazonaws.com.cn", ".api.aws")
 
 class Chain(providers.ChainedProvider):
     def retrieve(self) -> Credentials:
-        """The client reports a bad key of an object with the same ValueError, and that one is the document's fault."""
+        """Raises `StoreUnavailableError` if there are no credentials.
+
+        The client's own ValueError would look like a bad object key, which is the document's fault.
+        """
         try:
             return super().retrieve()
         except (ValueError, KeyError, OSError, configparser.Error, urllib3.exceptions.HTTPError) as error:
@@ -38,7 +41,10 @@ def credentials_for(settings: Settings) -> providers.Provider:
 
 
 def role_provider(settings: Settings) -> providers.Provider | None:
-    """A pod's, a container's or an instance's role. Only a store on AWS is a reason to ask the instance unbidden."""
+    """Credentials from a pod's, a container's or an instance's role.
+
+    Unless an endpoint is set, the instance metadata service is asked only for a store on AWS.
+    """
     env = os.environ
     if env.get("AWS_WEB_IDENTITY_TOKEN_FILE"):
         endpoint = env.get("AWS_ENDPOINT_URL_STS")

@@ -63,7 +63,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one, never a part."""
+    """Writes a file atomically: a reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

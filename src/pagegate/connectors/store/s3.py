@@ -31,7 +31,7 @@ LOST_RACE = {"PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"}
 
 
 class ChangedMeanwhileError(Exception):
-    """Someone else wrote the object between our read and our write."""
+    """A conditional write failed, because someone else wrote the object since it was read."""
 
 
 def s3_client(settings: Settings) -> Minio:
@@ -54,7 +54,10 @@ def s3_client(settings: Settings) -> Minio:
 
 
 def _region(host: str, given: str | None) -> str:
-    """On AWS the client sends requests to the region that it is given, whatever the endpoint's name says."""
+    """Picks the region, and raises if the setting contradicts an AWS endpoint.
+
+    On AWS the client sends requests to the region that it is given, whatever the endpoint's name says.
+    """
     named = match[1] if (match := HOST_REGION.search(host)) else None
     if given and named and given != named and host.endswith(AWS_DOMAINS):
         raise PagegateError(f"PAGEGATE_S3_REGION is {given}, but PAGEGATE_S3_ENDPOINT is in {named}. Unset the region.")

@@ -49,7 +49,10 @@ def request_id(verdict: Verdict) -> str | None:
 
 
 class Client:
-    """Sending does not wait for the broker. `flush`, or the end of a `with`, does, and raises if anything was lost."""
+    """Sends documents and actions to the stream.
+
+    Sending does not wait for the broker. `flush`, or the end of a `with`, waits, and raises if anything was lost.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.codec = settings, codec_for(settings)
@@ -59,7 +62,7 @@ class Client:
         clients.partitions_of(self._producer, settings, [settings.topic(topology.ARRIVED)])
 
     def upload(self, document_id: str, data: bytes) -> BlobRef:
-        """Puts a source where intake would, which saves it the copy."""
+        """Stores a source under its snapshot key, so that intake need not copy it."""
         return self.store.put(snapshot_key(document_id, hashlib.sha256(data).hexdigest()), data)
 
     def submit(

@@ -50,7 +50,10 @@ def broker(settings: Settings) -> str:
 
 
 def release(settings: Settings) -> str:
-    """With two replicas or more, a partition keeps a leader through a restart, and the fault is not reached."""
+    """Checks the brokers for KAFKA-20734, which can lose a verdict on restart.
+
+    Replicated topics pass, since their partitions keep a leader through a restart.
+    """
     admin = clients.admin(settings)
     cluster = admin.list_topics(timeout=ASK_SECONDS)
     ours = [cluster.topics[name] for name in map(settings.topic, TOPICS) if name in cluster.topics]
@@ -82,7 +85,7 @@ def stalls(settings: Settings) -> str:
 
 
 def store(settings: Settings) -> str:
-    """Versions stay in order only if the store refuses a write whose condition fails, which not every one does."""
+    """Checks that the store honours conditional writes. Versions stay in order only if it does, and not all do."""
     bucket, key = S3Store(settings), f"doctor/{uuid.uuid4().hex}"
     try:
         bucket.swap(key, b"first", None)

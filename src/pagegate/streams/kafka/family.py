@@ -21,7 +21,10 @@ class FamilyVerdicts:
     tick: Callable[[], None] = lambda: None
 
     def of(self, arrivals: list[DocumentArrived]) -> Iterator[tuple[DocumentArrived, Verdict, Document | None]]:
-        """Each generation is read from the start, since a child's verdict may be read before its parent's."""
+        """Yields each arrival and each of its descendants, with its verdict and document.
+
+        The topics are read again for each generation, since a child's verdict may be read before its parent's.
+        """
         deadline = self.seconds and time.monotonic() + self.seconds
         while waiting := {arrival.arrival_id: arrival for arrival in arrivals}:
             arrivals = []

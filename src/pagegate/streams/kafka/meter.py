@@ -46,7 +46,10 @@ class Meter:
         self.beat()
 
     def measured(self, event: Incoming, work: Callable[[], list[Outgoing]]) -> list[Outgoing]:
-        """Does the work under the event's trace ID. An arrival need not have the header, but its outputs do."""
+        """Runs, times and logs the work under the event's trace ID.
+
+        An arrival may lack the trace header, but its outputs have it.
+        """
         trace_id = event.headers.get(TRACE_HEADER, b"").decode(errors="replace")[:LONGEST_ID]
         logs.TRACE_ID.set(trace_id)
         began = time.monotonic()
@@ -58,7 +61,7 @@ class Meter:
         return outputs
 
     def committed(self, outputs: list[Outgoing], seconds: float) -> None:
-        """Verdicts count only now, so work that is done twice counts once."""
+        """Records a commit's duration and its verdicts. Counting them at commit means that redone work counts once."""
         self._commit_seconds.observe(seconds)
         for output in outputs:
             if output.trace and output.trace.status:

@@ -1,4 +1,4 @@
-"""Keeps the ledger level with the topics."""
+"""Projects the topics' events into the ledger."""
 
 import logging
 import threading
@@ -55,16 +55,16 @@ class Projector:
             log.warning("The ledger is behind the topics. Is `pagegate ledger run` running?")
 
     def rebuild(self) -> tuple[int, int]:
-        """Writes every row anew that the topics still speak of. Older rows stay, since nothing else knows them.
+        """Rewrites every row whose events are still in the topics. Older rows stay, since they cannot be rebuilt.
 
         A document whose events have passed retention, and that the ledger lacks, is taken from the store's catalog.
-        Gives the numbers of events and of such verdicts.
+        Returns the number of events and the number of such verdicts.
         """
         with self._reader(from_start=True) as reader:
             return self._record_all(reader.backlog(), reader), self._sync_all()
 
     def record(self, events: Iterable[Model], reader: Reader | None = None) -> int:
-        """Gives the number of events."""
+        """Writes the events, and the reader's positions, in one transaction. Returns the number of events."""
         events = list(events)
         rows = self._projection.rows(filter(has_row, events))
         if events:
@@ -87,14 +87,14 @@ class Projector:
         return Reader(self.settings, TOPICS, positions={} if from_start else kept)
 
     def _lacks_rights(self) -> bool:
-        """Whether rows of format 1 stand, which do not say who may see them."""
+        """Whether any current verdict was written in format 1, and so has no access rights."""
         row = verdicts.c
         standing = row.state.in_((*HELD, *PUBLISHED)), row.document_version_id.is_not(None), row.access.is_(None)
         with self.ledger.reading() as connection:
             return connection.execute(select(row.id).where(*standing).limit(1)).first() is not None
 
     def _sync_all(self) -> int:
-        """Brings every document level with its record. Gives the number of verdicts that the ledger lacked."""
+        """Updates every document's rows from its catalog record. Returns the number of verdicts that were added."""
         document_ids, added = (record.document_id for record, _ in self.catalog.scan()), 0
         while batch := list(islice(document_ids, BATCH)):
             counted = select(func.count()).where(verdicts.c.document_key.in_([key(each) for each in batch]))

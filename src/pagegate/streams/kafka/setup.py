@@ -26,7 +26,10 @@ def set_up(settings: Settings) -> None:
 
 
 def set_up_topics(settings: Settings) -> str:
-    """Changes nothing, and needs no right to, where the topics are as they should be. Returns as `check_topics`."""
+    """Creates missing topics and corrects their settings, then returns as `check_topics` does.
+
+    If the topics are already right it changes nothing, and needs no permission to.
+    """
     topics = _topics(settings)
     topics.create_missing()
     deadline, corrected = time.monotonic() + SETTLE_SECONDS, False
@@ -41,7 +44,7 @@ def set_up_topics(settings: Settings) -> str:
 
 
 def check_topics(settings: Settings) -> str:
-    """What was found. Raises `PagegateError` if a topic is missing or would give wrong results."""
+    """Returns a summary of the topics. Raises `PagegateError` if one is missing or would give wrong results."""
     return _check(_topics(settings), settings)
 
 

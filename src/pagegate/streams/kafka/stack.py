@@ -30,7 +30,10 @@ SHARED = (
 def run_stack(
     folder: Path, children: Mapping[str, int], stop: threading.Event, on_ready: Callable[[Mapping[str, str]], None]
 ) -> None:
-    """Until `stop` is set. `children` gives a stage more than one child, or with 0 no worker."""
+    """Runs the services and the workers until `stop` is set.
+
+    `children` sets a stage's number of sandbox processes. With 0 the stage gets no worker.
+    """
     services = LocalServices(folder, stop=stop)
     env_file = services.folder / "env"
     env_file.unlink(missing_ok=True)
@@ -61,7 +64,7 @@ def run_stack(
 
 
 def _review_token_path(env: Mapping[str, str]) -> str:
-    """Sets the review page's token, unless reviewers sign in."""
+    """Sets the review page's token and returns the URL path that carries it. Empty if reviewers sign in."""
     if os.environ.get("PAGEGATE_REVIEW_USERS"):
         return ""
     derived = _derived_token(env, "review")
@@ -70,12 +73,12 @@ def _review_token_path(env: Mapping[str, str]) -> str:
 
 
 def _derived_token(env: Mapping[str, str], purpose: str) -> str:
-    """It follows from the folder's secret, so it outlasts a restart."""
+    """Derives a token from the folder's secret, so that it stays the same across restarts."""
     return hmac.new(env["PAGEGATE_S3_SECRET_KEY"].encode(), purpose.encode(), "sha256").hexdigest()[:32]
 
 
 def start_worker(services: LocalServices, name: str, stage: str, children: int) -> Path:
-    """Returns the file that the worker creates once it has joined its group."""
+    """Starts a stage's worker. Returns the file that it creates once it has joined its group."""
     return _start(services, name, "run", stage, "--workers", str(children))
 
 

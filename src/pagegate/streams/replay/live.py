@@ -22,7 +22,7 @@ CLOCK_SKEW = timedelta(minutes=5)
 
 
 class Plan(Model):
-    """All that is kept of a replay. How far it has come is read from the topics."""
+    """The stored part of a replay. Its progress is not stored, but read from the topics."""
 
     replay_id: str
     stage: str
@@ -77,7 +77,7 @@ class Replay:
                 on_progress(self.outcomes.total())
 
     def _send(self, request: str) -> None:
-        """The record is read now, so what was withdrawn or replaced since the plan was made is left alone."""
+        """Sends one document's request, unless it was withdrawn or replaced since the plan was made."""
         target = self._unsent[request]
         entries = Catalog(self._client.store).read(target[0]).entries
         entry = next((entry for entry in reversed(entries) if _target(entry) == target), None)

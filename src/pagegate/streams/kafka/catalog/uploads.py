@@ -24,13 +24,13 @@ class Claim(Model):
     """The object's. Other bytes under the same key are another upload."""
 
     def allows(self, arrival: DocumentArrived) -> bool:
-        """Another document may share it only if that shows it to nobody new."""
+        """Whether the arrival may read the upload: it is the owner's, or has the same producer and access rights."""
         alike = self.producer == arrival.metadata.producer and rights.same(self.access, arrival.metadata.access)
         return alike or self.document_id == arrival.document_id
 
 
 def claim(store: S3Store, arrival: DocumentArrived) -> Reason | None:
-    """Records whose the announced object is, or gives the reason why this arrival may not read it."""
+    """Records which document owns the announced object, or returns the reason why this arrival may not read it."""
     blob = arrival.blob
     if blob.bucket and blob.bucket != store.bucket:
         return None

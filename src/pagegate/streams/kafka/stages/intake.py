@@ -60,7 +60,10 @@ def _arrive(
 
 
 def _is_known(resources: StageResources, record: Record, run: Run, job: Job) -> bool:
-    """Whether the verdict would be one that stands already. A new policy or parser may decide a held one anew."""
+    """Whether this input already has a verdict that reading it again would not change.
+
+    A quarantined document is read again under a new policy or parser.
+    """
     twin = runs.same_input(record, run)
     if twin is None or runs.may_pass_now(twin):
         return False
@@ -83,7 +86,10 @@ def _rerun(resources: StageResources, request: RerunRequested, failure: Reason |
 
 
 def _split(resources: StageResources, run: Run, job: Job, resume: dict[int, tuple[str, BlobRef]]) -> list[Outgoing]:
-    """Page 0 opens the join. It is there before any page, since pages become visible only with this transaction."""
+    """Makes an event for each page, after a page 0 that opens the join.
+
+    Page 0 reaches the join first, because the other pages become visible only when this transaction commits.
+    """
     outputs = [send_page(resources, run, job, 0, "reconcile", Payload())]
     for number in job.page_numbers:
         stage, blob = resume.get(number, ("extract", None))

@@ -61,7 +61,7 @@ class Join:
         return [assembled, *self._close(run_id, event.partition)]
 
     def overdue(self) -> list[Outgoing]:
-        """Stand-ins for the pages that are past the deadline and in no stage's queue, sent to the join itself."""
+        """Returns stand-in events, sent to the join, for pages that are past the deadline and in no stage's queue."""
         now, deadline = time.time(), self._settings.join_seconds
         if now < self._next_look:
             return []
@@ -99,7 +99,10 @@ class Join:
             yield Outgoing(self._state, f"{run_id}/{number}".encode(), None, partition=partition)
 
     def _restore(self, partitions: list[TopicPartition]) -> None:
-        """Reads to the true end of each partition: the last owner's transaction may not have been closed there yet."""
+        """Restores the join's state from its compacted topic.
+
+        It reads to the true end of each partition, since the last owner's transaction may still be open there.
+        """
         ends = {number: end for (_, number), end in clients.end_offsets(self._settings, partitions).items() if end}
         if not ends:
             return

@@ -1,4 +1,4 @@
-"""What the work of a stage has at hand, inside its sandbox."""
+"""The settings and connections that a stage uses inside its sandbox, and helpers for its events."""
 
 import hashlib
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class StageResources:
         return self.codec.record(self.settings.topic(topic), key, event)
 
     def store_artifact(self, job: Job, name: str, data: bytes) -> BlobRef:
-        """The key holds the content's hash, so a second try, whose timings differ, overwrites nothing."""
+        """Stores data under a key with its hash, so that a second try, whose timings differ, overwrites nothing."""
         digest = hashlib.sha256(data).hexdigest()[:16]
         return self.store.put(artifact_key(job.document_version_id, f"{name}-{digest}.json"), data)
 
@@ -65,7 +65,7 @@ def address_of(event: Incoming) -> str:
 
 
 def run_id(event: Incoming) -> str:
-    """The same each time that a record is read, and different for a copy that a producer sent twice."""
+    """An ID that is the same each time a record is read, and differs for a copy that a producer sent twice."""
     return hashlib.sha256(f"{address_of(event)}/{event.timestamp}".encode()).hexdigest()[:32]
 
 
@@ -74,7 +74,7 @@ def order(event: Incoming) -> list[int]:
 
 
 def dead_letter(resources: StageResources, event: Incoming, stage: str, reason: Reason) -> list[Outgoing]:
-    """The verdict on an event that cannot be acted on: it goes to quarantine as it came."""
+    """Sends an event that cannot be processed to the quarantine topic, with its original bytes."""
     original = Payload(inline=event.value)
     if len(event.value) > INLINE_BYTES:
         original = Payload(blob=resources.store.put(f"dead-letters/{run_id(event)}", event.value))

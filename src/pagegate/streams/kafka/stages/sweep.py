@@ -13,10 +13,10 @@ PAGE_ROUTE = [*(stage for stage in STAGES.values() if stage.unit == "page"), STA
 
 
 class Sweep:
-    """Follows all pages that are in flight at its start down to the join, as the markers of a snapshot do.
+    """A barrier that follows the pages in flight down to the join, like a Chandy-Lamport snapshot's markers.
 
-    It notes where the first stage's topics end, and waits until that stage has committed all up to there. Those pages
-    are then in later topics, so it does the same for the next stage, and so on.
+    It notes the end offsets of the first stage's topics, and waits until that stage has committed up to them. Those
+    pages are then in later topics, so it does the same for the next stage, and so on.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -25,13 +25,16 @@ class Sweep:
         self._ends: dict[tuple[str, int], int] | None = None
 
     def is_through(self) -> bool:
-        """Goes on as far as the stages have come. Blocks for a few requests to the broker."""
+        """Advances the barrier, and returns whether it has passed every stage. Blocks for a few broker requests."""
         while self._stages and self._stage_has_passed():
             self._stages, self._ends = self._stages[1:], None
         return not self._stages
 
     def _stage_has_passed(self) -> bool:
-        """Reads on from the stage's offsets, since markers and aborted records keep those short of the ends."""
+        """Whether the current stage has consumed every record up to the noted end offsets.
+
+        Transaction markers and aborted records keep committed offsets short of the ends, so the rest is read to check.
+        """
         settings, stage = self._settings, self._stages[0]
         options = {"enable_partition_eof": True, "fetch_wait_max_ms": 20}
         with closing(clients.consumer(settings, settings.topic(stage.name), **options)) as reader:

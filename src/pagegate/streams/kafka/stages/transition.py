@@ -25,7 +25,10 @@ TOPIC_OF: dict[type[Model], str] = {
 def advance(
     resources: StageResources, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
 ) -> list[Outgoing]:
-    """`event_for` is called again if another worker writes the record first."""
+    """Applies a lifecycle event to the document's record, and returns the events to send.
+
+    `event_for` is called again if another worker writes the record first.
+    """
 
     def change(record: Record) -> tuple[Record, list[Model]]:
         transition = lifecycle.apply(record, event_for(record), lifecycle.Documents(resources.store))

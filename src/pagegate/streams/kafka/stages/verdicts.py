@@ -28,7 +28,7 @@ def work(resources: StageResources, event: Incoming, failure: Reason | None = No
 def _judge(
     resources: StageResources, record: Record, assembled: DocumentAssembled, failure: Reason | None
 ) -> Document | None:
-    """None if nothing was read, or if a purge has deleted what was."""
+    """Returns the document with the gate's verdict. None if nothing was read, or if a purge has deleted it."""
     from pagegate.processors.gate import gate
 
     run, job = assembled.run, assembled.job.model_copy(deep=True)

@@ -113,7 +113,10 @@ class Worker:
         return None
 
     def run(self) -> None:
-        """Until `stop` is set. A worker that cannot pass its self-test never joins, so sound ones keep the work."""
+        """Works until `stop` is set.
+
+        A worker that fails its self-test never joins the group, so healthy workers keep the partitions.
+        """
         try:
             proofs = [self._threads.submit(runner.prove) for runner in self._regulars]
             while not self._stop.is_set():
@@ -168,7 +171,7 @@ class Worker:
             self._raised = None
 
     def _callback(self, step: Callable[[list[TopicPartition]], None]) -> Callable[..., None]:
-        """The client mangles an exception that rises through a callback, so `_poll_once` raises it instead."""
+        """Wraps a rebalance callback. The client mangles exceptions from those, so `_poll_once` raises them instead."""
 
         def callback(_: Consumer, partitions: list[TopicPartition]) -> None:
             try:
@@ -204,7 +207,7 @@ class Worker:
             message = None if self._more_to_read else consumer.poll(0)
 
     def _advance(self) -> None:
-        """Work starts before the commit, so that no child idles through it."""
+        """Starts waiting work, then commits if a commit is due. In that order, no sandbox idles during the commit."""
         if assignment := self._assignment:
             self._start(assignment)
             if isinstance(join := assignment.handler, Join) and not self._tasks and (outputs := join.overdue()):
@@ -250,7 +253,10 @@ class Worker:
         return (*taken, None) if self._retry_first and (taken := assignment.inbox.take(may_start)) else None
 
     def _may_run_now(self, event: Incoming) -> bool:
-        """Where events change a document's state, those with one key run one after the other."""
+        """Whether the event may start beside the running ones.
+
+        An event that may have killed a worker runs alone. In a stateful stage, events with one key run one at a time.
+        """
         assert self._assignment is not None
         running = self._tasks.values()
         if self._assignment.ownership.of(event).deaths(event.offset) or any(task.alone for task in running):

@@ -51,7 +51,7 @@ class Ownership:
         return self.progress[event.topic, event.partition]
 
     def start(self, event: Incoming, source: str, frontier: int) -> None:
-        """`frontier` is the offset of the oldest event of its partition that still waits."""
+        """Records that an event starts. `frontier` is the offset of its partition's oldest event that still waits."""
         self._moved.add((event.topic, event.partition))
         suspect = self.of(event).start(event.offset, source)
         self.of(event).advance(frontier)
@@ -59,7 +59,7 @@ class Ownership:
             self.commit()
 
     def skip_finished(self, event: Incoming, frontier: int) -> None:
-        """An earlier owner has finished the event. The committed offset must still get past it."""
+        """Moves the offset past an event that an earlier owner of the partition has finished."""
         if self.of(event).advance(frontier):
             self._moved.add((event.topic, event.partition))
             self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
@@ -70,7 +70,7 @@ class Ownership:
         self._due = min(self._due, time.monotonic() + BATCH_SECONDS)
 
     def finish(self, event: Incoming, outputs: list[Outgoing], urgent: bool = False) -> None:
-        """The outputs of an `urgent` event do not wait for others to share their transaction."""
+        """Queues an event's outputs for the next commit. With `urgent`, that commit is due at once."""
         if self.of(event).survived(event.offset):
             self._moved.add((event.topic, event.partition))
             self.commit()  # Apart from its outputs, so that a topic that takes no writes is not held against the event.
@@ -81,13 +81,13 @@ class Ownership:
         self._due = 0.0 if urgent else min(self._due, time.monotonic() + BATCH_SECONDS)
 
     def add(self, outputs: list[Outgoing]) -> None:
-        """Outputs that no event caused. They too commit with progress, or step 4 would not hold them."""
+        """Queues outputs that no event caused. They commit with the offsets too, so that step 4 fences them as well."""
         self._moved.update(self.progress)
         self._outputs += outputs
         self._due = 0.0
 
     def commit_if_due(self, idle: bool) -> bool:
-        """True if it has committed finished events."""
+        """Commits if the worker is idle or the batch is full or old. Returns whether finished events were committed."""
         finished = self._finished
         if not ((idle and finished) or finished >= BATCH_EVENTS or time.monotonic() >= self._due):
             return False
@@ -118,9 +118,10 @@ class Ownership:
 
 
 def _within(seconds: float, call: Callable[[], None]) -> None:
-    """After a broker's restart librdkafka can wait in send_offsets_to_transaction for good, whatever its timeout.
+    """Runs a call in a thread, and raises `KafkaException` if it takes longer than `seconds`.
 
-    Such a call is left behind in its thread. The next session's producer has the same ID, which fences this one.
+    After a broker's restart librdkafka can hang in send_offsets_to_transaction, whatever its timeout. Such a call is
+    abandoned in its thread. The next session's producer has the same ID, which fences this one.
     """
     outcome: Future[None] = Future()
 

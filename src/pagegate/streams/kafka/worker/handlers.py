@@ -27,10 +27,10 @@ RECORD_OVERHEAD_BYTES = 1000
 
 
 class Handler(Protocol):
-    """One lives as long as its worker holds the same partitions."""
+    """Processes one stage's events. An instance lives as long as its worker holds the same partitions."""
 
     def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
-        """Blocks. With a `failure` it does not try the work, and passes that on in its place."""
+        """Returns the event's outputs, and blocks. With a `failure`, it skips the work and passes the failure on."""
 
 
 class Stateless:
@@ -64,9 +64,9 @@ def open_handler(stage: str, settings: Settings, partitions: list[TopicPartition
 def answer(
     stage: str, handler: Handler, event: Incoming, runner: Runner, deaths: int, failure: Reason | None
 ) -> list[Outgoing]:
-    """The outputs of an event. When all else fails, they are a dead letter.
+    """Returns an event's outputs or, as a last resort, a dead letter.
 
-    With a `failure` the work is given up. Without, raises `RefusedError` if the event has to wait for a service.
+    With a `failure` the work is given up. Without one, raises `RefusedError` if the event must wait for a service.
     """
     try:
         if deaths > 2 * DEATHS:

@@ -114,7 +114,7 @@ class Inbox:
         return None
 
     def close(self) -> None:
-        """A pause outlasts an assignment, so it must be lifted."""
+        """Closes the spool and resumes paused partitions, since a consumer's pause outlasts its assignment."""
         self._spool.close()
         for partition in self._partitions.values():
             if partition.paused:

@@ -42,7 +42,7 @@ class Progress:
         return min([self.next, *self.unfinished])
 
     def metadata(self, released: bool) -> str:
-        """`released` says that the owner let go in good order."""
+        """Serialises the progress for the offset commit. `released` marks a clean handover of the partition."""
         saved = {"next": self.next, "unfinished": [*self.unfinished.items()], "ahead": self.ahead, "released": released}
         return json.dumps(saved, separators=(",", ":"))
 
@@ -68,14 +68,17 @@ class Progress:
         return (source in self.ahead or len(self.ahead) < MOST_SOURCES) and len(self.unfinished) < 0.8 * MOST_UNFINISHED
 
     def advance(self, offset: int) -> bool:
-        """Notes that no event below this offset still waits for its first start. True if that is news."""
+        """Notes that every event below this offset has started. Returns whether that moved `next`."""
         if offset <= self.next:
             return False
         self.next, self.ahead = offset, {source: end for source, end in self.ahead.items() if end > offset}
         return True
 
     def start(self, offset: int, source: str) -> bool:
-        """True if the event is a suspect, whose start must be committed before it runs."""
+        """Records an event's start.
+
+        Returns True if it may have killed a worker, so that the start must be committed first.
+        """
         suspect = self.suspects > 0 or self.deaths(offset) > 0
         self.suspects -= self.suspects > 0
         self.unfinished[offset] = self.deaths(offset) + suspect
@@ -84,7 +87,10 @@ class Progress:
         return suspect
 
     def survived(self, offset: int) -> bool:
-        """The event has run without killing its worker. True if earlier deaths had been counted against it."""
+        """Clears the deaths counted against an event that has now run safely.
+
+        Returns whether there were earlier ones.
+        """
         accused, self.unfinished[offset] = self.unfinished[offset] > 1, 0
         return accused
 
@@ -92,5 +98,5 @@ class Progress:
         del self.unfinished[offset]
 
     def release_unfinished(self, offset: int) -> None:
-        """The worker leaves the event unfinished, but did not die of it."""
+        """Leaves an event to be run again, without counting this run as a death."""
         self.unfinished[offset] = max(self.unfinished[offset] - 1, 0)

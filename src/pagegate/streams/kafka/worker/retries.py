@@ -25,7 +25,7 @@ class Retry:
 
     @property
     def due(self) -> float:
-        """Each wait is as long as all before it."""
+        """The time of the next try, by exponential backoff."""
         return self.last + min(max(self.last - self.since, SHORTEST_WAIT_SECONDS), LONGEST_WAIT_SECONDS)
 
 
@@ -41,14 +41,14 @@ class Retries:
 
     @property
     def oldest(self) -> Retry | None:
-        """Safe to ask from any thread."""
+        """The retry that has waited longest. Safe to read from any thread."""
         return next(iter(self._retries.copy().values()), None)
 
     def is_full(self, source: str) -> bool:
         return self._counts[source] >= MOST_PER_SOURCE
 
     def refused(self, event: Incoming, source: str, why: str) -> bool:
-        """True if this is the first time."""
+        """Sets an event aside for a retry. Returns True on its first refusal."""
         first = _place(event) not in self._retries
         retry = self._retries.setdefault(_place(event), Retry(event, source))
         retry.why, retry.last, retry.running = why, time.monotonic(), False
@@ -70,7 +70,9 @@ class Retries:
         return None
 
     def failure(self, retry: Retry) -> Reason | None:
-        """Why to give the event up, once its time is over and the stage has just shown that it can finish others."""
+        """Returns a reason to give the event up, if its time is over and another event has succeeded since its last
+        try.
+        """
         if retry.last - retry.since < self._give_up_seconds or self._last_success < retry.last:
             return None
         message = f"For {self._give_up_seconds:g} seconds, while other documents passed, {retry.why[:300]}"

@@ -29,7 +29,7 @@ BREAKER_WAIT_SECONDS = 30
 
 
 class WorkFailedError(Exception):
-    """The work failed twice on a stage that is known to be sound, so the fault is the document's."""
+    """The work failed twice although the stage passes its self-test, so the document is at fault."""
 
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason.message)
@@ -37,7 +37,7 @@ class WorkFailedError(Exception):
 
 
 class RefusedError(Exception):
-    """A service that answers others refuses this work. Whose fault that is cannot be told, so the event must wait."""
+    """A service is up but refuses this work. The cause is unknown, so the event is retried later."""
 
 
 class AbandonedError(Exception):
@@ -45,7 +45,7 @@ class AbandonedError(Exception):
 
 
 class Runner:
-    """Its calls block, for as long as an outage lasts, so they are made beside the thread that polls Kafka."""
+    """Runs a stage's work in one sandbox. Calls block through an outage, so keep them off the polling thread."""
 
     def __init__(self, stage: str, settings: Settings, policy: Policy) -> None:
         self._stage, self._seconds = stage, settings.page_seconds + policy.vision_seconds
@@ -73,7 +73,7 @@ class Runner:
         raise WorkFailedError(_reason(outcome))
 
     def prove(self) -> None:
-        """The breaker: no work is taken, and no failure is held against a document, until the self-test passes."""
+        """Circuit breaker: blocks until the self-test passes. Until then no work runs and no document is blamed."""
         wait = 0.5
         while not self.proven:
             outcome = self._run_after_outage(SELF_TEST_SECONDS, self_test, self._stage)
@@ -100,7 +100,7 @@ class Runner:
         return outcome
 
     def _run_after_outage(self, seconds: float, check: Callable[..., None], *arguments: Any) -> Outcome:
-        """The first outcome of the check that is not an outage. The stage is paused until then."""
+        """Repeats a check, with the stage paused, until its outcome is not an outage. Returns that outcome."""
         wait = 0.1
         while error := _outage(outcome := self._run(seconds, check, *arguments)):
             self._wait(str(error), wait)
@@ -133,7 +133,7 @@ def _open_resources(settings: Settings, policy: Policy) -> StageResources:
 
 
 def _decoding(resources: StageResources, work: Callable[..., Result], *arguments: Any) -> Result | UndecodableError:
-    """An event that cannot be decoded is no failure of the child, and trying again would not help."""
+    """Runs the work, and returns an `UndecodableError` as a value, so that it is not retried as a sandbox failure."""
     try:
         return work(resources, *arguments)
     except UndecodableError as error:

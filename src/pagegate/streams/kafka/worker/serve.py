@@ -27,7 +27,7 @@ RETRY_SECONDS = 3
 
 
 def serve(stages: Iterable[str], children: int, settings: Settings, stop: threading.Event) -> None:
-    """Until `stop` is set, or a worker fails."""
+    """Runs a worker for each stage until `stop` is set, or one of them fails."""
     client_config(settings), s3_client(settings)  # Missing settings are an error at once, not a pause.
     policy = load_policy(settings.policy)
     workers = [Worker(stage, settings, policy, children, stop) for stage in stages]
@@ -54,7 +54,7 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
 
 
 def _create_bucket_if_allowed(settings: Settings) -> None:
-    """A worker often lacks the right to, and then `pagegate setup` has done so."""
+    """Tries to create the bucket. A worker often lacks the permission, and `pagegate setup` then does it."""
     try:
         S3Store(settings).create_bucket()
     except PagegateError as error:

@@ -5,6 +5,7 @@ same record. It therefore follows from the record's bytes alone, and never from 
 """
 
 import io
+from typing import Any
 
 import fastavro
 
@@ -33,12 +34,12 @@ _SCHEMA = fastavro.parse_schema(
 
 
 def source_of(event: Incoming, is_arrival: bool) -> str:
-    """Eight hex digits, or `UNKNOWN`."""
+    """Returns the source's tag of eight hex digits, or `UNKNOWN`."""
     if not is_arrival:
         tag = event.headers.get(SOURCE_HEADER, b"")
         return tag.decode() if len(tag) == 8 and tag.isalnum() else UNKNOWN
     try:
-        start = fastavro.schemaless_reader(io.BytesIO(event.value[FRAME.size :]), _SCHEMA)
-        return source_tag(start["producer"])  # type: ignore[call-overload,index,arg-type]
+        start: Any = fastavro.schemaless_reader(io.BytesIO(event.value[FRAME.size :]), _SCHEMA)
+        return source_tag(start["producer"])
     except Exception:  # fastavro raises whatever its reading runs into
         return source_tag(b"")
