@@ -110,6 +110,9 @@ def ask(
         typer.echo("Nothing that you may read was found.")
         raise typer.Exit(1)
     chunk, source = Chunk.model_validate(hits[0].payload), Source.model_validate(hits[0].payload["source"])
+    if not chunk.boxes:  # A file without pages, such as a Word file.
+        typer.echo(f"{chunk.text}\n\n{chunk.source_name}, {chunk.locators[0]}")
+        return
     page = next(region.page for region in chunk.boxes if region.role == "body")
     out.write_bytes(draw_regions(SourceFile(pagegate.download(source.blob), source.media_type), page, chunk.boxes))
     typer.echo(f"{chunk.text}\n\n{chunk.source_name}, page {page}, drawn in {out}")
