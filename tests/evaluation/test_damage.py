@@ -153,7 +153,7 @@ DAMAGE = {
     empty_row_added: "table_shape teds",
     tables_as_text: "table_recall table_shape table_headers table_spans cell_text teds binding citation_round_trip",
     table_invented: "table_precision precision layout_accuracy",
-    quarantined: "accepted questions missed_at_parse",
+    quarantined: "accepted whole_pages questions missed_at_parse",
 }
 BY_LOSS = {"page_count", "unparsed_pages", "sentences_matched"}
 
