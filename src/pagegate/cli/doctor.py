@@ -47,7 +47,7 @@ def doctor() -> None:
 
 
 def _run_chain(chain: dict[str, Check], settings: "Settings") -> bool:
-    """The checks of one chain build on each other, so a failure ends it unless no later check needs that one."""
+    """Runs checks that build on each other. A failure ends the chain, unless no later check needs that one."""
     sound = True
     for name, check in chain.items():
         if not _run(name, check, settings):
@@ -73,7 +73,7 @@ def _run(name: str, check: Check, settings: "Settings") -> bool:
 
 
 def _names(settings: "Settings") -> str:
-    """A misspelt variable is otherwise passed over in silence."""
+    """Reports PAGEGATE_* variables that are not settings, since a misspelt one would be ignored in silence."""
     from pagegate.schemas.base import PagegateError
 
     known = {f"PAGEGATE_{name.upper()}" for name in type(settings).model_fields} | FOR_CLIENTS
@@ -108,7 +108,7 @@ def _models(settings: "Settings") -> str:
 
 
 def _reading(settings: "Settings") -> str:
-    """In a sandbox, as a worker does, since a library that does not suit the CPU crashes rather than raises."""
+    """Reads a test page in a sandbox, as a worker does, since a library that does not suit the CPU crashes."""
     import pymupdf
 
     from pagegate.api.parsing import parse

@@ -98,7 +98,7 @@ def _by_pages(document: Document, doubts: list[Doubt], policy: Policy) -> Findin
 
 
 def _by_census(document: Document, limits: Limits) -> Findings:
-    """The parts in doubt are those of its pictures, each of which reconcile has put through the rules for a page."""
+    """Judges a file without pages. Its withheld parts come from its pictures, which reconcile has checked as pages."""
     whole = [reason for rule in CENSUS_RULES for reason in rule(document, limits)]
     reasons = [Reason(code=part.code, message=part.message) for part in document.withheld]
     return Findings(whole, document.withheld, census.withheld_share(document), reasons, census.passages(document))

@@ -22,7 +22,7 @@ OVERFLOWING_SHARE = 0.25
 
 @dataclass(slots=True)
 class Holder:
-    """A box, and the letters that it claims."""
+    """The box of an element or a cell, with the text that it holds."""
 
     box: Box
     letters: str
@@ -44,7 +44,10 @@ def on_page(view: PageView, limits: Limits) -> Iterator[Doubt]:
 
 
 def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Each end of each run must lie in a box that claims the word there. Text that none claims is lost, not moved."""
+    """Checks that both ends of each ink run lie in a box that holds the word there.
+
+    Text that no box holds is lost rather than misplaced, and is not reported here.
+    """
     bands = _bands(view)
     doubted = [(run, ends) for run in view.runs if (ends := _claimed_ends(run, bands)) < 2]
     if not doubted:
@@ -96,7 +99,7 @@ def _near(box: Box, bands: Bands) -> list[Holder]:
 
 
 def _is_repeated_header(run: Run, table: Share) -> bool:
-    """A table may go on in the next column of the same page, under its header again."""
+    """Whether the run is a table's header, printed again where the table continues in the page's next column."""
     return len(table.regions) > 1 and "".join(run.tokens) in letters(table.implied)
 
 
@@ -125,9 +128,9 @@ def _claimed_ends(run: Run, bands: Bands) -> int:
 
 
 def _claims(holder: Holder, run: Run) -> bool:
-    """Either word will do at either end, since a run may read from the right or from below.
+    """Whether the holder has the run's first or last word, since a run may read from the right or from below.
 
-    The numbers of a table are much alike, so a cell that has a whole run in it must have each of them.
+    The numbers of a table are much alike, so a cell that contains a whole run must have every word of it.
     """
     if holder.tokens and holder.box.x0 <= run.box.x0 and run.box.x1 <= holder.box.x1:
         return all(each in (holder.tokens if each.isdigit() else holder.letters) for each in run.tokens)

@@ -1,4 +1,4 @@
-"""The rules for a file without pages. Its evidence is the census of its text, where a page's is its ink."""
+"""The rules for a file without pages. They compare its elements with a count of its letters, the census."""
 
 import unicodedata
 from collections import Counter
@@ -30,7 +30,7 @@ def count_letters(texts: Iterable[str]) -> Counter[str]:
 
 
 def declared_letters(elements: list[Element]) -> Counter[str]:
-    """The text of pictures is no part of the census, and must not make up for a loss."""
+    """Counts the elements' letters. Text from pictures is left out, so that it cannot hide a loss."""
     return count_letters(e.text for e in elements if not (e.figure or (e.locator and e.locator.picture)))
 
 
@@ -47,7 +47,7 @@ def accounted_for(document: Document, limits: Limits) -> Iterator[Reason]:
 
 
 def decoded_whole(document: Document, limits: Limits) -> Iterator[Reason]:
-    """Replacement characters are what is left of text in another character set than the file declares."""
+    """Reports many replacement characters, which show that text is not in the character set that the file declares."""
     assert document.census is not None
     broken = [(count, each) for each in document.elements if each.searchable and (count := each.text.count("\ufffd"))]
     total = sum(count for count, _ in broken)
@@ -81,6 +81,6 @@ def not_empty(document: Document) -> Iterator[Reason]:
 
 
 def withheld_share(document: Document) -> float:
-    """Of the document's letters, those that its pictures left in doubt. With no text, all is in doubt."""
+    """The share of the document's letters that are withheld in its pictures. It is 1 if there is no text."""
     doubtful = sum(len(letters(part.reading)) for part in document.withheld)
     return doubtful / max(characters, doubtful) if (characters := document.fingerprint.characters) else 1.0

@@ -32,7 +32,7 @@ def apply_corrections(document: Document, corrections: list[Correction]) -> str 
     unsettled = {part.withheld_id for part in document.withheld}
 
     def settles_part(correction: Correction) -> bool:
-        """A gap's element has its part's ID, so only the first text for that ID is the part's."""
+        """Whether the correction settles a withheld part. A gap's element shares that ID, so only the first does."""
         if settles := correction.change == "text" and correction.target in unsettled:
             unsettled.remove(correction.target)
         return settles
@@ -45,7 +45,7 @@ def apply_corrections(document: Document, corrections: list[Correction]) -> str 
 
 
 def can_be_searchable(element: Element) -> bool:
-    """Furniture, struck text and comments stay out of the search until they are given another type."""
+    """False for furniture, struck text and comments, until a correction gives them another type."""
     return element.type not in FURNITURE and element.role not in (STRUCK, ANNOTATION)
 
 
@@ -118,7 +118,7 @@ def _refuse_if_withholding(document: Document, element: Element, moves_text: boo
 
 
 def _follow_withheld(document: Document, element: Element, cell: Cell | None, text: str) -> None:
-    """Typed text settles the doubt about that text. A doubtful token that is still in it stays withheld."""
+    """Updates the withheld parts of corrected text: they are settled, but a doubtful token still in it stays."""
     kept, taken = [], set[int]()
     for part in document.withheld:
         if part.scope == "page" or (part.element_id, part.cell_id) != (element.element_id, cell and cell.cell_id):
@@ -148,7 +148,7 @@ def _retyped(element: Element, correction: Correction) -> Element:
 
 
 def _table_of(element: Element) -> Table:
-    """Lines become rows, the first of them the header, and tabs or bars divide the cells."""
+    """Makes a table of an element's text. Lines become rows, the first the header, and tabs or bars divide cells."""
     rows = [re.split(r"\s*[\t|]\s*", line.strip()) for line in element.text.splitlines() if line.strip()] or [[""]]
     columns = max(map(len, rows))
     cells = [

@@ -1,4 +1,4 @@
-"""What the gate holds the elements against: the page's text and its places, noted before layout touches either."""
+"""Records the page's text and its positions before layout, as the evidence that the gate checks elements against."""
 
 import math
 import re
@@ -27,7 +27,7 @@ def record_ink(page: PageContent) -> None:
 
 
 def _is_read_number(word: Word) -> bool:
-    """It is a run of its own, so that it keeps its own confidence."""
+    """Whether the word is a number read by OCR. It gets a run of its own, so that it keeps its own confidence."""
     return word.confidence is not None and NUMBER.search(word.text) is not None
 
 

@@ -23,12 +23,12 @@ A4 = 595.0, 842.0
 
 def add_gaps(document: Document) -> None:
     """Gives an element to each withheld part that has none, and an entry in `pages` to each page that was not read."""
-    homeless = [part for part in document.withheld if not part.element_id]
-    if not homeless:
+    unattached = [part for part in document.withheld if not part.element_id]
+    if not unattached:
         return
     pages = {page.page: page for page in document.pages}
     size = (document.pages[0].width, document.pages[0].height) if pages else A4
-    for part in homeless:
+    for part in unattached:
         number = part.page or 1
         unread = Page(page=number, page_type=PageType.CORRUPTED_TEXT, width=size[0], height=size[1])
         part.element_id = part.withheld_id

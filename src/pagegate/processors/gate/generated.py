@@ -18,7 +18,10 @@ LONGEST = 1500
 
 
 def admit_generated(document: Document, doubted: list[Withheld], patterns: Mapping[str, str]) -> None:
-    """Nothing is said of an element that is itself in doubt, since the model may repeat the doubtful reading."""
+    """Adds the model's text that passes the checks.
+
+    An element that is in doubt gets none, since the model may repeat the doubtful reading.
+    """
     if not any(page.trace.model_usage for page in document.pages):
         return
     written = {each.crop: each for page in document.pages for each in page.trace.generated}
@@ -47,7 +50,7 @@ def admit_generated(document: Document, doubted: list[Withheld], patterns: Mappi
 
 
 def _description(text: str, printed: str, patterns: Mapping[str, str]) -> str | None:
-    """Without each sentence that has a number or a critical token which is not in the figure's labels or caption."""
+    """The description, less each sentence with a number or critical token that the figure's labels and caption lack."""
     numbers, squeezed = set(re.findall(NUMBER, printed)), "".join(printed.split())
     kept = [
         sentence

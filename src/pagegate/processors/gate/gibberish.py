@@ -39,14 +39,14 @@ FEWEST_LONE, LONE_SHARE = 8, 0.6
 
 
 def non_words(text: str) -> list[str]:
-    """The words of a text that are not words."""
+    """The strings in a text that are gibberish."""
     odd = [(word, count) for word, count in Counter(text.split()).items() if _is_odd(word)]
     names = len(odd) < FEWEST_KINDS
     return [word for word, count in odd for _ in range(1 if names else count)] + LETTER_SPACED.findall(text)
 
 
 def is_lone_letters(text: str) -> bool:
-    """What OCR makes of a page that it reads sideways, or in the wrong script."""
+    """Whether the text is largely single letters, as OCR gives for a page read sideways or in the wrong script."""
     words = [word for word in text.split() if word.isalpha()]
     lone = sum(len(word) == 1 and word.lower() != word.upper() for word in words)
     return lone >= FEWEST_LONE and lone > LONE_SHARE * len(words)

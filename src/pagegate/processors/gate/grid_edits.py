@@ -57,7 +57,7 @@ def _transposed(table: Table, wanted: bool) -> Iterator[None]:
 
 
 def _area(cell: Cell) -> Box:
-    """In grid units."""
+    """The cell's rectangle, in columns and rows."""
     return Box(cell.col, cell.row, cell.col + cell.col_span, cell.row + cell.row_span)
 
 
@@ -129,7 +129,7 @@ def _sibling(cell: Cell, taken: set[str], **changes: object) -> Cell:
 
 
 def _drop_unused_columns(table: Table) -> None:
-    """An edge at which no cell starts or ends divides nothing."""
+    """Removes each column edge at which no cell starts or ends."""
     used = {0, table.columns} | {edge for cell in table.cells for edge in (cell.col, cell.col + cell.col_span)}
     index = {edge: number for number, edge in enumerate(sorted(used))}
     for cell in table.cells:

@@ -30,7 +30,7 @@ def sound_tables(document: Document, limits: Limits) -> Iterator[Doubt]:
 
 
 def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Paragraphs of bare numbers are what is left of a table or a chart that was not recognised."""
+    """Reports paragraphs of bare numbers, which are left by a table or a chart that was not recognised."""
     bare = []
     for share in view.shares:
         if share.element.searchable and share.element.type is ElementType.PARAGRAPH and len(share.text) < LONGEST_ROW:
@@ -63,7 +63,7 @@ def _grid_fault(table: Table) -> tuple[ReasonCode, str] | None:
 
 
 def _out_of_column(table: Table) -> Cell | None:
-    """Cells of one column share a stretch of the page's width, or of its height if the table is turned."""
+    """Finds a cell that does not line up with the one above it in its column. Turned tables are allowed for."""
     joins = {join.row for join in table.joins}
     above: dict[int, Cell] = {}
     for cell in sorted(table.cells, key=lambda cell: cell.row):
@@ -107,7 +107,7 @@ def _cut_off(before: Element, element: Element) -> bool:
 
 
 def _labels_over_numbers(table: Table) -> bool:
-    """Two columns are as often a list of names and values, so it takes three."""
+    """Whether the first row labels columns of numbers. It takes three columns, as two are often names and values."""
     below = {cell.col for cell in table.cells if cell.row and cell.text and not NUMERIC.fullmatch(cell.text)}
     labels = [cell for cell in table.cells if not cell.row and cell.text and not NUMERIC.fullmatch(cell.text)]
     return table.rows > 2 and table.columns > 2 and sum(cell.col not in below for cell in labels) > 1

@@ -41,7 +41,7 @@ def _own_fault(element: Element) -> str | None:
 
 
 def _same_letters(a: str, b: str) -> bool:
-    """The first test spares a large sheet its list of a million tokens."""
+    """Whether two texts have the same letters. A cheap comparison comes first, to spare tokenising a large sheet."""
     return a.replace("\n", "\t") == b.replace("\n", "\t") or letters(a) == letters(b)
 
 

@@ -39,7 +39,7 @@ def unmask(document: Document) -> None:
 
 
 def replace_element(document: Document, index: int, new: Element) -> None:
-    """Also changes the copies of its text: a heading's in the paths below it, and a caption's in its figure."""
+    """Replaces an element and the copies of its text: a heading's in later paths, and a caption's in its figure."""
     old, document.elements[index] = document.elements[index], new
     if old.text == new.text:
         return
@@ -52,7 +52,7 @@ def replace_element(document: Document, index: int, new: Element) -> None:
 
 
 def _rename_section(following: list[Element], depth: int, old: str, new: str) -> None:
-    """A footnote belongs to the section that calls it, so one may come after the next heading on that page."""
+    """Renames a heading in its section's paths, including footnotes that come after the next heading on that page."""
     last_page = None
     for element in following:
         path = element.heading_path
@@ -71,7 +71,7 @@ def pages_of(element: Element) -> list[int]:
 def with_text(element: Element, text: str) -> Element:
     """A copy of an element that is no table, with other text."""
     copy = element.model_copy(update={"text": text, "searchable": element.searchable and bool(text.strip())})
-    copy.inlines = _standing(element.inlines, text)
+    copy.inlines = _matching_inlines(element.inlines, text)
     if element.figure and element.type is ElementType.FIGURE:
         copy.figure = element.figure.model_copy(update={"labels": text.splitlines()})
     return copy
@@ -83,8 +83,11 @@ def with_table(element: Element, table: Table) -> Element:
     return element.model_copy(update={"table": table, "text": table_text(table)})
 
 
-def _standing(inlines: list[Inline], text: str) -> list[Inline]:
-    """An inline repeats its stretch of the text, so one that is no longer there would give a withheld reading away."""
+def _matching_inlines(inlines: list[Inline], text: str) -> list[Inline]:
+    """The inlines that still match the text.
+
+    An inline repeats its text, so a stale one would leak a withheld reading.
+    """
     return [each for each in inlines if text.startswith(each.text, each.start)]
 
 
@@ -121,7 +124,10 @@ def _cut(text: str, ranges: Iterable[tuple[int, int]]) -> str:
 
 
 def _masked_table(table: Table, parts: list[Withheld]) -> Table:
-    """A doubt about a table as a whole takes its rows on that page. If those are all, the grid goes too."""
+    """The table with its withheld parts masked. A doubt about the whole table masks its rows on that page.
+
+    If those are all its rows, the grid is dropped too.
+    """
     pages = {part.page for part in parts if part.scope in ("element", "page")}
     if all(cell.page in pages for cell in table.cells):
         update = {"row": 0, "col": 0, "row_span": 1, "col_span": 1, "role": "data", "text": WITHHELD, "inlines": []}
@@ -136,7 +142,7 @@ def _masked_table(table: Table, parts: list[Withheld]) -> Table:
             return cell.model_copy(update={"text": WITHHELD, "inlines": []})
         ranges = [(part.start, part.start + len(part.reading)) for part in own]
         text = _cut(cell.text, ranges)
-        return cell.model_copy(update={"text": text, "inlines": _standing(cell.inlines, text)}) if own else cell
+        return cell.model_copy(update={"text": text, "inlines": _matching_inlines(cell.inlines, text)}) if own else cell
 
     return table.model_copy(update={"cells": [masked(cell) for cell in table.cells], "unplaced": []})
 

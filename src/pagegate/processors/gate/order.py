@@ -39,7 +39,7 @@ class Stretch(NamedTuple):
 
 
 def unbroken_chain(document: Document) -> Iterator[Reason]:
-    """Each searchable element leads to the next, perhaps by way of some that are not searchable."""
+    """Checks that `next` leads from each searchable element to the following one, perhaps through unsearchable ones."""
     elements = document.elements
     places = {element.element_id: index for index, element in enumerate(elements)}
     searchable = [index for index, element in enumerate(elements) if element.searchable]
@@ -107,7 +107,7 @@ def _climbs(stretches: list[Stretch], reach: int) -> Iterator[Stretch]:
 
 
 def _is_turned(stretch: Stretch) -> bool:
-    """Such a line may well be read from below."""
+    """Whether the text is much taller than wide, and so may be read from the bottom up."""
     return stretch.box.height > TURNED * stretch.box.width
 
 
@@ -123,9 +123,9 @@ def _crossed_lines(lines: list[Stretch]) -> Iterator[Stretch]:
 
 
 def _crossed_blocks(blocks: list[Stretch]) -> Iterator[Stretch]:
-    """A column is left for a like one beside it and then taken up again, while that one still goes on.
+    """Yields the places where the order jumps to a like column and back, although both columns continue.
 
-    Cards, and the sections of a page, are rightly read so. They start level with each other, which paragraphs do not.
+    Cards and the sections of a page are rightly read so. They start level with each other, which paragraphs do not.
     """
     crossings = [(a.box, b) for a, b in pairwise(blocks) if a.box.x_overlap(b.box) < 0]
     for index, ((left, aside), (last, back)) in enumerate(pairwise(crossings)):

@@ -44,7 +44,7 @@ def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Doubt]:
 
 
 def _only_guesses(view: PageView) -> bool:
-    """On print that is blurred beyond reading, OCR still guesses at a heading or at a few stray letters."""
+    """Whether OCR's text is only guesses, such as a heading or stray letters on print that is too blurred to read."""
     ink = view.page.trace.ink
     inner = "".join(row[EDGE_CELLS:-EDGE_CELLS] for row in view.page.trace.marks[EDGE_CELLS:-EDGE_CELLS])
     smudged = inner.count("~")
@@ -60,7 +60,7 @@ def _only_guesses(view: PageView) -> bool:
 
 
 def print_is_covered(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Text that OCR never found is in no ink run, so only the scan's pixels can tell of it."""
+    """Reports print on a scan that OCR missed. Such text is in no ink run, so the check uses the scan's pixels."""
     marks = view.page.trace.marks
     if not marks or not view.runs or view.page.page_type is not PageType.SCANNED:
         return

@@ -22,7 +22,7 @@ class Placement:
 
 
 def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -> Placement:
-    """Each place is withheld once, for the first doubt about it."""
+    """Turns doubts into withheld parts. Each place is withheld once, for the first doubt about it."""
     found: dict[tuple[object, ...], Withheld] = {}
     figures = {element.element_id for element in document.elements if element.type is ElementType.FIGURE}
     placement = Placement()
@@ -42,7 +42,7 @@ def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -
 
 
 def withheld_share(parts: list[Withheld], views: dict[int, PageView]) -> float:
-    """By letters. A withheld page counts as an average one at least, since little may have been read from it."""
+    """The share of letters that are withheld. A withheld page counts as an average one at least."""
     sizes = {number: view.size for number, view in views.items() if view.size}
     average = sum(sizes.values()) / len(sizes) if sizes else 1
     held: Counter[int] = Counter()
@@ -137,7 +137,7 @@ def _start_of(token: str, text: str, share: Share, view: PageView, region: list[
 
 
 def _without_overlaps(parts: list[Withheld]) -> Iterator[Withheld]:
-    """Tokens that overlap become one."""
+    """Merges withheld tokens that overlap."""
     tokens: dict[tuple[str, str | None], list[Withheld]] = {}
     for part in parts:
         if part.scope == "token":

@@ -57,12 +57,15 @@ def of_content(document: Document, limits: Limits) -> Iterator[Reason]:
 
 
 def _plain(text: str) -> str:
-    """A phrase must start where a word does. It may end inside one, since Korean and Russian add endings."""
+    """Normalises text for matching phrases, with a leading space so that a phrase must start where a word does.
+
+    It may end inside a word, since Korean and Russian add endings.
+    """
     return " " + " ".join(tokens_of(unicodedata.normalize("NFKC", text).casefold()))
 
 
 def of_language(passages: Iterable[tuple[int | None, str]], limits: Limits) -> Iterator[Reason]:
-    """Most of the text must be foreign: a quotation or an appendix does not change a document's language."""
+    """Reports a document that is mostly in a language that the policy does not allow. A quotation does not count."""
     if not limits.languages:
         return
     from py3langid import rank

@@ -35,7 +35,10 @@ SPACELESS = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 
 
 def conserved(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Words are compared first, then the letters of those that are left, so a mended hyphen is no difference."""
+    """Reports text that the elements lost or gained.
+
+    Words are compared first, then the letters of those that are left, so a rejoined hyphenation is no difference.
+    """
     inked = Counter([token for run in view.runs for token in run.tokens])
     held = _tokens(share.text for share in view.shares)
     if not view.shares or inked.items() == held.items():
@@ -98,7 +101,7 @@ def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
 
 
 def overprinted(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Text that came to layout twice, as from a text layer and from OCR, is conserved and still wrong."""
+    """Reports text that came to layout twice, as from a text layer and from OCR, which `conserved` cannot see."""
     runs = sorted(view.runs, key=lambda run: (run.tokens, run.box.cx + run.box.cy))
     twice = [a for a, b in pairwise(runs) if a.tokens == b.tokens and a.box.iou(b.box) > SAME_PLACE]
     if sum(len(run.text) for run in twice) > max(OVERPRINTED_SHARE * view.size, FEWEST_LETTERS):
@@ -142,7 +145,7 @@ def _garbled_elements(view: PageView, shares: list[Share], limits: Limits) -> It
 
 
 def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Where OCR's reading was kept, the result is what a reader sees. The risk is native text kept against it."""
+    """Reports native text that was kept although OCR read something else there."""
     kept = [each for each in view.page.trace.decisions if each.source == "native" and each.alternatives]
     if not kept:
         return
@@ -173,7 +176,7 @@ def _doubtful_tokens(view: PageView) -> Iterator[Doubt]:
 
 
 def _doubtful_numbers(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """A token that is misread badly enough matches no pattern any more, and so was never checked."""
+    """Reports unsure OCR numbers outside the critical tokens. A badly misread token matches no pattern."""
     for run in _unsure(view, limits):
         box = view.box(run.box)
         checked = (view.box(token.bbox.normalized).holds_centre(box) for token in view.page.trace.critical_tokens)
@@ -193,7 +196,7 @@ def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
 
 
 def _matters(view: PageView, token: CriticalToken) -> bool:
-    """A token in a running header reaches no search."""
+    """Whether the token is in searchable text. One in a running header is not."""
     return any(_searchable_at(view, token.bbox.normalized))
 
 

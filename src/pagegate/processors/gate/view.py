@@ -33,7 +33,7 @@ def quote(text: str) -> str:
 
 
 def region_box(region: list[float]) -> Box:
-    """A normalized box by its corners."""
+    """Converts a normalized (x, y, width, height) to a box of corners."""
     x, y, width, height = region
     return Box(x, y, x + width, y + height)
 

@@ -26,7 +26,7 @@ def withhold(document: Document, parts: list[Withheld]) -> None:
 
 
 def mark_unread_pages(document: Document) -> None:
-    """For an approval, which overrules the reasons: a page of which nothing was read still gets its marker."""
+    """Withholds each page of which nothing was read, so that an approved document still marks the gap."""
     read = {page for element in document.elements if element.searchable for page in pages_of(element)}
     present = {page.page for page in document.pages}
     reasons = {reason.page: reason for reason in document.reasons if reason.code in UNREAD and reason.page not in read}

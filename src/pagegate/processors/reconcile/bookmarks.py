@@ -79,7 +79,7 @@ class _PageIndex:
                     self.runs[name].append(run)
 
     def take(self, title: str) -> list[Draft]:
-        """The blocks that print this title. No block is given out twice."""
+        """Returns the blocks that print this title, and marks them so that no block is returned twice."""
         wanted = names(title)
         free = [run for name in sorted(wanted) for run in self.runs.get(name, ()) if self.taken.isdisjoint(run)]
         run = min(free, key=lambda run: (NAMEABLE.index(run[0].type), len(run)), default=None) or self._similar(wanted)

@@ -53,7 +53,10 @@ def _contents_lines(page: list[Draft], last_page: dict[str, int], continues: boo
 
 
 def _key(heading: Draft) -> str:
-    """Contents that were typed by hand often word a chapter's name otherwise, so its number stands for it."""
+    """The key by which a heading is matched.
+
+    For a chapter it is the number, since typed contents often reword names.
+    """
     division = labels.DIVISION.match(heading.text)
     return letters(division[0] if division else heading.text)
 
@@ -67,7 +70,7 @@ def is_contents_title(text: str) -> bool:
 
 
 def _propose_listed(drafts: list[Draft], listed: dict[str, int], body: Style) -> None:
-    """An entry vouches for a later block with its text, if no heading has that text and the block is not plain."""
+    """Proposes as a heading a later block with an entry's text, if it is styled and no heading has that text."""
     matches: dict[str, list[Draft]] = defaultdict(list)
     for draft in drafts if listed else ():
         if len(draft.text) < LONGEST_ENTRY and draft.role != "contents":

@@ -47,7 +47,7 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
 
 
 def build_elements(drafts: list[Draft]) -> list[Element]:
-    """The drafts' words are used up."""
+    """Converts the drafts to elements. It consumes the drafts' words."""
     captions: dict[str, str] = {}
     for draft in drafts:
         for relation in draft.relations:

@@ -1,4 +1,4 @@
-"""What a document says of itself before any page is in it."""
+"""The canonical document with its source and metadata, before any page is added."""
 
 from pagegate import __version__
 from pagegate.schemas.document import Document, Revisions, Source
@@ -7,7 +7,7 @@ from pagegate.schemas.policy import Policy
 
 
 def empty_document(job: Job, policy: Policy) -> Document:
-    """Quarantined, as every document is until the gate says otherwise."""
+    """A document with no pages. Its status is quarantined until the gate accepts it."""
     arrival = job.arrival
     return Document(
         document_id=arrival.document_id,

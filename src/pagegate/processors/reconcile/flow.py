@@ -84,6 +84,6 @@ def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
 
 
 def _is_justified_to_the_end(block: Block, size: float) -> bool:
-    """A justified paragraph's last line is not stretched, so one that reaches the margin is seldom the last."""
+    """Whether even the last line reaches the margin, which suggests that the paragraph continues."""
     ends = [line[-1].box.x1 for line in block.lines]
     return len(ends) > 2 and max(ends) - min(ends) < 0.1 * size

@@ -68,7 +68,7 @@ def _propose(draft: Draft, confidence: float, reason: str) -> None:
 
 
 def _by_depth(drafts: list[Draft], reach: float = SAME_PLACE) -> list[list[Draft]]:
-    """In groups that stand at one distance from the edge."""
+    """Groups the drafts by their distance from the page's edge."""
     groups: list[list[Draft]] = []
     for draft in sorted(drafts, key=_depth):
         if not groups or _depth(draft) - _depth(groups[-1][len(groups[-1]) // 2]) > reach:
@@ -78,7 +78,7 @@ def _by_depth(drafts: list[Draft], reach: float = SAME_PLACE) -> list[list[Draft
 
 
 def _propose_in_line(group: list[Draft], page_count: int) -> list[Draft]:
-    """A running head that names the section never recurs, but it stands on the line of those that do."""
+    """Proposes as running heads the blocks in line with known ones. A head that names its section may never recur."""
     texts = [draft for draft in group if draft.type is not ElementType.FIGURE and draft.role != "logo"]
     known = [draft for draft in texts if draft.type in RUNNING_HEADS]
     pages = len({draft.page.number for draft in texts})
@@ -97,7 +97,7 @@ def _propose_in_line(group: list[Draft], page_count: int) -> list[Draft]:
 
 
 def _is_clear(draft: Draft) -> bool:
-    """No text lies between it and the edge, and white parts it from the rest."""
+    """Whether no text lies between the block and the page's edge, and white space separates it from the rest."""
     box, top = draft.block.box, _is_top(draft)
     others = (block for block in draft.page.blocks if block.type not in FURNITURE and box.y_overlap(block.box) <= 0)
     texts = [block.box for block in others if block.type is not ElementType.FIGURE]
@@ -129,7 +129,7 @@ def _at_edge(draft: Draft) -> bool:
 
 
 def _wording(draft: Draft) -> str:
-    """What a running head keeps from page to page: its letters, or a logo's size."""
+    """The key by which running heads are matched across pages: their letters, or a logo's size."""
     if draft.type is ElementType.FIGURE:
         return f"{draft.block.box.width:.0f} {draft.block.box.height:.0f}"
     return re.sub(r"[\W\d_]", "", draft.text.lower())
@@ -156,7 +156,7 @@ def _repeated(group: list[Draft], page_count: int) -> list[Draft]:
 
 
 def _numbers_follow_pages(group: list[Draft]) -> bool:
-    """Each number is the same throughout, or counts the pages and is not that of a section, a step or an item."""
+    """Whether each number in the group is constant or a page number, and not that of a section, step or item."""
     numbers = [[int(digits) for digits in re.findall(r"\d{1,9}", draft.text)] for draft in group]
     if group[0].type is ElementType.FIGURE or all(each == numbers[0] for each in numbers):
         return True
@@ -172,7 +172,7 @@ def _numbers_follow_pages(group: list[Draft]) -> bool:
 
 
 def _stands_apart(draft: Draft, pages: int, may_title: bool) -> bool:
-    """Outside the page's text, and neither a sentence that happens to recur nor a slide's title."""
+    """Whether the block is outside the page's text, and is neither a recurring sentence nor a slide's title."""
     box, top, size = draft.block.box, _is_top(draft), draft.style.size
     if draft.type is ElementType.FIGURE:
         return True
@@ -194,7 +194,7 @@ def _is_typed_rule(block: Block) -> bool:
 
 
 def _return_to_text(drafts: list[Draft], confirmed: set[Draft]) -> None:
-    """What only looked like a running head on its own page is text, if other pages have text in that place."""
+    """Turns an unconfirmed running head back into text, if other pages have text in that place."""
     heads = {(_is_top(draft), round(_depth(draft) / SAME_PLACE)) for draft in confirmed}
     reach = {True: float("inf"), False: float("inf")}
     for draft in drafts:

@@ -19,7 +19,7 @@ BOXES = frozenset("☐☑☒")
 
 
 class Aside(NamedTuple):
-    """A block that is kept, and is no part of the text."""
+    """A block of struck text or a comment, which is kept outside the document's text."""
 
     page: PageContent
     block: Block
@@ -99,7 +99,7 @@ def _with_boxes_first(line: list[Word], *, alone: bool) -> list[Word]:
 
 
 def _drop_struck_tokens(page: PageContent, struck: list[Block]) -> None:
-    """A doubt about a value that is not published must not hold back the text around it."""
+    """Drops the critical tokens in struck text, so that a doubt about one does not withhold the text around it."""
     places = [_shown(page.locate(Box.around(word.box for word in line))) for block in struck for line in block.lines]
     tokens = page.trace.critical_tokens
     tokens[:] = [token for token in tokens if not any(_shown(token.bbox).share_in(each) > 0.7 for each in places)]
@@ -159,5 +159,5 @@ def _touch(left: Word, right: Word) -> bool:
 
 
 def _distance(block: Box, comment: Box) -> float:
-    """A note in the margin is about the text on its level."""
+    """The distance from a comment to a block. Height counts most, since a margin note is about the text beside it."""
     return max(0.0, -block.x_overlap(comment)) / 10 + max(0.0, -block.y_overlap(comment))

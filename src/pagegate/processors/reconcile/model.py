@@ -1,4 +1,4 @@
-"""An element in the making."""
+"""The draft of an element, on which reconcile's steps work."""
 
 import hashlib
 from dataclasses import dataclass, field

@@ -10,13 +10,13 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 def section_number(text: str) -> str | None:
-    """Such as "4.2" or "A.1"."""
+    """The number that a heading starts with, such as "4.2" or "A.1", or None."""
     match = labels.SECTION_NUMBER.match(text)
     return (match[1] or match[2]) if match else None
 
 
 def rank(text: str) -> int | None:
-    """How deep its own number says that a heading is. Named divisions rank below 1, and "4.2" ranks 2."""
+    """A heading's depth by its number. Named divisions, such as chapters, rank below 1, and "4.2" ranks 2."""
     if (named := labels.division_rank(text)) is not None:
         return named
     number = section_number(text)
@@ -28,7 +28,7 @@ def letters(text: str) -> str:
 
 
 def names(text: str) -> set[str]:
-    """Its letters with and without its number, since a bookmark or an entry of the contents may omit that."""
+    """A heading's letters with and without its number, since a bookmark or a contents entry may omit the number."""
     text = text.strip()
     number = labels.DIVISION.match(text) or _NUMBER.match(text)
     return {letters(text), letters(text[number.end() :] if number else "")} - {""}

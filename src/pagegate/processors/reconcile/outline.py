@@ -25,7 +25,10 @@ NUMBER_WORDS = frozenset(word for word in phrases("number_words") if len(word) >
 
 
 def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> list[Draft]:
-    """Lets each source that needs the whole document propose, then gives levels. Returns the drafts that remain."""
+    """Decides the headings from the contents, bookmarks, styles and title, and gives them levels.
+
+    Returns the drafts that remain once the pieces of headings are joined.
+    """
     body = body_style(drafts)
     propose_from_contents(drafts, body)
     drafts = _with_labels_joined(drafts, body)
@@ -45,7 +48,7 @@ def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> list[Draf
 
 
 def nest_lists(drafts: list[Draft]) -> None:
-    """A list item's level follows the indent of its marker."""
+    """Sets each list item's level from the indent of its marker."""
     content = (draft for draft in drafts if draft.type not in FURNITURE)
     for is_list, items in groupby(content, lambda draft: draft.type is ElementType.LIST_ITEM):
         indents: list[float] = []
@@ -58,7 +61,7 @@ def nest_lists(drafts: list[Draft]) -> None:
 
 
 def _with_labels_joined(drafts: list[Draft], body: Style) -> list[Draft]:
-    """A line such as "Chapter 4", or a large "4", makes one heading with the name that follows it."""
+    """Joins a line such as "Chapter 4", or a large "4", with the name after it into one heading."""
     absorbed = set[Draft]()
     for label, name in pairwise(draft for draft in drafts if draft.type not in FURNITURE):
         box, below = label.block.box, name.block.box

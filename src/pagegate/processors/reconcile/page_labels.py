@@ -18,7 +18,7 @@ Series = tuple[str, int]
 
 
 def label_pages(pages: list[Page], elements: list[Element]) -> None:
-    """Many files declare plain ordinals whatever they print, so such a label gives way to a printed number."""
+    """Sets each page's label. A printed number replaces declared labels that are only the pages' ordinals."""
     plain = all(page.label in (None, str(page.page)) for page in pages)
     printed = _printed_numbers(elements)
     for page in pages:
@@ -27,7 +27,7 @@ def label_pages(pages: list[Page], elements: list[Element]) -> None:
 
 
 def _printed_numbers(elements: list[Element]) -> dict[int, str]:
-    """A number at either end of a running head counts only if it rises with the pages."""
+    """The printed page numbers, by page. A number at an end of a running head counts if it rises with the pages."""
     found: dict[int, list[tuple[Series, str, bool]]] = defaultdict(list)
     for element in elements:
         if element.type in (ElementType.PAGE_NUMBER, ElementType.HEADER, ElementType.FOOTER):

@@ -93,7 +93,7 @@ def _caller(note: Draft, neighbours: list[Draft]) -> Draft | None:
 
 
 def _is_side_head(draft: Draft, neighbours: list[Draft]) -> bool:
-    """A heading in the margin labels the text beside it, and does not part that from a warning above."""
+    """Whether the draft is a heading in the margin. Such a heading does not end the scope of a warning above it."""
     box = draft.block.box
     return draft.type is ElementType.HEADING and any(
         other.page is draft.page
@@ -105,9 +105,9 @@ def _is_side_head(draft: Draft, neighbours: list[Draft]) -> bool:
 
 
 def guarded_by(content: Sequence[P], index: int) -> list[P]:
-    """A warning stands before the steps or the table that it guards. Failing those, it is about its neighbour.
+    """The elements that the warning at `index` applies to: the steps or table after it, or else its neighbour.
 
-    One that ends a section of prose, right above a heading, also guards the steps under that heading.
+    A warning that ends a section of prose, right above a heading, also applies to the steps under that heading.
     """
     procedure, passed = _procedure_after(content, index)
     if procedure:
@@ -140,7 +140,7 @@ def _procedure_after(content: Sequence[P], index: int) -> tuple[list[P], list[P]
 
 
 def _list_from(content: Sequence[P], start: int) -> list[P]:
-    """A list goes on past whatever interrupts it, short of a heading, as long as its numbers rise."""
+    """The list that starts here. It continues past interruptions other than headings while its numbers rise."""
     items: list[P] = []
     between: list[P] = []
     last = None

@@ -56,12 +56,12 @@ def _may_head(draft: Draft) -> bool:
 
 
 def _reads_as_heading(text: str) -> bool:
-    """Typescripts and plain contracts mark their headings by wording alone."""
+    """Whether the wording alone marks a heading, as it must in typescripts and plain contracts."""
     return labels.is_capitals(text) or rank(text) is not None or bool(labels.USUAL_HEADING.fullmatch(text))
 
 
 def _propose_labels(drafts: list[Draft], body: Style) -> None:
-    """The small heading of an indented or framed remark, such as "Rationale", does not end the section round it."""
+    """Proposes as paragraphs the small, recurring headings of remarks, such as "Rationale", which end no section."""
     margins: dict[int, Counter[int]] = defaultdict(Counter)
     for draft in drafts:
         if draft.type is ElementType.PARAGRAPH:
@@ -80,7 +80,10 @@ def _propose_labels(drafts: list[Draft], body: Style) -> None:
 
 
 def _propose_code(drafts: list[Draft], body: Style) -> None:
-    """A page with only a word or two in a font cannot tell that it is fixed-pitch. The other pages can."""
+    """Proposes as code the paragraphs in a font that the document mostly uses for code.
+
+    A page with only a word or two in that font cannot tell that it is fixed-pitch.
+    """
     if body.mono:
         return
     fixed = Counter[tuple[str, float]]()

@@ -22,7 +22,7 @@ RUNNING_TEXT = 100
 
 
 def propose_title(drafts: list[Draft], body: Style) -> list[Draft]:
-    """Returns the drafts that remain once the lines of the title are joined."""
+    """Picks the document's title. Returns the drafts that remain once the title's lines are joined."""
     content = [draft for draft in drafts if draft.type not in FURNITURE]
     headings = [draft for draft in content if draft.type is ElementType.HEADING]
     if len(headings) < 2:
@@ -41,13 +41,13 @@ def propose_title(drafts: list[Draft], body: Style) -> list[Draft]:
 
 
 def _is_large(draft: Draft, body: Style) -> bool:
-    """A title that is alone on its page introduces nothing there, so layout may not have taken it for a heading."""
+    """Whether a paragraph is in display type. Layout may not take a title that is alone on its page for a heading."""
     worded = sum(map(str.isalpha, draft.text)) > max(3, len(draft.text) / 2)
     return draft.type is ElementType.PARAGRAPH and worded and draft.style.size >= DISPLAY * body.size
 
 
 def _is_cover(front: list[Draft]) -> bool:
-    """No section starts on it: no heading is numbered or has running text right under it, and no table fills it."""
+    """Whether the page is a cover: no heading is numbered or has running text under it, and no table fills it."""
     if any(each.type is ElementType.TABLE and each.block.box.area > each.page.frame.area / 4 for each in front):
         return False
     for draft, following in zip(front, [*front[1:], None], strict=True):
@@ -62,9 +62,10 @@ def _is_cover(front: list[Draft]) -> bool:
 
 
 def _propose_cover(cover: list[Draft], headings: list[Draft]) -> Draft | None:
-    """A logo or a series' name is often larger than the title, but has fewer words, or is only in a picture.
+    """Picks the title on a cover, by size and length.
 
-    A product's name right over the title is its first part. Returns the block that such a name absorbed.
+    A logo or a series' name is often larger, but has fewer words or is only in a picture. A product's name right above
+    the title is joined to it. Returns the block that was absorbed in that way.
     """
     title = max(cover, key=lambda draft: (not draft.style.ocr, draft.style.size * min(len(draft.text), 30) ** 0.6))
     absorbed = None
@@ -82,7 +83,7 @@ def _propose_cover(cover: list[Draft], headings: list[Draft]) -> Draft | None:
 
 
 def _is_imprint(draft: Draft) -> bool:
-    """It is the only heading on its page."""
+    """Whether the draft is the only heading on its page."""
     return sum(block.type is ElementType.HEADING for block in draft.page.blocks) <= 1
 
 

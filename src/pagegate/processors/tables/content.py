@@ -1,4 +1,4 @@
-"""What each cell says, and whether it is a value or a label of values."""
+"""Fills a table's grid with each cell's text and role: column header, row header or data."""
 
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell

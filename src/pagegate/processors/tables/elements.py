@@ -61,7 +61,7 @@ def join_tables(
 
 
 def _extend_header(table: Table) -> None:
-    """Where the page's end left one row under a label for several columns, that row tells those columns apart."""
+    """Makes the last row part of the header, if the page ended on the row of labels under a spanning label."""
     last = [cell for cell in table.cells if cell.row == table.rows - 1]
     groups = [cell for cell in table.cells if cell.row + cell.row_span == table.rows - 1 and cell.col_span > 1]
     for group in (cell for cell in groups if cell.role == "column_header"):
@@ -110,7 +110,7 @@ def _moved(part: Part, join: Join, start: int, columns: int) -> list[GridCell]:
 
 
 def _after_open_labels(table: Table, added: list[Cell], start: int) -> list[Cell]:
-    """A row or a group of rows that the page's end cut in two keeps its label: the label's cell grows downwards."""
+    """Extends a row label over the blank cells that continue it after a page break. Returns the other added cells."""
     last_page = takewhile(lambda cell: cell.page >= table.cells[-1].page - 1, reversed(table.cells))
     label = next((cell for cell in last_page if cell.col == 0), None)
     if label is None or not label.text or label.role != "row_header" or label.row + label.row_span != start:

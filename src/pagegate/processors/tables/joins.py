@@ -125,7 +125,7 @@ def _comes_next(before: Part, after: Part) -> bool:
 
 
 def _reaches_foot(before: Part, after: Part, repeated: int) -> bool:
-    """Whether the next row, and one more to keep it company, would not have fitted."""
+    """Whether the table ends so low that its next two rows would not have fitted under it."""
     box, foot = before.block.box, FOOT * before.page.frame.height
     notes = (b.box.y0 for b in before.page.blocks if b.type is ElementType.FOOTNOTE and b.box.y0 > box.y1)
     coming = [cell.box for cell in after.grid.cells if repeated <= cell.row < repeated + 2]
@@ -164,7 +164,7 @@ def _is_ruled(part: Part) -> bool:
 
 
 def _repeated_rows(table: Table, after: Part) -> int:
-    """How many of the part's first rows say again what the table's header said, or only number its columns."""
+    """How many of the part's first rows repeat the table's header, or only number its columns."""
     header = list(takewhile(lambda cell: cell.role == "column_header", table.cells))
     labels = [_plain(cell.text) for cell in header if cell.text]
     known, count = "".join(labels), 0
@@ -183,14 +183,17 @@ def _repeated_rows(table: Table, after: Part) -> int:
 
 
 def _near_one(text: str, labels: list[str]) -> bool:
-    """Labels that differ in a digit, as two years do, are not near."""
+    """Whether the text nearly matches one of the labels. Digits must match exactly, so two years never do."""
     digits = re.findall(r"\d", text)
     alike = (label for label in labels if re.findall(r"\d", label) == digits)
     return any(SequenceMatcher(None, text, label).ratio() >= SAME_LABEL for label in alike)
 
 
 def _has_own_header(table: Table, before: Part, after: Part) -> bool:
-    """The first row of any part passes for a header unless it holds figures. It is one if something marks it so."""
+    """Whether the part starts with a new header.
+
+    Any first row without figures has the role of a header, so its style or its wording must confirm that.
+    """
     top = [cell for cell in after.rows[0] if cell.lines and cell.role == "column_header"]
     if not top:
         return False
@@ -218,7 +221,7 @@ def _numbering_goes_on(before: Part, after: Part, repeated: int) -> bool:
 
 
 def _starts_afresh(table: Table, before: Part, after: Part, repeated: int) -> bool:
-    """The first table closed with its total, or the second lists the same things, or counts from 1, again."""
+    """Whether a new table starts: the first ended with its total, or the second repeats its rows or counts from 1."""
     if any(TOTAL.fullmatch(_text(cell)) for cell in before.rows[-1][:2]):
         totals = sum(bool(TOTAL.fullmatch(_text(cell))) for cell in before.grid.cells if cell.role != "column_header")
         return totals == 1

@@ -18,7 +18,7 @@ _GLUED = re.compile(r"([.·]{4,}|…{2,})")
 
 
 def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
-    """The words that say something, and those that only lead the eye."""
+    """Separates the words of the text from dot leaders and typed rules. Returns both, in that order."""
     said, leaders = list[Word](), list[Word]()
     for marks, group in groupby(words, lambda word: not word.text.strip(_MARKS)):
         run = list(group)

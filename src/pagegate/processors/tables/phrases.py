@@ -1,4 +1,4 @@
-"""Words into phrases, the lines of cells, and those into lines across the page. Lengths are in font sizes."""
+"""Groups words into phrases (one line of one cell), and phrases into lines. Lengths are in font sizes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -95,7 +95,7 @@ def white_between(lines: list[PhraseLine]) -> list[float]:
 
 
 def to_lines(phrases: Iterable[Phrase]) -> list[PhraseLine]:
-    """From top to bottom."""
+    """Groups phrases at the same height into lines, from top to bottom."""
     groups: list[list[Phrase]] = []
     level = size = 0.0
     for phrase in sorted(phrases, key=lambda phrase: phrase.box.y0 + phrase.box.y1):
@@ -139,7 +139,10 @@ def _split(run: list[Word], walls: _Walls) -> Iterator[list[Word]]:
 
 
 def _apart(left: Word, right: Word, gap: float, space: float) -> bool:
-    """`space` is the narrowest gap on the line. Punctuation is often followed by a wider one."""
+    """Whether the gap ends a phrase.
+
+    `space` is the line's narrowest gap; punctuation is often followed by a wider one.
+    """
     if gap <= SPACE or gap > WIDEST_SPACE:
         return gap > SPACE
     if left.text[-1] in "0123456789%)" and is_figure(left.text) and is_figure(right.text):
@@ -171,7 +174,7 @@ def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
 
 
 def _is_item(bullet: Phrase, text: Phrase) -> bool:
-    """A dash or a tick may also be a cell's whole value, which its neighbour does not follow so closely."""
+    """Whether a bullet belongs to the text after it. A dash or a tick further from its neighbour is a cell's value."""
     return len(text.text) > 3 and (bullet.text in "•◦▪‣" or text.box.x0 - bullet.box.x1 < 1.5 * bullet.size)
 
 

@@ -78,7 +78,7 @@ class Ruling:
 
 
 def _borders(rules: Iterable[tuple[float, float, float]], reach: float) -> list[Border]:
-    """Rules within `reach` of each other are one border, as the two lines of a double border are."""
+    """Merges rules within `reach` of each other, such as the two lines of a double rule, into one border."""
     groups: list[list[tuple[float, float, float]]] = []
     for rule in rules:
         if groups and rule[0] - groups[-1][0][0] <= reach:
@@ -103,7 +103,7 @@ def is_tint(fill: int | None) -> bool:
 
 
 def _shading_edges(page: PageContent) -> Iterator[Box]:
-    """Where one colour ends. Word processors paint a shaded cell in many pieces, whose seams are no edges."""
+    """Yields the outline of each colour's shading, without the seams between the pieces that it was painted in."""
     by_fill = defaultdict[int | None, list[Box]](list)
     for shape in page.shapes:
         if shape.rectangular and is_tint(shape.fill) and not _is_backdrop(shape.box, page.frame):
@@ -116,7 +116,7 @@ def _shading_edges(page: PageContent) -> Iterator[Box]:
 
 
 def _is_backdrop(box: Box, frame: Box) -> bool:
-    """A colour that runs off two sides of the page is a banner, a sidebar or a scanner's shadow."""
+    """Whether the shading runs off two sides of the page, as a banner, a sidebar or a scanner's shadow does."""
     inner = frame.padded(-2)
     return (box.x0 < inner.x0) + (box.y0 < inner.y0) + (box.x1 > inner.x1) + (box.y1 > inner.y1) >= 2
 
@@ -134,7 +134,10 @@ def _outermost(boxes: list[Box]) -> list[Box]:
 
 
 def _unshared(sides: list[tuple[float, float, float]]) -> Iterator[tuple[float, float, float]]:
-    """Sides are (position, from, to), and opposite sides run opposite ways, so those that meet cancel out."""
+    """Yields the parts of sides that no two boxes share.
+
+    A side is (position, from, to). Opposite sides run opposite ways, so those that meet cancel out.
+    """
     groups: list[list[tuple[float, float, float]]] = []
     for side in sorted(sides):
         if groups and side[0] - groups[-1][-1][0] <= SEAM:

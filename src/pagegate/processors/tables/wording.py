@@ -19,22 +19,22 @@ _UNFINISHED = re.compile(rf"([,/&(]|\w[-–\u00ad]|\s{any_of(_OPEN_WORDS)})$")
 
 @lru_cache(maxsize=4096)
 def is_figure(text: str) -> bool:
-    """A number, with its sign or unit, or the dash that stands for a missing one."""
+    """Whether the text is a number, perhaps with a sign or unit, or the dash that stands for a missing one."""
     return len(text) <= 32 and bool(_FIGURE.fullmatch(text))
 
 
 def is_value(text: str) -> bool:
-    """A figure other than a year, which is as often a column's label."""
+    """Whether the text is a figure other than a year, which is as often a column's label."""
     return is_figure(text) and not YEAR.fullmatch(text)
 
 
 def is_unfinished(text: str) -> bool:
-    """No cell ends like this, so more of it follows."""
+    """Whether the text ends in a way that no cell does, so that it must continue on the next line."""
     return bool(_UNFINISHED.search(text[-8:]))
 
 
 def is_mark(text: str) -> bool:
-    """What opens a list item or a reference. A plain number or a decimal is rather a value."""
+    """Whether the text is the marker of a list item or a reference. A plain number or a decimal is not."""
     if len(text) == 1:
         return not text.isalnum() or text == "o"  # Word's second-level bullet
     return text[-1] in ".)]" and labels.is_marker(text)
@@ -50,5 +50,5 @@ def is_table_caption(text: str) -> bool:
 
 
 def counts_columns(texts: list[str]) -> bool:
-    """A row of 1, 2, 3 and so on, which forms and standards put under the header."""
+    """Whether the row is 1, 2, 3 and so on, which forms and standards put under the header."""
     return len(texts) > 2 and [text.strip("()") for text in texts] == [str(n + 1) for n in range(len(texts))]

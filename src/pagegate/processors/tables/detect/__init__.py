@@ -56,7 +56,10 @@ def _evidence(table: Structure) -> str:
 
 
 def _has_cell_for(outer: Structure, nested: Box) -> bool:
-    """A page's frame and its title block make a grid too, but there the table's cell has no label beside it."""
+    """Whether the nested table lies in one cell of the outer grid, in a row that has a label.
+
+    A page's frame and its title block make a grid too, but there the table's cell has no label beside it.
+    """
     home = next((cell for cell in outer.cells if nested.share_in(outer.box_of(cell)) > 0.95), None)
     if home is None or home.first == 0 or home.top != home.bottom or outer.walled < 0.9:
         return False
@@ -65,7 +68,7 @@ def _has_cell_for(outer: Structure, nested: Box) -> bool:
 
 
 class _Search:
-    """Tries the strongest evidence first. Text that a table takes is gone for the later tries."""
+    """Searches one page for tables, by the strongest evidence first. A table's text is hidden from later tries."""
 
     def __init__(self, page: PageContent, words: list[Word], leaders: list[Word]) -> None:
         self.page, self.leaders = page, leaders
@@ -109,7 +112,7 @@ class _Search:
                 self._try(box if intrudes else grown, ruled=True)
 
     def _try_around(self, box: Box) -> bool:
-        """A boxed table with another in one of its cells is one grid, in which that cell is subdivided."""
+        """Tries a boxed table around those already found, as one grid in which their cells are subdivided."""
         inner = [entry for entry in self.found if entry[0].box.share_in(box) > 0.95]
         own = self.text.inside(box)
         if not inner or len(own) < FEWEST_OWN:
@@ -171,7 +174,7 @@ class _Search:
             self._try(with_outer_rows(box, self.text, self.ruling, closed=False).clipped(area), ruled=False)
 
     def _keep(self, table: Structure, sure: float) -> None:
-        """Rows with no header, right under a table with the same columns, are the rest of that table."""
+        """Records a table. One with no header, right under a table with the same columns, is merged into that table."""
         for index, (above, as_sure) in enumerate(self.found if table.header_rows == 0 else ()):
             whole, gap = Box.around((above.box, table.box)), table.box.y0 - above.box.y1
             alike = above.columns == table.columns and table.box.width > 0.8 * whole.width

@@ -1,4 +1,4 @@
-"""Runs of lines whose text is parted at the same places. Lengths are in font sizes."""
+"""Table candidates without rules: runs of lines whose gaps line up. Lengths are in font sizes."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -16,7 +16,7 @@ RECENT = 12
 
 
 def alignments(phrases: list[Phrase]) -> Iterator[list[PhraseLine]]:
-    """A line of one phrase waits: it joins a run only if a parted line follows it."""
+    """Yields runs of aligned lines. A line of one phrase joins a run only if a line of several follows it."""
     run, waiting = list[PhraseLine](), list[PhraseLine]()
     for line in to_lines(phrases):
         if run and not _follows(run, waiting, line):
@@ -56,7 +56,11 @@ def _follows(run: list[PhraseLine], waiting: list[PhraseLine], line: PhraseLine)
 
 
 def _is_new_header(line: PhraseLine, run: list[PhraseLine]) -> bool:
-    """Labels where the rows before had figures, bold where they had none, or the first header's first label again."""
+    """Whether the line is the header of another table.
+
+    The signs are labels where the rows before had figures, bold where they had none, or the first header's first label
+    again.
+    """
     before = [phrase for other in run[-3:] for phrase in other.phrases[1:]]
     stub, *values = line.phrases
     worded = all(phrase.figure for phrase in before) and not any(is_value(phrase.text) for phrase in values)
@@ -66,7 +70,7 @@ def _is_new_header(line: PhraseLine, run: list[PhraseLine]) -> bool:
 
 
 def _trimmed(run: list[PhraseLine]) -> Iterator[list[PhraseLine]]:
-    """The run, if it is long enough, without a first or last line that stands off and is parted otherwise."""
+    """Yields the run if it is long enough, less a first or last line that stands apart and has other columns."""
     if len(run) > 2:
         gaps = white_between(run)
         usual = sorted(gaps)[(len(gaps) - 1) * 3 // 4]

@@ -32,7 +32,7 @@ LONGEST_LABEL, LONGEST_ROW = 60, 120
 
 
 def with_row_labels(box: Box, text: Text) -> Box:
-    """Rules often take in only the figures, and leave their labels outside on the left."""
+    """Widens the box to the row labels on its left, since rules often enclose only the figures."""
     lines = to_lines(text.inside(box))
     if len(lines) < 2 or sum(line.phrases[0].figure for line in lines) < 0.6 * len(lines):
         return box
@@ -50,7 +50,7 @@ def with_row_labels(box: Box, text: Text) -> Box:
 
 
 def is_highlight(box: Box, text: Text, frames: list[Box]) -> bool:
-    """A frame round the last columns of a larger table: its rows of figures begin outside it."""
+    """Whether the box only frames the last columns of a larger table, whose rows of figures begin outside it."""
     lines = [line for line in to_lines(text.inside(box)) if line.phrases[0].figure]
     if len(lines) < 2:
         return False
@@ -111,7 +111,7 @@ class _Pattern:
         return near and line.phrases[0].size < HEADLINE * self.em and not (is_caption(line) or is_note(line.text))
 
     def more_rows(self, lines: list[PhraseLine], extents: Extents, closed: bool) -> list[PhraseLine]:
-        """Of lines that lead away from the table, those that make further rows."""
+        """Of the lines outside the table, nearest first, returns those that are further rows."""
         count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
         sections = self.has_sections and not closed
         for index, line in enumerate(lines):
@@ -134,7 +134,7 @@ class _Pattern:
         return lines[:count]
 
     def group_labels(self, lines: list[PhraseLine], last: Box, extents: Extents) -> list[PhraseLine]:
-        """Of lines that lead up from the header, those that stand over the columns of values only."""
+        """Of the lines above the header, nearest first, returns those that stand only over the columns of values."""
         found = []
         for line in lines[:3]:
             over_values = line.phrases[-1].box.x0 > extents[0][1] and not bridges(line.phrases[0], extents)
@@ -146,7 +146,7 @@ class _Pattern:
 
 
 def _columns(line: PhraseLine, extents: Extents) -> set[int]:
-    """The columns that the line has text in; none if any of it runs over two."""
+    """The columns in which the line has text. Empty if any phrase overlaps two."""
     found = set()
     for phrase in line.phrases:
         overlaps = [min(right, phrase.box.x1) - max(left, phrase.box.x0) for left, right in extents]
@@ -157,7 +157,7 @@ def _columns(line: PhraseLine, extents: Extents) -> set[int]:
 
 
 def without_title_and_notes(table: Structure) -> Box:
-    """A frame often also holds the table's title and its notes, each in a row of its own."""
+    """The table's box without the rows that hold its title and its notes, which a frame often encloses too."""
     rows = defaultdict[int, list[DraftCell]](list)
     for cell in table.cells:
         if cell.phrases:
@@ -189,12 +189,12 @@ def without_title_and_notes(table: Structure) -> Box:
 
 
 def _is_foot_note(line: PhraseLine, above: PhraseLine, table: Structure) -> bool:
-    """A note that no rule parts from the last row, and that therefore did not get a row of its own."""
+    """Whether the line is a source note that was taken into the last row, for want of a rule above it."""
     flush = line.box.x0 < table.xs[1] and line.box.y0 > above.box.cy
     return flush and len(line.phrases) < table.columns / 2 and bool(labels.SOURCE_NOTE.match(line.text))
 
 
 def _is_unit_note(line: PhraseLine, table: Structure) -> bool:
-    """Such as "(in thousands)" at the right edge, which holds for all columns and not just for those under it."""
+    """Whether the line is a note such as "(in thousands)" at the right edge, which applies to all columns."""
     flush = table.box.x1 - line.box.x1 < table.em and line.box.x0 > table.box.cx
     return flush and len(line.phrases) == 1 and line.text.startswith("(") and line.text.endswith(")")

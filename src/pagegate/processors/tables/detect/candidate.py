@@ -43,7 +43,7 @@ class Candidate:
 
     @cached_property
     def share(self) -> float:
-        """How much of the body has text."""
+        """The share of the body's grid positions that have text."""
         table = self.table
         body = (cell for cell in self.filled if cell.top >= table.header_rows)
         places = sum(cell.bottom - cell.top + 1 for cell in body)
@@ -51,24 +51,24 @@ class Candidate:
 
     @cached_property
     def labelled(self) -> bool:
-        """Nearly every column has a heading."""
+        """Whether nearly every column has a heading."""
         headed = {column for cell in self.header for column in range(cell.first, cell.last + 1)}
         enough = len(self.header) >= min(2, self.table.columns) and len(headed) >= self.table.columns - 1
         return enough and (self.header[0].first > 0 or not is_figure(self.header[0].text))
 
     @property
     def full(self) -> bool:
-        """It has its headings, and hardly a cell is empty."""
+        """Whether the columns have headings and hardly a cell is empty."""
         return self.labelled and self.share > 0.85
 
     @property
     def boxed(self) -> bool:
-        """Upright rules part its columns."""
+        """Whether vertical rules separate the columns."""
         return self.ruled and self.table.walled > RULED
 
     @cached_property
     def is_checklist(self) -> bool:
-        """Every cell is drawn, and one column has words in most rows. The others may be all but empty."""
+        """Whether every cell is boxed and one column has words in most rows. The others may be nearly empty."""
         table = self.table
         body = table.rows - table.header_rows
         drawn = self.boxed and table.walled > 0.75 and table.ruled_rows >= 0.8 * (table.rows - 1)
@@ -77,5 +77,5 @@ class Candidate:
 
     @property
     def framed(self) -> bool:
-        """Rules show its structure, and do not merely stand above and below it."""
+        """Whether there are rules between its rows or columns, and not only above and below it."""
         return self.ruled and (self.boxed or self.table.ruled_rows > 0)

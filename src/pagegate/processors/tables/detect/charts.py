@@ -1,4 +1,4 @@
-"""A chart's gridlines and labels make a grid too. Its curves, bars and axes give it away. Lengths are in font sizes."""
+"""Tells charts from tables by their curves, bars and axes. Lengths are in font sizes."""
 
 import re
 from collections import Counter, defaultdict
@@ -23,14 +23,17 @@ _TICK = re.compile(r"[$€£]?([-−]?\d[\d,. ]{0,14})[%kKM]?[-–]?")
 
 
 def is_chart(candidate: Candidate) -> bool:
-    """A full, boxed grid under a header is a table whatever is drawn in it."""
+    """Whether the grid is a chart or a diagram. A full, boxed grid with a header never is, whatever is drawn in it."""
     table = candidate.table
     solid = candidate.boxed and candidate.full and table.rows > 2 and table.walled > 0.9
     return not solid and any(test(candidate) for test in (_is_picture, _is_diagram, _is_drawing, _has_bars, _has_axis))
 
 
 def _is_picture(candidate: Candidate) -> bool:
-    """A picture's curves and bars may not be known. What OCR read in one must be a table beyond doubt."""
+    """Whether the grid is OCR text from a picture, and not clearly a table.
+
+    The test is strict because a picture's curves and bars may not be known.
+    """
     table, page = candidate.table, candidate.page
     scores = [word.confidence for word in candidate.words if word.confidence is not None]
     if len(scores) < len(candidate.words) / 2 or candidate.captioned:
@@ -48,14 +51,14 @@ def _is_picture(candidate: Candidate) -> bool:
 
 
 def _is_statement(candidate: Candidate) -> bool:
-    """Many rows, each a label and a value, as accounts set them under no header."""
+    """Whether most rows are a label and a value, as in a financial statement with no header."""
     labels, *others = ({cell.top: cell.phrases[0].figure for cell in column} for column in candidate.columns)
     rows = sum(not figure and any(column.get(row) for column in others) for row, figure in labels.items())
     return rows >= max(FEW_CELLS / 2, 0.7 * candidate.table.rows)
 
 
 def _is_diagram(candidate: Candidate) -> bool:
-    """A few boxes with arrows between them. In a boxed table, some rule runs from side to side."""
+    """Whether it is a few boxes with arrows between them. In a boxed table, some rule runs from side to side."""
     few = len(candidate.filled) < FEW_CELLS
     return (
         few
@@ -66,7 +69,7 @@ def _is_diagram(candidate: Candidate) -> bool:
 
 
 def _is_drawing(candidate: Candidate) -> bool:
-    """Curves pay no heed to cells; icons keep inside theirs, and a rounded frame goes around them all."""
+    """Whether shapes cross the cells' edges, as curves do. Icons stay in one cell, and a frame encloses them all."""
     table, em = candidate.table, candidate.table.em
     if candidate.is_checklist:
         return False
@@ -91,7 +94,10 @@ def _lies_on(edges: list[float], *places: float) -> bool:
 
 
 def _has_bars(candidate: Candidate) -> bool:
-    """Bars are equally thick, start on one line and differ in length. So do highlights, but text fills them."""
+    """Whether it has a chart's bars: equally thick, starting on one line, and of different lengths.
+
+    Highlights look the same, but text fills them.
+    """
     box = candidate.table.box
     families = defaultdict[tuple[str, int, int], dict[int, Box]](dict)
     for shape in candidate.page.shapes:
@@ -106,7 +112,7 @@ def _has_bars(candidate: Candidate) -> bool:
 
 
 def _has_axis(candidate: Candidate) -> bool:
-    """Round numbers that rise by equal steps up a side, or along the foot."""
+    """Whether round numbers rise by equal steps up one side or along the bottom."""
     table, filled = candidate.table, candidate.filled
     if candidate.full and table.rows > FEWEST_TICKS:
         return False
@@ -117,7 +123,7 @@ def _has_axis(candidate: Candidate) -> bool:
 
 
 def _are_ticks(texts: list[str]) -> bool:
-    """OCR may miss some ticks, so it is enough that most steps are alike."""
+    """Whether the texts are an axis's tick labels. OCR may miss some, so only most steps need be equal."""
     matches = (_TICK.fullmatch(text) for text in texts if not YEAR.fullmatch(text) or text.endswith("00"))
     values = [int(re.sub(r"\D", "", match[1])) for match in matches if match]
     steps = [after - before for before, after in pairwise(values)]

@@ -18,7 +18,8 @@ WHITE = 0.4
 def uninterrupted_parts(table: Structure) -> list[Box] | None:
     """The areas above, between and below the interruptions. None if the table has none.
 
-    Rules of one width and chance alignment both reach across such lines. Upright rules do not.
+    Horizontal rules of one width, or chance alignment, can make one candidate of text on both sides of such lines. A
+    table with vertical rules is never split.
     """
     if table.walled > RULED or table.columns < 2:
         return None
@@ -43,14 +44,14 @@ def _is_whole(line: PhraseLine, table: Structure) -> bool:
 
 
 def _is_justified(line: PhraseLine, table: Structure) -> bool:
-    """Justification stretches spaces until they look like gutters, most of all after a full stop."""
+    """Whether the line's gaps are only justified spaces, which look like gutters, most of all after a full stop."""
     widest = (2 * table.em if labels.ends_sentence(phrase.text) else 0.8 * table.em for phrase in line.phrases)
     spaces = (b.box.x0 - a.box.x1 for a, b in pairwise(line.phrases))
     return all(map(lt, spaces, widest)) and not any(phrase.figure for phrase in line.phrases)
 
 
 def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) -> list[PhraseLine]:
-    """Of lines that are not parted into cells, those from the first heading or sentence to the last."""
+    """Of a run of lines without cells, returns those from the first heading or sentence to the last."""
     spanning = [line for line in run if _spans(line, table)]
     ended = any(labels.ends_sentence(line.text) for line in run[run.index(spanning[0]) :]) if spanning else False
     prose = spanning if (ended and (stands_off or len(spanning) > 1)) or len(spanning) > 3 else []
@@ -64,14 +65,14 @@ def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) ->
 
 
 def _spans(line: PhraseLine, table: Structure) -> bool:
-    """A long line that starts in the first column and runs well into the second."""
+    """Whether the line is long, starts in the first column and runs well into the second."""
     worded = sum(len(phrase.words) for phrase in line.phrases) >= SENTENCE_WORDS
     worded = worded or len(line.text) > 8 * SENTENCE_WORDS
     return worded and line.box.x0 < table.xs[1] - table.em and line.box.x1 > table.xs[1] + 3 * table.em
 
 
 def _is_heading(line: PhraseLine, table: Structure) -> bool:
-    """Large and bold, and either numbered or too long for the first column, as the label of a row is not."""
+    """Whether the line is a section heading: large, bold, and either numbered or too long for the first column."""
     *number, name = line.phrases
     numbered = bool(labels.SECTION_NUMBER.match(line.text)) and "." in line.text.partition(" ")[0].rstrip(".")
     flush = line.box.x0 < table.xs[1] and name.words[0].source == "native"

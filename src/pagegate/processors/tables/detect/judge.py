@@ -1,4 +1,4 @@
-"""How sure it is that an area with a grid is a table. Lengths are in font sizes."""
+"""Scores the confidence that a candidate grid is a table. Lengths are in font sizes."""
 
 from collections import Counter, defaultdict
 from statistics import median
@@ -31,7 +31,7 @@ def confidence(candidate: Candidate) -> float:
 
 
 def _is_regular(candidate: Candidate) -> bool:
-    """The boxes of a diagram or a slide also touch, but leave odd, empty spaces between them."""
+    """Whether the cells make a regular grid. The boxes of a diagram also touch, but leave odd, empty spaces."""
     table = candidate.table
     sizes = [(cell, (cell.bottom - cell.top + 1) * (cell.last - cell.first + 1)) for cell in table.cells]
     hollow = sum(size for cell, size in sizes if size > 1 and not cell.phrases)
@@ -66,7 +66,7 @@ def _boxed_confidence(candidate: Candidate) -> float:
 
 
 def _open_confidence(candidate: Candidate) -> float:
-    """With no upright rules, the text itself must show a table. Each sign adds its weight."""
+    """The confidence for a grid without vertical rules: a weighted sum of the signs of a table."""
     table, bold = candidate.table, _has_bold_header(candidate)
     marked = bold or candidate.captioned
     if not _has_columns(candidate, marked) or not _has_rows(candidate, marked):
@@ -97,7 +97,7 @@ def _has_bold_header(candidate: Candidate) -> bool:
 
 
 def _has_columns(candidate: Candidate, marked: bool) -> bool:
-    """`marked` says that a caption or a bold header speaks for the table."""
+    """Whether enough columns are in use for a table. `marked` says that it has a caption or a bold header."""
     table = candidate.table
     body_rows = table.rows - table.header_rows
     if table.columns < 2 or body_rows < 1:
@@ -136,7 +136,7 @@ def _is_aligned(column: list[DraftCell], em: float) -> bool:
 
 
 def _level_share(table: Structure) -> float:
-    """In how many rows the cells share their top, middle or foot. Texts that merely stand side by side do not."""
+    """The share of rows whose cells align at top, middle or bottom. Unrelated texts side by side seldom do."""
     rows = defaultdict[int, list[Box]](list)
     for cell in table.cells:
         if cell.phrases and cell.top == cell.bottom >= table.header_rows:

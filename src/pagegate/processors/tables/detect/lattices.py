@@ -1,4 +1,4 @@
-"""Areas where level and upright rules meet and make cells. Lengths are in points."""
+"""Table candidates where horizontal and vertical rules meet and make cells. Lengths are in points."""
 
 from collections import defaultdict
 
@@ -14,7 +14,7 @@ NARROWEST = 50.0
 
 
 def lattices(ruling: Ruling) -> list[Box]:
-    """The smallest first, so that a table is found before a frame around it."""
+    """The box of each connected set of rules that makes cells. Smallest first, so a table comes before its frame."""
     if len(ruling.upright) < 2:
         return []
     rules = ruling.level + ruling.upright + _ties(ruling)
@@ -33,7 +33,7 @@ def _makes_cells(rules: list[Box]) -> bool:
 
 
 def _ties(ruling: Ruling) -> list[Box]:
-    """A line across upright rules that start and end together and meet no other, as where a page cuts a table."""
+    """A horizontal rule across each set of vertical ones that end together and touch no other, as at a page break."""
     sets = defaultdict[tuple[int, int], list[Box]](list)
     for rule in ruling.upright:
         if rule.height > 2 * NARROWEST:

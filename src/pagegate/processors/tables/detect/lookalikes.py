@@ -1,4 +1,4 @@
-"""What has rows and columns and yet is no table."""
+"""Rejects false tables: lists, forms, code and other text that has rows and columns."""
 
 import re
 from itertools import pairwise
@@ -27,7 +27,7 @@ _RELATION = re.compile("[=≈≡≤≥∝⇒]")
 
 
 def is_lookalike(candidate: Candidate) -> bool:
-    """Upright rules or a table's caption settle the doubts that alignment leaves."""
+    """Whether the candidate is a false table. Some tests are skipped if it has vertical rules or a caption."""
     always = (is_chart, _is_notice, _is_form, _is_prose, _is_panels, _is_listing)
     unboxed = () if candidate.boxed else (_is_contents,)
     walled = candidate.boxed and candidate.table.columns > 1
@@ -37,7 +37,7 @@ def is_lookalike(candidate: Candidate) -> bool:
 
 
 def _is_cards(candidate: Candidate) -> bool:
-    """Authors or addresses side by side: each column goes on with further bold names, and plain lines under them."""
+    """Whether it is authors or addresses side by side: each column has bold names with plain lines under them."""
 
     def names(column: list[DraftCell]) -> bool:
         cells = [cell.phrases[0] for cell in column]
@@ -47,13 +47,16 @@ def _is_cards(candidate: Candidate) -> bool:
 
 
 def _has_side_head(candidate: Candidate) -> bool:
-    """A heading in the margin, level with the first line of its paragraph."""
+    """Whether it starts with a heading in the margin, level with the first line of its paragraph."""
     name, text = (cell.phrases[0] for cell in candidate.filled[:2])
     return name.bold and name.size > SIDE_HEAD * text.size and not text.bold and len(text.words) > 6
 
 
 def _is_prose(candidate: Candidate) -> bool:
-    """Between rules, a column of descriptions in lower case may seem to flow, but the first column does not."""
+    """Whether it is running text.
+
+    With ruled rows only the first column is tested, since descriptions look like prose.
+    """
     table = candidate.table
     texts = [[phrase for cell in column for phrase in cell.phrases] for column in candidate.columns]
     if not table.ruled_rows and not candidate.captioned and are_page_columns(texts):
@@ -63,7 +66,7 @@ def _is_prose(candidate: Candidate) -> bool:
 
 
 def _is_panels(candidate: Candidate) -> bool:
-    """Lists that stand side by side, each under a heading of its own. No column names the rows."""
+    """Whether it is lists side by side, each under its own heading, with no column of row labels."""
     if candidate.captioned or not candidate.columns[0]:
         return False
 
@@ -78,13 +81,13 @@ def _is_panels(candidate: Candidate) -> bool:
 
 
 def _is_listing(candidate: Candidate) -> bool:
-    """A program's output is in fixed-pitch type throughout. Only drawn rules between its rows make it a table."""
+    """Whether it is a program's output: fixed-pitch throughout, on a typeset page, with no inner rules."""
     typeset = _mono_share(candidate.page.words) < 0.97 and _mono_share(candidate.words) > 0.97
     return typeset and not candidate.boxed and not candidate.table.ruled_rows
 
 
 def _is_list(candidate: Candidate) -> bool:
-    """Numbered items, notes or an index: text, and nothing beside it but marks."""
+    """Whether it is numbered items, notes or an index: text with only list markers beside it."""
     if (candidate.framed and candidate.labelled) or candidate.boxed:
         return False
     columns = candidate.columns
@@ -96,7 +99,7 @@ def _is_list(candidate: Candidate) -> bool:
 
 
 def _is_contents(candidate: Candidate) -> bool:
-    """Titles with page numbers, which only rise or to which dots lead."""
+    """Whether it is a table of contents: titles with page numbers that only rise, or that follow dot leaders."""
     table, texts = candidate.table, [cell.text for cell in candidate.filled]
     headings = [cell.text for cell in candidate.header if cell.last == table.columns - 1]
     if candidate.labelled and not all(map(_PAGE_HEADING.fullmatch, headings)):
@@ -117,7 +120,7 @@ def _is_contents(candidate: Candidate) -> bool:
 
 
 def _is_code(candidate: Candidate) -> bool:
-    """Fixed-pitch text is a listing, unless it has a typeset header, or the whole page is typewritten."""
+    """Whether it is fixed-pitch code. It is not if it has a typeset header, or if the whole page is typewritten."""
     if _mono_share(candidate.words) < MOST:
         return False
     typeset_header = not any(cell.phrases[0].words[0].mono for cell in candidate.header)
@@ -134,7 +137,7 @@ def _mono_share(words: list[Word]) -> float:
 
 
 def _is_equation(candidate: Candidate) -> bool:
-    """Numbered formulas, or lines that meet at their equals signs."""
+    """Whether it is numbered formulas, or lines that align at their equals signs."""
     table, words = candidate.table, candidate.words
     symbols = sum(bool(_MATH_FONT.search(word.font)) for word in words)
     relations = sum(bool(_RELATION.search(word.text)) for word in words)
@@ -147,12 +150,12 @@ def _is_equation(candidate: Candidate) -> bool:
 
 
 def _is_notice(candidate: Candidate) -> bool:
-    """A warning's frame, with a cell for its sign or its signal word."""
+    """Whether it is a warning's frame, with a cell for the sign or the signal word."""
     return len(candidate.filled) <= 4 and labels.is_signal(candidate.filled[0].text) and not candidate.captioned
 
 
 def _is_form(candidate: Candidate) -> bool:
-    """Prompts, each followed by its answer, under no header."""
+    """Whether it is a form: prompts, each followed by its answer, under no header."""
     boxed = candidate.boxed
     prompts = [cell for cell in candidate.filled if cell.text[-1] == ":" or (boxed and _PROMPT.match(cell.text))]
     return not candidate.captioned and len(prompts) >= 0.4 * len(candidate.filled) and prompts[0].top == 0

@@ -1,4 +1,4 @@
-"""Running text, told from a table's column of descriptions. Lengths are in font sizes."""
+"""Tells running text from a table's column of descriptions. Lengths are in font sizes."""
 
 from bisect import bisect_left
 from itertools import pairwise
@@ -43,7 +43,7 @@ def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
 
 
 def are_page_columns(columns: list[list[Phrase]]) -> bool:
-    """A page's columns are all prose, of one measure. A table's first column is seldom as wide as its descriptions."""
+    """Whether the columns are all prose of one width. A table's first column is seldom as wide as its descriptions."""
     if len(columns) < 2 or not all(map(_wrapped_lines, columns)):
         return False
     widths = [Box.around(phrase.box for phrase in column).width for column in columns]
@@ -73,7 +73,7 @@ def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
 
 
 def _comes_in_rows(run: list[PhraseLine], em: float) -> bool:
-    """Whether white runs right across every few lines, with a fresh start under it. Prose columns seldom agree so."""
+    """Whether white space crosses all columns every few lines, with new sentences under it, as in a table."""
     gaps = white_between(run)
     leading = min((gap for gap in gaps if gap > 0), default=0.0)
     white = min(ROW_WHITE * em, leading + PADDING * em)
@@ -83,7 +83,7 @@ def _comes_in_rows(run: list[PhraseLine], em: float) -> bool:
 
 
 def _wrapped_lines(column: list[Phrase]) -> list[float]:
-    """Where sentences run on into a new line, if the column is mostly long lines that do."""
+    """The y of each line that continues a sentence. Empty unless the column has many long lines that wrap."""
     widths = sorted(phrase.box.width for phrase in column if _is_wide(phrase))
     if len(widths) < max(2, len(column) / 3):
         return []

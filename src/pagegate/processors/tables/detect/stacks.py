@@ -1,4 +1,4 @@
-"""Areas between level rules of one width. Lengths are in font sizes unless they say otherwise."""
+"""Table candidates between horizontal rules of one width. Lengths are in font sizes unless they say otherwise."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
 
 
 def _same_width(rules: list[Box]) -> list[list[Box]]:
-    """The widest first."""
+    """Groups the rules whose left and right ends match, the widest group first."""
     groups: dict[tuple[int, int], list[Box]] = {}
     for rule in rules:
         left, right = int(rule.x0 // SAME_END), int(rule.x1 // SAME_END)

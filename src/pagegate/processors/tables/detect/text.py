@@ -22,7 +22,7 @@ class Text:
         self._levels = [phrase.box.cy for phrase in self.phrases]
 
     def across(self, box: Box) -> list[Phrase]:
-        """Those that lie in the box or reach into it from a side."""
+        """The phrases that lie in the box or reach into it from a side."""
         near = self.phrases[bisect_left(self._levels, box.y0) : bisect_right(self._levels, box.y1)]
         return [phrase for phrase in near if phrase.box.x1 > box.x0 and phrase.box.x0 < box.x1]
 
@@ -36,7 +36,7 @@ class Text:
 
 
 def without_running_lines(phrases: list[Phrase], frame: Box, ruling: Ruling) -> list[Phrase]:
-    """A page's header and footer often have a part at each side, and a rule, but belong to no table."""
+    """Drops the page's header and footer, which look like table rows when they have several parts and a rule."""
     lines = to_lines(phrases)
     if len(lines) > 5 and _runs_along(lines[:8], frame, ruling):
         del lines[0]
@@ -65,7 +65,7 @@ def is_caption(line: PhraseLine) -> bool:
 
 
 def is_item(line: PhraseLine) -> bool:
-    """A list's mark and its text."""
+    """Whether the line is a list marker and its text."""
     return len(line.phrases) == 2 and is_mark(line.phrases[0].text) and not line.phrases[1].figure
 
 

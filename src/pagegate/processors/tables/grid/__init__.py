@@ -103,7 +103,7 @@ def _is_wall(edge: Edge, box: Box) -> bool:
 
 
 def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Border]:
-    """A line that runs through the middle of text strikes it out, or is a blurred edge of shading. It parts nothing."""
+    """Drops borders that run through the middle of text. They are strike-throughs or blurred edges of shading."""
     levels = [line.box.cy for line in lines]
 
     def strikes(border: Border) -> bool:

@@ -1,4 +1,4 @@
-"""Rows and columns into cells, some of which span several. Lengths are in font sizes."""
+"""Builds a table's cells, with their spans, from its rows and columns. Lengths are in font sizes."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -22,7 +22,7 @@ OFF_LINE = 0.4
 
 @dataclass(slots=True, eq=False)
 class DraftCell:
-    """A cell in the making: its first and last row and column, and its text."""
+    """A cell before it gets a role: its first and last row and column, and its phrases."""
 
     top: int
     bottom: int
@@ -58,7 +58,7 @@ def make_cells(rows: list[Row], header_rows: int, extents: Extents, boxed: bool,
 def widen_to_borders(
     line: PhraseLine, before: list[PhraseLine], edges: list[Edge], upright: list[Border], boxed: bool
 ) -> None:
-    """Text that is alone between two upright rules spans all the columns between them."""
+    """Widens text that is alone between two vertical borders to span all the columns between them."""
 
     def stands(border: Border | None) -> bool:
         return border is not None and border.cover(line.box.y0, line.box.y1) > RULED
@@ -70,7 +70,7 @@ def widen_to_borders(
         phrases = list(group)
         first, last = closed[after - 1] + 1, closed[after]
         if all(edge.border for edge in edges[first:last]):
-            spans = len(phrases) == 1 or (boxed and _read_apart(phrases))
+            spans = len(phrases) == 1 or (boxed and _is_split_label(phrases))
         else:  # Rules that part only groups of columns: a label spans its group, and a cell's further line does not.
             divided = any(sum(first <= phrase.first <= last for phrase in other.phrases) > 1 for other in before)
             label = len(phrases) == 1 and not phrases[0].figure and phrases[0].first > 0
@@ -80,7 +80,7 @@ def widen_to_borders(
 
 
 def span_section_names(body: list[Row], box: Box, columns: int, em: float) -> None:
-    """Words alone in their row, in the middle of the table, name the rows below. They are no column's value."""
+    """Widens a section's name, centred and alone in its row, to span every column."""
     for row, below in pairwise(body):
         if len(row.phrases) == 1 and len(below.phrases) > 1 and columns > 2:
             [name] = row.phrases
@@ -89,8 +89,8 @@ def span_section_names(body: list[Row], box: Box, columns: int, em: float) -> No
                 name.first, name.last = 0, columns - 1
 
 
-def _read_apart(phrases: list[Phrase]) -> bool:
-    """OCR may leave a wide gap within one label."""
+def _is_split_label(phrases: list[Phrase]) -> bool:
+    """Whether the phrases are one label in which OCR left wide gaps."""
     worded = all(phrase.words[0].source == "ocr" and not phrase.figure for phrase in phrases)
     return worded and all(right.box.x0 - left.box.x1 < left.size for left, right in pairwise(phrases))
 
@@ -149,7 +149,7 @@ def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, box
 
 
 def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, float], em: float) -> None:
-    """A first column that names groups of rows leaves its other cells empty. Each name spans its group."""
+    """Spans each name in the first column over its group of rows, whose other cells there are empty."""
     members = [index for index, row in enumerate(body) if row[1].phrases and row[0].last == 0]
     named = [i for i in members if body[i][0].phrases and (i == 0 or body[i - 1][0] is not body[i][0])]
     if not named or len(named) > MOST_NAMED * len(members):
@@ -179,7 +179,7 @@ def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, floa
 
 
 def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
-    """A group's name may wrap onto the line of its second row."""
+    """Rejoins a group's name that has wrapped onto the line of the group's second row."""
     names = [row[0] for row in body if row[0].phrases]
     if sum(name.phrases[0].text[0].isupper() for name in names) < MOST_NAMED * len(names):
         return
@@ -198,13 +198,18 @@ def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
 
 
 def _names_are_centred(body: CellMatrix, start: int, named: list[int], free: set[int], em: float) -> bool:
-    """Rows before the first name may also be the rest of a group from the page before, but then names start evenly."""
+    """Whether names are centred on their groups of rows, rather than set in the first row of each.
+
+    Rows before the first name may also be the rest of a group from the page before.
+    """
     if named[0] == start and start + 1 in free:
         return _sits_between(body[start], em)
-    return any(_sits_between(body[index], em) for index in named) or 0 < named[0] - start == _lead(named, len(body))
+    return any(_sits_between(body[index], em) for index in named) or 0 < named[0] - start == _rows_above_first_name(
+        named, len(body)
+    )
 
 
-def _lead(named: list[int], rows: int) -> int:
+def _rows_above_first_name(named: list[int], rows: int) -> int:
     """How many rows the first name has above it if all names are centred, working back from the table's end."""
     half = rows - 1 - named[-1]
     for upper, lower in reversed(list(pairwise(named))):
@@ -213,6 +218,6 @@ def _lead(named: list[int], rows: int) -> int:
 
 
 def _sits_between(row: list[DraftCell], em: float) -> bool:
-    """A name that is centred on an even number of rows stands between two of them."""
+    """Whether the name is off its row's line, as one that is centred on an even number of rows is."""
     name, beside = row[0].ink, row[1].ink
     return abs(name.cy - beside.cy) > OFF_LINE * em and abs(name.y0 - beside.y0) > OFF_LINE * em

@@ -73,7 +73,7 @@ def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
         return map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors))
 
     def walled_in(phrase: Phrase) -> Phrase:
-        """A word that is too long for its cell runs over the rule, and still belongs to that cell alone."""
+        """Keeps a word in its own cell if it only overflows the cell's border."""
         border = edges[phrase.first].border if phrase.last == phrase.first + 1 and len(phrase.words) == 1 else None
         if border is None or phrase.figure or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
             return phrase
@@ -86,7 +86,10 @@ def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
 
 
 def text_extents(placed: list[PhraseLine], xs: list[float]) -> Extents:
-    """`xs` are all the boundaries, the outer ones too. An empty column is as wide as they make it."""
+    """The left and right end of each column's text. An empty column gets its boundaries from `xs`.
+
+    `xs` includes the outer boundaries.
+    """
     boxes: list[list[Box]] = [[] for _ in xs[1:]]
     for phrase in phrases_of(placed):
         if phrase.first == phrase.last:
@@ -114,7 +117,7 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
 
 
 def _cut(phrase: Phrase, xs: list[float], line: PhraseLine, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
-    """A phrase that lies across a boundary spans it, unless it is two cells set very close."""
+    """Yields a phrase that crosses a boundary whole, or in pieces if it is really cells that are set very close."""
     words = phrase.words
     if phrase.first == phrase.last or words[0].angle:
         yield phrase
@@ -163,7 +166,10 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
     centres = sorted((starts + ends) / 2)
 
     def holds(border: Border) -> bool:
-        """A short rule that the text of other rows runs through is a highlight or a drawing in a cell."""
+        """Whether the border separates columns.
+
+        A short one that other rows' text crosses is a highlight or a drawing.
+        """
         if border.length > WALL * box.height:
             return True
         crossing = np.count_nonzero((starts < border.at - OVERHANG * em) & (ends > border.at + OVERHANG * em))
@@ -185,10 +191,10 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
 
 
 def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
-    """Takes, again and again, the x that parts the most neighbours not yet parted and cuts the fewest phrases.
+    """Finds gutters greedily: each is the x that separates the most remaining neighbours and cuts the fewest phrases.
 
-    Where the table's author drew columns, a further one needs most rows to agree; where every cell is boxed, it also
-    needs a heading of its own.
+    Where columns are ruled, a further gutter needs most rows to agree. Where every cell is boxed, it also needs a
+    heading of its own.
     """
     # Each gap between neighbours: its start, its end, and whether it lies between two headings.
     spaces = [
@@ -228,7 +234,7 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
 
 
 def _with_neighbour(lines: list[PhraseLine], index: int) -> list[Phrase]:
-    """A label that is centred on a row of two lines has a line to itself, and its values in the line beside it."""
+    """The line's phrases. A label centred on a two-line row is alone on its line, so it gets the value above it too."""
     line = lines[index]
     if len(line.phrases) == 1 and index and (above := lines[index - 1]).box.x0 > line.box.x1:
         return [*line.phrases, above.phrases[0]] if above.box.y_overlap(line.box) > 0.2 * line.box.height else []
@@ -236,7 +242,7 @@ def _with_neighbour(lines: list[PhraseLine], index: int) -> list[Phrase]:
 
 
 def _between_figures(lines: list[PhraseLine], known: list[float], em: float) -> list[float]:
-    """Values that stand side by side, row after row, are columns however close they are and whatever is ruled."""
+    """Finds further boundaries between numbers that stand side by side row after row, however close they are."""
     known, gaps = sorted(known), list[tuple[float, float]]()
     words = [[word for phrase in line.phrases for word in phrase.words] for line in lines]
     for left, right in (pair for line in words for pair in pairwise(line)):
@@ -265,7 +271,7 @@ def _depth(
     ends: NDArray[np.float64],
     weights: NDArray[np.float64] | None = None,
 ) -> NDArray[np.float64]:
-    """How many of the stretches lie over each space between two neighbouring points."""
+    """The total weight of the intervals that cover each gap between neighbouring points."""
     opened, closed = (np.bincount(np.searchsorted(points, xs), weights, len(points)) for xs in (starts, ends))
     return np.cumsum(opened - closed, dtype=np.float64)[:-1].round(3)
 
@@ -276,7 +282,7 @@ def _most_rows(parted: int, x: float, ruled: list[float], lines: list[PhraseLine
 
 
 def _without_false_columns(edges: list[Edge], lines: list[PhraseLine]) -> list[Edge]:
-    """A list's numbers belong to their items, and the ends of a few justified lines to their beginnings."""
+    """Drops edges that only cut a list's numbers from its items, or the ends off a few justified lines."""
     xs = [edge.x for edge in edges]
     texts = defaultdict[int, list[str]](list)
     for phrase in phrases_of(lines):

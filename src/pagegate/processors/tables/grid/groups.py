@@ -46,7 +46,7 @@ def span_labels(lines: list[PhraseLine], borders: list[Border], extents: Extents
 
 
 def _with_neighbours(lines: list[PhraseLine], index: int, em: float) -> PhraseLine:
-    """The last line of a wrapped label has the shorter labels of the line above beside it."""
+    """The line with the shorter labels of the line above added, if it is the last line of a wrapped label."""
     line = lines[index]
     if index == 0 or line.box.cy - lines[index - 1].box.cy > 1.45 * em:
         return line
@@ -63,7 +63,7 @@ def _columns(phrase: Phrase) -> range:
 def _heads_group(
     label: Phrase, line: PhraseLine, under: list[Phrase], border: Border | None, repeats: bool, em: float
 ) -> bool:
-    """False for a label that only goes on in the line below, whose columns it then takes."""
+    """Whether the label heads a group of columns. False if it only wraps to the line below, whose columns it takes."""
     below = next((phrase for phrase in under if phrase.first <= label.last and label.first <= phrase.last), None)
     if below is None or label.last == 0:
         return label.last > label.first
@@ -110,7 +110,7 @@ def _over_rule(
 
 
 def _by_repetition(labels: list[Phrase], leaves: dict[int, str], free: set[int]) -> list[Run]:
-    """Groups often have the same columns, so each begins where the first one's first label comes again."""
+    """Finds each label's columns from repeated subheadings: a group starts wherever the first subheading recurs."""
     columns = sorted(free)
     starts = [column for column in columns if column in leaves and leaves[column] == leaves.get(columns[0])]
     if len(labels) < 2 or len(starts) != len(labels):
@@ -141,7 +141,7 @@ def _by_position(labels: list[Phrase], free: set[int], extents: Extents, em: flo
 
 
 def _misfit(label: Phrase, first: int, last: int, extents: Extents, em: float) -> float:
-    """Cells reach into the gutters on both sides by an unknown amount, so their centre is known only roughly."""
+    """The cost of setting the label over these columns. It allows for cells that reach into the gutters."""
     left, right, box = extents[first][0], extents[last][1], label.box
     before = extents[first - 1][1] + em if first else left
     after = extents[last + 1][0] - em if last + 1 < len(extents) else right + LAST_CELL * em

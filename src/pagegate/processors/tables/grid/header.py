@@ -19,7 +19,7 @@ LEVEL_PITCH = 1.55
 
 
 def count_header_rows(rows: list[Row], extents: Extents) -> int:
-    """Up to the first rule across, or else the first row; then each further row that goes on labelling columns."""
+    """Counts the rows down to the first full rule, or else the first row, plus further rows that label columns."""
     if len(rows) < 2:
         return 0 if _is_data(rows[0]) else 1
     if len(extents) == 2 and all(map(_is_name_and_value, rows[:3])):
@@ -41,7 +41,7 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
 
 
 class _Rows:
-    """What holds of a table's rows as a whole, against which one row stands out."""
+    """Statistics of all of a table's rows, against which one row is compared."""
 
     def __init__(self, rows: list[Row], extents: Extents) -> None:
         self.rows, self.columns = rows, len(extents)
@@ -76,12 +76,12 @@ class _Rows:
 
 
 def _is_name_and_value(row: Row) -> bool:
-    """A row of a data sheet, which has its labels in bold down the side and none on top."""
+    """Whether the row is a bold name and a plain value, as in a data sheet with no header."""
     return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
 
 
 def _is_prose(row: Row) -> bool:
-    """No label has several sentences."""
+    """Whether a cell of the row has too many words to be a label."""
     words: Counter[int] = Counter()
     for phrase in row.phrases:
         words[phrase.first] += len(phrase.words) * (phrase.first == phrase.last)
@@ -89,14 +89,14 @@ def _is_prose(row: Row) -> bool:
 
 
 def _names_like_the_rest(rows: list[Row]) -> bool:
-    """In a list of commands or files beside their meanings, a header would not be in fixed pitch as they are."""
+    """Whether the first row, like the second, is a fixed-pitch name and its meaning, and so no header."""
     return all(
         [phrase.words[0].mono for phrase in row.lines[0].phrases] == [True, False] for row in rows[:2] if row.lines
     )
 
 
 def _has_label(row: Row) -> bool:
-    """Figures with no label before them are, over other rows, the columns' labels."""
+    """Whether the row has a row label. Figures without one, above other rows, label the columns."""
     label, *values = row.phrases
     return label.first == 0 or (not label.figure and all(phrase.figure for phrase in values))
 
@@ -106,20 +106,20 @@ def _has_stub(row: Row) -> bool:
 
 
 def _is_section(row: Row) -> bool:
-    """A name for the rows under it, such as "Assets"."""
+    """Whether the row only names the rows under it, such as "Assets"."""
     phrases = row.phrases
     return bool(phrases) and all(phrase.last == 0 for phrase in phrases) and not phrases[0].text[0].islower()
 
 
 def _is_scale(row: Row, above: list[Row]) -> bool:
-    """Figures that are labels: the values of a quantity that is named over them all."""
+    """Whether the row's figures label the columns, as values of a quantity that is named above them."""
     columns = len({phrase.first for phrase in row.phrases})
     labels = len({phrase.first for each in above for phrase in each.phrases})
     return columns > max(2, 2 * labels - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
 
 
 def _closes_header(rows: list[Row], ruled: list[int]) -> bool:
-    """A rule under a first row of figures marks a header only if the other rows have none."""
+    """Whether the first full rule ends the header. Under a row of figures it does only if few rows are ruled."""
     if ruled[0] > min(MOST_ROWS, 0.75 * len(rows)):
         return False
     data = sum(map(_is_data, rows[: ruled[0]]))

@@ -1,4 +1,4 @@
-"""A table's lines of text into rows. Lengths are in font sizes."""
+"""Groups a table's lines of text into rows. Lengths are in font sizes."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -36,7 +36,7 @@ class Row:
 
 
 class Start(IntEnum):
-    """How plainly a line starts a row."""
+    """The strength of the evidence that a line starts a row."""
 
     NO = 0
     LIKELY = 1
@@ -47,7 +47,7 @@ class Start(IntEnum):
 
 
 def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
-    """Rules part rows. Whether lines between two rules are rows too depends on how the whole table is ruled."""
+    """Splits the lines into rows at the borders, and between borders too if the table does not rule every row."""
     bands = _bands(lines, borders, box, em, boxed)
     reader = _Reader(bands, em)
     splits = [reader.split(band.lines) for band in bands]
@@ -67,7 +67,7 @@ def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: floa
 
 
 def _is_named_group(rows: list[Row]) -> bool:
-    """Several rows, each with one line in the same two or more columns, and one name beside them all."""
+    """Whether these are rows with one line each in the same two or more columns, and one name beside them all."""
     filled = [[phrase.first for phrase in row.phrases if phrase.first] for row in rows]
     filled = [columns for columns in filled if columns]
     names = sum(phrase.first == 0 for row in rows for phrase in row.phrases)
@@ -81,7 +81,10 @@ def _holds_figures(starts: list[Start]) -> bool:
 
 
 def _holds_rows(starts: list[Start], boxed: bool) -> bool:
-    """Two lists in neighbouring boxes also look like rows, but one of them ends first."""
+    """Whether a band between two rules holds several rows.
+
+    Two lists in neighbouring boxes look alike, but end apart.
+    """
     plain, all_starts = sum(start >= Start.LABELLED for start in starts), sum(map(bool, starts))
     return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, 0.4 * all_starts))
 
@@ -133,7 +136,7 @@ class _Reader:
         """What that much white says: much if wrapped lines are closer, a little if no cell seems to wrap at all."""
 
     def _gap(self, upper: Box, lower: Box) -> float:
-        """Taken between centres, which OCR places better than edges."""
+        """The gap between two lines, in font sizes. It is measured from centres, which OCR places better than edges."""
         return (lower.cy - upper.cy) / self.em - 1
 
     def split(self, lines: list[PhraseLine]) -> list[tuple[Row, Start]]:
@@ -235,7 +238,7 @@ class _Reader:
 
 
 def _without_group_names(lines: list[PhraseLine]) -> list[PhraseLine]:
-    """A name that is centred on a group of rows may stand on a line of its own, between two of them."""
+    """Drops each line that holds only a group's name, centred between two of the group's rows."""
 
     def between_rows(index: int) -> bool:
         before, line, after = (each.phrases for each in lines[index - 1 : index + 2])
@@ -245,12 +248,12 @@ def _without_group_names(lines: list[PhraseLine]) -> list[PhraseLine]:
 
 
 def _pairs(latest: dict[int, Phrase], line: PhraseLine) -> list[tuple[Phrase, Phrase]]:
-    """Each phrase of the line that has one above it, after that one."""
+    """Pairs each phrase of the line with the one above it in its column, as (upper, lower)."""
     return [(latest[phrase.first], phrase) for phrase in line.phrases if phrase.first in latest]
 
 
 def _fullness(latest: dict[int, Phrase], line: PhraseLine) -> float:
-    """Cells seldom all wrap alike, so a line with text in every column is a row."""
+    """Evidence for a new row from how many columns the line fills. Cells seldom all wrap alike."""
     columns = {phrase.first for phrase in line.phrases}
     if columns >= {phrase.first for phrase in latest.values()}:
         return 1.0 if len(latest) > 1 else 0.0
