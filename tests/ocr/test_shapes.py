@@ -6,10 +6,12 @@ import pymupdf
 import pytest
 from pdfs import Sheet
 
+from pagegate.processors.ocr.engine import Glyph
 from pagegate.processors.ocr.filtering import is_text
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.processors.ocr.text.shapes import mended
+from pagegate.processors.ocr.text.spaces import find_spaces
 from pagegate.schemas.geometry import Box
 
 
@@ -34,3 +36,8 @@ def test_a_number_has_as_many_points_as_its_ink(printed, read):
 def test_a_tall_stroke_is_no_figure_one(sheet, kept):
     strip = strip_of(sheet)
     assert is_text(OcrLine(strip, [Piece("1", 0, strip.width, 0.99, None)])) is kept
+
+
+def test_the_gap_between_the_strokes_of_a_syllable_is_no_space():
+    letters = [Glyph("이", 14, 1.0), Glyph("상", 52, 1.0)]
+    assert find_spaces(letters, [], [(0, 17), (24, 27), (37, 70)], 32, True) == (letters, [])

@@ -167,7 +167,9 @@ def _vote(
         own = [piece for piece in readers if readers[piece] is reader]
         readings = read_stretches(reader, [(checked[piece].strip, piece.x0, piece.x1) for piece in own], effort)
         for piece, reading in zip(own, readings, strict=True):
-            text = "".join(part.text for part in reading)
+            text = re.sub("%+", "%", "".join(part.text for part in reading))
+            if not piece.is_latin and text.isascii() and re.findall(r"\d", text) == re.findall(r"\d", piece.text):
+                continue  # out of its line, the word was taken for Latin, which says nothing of its letters
             same = _bare(text).translate(_SHAPES) == _bare(piece.text).translate(_SHAPES)
             votes[piece].append((piece.text if same else text, min((part.score for part in reading), default=0.0)))
 
@@ -187,7 +189,10 @@ def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re
     def shape(text: str) -> str:
         return re.sub("[가-힣]", "?", _bare(text).translate(_AS_DIGITS).lower())
 
-    return [(first if shape(text) == shape(first) and not is_token(text) else text, sure) for text, sure in votes]
+    # A state such as "ON" that is read twice with certainty is not contested by a reading that is no token.
+    state = _bare(first).isupper() and _bare(first).isalpha() and sum(t == first and c >= CERTAIN for t, c in votes) > 1
+    slips = {text for text, _ in votes if (state or shape(text) == shape(first)) and not is_token(text)}
+    return [(first if text in slips else text, sure) for text, sure in votes]
 
 
 def _bare(text: str) -> str:

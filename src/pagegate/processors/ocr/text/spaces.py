@@ -142,6 +142,9 @@ def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit
         if (width := (x1 - x0) / unit) < SPACE or x0 in taken:
             continue
         index = bisect_left(centres, (x0 + x1) / 2)
+        nearest = letters[max(0, index - 1) : index + 1] if exact else []
+        if any(_SYLLABLES.match(each.text) and abs((x0 + x1) / 2 - each.x) < 0.4 * unit for each in nearest):
+            continue  # the gap between the strokes of one syllable, as in "이"
         # A letter is beside the gap if it is close, or is the wide mark that the gap ends at.
         left, right = (min(max(mark, 1.2 * GLYPH_REACH * unit), 1.1 * unit) for mark in (x0 - start, end - x1))
         before = index > 0 and x0 - centres[index - 1] < left
