@@ -93,6 +93,6 @@ def test_parts_come_oldest_first_and_in_each_documents_order(connection):
         return [row.id for row in part_queue.listed(connection, Filter(principals=principals), 9, **options)]
 
     assert ids() == ["old0", "old1", "new0", "new1"]
-    assert ids(after=part_queue.Place(NOW, "old", 0, "p"), skipping=["new"]) == ["old1"]
+    assert ids(after=part_queue.Cursor(NOW, "old", 0, "p"), skipping=["new"]) == ["old1"]
     assert ids(frozenset({"bo"})) == ["new0", "new1"]
     assert part_queue.facets(connection, Filter()).reasons == {"doubtful_token": 4}

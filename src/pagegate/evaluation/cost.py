@@ -13,7 +13,7 @@ row = verdicts.c
 
 
 @dataclass
-class Line:
+class CostItem:
     item: str
     share: float
     """Of the pages, or for review, of the documents."""
@@ -34,7 +34,7 @@ class Line:
 
 @dataclass
 class Estimate:
-    lines: list[Line]
+    lines: list[CostItem]
     measured_pages: int
     timed_reviews: int
     """0 where the minutes of review were given or assumed."""
@@ -69,10 +69,10 @@ def estimate(
     held, expected = total(1, first, row.status == "quarantined") / documents, documents * pages / seen
     sampled, prices = (1 - held) * policy.review_sample, policy.costs
     lines = [
-        Line("native pages", 1 - ocr / seen, pages * (1 - ocr / seen), native, prices.cpu_hour),
-        Line("pages with OCR", ocr / seen, pages * ocr / seen, per_ocr_page, prices.cpu_hour),
-        Line("review of quarantined documents", held, expected * held, review, prices.review_hour),
-        Line("review of the accepted sample", sampled, expected * sampled, review, prices.review_hour),
+        CostItem("native pages", 1 - ocr / seen, pages * (1 - ocr / seen), native, prices.cpu_hour),
+        CostItem("pages with OCR", ocr / seen, pages * ocr / seen, per_ocr_page, prices.cpu_hour),
+        CostItem("review of quarantined documents", held, expected * held, review, prices.review_hour),
+        CostItem("review of the accepted sample", sampled, expected * sampled, review, prices.review_hour),
     ]
     calls, input_tokens, output_tokens = (total(row[name], first) * pages / seen for name in MODEL_USAGE)
     if calls:
@@ -80,5 +80,5 @@ def estimate(
             total(row.pages, first, row.model_calls > 0) / seen,
             prices.of_model(calls, input_tokens, output_tokens),
         )
-        lines.insert(2, Line("calls to a vision model", share, calls, 0, 0, fees))
+        lines.insert(2, CostItem("calls to a vision model", share, calls, 0, 0, fees))
     return Estimate(lines, int(seen), timed)

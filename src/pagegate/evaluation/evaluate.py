@@ -1,4 +1,4 @@
-"""Gold and results, brought together and scored."""
+"""Matches results to their gold, and scores them."""
 
 import hashlib
 import os
@@ -27,7 +27,7 @@ MAXRSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
 def parse_gold(golds: dict[str, Gold], out: Path, options: list[str], told: Callable[[str], None]) -> dict[str, float]:
-    """Runs `pagegate parse` once for each stratum, so that each has its own peak memory, which it gives by document."""
+    """Runs `pagegate parse` once for each stratum, to measure its own peak memory. Returns that peak by document."""
     groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for name, gold in golds.items():
         if not gold.document.is_file():
@@ -62,7 +62,7 @@ def routes_of(policy: Policy, readings: list[Reading], sources: Iterable[str]) -
 
 
 def match_results(golds: dict[str, Gold], folder: Path) -> dict[str, Path]:
-    """By content, so that results made elsewhere, or from files that have since moved, are found too."""
+    """Finds each gold file's result. Matching by content also finds results made elsewhere, or of moved files."""
     known = {path: Result(path).identity for path in find_results([folder])}
     matched = {}
     for name, gold in golds.items():
@@ -118,7 +118,7 @@ class Scorer:
 
 
 def score_markdown(name: str, golds: dict[str, Gold], folder: Path) -> tuple[Run, int]:
-    """Also says how many of the files are missing. Each of those counts as empty."""
+    """Scores another parser's Markdown files. Also returns how many are missing; each of those counts as empty."""
     if not folder.is_dir():
         raise PagegateError(f"{folder} is not a folder.")
     files = sorted(folder.rglob("*.md"))

@@ -33,14 +33,14 @@ def share(counts: Counts) -> Figure:
 
 
 def correlation(counts: Counts) -> Figure:
-    """As a share, stretched to run from -1 to 1."""
+    """A correlation and its interval, computed as a share and rescaled to run from -1 to 1."""
     figure = share([((counted + total) / 2, total) for counted, total in counts])
     stretched = {name: round(2 * getattr(figure, name) - 1, DIGITS) for name in ("value", "low", "high")}
     return figure.model_copy(update=stretched)
 
 
 def rate(counts: Counts) -> Figure:
-    """An amount for each unit. One document gives no interval."""
+    """The mean amount per unit, with a normal interval. One document gives no interval."""
     total = sum(total for _, total in counts)
     value, spread = sum(counted for counted, _ in counts) / total, Z * sqrt(_variance(_residuals(counts)))
     low, high = (round(max(0, value + side * spread), DIGITS) if len(counts) > 1 else None for side in (-1, 1))
@@ -65,7 +65,7 @@ def differs(before: Counts, after: Counts) -> bool:
 
 
 def _residuals(counts: Counts) -> list[float]:
-    """Each document's pull on the ratio of the sums."""
+    """Each document's linearised residual, from which the variance of the ratio of the sums is estimated."""
     whole = sum(total for _, total in counts)
     ratio = sum(counted for counted, _ in counts) / whole
     return [(counted - ratio * total) / whole for counted, total in counts]

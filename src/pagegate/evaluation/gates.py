@@ -47,7 +47,7 @@ class Gate(Section):
         return ", ".join(f"{words} {limit}" for words, limit in limits.items() if limit is not None)
 
     def holds(self, before: float | None, after: float | None) -> bool:
-        """What the baseline could measure and the candidate cannot, as when nothing is accepted, fails."""
+        """Whether the candidate's value passes the gate. A missing value, as when nothing is accepted, fails."""
         if after is None:
             return False
         if (self.min is not None and after < self.min) or (self.max is not None and after > self.max):

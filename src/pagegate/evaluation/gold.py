@@ -166,7 +166,7 @@ class Gold:
 
     @property
     def checksum(self) -> str:
-        """Changes with anything that was keyed, and not with how the files were saved."""
+        """A hash of the gold's content. It does not depend on how the files were saved."""
         keyed = self.keyed.model_dump_json(exclude_defaults=True)
         return hashlib.sha256(f"{keyed}{list(self.grids.values())}".encode()).hexdigest()[:16]
 

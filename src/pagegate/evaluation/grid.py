@@ -36,7 +36,7 @@ class Grid:
 
     @property
     def rows(self) -> list[list[Cell]]:
-        """Each cell is in the row where it starts."""
+        """The cells by row. A spanning cell is listed in the row where it starts."""
         rows: list[list[Cell]] = [[] for _ in range(self.shape[0])]
         for cell in self.cells:
             rows[cell.row].append(cell)
@@ -111,7 +111,7 @@ def _split(path: Path, text: str, delimiter: str) -> dict[int, list[str]]:
 
 
 def _delimiter(path: Path, text: str) -> str:
-    """The one that splits the most lines. Spreadsheets use semicolons where the comma is the decimal mark."""
+    """Picks the delimiter that splits the most lines. Spreadsheets use semicolons where the decimal mark is a comma."""
     split = {each: sum(len(row) > 1 for row in _split(path, text, each).values()) for each in DELIMITERS}
     best = [each for each in DELIMITERS if split[each] == max(split.values())]
     if not split[best[0]] and text.strip():

@@ -101,7 +101,7 @@ def _calibration(run: Run) -> dict[str, list[tuple[str, Figure]]]:
 
 
 def _worst(run: Run) -> Iterator[tuple[Scored, int]]:
-    """Pages are ranked by how many metrics they fail, then by how often."""
+    """Yields the worst pages, ranked by how many metrics they fail and then by how often."""
     pages = [(d, page, _misses(d, page)) for d in run.documents for page in sorted({m.page or 1 for m in d.misses})]
     pages.sort(key=lambda each: (-len({miss.metric for miss in each[2]}), -len(each[2])))
     shown: Counter[str] = Counter()

@@ -43,7 +43,7 @@ class Output:
         return " ".join(plain(element.text) for element in readable(self.document))
 
     def on_pages(self, pages: set[int]) -> list[Passage]:
-        """Markdown does not say where its text was, so all of that is given."""
+        """The passages on these pages. For Markdown, which has no pages, all of them."""
         return [p for p in self.passages if not p.element or pages & {part.page for part in parts_of(p.element)}]
 
 

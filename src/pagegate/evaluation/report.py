@@ -22,7 +22,7 @@ REVIEW_MINUTES = 5.0
 
 
 class Scored(Scores):
-    """One document."""
+    """One document's scores."""
 
     name: str
     strata: list[str]
@@ -77,7 +77,10 @@ class Report(Model):
 
 
 def summarise(name: str, documents: list[Scored], *, gold: bool = True, **about: Any) -> Run:
-    """There is no total: a figure over all strata would hide the one that fails behind those that are easy."""
+    """Computes each stratum's figures.
+
+    There is no total, since it would hide a failing stratum behind the easy ones.
+    """
     members: dict[str, list[Scored]] = defaultdict(list)
     for document in documents:
         for stratum in document.strata:
@@ -120,7 +123,7 @@ def load_report(path: Path) -> Report:
 
 
 def show(metric: str, value: float | None) -> str:
-    """A share is rounded towards the middle, so that only a perfect one reads as 1.000 or 0.000."""
+    """Formats a value. Only an exact 1 or 0 is shown as 1.000 or 0.000."""
     if value is None:
         return "n/a"
     if describe(metric).scale == "amount":

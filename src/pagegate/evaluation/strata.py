@@ -49,7 +49,7 @@ class Part:
 
 
 def divide(connection: Connection, strata: Strata) -> dict[str, Part]:
-    """Every current document is in exactly one part."""
+    """Assigns every current document to exactly one stratum."""
     sqlite, row, names = connection.dialect.name == "sqlite", verdicts.c, [*strata.strata, REST]
     conditions = [(literal_column(f"({each}\n)", Boolean), index) for index, each in enumerate(strata.strata.values())]
     query = select(case(*conditions, else_=len(conditions)).cast(Integer), row.document_id, row.name, row.producer)
@@ -78,7 +78,7 @@ def _try(connection: Connection, name: str, condition: ColumnElement[bool]) -> N
 
 
 def allot(sizes: dict[str, int], total: int) -> dict[str, int]:
-    """Parts that sum to the total, or to all there is. Each further document goes where it is most overdue."""
+    """Shares the sample among the strata: a minimum for each first, then in proportion to their sizes."""
     parts = dict.fromkeys(sizes, 0)
     for _ in range(min(total, sum(sizes.values()))):
         open_ = [name for name in sizes if parts[name] < sizes[name]]
@@ -87,7 +87,7 @@ def allot(sizes: dict[str, int], total: int) -> dict[str, int]:
 
 
 def draw(parts: dict[str, Part], total: int, seed: int) -> None:
-    """A document's lot depends on the seed and its ID alone, so a larger sample holds a smaller one."""
+    """Draws the sample by a hash of the seed and each document's ID, so a larger sample contains a smaller one."""
     counts = allot({name: len(part.members) for name, part in parts.items()}, total)
     for name, part in parts.items():
         lots = sorted(part.members, key=lambda each: hashlib.sha256(f"{seed}\0{each.document_id}".encode()).digest())

@@ -90,14 +90,17 @@ def is_page_picture(path: Path) -> bool:
 
 
 def _file_name(name: str) -> str:
-    """A name in the ledger came from a producer, and must not choose where a file is written or what it passes for."""
+    """Makes a producer's name safe as a file name, so that it can choose neither the folder nor an unknown suffix."""
     path = Path(re.sub(r"[/\\\x00-\x1f]", "_", name).lstrip(".") or "document")
     suffix = path.suffix if path.suffix.lower() in files.SUFFIXES else ".pdf"
     return path.stem.encode(errors="replace")[:LONGEST_STEM].decode(errors="ignore") + suffix
 
 
 def _pages(data: bytes, most: int) -> Iterator[Pixels]:
-    """A file that cannot be opened has none. It still gets gold, which will say that it must be rejected."""
+    """Renders the pages.
+
+    A file that cannot be opened has none, and still gets gold, to say that it must be rejected.
+    """
     with suppress(RefusedError, RuntimeError, ValueError, mupdf.FzErrorBase), refusing_damage():
         source = SourceFile(data, sniff(data))
         for number in range(1, min(source.page_count, most) + 1 if source.media_type in PAGINATED else 0):

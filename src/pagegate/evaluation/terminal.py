@@ -23,7 +23,7 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def console() -> Console:
-    """Names come from files, so they are never taken for markup. A log is not squeezed into 80 columns."""
+    """A console with markup off, since names come from files. Piped output is wider than 80 columns."""
     plain = Console(markup=False, highlight=False, emoji=False)
     if not plain.is_terminal:
         plain.width = PIPED_WIDTH
@@ -32,7 +32,7 @@ def console() -> Console:
 
 class _Table(Table):
     def add_row(self, *cells: RenderableType | None, **options: Any) -> None:
-        """A source's name comes from its producer, so nothing is left in it that a terminal would obey."""
+        """Adds a row with control characters replaced, since a source's name comes from its producer."""
         super().add_row(*(CONTROLS.sub("?", cell) if isinstance(cell, str) else cell for cell in cells), **options)
 
 

@@ -31,7 +31,7 @@ PUNCTUATION = ".,;:!?()[]\"'"
 
 
 @dataclass
-class Carried:
+class CarriedDecisions:
     decisions: list[Decision] = field(default_factory=list)
     """The decisions, less the corrections that no longer apply."""
     outdated: list[Reason] = field(default_factory=list)
@@ -82,7 +82,7 @@ def decisions_on(record: Record, version: str, documents: Documents) -> list[Dec
     return record.reviews.get(version, Review()).decisions
 
 
-def carry_over(document: Document, decisions: list[Decision]) -> Carried:
+def carry_over(document: Document, decisions: list[Decision]) -> CarriedDecisions:
     """Applies earlier decisions, in order, to another reading of the same bytes.
 
     A quarantined document is accepted only if each of its reasons was approved on the same text.
@@ -90,7 +90,7 @@ def carry_over(document: Document, decisions: list[Decision]) -> Carried:
     from pagegate.processors.gate.corrections import apply_corrections
     from pagegate.processors.gate.withholding import mark_unread_pages
 
-    carried, approved = Carried(), set[tuple[ReasonCode, int | None]]()
+    carried, approved = CarriedDecisions(), set[tuple[ReasonCode, int | None]]()
     raised = {(reason.code, reason.page) for reason in document.reasons}
     for decision in decisions:
         relocated = list(_relocated(document, decision))

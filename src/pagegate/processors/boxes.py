@@ -87,7 +87,7 @@ class Boxed(Protocol):
 T = TypeVar("T", bound=Boxed)
 
 
-class Nearby(Generic[T]):
+class SpatialIndex(Generic[T]):
     """Finds what touches an area without looking at the whole page."""
 
     def __init__(self, items: Iterable[T]) -> None:

@@ -37,7 +37,7 @@ PRIMITIVES: dict[type, Any] = {
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownSchema:
     """A schema that this or an earlier release has written events with."""
 
     id: int
@@ -50,11 +50,13 @@ class Known:
 
 
 @cache
-def known_schemas() -> tuple[Known, ...]:
+def known_schemas() -> tuple[KnownSchema, ...]:
     """In the order of their IDs, so the last of a name is the one in use."""
     files = {int(schema_id): FOLDER / file for schema_id, file in json.loads((FOLDER / IDS).read_bytes()).items()}
     schemas = {schema_id: json.loads(files[schema_id].read_bytes()) for schema_id in sorted(files)}
-    return tuple(Known(key, schema["name"], fingerprint_of(schema), files[key]) for key, schema in schemas.items())
+    return tuple(
+        KnownSchema(key, schema["name"], fingerprint_of(schema), files[key]) for key, schema in schemas.items()
+    )
 
 
 def fingerprint_of(schema: Any) -> str:

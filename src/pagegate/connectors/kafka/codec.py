@@ -11,7 +11,7 @@ import fastavro
 from pagegate.connectors.kafka.records import Outgoing
 from pagegate.connectors.kafka.registry import Registry, registry_for
 from pagegate.connectors.kafka.trace import trace_of
-from pagegate.schemas.avro import Known, known_schemas
+from pagegate.schemas.avro import KnownSchema, known_schemas
 from pagegate.schemas.base import Model
 from pagegate.schemas.events import EVENTS
 from pagegate.settings import Settings
@@ -36,7 +36,7 @@ class Codec:
         self._by_fingerprint = {known.fingerprint.encode(): known for known in known_schemas()}
         self._current = {known.name: known for known in known_schemas()}
 
-    def schema_id(self, known: Known) -> int:
+    def schema_id(self, known: KnownSchema) -> int:
         return self._registry.id_of(known) if self._registry else known.id
 
     def register(self) -> None:
@@ -85,5 +85,5 @@ def codec_for(settings: Settings) -> Codec:
 
 
 @cache
-def _parsed(known: Known) -> Any:
+def _parsed(known: KnownSchema) -> Any:
     return fastavro.parse_schema(known.schema())

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import fastavro
 
 from pagegate.processors.contract import StoreUnavailableError
-from pagegate.schemas.avro import NAMESPACE, Known, known_schemas
+from pagegate.schemas.avro import NAMESPACE, KnownSchema, known_schemas
 from pagegate.settings import Settings
 
 Answer = TypeVar("Answer")
@@ -23,7 +23,7 @@ PATIENCE = {"timeout": 10, "max.retries": 1, "retries.wait.ms": 100}
 """Enough for a dropped connection. Callers wait out anything longer."""
 
 
-def subject_of(known: Known) -> str:
+def subject_of(known: KnownSchema) -> str:
     return f"{NAMESPACE}.{known.name}"
 
 
@@ -35,10 +35,10 @@ class Registry:
 
         given = {"url": url, "basic.auth.user.info": login, "ssl.ca.location": authority and str(authority)}
         self._client = SchemaRegistryClient(PATIENCE | {key: value for key, value in given.items() if value})
-        self._ids: dict[Known, int] = {}
+        self._ids: dict[KnownSchema, int] = {}
         self._schemas: dict[int, Any] = {}
 
-    def id_of(self, known: Known) -> int:
+    def id_of(self, known: KnownSchema) -> int:
         """Returns the schema's ID, registering it only if needed, so read access is enough after `pagegate setup`."""
         if known not in self._ids:
             from confluent_kafka.schema_registry import Schema

@@ -13,7 +13,7 @@ from pagegate.connectors.ledger.tables import parts, verdicts
 ORDER = (parts.c.since, parts.c.document_key, parts.c.position, parts.c.part_id)
 
 
-class Place(NamedTuple):
+class Cursor(NamedTuple):
     """A cursor for keyset pagination of the queue. It stays valid after its part is settled."""
 
     since: datetime
@@ -28,7 +28,7 @@ def listed(
     limit: int,
     offset: int = 0,
     *,
-    after: Place | None = None,
+    after: Cursor | None = None,
     skipping: Collection[str] = (),
 ) -> list[SimpleNamespace]:
     """Parts, each with its document's name, path and source. `skipping` holds document keys."""

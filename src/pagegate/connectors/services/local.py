@@ -23,7 +23,7 @@ LOOPBACK = "127.0.0.1"
 SERVICES = ("kafka", "minio")
 
 
-class Remembered(Model):
+class SavedState(Model):
     """What is saved across restarts, so that clients' settings stay valid."""
 
     ports: dict[str, int] = Field(default_factory=dict)
@@ -47,7 +47,7 @@ class LocalServices:
             raise PagegateError(f"Another `pagegate up` is using {folder}. Stop it, or give another --dir.") from None
         self.supervisor = Supervisor(self.folder / "logs", stop)
         self._file = self.folder / "services.json"
-        self._kept = Remembered.model_validate_json(self._file.read_bytes()) if self._file.exists() else Remembered()
+        self._kept = SavedState.model_validate_json(self._file.read_bytes()) if self._file.exists() else SavedState()
         self.env: dict[str, str] = {}
 
     def port(self, name: str) -> int:

@@ -19,7 +19,7 @@ CREAM: Color = (1, 0.94, 0.82)
 
 
 @dataclass
-class Style:
+class BookStyle:
     paper: tuple[float, float]
     margin: float
     family: tuple[str, str]
@@ -35,8 +35,8 @@ class Style:
     ground: Color | None = None
 
     @staticmethod
-    def draw(random: Random) -> "Style":
-        return Style(
+    def draw(random: Random) -> "BookStyle":
+        return BookStyle(
             paper=random.choice(PAPERS),
             margin=random.uniform(54, 80),
             family=random.choice(FAMILIES),
@@ -50,7 +50,7 @@ class Style:
 
 
 class Book:
-    def __init__(self, words: Words, style: Style) -> None:
+    def __init__(self, words: Words, style: BookStyle) -> None:
         self.words, self.random, self.style = words, words.random, style
         self.canvas = Canvas(*style.paper)
         self.body, self.bold = (Face(font, style.size, style.ink) for font in style.family)

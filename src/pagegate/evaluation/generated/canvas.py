@@ -17,7 +17,7 @@ ASCENT = 0.8
 
 @cache
 def _font(name: str) -> pymupdf.Font:
-    """MuPDF's own fonts, which have Cyrillic and fall back on one with Hangul. So every machine draws the same."""
+    """Loads a font of MuPDF's own, so that every machine draws the same. They have Cyrillic, and a Hangul fallback."""
     return pymupdf.Font(name)
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import pymupdf
 
-from pagegate.evaluation.generated.book import Book, Style
+from pagegate.evaluation.generated.book import Book, BookStyle
 from pagegate.evaluation.generated.canvas import BLACK, WHITE
 from pagegate.evaluation.generated.floats import Ruling, Table, diagram, merged_content, plain_content
 from pagegate.evaluation.generated.wear import MapFault, Scanner, break_font_maps
@@ -16,21 +16,23 @@ from pagegate.evaluation.gold import GoldFile
 
 
 @dataclass
-class Made:
+class GeneratedFile:
     data: bytes
     gold: GoldFile
     tables: dict[str, list[list[str]]] = field(default_factory=dict)
 
 
 def _book(random: Random, language: str = "en", **style: Any) -> Book:
-    return Book(Words(random, language), replace(Style.draw(random), **style))
+    return Book(Words(random, language), replace(BookStyle.draw(random), **style))
 
 
 def _bytes(document: pymupdf.Document, **options: Any) -> bytes:
     return bytes(document.tobytes(garbage=3, deflate=True, no_new_id=True, **options))
 
 
-def _made(book: Book, scanner: Scanner | None = None, fault: MapFault | None = None, shuffled: bool = False) -> Made:
+def _made(
+    book: Book, scanner: Scanner | None = None, fault: MapFault | None = None, shuffled: bool = False
+) -> GeneratedFile:
     document = book.canvas.finish(book.random if shuffled else None)
     gold = GoldFile(file="", pages=len(document), elements=book.elements, questions=book.questions)
     gold.phrases = book.phrases
@@ -38,7 +40,7 @@ def _made(book: Book, scanner: Scanner | None = None, fault: MapFault | None = N
         break_font_maps(document, fault, book.random)
     if scanner:
         document = scanner.scan(document, gold, book.random)
-    return Made(_bytes(document), gold, book.tables)
+    return GeneratedFile(_bytes(document), gold, book.tables)
 
 
 def _article(book: Book, sections: int) -> Book:
@@ -71,26 +73,26 @@ def _noisy(random: Random, turn: int) -> Scanner:
     return Scanner(random.choice((180, 200, 240)), turn, skew, random.uniform(0.15, 0.3), random.uniform(6, 12))
 
 
-def one_column(random: Random, n: int) -> Made:
+def one_column(random: Random, n: int) -> GeneratedFile:
     return _made(_article(_book(random), 5 + n % 3))
 
 
-def several_columns(random: Random, n: int) -> Made:
+def several_columns(random: Random, n: int) -> GeneratedFile:
     book = _book(random, columns=3, size=9.5) if n % 3 == 2 else _book(random, columns=2)
     return _made(_article(book, 6), shuffled=n % 2 == 1)
 
 
-def clean_scan(random: Random, n: int) -> Made:
+def clean_scan(random: Random, n: int) -> GeneratedFile:
     book = _article(_book(random, columns=2), 2) if n % 4 == 3 else _procedure(_book(random), ("grid", "rows")[n % 2])
     return _made(book, Scanner((300, 200)[n % 2]))
 
 
-def noisy_turned_scan(random: Random, n: int) -> Made:
+def noisy_turned_scan(random: Random, n: int) -> GeneratedFile:
     return _made(_procedure(_book(random)), _noisy(random, (90, 180, 270, 0)[n % 4]))
 
 
-def _in_language(language: str) -> Callable[[Random, int], Made]:
-    def make(random: Random, n: int) -> Made:
+def _in_language(language: str) -> Callable[[Random, int], GeneratedFile]:
+    def make(random: Random, n: int) -> GeneratedFile:
         if n % 4 == 2:
             return _made(_article(_book(random, language, columns=2, justified=False), 4))
         return _made(_procedure(_book(random, language)), Scanner(300) if n % 2 else None)
@@ -98,7 +100,9 @@ def _in_language(language: str) -> Callable[[Random, int], Made]:
     return make
 
 
-def _with_tables(random: Random, make: Callable[[Book], Table], count: int = 2, repeat_header: bool = True) -> Made:
+def _with_tables(
+    random: Random, make: Callable[[Book], Table], count: int = 2, repeat_header: bool = True
+) -> GeneratedFile:
     book = _book(random)
     book.title()
     for _ in range(count):
@@ -109,7 +113,7 @@ def _with_tables(random: Random, make: Callable[[Book], Table], count: int = 2, 
     return _made(book)
 
 
-def borderless_table(random: Random, n: int) -> Made:
+def borderless_table(random: Random, n: int) -> GeneratedFile:
     rulings: tuple[Ruling, ...] = ("none", "three_rules", "none", "stripes")
 
     def make(book: Book) -> Table:
@@ -119,12 +123,12 @@ def borderless_table(random: Random, n: int) -> Made:
     return _with_tables(random, make)
 
 
-def merged_headers(random: Random, n: int) -> Made:
+def merged_headers(random: Random, n: int) -> GeneratedFile:
     rulings: tuple[Ruling, ...] = ("grid", "three_rules", "grid", "rows")
     return _with_tables(random, lambda book: Table(book, merged_content(book, row_spans=n % 4 >= 2), rulings[n % 4]))
 
 
-def table_over_pages(random: Random, n: int) -> Made:
+def table_over_pages(random: Random, n: int) -> GeneratedFile:
     rulings: tuple[Ruling, ...] = ("grid", "three_rules", "rows", "grid")
 
     def make(book: Book) -> Table:
@@ -133,7 +137,7 @@ def table_over_pages(random: Random, n: int) -> Made:
     return _with_tables(random, make, 1, repeat_header=n % 4 != 3)
 
 
-def labelled_diagram(random: Random, n: int) -> Made:
+def labelled_diagram(random: Random, n: int) -> GeneratedFile:
     book = _book(random)
     book.title()
     for number in (1, 2):
@@ -144,7 +148,7 @@ def labelled_diagram(random: Random, n: int) -> Made:
     return _made(book, shuffled=n % 2 == 1)
 
 
-def warnings_and_footnotes(random: Random, n: int) -> Made:
+def warnings_and_footnotes(random: Random, n: int) -> GeneratedFile:
     book = _book(random, columns=2 if n % 4 == 3 else 1)
     book.title()
     noted = 0
@@ -162,11 +166,11 @@ def warnings_and_footnotes(random: Random, n: int) -> Made:
     return _made(book)
 
 
-def broken_font_map(random: Random, n: int) -> Made:
+def broken_font_map(random: Random, n: int) -> GeneratedFile:
     return _made(_procedure(_book(random)), fault=get_args(MapFault)[n % 4])
 
 
-def slides(random: Random, n: int) -> Made:
+def slides(random: Random, n: int) -> GeneratedFile:
     ground, ink = ((None, BLACK), ((0.08, 0.15, 0.3), WHITE), ((0.97, 0.95, 0.88), BLACK))[n % 3]
     paper = ((960.0, 540.0), (720.0, 540.0))[n % 2]
     book = _book(
@@ -183,7 +187,7 @@ def slides(random: Random, n: int) -> Made:
     return _made(book)
 
 
-def must_be_rejected(random: Random, n: int) -> Made:
+def must_be_rejected(random: Random, n: int) -> GeneratedFile:
     book = _article(_book(random, furniture=False), 2)
     document = book.canvas.finish()
     gold = GoldFile(file="", must_be_rejected=True)
@@ -202,10 +206,10 @@ def must_be_rejected(random: Random, n: int) -> Made:
         case _:
             document.xref_set_key(document.pdf_catalog(), "OpenAction", "<</S/Launch/F(setup.exe)>>")
             data = _bytes(document)
-    return Made(data, gold)
+    return GeneratedFile(data, gold)
 
 
-STRATA: dict[str, Callable[[Random, int], Made]] = {
+STRATA: dict[str, Callable[[Random, int], GeneratedFile]] = {
     "one-column": one_column,
     "several-columns": several_columns,
     "clean-scan": clean_scan,

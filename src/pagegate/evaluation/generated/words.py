@@ -39,7 +39,7 @@ class Words:
         return pick(PHRASES[self.language][slot]).format_map(self)
 
     def fresh(self, slot: str) -> str:
-        """One that this document has not had."""
+        """Returns a text for the template's slot that this document has not used yet."""
         for _ in range(1000):
             text = self[slot]
             if (text := text[0].upper() + text[1:]) not in self._used:

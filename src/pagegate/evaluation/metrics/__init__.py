@@ -10,7 +10,10 @@ from pagegate.schemas.document import Document, ElementType, PageType
 
 
 def score(gold: Gold, output: Output) -> Scores:
-    """What was read is scored whatever the verdict, which has metrics of its own."""
+    """Scores a document's output against its gold.
+
+    The text is scored whatever the verdict, which has its own metrics.
+    """
     scores, document = Scores(), output.document
     if gold.keyed.must_be_rejected:
         if document:

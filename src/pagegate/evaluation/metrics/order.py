@@ -1,4 +1,4 @@
-"""Is it in the right order? A sentence that is missing is out of order for every metric but tau."""
+"""Reading order metrics. A sentence that is missing counts as out of order for every metric but tau."""
 
 from bisect import bisect_left, bisect_right, insort
 from itertools import pairwise
@@ -13,7 +13,10 @@ from pagegate.schemas.document import ElementType
 
 
 def score_order(scores: Scores, sentences: list[Sentence]) -> None:
-    """Footnotes are left out: at the foot of the page, or after their paragraph, they are equally right."""
+    """Scores the order of the sentences.
+
+    Footnotes are left out, since they may rightly stand in either of two places.
+    """
     sentences = [sentence for sentence in sentences if sentence.element.type != ElementType.FOOTNOTE]
     starts = {index: sentence.start for index, sentence in enumerate(sentences) if sentence.start is not None}
     scores.add("sentences_matched", len(starts), len(sentences))

@@ -1,4 +1,4 @@
-"""Could a question be answered, and if not, which step is to blame? No retriever is involved: this is its ceiling."""
+"""Whether each gold question can be answered, and which step loses it if not. This is a ceiling for any retriever."""
 
 from pagegate.evaluation.gold import Gold, Question
 from pagegate.evaluation.metrics.regions import box_of, overlaps, spots

@@ -1,4 +1,4 @@
-"""Is everything where the gold says, and does an ID lead back there?"""
+"""Metrics of boxes and citations: whether elements are where the gold says, and whether their IDs lead back there."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -47,7 +47,7 @@ def iou(these: list[Spot], those: list[Spot]) -> float:
 
 
 def overlaps(these: list[Spot], those: list[Spot]) -> bool:
-    """Most of the smaller is in the larger. A paragraph that was split, or joined to the next, is still cited."""
+    """Whether most of the smaller area is in the larger, so that a split or joined paragraph still counts as cited."""
     common = _common(these, those)
     return common > 0 and common >= SAME_BOX * min(_area(these), _area(those))
 

@@ -1,4 +1,4 @@
-"""Are the tables right, in structure and in what each value means?"""
+"""Table metrics: structure, and whether each value has its row and column labels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -84,5 +84,5 @@ def score_binding(scores: Scores, metric: str, wanted: Iterable[Grid], found: It
 
 
 def _bare(text: str) -> str:
-    """Without spaces, which depend on where the lines of a cell happened to break."""
+    """The text without spaces, which depend on where the lines of a cell happened to break."""
     return plain(text).replace(" ", "")

@@ -1,4 +1,4 @@
-"""Is the text there, and right?"""
+"""Text metrics: whether the gold's text is present and correct."""
 
 import re
 import unicodedata
@@ -27,14 +27,14 @@ def words(texts: Iterable[str]) -> Counter[str]:
 
 
 def occurrences(phrase: str, text: str) -> int:
-    """As a whole: `5 bar` is not in `12.5 bar`, nor `E20` in `E204`."""
+    """Counts a phrase as whole tokens: `5 bar` is not in `12.5 bar`, nor `E20` in `E204`."""
     before = rf"{START}(?<!\d[.,])" if phrase[:1].isascii() and phrase[:1].isalnum() else ""
     after = rf"{END}(?![.,]\d)" if phrase[-1:].isdigit() else END if phrase[-1:].isalpha() else ""
     return len(re.findall(before + re.escape(phrase) + after, text)) if phrase in text else 0
 
 
 def critical_tokens(texts: Iterable[str]) -> Counter[str]:
-    """By the built-in patterns. A policy's own would let the policy under test choose what it is tested on."""
+    """Counts critical tokens by the built-in patterns, so that the policy under test cannot choose its own test."""
     pattern = re.compile("|".join(f"(?:{each})" for each in CRITICAL_TOKENS.values()))
     return Counter(found[0] for text in texts for found in pattern.finditer(plain(text)))
 

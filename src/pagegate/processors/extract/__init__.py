@@ -1,7 +1,7 @@
 """What the file itself says is on a page, held against what a reader sees there."""
 
 from pagegate.processors.annotations import read_links
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
@@ -95,7 +95,7 @@ def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list
 
 
 def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
-    nearby = Nearby(words if links else ())
+    nearby = SpatialIndex(words if links else ())
     for box, target in links:
         for word in nearby.within(*box):
             if box.y0 <= word.box.cy <= box.y1 and box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.art import Art
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.spans import RawLine, RawSpan, angle_of
@@ -40,7 +40,7 @@ def strike(lines: list[RawLine], art: Art, marked: list[Box], ink: PageInk) -> N
     ]
     if not strokes and not marked:
         return
-    nearby = Nearby(_Placed(Box(*line["bbox"]), line) for line in lines)
+    nearby = SpatialIndex(_Placed(Box(*line["bbox"]), line) for line in lines)
     struck: set[int] = set()
     used: set[Box] = set()
     for stroke in strokes:
@@ -73,7 +73,7 @@ def black_bars(art: Art, ink: PageInk) -> list[Box]:
 
 def redact(lines: list[RawLine], bars: list[Box]) -> dict[Box, list[Symbol]]:
     """Removes the characters under the bars. Returns, for each bar that hid some, their place on each line."""
-    nearby = Nearby(_Placed(Box(*line["bbox"]), line) for line in lines if bars)
+    nearby = SpatialIndex(_Placed(Box(*line["bbox"]), line) for line in lines if bars)
     found: dict[Box, list[Symbol]] = {}
     for bar in bars:
         for _, line in nearby.within(*bar):

@@ -1,6 +1,6 @@
 """Check boxes, ticks, dots and hazard signs among a page's paths, pictures and form fields."""
 
-from pagegate.processors.boxes import Nearby, clusters
+from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_words, place_symbols
 from pagegate.processors.marks.symbols import EMPTY_BOX, TICKED_BOX, symbol_in
@@ -39,7 +39,7 @@ def _candidates(page: PageContent) -> list[Box]:
     large = [box for box in large if LARGEST < box.width < LARGEST_SIGN and 0.7 < box.width / (box.height or 1) < 1.6]
     if not (small or large) or len(small) + len(large) > 8 * MOST:
         return []
-    words = Nearby(page.words)
+    words = SpatialIndex(page.words)
     signs = [
         box for box in large if not any(other.area > box.area and box.share_in(other) > 0.9 for other in large[:MOST])
     ]

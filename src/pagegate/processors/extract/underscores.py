@@ -1,6 +1,6 @@
 """Underscores that are drawn and not typed, as TeX sets them. Lengths are in font sizes."""
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.words import DESCENT
 from pagegate.schemas.geometry import Box
@@ -17,7 +17,7 @@ ON_BASELINE = 0.07
 def with_underscores(words: list[Word], dashes: list[Box], ink: PageInk) -> list[Word]:
     if not dashes:
         return words
-    nearby = Nearby(Shape(dash) for dash in dashes)
+    nearby = SpatialIndex(Shape(dash) for dash in dashes)
     joined: list[Word] = []
     after: Box | None = None
     for word in words:
@@ -36,7 +36,7 @@ def with_underscores(words: list[Word], dashes: list[Box], ink: PageInk) -> list
     return joined
 
 
-def _strokes_beside(word: Word, dashes: Nearby[Shape], ink: PageInk) -> list[Box]:
+def _strokes_beside(word: Word, dashes: SpatialIndex[Shape], ink: PageInk) -> list[Box]:
     x0, _, x1, y1 = word.box
     size = word.size
     base, touch = y1 - DESCENT * size, TOUCH * size

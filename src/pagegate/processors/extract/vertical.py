@@ -6,7 +6,7 @@ A page of columns is read in a frame turned a quarter to the left, where they ar
 import re
 from collections.abc import Iterator
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.spans import RawLine, RawSpan
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.page import Word
@@ -68,7 +68,7 @@ def without_ruby(words: list[Word]) -> list[Word]:
     readings = [word for word in words if word.text >= "\u3041" and READING.fullmatch(word.text)]
     if not readings:
         return words
-    bases = Nearby(word for word in words if IDEOGRAPH.search(word.text))
+    bases = SpatialIndex(word for word in words if IDEOGRAPH.search(word.text))
     ruby = {id(word) for word in readings if any(_annotates(word, base) for base in bases.within(*word.box.padded(3)))}
     return [word for word in words if id(word) not in ruby]
 

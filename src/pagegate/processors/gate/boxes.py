@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.gate.view import Doubt, PageView, Run, Share, letters, quote, tokens_of
+from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, letters, quote, tokens_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -21,17 +21,17 @@ OVERFLOWING_SHARE = 0.25
 
 
 @dataclass(slots=True)
-class Holder:
+class TextBox:
     """The box of an element or a cell, with the text that it holds."""
 
     box: Box
     letters: str
-    share: Share
+    share: ElementOnPage
     tokens: list[str] | None = None
     """Of a cell."""
 
 
-Bands = dict[int, list[Holder]]
+Bands = dict[int, list[TextBox]]
 
 
 def on_page(view: PageView, limits: Limits) -> Iterator[Doubt]:
@@ -84,26 +84,26 @@ def _bands(view: PageView) -> Bands:
     longest = max(view.page.width, view.page.height)
     for share in view.shares:
         own = "" if share.cells else letters(share.text)
-        holders = [Holder(view.box(region).padded(SLACK), own, share) for region in share.regions]
+        holders = [TextBox(view.box(region).padded(SLACK), own, share) for region in share.regions]
         for cell in share.cells:
             tokens = tokens_of(cell.text)
-            holders.append(Holder(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), share, tokens))
+            holders.append(TextBox(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), share, tokens))
         for holder in holders:
             for band in range(int(max(0, holder.box.y0) // BAND), int(min(longest, holder.box.y1) // BAND) + 1):
                 bands[band].append(holder)
     return bands
 
 
-def _near(box: Box, bands: Bands) -> list[Holder]:
+def _near(box: Box, bands: Bands) -> list[TextBox]:
     return bands.get(int(box.cy // BAND), [])
 
 
-def _is_repeated_header(run: Run, table: Share) -> bool:
+def _is_repeated_header(run: Run, table: ElementOnPage) -> bool:
     """Whether the run is a table's header, printed again where the table continues in the page's next column."""
     return len(table.regions) > 1 and "".join(run.tokens) in letters(table.implied)
 
 
-def _is_above_cells(run: Run, table: Share, view: PageView) -> bool:
+def _is_above_cells(run: Run, table: ElementOnPage, view: PageView) -> bool:
     return run.box.cy < view.box(table.cells[0].bbox.normalized).y0
 
 
@@ -127,7 +127,7 @@ def _claimed_ends(run: Run, bands: Bands) -> int:
     return claimed
 
 
-def _claims(holder: Holder, run: Run) -> bool:
+def _claims(holder: TextBox, run: Run) -> bool:
     """Whether the holder has the run's first or last word, since a run may read from the right or from below.
 
     The numbers of a table are much alike, so a cell that contains a whole run must have every word of it.

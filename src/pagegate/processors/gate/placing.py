@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pagegate.processors.gate.view import Doubt, PageView, Share, letters
+from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, letters
 from pagegate.schemas.document import Cell, Document, ElementType, Scope, Withheld
 from pagegate.schemas.reasons import Reason
 
@@ -59,7 +59,7 @@ def withheld_share(parts: list[Withheld], views: dict[int, PageView]) -> float:
 
 
 def _parts(doubt: Doubt, view: PageView | None) -> Iterator[Withheld]:
-    def part(scope: Scope, reading: str, share: Share | None = None, cell: Cell | None = None) -> Withheld:
+    def part(scope: Scope, reading: str, share: ElementOnPage | None = None, cell: Cell | None = None) -> Withheld:
         return Withheld(
             **doubt.reason.model_dump(),
             withheld_id="",
@@ -103,19 +103,19 @@ def _parts(doubt: Doubt, view: PageView | None) -> Iterator[Withheld]:
         yield whole
 
 
-def _covered(view: PageView, shares: list[Share], region: list[float]) -> list[Share]:
+def _covered(view: PageView, shares: list[ElementOnPage], region: list[float]) -> list[ElementOnPage]:
     """The elements inside a region, or else the one that fits best around it."""
     box, near = view.box(region), [share for share in view.shares_at(region) if any(share is each for each in shares)]
     inside = [share for share in near if any(view.box(each).share_in(box) > 0.5 for each in share.regions)]
     return inside or near[:1]
 
 
-def _cell_at(view: PageView, share: Share, region: list[float]) -> Cell | None:
+def _cell_at(view: PageView, share: ElementOnPage, region: list[float]) -> Cell | None:
     box = view.box(region)
     return next((cell for cell in share.cells if view.box(cell.bbox.normalized).holds_centre(box)), None)
 
 
-def _start_of(token: str, text: str, share: Share, view: PageView, region: list[float]) -> int | None:
+def _start_of(token: str, text: str, share: ElementOnPage, view: PageView, region: list[float]) -> int | None:
     """Where the token under the region stands in a text that may hold the same token several times."""
     box = view.box(region)
     if not token or not any(view.box(each).touches(box) for each in share.regions):

@@ -10,7 +10,7 @@ from pagegate.processors.gate.evidence import NUMBER
 from pagegate.processors.gate.gaps import locate
 from pagegate.processors.gate.gibberish import is_lone_letters, non_words
 from pagegate.processors.gate.pages import PICTURED
-from pagegate.processors.gate.view import Doubt, PageView, Run, Share, letters, quote, region_around, tokens_of
+from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, letters, quote, region_around, tokens_of
 from pagegate.schemas.document import CriticalToken, ElementType, InkRun, TextSource, TextSpan
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -137,7 +137,7 @@ def _is_wordy(run: InkRun) -> bool:
     return sum(map(str.isalpha, run.text)) >= SHORTEST_WORD
 
 
-def _garbled_elements(view: PageView, shares: list[Share], limits: Limits) -> Iterator[Doubt]:
+def _garbled_elements(view: PageView, shares: list[ElementOnPage], limits: Limits) -> Iterator[Doubt]:
     for share in shares:
         if sum(map(len, found := non_words(share.text))) > limits.max_unreadable_text * len(share.text) / 2:
             message = f"Much of the text is not words, such as {quote(' '.join(found))}."
@@ -200,7 +200,7 @@ def _matters(view: PageView, token: CriticalToken) -> bool:
     return any(_searchable_at(view, token.bbox.normalized))
 
 
-def _searchable_at(view: PageView, region: list[float]) -> Iterator[Share]:
+def _searchable_at(view: PageView, region: list[float]) -> Iterator[ElementOnPage]:
     box = view.box(region)
     for share in view.shares:
         if share.element.searchable and any(view.box(each).touches(box) for each in share.regions):

@@ -53,7 +53,7 @@ class Run:
 
 
 @dataclass(slots=True)
-class Share:
+class ElementOnPage:
     """The part of an element that lies on one page."""
 
     element: Element
@@ -85,7 +85,7 @@ class Doubt:
 @dataclass
 class PageView:
     page: Page
-    shares: list[Share] = field(default_factory=list)
+    shares: list[ElementOnPage] = field(default_factory=list)
 
     @property
     def number(self) -> int:
@@ -120,10 +120,10 @@ class PageView:
     def doubt_page(self, code: ReasonCode, message: str) -> Doubt:
         return Doubt(self.reason(code, message, [0.0, 0.0, 1.0, 1.0]), "page")
 
-    def doubt_element(self, code: ReasonCode, message: str, share: Share) -> Doubt:
+    def doubt_element(self, code: ReasonCode, message: str, share: ElementOnPage) -> Doubt:
         return Doubt(self.reason(code, message, next(iter(share.regions), None)), element=share.element)
 
-    def shares_at(self, region: list[float]) -> list[Share]:
+    def shares_at(self, region: list[float]) -> list[ElementOnPage]:
         """The elements that lie over a region, or mostly inside it, the closest fit first."""
         box = self.box(region)
         fits = []
@@ -143,10 +143,10 @@ def page_views(document: Document) -> list[PageView]:
     return list(views.values())
 
 
-def _shares(element: Element) -> Iterator[tuple[int, Share]]:
-    shares = {element.page: Share(element, "", [element.bbox.normalized])}
+def _shares(element: Element) -> Iterator[tuple[int, ElementOnPage]]:
+    shares = {element.page: ElementOnPage(element, "", [element.bbox.normalized])}
     for part in element.parts[1:]:
-        shares.setdefault(part.page, Share(element, "", [])).regions.append(part.bbox.normalized)
+        shares.setdefault(part.page, ElementOnPage(element, "", [])).regions.append(part.bbox.normalized)
     if element.table:
         _share_cells(element, element.table, shares)
     else:
@@ -155,9 +155,9 @@ def _shares(element: Element) -> Iterator[tuple[int, Share]]:
     yield from shares.items()
 
 
-def _share_cells(element: Element, table: Table, shares: dict[int, Share]) -> None:
+def _share_cells(element: Element, table: Table, shares: dict[int, ElementOnPage]) -> None:
     for cell in table.cells:
-        shares.setdefault(cell.page, Share(element, "", [])).cells.append(cell)
+        shares.setdefault(cell.page, ElementOnPage(element, "", [])).cells.append(cell)
     for share in shares.values():
         share.text = "\n".join([cell.text for cell in share.cells])
     header = "\n".join(cell.text for cell in table.cells if cell.role == "column_header" or not cell.row)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
@@ -34,7 +34,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     watermarks, page.words = take_watermarks(page.words)
     line_numbers, page.words = take_line_numbers(page.words, page.frame)
     tables = find_tables(page)
-    frames = Nearby(Shape(box) for box in find_frames(page, tables))
+    frames = SpatialIndex(Shape(box) for box in find_frames(page, tables))
     regions, body = _text_regions(page, tables, frames)
     placed = [_table_region(block) for block in tables]
     regions = find_figures(page, regions, placed, body) + placed
@@ -55,9 +55,9 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     store_crops(page, job, context)
 
 
-def _text_regions(page: PageContent, tables: list[Block], frames: Nearby[Shape]) -> tuple[list[Region], Style]:
+def _text_regions(page: PageContent, tables: list[Block], frames: SpatialIndex[Shape]) -> tuple[list[Region], Style]:
     """Paragraphs, and the style of the running text. Words in a picture or a frame never join those set round it."""
-    pictures = Nearby(Shape(box) for box in page.pictures if page.page_type is not PageType.SCANNED)
+    pictures = SpatialIndex(Shape(box) for box in page.pictures if page.page_type is not PageType.SCANNED)
     turned, pictured = list[Word](), list[Word]()
     zones: dict[Box | None, list[Word]] = defaultdict(list)
     for word in page.words:
@@ -68,11 +68,11 @@ def _text_regions(page: PageContent, tables: list[Block], frames: Nearby[Shape])
         else:
             frame = frame_of(word.box, frames) if frames else None
             zones[frame if frame and frame.height > 2.5 * word.size else None].append(word)
-    blanks = Nearby([*page.shapes, *(Shape(rule) for rule in page.rules if rule.width > rule.height)])
+    blanks = SpatialIndex([*page.shapes, *(Shape(rule) for rule in page.rules if rule.width > rule.height)])
     lines = [build_lines(words, blanks) for words in zones.values()]
     mark_bullets([line for zone in lines for line in zone], page.shapes)
-    dividers = Nearby(Shape(rule) for rule in page.rules if rule.width > rule.height)
-    floats = Nearby(Shape(box) for box in [*page.pictures, *filter(None, zones)])
+    dividers = SpatialIndex(Shape(rule) for rule in page.rules if rule.width > rule.height)
+    floats = SpatialIndex(Shape(box) for box in [*page.pictures, *filter(None, zones)])
     regions = build_paragraphs(lines, dividers, floats)
     inset = build_paragraphs([build_lines(pictured, blanks)], dividers, floats)
     return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)

@@ -1,7 +1,7 @@
 """What is written beside a figure or a table: its caption, its source and its notes."""
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import ElementType
 
@@ -11,9 +11,9 @@ MOST_LINES = 4
 
 
 def gather_captions(regions: list[Region], body: Style) -> list[Region]:
-    floats = Nearby(region for region in regions if region.type in (ElementType.FIGURE, ElementType.TABLE))
+    floats = SpatialIndex(region for region in regions if region.type in (ElementType.FIGURE, ElementType.TABLE))
     texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
-    nearby, merged = Nearby(texts), dict[Region, Region | None]()
+    nearby, merged = SpatialIndex(texts), dict[Region, Region | None]()
     notes: list[Region] = []
     for region in sorted(texts, key=lambda region: region.box.y0):
         if region in merged:
@@ -58,7 +58,7 @@ def _mark_unlabelled(region: Region, above: Region, body: Style) -> None:
         region.propose("position", ElementType.CAPTION, 0.6, "small or italic text just under a figure", "figure")
 
 
-def _title_under(label: Region, nearby: Nearby[Region]) -> Region | None:
+def _title_under(label: Region, nearby: SpatialIndex[Region]) -> Region | None:
     """A caption's number may have a line to itself."""
     box = label.box
     under = nearby.within(box.x0, box.y1, box.x1, box.y1 + 1.2 * label.style.size)

@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import fmean, median
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Word
@@ -69,7 +69,10 @@ def gather_code(regions: list[Region], body: Style) -> list[Region]:
         key=lambda region: region.box.y0,
     )
     beside_prose = any(not region.style.mono and region.word_count > 5 for region in texts)
-    nearby, others = Nearby(fixed), Nearby(region for region in regions if fixed and not _is_fixed(region, body))
+    nearby, others = (
+        SpatialIndex(fixed),
+        SpatialIndex(region for region in regions if fixed and not _is_fixed(region, body)),
+    )
     taken, listings = set[Region](), list[Region]()
     for first in fixed:
         if first in taken:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby, clusters
+from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.layout.margins import EDGE
 from pagegate.processors.layout.model import Region
 from pagegate.processors.layout.surroundings import BACKGROUND, LABEL_GAP, LABEL_WORDS, TEXT_COVER, PageText
@@ -61,7 +61,7 @@ def captioned_areas(page: PageContent, text: PageText, tables: list[Region], kno
         return []
     size = text.body.size
     drawn = [*known, *page.rules, *(shape.box for shape in page.shapes if not _serves_text(shape.box, text))]
-    marks = Nearby(
+    marks = SpatialIndex(
         Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area and not _parts_page(box, page)
     )
 
@@ -87,7 +87,7 @@ def _parts_page(box: Box, page: PageContent) -> bool:
     return box.width > PAGE_RULE * page.frame.width and box.width > 12 * box.height
 
 
-def _spread(start: Box, marks: Nearby[Shape], text: PageText, is_clear: Callable[[Box], bool]) -> Box | None:
+def _spread(start: Box, marks: SpatialIndex[Shape], text: PageText, is_clear: Callable[[Box], bool]) -> Box | None:
     """The area that grows from `start` over marks and labels for as long as it stays clear of other things."""
     area, reach, drawn = None, start, False
     for _ in range(MOST_STEPS):

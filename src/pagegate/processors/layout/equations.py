@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Line, Region, Style, in_rows
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
@@ -42,7 +42,7 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
         if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted and len(region.text) <= LONGEST
     ]
     bars = _fraction_bars(short, rules, body.size) if any(RELATION.search(region.text) for region in short) else []
-    barred = Nearby(Shape(bar) for bar in bars)
+    barred = SpatialIndex(Shape(bar) for bar in bars)
     fractions = {region for region in short if any(barred.within(*region.box.padded(0, body.size / 2)))}
     fractions = {region for region in fractions if len(PLAIN_WORD.findall(region.text)) <= MOST_WORDS}
     seeds = [
@@ -50,7 +50,7 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
         for region in short
         if is_formula(region.text) or _is_numbered(region) or (region in fractions and RELATION.search(region.text))
     ]
-    nearby = Nearby(region for region in short if seeds and (region in fractions or _is_symbolic(region.text)))
+    nearby = SpatialIndex(region for region in short if seeds and (region in fractions or _is_symbolic(region.text)))
     taken, equations = set[Region](), []
     for seed in seeds:
         if seed not in taken:
@@ -78,7 +78,7 @@ def _is_limit(region: Region, body: Style) -> bool:
     return region.style.size < 0.85 * body.size and len(region.text) < 20 and not region.style.ocr
 
 
-def _equation(parts: list[Region], bars: Nearby[Shape]) -> Region:
+def _equation(parts: list[Region], bars: SpatialIndex[Shape]) -> Region:
     box = Box.around(part.box for part in parts)
     words = [word for part in parts for line in part.lines for word in line.words]
     words = _with_fractions(words, [bar.box for bar in bars.within(*box)])
@@ -90,7 +90,7 @@ def _equation(parts: list[Region], bars: Nearby[Shape]) -> Region:
 
 def _fraction_bars(regions: list[Region], rules: list[Box], size: float) -> list[Box]:
     """Short level rules with text centred just over and just under them, as an underline has not."""
-    words = Nearby(word for region in regions for line in region.lines for word in line.words)
+    words = SpatialIndex(word for region in regions for line in region.lines for word in line.words)
     bars = []
     for rule in rules:
         if rule.height < rule.width < LONGEST_BAR * size:

@@ -1,6 +1,6 @@
 """Pictures and drawings, with the words that label them."""
 
-from pagegate.processors.boxes import Nearby, clusters
+from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.layout.chart_values import with_values_labelled
 from pagegate.processors.layout.drawings import MOST_DRAWINGS, captioned_areas, find_drawings, with_loose_parts
 from pagegate.processors.layout.frames import frame_of
@@ -29,7 +29,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     drawings += captioned
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
-    outlined = Nearby([shape for shape in page.shapes if shape.stroked] if areas else ())
+    outlined = SpatialIndex([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
         own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
@@ -43,7 +43,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     return [region for region in texts if region not in taken] + figures
 
 
-def _node_by_node(lines: list[Line], outlined: Nearby[Shape]) -> list[Line]:
+def _node_by_node(lines: list[Line], outlined: SpatialIndex[Shape]) -> list[Line]:
     """The lines in one box of a diagram stay together. Read across, a part's number would follow another's name."""
     nodes: dict[Box, list[Line]] = {}
     for line in lines:

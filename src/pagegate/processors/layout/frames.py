@@ -1,6 +1,6 @@
 """Outlined and shaded boxes, which set their text apart from what is round them."""
 
-from pagegate.processors.boxes import Nearby, clusters
+from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, PageContent, Shape, Word
 
@@ -16,7 +16,7 @@ MOST = 100
 
 def find_frames(page: PageContent, tables: list[Block]) -> list[Box]:
     """Smallest first. Boxes of one width that touch, such as a label's band and its text's, are one frame."""
-    words = Nearby(page.words if page.shapes or len(page.rules) > 2 else ())
+    words = SpatialIndex(page.words if page.shapes or len(page.rules) > 2 else ())
     boxes = [
         shape.box
         for shape in page.shapes
@@ -44,13 +44,13 @@ def find_frames(page: PageContent, tables: list[Block]) -> list[Box]:
     return sorted(fit, key=lambda box: box.area)
 
 
-def frame_of(box: Box, frames: Nearby[Shape]) -> Box | None:
+def frame_of(box: Box, frames: SpatialIndex[Shape]) -> Box | None:
     """The smallest frame that holds the box."""
     holding = (frame.box for frame in frames.within(box.cx, box.cy, box.cx, box.cy) if box.share_in(frame.box) > 0.7)
     return min(holding, key=lambda frame: frame.area, default=None)
 
 
-def _cuts_text(box: Box, words: Nearby[Word]) -> bool:
+def _cuts_text(box: Box, words: SpatialIndex[Word]) -> bool:
     """Its edge runs through a word or a line, as that of a stain or a highlight may."""
     inside, outside = set[int](), set[int]()
     for word in words.within(*box.padded(2 * FLUSH, 0)):
@@ -61,7 +61,7 @@ def _cuts_text(box: Box, words: Nearby[Word]) -> bool:
     return not inside.isdisjoint(outside)
 
 
-def _is_rounded_box(box: Box, words: Nearby[Word]) -> bool:
+def _is_rounded_box(box: Box, words: SpatialIndex[Word]) -> bool:
     """It leaves a margin round its text, which the outlines of letters do not."""
     inside = [word.box for word in words.within(*box)]
     return bool(inside) and Box.around(inside).share_in(box.padded(-2)) > 0.999

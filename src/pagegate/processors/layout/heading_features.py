@@ -9,7 +9,7 @@ from collections import defaultdict
 from math import log
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent, Shape
@@ -28,8 +28,8 @@ Features = dict[str, float]
 class PageFeatures:
     def __init__(self, regions: list[Region], page: PageContent, body: Style) -> None:
         content = [region for region in regions if region.type not in FURNITURE]
-        self.page, self.body, self.nearby = page, body, Nearby(content)
-        self.art = Nearby([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
+        self.page, self.body, self.nearby = page, body, SpatialIndex(content)
+        self.art = SpatialIndex([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
         self.words = {region: region.word_count + len(UNSPACED.findall(region.text)) // 2 for region in content}
         self.in_style: dict[Style, list[int]] = defaultdict(list)
         texts = [region for region in content if region.type is ElementType.PARAGRAPH]

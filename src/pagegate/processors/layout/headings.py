@@ -4,7 +4,7 @@ import re
 from math import exp
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout import heading_rules
 from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatures, opens_in_lower_case
 from pagegate.processors.layout.heading_model import predict
@@ -67,7 +67,9 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
 def _mark_pull_quotes(regions: list[Region], body: Style) -> None:
     """Large type that two columns of text wrap round."""
     large = [each for each in regions if len(each.lines) > 1 and each.style.larger(body)]
-    prose = Nearby(each for each in (regions if large else ()) if len(each.lines) > 3 and not each.style.larger(body))
+    prose = SpatialIndex(
+        each for each in (regions if large else ()) if len(each.lines) > 3 and not each.style.larger(body)
+    )
     for region in large:
         if region.type is ElementType.PARAGRAPH and len(list(prose.within(*region.box.padded(-body.size)))) > 1:
             region.propose("position", ElementType.CALLOUT, 0.8, "the text wraps round it", "quote")

@@ -6,7 +6,7 @@ from itertools import groupby
 from math import inf
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import tabs
 from pagegate.processors.layout.model import Line
@@ -29,10 +29,10 @@ GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 
 
-def build_lines(words: list[Word], blanks: Nearby[Shape]) -> list[Line]:
+def build_lines(words: list[Word], blanks: SpatialIndex[Shape]) -> list[Line]:
     """`blanks` are the boxes and the rules in which a form's values may stand."""
     pieces = _pieces(words)
-    nearby = Nearby(pieces)
+    nearby = SpatialIndex(pieces)
     left = min((piece.box.x0 for piece in pieces), default=0.0)
     right = max((piece.box.x1 for piece in pieces), default=0.0)
     before: dict[Line, Line] = {}
@@ -61,7 +61,7 @@ def build_lines(words: list[Word], blanks: Nearby[Shape]) -> list[Line]:
 
 def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
     """Browsers and design tools draw a list's bullets as small discs or squares."""
-    dots = Nearby(
+    dots = SpatialIndex(
         shape
         for shape in shapes
         if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 0.3 * shape.box.height
@@ -91,7 +91,7 @@ def _bullet_fonts(lines: list[Line]) -> set[str]:
 def _with_stray_marks(lines: list[Line]) -> list[Line]:
     """A superscript or a symbol that was drawn apart joins the line that it sits on."""
     strays = [line for line in lines if len(line.text) <= 3]
-    nearby = Nearby(line for line in lines if len(line.words) > 2)
+    nearby = SpatialIndex(line for line in lines if len(line.words) > 2)
     extra: dict[Line, list[Word]] = {}
     placed = set()
     for stray in strays:
@@ -141,7 +141,7 @@ def _is_initial(word: Word, after: Word) -> bool:
     return word.size > 2 * after.size and len(word.text) <= 2
 
 
-def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | None:
+def _right_neighbour(piece: Line, nearby: SpatialIndex[Line], reach: float) -> Line | None:
     x0, y0, x1, y1 = piece.box
     best = None
     for distance in (tabs.TAB * piece.size, reach):
@@ -155,7 +155,7 @@ def _right_neighbour(piece: Line, nearby: Nearby[Line], reach: float) -> Line | 
     return best
 
 
-def _same_line(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool:
+def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -> bool:
     if max(left.size, right.size) > 2 * min(left.size, right.size):
         return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
@@ -176,7 +176,7 @@ def _alike(a: Line, b: Line) -> bool:
     return a.style.same_size(b.style) or (rough and max(a.size, b.size) < 1.45 * min(a.size, b.size))
 
 
-def _follow_gap(left: Line, right: Line, nearby: Nearby[Line]) -> tuple[float, float]:
+def _follow_gap(left: Line, right: Line, nearby: SpatialIndex[Line]) -> tuple[float, float]:
     """How far off the nearest line that covers the gap is, and how many lines start or end at its sides before that."""
     size, x0, x1, y = right.size, left.box.x1, right.box.x0, right.box.cy
     reach, slack = GUTTER_REACH * size, ALIGNED * size

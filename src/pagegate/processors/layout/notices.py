@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.document import ElementType
@@ -31,9 +31,9 @@ TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 CAUSES, HARMS = (re.compile(any_of(f"hazards.{key}"), re.IGNORECASE) for key in ("causes", "harms"))
 
 
-def gather_notices(regions: list[Region], frames: Nearby[Shape], page: PageContent, body: Style) -> list[Region]:
+def gather_notices(regions: list[Region], frames: SpatialIndex[Shape], page: PageContent, body: Style) -> list[Region]:
     texts = [region for region in regions if region.type in TEXT]
-    nearby, taken, notices = Nearby(texts), set[Region](), list[Region]()
+    nearby, taken, notices = SpatialIndex(texts), set[Region](), list[Region]()
     panels = {region: panel for region in texts if (panel := _alert_panel(region, page.shapes))}
     signs = page.hazard_signs + list(panels.values())
 
@@ -78,7 +78,7 @@ def gather_notices(regions: list[Region], frames: Nearby[Shape], page: PageConte
 
 
 def _labelled(
-    label: Region, match: re.Match[str], role: str, frame: Box | None, signed: bool, nearby: Nearby[Region]
+    label: Region, match: re.Match[str], role: str, frame: Box | None, signed: bool, nearby: SpatialIndex[Region]
 ) -> list[Region]:
     """The regions of a notice that begins with a signal word, or none if the word is no label."""
     alone = match.end() >= len(label.lines[0].text.rstrip("!: "))
@@ -104,7 +104,7 @@ def _stands_beside(sign: Box, region: Region, reach: float = SIGN_REACH) -> bool
     return sign.x0 < box.x0 + size and box.x0 - sign.x1 < reach * size and sign.y_overlap(box) > 0.3 * size
 
 
-def _signed(sign: Box, nearby: Nearby[Region]) -> list[Region]:
+def _signed(sign: Box, nearby: SpatialIndex[Region]) -> list[Region]:
     """The column of text beside a hazard sign, or else the paragraph just under it."""
     around = [
         each for each in nearby.within(*sign.padded(300, sign.height)) if each.word_count > 1 or len(each.text) > 5
@@ -124,7 +124,7 @@ def _warns_of_harm(region: Region, body: Style) -> bool:
 
 
 def _rest_of_warning(
-    parts: list[Region], nearby: Nearby[Region], signs: list[Box], rules: list[Box], body: Style
+    parts: list[Region], nearby: SpatialIndex[Region], signs: list[Box], rules: list[Box], body: Style
 ) -> list[Region]:
     """The paragraphs below an unframed warning that are still part of it.
 
@@ -154,7 +154,7 @@ def _rest_of_warning(
     return rest
 
 
-def _column_below(start: Region, nearby: Nearby[Region], rules: list[Box]) -> list[Region]:
+def _column_below(start: Region, nearby: SpatialIndex[Region], rules: list[Box]) -> list[Region]:
     """The paragraphs that follow closely, up to a rule, a numbered step, a larger heading or another notice."""
     column = [start]
     while len(column) <= SIDEBAR_WORDS:
@@ -178,7 +178,7 @@ def _spans(rule: Box, text: Box) -> bool:
     return rule.x_overlap(text) > 0.9 * text.width
 
 
-def mark_sidebars(regions: list[Region], frames: Nearby[Shape]) -> None:
+def mark_sidebars(regions: list[Region], frames: SpatialIndex[Shape]) -> None:
     """Framed paragraphs are callouts, on a page where most of the text has no frame."""
     framed: dict[Box | None, list[Region]] = defaultdict(list)
     for region in regions:
@@ -215,7 +215,7 @@ def _between_rules(label: Region, rules: list[Box]) -> Box | None:
     return Box.around((top, bottom)) if top and bottom and abs(top.width - bottom.width) < size else None
 
 
-def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:
+def _framed(label: Region, frame: Box, nearby: SpatialIndex[Region]) -> list[Region]:
     """The label and what follows it in its frame, up to the next signal word."""
     inside = [each for each in nearby.within(*frame) if each.box.share_in(frame) > 0.8 and each is not label]
     if any(each.box.y1 < label.box.y0 and each.box.x_overlap(label.box) > 0 for each in inside):
@@ -228,7 +228,7 @@ def _framed(label: Region, frame: Box, nearby: Nearby[Region]) -> list[Region]:
     return parts
 
 
-def _text_after(label: Region, nearby: Nearby[Region]) -> list[Region]:
+def _text_after(label: Region, nearby: SpatialIndex[Region]) -> list[Region]:
     box, size = label.box, label.style.size
     beside = nearby.within(box.x1, box.y0, box.x1 + 5 * size, box.y1)
     under = nearby.within(box.x0, box.y1, box.x1 + 2 * size, box.y1 + LABEL_GAP * size)

@@ -3,7 +3,7 @@
 from itertools import chain
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
@@ -94,7 +94,7 @@ def _with_margin(text: Regions, margin: Regions, size: float) -> Regions:
 
 def _wrapped(regions: Regions, size: float) -> set[Region]:
     """Figures and pull quotes whose boxes reach into those of paragraphs. Such a box would hide the gutter."""
-    prose = Nearby(each for each in regions if each.type is ElementType.PARAGRAPH and len(each.lines) > 3)
+    prose = SpatialIndex(each for each in regions if each.type is ElementType.PARAGRAPH and len(each.lines) > 3)
     insets = (each for each in regions if each.type is ElementType.FIGURE or each.role == "quote")
     return {each for each in insets if prose and any(prose.within(*each.box.padded(-size)))}
 

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Line, Region
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
@@ -31,7 +31,7 @@ def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
     if not odd:
         return [], words
     plain = [word for word in words if not word.angle % 90 and not _is_pale(word)]
-    size, nearby = median([word.size for word in plain] or [USUAL_SIZE]), Nearby(plain)
+    size, nearby = median([word.size for word in plain] or [USUAL_SIZE]), SpatialIndex(plain)
     lines = [Line(list(run)) for _, run in groupby(odd, lambda word: word.line)]
     repeats = Counter(line.text for line in lines)
     marks = [line for line in lines if _is_watermark(line, line.size / size, repeats[line.text], nearby)]
@@ -45,7 +45,7 @@ def _is_pale(word: Word) -> bool:
     return word.faint or (word.color != 0xFFFFFF and min(word.color.to_bytes(3)) >= PALE)
 
 
-def _is_watermark(line: Line, scale: float, repeats: int, plain: Nearby[Word]) -> bool:
+def _is_watermark(line: Line, scale: float, repeats: int, plain: SpatialIndex[Word]) -> bool:
     """Two signs are needed: pale text can be a heading on a dark band, and slanted text a chart's label."""
     word, named = line.words[0], labels.WATERMARK.search(line.text) and line.text.upper() == line.text
     if len(line.text) < 2 + line.text.isascii():
@@ -66,7 +66,7 @@ def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list
     steps = {int(lower.text) - int(upper.text) for upper, lower in pairwise(column)}
     if steps not in ({1}, {5}) or len(column) * max(steps) < NUMBERED_LINES:
         return [], words
-    nearby = Nearby(words)
+    nearby = SpatialIndex(words)
     rows = [sorted(nearby.within(edge, n.box.cy, frame.x1, n.box.cy), key=lambda w: w.box.x0) for n in column]
     rows = [row for row in rows if row]
     tabbed = sum(any(b.box.x0 - a.box.x1 > 1.5 * a.size for a, b in pairwise(row)) for row in rows)

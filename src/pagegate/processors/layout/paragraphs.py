@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import median
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.code import SYNTAX
 from pagegate.processors.layout.equations import is_formula
 from pagegate.processors.layout.model import Line, Region
@@ -32,7 +32,9 @@ DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 
 
-def build_paragraphs(zones: list[list[Line]], dividers: Nearby[Shape], floats: Nearby[Shape]) -> list[Region]:
+def build_paragraphs(
+    zones: list[list[Line]], dividers: SpatialIndex[Shape], floats: SpatialIndex[Shape]
+) -> list[Region]:
     """No paragraph has lines in two zones, or a divider between its lines. Floats shorten the lines beside them."""
     zones = [_with_initials(zone) for zone in zones]
     lines = [line for zone in zones for line in zone]
@@ -54,7 +56,7 @@ def _with_initials(lines: list[Line]) -> list[Line]:
     initials = [line for line in lines if len(line.text) <= 2 and line.text[-1].isupper()]
     if not initials:
         return lines
-    nearby, replaced = Nearby(lines), dict[Line, Line | None]()
+    nearby, replaced = SpatialIndex(lines), dict[Line, Line | None]()
     for initial in initials:
         box, letter = initial.box, initial.words[0]
         beside = [
@@ -71,9 +73,9 @@ def _with_initials(lines: list[Line]) -> list[Line]:
     return [kept for line in lines if (kept := replaced.get(line, line))]
 
 
-def _links(lines: list[Line], rules: Nearby[Shape]) -> dict[Line, Line]:
+def _links(lines: list[Line], rules: SpatialIndex[Shape]) -> dict[Line, Line]:
     """For each line the next one down, where each is the other's only neighbour and no rule parts them."""
-    nearby = Nearby(lines)
+    nearby = SpatialIndex(lines)
     below: dict[Line, Line] = {}
     for line in lines:
         under = _neighbours(line, nearby, 1)
@@ -86,7 +88,7 @@ def _links(lines: list[Line], rules: Nearby[Shape]) -> dict[Line, Line]:
     return below
 
 
-def _neighbours(line: Line, nearby: Nearby[Line], direction: int) -> list[Line]:
+def _neighbours(line: Line, nearby: SpatialIndex[Line], direction: int) -> list[Line]:
     """The lines in the nearest row above or below."""
     x0, y0, x1, y1 = line.box
     size, y = line.size, (y0 + y1) / 2
@@ -127,7 +129,7 @@ def _widest_pitch(line: Line, pitches: list[tuple[float, float]]) -> float:
     return max(usual) + EXTRA_LEAD * size * (1.5 if line.style.ocr else 1) if usual else USUAL_PITCH * size
 
 
-def _split(stack: list[Line], pitches: list[tuple[float, float]], floats: Nearby[Shape]) -> list[list[Line]]:
+def _split(stack: list[Line], pitches: list[tuple[float, float]], floats: SpatialIndex[Shape]) -> list[list[Line]]:
     groups = [stack[:1]]
     for line in stack[1:]:
         last = groups[-1][-1]
@@ -187,7 +189,7 @@ def _shares_size(upper: Line, lower: Line) -> bool:
     return any(sum(word.size == other.size and len(word.text) > 1 for word in own.words) > 1 for own, other in pairs)
 
 
-def _split_by_shape(lines: list[Line], floats: Nearby[Shape]) -> list[list[Line]]:
+def _split_by_shape(lines: list[Line], floats: SpatialIndex[Shape]) -> list[list[Line]]:
     if len(lines) == 1 or (all(line.style.mono for line in lines) and any(SYNTAX.search(line.text) for line in lines)):
         return [lines]
     paragraphs = [lines[:1]]

@@ -1,7 +1,7 @@
 """What the search for figures asks about the text in and round an area."""
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, Style
 from pagegate.schemas.geometry import Box
 
@@ -30,9 +30,9 @@ class PageText:
     """The page's text, as the search for figures needs to ask about it."""
 
     def __init__(self, regions: list[Region], body: Style) -> None:
-        self.body, self.regions, self.all = body, regions, Nearby(regions)
+        self.body, self.regions, self.all = body, regions, SpatialIndex(regions)
         self.sentences = {region for region in regions if _is_prose(region) and not self._is_category(region)}
-        self.prose = Nearby(region for region in regions if region in self.sentences)
+        self.prose = SpatialIndex(region for region in regions if region in self.sentences)
 
     def _is_category(self, region: Region) -> bool:
         """A word such as "Important" in a row of labels like it names a chart's bar, and signals nothing."""

@@ -3,7 +3,7 @@
 import re
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Line
 from pagegate.schemas.page import Shape, Word
 
@@ -32,7 +32,7 @@ def is_dingbat(word: Word, after: Word) -> bool:
     return bool(ORNAMENTS.search(word.font)) or not (word.text.isascii() or MEANINGFUL.match(word.text))
 
 
-def is_tabbed(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool:
+def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -> bool:
     marked = labels.is_marker(left.text) or (len(left.words) == 1 and is_dingbat(left.words[0], right.words[0]))
     if gap <= TAB and marked and not labels.is_marker(right.text):
         return _starts_row(left, nearby)
@@ -46,7 +46,7 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: Nearby[Line]) -> bool
     return (is_code and drawn_together(left, right)) or _is_entry(left, right, nearby)
 
 
-def is_field(label: Line, value: Line, gap: float, nearby: Nearby[Line], blanks: Nearby[Shape]) -> bool:
+def is_field(label: Line, value: Line, gap: float, nearby: SpatialIndex[Line], blanks: SpatialIndex[Shape]) -> bool:
     """A short label and its value, shown by a colon, by a box or a line to write on, or by rows of such pairs."""
     short = len(label.words) <= LABEL_WORDS and len(value.words) <= VALUE_WORDS and gap < FIELD
     short = short and value.size < 1.4 * label.size
@@ -70,7 +70,7 @@ def is_field(label: Line, value: Line, gap: float, nearby: Nearby[Line], blanks:
     return round(label.box.x0) in starts and round(box.x0) in starts
 
 
-def in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
+def in_two_columns(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
     """Several full lines end in the gap, and several others begin in it further to the right."""
     size, x0, x1 = right.size, left.box.x1, right.box.x0
     around = nearby.within(x0 - size, left.box.y0 - ROWS * size, x1 + size, left.box.y1 + ROWS * size)
@@ -86,17 +86,17 @@ def in_two_columns(left: Line, right: Line, nearby: Nearby[Line]) -> bool:
     return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + size / 3 for box in full) > 2
 
 
-def _starts_row(piece: Line, nearby: Nearby[Line]) -> bool:
+def _starts_row(piece: Line, nearby: SpatialIndex[Line]) -> bool:
     box = piece.box
     return not any(nearby.within(box.x0 - CLEAR * piece.size, box.cy, box.x0 - 0.01, box.cy))
 
 
-def _ends_row(piece: Line, nearby: Nearby[Line], clear: float) -> bool:
+def _ends_row(piece: Line, nearby: SpatialIndex[Line], clear: float) -> bool:
     box = piece.box
     return not any(nearby.within(box.x1 + 0.01, box.cy, box.x1 + clear * piece.size, box.cy))
 
 
-def _is_entry(title: Line, number: Line, nearby: Nearby[Line]) -> bool:
+def _is_entry(title: Line, number: Line, nearby: SpatialIndex[Line]) -> bool:
     """A line of a table of contents: its page number stands flush right, in a column of such numbers."""
     if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
         return False

@@ -6,7 +6,7 @@ from typing import Any
 
 from pymupdf import mupdf
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.spans import text_page
 from pagegate.processors.layout.heading_rules import MOST_WORDS
 from pagegate.processors.layout.headings import MOST_LINES
@@ -18,7 +18,7 @@ from pagegate.schemas.geometry import Box, Transform
 
 def mark_tagged_headings(regions: list[Region], source: SourcePage, to_frame: Transform) -> None:
     """A tag is believed where it holds one short block. Authors also tag whole paragraphs to get their look."""
-    nearby = Nearby(region for region in regions if region.lines and region.type is not ElementType.FIGURE)
+    nearby = SpatialIndex(region for region in regions if region.lines and region.type is not ElementType.FIGURE)
     blocks = text_page(source, to_frame, mupdf.FZ_STEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]
     for level, box, first in _heading_tags(blocks):
         region = next((each for each in nearby.within(*first) if first.y_overlap(each.box) > each.style.size / 2), None)

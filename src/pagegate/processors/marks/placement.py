@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import count
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.symbols import CHOSEN_RING, EMPTY_BOX, FILLED_BOX, RING, TICKED_BOX
 from pagegate.schemas.document import REDACTED, TextSource
@@ -35,12 +35,12 @@ class Symbol:
 
 
 def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "native") -> None:
-    words = Nearby(word for word in page.words if not word.angle)
+    words = SpatialIndex(word for word in page.words if not word.angle)
     rows = {symbol: _row(symbol.box, words, page.frame) for symbol in found}
     signs = [each for each in found if each.text == symbols.HAZARD and _has_text_near(each.box, words)]
     page.hazard_signs += [each.box for each in signs]
     drawn = [shape.box for shape in page.shapes if not shape.rectangular] + page.pictures * (source == "native")
-    drawings = Nearby(map(Shape, drawn))
+    drawings = SpatialIndex(map(Shape, drawn))
     fitting = [
         each for each in found if each.text != symbols.HAZARD and _fits_row(each, rows[each], words, drawings, source)
     ]
@@ -53,7 +53,7 @@ def place_symbols(page: PageContent, found: list[Symbol], source: TextSource = "
 def place_bars(page: PageContent, bars: list[Box], source: TextSource = "native") -> None:
     """Black bars with nothing under them stand for removed text if they lie in the run of a sentence or a paragraph."""
     for _ in range(len(bars)):  # A bar may have only other bars for neighbours.
-        words = Nearby(word for word in page.words if not word.angle)
+        words = SpatialIndex(word for word in page.words if not word.angle)
         if not (redacted := [bar for bar in bars if _interrupts_text(bar, bars, words, page.frame)]):
             return
         bars = [bar for bar in bars if bar not in redacted]
@@ -65,7 +65,7 @@ def clear(page: PageContent, boxes: list[Box]) -> None:
     """Removes what is drawn or written within the boxes."""
     if not boxes:
         return
-    areas = Nearby(map(Shape, boxes))
+    areas = SpatialIndex(map(Shape, boxes))
 
     def is_outside(box: Box, share: float) -> bool:
         return all(box.share_in(area.box.padded(2)) < share for area in areas.within(*box.padded(2)))
@@ -80,7 +80,7 @@ def insert_words(page: PageContent, marks: list[Symbol], source: TextSource = "n
     """Adds a word in each mark's place, on the line and in the type of the nearest word on its level."""
     if not marks:
         return
-    words = Nearby(word for word in page.words if not word.angle)
+    words = SpatialIndex(word for word in page.words if not word.angle)
     lines = count(max((word.line for word in page.words), default=-1) + 1)
     beside: dict[int, list[Word]] = defaultdict(list)
     alone: list[Word] = []
@@ -111,7 +111,7 @@ def _lies_in(word: Word, box: Box) -> bool:
     return box.holds_centre(word.box) and word.box.width < box.width + word.size
 
 
-def _row(box: Box, words: Nearby[Word], frame: Box) -> list[Word]:
+def _row(box: Box, words: SpatialIndex[Word], frame: Box) -> list[Word]:
     """The words that stand level with the box and outside it, from left to right."""
     level = words.within(frame.x0, box.cy, frame.x1, box.cy)
     return sorted((word for word in level if not _lies_in(word, box)), key=lambda word: word.box.x0)
@@ -124,13 +124,13 @@ def _neighbours(box: Box, row: list[Word], gap: float) -> tuple[Word | None, Wor
     return before[-1] if before else None, next((word for word in near if word.box.cx > box.cx), None)
 
 
-def _has_text_near(sign: Box, words: Nearby[Word]) -> bool:
+def _has_text_near(sign: Box, words: SpatialIndex[Word]) -> bool:
     reach = sign.padded(max(3 * sign.width, 40), sign.height)
     return any(len(word.text) > 2 and not sign.holds_centre(word.box) for word in words.within(*reach))
 
 
 def _fits_row(
-    symbol: Symbol, row: list[Word], words: Nearby[Word], drawings: Nearby[Shape], source: TextSource
+    symbol: Symbol, row: list[Word], words: SpatialIndex[Word], drawings: SpatialIndex[Shape], source: TextSource
 ) -> bool:
     """It is as large as the words beside it, and no part of a drawing."""
     box = symbol.box
@@ -162,7 +162,7 @@ def _boxes(
     fitting: list[Symbol], rows: dict[Symbol, list[Word]], page: PageContent, source: TextSource
 ) -> list[Symbol]:
     """Check boxes and radio buttons."""
-    nearby = Nearby(fitting)
+    nearby = SpatialIndex(fitting)
     filled = [each for each in fitting if each.text == FILLED_BOX]
     swatches = filled + [
         Symbol(shape.box, FILLED_BOX)
@@ -199,7 +199,11 @@ def _boxes(
 
 
 def _cell_marks(
-    fitting: list[Symbol], found: list[Symbol], rows: dict[Symbol, list[Word]], words: Nearby[Word], page: PageContent
+    fitting: list[Symbol],
+    found: list[Symbol],
+    rows: dict[Symbol, list[Word]],
+    words: SpatialIndex[Word],
+    page: PageContent,
 ) -> list[Symbol]:
     """Dots, rings and crosses that stand alone in a table's cells. Those of a plot keep to no rows and columns."""
     kinds = (symbols.DOT, RING, symbols.CROSS)
@@ -234,7 +238,7 @@ def _is_ruled_in(box: Box, page: PageContent) -> bool:
     return all(any(0 < side * offset < 20 + box.height for offset in across) for side in (-1, 1))
 
 
-def _interrupts_text(bar: Box, bars: list[Box], words: Nearby[Word], frame: Box) -> bool:
+def _interrupts_text(bar: Box, bars: list[Box], words: SpatialIndex[Word], frame: Box) -> bool:
     row = [word for word in _row(bar, words, frame) if abs(word.box.cy - bar.cy) < 0.35 * word.size]
     before, after = _neighbours(bar, row, WORD_GAP)
     if beside := before or after:

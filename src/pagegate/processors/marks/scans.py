@@ -11,7 +11,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from pagegate.processors.boxes import Nearby
+from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
 from pagegate.processors.source import Pixels
@@ -112,7 +112,7 @@ def _strokes_through(own: Pixels, em: float) -> Iterator[Box]:
 
 def _strike(page: PageContent, strokes: list[Box]) -> None:
     """OCR does not say where each letter is, so a word that is struck in part is left for a person to read."""
-    words = Nearby(word for word in page.words if strokes and word.source == "ocr" and not word.angle)
+    words = SpatialIndex(word for word in page.words if strokes and word.source == "ocr" and not word.angle)
     for stroke in strokes:
         for word in words.within(*stroke):
             covered = stroke.x_overlap(word.box)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from pagegate.processors.inlines import inlines_of
-from pagegate.processors.tables.joins import Join, Part, find_join
+from pagegate.processors.tables.joins import Join, TablePart, find_join
 from pagegate.processors.tables.wording import is_value
 from pagegate.processors.text import join_lines
 from pagegate.schemas.document import Cell, Table, TableJoin
@@ -46,8 +46,8 @@ def join_tables(
 
     `caption` is the text of a caption that lies between the two.
     """
-    following = Part(next_page, next_block)
-    join = find_join(table, Part(page, block), following, caption)
+    following = TablePart(next_page, next_block)
+    join = find_join(table, TablePart(page, block), following, caption)
     if join is None:
         return False
     start = table.rows
@@ -87,7 +87,7 @@ def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:
     )
 
 
-def _moved(part: Part, join: Join, start: int, columns: int) -> list[GridCell]:
+def _moved(part: TablePart, join: Join, start: int, columns: int) -> list[GridCell]:
     """The part's cells at their places in the whole table. A column that is blank in this part gets empty cells."""
     cells, covered, rows = [], set[tuple[int, int]](), dict[int, Box]()
     for cell in part.grid.cells:

@@ -32,7 +32,7 @@ SAME_RULE = 4.0
 
 
 @dataclass
-class Part:
+class TablePart:
     page: PageContent
     block: Block
 
@@ -72,7 +72,7 @@ class Join:
         return round(1 - doubt, 2)
 
 
-def find_join(table: Table, before: Part, after: Part, caption: str | None) -> Join | None:
+def find_join(table: Table, before: TablePart, after: TablePart, caption: str | None) -> Join | None:
     announced = bool(caption and (CONTINUED.search(caption) or _has_caption(before.page, caption)))
     if not _comes_next(before, after) or (caption and not announced):
         return None
@@ -118,13 +118,13 @@ def _has_caption(page: PageContent, caption: str) -> bool:
     return any(block.type is ElementType.CAPTION and join_lines(block.lines) == caption for block in page.blocks)
 
 
-def _comes_next(before: Part, after: Part) -> bool:
+def _comes_next(before: TablePart, after: TablePart) -> bool:
     if after.page.number != before.page.number:
         return after.page.number == before.page.number + 1
     return after.block.box.x0 >= before.block.box.x1 - SAME_RULE and after.block.box.y0 < before.block.box.y1
 
 
-def _reaches_foot(before: Part, after: Part, repeated: int) -> bool:
+def _reaches_foot(before: TablePart, after: TablePart, repeated: int) -> bool:
     """Whether the table ends so low that its next two rows would not have fitted under it."""
     box, foot = before.block.box, FOOT * before.page.frame.height
     notes = (b.box.y0 for b in before.page.blocks if b.type is ElementType.FOOTNOTE and b.box.y0 > box.y1)
@@ -133,12 +133,12 @@ def _reaches_foot(before: Part, after: Part, repeated: int) -> bool:
     return box.y1 + needed > min(foot, min(notes, default=foot) - 0.03 * before.page.frame.height)
 
 
-def _same_width(before: Part, after: Part) -> bool:
+def _same_width(before: TablePart, after: TablePart) -> bool:
     widths = before.block.box.width, after.block.box.width
     return min(widths) > 0.9 * max(widths)
 
 
-def _match_columns(before: Part, after: Part) -> tuple[list[int], Bounds] | None:
+def _match_columns(before: TablePart, after: TablePart) -> tuple[list[int], Bounds] | None:
     """Finds each column of the new part under one of the old, in place or shifted, as facing pages' margins differ."""
     known, texts = before.bounds, [list[float]() for _ in range(after.grid.columns)]
     for cell in after.grid.cells:
@@ -158,12 +158,12 @@ def _match_columns(before: Part, after: Part) -> tuple[list[int], Bounds] | None
     return None
 
 
-def _is_ruled(part: Part) -> bool:
+def _is_ruled(part: TablePart) -> bool:
     box, inner = part.block.box, part.bounds[0][1]
     return any(rule.height > rule.width and abs(rule.cx - inner) < 2 and rule.touches(box) for rule in part.page.rules)
 
 
-def _repeated_rows(table: Table, after: Part) -> int:
+def _repeated_rows(table: Table, after: TablePart) -> int:
     """How many of the part's first rows repeat the table's header, or only number its columns."""
     header = list(takewhile(lambda cell: cell.role == "column_header", table.cells))
     labels = [_plain(cell.text) for cell in header if cell.text]
@@ -189,7 +189,7 @@ def _near_one(text: str, labels: list[str]) -> bool:
     return any(SequenceMatcher(None, text, label).ratio() >= SAME_LABEL for label in alike)
 
 
-def _has_own_header(table: Table, before: Part, after: Part) -> bool:
+def _has_own_header(table: Table, before: TablePart, after: TablePart) -> bool:
     """Whether the part starts with a new header.
 
     Any first row without figures has the role of a header, so its style or its wording must confirm that.
@@ -210,17 +210,17 @@ def _style(cell: GridCell) -> tuple[bool, int]:
     return cell.lines[0][0].bold, cell.lines[0][0].color
 
 
-def _first_labels(part: Part, start: int) -> list[str]:
+def _first_labels(part: TablePart, start: int) -> list[str]:
     return [_text(cell) for cell in part.grid.cells if cell.col == 0 and cell.row >= start and cell.lines]
 
 
-def _numbering_goes_on(before: Part, after: Part, repeated: int) -> bool:
+def _numbering_goes_on(before: TablePart, after: TablePart, repeated: int) -> bool:
     numbers = [text.rstrip(".") for text in _first_labels(before, 0)[-2:] + _first_labels(after, repeated)[:1]]
     counted = len(numbers) == 3 and all(text.isdecimal() and len(text) < 7 for text in numbers)
     return counted and all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
 
 
-def _starts_afresh(table: Table, before: Part, after: Part, repeated: int) -> bool:
+def _starts_afresh(table: Table, before: TablePart, after: TablePart, repeated: int) -> bool:
     """Whether a new table starts: the first ended with its total, or the second repeats its rows or counts from 1."""
     if any(TOTAL.fullmatch(_text(cell)) for cell in before.rows[-1][:2]):
         totals = sum(bool(TOTAL.fullmatch(_text(cell))) for cell in before.grid.cells if cell.role != "column_header")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
 from pagegate.connectors.ledger import part_queue
-from pagegate.connectors.ledger.part_queue import Place
+from pagegate.connectors.ledger.part_queue import Cursor
 from pagegate.review.page_view import detail_of, figure_of, findings_of, page_view, with_draft
 from pagegate.review.rendering import query
 from pagegate.review.routes.context import Context
@@ -30,7 +30,7 @@ def next_part(
     context: Context, since: datetime | None = None, key: str = "", position: int = 0, part: str = ""
 ) -> Response:
     """Goes to the first part after a place in the queue, by preference in a document that nobody else has open."""
-    after = Place(since, key, position, part) if since else None
+    after = Cursor(since, key, position, part) if since else None
     with context.ledger.reading() as connection:
         taken = context.services.leases.of_others(context.reviewer.name)
         found = part_queue.listed(connection, context.wanted, 1, after=after, skipping=taken)

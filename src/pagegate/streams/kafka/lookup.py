@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from pagegate.connectors.kafka.registry import subject_of
-from pagegate.schemas.avro import Known, fingerprint_of, known_schemas
+from pagegate.schemas.avro import KnownSchema, fingerprint_of, known_schemas
 from pagegate.schemas.events import (
     DocumentAccepted,
     DocumentArrived,
@@ -39,7 +39,7 @@ class NotFoundError(Exception):
     """Its arguments are the registry's error code and a message."""
 
 
-class Answer(JSONResponse):
+class RegistryResponse(JSONResponse):
     media_type = MEDIA_TYPE
 
 
@@ -47,25 +47,27 @@ MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
 
 
 def lookup_app(settings: Settings) -> FastAPI:
-    app = FastAPI(openapi_url=None, default_response_class=Answer)
-    subjects: dict[str, list[Known]] = {}
+    app = FastAPI(openapi_url=None, default_response_class=RegistryResponse)
+    subjects: dict[str, list[KnownSchema]] = {}
     for known in known_schemas():
         subjects.setdefault(subject_of(known), []).append(known)
     for topic, model in MAIN_RECORDS.items():
         subjects[f"{settings.topic(topic)}-value"] = [each for each in known_schemas() if each.name == model.__name__]
 
     @app.exception_handler(NotFoundError)
-    def not_found(_: Request, error: NotFoundError) -> Answer:
-        return Answer({"error_code": error.args[0], "message": error.args[1]}, 404)
+    def not_found(_: Request, error: NotFoundError) -> RegistryResponse:
+        return RegistryResponse({"error_code": error.args[0], "message": error.args[1]}, 404)
 
     @app.exception_handler(404)
-    def no_route(_: Request, error: Exception) -> Answer:
-        return Answer({"error_code": 404, "message": "This is a read-only look-up, not a whole registry."}, 404)
+    def no_route(_: Request, error: Exception) -> RegistryResponse:
+        return RegistryResponse(
+            {"error_code": 404, "message": "This is a read-only look-up, not a whole registry."}, 404
+        )
 
     @app.middleware("http")
     async def bounded(request: Request, proceed: Any) -> Any:
         if request.method == "POST" and int(request.headers.get("content-length", LARGEST_REQUEST)) >= LARGEST_REQUEST:
-            return Answer({"error_code": 413, "message": "A request needs a Content-Length under 1 MB."}, 413)
+            return RegistryResponse({"error_code": 413, "message": "A request needs a Content-Length under 1 MB."}, 413)
         return await proceed(request)
 
     @app.get("/schemas/ids/{schema_id}")
@@ -110,5 +112,5 @@ def lookup_app(settings: Settings) -> FastAPI:
     return app
 
 
-def _text(known: Known) -> str:
+def _text(known: KnownSchema) -> str:
     return json.dumps(known.schema())

@@ -26,7 +26,7 @@ from pagegate.streams.kafka.worker.commit import Ownership
 from pagegate.streams.kafka.worker.handlers import Handler, answer, open_handler
 from pagegate.streams.kafka.worker.inbox import Inbox
 from pagegate.streams.kafka.worker.retries import Retries
-from pagegate.streams.kafka.worker.runner import AbandonedError, RefusedError, Runner
+from pagegate.streams.kafka.worker.runner import AbandonedError, Runner, ServiceRefusedError
 from pagegate.streams.kafka.worker.sources import source_of
 from pagegate.streams.topology import ARRIVED, STAGES
 
@@ -282,7 +282,7 @@ class Worker:
                 outputs = future.result()
             except AbandonedError:
                 held.ownership.release_unfinished(task.event)
-            except RefusedError as error:
+            except ServiceRefusedError as error:
                 held.ownership.release_unfinished(task.event)
                 if held.retries.refused(task.event, task.source, str(error)):
                     log.error("%s sets %s aside: %s", self.stage, address_of(task.event), error)

@@ -17,7 +17,7 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.stages import actions, intake, pages, verdicts
 from pagegate.streams.kafka.stages.join import Join
 from pagegate.streams.kafka.stages.resources import dead_letter, expect
-from pagegate.streams.kafka.worker.runner import RefusedError, Runner, WorkFailedError
+from pagegate.streams.kafka.worker.runner import Runner, ServiceRefusedError, WorkFailedError
 
 DEATHS = 3
 """Workers that may die on an event, running it alone, before it is given up. One death may be chance."""
@@ -66,7 +66,7 @@ def answer(
 ) -> list[Outgoing]:
     """Returns an event's outputs or, as a last resort, a dead letter.
 
-    With a `failure` the work is given up. Without one, raises `RefusedError` if the event must wait for a service.
+    With a `failure` the work is given up. Without one, raises `ServiceRefusedError` if the event must wait.
     """
     try:
         if deaths > 2 * DEATHS:
@@ -78,8 +78,8 @@ def answer(
         reason = Reason(code=ReasonCode.UNDECODABLE_EVENT, message=f"The event cannot be read: {error}.")
     except WorkFailedError as failed:
         reason = failed.reason
-    except (RefusedError, StoreUnavailableError) as error:  # The latter is from a look-up of the event's schema.
+    except (ServiceRefusedError, StoreUnavailableError) as error:  # The latter is from a look-up of the event's schema.
         if failure is None:
-            raise RefusedError(str(error)) from error
+            raise ServiceRefusedError(str(error)) from error
         reason = failure
     return runner.call(dead_letter, event, stage, reason)

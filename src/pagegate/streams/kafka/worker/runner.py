@@ -36,7 +36,7 @@ class WorkFailedError(Exception):
         self.reason = reason
 
 
-class RefusedError(Exception):
+class ServiceRefusedError(Exception):
     """A service is up but refuses this work. The cause is unknown, so the event is retried later."""
 
 
@@ -90,13 +90,13 @@ class Runner:
         self.proven, self.paused = False, None
 
     def _run_unless_refused(self, work: Callable[..., Any], *arguments: Any, pages: int) -> Outcome:
-        """Waits out an outage. Raises `RefusedError` if a service fails this work again just after it has answered."""
+        """Waits out an outage. Raises `ServiceRefusedError` if a service is up again and still fails this work."""
         outcome = self._run(self._seconds, work, *arguments, pages=pages)
         if _outage(outcome):
             self._run_after_outage(self._seconds, check_services, self._stage)
             outcome = self._run(self._seconds, work, *arguments, pages=pages)
         if error := _outage(outcome):
-            raise RefusedError(str(error))
+            raise ServiceRefusedError(str(error))
         return outcome
 
     def _run_after_outage(self, seconds: float, check: Callable[..., None], *arguments: Any) -> Outcome:
