@@ -41,14 +41,26 @@ def test_a_share_is_read_cited_and_kept_up_to_date(tmp_path):
     assert json.loads((out / "accepted/steps.json").read_bytes())["elements"][0]["text"] == "Open the inlet."
 
 
-def test_approving_an_archive_with_a_corrupt_member_has_the_others_read(tmp_path):
-    data = archive({"bad.txt": "Some noise.", "good.txt": "Close the inlet."}, ZIP_STORED).replace(b"noise", b"noize")
-    (tmp_path / "pack.zip").write_bytes(data)
-    out = tmp_path / "out"
-    assert pagegate("parse", tmp_path / "pack.zip", "--out", out, "--workers", 1).code == 3
-    pack = json.loads((out / "quarantined/pack.json").read_bytes())
-    assert pagegate("quarantine", "approve", pack["document_id"], "--dir", out).code == 0
+def test_a_locked_or_corrupt_member_is_quarantined_alone_until_a_sound_one_comes(tmp_path):
+    pack, out = tmp_path / "pack.zip", tmp_path / "out"
+    files = {"locked.txt": "Open the vent.", "corrupt.txt": "Some noise.", "good.txt": "Close the inlet."}
+    data = bytearray(archive(files, ZIP_STORED).replace(b"noise", b"noize"))
+    data[data.index(b"PK\x01\x02") + 8] |= 1  # the first member's flag for encryption
+
+    def quarantined():
+        found = (Document.decode(path.read_bytes()) for path in out.glob("quarantined/*.json"))
+        return {each.source.name: [reason.code for reason in each.reasons] for each in found}
+
+    pack.write_bytes(data)
+    assert pagegate("parse", pack, "--out", out, "--workers", 1).code == 3
     assert (out / "accepted/good.md").read_text() == "Close the inlet.\n"
+    assert quarantined() == {"locked.txt": ["encrypted"], "corrupt.txt": ["damaged_file"]}
+    pagegate("quarantine", "retry", "locked.txt", "--dir", out)
+    assert quarantined()["locked.txt"] == ["encrypted"]
+
+    pack.write_bytes(archive(files))
+    assert pagegate("parse", pack, "--out", out, "--workers", 1).code == 0
+    assert (out / "accepted/locked.md").read_text() == "Open the vent.\n" and not quarantined()
 
 
 def test_parse_all_reads_the_children_and_every_export_names_the_place():

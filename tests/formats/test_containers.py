@@ -5,6 +5,7 @@ import pymupdf
 import pytest
 from office import archive, codes, docx, mail, paragraph, read, texts, worksheet, xlsx
 from pdfs import Sheet
+from runtimes import ID, Stream
 
 from pagegate.schemas.policy import Policy
 
@@ -60,10 +61,13 @@ def nested(depth):
     return archive({"a.zip": nested(depth - 1)} if depth > 1 else {"a.txt": PROSE})
 
 
-def locked():
-    data = bytearray(archive({"a.txt": PROSE}))
-    data[data.index(b"PK\x01\x02") + 8] |= 1
-    return bytes(data)
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_corrupt_member_is_listed_with_its_reason_beside_the_others(pipeline, method):
+    data = bytearray(archive({"bad.txt": PROSE, "good.txt": "One"}, method))
+    data[46:60] = b"\xff" * 14
+    document = read(pipeline, "a.zip", bytes(data))
+    assert document.status == "accepted" and children(pipeline, document) == {"bad.txt": b"", "good.txt": b"One"}
+    assert [child.refusal and child.refusal.code for child in document.children] == ["damaged_file", None]
 
 
 ENTITY = '<!DOCTYPE d [<!ENTITY e SYSTEM "secret.txt">]><w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p><w:r><w:t>Seen&e;</w:t></w:r></w:p></w:body></w:document>'
@@ -93,12 +97,6 @@ REFUSED = {
     "a.md, too deep": (lambda: "Top.\n\n" + "> " * 200 + "Lost.", "too_large", "100 deep"),
     "a.html, a staircase": (lambda: "<table>" + "<tr><td rowspan=0 colspan=999>a" * 5000, "too_large", "max_cells"),
     "a.txt, binary": (lambda: bytes(range(256)), "unsupported_type", "unknown kind"),
-    "a.zip, locked": (locked, "encrypted", "a.txt"),
-    "a.zip, corrupt": (
-        lambda: archive({"a.txt": PROSE}, zipfile.ZIP_STORED).replace(b"noise", b"noize"),
-        "damaged_file",
-        "a.txt",
-    ),
     "a.zip, nothing readable": (lambda: archive({"a.dwg": "x"}), "no_text", "a.dwg"),
 }
 
@@ -121,3 +119,14 @@ def test_an_entity_reads_no_file(pipeline, monkeypatch):
     (pipeline.folder / "secret.txt").write_text("Secret")
     monkeypatch.chdir(pipeline.folder)
     assert texts(read(pipeline, "a.docx", docx(files={"word/document.xml": ENTITY}))) == ["Seen"]
+
+
+def test_a_corrupt_member_is_quarantined_without_its_archive(tmp_path):
+    stream = Stream(tmp_path)
+    data = archive({"bad.txt": "Some noise.", "good.txt": "Close the inlet."}, zipfile.ZIP_STORED)
+    data = data.replace(b"noise", b"noize")
+    assert stream.send("first", blob=stream.store.put("incoming/pack.zip", data)) == "accepted"
+    bad, good = stream.published()[ID].children
+    assert set(stream.published()) == {ID, good.document_id}
+    assert [reason.code for reason in stream.act("retry", document_id=bad.document_id).reasons] == ["damaged_file"]
+    assert stream.act("approve", document_id=bad.document_id).outcome == "refused"

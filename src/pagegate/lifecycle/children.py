@@ -31,7 +31,7 @@ def arrivals(parent: DocumentArrived, document: Document) -> list[DocumentArrive
             metadata=parent.metadata.model_copy(deep=True),
             readings=readings,
             path=f"{parent.path or parent.name}/{child.name}",
-            parent=link,
+            parent=link.model_copy(update={"refusal": child.refusal}),
         )
         for child in document.children
     ]

@@ -31,6 +31,8 @@ def input_id(version: str, arrival: DocumentArrived) -> str:
     """The same for two arrivals that would be read in the same way."""
     metadata = _fields(arrival.metadata) | {"labels": sorted(arrival.metadata.labels.items())}
     declared = {"name": arrival.name, "metadata": metadata, "readings": list(map(_fields, arrival.readings))}
+    if arrival.parent and arrival.parent.refusal:  # All members that cannot be unpacked have the same empty bytes.
+        declared["refusal"] = arrival.parent.refusal.message
     return hashlib.sha256(f"{version}{declared}".encode()).hexdigest()[:32]
 
 

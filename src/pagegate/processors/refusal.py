@@ -1,5 +1,6 @@
 """How intake and the backends turn a file down."""
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -22,6 +23,6 @@ def refusing_damage() -> Iterator[None]:
     """Turns what the libraries raise on a damaged file into its refusal. lxml's errors are `SyntaxError`s."""
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, SyntaxError) as error:
         message = f"The file cannot be opened ({str(error)[:200]}). Export it again."
         raise RefusedError(ReasonCode.DAMAGED_FILE, message) from error

@@ -1,6 +1,7 @@
 """Documents inside documents: the members of an archive, and the attachments of a mail or a PDF."""
 
 from pagegate.schemas.base import BlobRef, Model
+from pagegate.schemas.reasons import Reason
 
 
 class Parent(Model):
@@ -9,6 +10,8 @@ class Parent(Model):
     document_id: str
     document_version_id: str
     name: str
+    refusal: Reason | None = None
+    """Why this one could not be unpacked from it. Intake quarantines it with that reason."""
 
 
 class Child(Model):
@@ -19,3 +22,5 @@ class Child(Model):
     name: str
     """Its path in the archive, or the attachment's file name."""
     blob: BlobRef
+    refusal: Reason | None = None
+    """Why it could not be unpacked, if it is locked or corrupt. Its blob is then empty."""

@@ -34,6 +34,9 @@ def classify(arrival: DocumentArrived, context: Context) -> Job:
     job.snapshot = BlobRef(key=snapshot_key(arrival.document_id, sha256), sha256=sha256, size=len(data))
     if (arrival.blob.bucket, arrival.blob.key) != (None, job.snapshot.key):
         context.store.put(job.snapshot.key, data)
+    if arrival.parent and arrival.parent.refusal:
+        job.problems.append(arrival.parent.refusal)
+        return job
     if context.scan and (finding := context.scan(data)):  # before any parser sees the bytes
         job.problems.append(finding)
         return job

@@ -31,16 +31,19 @@ class Tally:
     members: int = 0
     size: int = 0
 
-    def count(self, backend: Backend, depth: int = 0) -> int:
+    def count(self, backend: Backend) -> int:
         """Returns how many members the file itself has."""
         members = list(backend.members())
+        self._add(members, backend.unpacked_size(), 0)
+        return len(members)
+
+    def _add(self, members: list[Member], own_size: int, depth: int) -> None:
         self.members += len(members)
-        self.size += backend.unpacked_size() + sum(member.size for member in members)
+        self.size += own_size + sum(member.size for member in members)
         self._check(depth + bool(members))
         for member in members:
             if inner := self._open(member):
-                self.count(inner, depth + 1)
-        return len(members)
+                self._add(*inner, depth + 1)
 
     def _check(self, depth: int) -> None:
         limits = self.limits
@@ -51,14 +54,13 @@ class Tally:
         if depth > limits.max_nesting:
             raise _too_large(f"holds files within files more than {limits.max_nesting} deep", "max_nesting")
 
-    def _open(self, member: Member) -> Backend | None:
-        """A member that may hold more. One that is damaged will have a verdict of its own."""
+    def _open(self, member: Member) -> tuple[list[Member], int] | None:
+        """A container's members and its own unpacked size. One that is damaged will have a verdict of its own."""
         if media.is_supported(member.name) and member.size <= self.limits.max_megabytes * 2**20:
             with suppress(RefusedError), refusing_damage():
                 if (media_type := media.sniff(data := member.read(), member.name)) in CONTAINERS:
                     inner = backend_for(media_type)(data, media_type, self.limits)
-                    next(inner.members(), inner.unpacked_size())
-                    return inner
+                    return list(inner.members()), inner.unpacked_size()
         return None
 
 
@@ -67,7 +69,7 @@ def _too_large(what: str, limit: str) -> RefusedError:
 
 
 def unpack_members(document: Document, job: Job, context: Context) -> None:
-    """Stores each member as its own snapshot and lists it as a child. One that cannot be unpacked holds the parent."""
+    """Stores each member as its own snapshot and lists it as a child, even one that cannot be unpacked."""
     seen: Counter[str] = Counter()
     for member in context.backend(job).members():
         name = CONTROLS.sub("\ufffd", member.name)[-LONGEST_NAME:]
@@ -81,10 +83,9 @@ def unpack_members(document: Document, job: Job, context: Context) -> None:
             continue
         try:
             with refusing_damage():
-                data = member.read()
-        except RefusedError as refusal:
-            document.reasons.append(refusal.reason.model_copy(update={"message": f"{name}: {refusal.reason.message}"}))
-            continue
+                data, refusal = member.read(), None
+        except RefusedError as error:
+            data, refusal = b"", error.reason
         identifier = hashlib.sha256(f"{document.document_id}\0{name}".encode()).hexdigest()[:32]
         blob = context.store.put(snapshot_key(identifier, hashlib.sha256(data).hexdigest()), data)
-        document.children.append(Child(document_id=identifier, name=name, blob=blob))
+        document.children.append(Child(document_id=identifier, name=name, blob=blob, refusal=refusal))
