@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from runtimes import ID, NAME, outcome, pdf
 
+from pagegate.connectors.ledger import queue
 from pagegate.lifecycle.runs import input_id
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.keys import record_key
@@ -102,3 +103,26 @@ def test_excluding_an_arrival_whose_source_was_missing_bans_no_file(stream):
 def test_the_digest_of_an_input_is_the_one_that_format_1_stored(stream):
     arrival = stream.arrival("first", access=["staff"], labels={"site": "north"})
     assert input_id("version", arrival) == "1946ece4b9318c43f4b1ee7286230222"
+
+
+def seen_by_staff(stream):
+    """The statuses and the notes in the document's history."""
+    with stream.ledger().reading() as connection:
+        history = queue.history_of(connection, queue.named(connection, ID)[0], frozenset({"staff"}))
+    return [each.status for each in history.verdicts], [each.note for each in history.actions]
+
+
+def test_a_history_leaves_out_a_waiting_version_with_other_rights(stream):
+    stream.send("first", access=["staff"])
+    stream.act("confirm", note="Open")
+    stream.send("poor", access=["board"])
+    stream.act("request_original", note="Secret")
+    assert seen_by_staff(stream) == (["accepted"], ["Open"])
+
+
+def test_a_history_leaves_out_a_version_whose_rights_were_narrowed(stream):
+    stream.send("first", access=["staff"])
+    stream.act("confirm", note="Secret")
+    stream.act("change_access", access=["board"], note="Secret")
+    stream.send("second", access=["staff", "board"])
+    assert seen_by_staff(stream) == (["accepted"], [])

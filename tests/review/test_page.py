@@ -116,6 +116,21 @@ def test_a_reviewer_outside_a_documents_rights_can_neither_see_it_nor_act(output
         assert {each.status_code for each in refused} == {404}
 
 
+def test_a_history_shows_only_the_versions_that_the_reviewer_may_see(output, tmp_path):
+    with site(output, review_users="chair[*]:one,clerk[staff]:two") as client:
+        client.auth, opened = ("chair", "one"), {}
+        for group, name in (("board", "empty.pdf"), ("staff", "memo.pdf")):
+            (file := tmp_path / "rota.pdf").write_bytes((tmp_path / "in" / name).read_bytes())
+            output.run("parse", file, "--out", output.root, "--workers", 1, "--owner", "ops", "--access", group)
+            output.quarantine("list")
+            opened[group] = link(client, "rota")
+            assert act(client, opened[group], action="request_original", note=f"For the {group}").status_code == 200
+        whole, part = (client.get(opened["staff"], auth=user).text for user in (("chair", "one"), ("clerk", "two")))
+    for secret in ("For the board", "Quarantined: ", opened["board"]):
+        assert secret in whole and secret not in part
+    assert "For the staff" in part
+
+
 def test_a_file_without_pages_is_shown_a_screen_at_a_time(output, tmp_path):
     (sheet := tmp_path / "stock.csv").write_text("Part,Stock\n" + "".join(f"Seal {n},{n}\n" for n in range(300)))
     output.run("parse", sheet, "--out", output.root, "--workers", 1, "--policy", output.policy)

@@ -101,14 +101,26 @@ def neighbour(connection: Connection, wanted: Filter, verdict: Row, *, older: bo
 
 
 def by_id(connection: Connection, verdict_id: str, principals: Principals = None) -> Row | None:
-    """Looks a verdict up, if `principals` may see it. A replaced one must pass the document's present rights too."""
-    query = verdicts.select().where(visible_to(principals))
-    row = connection.execute(query.where(verdicts.c.id == verdict_id)).mappings().first()
-    if row and row["state"] == State.REPLACED and principals is not None:
-        present = query.where(verdicts.c.document_key == row["document_key"], verdicts.c.latest)
-        if not connection.execute(present).first():
-            return None
-    return Row(**row) if row else None
+    """Looks a verdict up, if `principals` may see it."""
+    row = connection.execute(verdicts.select().where(verdicts.c.id == verdict_id)).mappings().first()
+    if row and (principals is None or verdict_id in _visible_ids(connection, row["document_key"], principals)):
+        return Row(**row)
+    return None
+
+
+def _visible_ids(connection: Connection, document_key: str, principals: Principals) -> set[str]:
+    """Of one document's verdicts. A replaced one must also pass the last rights of its version and of the document."""
+    row = verdicts.c
+    query = select(row.id, row.document_version_id, row.state, row.latest, visible_to(principals).label("allowed"))
+    rows = connection.execute(query.where(row.document_key == document_key).order_by(row.decided_at, row.id)).all()
+    versions = {each.document_version_id: each.allowed for each in rows}
+    versions |= {each.document_version_id: each.allowed for each in rows if each.state != State.REPLACED}
+    present = any(each.allowed for each in rows if each.latest)
+    return {
+        each.id
+        for each in rows
+        if each.allowed and (each.state != State.REPLACED or (present and versions[each.document_version_id]))
+    }
 
 
 def named(connection: Connection, name: str) -> list[Row]:
@@ -123,5 +135,22 @@ def named(connection: Connection, name: str) -> list[Row]:
     return []
 
 
-def history_of(connection: Connection, verdict: Row) -> History:
-    return histories(connection, [verdict.document_key])[verdict.document_key]
+def history_of(connection: Connection, verdict: Row, principals: Principals = None) -> History:
+    """The history of the verdict's document, as far as it belongs to verdicts that `principals` may see.
+
+    If some are hidden, so is every action and answer whose verdict the ledger does not know.
+    """
+    whole = histories(connection, [verdict.document_key])[verdict.document_key]
+    if principals is None:
+        return whole
+    visible = _visible_ids(connection, verdict.document_key, principals)
+    shown = History([each for each in whole.verdicts if each.id in visible])
+    if len(shown.verdicts) == len(whole.verdicts):
+        return whole
+    for action in whole.actions:
+        target = whole.target(action)
+        if target and target.id in visible and action.arrival_id in (None, target.arrival_id):
+            shown.actions.append(action)
+    asked = {action.action_id for action in shown.actions}
+    shown.answers = [each for each in whole.answers if each.request_id in asked]
+    return shown

@@ -30,7 +30,7 @@ router = APIRouter(prefix="/verdicts/{verdict_id}")
 def show(context: Context, verdict_id: str, page: int | None = None, finding: Index = 0) -> Response:
     verdict = context.verdict(verdict_id)
     with context.ledger.reading() as connection:
-        history = queue.history_of(connection, verdict)
+        history = queue.history_of(connection, verdict, context.reviewer.principals)
         previous = following = None
         if context.wanted.state or context.wanted.search:  # It was opened from a list.
             previous = queue.neighbour(connection, context.wanted, verdict, older=False)
