@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from runtimes import ID, NAME, outcome, pdf
 
-from pagegate.connectors.ledger import queue
+from pagegate.connectors.ledger import queue, tables
 from pagegate.lifecycle.runs import input_id
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.keys import record_key
+from pagegate.streams import topology
 
 UPLOAD = f"incoming/{NAME}"
 
@@ -126,3 +127,26 @@ def test_a_history_leaves_out_a_version_whose_rights_were_narrowed(stream):
     stream.act("change_access", access=["board"], note="Secret")
     stream.send("second", access=["staff", "board"])
     assert seen_by_staff(stream) == (["accepted"], [])
+
+
+def test_the_producers_path_reaches_the_lists_and_no_subscriber(stream):
+    def found():
+        with stream.ledger().reading() as connection:
+            return [(row.state, row.path) for row in queue.listed(connection, queue.Filter(None, search="layoffs"))]
+
+    path = "/share/layoffs/list.pdf"
+    stream.arrive(stream.arrival("first").model_copy(update={"path": path}))
+    assert found() == [("accepted", path)]
+    stream.act("change_access", access=["board"])
+    stream.act("withdraw")
+    assert found() == [("withdrawn", path)]
+    stream.act("restore")
+    accepted = stream.topics[topology.ACCEPTED]
+    assert len(accepted) == 4 and not [each for each in accepted if "layoffs" in each.model_dump_json()]
+
+    with stream.ledger().writing() as connection:  # An empty ledger reads the topic again.
+        connection.execute(tables.verdicts.delete())
+    stream._unprojected = list(accepted)
+    assert found() == [("accepted", path)]
+    stream.act("withdraw", purge=True)
+    assert b"layoffs" not in stream.stored()

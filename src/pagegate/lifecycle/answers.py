@@ -44,6 +44,7 @@ def verdict(entry: Entry) -> DocumentAccepted | DocumentQuarantined:
     }
     if entry.status == "quarantined":
         return DocumentQuarantined.model_validate({**shared, "stage": entry.stage, "reasons": entry.reasons})
+    shared["arrival"] = arrival.model_copy(update={"path": None})  # The ledger takes it from the record.
     return DocumentAccepted.model_validate({**shared, "approved_by": entry.approved_by})
 
 

@@ -134,7 +134,7 @@ class DocumentAccepted(Model):
     """Replaces whatever a subscriber holds under this document ID."""
 
     arrival: DocumentArrived
-    """After an action or a replay, its `arrival_id` is the ID of that request."""
+    """Without its `path`. After an action or a replay, its `arrival_id` is the ID of that request."""
     document_id: str
     document_version_id: str
     decided_at: datetime

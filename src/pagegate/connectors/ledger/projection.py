@@ -12,7 +12,16 @@ from types import SimpleNamespace
 
 from sqlalchemy import Connection, Table, bindparam, select
 
-from pagegate.connectors.ledger.rows import Event, Values, access_column, document_id_of, key, to_row, verdict_id
+from pagegate.connectors.ledger.rows import (
+    Event,
+    Values,
+    access_column,
+    document_id_of,
+    key,
+    path_columns,
+    to_row,
+    verdict_id,
+)
 from pagegate.connectors.ledger.tables import State, actions, answers, parts, verdicts
 from pagegate.lifecycle.answers import verdict as verdict_of
 from pagegate.processors.contract import Store
@@ -107,6 +116,7 @@ def _show(connection: Connection, records: dict[str, Record]) -> None:
         rows = [(table, row, vars(row).copy()) for table in WIPED for row in getattr(history, table.name)]
         if history.verdicts:
             _mark(history, records[document_key])
+            _fill_paths(history, records[document_key])
         if records[document_key].purged:
             _wipe(history, records[document_key])
         for table, row, before in rows:
@@ -146,6 +156,14 @@ def _mark(history: History, record: Record) -> None:
         if acted and row.state != State.REPLACED:
             row.last_action, row.last_action_id = acted.action, acted.action_id
             row.acted_by, row.acted_at = acted.actor, acted.at
+
+
+def _fill_paths(history: History, record: Record) -> None:
+    """An accepted event has no path, since subscribers read it. The record has that of each verdict in a list."""
+    paths = {_row_id(entry): entry.job.arrival.path for entry in _kept(record)}
+    for row in history.verdicts:
+        if row.status == "accepted" and row.path != (path := paths.get(row.id)):
+            vars(row).update(path_columns(row.name, path))
 
 
 def _state(row: Row, entry: Entry | None, unanswered: list[str]) -> State:

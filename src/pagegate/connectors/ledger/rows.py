@@ -105,8 +105,7 @@ def _verdict(event: Verdict, sample_share: float) -> Values:
         "document_version_id": event.document_version_id,
         "arrival_id": arrival and arrival.arrival_id,
         "name": name,
-        "path": path,
-        "search": fold(f"{name} {path or ''}"),
+        **path_columns(name, path),
         "access": access_column(arrival.metadata.access if arrival else []),
         "producer": arrival.metadata.producer[:LONGEST_PRODUCER] if arrival else "unknown",
         "status": status,
@@ -126,6 +125,10 @@ def _verdict(event: Verdict, sample_share: float) -> Values:
         "review_seconds": 0.0,
         "canonical": event.canonical and event.canonical.model_dump(),
     }
+
+
+def path_columns(name: str, path: str | None) -> Values:
+    return {"path": path, "search": fold(f"{name} {path or ''}")}
 
 
 def access_column(groups: list[str]) -> str:
