@@ -2,11 +2,11 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from exported import every_export
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pdfs import PROSE, Sheet
 
-from pagegate.exports.html import to_html
 from pagegate.exports.markdown import to_markdown
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.approval import approve
@@ -85,7 +85,7 @@ def reading(pipeline):
 def published(document):
     """All that a subscriber could index."""
     elements = json.dumps([element.model_dump(mode="json") for element in document.elements])
-    return f"{elements} {to_markdown(document, furniture=True)} {to_html(document)}"
+    return f"{elements} {to_markdown(document, furniture=True)} {every_export(document)}"
 
 
 def approval(*corrections):

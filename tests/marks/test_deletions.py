@@ -1,10 +1,12 @@
 """Struck text, redactions and comments."""
 
+import io
+
 import pymupdf
 import pytest
+from exported import every_export
 from pdfs import PROSE, Sheet
-
-from pagegate.exports.markdown import to_markdown
+from PIL import Image
 
 TORQUE = "Tighten the bolts to 45 Nm 60 Nm in a cross pattern."
 PRICE = "The contract price is 481,000 euros and is paid in two parts."
@@ -60,7 +62,7 @@ def test_struck_text_is_kept_apart_from_the_live_text(pipeline, mark):
     [struck] = with_role(document, "struck")
     assert (struck.text, struck.searchable) == ("45 Nm", False)
     assert [(each.type, each.target) for each in struck.relations] == [("applies_to", document.elements[1].element_id)]
-    assert "45" not in to_markdown(document)
+    assert "45 Nm" not in every_export(document)
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,40 @@ def test_redacted_text_leaves_a_marker_and_no_trace(pipeline, redact):
     document = pipeline.parse(sheet)
     assert live(document) == [PROSE, PRICE.replace("481,000", "[redacted]")]
     assert "481,000" not in document.model_dump_json()
+
+
+@pytest.mark.parametrize("redact", REDACTIONS.values(), ids=REDACTIONS)
+def test_a_link_or_a_comment_on_redacted_text_goes_with_it(pipeline, redact):
+    sheet = page_with("Send the report to Zorblat before Friday.").text(72, 176, "The forms are on the portal.")
+    redact(sheet, place(sheet, "Zorblat"))
+    start, end = place(sheet, "report"), place(sheet, "before")
+    for box, address in ((start | end, "mailto:Zorblat@example.org"), (place(sheet, "portal"), "https://example.org")):
+        sheet.page.insert_link({"kind": pymupdf.LINK_URI, "from": box, "uri": address})
+    sheet.page.add_highlight_annot(start | end).set_info(content="report to Zorblat before")
+    sheet.page.add_highlight_annot(place(sheet, "portal")).set_info(content="Which one?")
+    document = pipeline.parse(sheet)
+    assert "Zorblat" not in document.model_dump_json() + every_export(document)
+    assert [each.target for element in document.elements for each in element.inlines] == ["https://example.org"]
+    assert [each.text for each in with_role(document, "annotation")] == ["Which one?"]
+
+
+def test_a_text_box_that_is_marked_for_redaction_leaves_one_marker(pipeline):
+    sheet, box = page_with("Name:"), pymupdf.Rect(110, 148, 220, 164)
+    sheet.page.add_freetext_annot(box, "Zorblat")
+    sheet.page.add_redact_annot(box)
+    assert [element.text for element in pipeline.parse(sheet).elements] == [PROSE, "Name: [redacted]"]
+
+
+def test_a_crop_does_not_show_what_is_marked_for_redaction(pipeline):
+    def crop(name):
+        sheet = Sheet().paragraph(72, 100, PROSE).text(175, 352, name, size=9).text(72, 460, "Figure 1. The pump.")
+        sheet.page.draw_circle((200, 350), 70)
+        sheet.page.draw_bezier((100, 300), (150, 200), (300, 500), (380, 320))
+        sheet.page.add_redact_annot(pymupdf.Rect(172, 341, 215, 356))
+        [figure] = [element.figure for element in pipeline.parse(sheet).elements if element.figure]
+        return Image.open(io.BytesIO(pipeline.context.store.get(figure.crop))).tobytes()
+
+    assert crop("Zorblat") == crop("Quimby")
 
 
 def test_a_bar_over_part_of_a_word_hides_that_part(pipeline):

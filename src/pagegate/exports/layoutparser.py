@@ -3,14 +3,14 @@
 from typing import Any
 
 from pagegate.exports.context import parts_of
-from pagegate.schemas.document import Document
+from pagegate.schemas.document import ANNOTATION, STRUCK, Document
 
 
 def to_layoutparser(document: Document) -> dict[int, dict[str, Any]]:
     """One layout for each page, by its number. Boxes are in points, from the top left of the page as displayed.
 
     An element that runs over columns or pages is a block for each part. The first has the text, and is the parent of
-    the others.
+    the others. Struck text and comments keep their boxes and have no text.
     """
     pages = {page.page: page for page in document.pages}
     blocks: dict[int, list[dict[str, Any]]] = {number: [] for number in pages}
@@ -28,7 +28,8 @@ def to_layoutparser(document: Document) -> dict[int, dict[str, Any]]:
             if index:
                 block |= {"id": f"{element.element_id}/{index}", "parent": element.element_id, "text": ""}
             else:
-                block |= {"id": element.element_id, "next": following, "text": element.text}
+                text = "" if element.role in (STRUCK, ANNOTATION) else element.text
+                block |= {"id": element.element_id, "next": following, "text": text}
             blocks[part.page].append(block)
     about = {"document_id": document.document_id, "document_version_id": document.document_version_id}
     return {

@@ -22,7 +22,7 @@ from pagegate.processors.extract.visibility import reveal_type3, split_by_visibi
 from pagegate.processors.extract.words import build_words
 from pagegate.processors.marks.placement import Symbol, clear, insert_words, place_bars
 from pagegate.processors.source import SourcePage
-from pagegate.schemas.document import PageType
+from pagegate.schemas.document import REDACTED, PageType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.page import Comment, PageContent, Word
@@ -53,7 +53,8 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     reveal_type3(lines, art, source, ink)
     deletions.strike(lines, art, [to_frame.box(box) for box in laid_over.struck], ink)
     marked = [to_frame.box(box) for box in laid_over.redacted]
-    bars = deletions.black_bars(art, ink) + marked
+    # A marked area is drawn black, so it is found as a bar too.
+    bars = [bar for bar in deletions.black_bars(art, ink) if not any(bar.iou(box) > 0.9 for box in marked)] + marked
     redactions = deletions.redact(lines, bars)
 
     visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
@@ -65,8 +66,12 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
 
     _write_redactions(page, bars, redactions)
     read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in laid_over.check_boxes], ink)
-    _attach_links(page.words + unhealthy, [(to_frame.box(box), target) for box, target in read_links(source.pdf)])
-    page.comments = [Comment(each.text, to_frame.box(each.box)) for each in laid_over.comments]
+    # A link's address or a comment may repeat the text that is blacked out there.
+    blacked = [*marked, *(word.box for word in page.words if REDACTED in word.text)] if bars or redactions else []
+    links = [(to_frame.box(box), target) for box, target in read_links(source.pdf)]
+    _attach_links(page.words + unhealthy, [link for link in links if not _overlaps(link[0], blacked)])
+    comments = (Comment(each.text, to_frame.box(each.box)) for each in laid_over.comments)
+    page.comments = [comment for comment in comments if not _overlaps(comment.box, blacked)]
 
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     outlines = [area for area in art.outlines if any(shape.box.touches(area) for shape in page.shapes)]
@@ -92,6 +97,11 @@ def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list
     clear(page, list(hidden))
     insert_words(page, [place for places in hidden.values() for place in places])
     place_bars(page, [bar for bar in bars if not any(bar.share_in(other) > 0.5 for other in hidden)])
+
+
+def _overlaps(box: Box, areas: list[Box]) -> bool:
+    """By more than the boxes of neighbouring lines and words do."""
+    return any(max(box.share_in(area), area.share_in(box)) > 0.3 for area in areas)
 
 
 def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
