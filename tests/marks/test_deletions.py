@@ -194,6 +194,12 @@ def test_comments_are_kept_and_are_no_part_of_the_text(pipeline):
     }
 
 
+def test_a_comment_that_quotes_the_page_casts_no_doubt_on_it(pipeline):
+    sheet = page_with(TORQUE)
+    sheet.page.add_highlight_annot(place(sheet, "cross pattern")).set_info(content="cross pattern")
+    assert live(pipeline.parse(sheet)) == [PROSE, TORQUE]
+
+
 def test_what_a_typewriter_tool_wrote_is_text(pipeline):
     sheet = page_with("Inspector:")
     entry = sheet.page.add_freetext_annot(pymupdf.Rect(126, 151, 300, 170), "Kim Minsu", fontsize=11)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagegate.processors.extract.letters import SUBSCRIPTS, SUPERSCRIPTS
-from pagegate.schemas.document import Cell, Document, Element, Page, Scope, Table
+from pagegate.schemas.document import ANNOTATION, Cell, Document, Element, Page, Scope, Table
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -135,9 +135,10 @@ class PageView:
 
 
 def page_views(document: Document) -> list[PageView]:
+    """Comments are left out: they are laid over a page, so its ink is no evidence for or against them."""
     views = {page.page: PageView(page) for page in document.pages}
     for element in document.elements:
-        for number, share in _shares(element):
+        for number, share in () if element.role == ANNOTATION else _shares(element):
             if number in views:
                 views[number].shares.append(share)
     return list(views.values())
