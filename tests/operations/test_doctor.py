@@ -4,7 +4,11 @@ import subprocess
 import pytest
 from loopback import http_server
 from stack import PAGEGATE
+from typer.testing import CliRunner
 
+from pagegate.cli import doctor
+from pagegate.cli.app import app
+from pagegate.connectors import libreoffice
 from pagegate.schemas.base import PagegateError
 from pagegate.settings import Settings
 from pagegate.streams.kafka import diagnostics
@@ -43,3 +47,15 @@ def test_a_setting_that_cannot_be_read_is_named_and_not_shown(name, value):
     done = subprocess.run([*PAGEGATE, "doctor"], env=env, capture_output=True, text=True)
     assert done.returncode == 2 and done.stderr.startswith(f"pagegate: PAGEGATE_{name}: ")
     assert "hunter22" not in done.stderr
+
+
+def test_doctor_says_whether_libreoffice_is_there_and_what_needs_it(monkeypatch, tmp_path):
+    def said():
+        report = CliRunner().invoke(app, ["doctor"]).output
+        return next(line for line in report.splitlines() if line.startswith("ok    office"))
+
+    monkeypatch.setattr(doctor, "_reading", lambda settings: "not tried")
+    monkeypatch.setattr(libreoffice, "PROGRAMS", [str(program := tmp_path / "soffice")])
+    assert all(words in said() for words in ("not installed", "OpenDocument", "converter_missing"))
+    program.touch(0o755)
+    assert f"is at {program}, for older Office files" in said()

@@ -29,6 +29,7 @@ def doctor() -> None:
         {"settings": _names},
         {"policy": _policy},
         {"models": _models, "reading": _reading},
+        {"office": _office},
     ]
     if streaming := bool(settings.kafka_bootstrap or settings.s3_endpoint):
         kafka: dict[str, Check] = {"kafka": diagnostics.broker, "topics": check_topics, "release": diagnostics.release}
@@ -122,3 +123,16 @@ def _reading(settings: "Settings") -> str:
         why = document.reasons[0].message if document.reasons else "Its text came out wrong."
         raise PagegateError(f"A scanned test page was not read. {why} Try PAGEGATE_OCR_RUNTIME=onnxruntime.")
     return "a scanned test page was read right"
+
+
+def _office(settings: "Settings") -> str:
+    """LibreOffice is optional, so its absence is no failure."""
+    from pagegate.connectors.libreoffice import LibreOffice
+
+    needs = "older Office files (.doc, .xls, .ppt), .xlsb, RTF, OpenDocument and workbooks saved without their values"
+    if office := LibreOffice.find(settings.page_seconds, settings.page_memory_mb):
+        return f"LibreOffice is at {office.program}, for {needs}"
+    return (
+        f"LibreOffice is not installed, so {needs} are quarantined as converter_missing. "
+        "On Debian, install libreoffice-writer, libreoffice-calc and libreoffice-impress."
+    )
