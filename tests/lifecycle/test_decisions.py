@@ -13,6 +13,7 @@ from pagegate.schemas.options import Reading
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.streams import topology
 from pagegate.streams.kafka.client import request_id
+from pagegate.streams.replay.selection import Selection
 
 MENDED = "Issue poor, as a person mended it."
 
@@ -130,6 +131,12 @@ def test_two_operators_settle_different_parts_and_undo_in_any_order(runtime):
 
     runtime.act("undo", undoes=first)
     assert text(runtime).endswith("[withheld]\n\nBlue.\n") and runtime.standing() == (["accepted"], [2])
+
+
+def test_a_replay_selects_by_the_reason_of_a_withheld_part(stream):
+    stream.send("gaps")
+    codes = stream.published()[ID].withheld[0].code, "malware"
+    assert [len(list(Selection(document_ids=[ID], reason=code).entries(stream.catalog))) for code in codes] == [1, 0]
 
 
 def test_each_withheld_part_is_one_dead_letter_that_answers_no_arrival(stream):

@@ -87,7 +87,7 @@ class Tally:
             rest = f" (and {count(more, 'more reason')})" if more else ""
             typer.echo(printable(f"quarantined {result.name}{where}: {first.code}: {first.message}{rest}"))
         if self.withheld:
-            typer.echo(f"{count(self.withheld, 'doubtful part')} withheld. `pagegate quarantine parts` lists each.")
+            typer.echo(f"{count(self.withheld, 'doubtful part')} withheld. `pagegate review` shows each.")
         if unchanged := self.outcomes["unchanged"]:
             typer.echo(f"{count(unchanged, 'file')} unchanged, and not read again.")
         skipped = f", {count(len(self.skipped), 'other file')} skipped" if self.skipped else ""

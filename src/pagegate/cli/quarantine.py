@@ -100,7 +100,7 @@ def retry(
     source: SourceOption = "",
     lang: common.LangOption = None,
     ocr: common.OcrOption = None,
-    engine: Annotated[str | None, typer.Option(help="ppocr, tesseract or paddleocr.")] = None,
+    engine: Annotated[str | None, typer.Option(help="ppocr, tesseract, paddleocr or a vision model.")] = None,
     rotate: Annotated[int | None, typer.Option(help="The clockwise turn that sets it upright: 90, 180 or 270.")] = None,
     crop: Annotated[str | None, typer.Option(help="Read only x,y,width,height of the page, each from 0 to 1.")] = None,
     pages: Annotated[str | None, typer.Option(help="Read only these pages again, such as 2,5.")] = None,

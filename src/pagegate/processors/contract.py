@@ -6,7 +6,7 @@
     gate(document, job, context) -> None               sets the status and adds the reasons
 
 A stage is deterministic and reaches the outside only through its context. It reports a fault of the document as a
-`Reason`, and lets any other exception rise: the runtime retries once, then quarantines.
+`Reason`, and lets any other exception rise: the runtime retries once, then reports the page as failed.
 """
 
 import math

@@ -25,7 +25,7 @@ class ReasonCode(StrEnum):
 
     # The file
     EMPTY_FILE = "empty_file", "The file has no bytes.", RESEND
-    UNSUPPORTED_TYPE = "unsupported_type", "It is of no type that is read.", "Ask for a PDF, or exclude it."
+    UNSUPPORTED_TYPE = "unsupported_type", "It is of no type that is read.", "Ask for another format, or exclude it."
     CONVERTER_MISSING = "converter_missing", "Its type needs LibreOffice.", "Install it, then retry by this reason."
     ENCRYPTED = "encrypted", "It needs a password.", "Send it again with --password."
     EXTRACTION_FORBIDDEN = (

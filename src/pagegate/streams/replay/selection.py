@@ -34,13 +34,14 @@ class Selection(Model):
 
     def _matches(self, entry: Entry) -> bool:
         arrived = datetime.fromtimestamp(entry.run.order[0] / 1000, UTC)
+        reasons = [*entry.reasons, *(part.reason for part in entry.open_parts)]
         return (
             not entry.awaits_person
             and self.producer in (None, entry.job.arrival.metadata.producer)
             and (self.since is None or self.since <= arrived)
             and (self.until is None or arrived < self.until)
             and self.status in (None, entry.status)
-            and (self.reason is None or any(reason.code == self.reason for reason in entry.reasons))
+            and (self.reason is None or any(reason.code == self.reason for reason in reasons))
             and (self.revision is None or _made_by(entry, self.revision))
         )
 
