@@ -129,3 +129,8 @@ def test_a_large_korean_title_keeps_its_final_consonants(pipeline):
     for index, line in enumerate(KOREAN * 3):
         sheet.text(30, 100 + 20 * index, line, 10)
     assert text_of(pipeline.page(sheet.scanned(), until="ocr")).startswith("안전 점검 전에 읽을 설명 압력이")
+
+
+def test_chinese_characters_in_korean_prose_are_read(pipeline):
+    lines = ["美 연준은 회의에서 금리를 동결하고 對中 수출은 감소했다.", KOREAN[0]]
+    assert text_of(pipeline.page(scan(*lines), until="ocr")) == " ".join(lines)

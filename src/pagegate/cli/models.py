@@ -31,6 +31,7 @@ def list_models() -> None:
     """Show each model that is at hand, with its SHA-256, and the engine that reads each language."""
     from pagegate.connectors import models
     from pagegate.connectors.ocr import InstalledEngines
+    from pagegate.connectors.ocr.builtin import MODEL
     from pagegate.settings import Settings
 
     settings = Settings()
@@ -38,7 +39,8 @@ def list_models() -> None:
     typer.echo(f"Models in {folder.path}")
     for name in models.ALL:
         typer.echo(f"  {name:<28}{model.sha256 if (model := folder.find(name)) else 'missing'}")
-    typer.echo("Engines")
+    typer.echo(f"In the package\n  {MODEL.name:<28}{MODEL.sha256}")
+    typer.echo("Engines (for ko and ru, those that read what the package's model is unsure of)")
     for language in models.RECOGNIZERS:
         if engine := engines.recognizer(language, None):
             typer.echo(f"  {language}  " + ", ".join(f"{name} {sha[:12]}" for name, sha in engine.revisions.items()))

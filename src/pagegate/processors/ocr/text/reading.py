@@ -21,6 +21,7 @@ GARBLED = 0.55
 """A reading with less confidence explains nothing."""
 SURE_FOREIGN = 0.8
 """A Korean or Russian word with less confidence is read again."""
+_HANGUL, _HANJA = re.compile("[가-힣]"), re.compile("[\u4e00-\u9fff]")
 _ITALIC_TWIN = re.compile(r"\W*[АВЕКМНОРСТХаеорсхуитп]{4,}\W*")
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
@@ -65,7 +66,7 @@ class Readers:
         if piece.is_latin:
             other = self.latin if piece.reader is not self.latin else self.builtin
         elif piece.reader is self.builtin:
-            korean = re.search("[가-힣]", piece.text)
+            korean = _HANGUL.search(piece.text)
             other = self.engines.recognizer("ko" if korean else "ru", self.asked.engine)
             other = None if korean and other and other.name == "tesseract" else other  # it lacks many syllables
         else:
@@ -100,6 +101,8 @@ def read_again(lines: list[OcrLine], readers: Readers) -> None:
     read_thoroughly(garbled, latin)
     running = [line for line in lines if len(line.pieces) > 2 or not line.strip.pictured]  # not a chart's ticks
     read_doubtful(running, latin, "wide", {piece for line in running for piece in _stray_letters(line)}.__contains__)
+    korean = [line for line in running if latin.locates_glyphs and _HANGUL.search(line.text)]
+    read_doubtful(korean, latin, "thorough", _may_be_hanja)
     foreign = {
         p: readers.second(p) for line in running for p in line.pieces if not p.is_latin and p.score < SURE_FOREIGN
     }
@@ -109,6 +112,11 @@ def read_again(lines: list[OcrLine], readers: Readers) -> None:
     read_doubtful(legible, latin, "wide", lambda piece: piece.is_latin and _unsure(piece, latin))
     running = [line for line in running if line.legibility > 0.3]
     read_doubtful(running, latin, "thorough", lambda piece: piece.is_latin and _poor_number(piece))
+
+
+def _may_be_hanja(piece: Piece) -> bool:
+    """Korean prose has Chinese characters in it, which only PP-OCR's thorough reading knows."""
+    return UNKNOWN in piece.text or (len(piece.text) <= 2 and not piece.is_latin and not piece.sure)
 
 
 def _stray_letters(line: OcrLine) -> list[Piece]:
@@ -151,6 +159,8 @@ def read_doubtful(lines: list[OcrLine], reader: Recognizer, effort: Effort, in_d
         if not run[0].is_latin and all(piece.is_latin for piece in new):  # an engine may skip a script in silence
             whole = all(piece.sure for piece in new) and len(new_text) >= len(old_text)
             better = whole and set(run) <= set(_stray_letters(line))
+        if _HANGUL.search(old_text) and _HANJA.search(new_text):
+            better = all(piece.sure for piece in new) and len(new_text) >= len(old_text)
         kept, dropped = (new, old_text) if better else (run, new_text)
         kept[0].joined = run[0].joined
         if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
@@ -178,7 +188,7 @@ def _unsure(piece: Piece, larger: Recognizer) -> bool:
 def _with_context(line: OcrLine, run: list[Piece]) -> tuple[Strip, int, int]:
     """The columns to read again. A short word takes its neighbours along, since a lone "a" or "l" is ambiguous."""
     x0, x1 = run[0].x0, run[-1].x1
-    if x1 - x0 < 2 * line.strip.unit:
+    if x1 - x0 < 2 * line.strip.unit and not _HANGUL.search(run[0].text):
         near = [
             p
             for p in line.pieces
