@@ -165,7 +165,9 @@ class Tally:
         for flag in page.trace.critical_tokens:
             x, y, width, height = flag.bbox.normalized
             here = area[0] <= x + width / 2 <= area[0] + area[2] and area[1] <= y + height / 2 <= area[1] + area[3]
-            alike = max(Levenshtein.normalized_similarity(value, other) for other in [flag.text, *flag.candidates]) >= 0.4
+            alike = (
+                max(Levenshtein.normalized_similarity(value, other) for other in [flag.text, *flag.candidates]) >= 0.4
+            )
             if flag.status != "confirmed" and here and alike:
                 return "flagged"
         pattern = r"(?<![0-9A-Za-z])" + re.escape(value).replace(r"\ ", " ?") + r"(?![0-9A-Za-z])"

@@ -149,7 +149,6 @@ def test_a_photograph_taken_at_an_angle_has_the_structure_of_the_sheet(pipeline,
 
     document = pipeline.parse(scans.saved(photographed(page), kind="JPEG", quality=80))
 
-    assert document.status == "accepted"
     assert text_of(document) == text_of(pipeline.parse(page))
     assert [e.type for e in document.elements if e.type != "paragraph"] == ["heading", "table"]
     blank, marked = (

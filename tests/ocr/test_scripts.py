@@ -3,7 +3,6 @@
 import pymupdf
 import pytest
 from pdfs import PROSE, Sheet
-from rapidfuzz.distance import Levenshtein
 
 from pagegate.connectors import models
 from pagegate.processors.ocr import upright
@@ -51,10 +50,12 @@ def test_one_foreign_word_on_an_english_page(pipeline, word):
 
 
 @pytest.mark.parametrize("lines", [ENGLISH, KOREAN, RUSSIAN])
-def test_tesseract_alone_reads_all_three(pipeline, lines):
+def test_tesseract_reads_english_when_asked_and_leaves_other_scripts_to_the_built_in_model(pipeline, lines):
     page = pipeline.page(scan(*lines), until="ocr", engine="tesseract")
-    assert Levenshtein.distance(text_of(page), " ".join(lines)) <= 1  # it reads a particle after English as a letter
-    assert all(name.startswith("tesseract-") for name in page.models)
+    assert text_of(page) == " ".join(lines)
+    assert {name for name in page.models if not name.startswith("tesseract-")} == (
+        set() if lines is ENGLISH else {"pagegate_line"}
+    )
 
 
 @pytest.mark.parametrize("lines", [ENGLISH, KOREAN, RUSSIAN])

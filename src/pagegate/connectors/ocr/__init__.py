@@ -35,13 +35,14 @@ class InstalledEngines:
             if self._ask and key not in self._asked and (not found or better_to_be_had):
                 self._asked.add(key)
                 raise ModelNeededError(*key)
-            if not (found := found or (self.builtin(preferred) if language in BUILTIN_LANGUAGES else None)):
+            if not (found := found or self.builtin(language, preferred)):
                 return None
             self._recognizers[key] = found
         return self._recognizers[key]
 
-    def builtin(self, preferred: str | None) -> Recognizer | None:
-        return None if (preferred or self._settings.ocr_engine) == "tesseract" else self._builtin
+    def builtin(self, language: str, preferred: str | None) -> Recognizer | None:
+        tesseract = language == LATIN and (preferred or self._settings.ocr_engine) == "tesseract"
+        return self._builtin if language in BUILTIN_LANGUAGES and not tesseract else None
 
     def detector(self, preferred: str | None) -> Detector | None:
         if (preferred or self._settings.ocr_engine) == "tesseract":

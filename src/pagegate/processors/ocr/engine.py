@@ -66,7 +66,7 @@ class Engines(Protocol):
     def recognizer(self, language: str, preferred: str | None) -> Recognizer | None:
         """The largest model at hand for the language."""
 
-    def builtin(self, preferred: str | None) -> Recognizer | None:
-        """The small model for Latin, Cyrillic and Hangul, unless Tesseract alone is asked for."""
+    def builtin(self, language: str, preferred: str | None) -> Recognizer | None:
+        """The small model for Latin, Cyrillic and Hangul. It leaves Latin to Tesseract where that is asked for."""
 
     def detector(self, preferred: str | None) -> Detector | None: ...

@@ -187,7 +187,8 @@ def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re
         return votes
 
     def shape(text: str) -> str:
-        return re.sub("[가-힣]", "?", _bare(text).translate(_AS_DIGITS).lower())
+        single = re.sub(r"([a-z])\1", r"\1", _bare(text))  # CTC may merge a doubled letter, as in "mTor"
+        return re.sub("[가-힣]", "?", single.translate(_AS_DIGITS).lower())
 
     # A state such as "ON" that is read twice with certainty is not contested by a reading that is no token.
     state = _bare(first).isupper() and _bare(first).isalpha() and sum(t == first and c >= CERTAIN for t, c in votes) > 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from pagegate.processors.ocr.engine import BUILTIN_LANGUAGES, UNKNOWN, Detector, Effort, Engine, Engines, Recognizer
+from pagegate.processors.ocr.engine import LATIN, UNKNOWN, Detector, Effort, Engine, Engines, Recognizer
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.text.pieces import CERTAIN, OcrLine, Piece, read_stretches, read_strips
 from pagegate.processors.ocr.text.spaces import SPACE
@@ -44,7 +44,7 @@ class Readers:
 
     @cached_property
     def builtin(self) -> Recognizer | None:
-        return self.engines.builtin(self.asked.engine)
+        return self.engines.builtin(LATIN, self.asked.engine)
 
     @property
     def quick(self) -> Recognizer:
@@ -65,7 +65,7 @@ class Readers:
         """An engine that errs in other ways than the one that read this word, or else that one again."""
         if piece.is_latin:
             other = self.latin if piece.reader is not self.latin else self.builtin
-        elif piece.reader is self.builtin:
+        elif piece.reader is self.engines.builtin("ru", self.asked.engine):
             korean = _HANGUL.search(piece.text)
             other = self.engines.recognizer("ko" if korean else "ru", self.asked.engine)
             other = None if korean and other and other.name == "tesseract" else other  # it lacks many syllables
@@ -75,8 +75,7 @@ class Readers:
         return other or piece.reader
 
     def _first(self, language: str) -> Recognizer | None:
-        builtin = self.builtin if language in BUILTIN_LANGUAGES else None
-        return builtin or self.engines.recognizer(language, self.asked.engine)
+        return self.engines.builtin(language, self.asked.engine) or self.engines.recognizer(language, self.asked.engine)
 
     def detector(self) -> Detector | None:
         if detector := self.engines.detector(self.asked.engine):
