@@ -26,6 +26,8 @@ export async function send(decision, verdicts) {
 }
 
 function show(action) {
+  // A hidden field keeps the focus until the next frame, and would swallow a key that is pressed before then.
+  if (document.activeElement?.closest("form[data-action]")) document.activeElement.blur();
   for (const form of all("form[data-action]")) form.hidden = form.dataset.action !== action;
   const form = one("form[data-action]:not([hidden])");
   if (form) one("input, button", form).focus();
