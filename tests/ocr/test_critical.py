@@ -70,6 +70,14 @@ def test_a_second_engine_catches_what_the_first_is_sure_of():
     assert (token.status, token.candidates) == ("clash", ["E417", "E411"])
 
 
+@pytest.mark.parametrize(("other", "status"), [("7.949%6", "confirmed"), ("7.9496", "confirmed"), ("7.91%", "clash")])
+def test_a_per_cent_sign_that_the_second_engine_splits_is_no_clash(other, status):
+    efforts = ["quick", "wide", "thorough"]
+    first, second = (Scripted(**dict.fromkeys(efforts, (text, 0.99))) for text in ("7.94%", other))
+    (line,) = read_strips(first, [Strip(np.zeros((28, 60), np.uint8), Box(0, 0, 60, 28), em=28)])
+    assert [token.status for token in check_tokens([line], CRITICAL_TOKENS, lambda piece: second)] == [status]
+
+
 @pytest.mark.parametrize("number", ["1000", "0000", "000"])
 def test_a_round_number_is_no_alarm_code(number):
     assert check(*[(number, 0.8)] * 3)[0] == []

@@ -29,6 +29,8 @@ _AS_DIGITS = str.maketrans("OoIl|", "00111")
 _SAME = str.maketrans("μ–−‐", "µ---")
 _SHAPES = AS_LATIN | str.maketrans("Ук", "Yk")
 """Out of its line, a word shows its shapes and not its script."""
+_SPLIT_PER_CENT = re.compile("[9°%]?%6?|96")
+"""The rings of a wide per cent sign, which the built-in model may read as characters of their own."""
 _TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
 """As "9.699.60", an amount whose comma has lost its tail."""
 _PLAIN_NUMBER = re.compile(r"\d*00|1[5-9]\d\d")
@@ -167,7 +169,10 @@ def _vote(
         own = [piece for piece in readers if readers[piece] is reader]
         readings = read_stretches(reader, [(checked[piece].strip, piece.x0, piece.x1) for piece in own], effort)
         for piece, reading in zip(own, readings, strict=True):
-            text = re.sub("%+", "%", "".join(part.text for part in reading))
+            text = "".join(part.text for part in reading)
+            if piece.text.endswith("%") and piece.confidence >= CERTAIN and reader is not piece.reader:
+                stem = piece.text[:-1]
+                text = piece.text if text.startswith(stem) and _SPLIT_PER_CENT.fullmatch(text[len(stem) :]) else text
             if not piece.is_latin and text.isascii() and re.findall(r"\d", text) == re.findall(r"\d", piece.text):
                 continue  # out of its line, the word was taken for Latin, which says nothing of its letters
             same = _bare(text).translate(_SHAPES) == _bare(piece.text).translate(_SHAPES)
