@@ -15,6 +15,7 @@ from pagegate.processors.contract import Context
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.gibberish import non_words
+from pagegate.processors.gate.grids import _labels_over_numbers
 from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
 from pagegate.schemas.events import DocumentArrived, Job
 from pagegate.schemas.options import Metadata
@@ -144,6 +145,9 @@ def test_a_table_must_keep_its_header_and_its_columns(good):
     for cell in table.cells:
         cell.role = "data"
     assert judged(good) == {"lost_header"}
+    for cell in table.cells:
+        cell.text = "" if cell.row and cell.col else cell.text
+    assert not _labels_over_numbers(table)
 
 
 def test_what_ocr_doubts_counts_against_the_limits_of_the_class(good):

@@ -30,6 +30,8 @@ class Output:
     grids: list[Grid] = field(default_factory=list)
     document: Document | None = None
     """Null for Markdown, which has no verdict, pages or boxes."""
+    unmasked: Document | None = None
+    """The document with its withheld parts in place."""
 
     @cached_property
     def text(self) -> str:
@@ -54,8 +56,8 @@ def grid_of(table: Table, page: int) -> Grid:
 
 def from_document(document: Document) -> Output:
     """The passages are all that was read, withheld or not, as they are for a quarantined document."""
-    output, whole = Output(document=document), working_copy(document)
-    unmask(whole)
+    unmask(whole := working_copy(document))
+    output = Output(document=document, unmasked=whole)
     for element in readable(whole):
         text = element.text
         if element.table:

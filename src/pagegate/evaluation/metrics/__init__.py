@@ -34,7 +34,7 @@ def score(gold: Gold, output: Output) -> Scores:
         score_verdict(scores, document, gold.keyed.pages, {place.page for e in gold.body for place in e.places})
         text.score_ocr_confidence(scores, gold, document)
         regions.score_classes(scores, gold, document)
-        regions.score_citations(scores, gold, document, sentences)
+        regions.score_citations(scores, gold, output.unmasked or document, sentences)
     return scores
 
 

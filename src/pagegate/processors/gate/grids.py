@@ -110,4 +110,5 @@ def _labels_over_numbers(table: Table) -> bool:
     """Whether the first row labels columns of numbers. It takes three columns, as two are often names and values."""
     below = {cell.col for cell in table.cells if cell.row and cell.text and not NUMERIC.fullmatch(cell.text)}
     labels = [cell for cell in table.cells if not cell.row and cell.text and not NUMERIC.fullmatch(cell.text)]
-    return table.rows > 2 and table.columns > 2 and sum(cell.col not in below for cell in labels) > 1
+    numeric = {cell.col for cell in table.cells if cell.row and NUMERIC.fullmatch(cell.text)} - below
+    return table.rows > 2 and table.columns > 2 and sum(cell.col in numeric for cell in labels) > 1
