@@ -104,7 +104,53 @@ def schedule(draw):
 @pytest.mark.parametrize("draw, mark", [(tick, "✓"), (dot, "●")])
 def test_marks_fill_their_cells(pipeline, draw, mark):
     rows = texts(pipeline.parse(schedule(draw)))[-1].splitlines()
-    assert rows[1:] == [f"Check the oil\t{mark}\t", f"Clean the filter\t\t{mark}", f"Grease\t\t{mark}"]
+    assert rows[1:] == marked_rows(mark)
+
+
+def long_schedule(draw):
+    """With enough text that three withheld marks do not quarantine it."""
+    return schedule(draw).paragraph(72, 300, " ".join([PROSE] * 6))
+
+
+def glyph_without_character(sign, height=1.0):
+    """A schedule whose marks are set in a font that maps them to a private code."""
+    font = pymupdf.Font("zadb")
+
+    def draw(sheet, x, y):
+        xref = sheet.page.insert_font("signs", fontbuffer=font.buffer)
+        origin = pymupdf.Point(x, y + 10)
+        sheet.page.insert_text(origin, sign, fontname="signs", fontsize=11, morph=(origin, pymupdf.Matrix(1, height)))
+        fonts.add(xref)
+
+    fonts = set()
+    document = long_schedule(draw).document
+    (xref,) = fonts
+    for each in (xref, int(document.xref_get_key(xref, "DescendantFonts")[1].strip("[").split()[0])):
+        document.xref_set_key(each, "BaseFont", "/Signs")
+    pair = f"<{font.has_glyph(ord(sign)):04x}> <e001>"
+    cmap = f"1 begincodespacerange <0000> <ffff> endcodespacerange 1 beginbfchar {pair} endbfchar"
+    document.update_stream(int(document.xref_get_key(xref, "ToUnicode")[1].split()[0]), cmap.encode())
+    return document
+
+
+def marked_rows(mark):
+    return [f"Check the oil\t{mark}\t", f"Clean the filter\t\t{mark}", f"Grease\t\t{mark}"]
+
+
+def test_a_small_tick_with_no_character_is_read_by_its_shape(pipeline):
+    document = glyph_without_character("✔", height=0.6)
+    assert texts(pipeline.parse(document.tobytes()))[1].splitlines()[1:] == marked_rows("✓")
+
+
+def wedge(sheet, x, y):
+    sheet.page.draw_polyline([(x + 2, y + 2), (x + 10, y + 2), (x + 6, y + 10)], fill=(0, 0, 0), closePath=True)
+
+
+@pytest.mark.parametrize("build", [lambda: glyph_without_character("✿").tobytes(), lambda: long_schedule(wedge)])
+def test_a_mark_in_a_cell_that_has_no_name_is_withheld(pipeline, build):
+    document = pipeline.parse(build())
+    assert texts(document)[1].splitlines()[1:] == marked_rows("[withheld]")
+    assert len(document.withheld) == 3
 
 
 def test_a_legend_bullets_and_the_end_of_a_proof_are_no_marks(pipeline):

@@ -5,6 +5,7 @@ from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
@@ -60,7 +61,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
     redactions |= deletions.painted_out(visible, hidden, ink)
     words = each_in_reading_order(vertical.without_ruby(without_overprint(visible)))
-    healthy, unhealthy = split_by_health(words, lying, page.trace.text_health)
+    healthy, unhealthy = split_by_health(words, lying, page.trace.text_health, unnamed_glyphs(words, art.rules))
     page.words = with_underscores(healthy, art.dashes, ink)
     page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures
 
@@ -76,8 +77,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
     outlines = [area for area in art.outlines if any(shape.box.touches(area) for shape in page.shapes)]
     route(page, reading, unhealthy, [drawn.word for drawn in hidden], outlines, ink)
-    if renamed:
-        doubt_unread_symbols(page, renamed)
+    doubt_unread_symbols(page, renamed)
     if page.page_type is PageType.SCANNED and not reading.crop:
         page.trace.marks = mark_map(ink.ground, turn)
     page.problems += damage_met(source)

@@ -1,7 +1,9 @@
 """Check boxes, ticks, dots and hazard signs among a page's paths, pictures and form fields."""
 
 from pagegate.processors.boxes import SpatialIndex, clusters
+from pagegate.processors.extract.cell_marks import unnamed_drawings
 from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.letters import UNREAD
 from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_words, place_symbols
 from pagegate.processors.marks.symbols import EMPTY_BOX, TICKED_BOX, symbol_in
 from pagegate.schemas.geometry import Box
@@ -21,14 +23,19 @@ def read_symbols(page: PageContent, fields: list[tuple[Box, bool]], ink: PageInk
     clear(page, [box for box, _ in fields])
     insert_words(page, [Symbol(box, TICKED_BOX if ticked else EMPTY_BOX) for box, ticked in fields])
     _tick_typed_boxes(page, [box for box, _ in fields], ink)
-    found, alerts = [], [word.box for word in page.words if word.text == "!"]
+    found, unnamed, alerts = [], [], [word.box for word in page.words if word.text == "!"]
     for box in _candidates(page):
         alert = any(map(box.holds_centre, alerts))  # typed into a triangle
         gray = ink.close_up(box.padded(1.2 + 0.03 * box.height), PIXELS / max(box.width, box.height), text=alert)
         if text := symbol_in(gray):
             found.append(Symbol(box, text))
+        else:
+            unnamed.append(box)
     if found:
         place_symbols(page, found)
+    if marks := unnamed_drawings(page, unnamed):
+        clear(page, marks)
+        insert_words(page, [Symbol(box, UNREAD) for box in marks])
 
 
 def _candidates(page: PageContent) -> list[Box]:

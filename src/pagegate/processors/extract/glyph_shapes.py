@@ -28,6 +28,8 @@ PLAIN_FORMS = str.maketrans("✳✱∗", "***")
 LIKENESS, LEAD = 0.8, 0.04
 """The correlation at which two pictures are one sign, and by how much that must beat any other sign."""
 NAMED_BY_GEOMETRY = (symbols.EMPTY_BOX, symbols.TICKED_BOX, symbols.TICK, symbols.HAZARD)
+SMALLEST_BOX, SMALLEST_TICK = 0.5, 0.35
+"""Heights in font sizes. The tick of Webdings is less than half as tall as its type."""
 KEY_DEPTH = 0.15
 """A key's outline hangs this far below the baseline, in font sizes. A check box does not."""
 
@@ -49,7 +51,8 @@ def read_glyph(
         return None
     ground = int(np.median(ink.close_up(box, 4 / size)))
     symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=ground))
-    if symbol in NAMED_BY_GEOMETRY and box.height > 0.5 * size and box.y1 - baseline < KEY_DEPTH * size:
+    tall_enough = box.height > (SMALLEST_TICK if symbol == symbols.TICK else SMALLEST_BOX) * size
+    if symbol in NAMED_BY_GEOMETRY and tall_enough and box.y1 - baseline < KEY_DEPTH * size:
         return symbol
     picture = _picture(np.abs(gray.astype(np.int16) - ground), (baseline - box.cy) / size) if any_sign else None
     if not picture:

@@ -22,14 +22,18 @@ BIG_SIGNS = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
 BULLET = "•"
 
 
-def split_by_health(words: list[Word], lying: dict[str, str], health: TextHealth) -> tuple[list[Word], list[Word]]:
+def split_by_health(
+    words: list[Word], lying: dict[str, str], health: TextHealth, marks: list[Word]
+) -> tuple[list[Word], list[Word]]:
     """The words to trust and those to read again by OCR. `lying` gives the fault of each font known to have one.
 
-    The counts and the faults are left in `health`.
+    `marks` are glyphs with no name that are to be withheld. The counts and the faults are left in `health`.
     """
+    for mark in marks:
+        mark.text = UNREAD
     all_text = "".join([word.text for word in words])
     has_unmapped = bool(UNMAPPED.search(all_text))
-    words = _without_ornaments(words) if has_unmapped or UNREAD in all_text else words
+    words = _without_ornaments(words, set(map(id, marks))) if has_unmapped or UNREAD in all_text else words
     by_font: dict[str, list[Word]] = {}
     for word in words:
         by_font.setdefault(word.font, []).append(word)
@@ -76,7 +80,7 @@ def _fault_of(word: Word, has_unmapped: bool) -> str | None:
     return None
 
 
-def _without_ornaments(words: list[Word]) -> list[Word]:
+def _without_ornaments(words: list[Word], marks: set[int]) -> list[Word]:
     """Lone glyphs with no character, from a font that sets no words, are bullets, icons or a formula's big brackets.
 
     One at the start of a line becomes a bullet. One amid text stays, since it may be a sign that matters.
@@ -86,7 +90,8 @@ def _without_ornaments(words: list[Word]) -> list[Word]:
     kept: list[Word] = []
     for index, word in enumerate(words):
         is_key = word.box.width > KEY_WIDTH * word.size * len(word.text)
-        if is_key or len(word.text) > 2 or not all(UNMAPPED.match(each) or each == UNREAD for each in word.text):
+        is_unnamed = len(word.text) <= 2 and all(UNMAPPED.match(each) or each == UNREAD for each in word.text)
+        if is_key or not is_unnamed or id(word) in marks:
             kept.append(word)
             continue
         first = index == 0 or words[index - 1].line != word.line
