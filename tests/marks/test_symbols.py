@@ -107,11 +107,6 @@ def test_marks_fill_their_cells(pipeline, draw, mark):
     assert rows[1:] == marked_rows(mark)
 
 
-def long_schedule(draw):
-    """With enough text that three withheld marks do not quarantine it."""
-    return schedule(draw).paragraph(72, 300, " ".join([PROSE] * 6))
-
-
 def glyph_without_character(sign, height=1.0):
     """A schedule whose marks are set in a font that maps them to a private code."""
     font = pymupdf.Font("zadb")
@@ -123,7 +118,7 @@ def glyph_without_character(sign, height=1.0):
         fonts.add(xref)
 
     fonts = set()
-    document = long_schedule(draw).document
+    document = schedule(draw).document
     (xref,) = fonts
     for each in (xref, int(document.xref_get_key(xref, "DescendantFonts")[1].strip("[").split()[0])):
         document.xref_set_key(each, "BaseFont", "/Signs")
@@ -146,9 +141,9 @@ def wedge(sheet, x, y):
     sheet.page.draw_polyline([(x + 2, y + 2), (x + 10, y + 2), (x + 6, y + 10)], fill=(0, 0, 0), closePath=True)
 
 
-@pytest.mark.parametrize("build", [lambda: glyph_without_character("✿").tobytes(), lambda: long_schedule(wedge)])
-def test_a_mark_in_a_cell_that_has_no_name_is_withheld(pipeline, build):
-    document = pipeline.parse(build())
+@pytest.mark.parametrize("build", [lambda: glyph_without_character("✿").tobytes(), lambda: schedule(wedge)])
+def test_a_mark_in_a_cell_that_has_no_name_is_withheld(default_pipeline, build):
+    document = default_pipeline.parse(build())
     assert texts(document)[1].splitlines()[1:] == marked_rows("[withheld]")
     assert len(document.withheld) == 3
 
@@ -208,3 +203,14 @@ def test_a_key_is_read_as_its_legend(legend, read):
     sheet = Sheet().box(*key.padded(-0.5), stroke=(0, 0, 0), width=1, radius=0.1).text(104, 114.5, legend, 14)
     ink = PageInk(SourceFile(sheet.pdf(), PDF).page(1), IDENTITY, Box(0, 0, 595, 842))
     assert read_key(key, 20, ink) == read
+
+
+def test_an_icon_leaves_a_trace_in_its_sentence_and_needs_no_review(pipeline):
+    icon = Sheet((12, 12))
+    wedge(icon, 0, 0)
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 200, "Press the").text(136, 200, "button.")
+    sheet.picture(121, 190, 133, 202, icon.png(300))
+    sheet.picture(72, 240, 84, 252, icon.png(300)).text(88, 250, "An icon before a line is an ornament.")
+    document = pipeline.parse(sheet)
+    assert texts(document)[1:] == ["Press the \ufffc button.", "An icon before a line is an ornament."]
+    assert not document.withheld

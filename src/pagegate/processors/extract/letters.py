@@ -58,7 +58,7 @@ KEY_WIDTH = 1.15
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
 UNREAD = "\ufffc"
-"""Stands for a glyph that is known not to be what its font reports, and whose shape has no name."""
+"""Stands for a glyph, a mark or an icon whose shape has no name."""
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 
 # Some journals' typesetting systems name the signs of their formula fonts after Latin-1 letters.

@@ -13,6 +13,7 @@ from pagegate.processors.layout.equations import gather_equations
 from pagegate.processors.layout.figures import find_figures
 from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
+from pagegate.processors.layout.icons import mark_icons
 from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
 from pagegate.processors.layout.margins import mark_margins
 from pagegate.processors.layout.model import Region, Style, body_style
@@ -30,6 +31,7 @@ from pagegate.schemas.page import Block, PageContent, Shape, Word
 
 
 def layout(page: PageContent, job: Job, context: Context) -> None:
+    mark_icons(page)
     mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
     line_numbers, page.words = take_line_numbers(page.words, page.frame)
