@@ -21,6 +21,11 @@ KOREAN_ENDINGS = frozenset(phrases("line_ends.endings"))
 """Particles and verb endings, which never begin a word."""
 KOREAN_FINALS = frozenset(phrases("line_ends.final_syllables"))
 """The syllables in which nearly all Korean words end, once they carry their particle."""
+ROOT_FOLDER = re.compile(r"(?<!\S)/\w+")
+ADDRESS = re.compile(r"://|\w@|\bwww\.")
+LAST_LABEL = re.compile(r"(?:com|org|net|edu|gov|html?|pdf|php)\b")
+"""Endings of hosts and pages that begin no sentence."""
+PUNCTUATION = ".,;:!?()[]<>\"'“”‘’«»"
 
 Vocabulary = Mapping[str, int]
 
@@ -32,7 +37,10 @@ def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
     for line in filter(None, lines):
         words = [word.text for word in line]
         start, broken = broken, words[-1][-1] in HYPHENS or bool(HANGUL.match(words[-1][-1]))
-        counts.update(TOKEN.findall(" ".join(words[start : len(words) - broken]).lower()))
+        text = " ".join(words[start : len(words) - broken]).lower()
+        counts.update(TOKEN.findall(text))
+        if "/" in text:
+            counts.update(ROOT_FOLDER.findall(text))
     return counts
 
 
@@ -56,7 +64,10 @@ def join_lines(lines: list[list[Word]], vocabulary: Vocabulary | None = None) ->
     pieces = [line_text(lines[0])]
     for line, following in pairwise(lines):
         full = line[-1].box.x1 - line[0].box.x0 > widest - 1.1 * line[-1].size
-        cut, glue = _joint(line[-1].text, following[0].text, full and len(line) > 2, vocabulary or {})
+        if _address_runs_on(line[-1], following[0], vocabulary or {}):
+            cut, glue = False, ""
+        else:
+            cut, glue = _joint(line[-1].text, following[0].text, full and len(line) > 2, vocabulary or {})
         if cut:
             pieces[-1] = pieces[-1][:-1]
         pieces += [glue, line_text(following)]
@@ -84,6 +95,28 @@ def _unspaced(before: str, after: str) -> bool:
     return bool(UNSPACED.match(before[-1]) and UNSPACED.match(after[0]))
 
 
+def _address_runs_on(first: Word, second: Word, vocabulary: Vocabulary) -> bool:
+    """Whether the line's end falls within a web address, a mail address or a path."""
+    before, after = first.text, second.text
+    head, tail = before.lstrip(PUNCTUATION), after.rstrip(PUNCTUATION)
+    if before == "/":
+        folder = ROOT_FOLDER.match(f"/{tail.lower()}")
+        return bool(first.mono and second.mono and folder and folder[0] in vocabulary)
+    if before.endswith(":"):
+        return after.startswith("//") and head.endswith(("http:", "https:", "ftp:", "file:"))
+    if before[-1] not in "/._=?&@" or not tail or "://" in after or not ADDRESS.search(before):
+        return False
+    if first.link and first.link == second.link and head + tail in first.link:
+        return True
+    if before.endswith(".") and LAST_LABEL.match(tail):
+        return True
+    if "://" in before:
+        closes_bracket = before.startswith("(") and ")" not in before and ")" in after and first.mono and second.mono
+        return closes_bracket or bool(re.search(r"\w[/._=-]\w|/$", tail))
+    is_whole = LAST_LABEL.fullmatch(before.rstrip(".").rpartition(".")[2])
+    return not is_whole and bool(re.match(r"[a-z0-9][\w-]+[./][a-z]{2}", tail)) and "@" not in tail
+
+
 def _joint(before: str, after: str, full: bool, vocabulary: Vocabulary) -> tuple[bool, str]:
     """Whether to drop the last character before a line break, and what to put in the break's place."""
     last = before[-1]
@@ -92,8 +125,6 @@ def _joint(before: str, after: str, full: bool, vocabulary: Vocabulary) -> tuple
             return False, " "
         return _is_soft(before[:-1], after, vocabulary), ""
     if (last in "–—/" and len(before) > 1 and "://" not in before) or _unspaced(before, after):
-        return False, ""
-    if "://" in before and last in "/._=?&" and re.search(r"\w[/._=-]\w|/$", after) and "://" not in after:
         return False, ""
     if HANGUL.match(last) and HANGUL.match(after):
         return False, "" if _korean_word_runs_on(before, after, full, vocabulary) else " "
@@ -110,7 +141,7 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
     if solid != hyphenated:
         return solid > hyphenated
     if after[0].isupper():
-        return heads[-1].isupper() and tails[0].isupper() and tail.isalpha() and len(head + tail) > 6
+        return heads[-1].isupper() and tails[0].isupper() and tail.replace("_", "").isalpha() and len(head + tail) > 6
     if heads[-1].isupper() or HANGUL.match(after) or not (head + tail).isalpha():
         return False  # An acronym, or a compound, which typesetters break only at its own hyphens.
     if (head in COMPOUND_HEADS and len(tail) > 3) or tail in COMPOUND_TAILS:

@@ -23,6 +23,11 @@ NO_GAP = 0.06
 """A space that moves the pen less than this is an artefact, such as the one after a ligature."""
 STEP_BACK = 0.9
 """Kerning and accents move the pen back by less than a letter; more is a new word."""
+PADDING = 0.02
+"""Fixed-pitch glyphs that stand further apart than this were spread out."""
+OVERRUN = 0.08
+"""Fixed-pitch type is never kerned, so text in another font that starts this far within it was placed on its own."""
+NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
 IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
@@ -64,16 +69,20 @@ def read_glyphs(spans: list[RawSpan]) -> Glyphs:
         # Word maps each italic letter of a formula twice.
         doubled[index] = match[0] > "\uffff" and text[index - 1 : index] == match[0] and not np.ptp(boxes[index, ::2])
         codes[index] = ord(_as_drawn(chars[index], spans[span[index]]["size"]))
+    codes[codes == NON_BREAKING_HYPHEN] = ord("-")
     space = IS_SPACE[np.minimum(codes, len(IS_SPACE) - 1)]
     typed = space.copy()
     typed[space] = [not chars[index]["synthetic"] for index in np.flatnonzero(space).tolist()]
     return Glyphs(codes, boxes, span, space.cumsum(), typed.cumsum()).only(~(space | doubled))
 
 
-def split_words(glyphs: Glyphs, spans: list[RawSpan], run: Indexes, turned: Flags) -> tuple[Glyphs, Indexes, Flags]:
+def split_words(
+    glyphs: Glyphs, spans: list[RawSpan], run: Indexes, turned: Flags, mono: Flags
+) -> tuple[Glyphs, Indexes, Flags]:
     """The glyphs without those that are printed twice, the first of each word, and whether a space is typed before it.
 
-    `run` and `turned` are given for each span: the line that it is on, and whether that is not level.
+    `run`, `turned` and `mono` are given for each span: the line that it is on, whether that is not level, and whether
+    its font is upright and fixed-pitch.
     """
     sizes = np.array([each["size"] for each in spans])
     states = np.array([2 * bool(each["alpha"]) + each.get("struck", False) for each in spans])
@@ -99,6 +108,10 @@ def split_words(glyphs: Glyphs, spans: list[RawSpan], run: Indexes, turned: Flag
         solid = [line for line in set(run[own[korean]].tolist()) if _is_set_solid(spans, run, line)]
         breaks |= korean & np.isin(run[own], solid)
     breaks &= ~lies_on
+    if (narrow := breaks & ~typed & (gap > 0) & (gap < 2 * WORD_GAP * size)).any():
+        breaks &= ~(narrow & _in_spread_listing(glyphs, run[own], gap, size))
+    for index in np.flatnonzero(mono[before] & ~mono[own] & (gap < -OVERRUN * size)).tolist():
+        breaks[index] |= _overruns(spans[before[index]], spans[own[index]])
     if bidirectional.any():
         apart = space | (leftwards[1:] != leftwards[:-1]) | (_distance(glyphs.boxes) > 2 * WORD_GAP * size)
         breaks = np.where(bidirectional, apart, breaks)
@@ -107,6 +120,28 @@ def split_words(glyphs: Glyphs, spans: list[RawSpan], run: Indexes, turned: Flag
         _combine_accent(glyphs, index)
     starts = np.flatnonzero(np.insert(breaks, 0, True))
     return glyphs, starts, np.insert(typed | parted, 0, False)[starts]
+
+
+def _in_spread_listing(glyphs: Glyphs, line: Indexes, gap: NDArray[np.float64], size: NDArray[np.float64]) -> Flags:
+    """For each glyph after the first, whether its line is fixed-pitch type with padding between the letters.
+
+    TeX's listings centre each token in columns that are wider than its glyphs. That leaves a thin gap between two
+    tokens of one word, as in "deb-src", while a space takes a whole column.
+    """
+    close = np.abs(gap) < 2 * WORD_GAP * size
+    same_width = np.abs(np.diff(glyphs.boxes[:, 2] - glyphs.boxes[:, 0])) < PADDING * size
+    padded = close & same_width & (gap > PADDING * size)
+    small_letter = (glyphs.codes[1:] >= ord("a")) & (glyphs.codes[1:] <= ord("z"))
+    in_token = padded & small_letter & (gap < WORD_GAP * size)
+    spread = (np.bincount(line, padded) > 0.8 * np.bincount(line, close)) & (np.bincount(line, in_token) >= 3)
+    return np.asarray(spread[line])
+
+
+def _overruns(before: RawSpan, after: RawSpan) -> bool:
+    """Whether a name that is too long for its cell runs into the next cell's text. Accents and scripts overlap too."""
+    size, first = before["size"], after["chars"][0]
+    overlap = before["chars"][-1]["bbox"][2] - first["origin"][0]
+    return bool(after["size"] >= 0.9 * size and first["c"].isalnum() and overlap > OVERRUN * size)
 
 
 def _as_drawn(char: dict[str, Any], size: float) -> str:

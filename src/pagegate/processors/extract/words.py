@@ -58,7 +58,9 @@ def build_words(lines: list[RawLine]) -> list[Drawn]:
         return []
     run = np.repeat(np.arange(len(runs)), [len(own) for _, own in runs])
     angles = np.array([angle for angle, _ in runs])[run]
-    glyphs, starts, spaced = split_words(glyphs, spans, run, angles != 0)
+    faces = (_style(span["font"], span["flags"], span["char_flags"]) for span in spans)
+    upright_mono = np.array([mono and not italic for _, italic, mono in faces])
+    glyphs, starts, spaced = split_words(glyphs, spans, run, angles != 0, upright_mono)
     texts, main = _spell(glyphs, starts, spans, [script for angle, own in runs for script in _scripts(own, angle)])
     inks = np.hstack(
         (np.minimum.reduceat(glyphs.boxes[:, :2], starts), np.maximum.reduceat(glyphs.boxes[:, 2:], starts))
