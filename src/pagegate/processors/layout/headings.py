@@ -23,13 +23,18 @@ KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 MOST_LINES = 4
 FEWEST_ENTRIES = 4
 WORTH_RECORDING = 0.15
+OWN_TEXT, BANNER = 0.25, 1.6
+"""The least share of a page's words that is native, and the size of a title in a picture over that of the body."""
 SUREST = 0.94
 """One page's evidence stays below that of the whole document, such as bookmarks and repetition."""
 
 
 def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None:
     _mark_pull_quotes(regions, body)
-    if not (candidates := heading_candidates(regions, body)):
+    candidates = heading_candidates(regions, body)
+    if _has_pasted_pictures(regions, page):
+        candidates = [each for each in candidates if not _is_read(each) or each.style.size > BANNER * body.size]
+    if not candidates:
         return
     features, contents = PageFeatures(regions, page, body), _contents_area(regions)
     for region, values in [(region, features.of(region)) for region in candidates]:
@@ -62,6 +67,18 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
         if region.style != body or not (region.text[-1] in ".,;。" or _is_bulleted(region))
         if region.style.larger(body) or region.word_count < 4 or not opens_in_lower_case(region.text)
     ]
+
+
+def _has_pasted_pictures(regions: list[Region], page: PageContent) -> bool:
+    """The page has text of its own, and OCR read only pictures. A chart's or a screenshot's labels head no section."""
+    if {region.cause for region in page.trace.ocr_regions} != {"picture"}:
+        return False
+    own = sum(region.word_count for region in regions if not _is_read(region))
+    return own >= OWN_TEXT * sum(region.word_count for region in regions)
+
+
+def _is_read(region: Region) -> bool:
+    return all(word.source == "ocr" for line in region.lines for word in line.words)
 
 
 def _mark_pull_quotes(regions: list[Region], body: Style) -> None:
