@@ -18,6 +18,7 @@ from pagegate.schemas.keys import record_key
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.streams import topology
+from pagegate.streams.kafka.client import request_id
 
 
 def unpack(name, into):
@@ -68,7 +69,11 @@ def test_an_up_folder_that_was_stuck_recovers_with_all_that_it_held(tmp_path):
     process, env = up(unpack("up", tmp_path), "--workers", "ocr=0", PAGEGATE_PARTITIONS="1")
     try:
         stream = Deployment(tmp_path, env)
-        assert isinstance(stream.verdict("withdraw-stuck"), DocumentWithdrawn)
+        # The gate may answer before this process listens, so the topic is read from its start.
+        answers = eventually(
+            lambda: [e for e in stream.everything(topology.ACCEPTED) if request_id(e) == "withdraw-stuck"]
+        )
+        assert isinstance(answers[0], DocumentWithdrawn)
 
         def held_by_a_new_subscriber():
             last = {each.document_id: each for each in stream.everything(topology.ACCEPTED)}
