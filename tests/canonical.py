@@ -1,9 +1,9 @@
 """Canonical documents written out by hand or made from gold, for tests that must not depend on the parser."""
 
 from pagegate.evaluation.grid import make_cells
-from pagegate.exports.context import HEADINGS
 from pagegate.schemas.document import (
     FURNITURE,
+    HEADINGS,
     BBox,
     Cell,
     Confidence,

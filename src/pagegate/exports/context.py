@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from pagegate.schemas.document import WITHHELD, Document, Element, ElementType, Part
+from pagegate.schemas.document import HEADINGS, WITHHELD, Document, Element, ElementType, Part
 
-HEADINGS = frozenset({ElementType.TITLE, ElementType.HEADING})
 AMONG_STEPS = frozenset({ElementType.LIST_ITEM, ElementType.FIGURE, ElementType.CAPTION, ElementType.CALLOUT})
 FIRST_STEP = re.compile(r"\W*(?:[^\W\d]+ )?[1aAаi가①](?:\W|$)")
 MOST_BETWEEN_STEPS = 6

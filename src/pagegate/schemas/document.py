@@ -68,6 +68,7 @@ class ElementType(StrEnum):
     WATERMARK = "watermark"
 
 
+HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 FURNITURE = frozenset({ElementType.HEADER, ElementType.FOOTER, ElementType.PAGE_NUMBER, ElementType.WATERMARK})
 """Kept in the document, but never searchable."""
 

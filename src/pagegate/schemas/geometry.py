@@ -1,6 +1,6 @@
 """Boxes and affine transforms. Units are points; the origin is top left and y grows downwards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -15,6 +15,12 @@ class Box(NamedTuple):
         """The smallest box that holds all of one or more boxes."""
         x0, y0, x1, y1 = zip(*boxes, strict=True)
         return Box(min(x0), min(y0), max(x1), max(y1))
+
+    @staticmethod
+    def of_region(region: Sequence[float]) -> "Box":
+        """From x, y, width and height, the form of a normalized box."""
+        x, y, width, height = region
+        return Box(x, y, x + width, y + height)
 
     @property
     def width(self) -> float:

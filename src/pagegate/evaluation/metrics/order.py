@@ -8,8 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pagegate.evaluation.metrics.scores import Scores
 from pagegate.evaluation.metrics.sentences import Sentence
-from pagegate.exports.context import HEADINGS
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import HEADINGS, ElementType
 
 
 def score_order(scores: Scores, sentences: list[Sentence]) -> None:

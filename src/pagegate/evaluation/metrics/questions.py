@@ -1,12 +1,13 @@
 """Whether each gold question can be answered, and which step loses it if not. This is a ceiling for any retriever."""
 
 from pagegate.evaluation.gold import Gold, Question
-from pagegate.evaluation.metrics.regions import box_of, overlaps, spots
+from pagegate.evaluation.metrics.regions import overlaps, spots
 from pagegate.evaluation.metrics.scores import Scores
 from pagegate.evaluation.metrics.text import occurrences
 from pagegate.evaluation.output import Output, plain
 from pagegate.exports.chunks import to_chunks
 from pagegate.schemas.chunk import Chunk
+from pagegate.schemas.geometry import Box
 
 STEPS = ("parse", "chunk", "cite")
 
@@ -36,7 +37,7 @@ def _blame(question: Question, output: Output, chunks: list[tuple[Chunk, str]]) 
     holding = [chunk for chunk, text in chunks if all(occurrences(each, text) for each in needed)]
     if not holding:
         return "chunk", f"no chunk has {needed[0]!r} with its context"
-    region = [(question.page, box_of(question.box or (0, 0, 1, 1)))]
+    region = [(question.page, Box.of_region(question.box or (0, 0, 1, 1)))]
     if not any(overlaps([spot], region) for chunk in holding for spot in spots(chunk.boxes)):
         return "cite", f"the chunk with {needed[0]!r} cites another place"
     return None, ""

@@ -1,7 +1,7 @@
 """Metrics of boxes and citations: whether elements are where the gold says, and whether their IDs lead back there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from rapidfuzz import fuzz
 
@@ -24,13 +24,8 @@ LEAST_INKED = 0.25
 Spot = tuple[int, Box]
 
 
-def box_of(normalized: Sequence[float]) -> Box:
-    x, y, width, height = normalized
-    return Box(x, y, x + width, y + height)
-
-
 def spots(places: Iterable[Place | Part | Region]) -> list[Spot]:
-    return [(p.page, box_of(p.box if isinstance(p, Place) else p.bbox.normalized)) for p in places]
+    return [(p.page, Box.of_region(p.box if isinstance(p, Place) else p.bbox.normalized)) for p in places]
 
 
 def _common(these: list[Spot], those: list[Spot]) -> float:

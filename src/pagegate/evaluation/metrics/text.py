@@ -11,8 +11,8 @@ from pagegate.evaluation.gold import Gold
 from pagegate.evaluation.metrics.scores import Scores
 from pagegate.evaluation.metrics.sentences import Sentence
 from pagegate.evaluation.output import Output, Passage, plain
-from pagegate.exports.context import HEADINGS, parts_of
-from pagegate.schemas.document import Document, ElementType
+from pagegate.exports.context import parts_of
+from pagegate.schemas.document import HEADINGS, Document, ElementType
 from pagegate.schemas.tokens import CRITICAL_TOKENS, END, START
 
 SAME_TEXT = 85

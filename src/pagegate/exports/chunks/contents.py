@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from pagegate.exports.context import HEADINGS
 from pagegate.processors.labels import CONTENTS
-from pagegate.schemas.document import WITHHELD, Element
+from pagegate.schemas.document import HEADINGS, WITHHELD, Element
 
 ENTRY = re.compile(r"(.*[^\W\d_].*?)[\s.…]+(?:(\d{1,2})[-–])?(\d{1,4})\s*", re.DOTALL)
 """A name and a page, such as 12 or 3-2."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pagegate.exports.chunks.budget import STRETCH, Size
 from pagegate.exports.chunks.model import Draft, Passage, Piece
 from pagegate.exports.chunks.pieces import Splitter
-from pagegate.exports.context import HEADINGS, list_items
-from pagegate.schemas.document import Element, ElementType
+from pagegate.exports.context import list_items
+from pagegate.schemas.document import HEADINGS, Element, ElementType
 
 SCRAP = 50
 """Characters. A body that is shorter, and is no sentence, answers nothing by itself."""

@@ -8,9 +8,9 @@ from pagegate.exports.chunks.budget import STRETCH, Budget, Size
 from pagegate.exports.chunks.contents import contents_of
 from pagegate.exports.chunks.model import Passage, Piece
 from pagegate.exports.chunks.tables import table_pieces
-from pagegate.exports.context import HEADINGS, attachments, generated_text
+from pagegate.exports.context import attachments, generated_text
 from pagegate.schemas.chunk import RegionRole
-from pagegate.schemas.document import FURNITURE, WITHHELD, Document, Element, ElementType
+from pagegate.schemas.document import FURNITURE, HEADINGS, WITHHELD, Document, Element, ElementType
 
 HEADLINE, CONTEXT = 0.25, 0.45
 """The shares of a chunk's tokens that its first line, and its warnings, captions and footnotes, may take."""

@@ -6,8 +6,8 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from pagegate.exports.binding import squeeze
-from pagegate.exports.context import HEADINGS, readable
-from pagegate.schemas.document import WITHHELD, Document, Element, ElementType
+from pagegate.exports.context import readable
+from pagegate.schemas.document import HEADINGS, WITHHELD, Document, Element, ElementType
 
 LONGEST, JOINED = 120, 80
 """Characters of one line of a title, and of several together."""

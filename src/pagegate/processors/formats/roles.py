@@ -14,7 +14,6 @@ LONGEST_NOTICE = 2000
 LARGER = 1.14
 """How much larger than the body's type a heading's is."""
 DEEPEST = 6
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 TEXT = (ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING)
 FLOATS = (ElementType.FIGURE, ElementType.TABLE)
 

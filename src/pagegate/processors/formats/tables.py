@@ -10,7 +10,7 @@ from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Grid
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.refusal import RefusedError
-from pagegate.schemas.document import ANNOTATION, ElementType
+from pagegate.schemas.document import ANNOTATION, HEADINGS, ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -21,7 +21,6 @@ YEAR = re.compile(r"(?:19|20)\d\d")
 MOST_HEADER_ROWS = 4
 SECTION_CHARACTERS = 600
 """A cell with a heading and this much text is a column of the page, and no value."""
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 
 
 @dataclass(slots=True)

@@ -7,12 +7,13 @@ import re
 from itertools import groupby
 
 from pagegate.processors.gate.grid_edits import edit_grid
-from pagegate.processors.gate.masking import HEADINGS, mask, replace_element, unmask, with_table, with_text
+from pagegate.processors.gate.masking import mask, replace_element, unmask, with_table, with_text
 from pagegate.processors.gate.withholding import settle
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.document import (
     ANNOTATION,
     FURNITURE,
+    HEADINGS,
     STRUCK,
     Cell,
     Correction,

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 
-from pagegate.processors.gate.masking import HEADINGS
 from pagegate.schemas.document import (
     FURNITURE,
+    HEADINGS,
     BBox,
     Document,
     Element,

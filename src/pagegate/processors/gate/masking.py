@@ -8,11 +8,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pagegate.processors.gate.view import page_ranges, region_box
-from pagegate.schemas.document import WITHHELD, Cell, Document, Element, ElementType, Inline, Table, TextSpan, Withheld
+from pagegate.processors.gate.view import page_ranges, pages_of
+from pagegate.schemas.document import (
+    HEADINGS,
+    WITHHELD,
+    Cell,
+    Document,
+    Element,
+    ElementType,
+    Inline,
+    Table,
+    TextSpan,
+    Withheld,
+)
 from pagegate.schemas.geometry import Box
-
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 
 
 def mask(document: Document) -> None:
@@ -62,10 +71,6 @@ def _rename_section(following: list[Element], depth: int, old: str, new: str) ->
             last_page = element.page
         elif (last_page is None or element.type is ElementType.FOOTNOTE) and path[depth : depth + 1] == [old]:
             element.heading_path = [*path[:depth], new, *path[depth + 1 :]]
-
-
-def pages_of(element: Element) -> list[int]:
-    return list(dict.fromkeys([element.page, *(part.page for part in element.parts)]))
 
 
 def with_text(element: Element, text: str) -> Element:
@@ -154,7 +159,7 @@ def _masked_span(span: TextSpan, element: Element, parts: list[Withheld]) -> Tex
             continue
         if part.scope in ("element", "page") or part.region is None:
             text = WITHHELD
-        elif _is_on_line(region_box(part.region), region_box(span.bbox.normalized)):
+        elif _is_on_line(Box.of_region(part.region), Box.of_region(span.bbox.normalized)):
             text = text.replace(part.reading, WITHHELD) if part.reading and part.reading in span.text else WITHHELD
     return span if text == span.text else replace(span, text=text)
 

@@ -32,14 +32,8 @@ def quote(text: str) -> str:
     return f"“{text if len(text) <= QUOTED else text[: QUOTED - 1] + '…'}”"
 
 
-def region_box(region: list[float]) -> Box:
-    """Converts a normalized (x, y, width, height) to a box of corners."""
-    x, y, width, height = region
-    return Box(x, y, x + width, y + height)
-
-
 def region_around(regions: Iterable[list[float]]) -> list[float]:
-    box = Box.around(map(region_box, regions))
+    box = Box.around(map(Box.of_region, regions))
     return [round(value, 4) for value in (box.x0, box.y0, box.width, box.height)]
 
 
@@ -60,8 +54,6 @@ class ElementOnPage:
     text: str
     regions: list[list[float]]
     cells: list[Cell] = field(default_factory=list)
-    start: int = 0
-    """Where `text` starts in the element's."""
     implied: str = ""
     """Text that may be on the page without being in the element again: the repeated header of a table that goes on."""
 
@@ -152,7 +144,7 @@ def _shares(element: Element) -> Iterator[tuple[int, ElementOnPage]]:
         _share_cells(element, element.table, shares)
     else:
         for number, (start, end) in page_ranges(element).items():
-            shares[number].text, shares[number].start = element.text[start:end], start
+            shares[number].text = element.text[start:end]
     yield from shares.items()
 
 
@@ -167,9 +159,13 @@ def _share_cells(element: Element, table: Table, shares: dict[int, ElementOnPage
             shares[join.page].implied += f"\n{header}"
 
 
+def pages_of(element: Element) -> list[int]:
+    return list(dict.fromkeys([element.page, *(part.page for part in element.parts)]))
+
+
 def page_ranges(element: Element) -> dict[int, tuple[int, int]]:
     """For each page of an element, where its text on that page starts and ends, going by its spans."""
-    *earlier, last = dict.fromkeys([element.page, *(part.page for part in element.parts)])
+    *earlier, last = pages_of(element)
     ranges: dict[int, tuple[int, int]] = {}
     start = seen = 0
     if earlier:

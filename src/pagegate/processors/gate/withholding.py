@@ -1,9 +1,9 @@
 """A withheld part from start to end: it is held back, and then a person confirms, corrects or drops it."""
 
 from pagegate.processors.gate.gaps import add_gaps, drop_empty_gaps
-from pagegate.processors.gate.masking import mask, pages_of, replace_element, unmask, with_table, with_text
+from pagegate.processors.gate.masking import mask, replace_element, unmask, with_table, with_text
 from pagegate.processors.gate.placing import place
-from pagegate.processors.gate.view import Doubt, page_ranges
+from pagegate.processors.gate.view import Doubt, page_ranges, pages_of
 from pagegate.schemas.document import WITHHELD, Correction, Document, Element, Withheld
 from pagegate.schemas.page_ranges import selected_pages
 from pagegate.schemas.reasons import Reason, ReasonCode

@@ -9,8 +9,6 @@ from pagegate.processors.proposals import PLAIN_TEXT, Classified
 from pagegate.schemas.document import ElementType, Proposal, Relation, Table
 from pagegate.schemas.page import Block, PageContent, Word
 
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
-
 
 @dataclass(eq=False)
 class Draft(Classified):

@@ -8,12 +8,11 @@ from typing import Protocol, TypeVar
 
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft
-from pagegate.schemas.document import FURNITURE, ElementType, Relation
+from pagegate.schemas.document import FURNITURE, HEADINGS, ElementType, Relation
 
 CAPTION_REACH = 6.0
 """In font sizes."""
 RAISED = str.maketrans("0123456789", labels.RAISED_DIGITS)
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 NOTICES = (ElementType.WARNING, ElementType.CALLOUT)
 MOST_NOTES = 20
 LOOK_AHEAD = 4

@@ -5,6 +5,7 @@ import hashlib
 from pagegate.processors.formats.blocks import Block, Grid
 from pagegate.schemas.document import (
     ANNOTATION,
+    HEADINGS,
     NO_BOX,
     Cell,
     CellRole,
@@ -17,7 +18,6 @@ from pagegate.schemas.document import (
 )
 from pagegate.schemas.locator import NO_PAGE
 
-HEADINGS = (ElementType.TITLE, ElementType.HEADING)
 CELL_FIELDS = set(Cell.model_fields)
 
 

@@ -10,11 +10,21 @@ from pagegate.processors.formats.backend import Declarative
 from pagegate.processors.formats.inline import clean
 from pagegate.processors.formats.metafiles import metafile_labels
 from pagegate.processors.gate import gate
-from pagegate.processors.gate.masking import HEADINGS, unmask
+from pagegate.processors.gate.masking import unmask
 from pagegate.processors.gate.view import letters, tokens_of
 from pagegate.processors.gate.withholding import UNSEEN
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.document import FURNITURE, NO_BOX, Cell, Document, Element, ElementType, TextSpan, Withheld
+from pagegate.schemas.document import (
+    FURNITURE,
+    HEADINGS,
+    NO_BOX,
+    Cell,
+    Document,
+    Element,
+    ElementType,
+    TextSpan,
+    Withheld,
+)
 from pagegate.schemas.events import Job
 from pagegate.schemas.keys import artifact_key
 from pagegate.schemas.locator import NO_PAGE, Locator
