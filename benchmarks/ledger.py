@@ -21,11 +21,12 @@ from pagegate.review.app import create_app
 from pagegate.review.backend import ReviewBackend
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Record
-from pagegate.schemas.document import Document, Fingerprint, Page, Revisions, Source, Trace
+from pagegate.schemas.document import Document, Fingerprint, Page, Revisions, Source
 from pagegate.schemas.events import DocumentAccepted, DocumentArrived, DocumentQuarantined
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.trace import Trace
 from pagegate.settings import Settings
 
 SOURCES = {"erp": 0.02, "mailroom": 0.6, "plant-manuals": 0.15, "contracts": 0.3, "old-scans": 0.97}

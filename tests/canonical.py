@@ -16,8 +16,8 @@ from pagegate.schemas.document import (
     Source,
     Table,
     TextSpan,
-    Trace,
 )
+from pagegate.schemas.trace import Trace
 
 WIDTH, HEIGHT = 600, 800
 

@@ -13,9 +13,9 @@ from pagegate.evaluation.cost import estimate
 from pagegate.evaluation.gold import load_gold
 from pagegate.evaluation.strata import Strata, allot, divide, draw
 from pagegate.schemas.base import PagegateError
-from pagegate.schemas.document import OcrRegion
 from pagegate.schemas.policy import Costs, Policy
 from pagegate.schemas.reasons import Reason
+from pagegate.schemas.trace import OcrRegion
 
 
 @pytest.fixture(scope="module")

@@ -16,11 +16,12 @@ from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.gate import gate
 from pagegate.processors.gate.gibberish import non_words
 from pagegate.processors.gate.grids import _labels_over_numbers
-from pagegate.schemas.document import CriticalToken, Decision, ElementType, Fingerprint, PageType, Relation
+from pagegate.schemas.document import ElementType, Fingerprint, PageType, Relation
 from pagegate.schemas.events import DocumentArrived, Job
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.schemas.reasons import ReasonCode
+from pagegate.schemas.trace import CriticalToken, Decision
 
 ROOT = Path(__file__).parents[2]
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks/damages.py"))

@@ -14,11 +14,12 @@ from pagegate.processors.gate.integrity import well_formed
 from pagegate.processors.gate.order import unbroken_chain
 from pagegate.processors.gate.withholding import settle
 from pagegate.processors.reconcile import reconcile
-from pagegate.schemas.document import WITHHELD, Correction, CriticalToken, Document, ElementType
+from pagegate.schemas.document import WITHHELD, Correction, Document, ElementType
 from pagegate.schemas.events import OperatorAction
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.trace import CriticalToken
 from pagegate.streams.steps import failed_page
 
 PAGES = 12

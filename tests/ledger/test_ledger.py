@@ -18,10 +18,11 @@ from pagegate.lifecycle import Acted, Documents, Finished, apply
 from pagegate.schemas import events
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.catalog import Record
-from pagegate.schemas.document import BBox, Document, Element, Fingerprint, Page, Revisions, Source, Trace
+from pagegate.schemas.document import BBox, Document, Element, Fingerprint, Page, Revisions, Source
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Costs, Policy
 from pagegate.schemas.reasons import Reason
+from pagegate.schemas.trace import Trace
 
 START = datetime(2030, 6, 15, 8, tzinfo=UTC)
 

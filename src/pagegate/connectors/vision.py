@@ -12,8 +12,8 @@ import urllib3
 from pydantic import BaseModel, Field, ValidationError
 
 from pagegate.connectors.http import http_pool
-from pagegate.schemas.document import ModelUsage
 from pagegate.schemas.policy import VisionModel
+from pagegate.schemas.trace import ModelUsage
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 """The canonical document. Every export derives from it."""
 
 import json
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -13,8 +12,11 @@ from pagegate.schemas.family import Child, Parent
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.reasons import Reason
+from pagegate.schemas.spans import BBox as BBox
+from pagegate.schemas.spans import TextSource as TextSource
+from pagegate.schemas.spans import TextSpan as TextSpan
+from pagegate.schemas.trace import Trace
 
-TextSource = Literal["native", "ocr"]
 CellRole = Literal["column_header", "row_header", "data"]
 Status = Literal["accepted", "quarantined"]
 Scope = Literal["token", "cell", "element", "page"]
@@ -78,17 +80,6 @@ REDACTED = "[redacted]"
 """Stands where text is blacked out or marked for redaction."""
 
 
-# A long document holds millions of boxes, spans and runs. As plain dataclasses they take a third of the memory.
-@dataclass(slots=True, kw_only=True)
-class BBox:
-    """A rectangle on a page, in two systems of coordinates."""
-
-    normalized: list[float]
-    """x, y, width and height in 0..1, from the top left of the page as displayed."""
-    pdf_points: list[float]
-    """Left, bottom, right and top in PDF user space."""
-
-
 NO_BOX = BBox(normalized=[], pdf_points=[])
 """The `bbox` of whatever is in a file without pages. A null there would break the readers of the Avro schemas."""
 
@@ -98,20 +89,6 @@ class Part(Model):
 
     page: int
     bbox: BBox
-
-
-@dataclass(slots=True, kw_only=True)
-class TextSpan:
-    """A run of text on one line, from one source."""
-
-    source: TextSource
-    text: str
-    page: int
-    bbox: BBox
-    confidence: float | None = None
-    engine: str | None = None
-    font: str | None = None
-    size: float | None = None
 
 
 class Relation(Model):
@@ -232,102 +209,6 @@ class Element(Model):
     generated_by: str | None = Field(default=None, exclude_if=is_absent)
     """The vision model that read some of its text."""
     explanation: Explanation | None = Field(default=None, exclude_if=is_absent)
-
-
-class TextHealth(Model):
-    """The native text layer, counted in characters."""
-
-    healthy: int = 0
-    unhealthy: int = 0
-    hidden: int = 0
-    faults: list[str] = Field(default_factory=list)
-
-
-class OcrRegion(Model):
-    bbox: BBox
-    cause: str
-    engine: str | None = None
-    """Null if the region needed OCR and was not read."""
-    preprocessing: list[str] = Field(default_factory=list)
-
-
-class CriticalToken(Model):
-    """A code, quantity or state that OCR read, and how sure that reading is."""
-
-    kind: str
-    text: str
-    bbox: BBox
-    confidence: float | None = None
-    status: Literal["confirmed", "doubtful", "clash"]
-    candidates: list[str] = Field(default_factory=list)
-
-
-class Decision(Model):
-    """A choice between native and OCR text."""
-
-    bbox: BBox
-    chosen: str
-    source: TextSource
-    alternatives: list[str]
-    reason: str
-
-
-@dataclass(slots=True, kw_only=True)
-class InkRun:
-    """Words that stand side by side."""
-
-    text: str
-    box: list[float]
-    """Normalized, as in `BBox`."""
-    confidence: float | None = None
-    """That of the middling word, where OCR read them."""
-
-
-class ModelUsage(Model):
-    """What a page asked of a vision model for one purpose."""
-
-    engine: str
-    """Its name in the policy."""
-    model: str
-    purpose: str
-    """`engine`, `second_try`, `formulas` or `figures`."""
-    calls: int = 0
-    """Those that were answered."""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    failure: str | None = None
-    """Why a question went unanswered, so that the local reading stands."""
-
-
-class Generated(Model):
-    """What a vision model wrote of a crop, before the gate has checked it."""
-
-    crop: str
-    """The crop's key."""
-    model: str
-    text: str
-
-
-class Trace(Model):
-    """How a page came to be read as it was."""
-
-    route: list[str] = Field(default_factory=list)
-    text_health: TextHealth = Field(default_factory=TextHealth)
-    ink: list[InkRun] = Field(default_factory=list)
-    """The page's text as it was handed to layout. The gate holds the elements against it."""
-    marks: list[str] = Field(default_factory=list)
-    """Of a scan, taken before OCR: a coarse grid over the displayed page, with # for print and ~ for soft marks."""
-    turn: int = 0
-    """The clockwise turn, in degrees, that sets the displayed page's text upright."""
-    ocr_regions: list[OcrRegion] = Field(default_factory=list)
-    critical_tokens: list[CriticalToken] = Field(default_factory=list)
-    decisions: list[Decision] = Field(default_factory=list)
-    orphan_spans: list[TextSpan] = Field(default_factory=list)
-    timings: dict[str, float] = Field(default_factory=dict)
-    """CPU seconds by stage."""
-    artifacts: dict[str, BlobRef] = Field(default_factory=dict)
-    model_usage: list[ModelUsage] = Field(default_factory=list, exclude_if=is_absent)
-    generated: list[Generated] = Field(default_factory=list, exclude_if=is_absent)
 
 
 class Render(Model):

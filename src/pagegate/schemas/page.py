@@ -13,9 +13,10 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource, Trace
+from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource
 from pagegate.schemas.geometry import IDENTITY, Box, Homography, Transform
 from pagegate.schemas.reasons import Reason
+from pagegate.schemas.trace import Trace
 
 STEPS = 100_000
 """Normalized coordinates have five decimals."""

@@ -12,7 +12,7 @@ from pagegate.connectors.ledger import tables
 from pagegate.connectors.ledger.search import fold
 from pagegate.processors.contract import BlobMissingError, Store
 from pagegate.schemas.base import Model
-from pagegate.schemas.document import Fingerprint, ModelUsage, PageType, Revisions, Source
+from pagegate.schemas.document import Fingerprint, PageType, Revisions, Source
 from pagegate.schemas.events import (
     DocumentAccepted,
     DocumentQuarantined,
@@ -20,6 +20,7 @@ from pagegate.schemas.events import (
     DocumentWithdrawn,
     OperatorAction,
 )
+from pagegate.schemas.trace import ModelUsage
 
 Verdict = DocumentAccepted | DocumentQuarantined
 Event = Verdict | DocumentSkipped | DocumentWithdrawn | OperatorAction

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
-from pagegate.schemas.document import TextHealth
 from pagegate.schemas.page import Word
+from pagegate.schemas.trace import TextHealth
 
 BROKEN_FONT_SHARE = 0.3
 """Where this share of a font's characters has no meaning, the rest is there by accident."""

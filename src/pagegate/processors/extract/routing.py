@@ -6,11 +6,12 @@ import numpy as np
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.extract.ink import VISIBLE, PageInk
-from pagegate.schemas.document import OcrRegion, PageType
+from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.options import Reading
 from pagegate.schemas.page import OcrRequest, PageContent, Word
 from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.trace import OcrRegion
 
 SCAN_COVER = 0.6
 """Pictures that cover this share of a page, with no more text on it than a stamp, are a scan."""

@@ -27,9 +27,9 @@ from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
 from pagegate.processors.extract.spans import RawLine, angle_of
 from pagegate.processors.source import SourcePage
-from pagegate.schemas.document import CriticalToken
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
+from pagegate.schemas.trace import CriticalToken
 
 STANDARD_FACES = ("Helvetica", "Times-Roman", "Times-BoldItalic", "Courier")
 SMALL_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")

@@ -3,9 +3,9 @@
 import math
 import re
 
-from pagegate.schemas.document import InkRun
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.trace import InkRun
 
 WORD_GAP = 0.7
 """In font sizes. A wider gap may be a gutter or the border of a cell, so a run ends there."""

@@ -11,9 +11,10 @@ from pagegate.processors.gate.gaps import locate
 from pagegate.processors.gate.gibberish import is_lone_letters, non_words
 from pagegate.processors.gate.pages import PICTURED
 from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, letters, quote, region_around, tokens_of
-from pagegate.schemas.document import CriticalToken, ElementType, InkRun, TextSource, TextSpan
+from pagegate.schemas.document import ElementType, TextSource, TextSpan
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
+from pagegate.schemas.trace import CriticalToken, InkRun
 
 FEWEST_LETTERS = 20
 """A share of a page that comes to less than a few words says nothing of the page."""

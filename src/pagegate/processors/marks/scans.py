@@ -15,9 +15,9 @@ from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
 from pagegate.processors.source import Pixels
-from pagegate.schemas.document import CriticalToken
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
+from pagegate.schemas.trace import CriticalToken
 
 CLEAR = (0.3, 0.2)
 """The white that a symbol has before and after it, and a letter within a word has not."""

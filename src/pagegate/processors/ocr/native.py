@@ -9,9 +9,10 @@ from rapidfuzz.distance import Levenshtein
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.text.pieces import SURE
-from pagegate.schemas.document import CriticalToken, Decision, PageType
+from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.trace import CriticalToken, Decision
 
 ALIKE = 0.6
 """Texts less similar than this are not two readings of the same words."""

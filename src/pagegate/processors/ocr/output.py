@@ -10,9 +10,9 @@ from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.spaces import GULF
 from pagegate.processors.ocr.text.typography import LineStyle, measure
-from pagegate.schemas.document import CriticalToken, Decision, OcrRegion
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.trace import CriticalToken, Decision, OcrRegion
 
 Note = tuple[Box, CriticalToken | Decision]
 """Something for the trace, with the place that it is about."""

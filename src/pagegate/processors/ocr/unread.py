@@ -12,10 +12,10 @@ from pagegate.processors.ocr.scripts import SUSPECT, suspect
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine
 from pagegate.processors.ocr.text.reading import GARBLED
 from pagegate.processors.ocr.text.shapes import looks_printed
-from pagegate.schemas.document import CriticalToken
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 from pagegate.schemas.reasons import Reason, ReasonCode
+from pagegate.schemas.trace import CriticalToken
 
 LOST_LINE = 6.0
 """A line with this much unread ink, in ems, has lost words that a reader would miss."""

@@ -7,9 +7,10 @@ import time
 
 from pagegate.processors.contract import Context
 from pagegate.processors.vision.session import Connect, Session
-from pagegate.schemas.document import ElementType, Generated
+from pagegate.schemas.document import ElementType
 from pagegate.schemas.events import Job
 from pagegate.schemas.page import PageContent
+from pagegate.schemas.trace import Generated
 
 FORMULA = "Write the formula in this image as LaTeX, without its number. Reply with the LaTeX alone."
 FIGURE = (

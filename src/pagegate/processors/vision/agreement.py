@@ -9,9 +9,9 @@ from statistics import median
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from pagegate.schemas.document import CriticalToken, Decision
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.trace import CriticalToken, Decision
 
 ALIKE = 60
 """Percent. Texts that are less similar are not two readings of one line."""

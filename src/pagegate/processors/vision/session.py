@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Protocol
 
-from pagegate.schemas.document import ModelUsage
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import VisionModel
+from pagegate.schemas.trace import ModelUsage
 
 THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 FENCED = re.compile(r"```\w*\n(.*?)\n?```", re.DOTALL)
