@@ -28,6 +28,7 @@ from typeset import LOOKALIKES, STYLES, html_font, html_lookalike, html_page, ht
 
 from pagegate.evaluation.grid import Cell
 from pagegate.exports.binding import bind
+from pagegate.processors.lines import split_runs
 from pagegate.processors.tables import tables
 from pagegate.processors.tables.detect import find_tables
 from pagegate.schemas.geometry import Box
@@ -132,7 +133,7 @@ def speed() -> None:
     for boxed, (rows, columns) in product((True, False), ((50, 10), (500, 10), (100, 50))):
         page, start = grid_page(rows, columns, boxed), time.process_time()
         # The stage looks at neither the job nor the context.
-        page.blocks = find_tables(page)
+        page.blocks = find_tables(page, split_runs(page.words))
         tables(page, None, None)
         spent, (grid,) = time.process_time() - start, (block.grid for block in page.blocks)
         size = str(grid.rows), str(grid.columns)

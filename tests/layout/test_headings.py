@@ -1,17 +1,14 @@
-import json
-
 from elements import holding, of_type
 from pdfs import CODES, PROSE, Sheet
 
-from pagegate.processors.layout import headings
 from pagegate.processors.layout.heading_model import MODEL
 
 
 def test_the_model_was_trained_on_the_features_that_layout_computes(pipeline, monkeypatch):
-    seen, predict = [], headings.predict
-    monkeypatch.setattr(headings, "predict", lambda features: seen.append(list(features)) or predict(features))
+    seen, predict = [], MODEL.log_odds
+    monkeypatch.setattr(MODEL, "log_odds", lambda features: seen.append(list(features)) or predict(features))
     pipeline.parse(Sheet().text(72, 100, "Seals", 14, "hebo").paragraph(72, 125, PROSE))
-    assert seen == [json.loads(MODEL.read_bytes())["features"]]
+    assert seen == [MODEL.stored["features"]]
 
 
 def test_a_clear_heading_is_surer_than_a_faint_one(pipeline):

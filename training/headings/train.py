@@ -1,7 +1,7 @@
 """Trains the heading model and writes it into the package.
 
     pip install scikit-learn playwright
-    python training/headings/train.py WORK [PDF_FOLDER...]
+    python -m training.headings.train WORK [PDF_FOLDER...]
 
 It learns from two kinds of label. Chromium prints documents in random styles, whose headings are known. The PDFs in
 the folders, if any are named, bring real typography: PyMuPDF's layout model labels their blocks. WORK keeps the
@@ -19,10 +19,7 @@ from random import Random
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
 import pymupdf
-from sklearn.ensemble import HistGradientBoostingClassifier
-from typeset import Document
 
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.processors.classify import classify
@@ -38,6 +35,8 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
 from pagegate.settings import Settings
 from pagegate.streams.steps import make_context, run_page_stage
+from training.headings.typeset import Document
+from training.trees import Example, fit, save
 
 DOCUMENTS = 240
 PAGES_OF_EACH = 16
@@ -51,7 +50,6 @@ FALLING = "lower quoted stop run_in bulleted mono digits commas inner_stop style
 """Features that may only raise, or only lower, the odds. This keeps the trees from learning a generator's quirks."""
 
 Reader = Callable[[PageContent, Job, Context], None]
-Example = tuple[Features, bool]
 
 
 def candidates(pdf: Path, numbers: list[int], context: Context, read: Reader) -> list[tuple[int, Box, str, Features]]:
@@ -128,33 +126,9 @@ def real_examples(pdf: Path, work: Path, context: Context) -> Iterator[Example]:
             yield features, kinds[0] in ("section-header", "title")
 
 
-def exported(nodes: Any, index: int, names: list[str]) -> list[Any]:
-    """A tree in the form that layout/heading_model.py reads. An inner node's value is the mean of its leaves."""
-    node = nodes[index]
-    if node["is_leaf"]:
-        return [round(float(node["value"]), 3)]
-    low, high = exported(nodes, node["left"], names), exported(nodes, node["right"], names)
-    mean = np.average([low[0], high[0]], weights=[nodes[node["left"]]["count"], nodes[node["right"]]["count"]])
-    return [round(float(mean), 3), names[node["feature_idx"]], round(float(node["num_threshold"]), 3), low, high]
-
-
-def fit(typeset: list[Example], real: list[Example]) -> dict[str, Any]:
-    examples, names = typeset + real, list(typeset[0][0])
-    x = np.array([[features[name] for name in names] for features, _ in examples], float)
-    y = np.array([is_heading for _, is_heading in examples])
-    weights = np.r_[np.ones(len(typeset)), REAL_WEIGHT * np.where(y[len(typeset) :], HEADING_WEIGHT, 1.0)]
-    model = HistGradientBoostingClassifier(
-        max_iter=160,
-        max_depth=4,
-        learning_rate=0.08,
-        l2_regularization=3,
-        max_features=0.3,
-        monotonic_cst=[(name in RISING.split()) - (name in FALLING.split()) for name in names],
-        early_stopping=False,
-        random_state=0,
-    ).fit(x, y, sample_weight=weights)
-    trees = [exported(tree.nodes, 0, names) for (tree,) in model._predictors]
-    return {"features": names, "bias": round(model._baseline_prediction.item(), 3), "trees": trees}
+def fit_headings(typeset: list[Example], real: list[Example]) -> dict[str, Any]:
+    weights = [1.0] * len(typeset) + [REAL_WEIGHT * (HEADING_WEIGHT if heads else 1.0) for _, heads in real]
+    return fit(typeset + real, weights, rising=RISING.split(), falling=FALLING.split())
 
 
 def main() -> None:
@@ -168,7 +142,7 @@ def main() -> None:
     typeset = list(typeset_examples(arguments.work, context))
     pdfs = [pdf for folder in arguments.folders for pdf in sorted(folder.glob("*.pdf"))]
     real = [example for pdf in pdfs for example in real_examples(pdf, arguments.work, context)]
-    MODEL.write_text(json.dumps(fit(typeset, real), separators=(",", ":")) + "\n")
+    save(fit_headings(typeset, real), MODEL.path)
     print(f"Trained on {len(typeset):,} typeset and {len(real):,} real blocks.")
 
 

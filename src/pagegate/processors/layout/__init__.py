@@ -14,7 +14,7 @@ from pagegate.processors.layout.figures import find_figures
 from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.icons import mark_icons
-from pagegate.processors.layout.lines import build_lines, mark_bullets, turned_lines
+from pagegate.processors.layout.lines import build_lines, mark_bullets
 from pagegate.processors.layout.margins import mark_margins
 from pagegate.processors.layout.model import Region, Style, body_style
 from pagegate.processors.layout.notices import gather_notices, mark_sidebars
@@ -22,6 +22,7 @@ from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
 from pagegate.processors.layout.paragraphs import build_paragraphs
 from pagegate.processors.layout.tags import mark_tagged_headings
+from pagegate.processors.lines import Line, split_runs
 from pagegate.processors.proposals import resolve
 from pagegate.processors.tables.detect import find_tables
 from pagegate.schemas.document import FURNITURE, ElementType, PageType
@@ -35,9 +36,11 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     mark_fixed_pitch(page.words)
     watermarks, page.words = take_watermarks(page.words)
     line_numbers, page.words = take_line_numbers(page.words, page.frame)
-    tables = find_tables(page)
+    pieces = split_runs(page.words)
+    tables = find_tables(page, pieces)
+    pieces = _outside_tables(pieces, page.words) if tables else pieces
     frames = SpatialIndex(Shape(box) for box in find_frames(page, tables))
-    regions, body = _text_regions(page, tables, frames)
+    regions, body = _text_regions(pieces, page, tables, frames)
     placed = [_table_region(block) for block in tables]
     regions = find_figures(page, regions, placed, body) + placed
 
@@ -57,27 +60,36 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     store_crops(page, job, context)
 
 
-def _text_regions(page: PageContent, tables: list[Block], frames: SpatialIndex[Shape]) -> tuple[list[Region], Style]:
+def _outside_tables(pieces: list[Line], free: list[Word]) -> list[Line]:
+    """What is left of the pieces once tables have taken their words."""
+    kept = set(map(id, free))
+    left = ((piece, [word for word in piece.words if id(word) in kept]) for piece in pieces)
+    return [piece if len(words) == len(piece.words) else Line(words) for piece, words in left if words]
+
+
+def _text_regions(
+    pieces: list[Line], page: PageContent, tables: list[Block], frames: SpatialIndex[Shape]
+) -> tuple[list[Region], Style]:
     """Paragraphs, and the style of the running text. Words in a picture or a frame never join those set round it."""
     pictures = SpatialIndex(Shape(box) for box in page.pictures if page.page_type is not PageType.SCANNED)
-    turned, pictured = list[Word](), list[Word]()
-    zones: dict[Box | None, list[Word]] = defaultdict(list)
-    for word in page.words:
-        if word.angle:
-            turned.append(word)
-        elif word.source == "ocr" and any(pictures.within(*word.box)):
-            pictured.append(word)
+    turned, pictured = list[Line](), list[Line]()
+    zones: dict[Box | None, list[Line]] = defaultdict(list)
+    for piece in pieces:
+        if piece.words[0].angle:
+            turned.append(piece)
+        elif piece.style.ocr and any(pictures.within(*piece.box)):
+            pictured.append(piece)
         else:
-            frame = frame_of(word.box, frames) if frames else None
-            zones[frame if frame and frame.height > 2.5 * word.size else None].append(word)
+            frame = frame_of(piece.box, frames) if frames else None
+            zones[frame if frame and frame.height > 2.5 * piece.size else None].append(piece)
     blanks = SpatialIndex([*page.shapes, *(Shape(rule) for rule in page.rules if rule.width > rule.height)])
-    lines = [build_lines(words, blanks) for words in zones.values()]
+    lines = [build_lines(zone, blanks) for zone in zones.values()]
     mark_bullets([line for zone in lines for line in zone], page.shapes)
     dividers = SpatialIndex(Shape(rule) for rule in page.rules if rule.width > rule.height)
     floats = SpatialIndex(Shape(box) for box in [*page.pictures, *filter(None, zones)])
     regions = build_paragraphs(lines, dividers, floats)
     inset = build_paragraphs([build_lines(pictured, blanks)], dividers, floats)
-    return regions + inset + [Region.of([line]) for line in turned_lines(turned)], body_style(regions, inset, tables)
+    return regions + inset + [Region.of([line]) for line in turned], body_style(regions, inset, tables)
 
 
 def _table_region(table: Block) -> Region:

@@ -7,7 +7,7 @@ from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout import heading_rules
 from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatures, opens_in_lower_case
-from pagegate.processors.layout.heading_model import predict
+from pagegate.processors.layout.heading_model import MODEL
 from pagegate.processors.layout.heading_rules import MOST_WORDS, is_display
 from pagegate.processors.layout.model import Region, Style
 from pagegate.processors.layout.roles import is_contents_entry
@@ -39,12 +39,13 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     features, contents = PageFeatures(regions, page, body), _contents_area(regions)
     for region, values in [(region, features.of(region)) for region in candidates]:
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)
-        (learned, signs), ruled = predict(values), heading_rules.log_odds(region, above, below, body, values)
+        learned, ruled = MODEL.log_odds(values), heading_rules.log_odds(region, above, below, body, values)
         probability = 1 / (1 + exp(-(learned + ruled) / 2))
-        reason = f"the model gives {learned:+.1f} ({signs}) and the rules {ruled:+.1f}"
+        if probability < WORTH_RECORDING:
+            continue
+        reason = f"the model gives {learned:+.1f} ({MODEL.reason(values)}) and the rules {ruled:+.1f}"
         if probability < LIKELY:
-            if probability >= WORTH_RECORDING:
-                region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
+            region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
             continue
         if (_is_bulleted(region) and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
             continue

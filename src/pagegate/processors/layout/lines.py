@@ -1,22 +1,19 @@
-"""Words into lines that stop at the edge of their column."""
+"""Pieces of runs into lines that stop at the edge of their column."""
 
 from collections import Counter
 from dataclasses import replace
-from itertools import groupby
 from math import inf
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import tabs
-from pagegate.processors.layout.model import Line
+from pagegate.processors.lines import SPACE, Line
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
 
-SPACE = 0.75
-"""A gap up to this wide is a space. The narrowest gutters are about one size wide."""
 WIDE_SPACE = 1.6
-"""A gap up to this wide is a space too, unless white runs on down the page from it."""
+"""A gap up to this wide is still a space, unless white runs on down the page from it."""
 STRETCHED_SPACE = 10.0
 """Justifying a narrow column can stretch a space this far, but then the lines around it cover the gap."""
 ALIGNED = 0.35
@@ -29,9 +26,8 @@ GUTTER_REACH = 5.0
 """How far up and down a gap is followed to see whether it is a gutter."""
 
 
-def build_lines(words: list[Word], blanks: SpatialIndex[Shape]) -> list[Line]:
+def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
     """`blanks` are the boxes and the rules in which a form's values may stand."""
-    pieces = _pieces(words)
     nearby = SpatialIndex(pieces)
     left = min((piece.box.x0 for piece in pieces), default=0.0)
     right = max((piece.box.x1 for piece in pieces), default=0.0)
@@ -116,29 +112,6 @@ def _with_marks(line: Line, marks: list[Word]) -> Line:
             word = replace(host, text=host.text + raised(word.text), box=Box.around((host.box, word.box)))
         words.append(word)
     return Line(words)
-
-
-def turned_lines(words: list[Word]) -> list[Line]:
-    """Text that is not level keeps the runs and the order in which it was drawn."""
-    return [Line(list(run)) for _, run in groupby(words, lambda word: (word.line, word.angle))]
-
-
-def _pieces(words: list[Word]) -> list[Line]:
-    """Runs, cut wherever the gap is more than a space."""
-    pieces: list[list[Word]] = []
-    for _, run in groupby(words, lambda word: word.line):
-        last = None
-        for word in sorted(run, key=lambda word: word.box.x0):
-            if last and word.box.x0 - last.box.x1 <= SPACE * word.size and not _is_initial(last, word):
-                pieces[-1].append(word)
-            else:
-                pieces.append([word])
-            last = word
-    return [Line(piece) for piece in pieces]
-
-
-def _is_initial(word: Word, after: Word) -> bool:
-    return word.size > 2 * after.size and len(word.text) <= 2
 
 
 def _right_neighbour(piece: Line, nearby: SpatialIndex[Line], reach: float) -> Line | None:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from pagegate.processors.lines import Line
 from pagegate.processors.tables.detect.alignments import alignments
 from pagegate.processors.tables.detect.bounds import (
     is_highlight,
@@ -33,7 +34,7 @@ CAPTION_REACH, ROW_REACH = 5.0, 3.0
 """In font sizes."""
 
 
-def find_tables(page: PageContent) -> list[Block]:
+def find_tables(page: PageContent, pieces: list[Line]) -> list[Block]:
     """A block for each table, whose words are taken out of `page.words`. Layout calls this first."""
     usable = [word for word in page.words if word.angle in (0, 90, 270) or word.angle in SLANTED]
     words, leaders = split_leaders(usable)
