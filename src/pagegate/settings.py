@@ -1,4 +1,4 @@
-"""What a process is told through `PAGEGATE_*` environment variables."""
+"""The settings that come from `PAGEGATE_*` environment variables."""
 
 import getpass
 import json

@@ -7,6 +7,7 @@ from office import codes, docx, paragraph, read, texts
 from pdfs import Sheet
 from scans import photograph, pixels, saved
 
+from pagegate.connectors.ledger import rows
 from pagegate.processors.gate.withholding import settle
 from pagegate.schemas.document import WITHHELD, Correction
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -23,6 +24,12 @@ def with_picture(png, times=1, prose=1):
 
 def scan():
     return Sheet((420, 120)).paragraph(20, 40, PROSE, width=380).png(150)
+
+
+def test_the_ledger_counts_the_cpu_time_of_pictures_and_no_pages(default_pipeline):
+    document = read(default_pipeline, "a.docx", with_picture(scan()))
+    counts = rows._counts(rows.DocumentStats.decode(document.model_dump_json()), "arrival")
+    assert (counts["pages"], counts["cpu_seconds"]) == (0, sum(document.pictures[0].trace.timings.values()))
 
 
 def test_a_scan_of_text_is_read_in_its_place_and_only_once(default_pipeline):

@@ -170,3 +170,11 @@ def test_one_value_outside_ascii(pipeline, value, encoding):
 def test_csv_with_a_declared_delimiter_a_title_and_guarded_zeros(pipeline):
     document = read(pipeline, "a.csv", 'sep=|\r\nStock list\r\n\r\nPart|Code\r\nSeal, red|="0043"\r\n')
     assert outline(document) == [("heading", 1, "Stock list"), ("table", None, "Part\tCode\nSeal, red\t0043")]
+
+
+def test_a_merged_label_shows_although_its_first_row_is_hidden(pipeline):
+    cells = '<c r="A2" t="inlineStr"><is><t>Pump</t></is></c><c r="B2"><v>1</v></c>'
+    rows = [["Part", "Bar"], f'<row r="2" hidden="1">{cells}</row>', [None, 2], [None, 3]]
+    sheet = worksheet(rows, after='<mergeCells><mergeCell ref="A2:A4"/></mergeCells>')
+    [element] = read(pipeline, "a.xlsx", xlsx({"Sheet1": sheet})).elements
+    assert [(cell.text, cell.row_span) for cell in element.table.cells[2:]] == [("Pump", 2), ("2", 1), ("3", 1)]

@@ -94,3 +94,8 @@ def test_a_table_with_merged_cells(pipeline):
         pipeline, "a.pptx", pptx(slide(graphic(f"<a:tbl>{''.join(f'<a:tr>{row}</a:tr>' for row in rows)}</a:tbl>")))
     )
     assert texts(document) == ["Part\tCount\nSeal\t2\n3"] and document.elements[0].table.cells[2].row_span == 2
+
+
+def test_every_symbol_of_a_run_is_translated(pipeline):
+    run = '<a:p><a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>5 \uf06dm \uf0b1 2 \uf057</a:t></a:r></a:p>'
+    assert texts(read(pipeline, "a.pptx", pptx(slide(TITLE, shape((5, 30, 90, 9), run)))))[1] == "5 μm ± 2 Ω"

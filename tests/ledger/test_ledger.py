@@ -14,7 +14,7 @@ from pagegate.connectors.ledger.projection import Projection
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.connectors.ledger.rows import has_row, key
 from pagegate.connectors.store.folder import FolderStore
-from pagegate.lifecycle import Acted, Documents, Finished, apply
+from pagegate.lifecycle import ActionReceived, Documents, RunFinished, apply
 from pagegate.schemas import events
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.catalog import Record
@@ -58,13 +58,15 @@ class Stream:
         )
         run = events.Run(run_id=arrival.arrival_id, order=[int(at.timestamp() * 1000)], input_id=version)
         job = events.Job(arrival=arrival, document_version_id=version, sha256=version, snapshot=arrival.blob)
-        return self.apply(name, Finished(*((rerun.run, rerun.job) if rerun else (run, job)), document, at))
+        return self.apply(name, RunFinished(*((rerun.run, rerun.job) if rerun else (run, job)), document, at))
 
     def act(self, action, verdict, **fields):
         fields |= {"document_id": verdict.document_id or verdict.origin, "action_id": uuid.uuid4().hex}
         fields["arrival_id"] = verdict.arrival and verdict.arrival.arrival_id
         sent = self.add(events.OperatorAction(action=action, actor="ops", at=next(self.times), **fields))
-        return self.apply(sent.document_id, Acted(sent, [int(sent.at.timestamp() * 1000)], "run", next(self.times)))
+        return self.apply(
+            sent.document_id, ActionReceived(sent, [int(sent.at.timestamp() * 1000)], "run", next(self.times))
+        )
 
     def apply(self, name, event):
         transition = apply(self.record(name), event, Documents(self.store))

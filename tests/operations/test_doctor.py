@@ -25,6 +25,12 @@ def test_doctor_names_each_fault_with_its_remedy(stack, tmp_path):
     assert "kafka" not in failed
 
 
+def test_doctor_knows_the_variables_that_up_writes_and_parse_reads(monkeypatch):
+    for name in ("API_URL", "REVIEW_URL", "SCHEMA_LOOKUP_URL", "PASSWORD"):
+        monkeypatch.setenv(f"PAGEGATE_{name}", "any")
+    assert doctor._names(Settings()).endswith("variables set")
+
+
 def test_a_stage_without_a_worker_and_a_bucket_that_is_not_there_are_found(deploy):
     settings = deploy(PAGEGATE_ALLOWED_BUCKETS="absent").settings
     with pytest.raises(PagegateError, match="pagegate run classify extract ocr"):

@@ -1,4 +1,5 @@
 import io
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -49,6 +50,12 @@ def test_a_form_with_metadata_gives_every_result(server):
     [figure] = [figure for chunk in chunks for figure in chunk["figures"]]
     assert Image.open(io.BytesIO(server.get(f"{url}/figures/{figure['element_id']}").content)).format == "JPEG"
     assert server.get(f"{url}/citations/nothing").status_code == 404
+
+
+def test_the_pictures_of_a_file_without_pages_are_not_counted_as_pages(server):
+    picture = b64encode(Sheet((200, 60)).text(10, 30, "Main valve").png()).decode()
+    page = f'<html><p>The valve is here.</p><img src="data:image/png;base64,{picture}">'
+    assert server.upload(page.encode(), name="valve.html").json()["published"]["pages"] == 0
 
 
 def test_a_file_without_pages_is_cited_by_its_range(server):

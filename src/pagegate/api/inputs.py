@@ -1,4 +1,4 @@
-"""The arguments that parsing and submitting share."""
+"""Converts the arguments that parsing and submitting share."""
 
 import hashlib
 import io

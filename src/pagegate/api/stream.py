@@ -36,7 +36,7 @@ _threads = threading.local()
 
 @dataclass(frozen=True)
 class Answer:
-    """What came of an arrival."""
+    """The outcome of a submitted file."""
 
     outcome: str
     """accepted or quarantined; or, where subscribers heard nothing, the outcome of the `DocumentSkipped`."""
@@ -75,7 +75,7 @@ def submit(
 
 
 def wait(*arrivals: DocumentArrived, timeout: float | None = None, settings: Settings | None = None) -> list[Answer]:
-    """The answer to each arrival, in their order. Raises TimeoutError if they have not all come in time."""
+    """Blocks until each arrival has an answer, and returns them in order. Raises TimeoutError after `timeout`."""
     if not arrivals:
         return []
     client, ids = _client(settings), [arrival.arrival_id for arrival in arrivals]
@@ -87,10 +87,11 @@ def wait(*arrivals: DocumentArrived, timeout: float | None = None, settings: Set
 def subscribe(
     group: str, *, idle_seconds: float | None = None, settings: Settings | None = None
 ) -> Iterator[Document | DocumentWithdrawn]:
-    """Each accepted document and each withdrawal, from where this consumer group left off.
+    """Yields each accepted document and each withdrawal, from where this consumer group left off.
 
-    Either replaces all that you hold under its `document_id`. One counts as done when you ask for the next, so the one
-    that you were handling comes again after a crash. With `idle_seconds`, it ends once nothing has come for that long.
+    An update replaces all that you hold under its `document_id`. It is committed when you ask for the next, so the one
+    that you were handling comes again after a crash. With `idle_seconds`, the iteration ends once nothing has come for
+    that long.
     """
     client = _client(settings)
     topic, consumer = client.settings.topic(topology.ACCEPTED), clients.consumer(client.settings, group)
@@ -119,7 +120,7 @@ def subscribe(
 
 
 def download(blob: BlobRef, *, settings: Settings | None = None) -> bytes:
-    """An object that a document refers to, such as `source.blob` or a figure's crop, checked against its hash."""
+    """Returns an object that a document refers to, such as `source.blob` or a crop, checked against its hash."""
     try:
         return _client(settings).store.get(blob)
     except BlobMissingError as error:
@@ -160,7 +161,7 @@ def _outcome(verdict: Verdict) -> str:
 
 
 def _client(settings: Settings | None) -> Client:
-    """One for each thread, so that a failed delivery is reported to the thread that sent it."""
+    """Returns this thread's client, so that a failed delivery is reported to the thread that sent it."""
     made_for = os.getpid(), settings or Settings()
     if getattr(_threads, "made_for", None) != made_for:
         _threads.client, _threads.made_for = Client(made_for[1]), made_for

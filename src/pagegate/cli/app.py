@@ -111,4 +111,4 @@ def main() -> None:
         print(f"pagegate: {message}", file=sys.stderr)
         sys.exit(2)
     finally:
-        gc.freeze()  # or the interpreter would search them all on its way out
+        gc.freeze()  # Skips the garbage collection at exit, which is slow after large imports.

@@ -98,7 +98,7 @@ def metadata(producer: str, owner: str | None, access: str | None, document_clas
 
 
 def printable(text: str) -> str:
-    """Text from a file or its name, with nothing left that a terminal would obey."""
+    """Replaces control characters, so that text from a file cannot send escape sequences to the terminal."""
     return "".join(character if character.isprintable() else "\ufffd" for character in text)
 
 
@@ -111,7 +111,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Aligned columns that are never cut or wrapped, so that an ID can be copied and a line can be searched for."""
+    """Prints aligned columns that are never cut or wrapped, so that IDs can be copied and lines searched."""
     from rich.cells import cell_len, set_cell_size
 
     lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]

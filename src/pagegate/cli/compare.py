@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pagegate.cli import common
-from pagegate.cli.evaluate import keyed_gold
+from pagegate.cli.evaluate import filled_gold
 
 if TYPE_CHECKING:
     from pagegate.evaluation.report import Run
@@ -23,7 +23,7 @@ def compare(
     gold: Annotated[Path | None, typer.Option(help="Gold by which to score outputs of parse or of a replay.")] = None,
     routing: Annotated[Path | None, typer.Option(help="Write the proposed routing here, as policy YAML.")] = None,
 ) -> None:
-    """Hold a candidate against a baseline, stratum by stratum. Exits 1 if it misses a gate."""
+    """Compare a candidate with a baseline, stratum by stratum. Exits 1 if it misses a gate."""
     from datetime import date
 
     from pagegate.connectors.store.folder import write_whole
@@ -65,7 +65,7 @@ def _runs(baseline: Path, candidate: Path, gold: Path | None) -> "tuple[Run, Run
     if gold is None:
         typer.echo("With no --gold this shows what changed, and not which side is right.", err=True)
         return Scorer().without_gold(baseline, candidate)
-    golds = keyed_gold(gold)
+    golds = filled_gold(gold)
     before, after = (match_results(golds, path) for path in sides)
     # A replay covers the documents that were selected for it, which need not be all that have gold.
     covered = {name: each for name, each in golds.items() if name in before or name in after}

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from pagegate.settings import Settings
 
 Check = Callable[["Settings"], str]
-NEEDED_BY_NONE = ("release", "stalls")
-FOR_CLIENTS = {"PAGEGATE_SCHEMA_LOOKUP_URL", "PAGEGATE_REVIEW_URL"}
-"""What `pagegate up` writes for other programs to read."""
+INDEPENDENT_CHECKS = ("release", "stalls")
+"""A failure of one of these does not stop the checks after it."""
+NOT_SETTINGS = {"PAGEGATE_API_URL", "PAGEGATE_REVIEW_URL", "PAGEGATE_SCHEMA_LOOKUP_URL", "PAGEGATE_PASSWORD"}
+"""Valid variables that `Settings` does not hold: the addresses that `pagegate up` writes, and that of `--password`."""
 
 
 def doctor() -> None:
@@ -53,7 +54,7 @@ def _run_chain(chain: dict[str, Check], settings: "Settings") -> bool:
     for name, check in chain.items():
         if not _run(name, check, settings):
             sound = False
-            if name not in NEEDED_BY_NONE:
+            if name not in INDEPENDENT_CHECKS:
                 break
     return sound
 
@@ -77,7 +78,7 @@ def _names(settings: "Settings") -> str:
     """Reports PAGEGATE_* variables that are not settings, since a misspelt one would be ignored in silence."""
     from pagegate.schemas.base import PagegateError
 
-    known = {f"PAGEGATE_{name.upper()}" for name in type(settings).model_fields} | FOR_CLIENTS
+    known = {f"PAGEGATE_{name.upper()}" for name in type(settings).model_fields} | NOT_SETTINGS
     given = sorted(name for name in os.environ if name.upper().startswith("PAGEGATE_"))
     problems = [
         f"{name} is not a setting."

@@ -15,14 +15,14 @@ ReviewMinutesOption = Annotated[
 ]
 
 
-def keyed_gold(path: Path) -> "dict[str, Gold]":
+def filled_gold(path: Path) -> "dict[str, Gold]":
     from pagegate.evaluation.gold import load_gold
     from pagegate.schemas.base import PagegateError
 
     found = load_gold(path)
     golds = {name: gold for name, gold in found.items() if not gold.blank}
     if not golds:
-        raise PagegateError(f"The gold in {path} is still blank. Key in what the pages show, then run this again.")
+        raise PagegateError(f"The gold in {path} is still blank. Type in what the pages show, then run this again.")
     if blank := len(found) - len(golds):
         typer.echo(f"Left out {common.count(blank, 'blank gold file')}.", err=True)
     return golds
@@ -53,7 +53,7 @@ def evaluate(
 
     if results and (ocr or lang):
         raise PagegateError("--ocr and --lang say how to parse, and with --results nothing is parsed.")
-    golds, rules = keyed_gold(gold), load_policy(policy)
+    golds, rules = filled_gold(gold), load_policy(policy)
     others = []
     for folder in markdown or []:
         run, missing = score_markdown(folder.resolve().name, golds, folder)

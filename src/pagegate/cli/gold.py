@@ -18,7 +18,7 @@ app = typer.Typer(no_args_is_help=True, help="Make a gold set: draw a sample, wr
 OutOption = Annotated[Path, typer.Option(help="The folder for the gold set.", file_okay=False)]
 PagesOption = Annotated[int, typer.Option(min=1, help="The most pages of one document to draw.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same documents.")]
-NEXT = "Key in what the pages show, then run: pagegate eval {} --out REPORT"
+NEXT = "Type in what the pages show, then run: pagegate eval {} --out REPORT"
 
 
 @app.command()

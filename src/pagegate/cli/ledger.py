@@ -40,7 +40,7 @@ def migrate() -> None:
 
 @app.command()
 def rebuild(folder: common.FolderOption = None, policy: common.PolicyOption = None) -> None:
-    """Read the topics again from their start, into an empty ledger or over a doubtful one."""
+    """Rebuild the ledger by reading the topics again from their start."""
     if folder:
         from pagegate.connectors.ledger.folder import FolderLedger
         from pagegate.schemas.policy import load_policy

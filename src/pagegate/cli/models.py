@@ -21,7 +21,7 @@ def pull(
 
     settings, languages = Settings(), common.languages(lang) or []
     for engine in (None, *["tesseract"] * tesseract):
-        if lacking := models.provide(settings, languages, engine, insist=True):
+        if lacking := models.provide(settings, languages, engine, strict=True):
             raise PagegateError(f"No engine reads {', '.join(lacking)}.")
     list_models()
 

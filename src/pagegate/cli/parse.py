@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pagegate.cli import common
-from pagegate.cli.progress import Tally
+from pagegate.cli.progress import RunSummary
 
 
 def parse(
@@ -35,12 +35,12 @@ def parse(
 
     inputs = common.inputs(paths, out)
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang, pages)
-    tally = Tally(len(inputs.files), inputs.skipped)
-    runtime = FolderRuntime(out, Settings(), load_policy(policy), furniture, workers, True, tally.on_pages)
+    summary = RunSummary(len(inputs.files), inputs.skipped)
+    runtime = FolderRuntime(out, Settings(), load_policy(policy), furniture, workers, True, summary.on_pages)
     store = ResultFolder(out).store
     arrivals = (
         unlock(announce(path, local_file(path), metadata, readings), path, password, store) for path in inputs.files
     )
     for parsed in runtime.parse(arrivals, force=force):
-        tally.add(parsed.name, parsed.outcome, parsed.written)
-    tally.finish(out)
+        summary.add(parsed.name, parsed.outcome, parsed.written)
+    summary.finish(out)

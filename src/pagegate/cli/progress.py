@@ -1,4 +1,4 @@
-"""How far a long command has come, on standard error, and what came of it."""
+"""Shows a long command's progress on standard error, and its summary at the end."""
 
 import sys
 import time
@@ -23,7 +23,7 @@ UNPUBLISHED = {
 
 
 class Progress:
-    """A terminal gets one line that is rewritten; a log gets a line now and then."""
+    """Rewrites one line on a terminal, and prints a line every five seconds elsewhere."""
 
     def __init__(self, documents: int) -> None:
         self.documents, self._live = documents, sys.stderr.isatty()
@@ -45,7 +45,7 @@ class Progress:
         self.clear()
 
 
-class Tally:
+class RunSummary:
     """Counts pages and verdicts, and ends with a summary and the exit code."""
 
     def __init__(self, documents: int, skipped: list[str]) -> None:

@@ -6,8 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pagegate.cli import common, deciding, withheld
-from pagegate.cli.deciding import NAMING, ActorOption, Documents, NoteOption, ReasonOption, SourceOption, WaitOption
+from pagegate.cli import common, review_actions, withheld
+from pagegate.cli.review_actions import (
+    DOCUMENT_HELP,
+    ActorOption,
+    Documents,
+    NoteOption,
+    ReasonOption,
+    SourceOption,
+    WaitOption,
+)
 
 if TYPE_CHECKING:
     from pagegate.connectors.ledger.projection import Row
@@ -17,7 +25,7 @@ app = typer.Typer(no_args_is_help=True, help="List the quarantine, and decide wh
 SHOWN = ("document_id", "name", "producer", "state", "stage", "page", "message", "pages", "decided_at", "approved_by")
 
 
-class Listed(StrEnum):
+class ListName(StrEnum):
     quarantined = "quarantined"
     pending = "pending"
     requested = "requested"
@@ -32,7 +40,7 @@ def list_(
     reason: ReasonOption = "",
     source: SourceOption = "",
     search: Annotated[str, typer.Option(help="A part of the file's name.")] = "",
-    state: Annotated[Listed | None, typer.Option(help="Which list: quarantined, or all for --search.")] = None,
+    state: Annotated[ListName | None, typer.Option(help="Which list: quarantined, or all for --search.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most to show.")] = 100,
     folder: common.FolderOption = None,
     policy: common.PolicyOption = None,
@@ -41,8 +49,8 @@ def list_(
     """List documents, the newest first."""
     from pagegate.connectors.ledger import part_queue, queue
 
-    wanted = deciding.filter_of(reason, source, search, state or (None if search else "quarantined"))
-    with deciding.open_current(folder, policy).ledger.reading() as connection:
+    wanted = review_actions.filter_of(reason, source, search, state or (None if search else "quarantined"))
+    with review_actions.open_current(folder, policy).ledger.reading() as connection:
         rows, total = queue.listed(connection, wanted, limit), queue.count(connection, wanted)
         parts = 0 if state else part_queue.count(connection, wanted)
     if as_json:
@@ -60,7 +68,7 @@ def list_(
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=NAMING)],
+    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=DOCUMENT_HELP)],
     folder: common.FolderOption = None,
     policy: common.PolicyOption = None,
     as_json: common.JsonOption = False,
@@ -70,7 +78,7 @@ def show(
     from pagegate.review import formatting
     from pagegate.schemas.reasons import Reason
 
-    verdict = deciding.find(backend := deciding.open_current(folder, policy), name)
+    verdict = review_actions.find(backend := review_actions.open_current(folder, policy), name)
     with backend.ledger.reading() as connection:
         history = formatting.timeline(queue.history_of(connection, verdict))
     reasons = document.reasons if (document := backend.document(verdict)) else []
@@ -114,9 +122,14 @@ def retry(
     """Read documents again, perhaps in another way. Exits 3 if any is quarantined again."""
     reading = {"languages": common.languages(lang), "ocr": ocr and ocr.value, "engine": engine, "rotate": rotate}
     given = reading | {"crop": common.split(crop) or None, "pages": common.split(pages) or None}
-    decision = deciding.decision_of(action="retry", note=note, reading=given, preview=preview)
-    deciding.act(
-        deciding.open_current(folder, policy), documents, deciding.filter_of(reason, source), decision, actor, wait
+    decision = review_actions.decision_of(action="retry", note=note, reading=given, preview=preview)
+    review_actions.act(
+        review_actions.open_current(folder, policy),
+        documents,
+        review_actions.filter_of(reason, source),
+        decision,
+        actor,
+        wait,
     )
 
 
@@ -138,9 +151,14 @@ def approve(
     if correct and (len(documents or []) != 1 or not all("=" in each for each in correct)):
         raise typer.BadParameter("--correct takes ID=TEXT, and is for one document.")
     corrections = [dict(zip(("target", "text"), each.split("=", 1), strict=True)) for each in correct or []]
-    decision = deciding.decision_of(action="approve", note=note, corrections=corrections)
-    deciding.act(
-        deciding.open_current(folder, policy), documents, deciding.filter_of(reason, source), decision, actor, wait
+    decision = review_actions.decision_of(action="approve", note=note, corrections=corrections)
+    review_actions.act(
+        review_actions.open_current(folder, policy),
+        documents,
+        review_actions.filter_of(reason, source),
+        decision,
+        actor,
+        wait,
     )
 
 
@@ -156,11 +174,11 @@ def _add_command(action: str, summary: str) -> None:
         folder: common.FolderOption = None,
         policy: common.PolicyOption = None,
     ) -> None:
-        deciding.act(
-            deciding.open_current(folder, policy),
+        review_actions.act(
+            review_actions.open_current(folder, policy),
             documents,
-            deciding.filter_of(reason, source),
-            deciding.decision_of(action=action, note=note),
+            review_actions.filter_of(reason, source),
+            review_actions.decision_of(action=action, note=note),
             actor,
             wait,
         )
@@ -176,7 +194,7 @@ app.command("settle")(withheld.settle)
 
 @app.command()
 def undo(
-    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=NAMING)],
+    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=DOCUMENT_HELP)],
     actor: ActorOption = None,
     wait: WaitOption = 60,
     folder: common.FolderOption = None,
@@ -185,9 +203,9 @@ def undo(
     """Take back the last action on a document."""
     from pagegate.settings import login
 
-    verdict = deciding.find(backend := deciding.open_current(folder, policy), name)
+    verdict = review_actions.find(backend := review_actions.open_current(folder, policy), name)
     last = next((each.action_id for each in backend.undoable(verdict)), None)
-    deciding.report(backend, [verdict], [backend.undo(verdict, last, actor or login())], wait)
+    review_actions.report(backend, [verdict], [backend.undo(verdict, last, actor or login())], wait)
 
 
 def _public(verdict: "Row") -> dict[str, Any]:

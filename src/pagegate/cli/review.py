@@ -18,7 +18,7 @@ def review(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8765,
     policy: common.PolicyOption = None,
 ) -> None:
-    """Serve the web page on which withheld parts and the quarantine are worked, until Ctrl-C."""
+    """Serve the web page for reviewing withheld parts and quarantined documents, until Ctrl-C."""
     from pagegate.connectors.logs import log_as_json
     from pagegate.review.backends import open_backend
     from pagegate.review.server import serve

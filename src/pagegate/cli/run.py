@@ -11,7 +11,7 @@ def run(
     stages: Annotated[list[str], typer.Argument(metavar="STAGE...", help="Stages, such as ocr, or `all`.")],
     workers: Annotated[int, typer.Option(min=1, help="Child processes for each stage.")] = 1,
 ) -> None:
-    """Work stages of the stream until stopped. Kafka and the store come from PAGEGATE_* variables."""
+    """Run stages of the stream until stopped. Kafka and the store come from PAGEGATE_* variables."""
     stop = stop_on_signal()
     from pagegate.connectors.logs import log_as_json
     from pagegate.settings import Settings

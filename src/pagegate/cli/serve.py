@@ -42,7 +42,7 @@ def serve(
         raise PagegateError("On the stream the stages read the files, so --policy and --workers need --dir.")
     log_as_json(settings)
 
-    def greet(bound: int, token_file: Path | None) -> None:
+    def on_ready(bound: int, token_file: Path | None) -> None:
         url = f"http://{f'[{host}]' if ':' in host else host}:{bound}"
         typer.echo(f"The API is at {url}, {f'with its results in {folder}' if folder else 'on the stream'}.")
         token = f"$(cat {shlex.quote(str(token_file.absolute()))})" if token_file else "$PAGEGATE_API_TOKEN"
@@ -50,4 +50,4 @@ def serve(
 
     rules = load_policy(policy or settings.policy)
     with suppress(KeyboardInterrupt):
-        process.serve(settings, rules, folder, (host, port), workers or cores(), tokenizer, greet)
+        process.serve(settings, rules, folder, (host, port), workers or cores(), tokenizer, on_ready)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pagegate.cli import common
-from pagegate.cli.progress import Tally
+from pagegate.cli.progress import RunSummary
 
 TimeoutOption = Annotated[float | None, typer.Option(min=0.1, help="Seconds to wait. Without it there is no limit.")]
 
@@ -41,7 +41,7 @@ def submit(
     if document_id is not None and len(inputs.files) > 1:
         raise typer.BadParameter("--id names one document, so it takes one file.")
     metadata, readings = common.metadata(producer, owner, access, document_class), common.readings(ocr, lang, pages)
-    settings, tally = Settings(), Tally(len(inputs.files), inputs.skipped)
+    settings, summary = Settings(), RunSummary(len(inputs.files), inputs.skipped)
     client = Client(settings)
     uploads = (client.submit(path, metadata, readings, document_id, password) for path in inputs.files)
     if out is None:
@@ -55,7 +55,7 @@ def submit(
     folder = ResultFolder(out, furniture)
     out.mkdir(parents=True, exist_ok=True)
     with Reader(settings) as reader:
-        family = FamilyVerdicts(client, dict(reader.positions), timeout, lambda: tally.on_pages(0, 0))
+        family = FamilyVerdicts(client, dict(reader.positions), timeout, lambda: summary.on_pages(0, 0))
     with client:
         arrivals = list(uploads)
     sent = {each.arrival_id: (folder.reserve(each), path) for each, path in zip(arrivals, inputs.files, strict=True)}
@@ -64,5 +64,5 @@ def submit(
         if document:
             client.download(document, folder.store, path)
         outcome = getattr(verdict, "outcome", document and document.status) or "withdrawn"
-        tally.add(arrival.name, outcome, write(document) if document else None, getattr(verdict, "message", None))
-    tally.finish(out)
+        summary.add(arrival.name, outcome, write(document) if document else None, getattr(verdict, "message", None))
+    summary.finish(out)

@@ -12,7 +12,7 @@ from pagegate.cli.run import stage_name, stop_on_signal
 
 LANGUAGES = ("en", "ko", "ru")
 """Workers never download, so these are fetched before they start. `pagegate models pull` adds others."""
-MOST_OCR_CHILDREN = 8
+MAX_OCR_CHILDREN = 8
 """The default follows the cores up to here, since each child holds its own models."""
 
 
@@ -31,12 +31,12 @@ def up(
     from pagegate.streams.kafka.stack import run_stack
     from pagegate.streams.local import cores
 
-    children = {"ocr": min(cores(), MOST_OCR_CHILDREN)} | dict(map(_count, workers or []))
+    children = {"ocr": min(cores(), MAX_OCR_CHILDREN)} | dict(map(_count, workers or []))
     load_policy(Settings().policy)
     provide(Settings(), LANGUAGES)
     stop = stop_on_signal()
 
-    def greet(env: Mapping[str, str]) -> None:
+    def on_ready(env: Mapping[str, str]) -> None:
         typer.echo(f"Ready. Kafka is at {env['PAGEGATE_KAFKA_BOOTSTRAP']}, and the logs are in {folder / 'logs'}.")
         typer.echo(f"The review page is at {env['PAGEGATE_REVIEW_URL']}")
         typer.echo(f"The HTTP API is at {env['PAGEGATE_API_URL']}")
@@ -45,7 +45,7 @@ def up(
 
     typer.echo("Starting Kafka, MinIO and the stages.", err=True)
     with suppress(StoppedError):
-        run_stack(folder, children, stop, greet)
+        run_stack(folder, children, stop, on_ready)
 
 
 def _count(setting: str) -> tuple[str, int]:

@@ -80,7 +80,7 @@ def clean(
 
 
 Target = tuple["Callable[[str], Record]", "Callable[[list[OperatorAction]], list[Model]]"]
-"""What reads a document's record, and what carries actions out and gives their answers in order."""
+"""A function that reads a document's record, and one that applies actions and returns their answers in order."""
 
 
 def _on_folder(folder: Path) -> Target:
@@ -115,7 +115,7 @@ def _on_stream() -> Target:
 
 
 def _act(names: list[str], folder: Path | None, actor: str | None, done: str, **fields: Any) -> None:
-    """A document with no record may still be on its way, so the action is sent for it too."""
+    """Sends an action for each named document. One without a record may be in flight, so it gets the action too."""
     from pagegate.connectors.files import document_id
     from pagegate.schemas.events import DocumentSkipped, OperatorAction
     from pagegate.settings import login

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pagegate.cli import common, deciding
-from pagegate.cli.deciding import NAMING, ActorOption, NoteOption, WaitOption
+from pagegate.cli import common, review_actions
+from pagegate.cli.review_actions import DOCUMENT_HELP, ActorOption, NoteOption, WaitOption
 
 if TYPE_CHECKING:
     from pagegate.schemas.document import Withheld
@@ -15,9 +15,9 @@ SHOWN_CHARACTERS = 60
 
 
 def parts(
-    name: Annotated[str | None, typer.Argument(metavar="[DOCUMENT]", help=NAMING)] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[DOCUMENT]", help=DOCUMENT_HELP)] = None,
     reason: Annotated[str, typer.Option(help="Only those with this reason.")] = "",
-    source: deciding.SourceOption = "",
+    source: review_actions.SourceOption = "",
     limit: Annotated[int, typer.Option(min=1, help="The most to show.")] = 100,
     folder: common.FolderOption = None,
     policy: common.PolicyOption = None,
@@ -26,8 +26,8 @@ def parts(
     """List the withheld parts of accepted documents, the longest waiting first."""
     from pagegate.connectors.ledger import part_queue, queue
 
-    backend = deciding.open_current(folder, policy)
-    wanted = deciding.filter_of(reason, source, deciding.find(backend, name).document_id if name else "")
+    backend = review_actions.open_current(folder, policy)
+    wanted = review_actions.filter_of(reason, source, review_actions.find(backend, name).document_id if name else "")
 
     @lru_cache(1)
     def withheld_in(verdict_id: str) -> "tuple[str, dict[str, Withheld]]":
@@ -56,7 +56,7 @@ def parts(
 
 
 def settle(
-    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=NAMING)],
+    name: Annotated[str, typer.Argument(metavar="DOCUMENT", help=DOCUMENT_HELP)],
     confirm: Annotated[list[str] | None, typer.Option(metavar="PART", help="Publish it as it was read.")] = None,
     correct: Annotated[
         list[str] | None, typer.Option(metavar="PART=TEXT", help="Publish this text. With none, drop the part.")
@@ -74,7 +74,7 @@ def settle(
 
     if not (confirm or correct or keep) or not all("=" in each for each in correct or ()):
         raise typer.BadParameter("Give --confirm PART, --correct PART=TEXT or --keep PART.")
-    verdict = deciding.find(backend := deciding.open_current(folder, policy), name, published=True)
+    verdict = review_actions.find(backend := review_actions.open_current(folder, policy), name, published=True)
     document = backend.document(verdict)
     readings = {part.withheld_id: part.reading for part in document.withheld} if document else {}
     if unknown := [part for part in confirm or () if part not in readings]:
@@ -82,5 +82,5 @@ def settle(
     texts = {part: readings[part] for part in confirm or ()} | dict.fromkeys(keep or (), WITHHELD)
     texts |= {part: text for part, _, text in (each.partition("=") for each in correct or ())}
     corrections = [{"target": part, "text": text} for part, text in texts.items()]
-    decision = deciding.decision_of(action="settle", note=note, corrections=corrections)
-    deciding.send(backend, [verdict], decision, actor, wait)
+    decision = review_actions.decision_of(action="settle", note=note, corrections=corrections)
+    review_actions.send(backend, [verdict], decision, actor, wait)

@@ -1,1 +1,1 @@
-"""All that talks to the outside: stores, brokers, databases, models and local services."""
+"""Adapters for everything outside the process: stores, brokers, databases, models and local services."""

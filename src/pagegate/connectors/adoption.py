@@ -1,4 +1,4 @@
-"""Gives a record to each result file that has none: those of format 1, and those that `submit --wait` wrote."""
+"""Creates catalog records for result files that have none: those of format 1, and those that `submit --wait` wrote."""
 
 import hashlib
 import logging
@@ -46,7 +46,7 @@ def _has_furniture(markdown: Path, document: Document) -> bool:
 
     It is searched for one, since an earlier release's Markdown may differ in other ways too.
     """
-    text, plain = markdown.read_text(errors="replace") if markdown.exists() else "", to_markdown(document)
+    text, plain = markdown.read_text("utf-8", errors="replace") if markdown.exists() else "", to_markdown(document)
     return any(each.type in FURNITURE and each.text in text and each.text not in plain for each in document.elements)
 
 
@@ -109,7 +109,7 @@ class Adoption:
             adopted=sha256,
         )
         run = Run(run_id=sha256, order=next_order(record), input_id=sha256[:32])
-        finished = lifecycle.Finished(run, job_of(document, arrival), document, at, stage_of(document), replace=True)
+        finished = lifecycle.RunFinished(run, job_of(document, arrival), document, at, stage_of(document), replace=True)
         record = lifecycle.apply(record, finished, documents).record
         for entry in record.entries[:1] if record.entries and record.entries[0].run.run_id == sha256 else ():
             entry.run.cause, entry.sent_readings = verdict.cause if verdict else "arrival", []
@@ -120,5 +120,5 @@ class Adoption:
         unknown = {"action_id": sha256[:32], "actor": "unknown", "at": at, "document_id": document.document_id}
         exclusion = next((each for each in actions[::-1] if each.action == "exclude"), None)
         exclusion = exclusion or OperatorAction.model_validate({**unknown, "action": "exclude"})
-        acted = lifecycle.Acted(exclusion.model_copy(update={"arrival_id": None}), next_order(record), "", at)
+        acted = lifecycle.ActionReceived(exclusion.model_copy(update={"arrival_id": None}), next_order(record), "", at)
         return lifecycle.apply(record, acted, documents).record

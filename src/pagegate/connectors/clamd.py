@@ -9,7 +9,7 @@ from pagegate.processors.contract import StoreUnavailableError
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 CHUNK = 1 << 20
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 @dataclass
@@ -48,9 +48,9 @@ class Clamd:
     def _connect(self) -> socket.socket:
         if not self.address.startswith("/"):
             host, _, port = self.address.rpartition(":")
-            return socket.create_connection((host.strip("[]"), int(port)), PATIENCE_SECONDS)
+            return socket.create_connection((host.strip("[]"), int(port)), TIMEOUT_SECONDS)
         connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(PATIENCE_SECONDS)
+        connection.settimeout(TIMEOUT_SECONDS)
         try:
             connection.connect(self.address)
         except OSError:

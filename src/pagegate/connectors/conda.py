@@ -23,16 +23,15 @@ def installed(*specs: str) -> Path | None:
 
 
 def install(*specs: str) -> Path:
-    """The prefix that holds these packages (such as "openjdk=17"), made on first use. Programs are in its bin/."""
+    """Installs packages such as "openjdk=17" on first use, and returns their prefix. Programs are in its bin/."""
     if prefix := installed(*specs):
         return prefix
     import asyncio
 
-    from filelock import FileLock
+    from pagegate.connectors.store.folder import locked
 
     prefix = _prefix(specs)
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{prefix}.lock"):
+    with locked(prefix.with_suffix(".lock")):
         if not installed(*specs):
             try:
                 asyncio.run(_install(specs, prefix))

@@ -54,7 +54,7 @@ class FolderCatalog:
             return record
 
     def apply(
-        self, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
+        self, document_id: str, event_for: Callable[[Record], lifecycle.RunFinished | lifecycle.ActionReceived]
     ) -> lifecycle.Transition:
         """Runs the state machine, and makes the result files show the new record. `event_for` may set its `file`."""
         documents, transitions = lifecycle.Documents(self.store), []
@@ -104,7 +104,7 @@ class FolderCatalog:
 
 
 def shown(record: Record) -> dict[str, Entry]:
-    """The entry that each result folder holds."""
+    """Maps each result folder to the entry whose files it holds."""
     excluded = [("excluded", each.entry) for each in record.removed if each.action.action == "exclude"]
     return dict(excluded) | {entry.status: entry for entry in record.entries}
 
@@ -118,7 +118,7 @@ def next_order(record: Record) -> list[int]:
 
 
 def job_of(document: Document, arrival: DocumentArrived) -> Job:
-    """The job that gave this document, as far as the record needs it."""
+    """Rebuilds the parts of a job that the record needs from its document."""
     source = document.source
     return Job(
         arrival=arrival,

@@ -1,4 +1,4 @@
-"""The actions that were taken on a `parse` output and their answers, one JSON line each."""
+"""An append-only JSON Lines log of the actions on a `parse` output, and of their answers."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ class Journal:
             file.write(b"".join(map(_line, events)))
 
     def read(self, start: int = 0) -> Iterator[tuple[Model, int]]:
-        """The events from that byte on, each with the byte at which the next one starts."""
+        """Yields the events from byte offset `start`, each with the offset of the next."""
         if not self.path.exists():
             return
         with self.path.open("rb") as file:

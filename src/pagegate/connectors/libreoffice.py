@@ -53,7 +53,7 @@ class LibreOffice:
         return cls(program, seconds, memory_mb) if program else None
 
     def convert(self, data: bytes, media_type: str) -> bytes:
-        """Each file gets a new process and a new profile, so none can affect the next."""
+        """Converts a file in a new process with a new profile, so that no file can affect the next."""
         source, target = (
             media.SUFFIXES[each].split()[0] for each in (media_type, media.CONVERTED.get(media_type, media_type))
         )

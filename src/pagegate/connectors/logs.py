@@ -26,7 +26,7 @@ URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]*):[^\s/]*@")
 
 
 def traceback_of(error: BaseException) -> str:
-    """Where an exception was raised and of what type it is, without what it says."""
+    """Formats an exception's traceback and type, without its message."""
     return "".join(["Traceback:\n", *traceback.format_tb(error.__traceback__), type(error).__qualname__])
 
 

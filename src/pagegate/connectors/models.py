@@ -113,7 +113,7 @@ class ModelFolder:
         with tempfile.TemporaryDirectory(dir=self.path, prefix=".download-") as scratch:
             fetched, kept = PaddleModel(name, Path(scratch)), PaddleModel(name, self.path / f"{name}_onnx")
             _download(fetched)
-            _try_out(fetched, runtime)
+            _smoke_test(fetched, runtime)
             kept.folder.mkdir(exist_ok=True)
             fetched.config.replace(kept.config)
             fetched.weights.replace(kept.weights)
@@ -135,7 +135,7 @@ def _download(model: PaddleModel) -> None:
         raise NotFetchedError(f"{model.name} came with the SHA-256 {model.sha256}, where {digest} was expected")
 
 
-def _try_out(model: PaddleModel, runtime: str) -> None:
+def _smoke_test(model: PaddleModel, runtime: str) -> None:
     """Test-runs a model in a subprocess, since it may crash. It uses the CPU, since this machine may have no GPU."""
     runtime = "onnxruntime" if runtime == "cuda" else runtime
     command = [sys.executable, "-P", "-m", "pagegate.connectors.ocr.trial", runtime, model.name, str(model.folder)]
@@ -165,24 +165,24 @@ def _tesseract_data(program: str) -> Path | None:
 
 
 def provide(
-    settings: Settings, languages: Iterable[str], engine: str | None = None, *, insist: bool = False
+    settings: Settings, languages: Iterable[str], engine: str | None = None, *, strict: bool = False
 ) -> list[str]:
     """Fetches an engine for each language, and returns the languages that are still without one.
 
-    Unless `insist`, a folder that PAGEGATE_MODELS names is left as it is, and a hub that failed today is not tried.
+    Unless `strict`, a folder that PAGEGATE_MODELS names is left as it is, and a hub that failed today is not tried.
     With it, raises `NotFetchedError` if Tesseract has to read in place of a PP-OCR model.
     """
-    folder, hub = ModelFolder.of(settings, create=insist), (engine or settings.ocr_engine) != "tesseract"
+    folder, hub = ModelFolder.of(settings, create=strict), (engine or settings.ocr_engine) != "tesseract"
     wanted = list(dict.fromkeys(code if code in OTHER_LANGUAGES else "en" for code in languages))
     published, failure = [code for code in wanted if hub and code in RECOGNIZERS], None
-    if published and (insist or not settings.models):
+    if published and (strict or not settings.models):
         names = [DETECTOR, *(RECOGNIZERS[code] for code in published)]
-        failure = _pull_all(folder, [name for name in names if not folder.find(name)], settings.ocr_runtime, insist)
-        if failure and not insist:
+        failure = _pull_all(folder, [name for name in names if not folder.find(name)], settings.ocr_runtime, strict)
+        if failure and not strict:
             _notice(f"Tesseract reads in place of PP-OCR: {failure}.")
     left = [code for code in wanted if code not in published or not folder.find(RECOGNIZERS[code])]
-    lacking = _provide_tesseract(left, settings.models, keep_data=insist)
-    if failure and insist:
+    lacking = _provide_tesseract(left, settings.models, keep_data=strict)
+    if failure and strict:
         raise NotFetchedError(
             f"{failure}. Allow huggingface.co, or name a mirror in HF_ENDPOINT. "
             "To do without PP-OCR, set PAGEGATE_OCR_ENGINE=tesseract."
@@ -190,10 +190,10 @@ def provide(
     return lacking
 
 
-def _pull_all(folder: ModelFolder, names: list[str], runtime: str, insist: bool) -> str | None:
+def _pull_all(folder: ModelFolder, names: list[str], runtime: str, strict: bool) -> str | None:
     """Downloads the models. Returns why that failed, or None."""
     failed = conda.cache_folder() / "hub-unreachable"
-    if names and not insist and failed.exists() and time.time() - failed.stat().st_mtime < HUB_RETRY_SECONDS:
+    if names and not strict and failed.exists() and time.time() - failed.stat().st_mtime < HUB_RETRY_SECONDS:
         return "its models could not be fetched earlier today, and `pagegate models pull` tries again"
     try:
         for name in names:

@@ -1,29 +1,28 @@
-"""Opens a PDF with its password where the file is handed in, so that the password reaches no event, store or log."""
+"""Decrypts a PDF in the process that submits it, so that the password reaches no event, store or log."""
 
 import hashlib
 import secrets
 from pathlib import Path
 
 from pagegate.processors.contract import Store
+from pagegate.processors.formats.media import has_pdf_header
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.keys import snapshot_key
 
-HEADER_REACH = 1024
-
 
 def unlock(arrival: DocumentArrived, path: Path, password: str | None, store: Store) -> DocumentArrived:
-    """Points the arrival of a local file at its unlocked copy, which is stored as the document's source."""
+    """Stores a decrypted copy of a local PDF and points the arrival at it. Other files are left alone."""
     if password and (data := unlocked(locked := path.read_bytes(), password)) is not locked:
         arrival.blob = store.put(snapshot_key(arrival.document_id, hashlib.sha256(data).hexdigest()), data)
     return arrival
 
 
 def unlocked(data: bytes, password: str | None) -> bytes:
-    """A copy that needs no password. Any other file comes back as it is, for intake to judge.
+    """Returns a copy that needs no password, or `data` itself if it is no locked PDF or the password is wrong.
 
     A ban on copying stays in force, unless the password is the owner's.
     """
-    if not password or b"%PDF-" not in data[:HEADER_REACH] or b"/Encrypt" not in data:
+    if not password or not has_pdf_header(data) or b"/Encrypt" not in data:
         return data
     import pymupdf
 

@@ -59,7 +59,7 @@ class ChatClient:
         """An outage has outlasted one page's time, so each page now tries once and does not wait."""
 
     def ask(self, prompt: str, image: bytes, deadline: float, usage: ModelUsage) -> str | None:
-        """The whole reply, or None with the cause in `usage.failure`. Blocks until `deadline` at the most."""
+        """Returns the reply, or None with the cause in `usage.failure`. Retries until `deadline` at the latest."""
         limit, wait = self._config.max_tokens, FIRST_WAIT
         while (seconds := deadline - time.monotonic()) > 0:
             try:
@@ -137,7 +137,7 @@ _clients: dict[tuple[str, str], ChatClient] = {}
 
 
 def connect(name: str, config: VisionModel) -> ChatClient:
-    """One client for each model in a process, so that connections and the knowledge of an outage outlive a page."""
+    """Returns this process's client for the model, so that connections and outage state are shared between pages."""
     key = name, config.model_dump_json()
     if key not in _clients:
         _clients[key] = ChatClient(name, config)

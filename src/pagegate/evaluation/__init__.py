@@ -1,1 +1,1 @@
-"""Scoring results against gold, and holding a candidate against a baseline. See docs/evaluation.md."""
+"""Scores results against gold, and compares a candidate with a baseline. See docs/evaluation.md."""

@@ -1,4 +1,4 @@
-"""What a volume of pages would cost, from what the ledger has measured."""
+"""Estimates the cost of a volume of pages from the ledger's measurements."""
 
 from dataclasses import dataclass
 

@@ -15,7 +15,7 @@ from pagegate.connectors.results import Result, find_results
 from pagegate.evaluation.gold import Gold
 from pagegate.evaluation.markdown import from_markdown
 from pagegate.evaluation.metrics import score, score_kept
-from pagegate.evaluation.output import Output, from_document, nothing
+from pagegate.evaluation.output import Output, from_document, missing_output
 from pagegate.evaluation.report import SOURCE, Run, Scored, summarise
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.document import Document
@@ -26,7 +26,9 @@ VERDICT_EXITS = (0, 3)
 MAXRSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
-def parse_gold(golds: dict[str, Gold], out: Path, options: list[str], told: Callable[[str], None]) -> dict[str, float]:
+def parse_gold(
+    golds: dict[str, Gold], out: Path, options: list[str], on_progress: Callable[[str], None]
+) -> dict[str, float]:
     """Runs `pagegate parse` once for each stratum, to measure its own peak memory. Returns that peak by document."""
     groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for name, gold in golds.items():
@@ -35,7 +37,7 @@ def parse_gold(golds: dict[str, Gold], out: Path, options: list[str], told: Call
         groups[gold.keyed.source, *gold.strata].append(name)
     peaks: dict[str, float] = {}
     for (source, *strata), names in groups.items():
-        told(f"Parsing {', '.join(strata)} from {source} ({len(peaks) + len(names)} of {len(golds)} documents)")
+        on_progress(f"Parsing {', '.join(strata)} from {source} ({len(peaks) + len(names)} of {len(golds)} documents)")
         files = [str(golds[name].document.absolute()) for name in names]
         command = [sys.executable, "-P", "-m", "pagegate", "parse", *files, f"--out={out}", f"--source={source}"]
         child = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL)
@@ -48,7 +50,7 @@ def parse_gold(golds: dict[str, Gold], out: Path, options: list[str], told: Call
 
 
 def routes_of(policy: Policy, readings: list[Reading], sources: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """For each source, an entry that makes any policy read it as this run did."""
+    """Returns, for each source, the policy route that reproduces how this run read it."""
     routes = {}
     for source in sorted(sources):
         levels = [policy.default, policy.source(source) or SourceRoute()]
@@ -87,7 +89,7 @@ class Scorer:
         documents, revisions = [], set()
         for key, gold in golds.items():
             document = Result(paths[key]).document if key in paths else None
-            documents.append(scored := _scored(key, gold, from_document(document) if document else nothing()))
+            documents.append(scored := _scored(key, gold, from_document(document) if document else missing_output()))
             if document:
                 scored.add_costs(document, self.prices, self.review_minutes)
                 scored.peak_memory_mb = peaks.get(key)
@@ -95,7 +97,7 @@ class Scorer:
         return summarise(name, documents, revisions=sorted(revisions))
 
     def without_gold(self, baseline: Path, candidate: Path) -> tuple[Run, Run]:
-        """Both sides of a shadow replay, with the baseline standing in for the gold. The strata are the sources."""
+        """Scores both sides of a shadow replay, with the baseline as the gold and the sources as strata."""
         later = {Result(path).identity.document_id: path for path in find_results([candidate])}
         sides: tuple[list[Scored], list[Scored]] = [], []
         revisions: tuple[set[str], set[str]] = set(), set()
@@ -104,7 +106,7 @@ class Scorer:
             after = Result(later[before.document_id]).document if before.document_id in later else None
             reference = from_document(before)
             for document, scored, revised in zip((before, after), sides, revisions, strict=True):
-                scores = score_kept(reference, from_document(document) if document else nothing())
+                scores = score_kept(reference, from_document(document) if document else missing_output())
                 about = {"name": before.source.name, "strata": [SOURCE + before.source.producer]}
                 scored.append(Scored.model_validate({**dict(scores), **about, "gold": before.document_id}))
                 if document:

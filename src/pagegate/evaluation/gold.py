@@ -1,4 +1,4 @@
-"""Gold: what a person keyed from a document's pages, in one YAML file beside the document."""
+"""The gold format: a document's expected content, in one YAML file beside it."""
 
 import hashlib
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ def _filled(items: object) -> object:
 
 Fractions = Annotated[list[float], AfterValidator(_on_page)]
 PageNumber = Annotated[int, Field(ge=1)]
-Keyed = Annotated[Texts, BeforeValidator(_filled)]
+FilledTexts = Annotated[Texts, BeforeValidator(_filled)]
 
 
 class Place(Section):
@@ -76,7 +76,7 @@ class Question(Section):
     ask: str
     answer: str = Field(min_length=1)
     """As printed."""
-    context: Keyed = Field(default_factory=list)
+    context: FilledTexts = Field(default_factory=list)
     """What the chunk must hold besides, for the answer to be right: a heading, a label, a warning."""
     page: PageNumber
     box: Fractions | None = None
@@ -85,14 +85,14 @@ class Question(Section):
 class GoldFile(Section):
     file: str
     source: str = "default"
-    strata: Keyed = Field(default_factory=list)
+    strata: FilledTexts = Field(default_factory=list)
     must_be_rejected: bool | None = None
     reason: str | None = None
     pages: PageNumber | None = None
-    headings: Keyed = Field(default_factory=list)
-    phrases: Keyed = Field(default_factory=list)
-    warnings: Keyed = Field(default_factory=list)
-    critical_tokens: Keyed = Field(default_factory=list)
+    headings: FilledTexts = Field(default_factory=list)
+    phrases: FilledTexts = Field(default_factory=list)
+    warnings: FilledTexts = Field(default_factory=list)
+    critical_tokens: FilledTexts = Field(default_factory=list)
     tables: list[GoldTable] = Field(default_factory=list)
     questions: list[Question] = Field(default_factory=list)
     elements: list[GoldElement] = Field(default_factory=list)
@@ -127,7 +127,7 @@ class Gold:
 
     @cached_property
     def full_pages(self) -> set[int]:
-        """The pages whose every element is keyed."""
+        """The pages for which the gold lists every element."""
         return {place.page for element in self.keyed.elements for place in element.places}
 
     @property

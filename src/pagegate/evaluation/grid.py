@@ -1,4 +1,4 @@
-"""A table as the metrics see it, whoever made it, and gold tables as CSV."""
+"""The table model that the metrics use, and the reader of gold tables in CSV."""
 
 import csv
 import io
@@ -48,7 +48,7 @@ class Grid:
 
 
 def make_cells(rows: Sequence[Sequence[str]], header_rows: int, label_columns: int) -> list[Cell]:
-    """Raises ValueError where the marks of a span make no rectangle."""
+    """Builds cells from rows with span marks. Raises ValueError if a span is not a rectangle."""
     owners: dict[tuple[int, int], Cell] = {}
     cells = []
     for r, row in enumerate(rows):

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pagegate.connectors.results import Result
 from pagegate.evaluation import figures
-from pagegate.evaluation.figures import Figure
+from pagegate.evaluation.figures import Statistic
 from pagegate.evaluation.gold import Gold
 from pagegate.evaluation.metrics.catalog import CONFIDENCE, FAMILIES, HEADLINES, describe
 from pagegate.evaluation.metrics.scores import Miss
@@ -72,7 +72,7 @@ def _heading(name: str) -> str:
     return f"{metric.group}: {family}" if family in FAMILIES and metric.group != CONFIDENCE else metric.group
 
 
-def _grade(name: str, figure: Figure) -> str:
+def _grade(name: str, figure: Statistic) -> str:
     metric = describe(name)
     if metric.scale == "amount":
         return ""
@@ -87,7 +87,7 @@ def _axis(report: Report, name: str) -> tuple[float, float]:
     return 0.0, max(*values, 0.001)
 
 
-def _calibration(run: Run) -> dict[str, list[tuple[str, Figure]]]:
+def _calibration(run: Run) -> dict[str, list[tuple[str, Statistic]]]:
     """Accuracy by bucket for each engine, and for layout, over all the documents."""
     counts = defaultdict(list)
     for document in run.documents:

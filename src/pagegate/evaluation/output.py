@@ -1,4 +1,4 @@
-"""What a parser gave for one document, in the one shape that the metrics read."""
+"""Converts a parser's result for one document to the form that the metrics read."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ def grid_of(table: Table, page: int) -> Grid:
 
 
 def from_document(document: Document) -> Output:
-    """The passages are all that was read, withheld or not, as they are for a quarantined document."""
+    """Converts a canonical document. Its passages include withheld text, as they do for a quarantined one."""
     unmask(whole := working_copy(document))
     output = Output(document=document, unmasked=whole)
     for element in readable(whole):
@@ -67,8 +67,8 @@ def from_document(document: Document) -> Output:
     return output
 
 
-def nothing() -> Output:
-    """Stands for a result that is missing: neither accepted nor rejected for any reason, and empty."""
+def missing_output() -> Output:
+    """Returns a stand-in for a missing result: empty, and quarantined with no reason."""
     source, revisions = Source(name="", producer="", sha256=""), Revisions(parser="", policy="")
     empty = Document(document_id="", document_version_id="", status="quarantined", source=source, revisions=revisions)
     return Output(document=empty)

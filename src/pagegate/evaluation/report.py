@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from pagegate.evaluation import figures
-from pagegate.evaluation.figures import Figure
+from pagegate.evaluation.figures import Statistic
 from pagegate.evaluation.metrics.catalog import FAMILIES, KEPT, METRICS, describe, in_order
 from pagegate.evaluation.metrics.scores import Scores
 from pagegate.schemas.base import Model, PagegateError
@@ -46,7 +46,7 @@ class Stratum(Model):
     documents: int
     gold: str
     """Two runs can be compared on a stratum only if this is the same."""
-    metrics: dict[str, Figure | None]
+    metrics: dict[str, Statistic | None]
     """Null is n/a: there was nothing to measure."""
 
 
@@ -58,7 +58,7 @@ class Run(Model):
     strata: dict[str, Stratum]
     documents: list[Scored] = Field(default_factory=list)
 
-    def figure(self, stratum: str, metric: str) -> Figure | None:
+    def figure(self, stratum: str, metric: str) -> Statistic | None:
         return self.strata[stratum].metrics.get(metric) if stratum in self.strata else None
 
 
@@ -95,7 +95,7 @@ def summarise(name: str, documents: list[Scored], *, gold: bool = True, **about:
 
 
 def _stratum(documents: list[Scored], names: list[str]) -> Stratum:
-    metrics: dict[str, Figure | None] = {}
+    metrics: dict[str, Statistic | None] = {}
     for name in names:
         counts = [document.counts[name] for document in documents if name in document.counts]
         kinds = {"share": figures.share, "correlation": figures.correlation, "amount": figures.rate}
@@ -103,7 +103,7 @@ def _stratum(documents: list[Scored], names: list[str]) -> Stratum:
     if timed := [document.seconds for document in documents if document.seconds]:
         metrics |= {f"seconds_per_page_p{q}": figures.percentile(timed, q / 100) for q in (50, 95)}
     if peaks := [document.peak_memory_mb for document in documents if document.peak_memory_mb]:
-        metrics["peak_memory_mb"] = Figure(value=max(peaks), n=len(peaks), documents=len(peaks))
+        metrics["peak_memory_mb"] = Statistic(value=max(peaks), n=len(peaks), documents=len(peaks))
     checksum = hashlib.sha256(" ".join(sorted(document.gold for document in documents)).encode()).hexdigest()[:16]
     return Stratum(documents=len(documents), gold=checksum, metrics=metrics)
 
@@ -131,7 +131,7 @@ def show(metric: str, value: float | None) -> str:
     return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.3f}"
 
 
-def show_interval(metric: str, figure: Figure) -> str:
+def show_interval(metric: str, figure: Statistic) -> str:
     if figure.low is None and figure.high is None:
         return ""
     return "–".join("?" if end is None else show(metric, end) for end in (figure.low, figure.high))

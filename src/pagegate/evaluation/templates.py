@@ -1,4 +1,7 @@
-"""Blank gold beside pictures of the pages. No parser is run: a person who is shown its reading will accept it."""
+"""Writes blank gold files beside pictures of the pages.
+
+No parser is run, since people tend to accept a shown reading.
+"""
 
 import hashlib
 import re
@@ -24,7 +27,7 @@ LONGEST_STEM = 200
 """Bytes, which leaves room for a checksum and the longest suffix."""
 GRID = (25, 113, 194)
 BLANK = """\
-# Key in what the pages show, exactly as printed. Leave out what you like: it is then not measured.
+# Type in what the pages show, exactly as printed. Leave out what you like: it is then not measured.
 # Put quotes around text that holds ": " or " #", or starts with a sign. docs/evaluation.md has the rest.
 
 # yes for a file that must never reach the index. Nothing else is needed then.
@@ -40,7 +43,7 @@ phrases:
 warnings:
 #  - Shut the supply valve before any work.
 
-# Key a table into a spreadsheet, and save it as CSV UTF-8 beside this file.
+# Type a table into a spreadsheet, and save it as CSV UTF-8 beside this file.
 # Format the cells as text first, or it will turn 1.50 into 1.5 and 3-4 into a date.
 # In a merged cell, put < in the places that belong to the cell on the left, and ^ in those of the cell above.
 tables:

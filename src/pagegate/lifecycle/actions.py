@@ -1,21 +1,21 @@
-"""What each action of an operator does to a record. Each function changes the record, or raises `RefusedError`."""
+"""Applies operators' actions to a record. Each function changes the record or raises `RequestRefusedError`."""
 
 from collections.abc import Callable
 from datetime import timedelta
 
 from pagegate.lifecycle import decisions, removal, results, rights, undo
-from pagegate.lifecycle.conflicts import named_entry, too_late
-from pagegate.lifecycle.step import Acted, RefusedError, Step
+from pagegate.lifecycle.conflicts import conflict_with, named_entry
+from pagegate.lifecycle.step import ActionReceived, RequestRefusedError, Step
 from pagegate.schemas.catalog import AccessChange, Entry, PendingRetry, Review
 from pagegate.schemas.events import Action
 
 RETRY_LOCK = timedelta(hours=1)
-"""How long a retry keeps other decisions off its document. One whose events were lost must not do so for good."""
+"""How long a pending retry blocks other decisions. The lock expires in case the retry's events were lost."""
 READINGS_BYTES = 64 << 10
 """The limit on the readings of all of an entry's retries, which travel with each of its pages."""
 
 
-def carry_out(step: Step, event: Acted) -> None:
+def apply_action(step: Step, event: ActionReceived) -> None:
     before = undo.snapshot(step.record)
     TRANSITIONS[event.action.action](step, event)
     if event.action.action != "republish" and not (step.skipped and step.skipped.outcome == "superseded"):
@@ -23,32 +23,32 @@ def carry_out(step: Step, event: Acted) -> None:
         undo.remember(step.record, event, before)
 
 
-def _refuse_during_retry(entry: Entry, event: Acted, pages: set[int | None] | None = None) -> None:
-    """With `pages`, only a retry of one of them is in the way."""
+def _refuse_during_retry(entry: Entry, event: ActionReceived, pages: set[int | None] | None = None) -> None:
+    """Raises if a retry is under way. With `pages`, only a retry of one of those pages counts."""
     retry = entry.retry
     if retry is None or event.now.timestamp() - retry.action.at.timestamp() > RETRY_LOCK.total_seconds():
         return
     if pages is None or retry.pages is None or pages & set(retry.pages):
-        raise too_late(retry.action, "Wait for its result, or undo it.")
+        raise conflict_with(retry.action, "Wait for its result, or undo it.")
 
 
-def _retry(step: Step, event: Acted) -> None:
+def _retry(step: Step, event: ActionReceived) -> None:
     record, action = step.record, event.action
     _refuse_during_retry(entry := named_entry(record, action), event)
     if action.preview and record.held not in (None, entry):
-        raise RefusedError("Another result of this document waits in quarantine. Decide that one first.")
+        raise RequestRefusedError("Another result of this document waits in quarantine. Decide that one first.")
     if sum(len(each.model_dump_json()) for each in entry.job.arrival.readings + action.readings) > READINGS_BYTES:
-        raise RefusedError("It has been retried in too many ways. Ask for a better original.")
+        raise RequestRefusedError("It has been retried in too many ways. Ask for a better original.")
     entry.retry = PendingRetry(action=event.ref, readings=action.readings, preview=action.preview)
     entry.confirmed = True
 
 
-def _approve(step: Step, event: Acted) -> None:
+def _approve(step: Step, event: ActionReceived) -> None:
     record, action = step.record, event.action
     _refuse_during_retry(entry := named_entry(record, action), event)
     if entry is record.published:
         if not action.corrections:
-            raise too_late(entry.action) if entry.action else RefusedError("It is published already.")
+            raise conflict_with(entry.action) if entry.action else RequestRefusedError("It is published already.")
         _correct(step, event, entry)
         entry.confirmed = True
         step.announce(entry, "approve")
@@ -66,30 +66,30 @@ def _approve(step: Step, event: Acted) -> None:
     results.keep_readings(record, entry)
 
 
-def _settle(step: Step, event: Acted) -> None:
-    """Parts are settled independently, so the action is stale only if one of its own parts is no longer open."""
+def _settle(step: Step, event: ActionReceived) -> None:
+    """Decides withheld parts. The action is stale only if one of the parts that it names is already settled."""
     record, action = step.record, event.action
     if (entry := record.published) is None:
         named_entry(record, action)
-        raise RefusedError("It is in quarantine, so it has no withheld parts. Approve it with corrections.")
+        raise RequestRefusedError("It is in quarantine, so it has no withheld parts. Approve it with corrections.")
     if not action.corrections:
-        raise RefusedError("The action names no withheld part.")
+        raise RequestRefusedError("The action names no withheld part.")
     targets = {correction.target for correction in action.corrections}
     pages = {part.reason.page for part in entry.parts if part.withheld_id in targets}
     still_open = {part.withheld_id for part in entry.open_parts}
     for decision in record.reviews.get(entry.version, Review()).decisions:
         settled = {target for target, anchor in decision.anchors.items() if anchor.is_part}
         if targets & (settled - still_open) and not (pages and action.arrival_id in (None, entry.arrival_id)):
-            raise too_late(decision.action)
+            raise conflict_with(decision.action)
     if not pages:
         named_entry(record, action)
-        raise RefusedError("The document withholds no such part.")
+        raise RequestRefusedError("The document withholds no such part.")
     _refuse_during_retry(entry, event, pages)
     _correct(step, event, entry)
     step.announce(entry, "approve", same_reading=True)
 
 
-def _correct(step: Step, event: Acted, published: Entry) -> None:
+def _correct(step: Step, event: ActionReceived, published: Entry) -> None:
     document = step.documents.load(published.canonical)
     decision = decisions.make(document, event.action, event.ref)
     step.record.reviews.setdefault(published.version, Review()).decisions.append(decision)
@@ -97,12 +97,12 @@ def _correct(step: Step, event: Acted, published: Entry) -> None:
     step.store(published, document)
 
 
-def _confirm(step: Step, event: Acted) -> None:
-    """Says that what is published is right, and so drops a new reading of it that waits for a person."""
+def _confirm(step: Step, event: ActionReceived) -> None:
+    """Marks the published result as right, and drops a new reading of it that awaits review."""
     record = step.record
     entry, published = named_entry(record, event.action), record.published
     if published is None or not (entry is published or (entry.awaits_person and entry.version == published.version)):
-        raise RefusedError("It is in quarantine. Approve it to publish it.")
+        raise RequestRefusedError("It is in quarantine. Approve it to publish it.")
     record.held = record.held if entry is published else None
     published.confirmed, published.requested = True, None
     if entry.run.input_id == published.run.input_id:
@@ -115,19 +115,19 @@ def _confirm(step: Step, event: Acted) -> None:
     step.announce(published, "approve")
 
 
-def _request_original(step: Step, event: Acted) -> None:
+def _request_original(step: Step, event: ActionReceived) -> None:
     entry = named_entry(step.record, event.action)
     if entry.requested:
-        raise too_late(entry.requested)
+        raise conflict_with(entry.requested)
     entry.requested = event.ref
     step.tell_producer(entry, event.ref, event.action.note)
     step.skip("recorded", entry)
 
 
-def _change_access(step: Step, event: Acted) -> None:
+def _change_access(step: Step, event: ActionReceived) -> None:
     record, access, before = step.record, event.action.access, step.record.access_change
     if access is None:
-        raise RefusedError("The action names no access rights.")
+        raise RequestRefusedError("The action names no access rights.")
     if before and event.order < before.order:
         step.skip("superseded")
         return
@@ -144,8 +144,8 @@ def _change_access(step: Step, event: Acted) -> None:
         step.skip("recorded", message="No version is published. The rights will apply to the one that is waiting.")
 
 
-def _republish(step: Step, event: Acted) -> None:
-    """Sends subscribers again what they should hold. It changes nothing for one that holds it."""
+def _republish(step: Step, event: ActionReceived) -> None:
+    """Sends the published document, or its withdrawal, to subscribers again."""
     step.purges = bool(step.record.purged)  # A purge of format 1 left names in the record.
     if published := step.record.published:
         step.documents.view(published.canonical)
@@ -156,7 +156,7 @@ def _republish(step: Step, event: Acted) -> None:
         step.record.removed_by = event.key
 
 
-TRANSITIONS: dict[Action, Callable[[Step, Acted], None]] = {
+TRANSITIONS: dict[Action, Callable[[Step, ActionReceived], None]] = {
     "retry": _retry,
     "approve": _approve,
     "settle": _settle,

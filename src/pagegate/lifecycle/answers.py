@@ -1,9 +1,9 @@
-"""The events that answer a request. They follow from the record alone, so a repeated request gets them again."""
+"""Builds the events that answer a request. They derive from the record alone, so a repeated request gets them again."""
 
 from collections.abc import Iterator
 
 from pagegate.lifecycle import children, runs
-from pagegate.lifecycle.step import Acted, Step
+from pagegate.lifecycle.step import ActionReceived, Step
 from pagegate.schemas.base import Model
 from pagegate.schemas.catalog import Entry, Receipt, Record
 from pagegate.schemas.events import (
@@ -25,13 +25,13 @@ def was_applied(record: Record, key: str) -> bool:
 
 
 def _announcer(entry: Entry) -> str:
-    """Format 1 did not record it."""
+    """Returns the key of the request that last announced the entry. For a format 1 record it is inferred."""
     by_action = entry.run.cause in ("approve", "change_access")
     return entry.announced_by or (entry.arrival_id if by_action else entry.run.run_id)
 
 
 def verdict(entry: Entry) -> DocumentAccepted | DocumentQuarantined:
-    """The entry as an event, without the document in it."""
+    """Returns the entry's accepted or quarantined event, without the inline document."""
     arrival = entry.job.arrival
     shared = {
         "arrival": arrival,
@@ -48,8 +48,8 @@ def verdict(entry: Entry) -> DocumentAccepted | DocumentQuarantined:
     return DocumentAccepted.model_validate({**shared, "approved_by": entry.approved_by})
 
 
-def to(step: Step) -> list[Model]:
-    """The answer itself comes first."""
+def build(step: Step) -> list[Model]:
+    """Returns all events that the request causes, with its direct answer first."""
     record, event = step.record, step.event
     receipt = next((each for each in record.receipts if each.key == event.key), Receipt(key=event.key))
     skipped = receipt.skipped
@@ -57,13 +57,13 @@ def to(step: Step) -> list[Model]:
     events: list[Model] = [skipped] if skipped else []
     events += [_with_document(step, entry) for entry in announced]
     answered = bool(skipped) or any(entry.arrival_id == event.request_id for entry in announced)
-    if isinstance(event, Acted):
+    if isinstance(event, ActionReceived):
         own = [*_withdrawal(record, event, skipped, answered), *_rerun(record, event)]
         answered, events = answered or bool(own), events + own
     if not answered:  # It was applied before, and what it did has been replaced since.
         events.insert(0, step.skip("superseded"))
     events += [receipt.original_requested] if receipt.original_requested else []
-    return [*events, *_part_letters(record, event.key), *children.directives(step)]
+    return [*events, *_withheld_part_events(record, event.key), *children.directives(step)]
 
 
 def _with_document(step: Step, entry: Entry) -> Model:
@@ -74,7 +74,7 @@ def _with_document(step: Step, entry: Entry) -> Model:
 
 
 def _withdrawal(
-    record: Record, event: Acted, skipped: DocumentSkipped | None, answered: bool
+    record: Record, event: ActionReceived, skipped: DocumentSkipped | None, answered: bool
 ) -> Iterator[DocumentWithdrawn]:
     action = event.action
     if record.published is None and not skipped and (record.removed_by == event.key or action.action == "withdraw"):
@@ -88,7 +88,7 @@ def _withdrawal(
         )
 
 
-def _rerun(record: Record, event: Acted) -> Iterator[RerunRequested]:
+def _rerun(record: Record, event: ActionReceived) -> Iterator[RerunRequested]:
     for entry in record.entries:
         if entry.retry and entry.retry.action.action_id == event.key:
             request = runs.rerun_of(entry, event.key, "retry", event.now)
@@ -97,7 +97,7 @@ def _rerun(record: Record, event: Acted) -> Iterator[RerunRequested]:
             yield request
 
 
-def _part_letters(record: Record, key: str) -> Iterator[DocumentQuarantined]:
+def _withheld_part_events(record: Record, key: str) -> Iterator[DocumentQuarantined]:
     if (entry := record.published) is None:
         return
     for part in entry.open_parts:

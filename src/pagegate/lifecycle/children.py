@@ -1,14 +1,14 @@
-"""Attachments and members of archives. They are announced when their parent is published, and then follow it.
+"""Announces a document's attachments and archive members when it is published, and keeps them in step with it.
 
-A parent never writes a child's record. It sends arrivals and actions, each with an order from its own clock, so the
-child ends the same in whatever order it gets them.
+A parent never writes a child's record. It sends arrivals and actions that carry an order from its own logical clock, so
+the child reaches the same state in whatever order they are delivered.
 """
 
 import hashlib
 from collections.abc import Iterator
 
 from pagegate.lifecycle.documents import Documents
-from pagegate.lifecycle.step import Acted, Step
+from pagegate.lifecycle.step import ActionReceived, Step
 from pagegate.schemas.base import Model
 from pagegate.schemas.catalog import Directive, Record
 from pagegate.schemas.document import Document
@@ -17,7 +17,7 @@ from pagegate.schemas.family import Parent
 
 
 def arrivals(parent: DocumentArrived, document: Document) -> list[DocumentArrived]:
-    """An arrival for each child, with the parent's metadata and those of its readings that name no page or region."""
+    """Returns an arrival for each child, with the parent's metadata and its readings that name no page or region."""
     link = Parent(document_id=parent.document_id, document_version_id=document.document_version_id, name=parent.name)
     of_pages = {"rotate": None, "crop": None, "page_range": None}
     readings = [each.model_copy(update=of_pages) for each in parent.readings if each.pages is None]
@@ -38,7 +38,7 @@ def arrivals(parent: DocumentArrived, document: Document) -> list[DocumentArrive
 
 
 def follow_parent(step: Step) -> None:
-    """Notes what the children must be told now that the parent's record has changed."""
+    """Records the directives that the children need after a change to the parent's record."""
     family, published = step.record.family, step.record.published
     if family is None:
         return
@@ -53,16 +53,16 @@ def follow_parent(step: Step) -> None:
         family.access = published.access
     family.children = list(dict.fromkeys([*family.children, *current]))
     gone = set(family.children) - set(current)
-    earlier = {} if isinstance(step.event, Acted) and step.event.action.purge else family.withdrawn
+    earlier = {} if isinstance(step.event, ActionReceived) and step.event.action.purge else family.withdrawn
     family.withdrawn = {child: earlier.get(child, directive) for child in family.children if child in gone}
 
 
 def directives(step: Step) -> Iterator[Model]:
-    """The events for the children that this request caused."""
+    """Yields the events for the children that this request caused."""
     family, event = step.record.family, step.event
     if family is None:
         return
-    action = event.action if isinstance(event, Acted) else None
+    action = event.action if isinstance(event, ActionReceived) else None
     shared = {"actor": action.actor if action else "pagegate", "at": action.at if action else event.now}
 
     def told(child: str, directive: Directive, **fields: object) -> OperatorAction:
@@ -79,7 +79,7 @@ def directives(step: Step) -> Iterator[Model]:
 
 
 def requests(record: Record, documents: Documents) -> Iterator[RerunRequested]:
-    """The arrivals of the published children, each with its order. Intake fills in the rest of the run and the job."""
+    """Yields a request to read each published child. Intake fills in the rest of the run and the job."""
     published, announced = record.published, record.family and record.family.announced
     if published and announced:
         for arrival in arrivals(published.job.arrival, documents.view(published.canonical)):

@@ -2,7 +2,7 @@
 
 from datetime import UTC
 
-from pagegate.lifecycle.step import RefusedError
+from pagegate.lifecycle.step import RequestRefusedError
 from pagegate.schemas.catalog import Entry, Record
 from pagegate.schemas.events import Action, ActionRef, OperatorAction
 
@@ -21,9 +21,9 @@ DONE: dict[Action, str] = {
 }
 
 
-def too_late(other: ActionRef, advice: str = "") -> RefusedError:
+def conflict_with(other: ActionRef, advice: str = "") -> RequestRefusedError:
     when = f"{other.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    return RefusedError(f"{other.actor} {DONE[other.action]} first, at {when}. {advice}".strip(), other)
+    return RequestRefusedError(f"{other.actor} {DONE[other.action]} first, at {when}. {advice}".strip(), other)
 
 
 def is_named(entry: Entry, action: OperatorAction) -> bool:
@@ -31,17 +31,17 @@ def is_named(entry: Entry, action: OperatorAction) -> bool:
 
 
 def named_entry(record: Record, action: OperatorAction) -> Entry:
-    """The entry that the action names, or the newest if it names none."""
+    """Returns the entry that the action names, or the newest if it names none. Raises if it was replaced."""
     if found := next((entry for entry in record.entries if is_named(entry, action)), None):
         return found
     for removed in reversed(record.removed):
         if is_named(removed.entry, action) or action.arrival_id in removed.entry.earlier:
-            raise too_late(removed.action)
+            raise conflict_with(removed.action)
     for entry in record.entries:
         if entry.action and action.arrival_id in entry.earlier:
-            raise too_late(entry.action)
+            raise conflict_with(entry.action)
     if record.entries:
-        raise RefusedError("That verdict no longer stands: the document has been sent or read again since.")
+        raise RequestRefusedError("That verdict no longer stands: the document has been sent or read again since.")
     if record.last_action:
-        raise too_late(record.last_action)
-    raise RefusedError("The document has no verdict that stands.")
+        raise conflict_with(record.last_action)
+    raise RequestRefusedError("The document has no verdict that stands.")

@@ -1,7 +1,7 @@
-"""Approvals and corrections follow the content that they were made on.
+"""Records approvals and corrections, and applies them again to later readings of the same bytes.
 
-A decision keeps where each corrected text was and what it read, and a digest of each page that was approved. It is
-applied to any later reading of the same bytes in which that content is the same. Where it is not, a person is asked.
+A decision stores the position and old text of each correction, and a digest of each approved page. If a later reading
+differs there, the decision is outdated and a person must look again.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pagegate.lifecycle.documents import Documents
-from pagegate.lifecycle.step import RefusedError
+from pagegate.lifecycle.step import RequestRefusedError
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.catalog import Anchor, Decision, Overruled, Record, Review
 from pagegate.schemas.document import WITHHELD, Approval, Correction, Document, Element
@@ -40,12 +40,12 @@ class CarriedDecisions:
 
 
 def make(document: Document, action: OperatorAction, ref: ActionRef) -> Decision:
-    """Applies an approval or a settling to the document. Raises `RefusedError` if it cannot be applied."""
+    """Applies an approval or a settling to the document. Raises `RequestRefusedError` if it cannot be applied."""
     from pagegate.processors.gate.approval import approve
 
     anchors, overruled = _anchors(document, action.corrections), document.reasons * (document.status != "accepted")
     if refusal := approve(document, action):
-        raise RefusedError(refusal)
+        raise RequestRefusedError(refusal)
     return Decision(
         action=ref,
         note=action.note,
@@ -56,7 +56,7 @@ def make(document: Document, action: OperatorAction, ref: ActionRef) -> Decision
 
 
 def adopt_approval(record: Record, documents: Documents) -> None:
-    """Format 1 kept an approval only in the published document. This makes a decision of it."""
+    """Migrates a format 1 approval, which was kept only in the published document, to a decision in the record."""
     entry = record.published
     if entry is None or entry.approved_by is None or entry.version in record.reviews:
         return
@@ -135,9 +135,9 @@ def _as_read(document: Document) -> list[Element]:
 
 
 def _places(document: Document) -> Iterator[tuple[str, Anchor, Element | None]]:
-    """Everything that a correction can name: its ID, its place and text, and the table that holds it.
+    """Yields the ID, anchor and enclosing table of everything that a correction can target.
 
-    Parts come last, because the element that marks a gap has the ID of its part, and that ID means the part.
+    Withheld parts come last, because an element that marks a gap shares its part's ID and the part must win.
     """
     for element in _as_read(document):
         yield element.element_id, Anchor(page=element.page, box=element.bbox.normalized, text=element.text), None
@@ -163,7 +163,10 @@ def _anchors(document: Document, corrections: list[Correction]) -> dict[str, Anc
 
 
 def _relocated(document: Document, decision: Decision) -> Iterator[tuple[Correction, list[Correction] | None]]:
-    """Each correction with its form for this document: one, none if the new reading agrees, or None if it differs."""
+    """Yields each correction with its equivalent in this document.
+
+    That is a list of one correction, an empty list if the new reading is already right, or None if the text differs.
+    """
     pages = {anchor.page for anchor in decision.anchors.values()}
     places = [place for place in (_places(document) if pages else ()) if place[1].page in pages]
     owners: dict[str, str] = {}
@@ -191,7 +194,7 @@ def _find(target: str, anchor: Anchor, places: list[tuple[str, Anchor, Element |
 
 
 def _agrees(document: Document, correction: Correction, anchor: Anchor) -> bool:
-    """Whether the new reading has, in the corrected place, what the person wrote there."""
+    """Whether the new reading already has the corrected text in the corrected place."""
     if correction.change != "text":
         return False
     if correction.text == WITHHELD:
@@ -207,19 +210,19 @@ def _agrees(document: Document, correction: Correction, anchor: Anchor) -> bool:
 
 
 def _words(text: str) -> str:
-    """With a space at each end, so that `in` matches whole words only."""
+    """Strips punctuation and pads the text with spaces, so that `in` matches whole words only."""
     return f" {' '.join(word.strip(PUNCTUATION) for word in text.split())} "
 
 
 def _overlaps(page: int | None, box: list[float] | None, anchor: Anchor) -> bool:
     if page != anchor.page or not box or not anchor.box or box == anchor.box:
         return page == anchor.page
-    first, second = (Box(x, y, x + width, y + height) for x, y, width, height in (box, anchor.box))
+    first, second = Box.of_region(box), Box.of_region(anchor.box)
     return max(first.share_in(second), second.share_in(first)) >= SAME_PLACE
 
 
 def _overruled(document: Document, reasons: list[Reason]) -> list[Overruled]:
-    """A reason's digest is of its page's text, or of the whole text if it names no page."""
+    """Pairs each reason with a digest of its page's text, or of the whole text if it names no page."""
     texts: dict[int | None, list[str]] = {}
     for element in _as_read(document) if reasons else ():
         for page in {None, element.page, *(part.page for part in element.parts)}:

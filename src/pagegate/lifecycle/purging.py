@@ -1,4 +1,4 @@
-"""What a purge deletes from the store, and what it wipes from the record."""
+"""Tracks a document's stored objects, and works out what a purge deletes from the store and from the record."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Erasure:
 
 
 def note_objects(record: Record, job: Job, document: Document | None, *, with_upload: bool) -> None:
-    """Remembers where a run has objects."""
+    """Records the versions and the upload that a run has stored, so that a purge can find them."""
     blob = job.arrival.blob
     if job.document_version_id not in record.versions:
         record.versions.append(job.document_version_id)
@@ -30,12 +30,15 @@ def note_objects(record: Record, job: Job, document: Document | None, *, with_up
 
 
 def note_return(record: Record, version: str, order: list[int]) -> Record:
-    """Spares the source of a version that has arrived since a purge, until its verdict is in the record."""
+    """Records that a version arrived again after a purge, so that the purge does not delete its source."""
     return record.model_copy(update={"returned": record.returned | {version: order}})
 
 
-def forget(record: Record) -> Erasure:
-    """Wipes all names and text but those of what has arrived since the purge. Only IDs and digests stay."""
+def purge(record: Record) -> Erasure:
+    """Removes all names and text from the record, except what arrived after the purge.
+
+    Returns the objects to delete.
+    """
     record.removed = [each for each in record.removed if each.entry.run.order > record.purged]
     kept = {entry.version for entry in (*record.entries, *(each.entry for each in record.removed))}
     spared = kept | {version for version, order in record.returned.items() if order > record.purged}

@@ -1,10 +1,10 @@
-"""Taking a document from subscribers, and bringing it back."""
+"""The actions exclude, withdraw and restore."""
 
 from collections.abc import Callable
 
 from pagegate.lifecycle import results, rights
-from pagegate.lifecycle.conflicts import is_named, named_entry, too_late
-from pagegate.lifecycle.step import Acted, RefusedError, Step
+from pagegate.lifecycle.conflicts import conflict_with, is_named, named_entry
+from pagegate.lifecycle.step import ActionReceived, RequestRefusedError, Step
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.catalog import Entry, Removed
 
@@ -12,8 +12,8 @@ RESTORABLE = 8
 """The most removed entries that a record keeps. An older exclusion can still be lifted."""
 
 
-def exclude(step: Step, event: Acted) -> None:
-    """Bans a version. An entry whose bytes were never taken in says nothing about those bytes, so it bans none."""
+def exclude(step: Step, event: ActionReceived) -> None:
+    """Bans a version. If its bytes were never received, only the entry is removed."""
     record = step.record
     meant = named_entry(record, event.action)
     if meant.job.snapshot:
@@ -23,7 +23,7 @@ def exclude(step: Step, event: Acted) -> None:
         step.skip("excluded")
 
 
-def withdraw(step: Step, event: Acted) -> None:
+def withdraw(step: Step, event: ActionReceived) -> None:
     record = step.record
     if event.order > record.withdrawn:
         record.withdrawn, record.withdrawn_at = event.order, event.action.at
@@ -37,7 +37,7 @@ def withdraw(step: Step, event: Acted) -> None:
         step.skip("superseded")
 
 
-def _remove(step: Step, event: Acted, is_meant: Callable[[Entry], bool]) -> None:
+def _remove(step: Step, event: ActionReceived, is_meant: Callable[[Entry], bool]) -> None:
     record = step.record
     for entry in filter(is_meant, reversed(record.entries)):
         entry.retry = None
@@ -49,17 +49,17 @@ def _remove(step: Step, event: Acted, is_meant: Callable[[Entry], bool]) -> None
             record.held = None
 
 
-def restore(step: Step, event: Acted) -> None:
-    """Takes back the exclusion or the withdrawal of the named verdict, or else the last one."""
+def restore(step: Step, event: ActionReceived) -> None:
+    """Reverses the exclusion or withdrawal of the named verdict, or else the last one."""
     record = step.record
     named = (each.action.action_id for each in reversed(record.removed) if is_named(each.entry, event.action))
     if (removal := next(named, None) or _unlisted_exclusion(step)) is None:
         if record.last_action and record.last_action.action in ("restore", "undo"):
-            raise too_late(record.last_action)
-        raise RefusedError("Nothing of it can be restored. What was purged must be sent again.")
+            raise conflict_with(record.last_action)
+        raise RequestRefusedError("Nothing of it can be restored. What was purged must be sent again.")
     restored = [each for each in record.removed if each.action.action_id == removal]
     if any(each.with_parent for each in restored):
-        raise RefusedError("It went with the document that holds it. Restore that one.")
+        raise RequestRefusedError("It went with the document that holds it. Restore that one.")
     record.excluded = {version: by for version, by in record.excluded.items() if by != removal}
     record.removed = [each for each in record.removed if each.action.action_id != removal]
     back = [each.entry for each in restored if _put_back(step, each)]
@@ -75,7 +75,7 @@ def _unlisted_exclusion(step: Step) -> str | None:
 
 
 def _put_back(step: Step, removed: Removed) -> bool:
-    """Gives an entry the place that it would have had, unless something newer has it now."""
+    """Makes a removed entry published or held again. Returns False if it is gone or a newer one has replaced it."""
     record, entry = step.record, removed.entry
     access = rights.in_force(record, entry.run.order, rights.declared(entry)) if record.access_change else entry.access
     if entry.version in record.excluded and entry.job.snapshot:

@@ -1,10 +1,10 @@
-"""What becomes of a run's result. Versions rank by when they arrived, so the order of finishing does not matter."""
+"""Applies a finished run to a record. Versions rank by arrival, so the order in which runs finish does not matter."""
 
 from collections import Counter
 from datetime import timedelta
 
 from pagegate.lifecycle import decisions, purging, rights, runs
-from pagegate.lifecycle.step import EARLIER_IDS, Finished, Step, words_in
+from pagegate.lifecycle.step import EARLIER_IDS, RunFinished, Step, words_in
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Entry, Record, Review
 from pagegate.schemas.document import Document
@@ -19,8 +19,8 @@ SAME_SENDER = timedelta(seconds=1)
 PREVIEW = Reason(code=ReasonCode.RETRY_PREVIEW, message="This is the result of a retry. It is not published yet.")
 
 
-def must_be_read(record: Record, event: Finished) -> bool:
-    """Whether intake took it for a repeat of an entry that has been replaced since."""
+def must_be_read(record: Record, event: RunFinished) -> bool:
+    """Whether intake skipped the run as a duplicate of an entry that has since been replaced."""
     if event.document or event.run.cause != "arrival" or event.job.document_version_id in record.excluded:
         return False
     if runs.same_input(record, event.run):
@@ -29,10 +29,10 @@ def must_be_read(record: Record, event: Finished) -> bool:
 
 
 def rank(record: Record, order: list[int], arrival: DocumentArrived) -> list[int]:
-    """An arrival's order against the last withdrawal.
+    """Returns the arrival's order, moved after the last withdrawal if it really followed it.
 
     Within one millisecond the broker cannot tell which came first. The withdrawal then wins, unless the sender's own
-    times show that the arrival followed it.
+    times show that the arrival was later.
     """
     withdrawn, at = record.withdrawn, record.withdrawn_at
     tied = order < withdrawn and order[0] == withdrawn[0] and arrival.parent is None
@@ -41,13 +41,13 @@ def rank(record: Record, order: list[int], arrival: DocumentArrived) -> list[int
     return order
 
 
-def place(step: Step, event: Finished) -> None:
+def apply_result(step: Step, event: RunFinished) -> None:
     record, run, job = step.record, event.run.model_copy(deep=True), event.job.model_copy(deep=True)
     if run.cause == "arrival":
-        twin = None if event.replace else runs.same_input(record, run)
+        same_input = None if event.replace else runs.same_input(record, run)
         run.order = rank(record, run.order, job.arrival)
-    elif twin := _reconsidered(record, run, job):
-        run.order = twin.run.order
+    elif same_input := _rerun_source(record, run, job):
+        run.order = same_input.run.order
     owner = None if event.replace else _other_producer(record, run, job)
     purging.note_objects(record, job, event.document, with_upload=owner is None)
     if run.order < record.withdrawn:
@@ -58,31 +58,31 @@ def place(step: Step, event: Finished) -> None:
         step.skip("refused", message=message)
     elif job.document_version_id in record.excluded or _excluded_unread(record, run, job):
         step.skip("excluded")
-    elif run.cause != "arrival" and not (twin and event.document):
+    elif run.cause != "arrival" and not (same_input and event.document):
         step.skip("superseded")
-    elif twin and run.cause == "arrival" and _repeats(twin, event.document):
-        _repeat(step, twin, run, job.arrival.metadata.access)
+    elif same_input and run.cause == "arrival" and _repeats(same_input, event.document):
+        _repeat(step, same_input, run, job.arrival.metadata.access)
     else:
-        _decide(step, event, _new_entry(step, event, run, job, twin), twin)
+        _decide(step, event, _new_entry(step, event, run, job, same_input), same_input)
 
 
-def _reconsidered(record: Record, run: Run, job: Job) -> Entry | None:
-    """The entry that a retry or a replay was made from, if its result is still wanted."""
+def _rerun_source(record: Record, run: Run, job: Job) -> Entry | None:
+    """Returns the entry that a retry or a replay was made from, or None if its result is no longer wanted."""
     if run.cause == "retry":
         for entry in record.entries:
             unmarked = entry.announced_by is None and entry.arrival_id == run.follows  # as format 1 began a retry
             if unmarked or (entry.retry and entry.retry.action.action_id == job.arrival.arrival_id):
                 return entry
         return None
-    twin = runs.same_input(record, run)
-    if twin is None or twin.retry or twin.job.arrival.readings != job.arrival.readings:
+    same_input = runs.same_input(record, run)
+    if same_input is None or same_input.retry or same_input.job.arrival.readings != job.arrival.readings:
         return None
     previewed = (each for each in record.entries if each.run.input_id == run.input_id and PREVIEW in each.reasons)
-    return None if any(previewed) else twin
+    return None if any(previewed) else same_input
 
 
 def _other_producer(record: Record, run: Run, job: Job) -> str | None:
-    """The producer that holds the ID, if it is another. A file that was sent under no name may be given one."""
+    """Returns the other producer that owns the document ID, if any. A named one may take over from "default"."""
     sender = job.arrival.metadata.producer.strip().casefold()
     for entry in record.entries if run.cause == "arrival" else ():
         holder = entry.job.arrival.metadata.producer
@@ -99,17 +99,20 @@ def _excluded_unread(record: Record, run: Run, job: Job) -> bool:
     return job.snapshot is None and any(same)
 
 
-def _repeats(twin: Entry, document: Document | None) -> bool:
+def _repeats(same_input: Entry, document: Document | None) -> bool:
     if document is None:
         return True
-    if twin.status == "accepted":
-        return not runs.may_pass_now(twin)
-    same = (twin.status, twin.revisions) == (document.status, document.revisions)
-    return same and twin.reasons == document.reasons[: len(twin.reasons)]
+    if same_input.status == "accepted":
+        return not runs.may_pass_now(same_input)
+    same = (same_input.status, same_input.revisions) == (document.status, document.revisions)
+    return same and same_input.reasons == document.reasons[: len(same_input.reasons)]
 
 
-def _repeat(step: Step, twin: Entry, run: Run, sent_access: list[str]) -> None:
-    """The producer has sent again what stands already, which thereby outranks all that it sent in between."""
+def _repeat(step: Step, same_input: Entry, run: Run, sent_access: list[str]) -> None:
+    """Handles a duplicate of a current entry.
+
+    The entry takes the new order, so it outranks anything sent in between.
+    """
     record, newest = step.record, all(entry.run.order < run.order for entry in step.record.entries)
     for entry in record.entries:
         if entry.run.input_id == run.input_id:
@@ -118,15 +121,15 @@ def _repeat(step: Step, twin: Entry, run: Run, sent_access: list[str]) -> None:
         record.held = None
     record.undo_stack = []
     access = rights.in_force(record, run.order, sent_access)
-    if newest and access and twin is record.published and not rights.same(access, twin.access):
-        step.set_access(twin, access)
-        step.announce(twin, "change_access", same_reading=True)
+    if newest and access and same_input is record.published and not rights.same(access, same_input.access):
+        step.set_access(same_input, access)
+        step.announce(same_input, "change_access", same_reading=True)
     else:
-        step.skip("unchanged", twin)
+        step.skip("unchanged", same_input)
 
 
-def _new_entry(step: Step, event: Finished, run: Run, job: Job, twin: Entry | None) -> Entry:
-    """The result as an entry, with the rights in force and the earlier decisions that still apply."""
+def _new_entry(step: Step, event: RunFinished, run: Run, job: Job, same_input: Entry | None) -> Entry:
+    """Builds and stores the run's entry, with the access rights in force and the decisions that still apply."""
     record, document, arrival = step.record, event.document, job.arrival
     assert document is not None
     seconds: Counter[str] = Counter()
@@ -145,20 +148,22 @@ def _new_entry(step: Step, event: Finished, run: Run, job: Job, twin: Entry | No
     )
     review = record.reviews.get(entry.version, Review())
     entry.confirmed = any(each.confirmed for each in record.entries if each.version == entry.version)
-    if twin:
-        entry.earlier = [*twin.earlier, twin.arrival_id][-EARLIER_IDS:]
-    if twin and run.cause != "arrival":
-        entry.sent_access, arrival.metadata.access = rights.declared(twin), twin.access
-        entry.sent_readings = twin.job.arrival.readings if twin.sent_readings is None else twin.sent_readings
-        entry.action = twin.retry.action if twin.retry else None
-        entry.requested = twin.requested if run.cause == "replay" else None
+    if same_input:
+        entry.earlier = [*same_input.earlier, same_input.arrival_id][-EARLIER_IDS:]
+    if same_input and run.cause != "arrival":
+        entry.sent_access, arrival.metadata.access = rights.declared(same_input), same_input.access
+        entry.sent_readings = (
+            same_input.job.arrival.readings if same_input.sent_readings is None else same_input.sent_readings
+        )
+        entry.action = same_input.retry.action if same_input.retry else None
+        entry.requested = same_input.requested if run.cause == "replay" else None
     else:
         entry.sent_access, change = arrival.metadata.access, record.access_change
         arrival.metadata.access = rights.in_force(record, run.order, entry.sent_access)
         entry.sent_readings = review.sent_readings if arrival.readings == review.readings else None
         if change and (change.replaces is None or run.order < change.order):
             rights.note_replaced(change, entry.sent_access)
-    preview = bool(run.cause == "retry" and twin and twin.retry and twin.retry.preview)
+    preview = bool(run.cause == "retry" and same_input and same_input.retry and same_input.retry.preview)
     if review.decisions or preview:
         entry.as_read = step.documents.save(entry.version, document)
         carried = decisions.carry_over(document, review.decisions)
@@ -169,15 +174,15 @@ def _new_entry(step: Step, event: Finished, run: Run, job: Job, twin: Entry | No
     return entry
 
 
-def _decide(step: Step, event: Finished, entry: Entry, twin: Entry | None) -> None:
+def _decide(step: Step, event: RunFinished, entry: Entry, same_input: Entry | None) -> None:
     record, cause = step.record, entry.run.cause
-    if twin and cause == "retry":
-        twin.retry = None
-    if twin and cause == "arrival":
-        entry.run.order = max(entry.run.order, twin.run.order)
-    if twin and twin is record.published and not entry.awaits_person and _loses_to(entry, twin):
+    if same_input and cause == "retry":
+        same_input.retry = None
+    if same_input and cause == "arrival":
+        entry.run.order = max(entry.run.order, same_input.run.order)
+    if same_input and same_input is record.published and not entry.awaits_person and _is_regression(entry, same_input):
         if cause == "arrival":
-            _repeat(step, twin, entry.run, rights.declared(entry))
+            _repeat(step, same_input, entry.run, rights.declared(entry))
         else:
             step.skip("worse", entry)
     elif is_outranked(record, entry):
@@ -193,19 +198,19 @@ def _decide(step: Step, event: Finished, entry: Entry, twin: Entry | None) -> No
             _pass_rights_on(step, entry)
         if cause != "retry":
             record.undo_stack = []
-            record.last_action = record.last_action if twin or entry.as_read else None
+            record.last_action = record.last_action if same_input or entry.as_read else None
         elif PREVIEW not in entry.reasons:
             keep_readings(record, entry)
 
 
 def is_outranked(record: Record, entry: Entry) -> bool:
-    """A newer version in quarantine does not keep an accepted one from being published."""
+    """Whether a newer entry takes precedence. A newer quarantined entry does not outrank an accepted one."""
     others = [record.published, record.held if entry.status == "quarantined" else None]
     return any(entry.run.order < other.run.order for other in others if other)
 
 
-def _loses_to(entry: Entry, published: Entry) -> bool:
-    """A retry is meant to change the text, so only the gate can reject its result."""
+def _is_regression(entry: Entry, published: Entry) -> bool:
+    """Whether the entry is worse than the published one. A retry is meant to differ, so only its status counts."""
     return entry.status != "accepted" if entry.run.cause == "retry" else is_worse(entry, published)
 
 
@@ -229,7 +234,7 @@ def keep_readings(record: Record, entry: Entry) -> None:
 
 
 def _pass_rights_on(step: Step, held: Entry) -> None:
-    """The published bytes, sent again with new rights, take on those rights even if the gate now holds them."""
+    """Applies new rights to the published entry when the same bytes arrive with them and are quarantined."""
     published = step.record.published
     if published and published.version == held.version and held.access and held.access != published.access:
         step.set_access(published, held.access)

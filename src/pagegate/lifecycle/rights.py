@@ -1,4 +1,4 @@
-"""Whose word on a document's access rights holds: the producer's or an operator's."""
+"""Decides whether the producer's or an operator's access rights apply to a document."""
 
 from pagegate.schemas.catalog import AccessChange, Entry, Record
 
@@ -17,7 +17,7 @@ def declared(entry: Entry) -> list[str]:
 
 
 def in_force(record: Record, order: list[int], sent: list[str]) -> list[str]:
-    """An operator's change holds until a later arrival names rights, and others than those that it replaced."""
+    """Returns the rights that apply. An operator's change holds until a later arrival names new, different rights."""
     if (change := record.access_change) is None:
         return sent
     if change.replaces is None or order < change.order:

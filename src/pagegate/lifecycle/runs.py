@@ -1,4 +1,4 @@
-"""What a runtime asks of a record before it reads a document."""
+"""Queries that a runtime makes on a record before it reads a document."""
 
 import hashlib
 from datetime import datetime
@@ -28,7 +28,7 @@ FORMAT_1_FIELDS = {
 
 
 def input_id(version: str, arrival: DocumentArrived) -> str:
-    """The same for two arrivals that would be read in the same way."""
+    """Returns a digest that is equal for two arrivals with the same bytes, name, metadata and readings."""
     metadata = _fields(arrival.metadata) | {"labels": sorted(arrival.metadata.labels.items())}
     declared = {"name": arrival.name, "metadata": metadata, "readings": list(map(_fields, arrival.readings))}
     if arrival.parent and arrival.parent.refusal:  # All members that cannot be unpacked have the same empty bytes.
@@ -42,7 +42,7 @@ def _fields(model: Model) -> dict[str, Any]:
 
 
 def same_input(record: Record, run: Run) -> Entry | None:
-    """The entry that was made from the same input: the published one, if both were."""
+    """Returns the entry that was made from the same input, preferring the published one."""
     return next((entry for entry in reversed(record.entries) if entry.run.input_id == run.input_id), None)
 
 
@@ -60,7 +60,7 @@ def restore_readings(record: Record, version: str, arrival: DocumentArrived) -> 
 
 
 def previous_fingerprint(record: Record, run: Run, job: Job) -> Fingerprint | None:
-    """A new version may differ as it likes, and a retry is meant to. The same bytes read in the same way should not."""
+    """Returns the fingerprint that the gate should compare with: that of the same bytes, except on a retry."""
     published = record.published
     if published and run.cause != "retry" and published.job.sha256 == job.sha256:
         return published.fingerprint
@@ -68,7 +68,7 @@ def previous_fingerprint(record: Record, run: Run, job: Job) -> Fingerprint | No
 
 
 def rerun_of(entry: Entry, request_id: str, cause: Cause, now: datetime, stage: str = "classify") -> RerunRequested:
-    """A request to read the entry's stored source again. Its result ranks where the entry does."""
+    """Returns a request to read the entry's stored source again. Its result keeps the entry's order."""
     job = entry.job.model_copy(deep=True)
     run = entry.run.model_copy(update={"run_id": request_id, "cause": cause, "follows": entry.arrival_id})
     job.arrival.arrival_id, job.arrival.arrived_at = request_id, now

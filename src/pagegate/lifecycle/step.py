@@ -1,4 +1,4 @@
-"""The two events of the state machine, and the changes to a record that all transitions share."""
+"""The state machine's two input events, and the record updates that all transitions share."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,14 +15,14 @@ EVENT_REASONS = 100
 EARLIER_IDS = 20
 ALIASES = 200
 PAGE_WORDS = 300
-"""What a withheld page counts for at least, since nothing may have been read of it."""
+"""The least number of words that a withheld page counts as, since it may not have been read at all."""
 CLOCK_SKEW_MS = 60_000
 AFTER_ARRIVALS = 1 << 62
-"""In an action's order, where an arrival has its offset. Offsets of two topics cannot be compared."""
+"""Stands for the offset in an action's order, so that it ranks after the arrivals of the same millisecond."""
 
 
 @dataclass(frozen=True)
-class Finished:
+class RunFinished:
     """A run has been through the gate."""
 
     run: Run
@@ -48,7 +48,7 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Acted:
+class ActionReceived:
     """An operator's action has been received."""
 
     action: OperatorAction
@@ -72,7 +72,7 @@ class Acted:
 
     @property
     def inherited(self) -> list[int] | None:
-        """The order that a parent gave it. One from the future would keep every later arrival out."""
+        """The order given by a parent document. One from the future is ignored, since it would block arrivals."""
         order = self.action.order
         return order if order and 0 <= order[0] <= self.received[0] + CLOCK_SKEW_MS else None
 
@@ -81,7 +81,7 @@ class Acted:
         return ActionRef.model_validate(self.action, from_attributes=True)
 
 
-class RefusedError(Exception):
+class RequestRefusedError(Exception):
     """The request does not apply, and the record stays as it was. The message is for the sender."""
 
     def __init__(self, message: str, conflict: ActionRef | None = None) -> None:
@@ -95,10 +95,10 @@ def words_in(part: Withheld) -> int:
 
 @dataclass
 class Step:
-    """One event on its way through a record."""
+    """The working state while one event is applied to a record."""
 
     record: Record
-    event: Finished | Acted
+    event: RunFinished | ActionReceived
     documents: Documents
     skipped: DocumentSkipped | None = None
     original_requested: OriginalRequested | None = None
@@ -137,7 +137,7 @@ class Step:
         )
 
     def store(self, entry: Entry, document: Document) -> None:
-        """Makes the document the entry's, with the entry's rights. The earlier one stays in the store."""
+        """Saves the document as the entry's canonical JSON, with the entry's metadata. The old JSON is kept."""
         document.metadata = entry.job.arrival.metadata
         entry.canonical = self.documents.save(entry.version, document)
         entry.status, entry.reasons = document.status, document.reasons[:EVENT_REASONS]
@@ -145,7 +145,7 @@ class Step:
         entry.parts = self.parts_of(document)
 
     def parts_of(self, document: Document) -> list[WithheldPart]:
-        """A part that is withheld already keeps its date, and is not dead-lettered again."""
+        """Returns the document's withheld parts. One that is already known keeps its date and is not reported again."""
         known = {part.withheld_id: part for part in self.record.published.parts} if self.record.published else {}
         return [self._part(part, known.get(part.withheld_id)) for part in document.withheld]
 
@@ -165,10 +165,10 @@ class Step:
         self.store(entry, self.documents.load(entry.canonical))
 
     def announce(self, entry: Entry, cause: Cause | None = None, suffix: str = "", same_reading: bool = False) -> None:
-        """Puts the entry into this request's answers.
+        """Marks the entry to be sent in this request's answer.
 
-        With a `cause` it is an entry that had a verdict before, and takes the request's ID. Of two entries in one
-        answer, the second gets a `suffix`, so that each request has one verdict.
+        With a `cause`, the entry had a verdict before and takes the request's ID. If one answer holds two entries, the
+        second needs a `suffix` to keep the IDs distinct.
         """
         if cause:
             previous = entry.arrival_id
@@ -176,7 +176,7 @@ class Step:
             entry.aliases = [*entry.aliases, previous][-ALIASES:] if same_reading else []
             entry.run.cause, entry.run.follows = cause, previous
             entry.job.arrival.arrival_id = self.event.request_id + suffix
-            entry.action = self.event.ref if isinstance(self.event, Acted) else None
+            entry.action = self.event.ref if isinstance(self.event, ActionReceived) else None
         entry.announced_by, entry.decided_at = self.event.key, self.event.now
 
     def publish(self, entry: Entry) -> None:

@@ -1,20 +1,20 @@
-"""Taking an action back. Actions are undone from the last to the first, but settled parts in any order."""
+"""Undoes actions. They are undone from the last to the first, except settled parts, which reopen in any order."""
 
 from pagegate.lifecycle import decisions
-from pagegate.lifecycle.conflicts import too_late
-from pagegate.lifecycle.step import Acted, RefusedError, Step
-from pagegate.schemas.catalog import Entry, Record, Review, Standing, Undoable
+from pagegate.lifecycle.conflicts import conflict_with
+from pagegate.lifecycle.step import ActionReceived, RequestRefusedError, Step
+from pagegate.schemas.catalog import Entry, Record, Review, Undoable, UndoableState
 from pagegate.schemas.events import ActionRef
 
 SNAPSHOTS = 4
 """The most earlier states that a record keeps."""
 
 
-def snapshot(record: Record) -> Standing:
-    return Standing(**{name: getattr(record, name) for name in Standing.model_fields}).model_copy(deep=True)
+def snapshot(record: Record) -> UndoableState:
+    return UndoableState(**{name: getattr(record, name) for name in UndoableState.model_fields}).model_copy(deep=True)
 
 
-def remember(record: Record, event: Acted, before: Standing) -> None:
+def remember(record: Record, event: ActionReceived, before: UndoableState) -> None:
     if event.inherited:  # It is undone at the parent.
         record.undo_stack = []
     if event.inherited or event.action.action == "undo":
@@ -38,12 +38,14 @@ def undoable(record: Record) -> list[ActionRef]:
     return settled[::-1]
 
 
-def undo(step: Step, event: Acted) -> None:
+def undo(step: Step, event: ActionReceived) -> None:
     record, wanted = step.record, event.action.undoes
     if (meant := next((each for each in undoable(record) if wanted in (None, each.action_id)), None)) is None:
         if record.undo_stack and any(each.action.action_id == wanted for each in record.undo_stack):
-            raise too_late(record.undo_stack[-1].action, "Undo that before this.")
-        raise RefusedError("That action cannot be undone: it has been already, or the document has changed since.")
+            raise conflict_with(record.undo_stack[-1].action, "Undo that before this.")
+        raise RequestRefusedError(
+            "That action cannot be undone: it has been already, or the document has changed since."
+        )
     before = next((each.before for each in record.undo_stack if each.action == meant), None)
     record.undo_stack = [each for each in record.undo_stack if each.action != meant]
     for entry in record.entries:
@@ -62,12 +64,12 @@ def _reopen_parts(step: Step, settling: ActionRef) -> None:
     review.decisions = [each for each in review.decisions if each.action != settling]
     document = step.documents.load(entry.as_read or entry.canonical)
     if decisions.carry_over(document, review.decisions).outdated or document.status != "accepted":
-        raise RefusedError("A later correction builds on that one. Undo the later one first.")
+        raise RequestRefusedError("A later correction builds on that one. Undo the later one first.")
     step.store(entry, document)
     step.announce(entry, "approve", same_reading=True)
 
 
-def _roll_back(step: Step, before: Standing) -> None:
+def _roll_back(step: Step, before: UndoableState) -> None:
     record = step.record
     held, published = _returning(step, before.held, record.held), _returning(step, before.published, record.published)
     if record.published and published is None:
@@ -75,7 +77,7 @@ def _roll_back(step: Step, before: Standing) -> None:
     changed = [entry for entry in (held, published) if entry and all(entry is not now for now in record.entries)]
     for entry in changed:
         step.announce(entry, "approve", "" if entry is changed[0] else "-published")
-    for name in Standing.model_fields:
+    for name in UndoableState.model_fields:
         setattr(record, name, getattr(before, name))
     record.held, record.published = held, published
     if not changed and record.removed_by != step.event.key:
@@ -83,7 +85,7 @@ def _roll_back(step: Step, before: Standing) -> None:
 
 
 def _returning(step: Step, earlier: Entry | None, current: Entry | None) -> Entry | None:
-    """The earlier entry. Where the document is the same, the current one stays, so that nothing is announced."""
+    """Returns the entry to restore. If its document is unchanged, the current entry stays and nothing is announced."""
     if earlier is None:
         return None
     earlier.retry = None

@@ -1,4 +1,4 @@
-"""What the loaders share: from files to chunks, and from a chunk to metadata that a vector store takes."""
+"""Shared by the loaders: parses files into chunks, and flattens a chunk's metadata for vector stores."""
 
 import json
 import warnings
@@ -41,7 +41,7 @@ class Options(TypedDict, total=False):
 
 
 @dataclass
-class Loading:
+class ChunkLoader:
     options: Options
     quarantined: list[Document] = field(default_factory=list)
 
@@ -69,7 +69,7 @@ def _documents(sources: Sources, options: dict[str, Any]) -> Iterable[Document]:
 
 
 def metadata_of(chunk: Chunk) -> dict[str, Any]:
-    """Many stores refuse nulls and nested values. `access` stays a list, since searches filter on it."""
+    """Returns flat metadata, since many stores refuse nulls and nested values. `access` stays a list to filter on."""
     fields = chunk.model_dump(mode="json", exclude={"text", "body"})
     fields |= {"source": chunk.source_name, "section": SEPARATOR.join(chunk.section_path)}
     if chunk.pages:

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from llama_index.core.readers.base import BaseReader
 from llama_index.core.schema import Document
 
-from pagegate.loaders.common import Loading, Options, Sources, metadata_of
+from pagegate.loaders.common import ChunkLoader, Options, Sources, metadata_of
 
 FOR_THE_MODEL = ("source", "page_label")
 """The metadata that the answering model sees, so that it can cite. None is embedded: the text has its own context."""
@@ -17,8 +17,8 @@ class PagegateReader(BaseReader):
     """Gives a document for each chunk of the accepted files. The other files are listed in `quarantined`."""
 
     def __init__(self, **options: Unpack[Options]) -> None:
-        self._loading = Loading(options)
-        self.quarantined = self._loading.quarantined
+        self._loader = ChunkLoader(options)
+        self.quarantined = self._loader.quarantined
 
     def lazy_load_data(
         self, file: Sources, extra_info: dict[str, Any] | None = None, fs: Any = None
@@ -28,7 +28,7 @@ class PagegateReader(BaseReader):
             copy = io.BytesIO(fs.cat_file(str(file)))
             copy.name = str(file)
             file = copy
-        for chunk in self._loading.chunks(file):
+        for chunk in self._loader.chunks(file):
             metadata = metadata_of(chunk) | (extra_info or {})
             # A vector store overwrites `document_id` with the ID of LlamaIndex's own document, which is the chunk.
             metadata["pagegate_document_id"] = metadata.pop("document_id")

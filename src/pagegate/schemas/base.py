@@ -1,4 +1,4 @@
-"""What all public models share."""
+"""The base classes of all models and errors."""
 
 import gc
 from typing import Any, Self
@@ -9,7 +9,7 @@ SCHEMA_VERSION = 1
 
 
 def is_absent(value: Any) -> bool:
-    """For `Field(exclude_if=...)`, on a field that most documents lack: their JSON then does not mention it."""
+    """For `Field(exclude_if=...)`: leaves an empty field out of the JSON."""
     return not value
 
 

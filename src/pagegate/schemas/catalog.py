@@ -1,7 +1,7 @@
-"""What is remembered of each document. It is kept in the object store, so it outlasts the topics.
+"""The record of each document. Records are kept in the object store, so they outlast the topics' retention.
 
-Only `pagegate.lifecycle` changes a record. An order is a list that starts with a time in milliseconds, and the greater
-list is the later. A request's key is the ID of its run or of its action.
+Only `pagegate.lifecycle` changes a record. An `order` is a list that starts with a time in milliseconds, and the
+greater list is the later. A request's `key` is the ID of its run or of its action.
 """
 
 from datetime import datetime
@@ -19,7 +19,7 @@ AWAITING_PERSON = frozenset({ReasonCode.RETRY_PREVIEW, ReasonCode.DECISION_OUTDA
 
 
 class WithheldPart(Model):
-    """What the queue and the dead letter need of a withheld part."""
+    """A summary of a withheld part, for the review queue and the quarantine topic."""
 
     withheld_id: str
     reason: Reason
@@ -51,7 +51,7 @@ class Entry(Model):
     """Its arrival has the rights and the readings that are in force."""
     status: Status
     stage: str
-    """The stage that had the last word."""
+    """The stage that gave the verdict."""
     reasons: list[Reason]
     canonical: BlobRef
     revisions: Revisions
@@ -112,7 +112,7 @@ class AccessChange(Model):
 
 
 class Anchor(Model):
-    """Where a correction's target was and what it read, by which it is found in another reading of the same bytes."""
+    """The position and old text of a correction's target, used to find it in another reading of the same bytes."""
 
     page: int | None
     box: list[float] | None
@@ -160,7 +160,7 @@ class Removed(Model):
     """It went because its parent did, and only comes back with it."""
 
 
-class Standing(Model):
+class UndoableState(Model):
     """The part of a record that actions change, and that an undo puts back."""
 
     published: Entry | None = None
@@ -187,7 +187,7 @@ class Standing(Model):
 
 class Undoable(Model):
     action: ActionRef
-    before: Standing | None = None
+    before: UndoableState | None = None
     """None for the settling of parts, which is undone by leaving its decision out."""
 
 
@@ -200,14 +200,14 @@ class Receipt(Model):
 
 
 class Directive(Model):
-    """Something that a parent has told its children."""
+    """An instruction from a parent document to its children."""
 
     key: str
     order: list[int]
 
 
 class Family(Model):
-    """What a parent's children have been told."""
+    """The state of a parent's children, as of the last directives sent to them."""
 
     clock: list[int] = Field(default_factory=lambda: [0, 0])
     """The order of the last directive."""
@@ -234,7 +234,7 @@ class ResultFile(Model):
     """The SHA-256 of a file that was there before the record."""
 
 
-class Record(Standing):
+class Record(UndoableState):
     schema_version: int = SCHEMA_VERSION
     document_id: str
     versions: list[str] = Field(default_factory=list)

@@ -65,8 +65,8 @@ class Job(Model):
     """What LibreOffice made of the file, which is read in its place."""
     members: int = 0
     """The files inside it."""
-    bulk: int = 0
-    """The work that reading it as a whole takes, as a number of pages."""
+    extra_workload: int = 0
+    """For a file without pages: the cost of reading it, in pages. It raises the limits on time and memory."""
     page_range: str | None = None
     """The pages that were asked for, if not all."""
 
@@ -78,11 +78,11 @@ class Job(Model):
     @property
     def workload(self) -> int:
         """The pages for which reconcile and the gate are allowed time and memory."""
-        return len(self.page_numbers) + self.bulk
+        return len(self.page_numbers) + self.extra_workload
 
 
 class Payload(Model):
-    """JSON that rides in the event if it is small, and is in the store otherwise."""
+    """JSON that is inline in the event if it is small, and in the store otherwise."""
 
     inline: bytes | None = None
     blob: BlobRef | None = None

@@ -43,8 +43,8 @@ class Reading(Model):
     """Read only these pages of the file, such as `1-20,35`. The document keeps their numbers."""
 
 
-def settle(readings: list[Reading], page: int) -> Reading:
-    """One page's reading, in which each field comes from the last entry that sets it."""
+def merge_readings(readings: list[Reading], page: int) -> Reading:
+    """Returns one page's reading, in which each field comes from the last entry that sets it."""
     chosen: dict[str, object] = {}
     for reading in readings:
         if reading.pages is None or page in reading.pages:

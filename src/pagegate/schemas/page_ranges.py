@@ -1,4 +1,4 @@
-"""Pages as people write them: 3, 5-8, 12-."""
+"""Parses page ranges such as "3, 5-8, 12-"."""
 
 import re
 from functools import lru_cache
@@ -16,7 +16,7 @@ def page_span(pages: str | int) -> range:
 
 
 def checked_range(pages: str) -> str:
-    """The same list of spans, without spaces. Raises ValueError if one is malformed."""
+    """Returns the range without spaces. Raises ValueError if it is malformed."""
     for span in pages.split(","):
         page_span(span)
     return "".join(pages.split())
@@ -24,6 +24,6 @@ def checked_range(pages: str) -> str:
 
 @lru_cache(maxsize=64)
 def selected_pages(pages: str | None, count: int) -> tuple[int, ...]:
-    """Those of a file's pages that a range names, in order. No range names them all."""
+    """Returns the sorted page numbers that a range selects from `count` pages. None selects all."""
     spans = map(page_span, (pages or "1-").split(","))
     return tuple(sorted({page for span in spans for page in range(span.start, min(span.stop, count + 1))}))

@@ -22,7 +22,7 @@ from pydantic_core import PydanticCustomError
 
 from pagegate.schemas.base import Model
 from pagegate.schemas.languages import LATIN_LANGUAGES, OTHER_LANGUAGES, Language
-from pagegate.schemas.options import Metadata, OcrMode, Reading, settle
+from pagegate.schemas.options import Metadata, OcrMode, Reading, merge_readings
 from pagegate.schemas.page_ranges import page_span
 from pagegate.schemas.tokens import CRITICAL_TOKENS
 
@@ -46,7 +46,7 @@ def _comma_listed(value: Any) -> Any:
 
 
 def _language(code: str) -> str:
-    """The gate cannot rule out a language that it does not know, so an unknown code would allow every language."""
+    """Normalizes a language code. An unknown code is refused, since the gate would let every language match it."""
     plain = re.split("[-_]", code.lower())[0]
     if plain not in LATIN_LANGUAGES and plain not in OTHER_LANGUAGES:
         from py3langid import rank  # Its model takes half a second to load.
@@ -64,7 +64,7 @@ def _phrase(text: str) -> str:
 
 
 def _source_key(name: str) -> str:
-    """What is left of a source's name without its case and its choice of separators."""
+    """Normalizes a source's name by ignoring case and separators."""
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())) or name
 
 
@@ -120,7 +120,7 @@ class Section(Model):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        """A section whose lines are all commented out is empty. A blank where one value belongs stays a mistake."""
+        """Treats a section whose lines are all commented out as empty. A missing scalar is still an error."""
         if not isinstance(given, dict):
             return {} if given is None else given
         sections = {name for name, field in cls.model_fields.items() if field.default_factory}
@@ -129,7 +129,7 @@ class Section(Model):
     @field_validator("*", mode="before")
     @classmethod
     def _unambiguous(cls, given: Any, info: ValidationInfo) -> Any:
-        """In much of the world a point parts thousands. Only a count or a size is likely to be written so."""
+        """Refuses a count or size such as 2.000, in which the point may be a thousands separator."""
         name = info.field_name or ""
         large = cls.model_fields[name].annotation in (int, int | None) or name.endswith(("megabytes", "_hour"))
         if large and isinstance(given, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", given.strip()):
@@ -196,7 +196,7 @@ class VisionRoute(Section):
 
 
 class Route(VisionRoute):
-    """How to read. What is left out is decided one level up."""
+    """How to read pages. An unset field is inherited from the level above."""
 
     ocr: OcrMode | None = None
     languages: Annotated[list[Language], BeforeValidator(_comma_listed)] | None = None
@@ -293,12 +293,12 @@ class Policy(Section):
 
     @property
     def vision_seconds(self) -> float:
-        """What a page may spend waiting for vision models, which two stages ask. It adds to the page's time limit."""
+        """The time that a page may wait for vision models in two stages. It is added to the page's time limit."""
         return 2 * max((model.page_seconds for model in self.vision.values()), default=0)
 
     @cached_property
     def revision(self) -> str:
-        """Changes with whatever can change a result, and not with dates, prices or the file's layout."""
+        """A digest of every setting that can change a result. Dates, prices and the file's formatting do not count."""
         idle: Any = {"review_by": True, "review_sample": True, "costs": True, "classes": True}
         idle |= {"default": {"review_by"}, "sources": {"__all__": {"review_by"}}}
         idle["vision"] = {"__all__": {"url", "api_key_env", "ca_file", "page_seconds"}}
@@ -344,7 +344,7 @@ class Policy(Section):
 
     def _reading(self, metadata: Metadata, overrides: list[Reading], page: int) -> Reading:
         routed = [route.as_reading() for route in self._page_routes(metadata, page)]
-        return settle([Reading(ocr="auto"), *routed, *overrides], page)
+        return merge_readings([Reading(ocr="auto"), *routed, *overrides], page)
 
     def _page_routes(self, metadata: Metadata, page: int) -> list[Route]:
         return [

@@ -1,4 +1,4 @@
-"""A YAML file that a person wrote, read into a model. Each mistake is named with its file, line and key."""
+"""Loads a hand-written YAML file into a model. Each error names its file, line and key."""
 
 import difflib
 from collections.abc import Hashable, Iterator
@@ -21,7 +21,7 @@ HINTS = {
 
 
 class _Loader(yaml.SafeLoader):
-    """Leaves values as text for the model to type: YAML would make the language `no` false and the heading 1.10 1.1."""
+    """Leaves scalars as strings for the model to convert. YAML would read `no` as false, and 1.10 as 1.1."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -55,7 +55,7 @@ def read_yaml(path: Path, model: type[Loaded]) -> Loaded:
 
 
 def _hint(path: Path, problem: str, line: int) -> str:
-    """What a person has most likely done, where YAML's own message does not say."""
+    """Returns advice for a common mistake that YAML's own message does not explain."""
     for number, text in enumerate(path.read_bytes().splitlines()[:line], 1):
         if ":\N{NO-BREAK SPACE}".encode() in text or text.lstrip().startswith("\N{NO-BREAK SPACE}".encode()):
             return f" Line {number} has a no-break space, as text copied from a web page does. Type a plain one."

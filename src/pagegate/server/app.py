@@ -1,4 +1,4 @@
-"""The web application: probes, the OpenAPI description, and how failures are answered."""
+"""Builds the FastAPI application, with its probes and its error responses."""
 
 import logging
 from typing import Any
@@ -34,7 +34,7 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.include_router(router)
-    app.add_middleware(_Conventions)
+    app.add_middleware(_RawPathAndHeaders)
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=400))
     app.add_exception_handler(BlobMissingError, lambda *_: _problem(404, "That result is no longer stored."))
@@ -53,8 +53,8 @@ def create_app(service: Service) -> FastAPI:
     return app
 
 
-class _Conventions:
-    """Routes by the path as it was sent, so that an encoded slash stays in its ID, and marks answers as private."""
+class _RawPathAndHeaders:
+    """Middleware that routes by the undecoded path, so that an ID may contain %2F, and disables caching."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -73,7 +73,7 @@ class _Conventions:
 
 
 def _methods(path: str) -> str:
-    """The router would name only those of the first route with this path."""
+    """Returns the Allow header for a path. Starlette would list only the first matching route's methods."""
     routes = (route for route in router.routes if isinstance(route, APIRoute) and route.path_regex.match(path))
     return ", ".join(sorted({method for route in routes for method in route.methods or ()}))
 
@@ -91,7 +91,7 @@ def _invalid(_: Request, error: Any) -> Response:
 
 
 def _unavailable(_: Request, error: Exception) -> Response:
-    """The cause goes to the log alone, since it may name hosts and paths."""
+    """Answers 503. The cause is only logged, since it may name hosts and paths."""
     log.error("A request failed: %s", error)
     message = "The server cannot take this now: a service is down, or its queue or disk is full. Send it again."
     return _problem(503, message, {"Retry-After": "5"})

@@ -1,4 +1,4 @@
-"""What the HTTP routes need of a runtime. `folder.py` and `stream.py` each provide it."""
+"""The interface between the HTTP routes and a runtime. `folder.py` and `stream.py` implement it."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from pagegate.schemas.options import Metadata
 
 
 class Pending(Model):
-    """An upload that has no verdict yet. It says whose it is, and nothing of the file."""
+    """An upload that has no verdict yet. It holds only the source and the rights, for access checks."""
 
     arrival_id: str
     noted_at: datetime
@@ -32,7 +32,7 @@ class Answer:
 
 
 class Backend(Protocol):
-    """All but `answer` block, and may be called from any thread. An outage raises `PagegateError` or `OSError`."""
+    """All methods but `answer` block, and are thread-safe. An outage raises `PagegateError` or `OSError`."""
 
     scratch: Path | None
     """Where uploads are written as they come in. None is the system's temporary folder."""
@@ -41,16 +41,16 @@ class Backend(Protocol):
     def store(self) -> Store: ...
 
     def look_up(self, document_id: str) -> tuple[Record, Pending | None]:
-        """The document's record, and its last upload if that has no verdict yet."""
+        """Returns the document's record, and its last upload if that has no verdict yet."""
 
     def submit(self, arrival: DocumentArrived, file: BinaryIO) -> None:
-        """Returns once the upload would outlast a crash. The arrival's blob has only its hash and size so far."""
+        """Stores the upload durably and queues it. On entry, the arrival's blob has only a hash and a size."""
 
     def withdraw(self, action: OperatorAction) -> None:
-        """Also cancels the document's uploads that have no verdict yet."""
+        """Withdraws the document, and cancels its uploads that have no verdict yet."""
 
     async def answer(self, document_id: str, request_id: str, seconds: float) -> Answer | None:
-        """What came of an upload or a withdrawal just made, or None if nothing did in that time."""
+        """Waits for the outcome of a recent upload or withdrawal. Returns None after `seconds`."""
 
     def check(self) -> None:
         """Raises unless results can be read."""

@@ -1,7 +1,6 @@
 """The HTTP API with no services, on a folder such as `parse` writes. Uploads wait in its `inbox`."""
 
 import asyncio
-import fcntl
 import logging
 import os
 import shutil
@@ -15,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from pagegate.connectors.store.folder import local_file
+from pagegate.connectors.store.folder import local_file, lock_or_fail
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.catalog import Record
 from pagegate.schemas.events import DocumentArrived, OperatorAction
@@ -30,7 +29,7 @@ log = logging.getLogger(__name__)
 
 LARGE = 4 << 20
 """Bytes. A larger file has its pages read by several processes, which takes a second to start."""
-MOST_WAITING = 10_000
+MAX_WAITING = 10_000
 RETRY_SECONDS = 5
 ANSWERS_KEPT = 1000
 """An answer may come before its request has begun to wait for it."""
@@ -46,25 +45,21 @@ class _Upload:
 
 
 class FolderBackend:
-    """Each of its threads reads one document at a time. The uploads of one document are read in their order."""
+    """Parses uploads on a pool of threads, one document each. Uploads of one document are read in order."""
 
     def __init__(self, root: Path, settings: Settings, policy: Policy, workers: int) -> None:
         self._inbox = root / "inbox"
         self._inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.scratch: Path | None = self._inbox
-        self._lock_file = (self._inbox / ".lock").open("w")
-        try:
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._lock_file.close()
-            raise PagegateError(f"Another `pagegate serve` is using {root}. Stop it, or give another --dir.") from None
-        self._narrow = FolderRuntime(root, settings, policy, workers=1, replace=False)
-        self._wide = replace(self._narrow, workers=workers)
-        self.store = self._narrow.store
+        in_use = f"Another `pagegate serve` is using {root}. Stop it, or give another --dir."
+        self._lock_file = lock_or_fail(self._inbox / ".lock", in_use)
+        self._serial = FolderRuntime(root, settings, policy, workers=1, replace=False)
+        self._parallel = replace(self._serial, workers=workers)
+        self.store = self._serial.store
         self._changed, self._closed = threading.Condition(), threading.Event()
-        self._uploads = [_Upload(arrival) for arrival in self._left_over()]
+        self._uploads = [_Upload(arrival) for arrival in self._unfinished_uploads()]
         self._answers: OrderedDict[str, Future[Answer]] = OrderedDict()
-        self._pools = [self._narrow.new_pool() for _ in range(workers)]
+        self._pools = [self._serial.new_pool() for _ in range(workers)]
         _warm_up([sandbox for pool in self._pools for sandbox in pool], settings.page_seconds)
         for pool in self._pools:
             threading.Thread(target=self._work, args=(pool,), daemon=True).start()
@@ -72,11 +67,11 @@ class FolderBackend:
     def look_up(self, document_id: str) -> tuple[Record, Pending | None]:
         with self._changed:
             own = [each for each in self._uploads if each.arrival.document_id == document_id and not each.withdrawal]
-        return self._narrow.catalog.read(document_id), Pending.of(own[-1].arrival) if own else None
+        return self._serial.catalog.read(document_id), Pending.of(own[-1].arrival) if own else None
 
     def submit(self, arrival: DocumentArrived, file: BinaryIO) -> None:
-        if len(self._uploads) >= MOST_WAITING:
-            raise PagegateError(f"{MOST_WAITING:,} uploads are waiting already.")
+        if len(self._uploads) >= MAX_WAITING:
+            raise PagegateError(f"{MAX_WAITING:,} uploads are waiting already.")
         path = self._inbox / arrival.arrival_id
         arrival.blob = local_file(path).model_copy(update={"sha256": arrival.blob.sha256, "size": arrival.blob.size})
         try:
@@ -103,7 +98,7 @@ class FolderBackend:
                     self._finish(upload, Answer("withdrawn"))
                 else:  # It must not be read again after a restart.
                     (self._inbox / f"{upload.arrival.arrival_id}.json").unlink(missing_ok=True)
-        self._narrow.act(action)
+        self._serial.act(action)
         answer: Future[Answer] = Future()
         answer.set_result(Answer("withdrawn"))
         with self._changed:
@@ -119,14 +114,14 @@ class FolderBackend:
         self._inbox.stat()
 
     def close(self) -> None:
-        """What is being read stays in the inbox, and is read again at the next start."""
+        """Stops the threads. An unfinished upload stays in the inbox and is read at the next start."""
         with self._changed:
             self._closed.set()
             self._changed.notify_all()
         self._lock_file.close()
 
-    def _left_over(self) -> list[DocumentArrived]:
-        """The uploads that an earlier server took and did not finish. It confirmed none that has no note."""
+    def _unfinished_uploads(self) -> list[DocumentArrived]:
+        """Returns the uploads that an earlier process accepted. A file without its .json was never confirmed."""
         for path in self._inbox.glob("[!.]*"):
             if not path.with_suffix(".json").exists():
                 path.unlink()
@@ -154,12 +149,12 @@ class FolderBackend:
     def _read(self, upload: _Upload, pool: list[Sandbox]) -> Answer:
         arrival = upload.arrival
         if (arrival.blob.size or 0) > LARGE:
-            results = list(self._wide.parse([arrival]))
+            results = list(self._parallel.parse([arrival]))
         else:
-            results = list(self._narrow.parse([arrival], pool=pool))
+            results = list(self._serial.parse([arrival], pool=pool))
         if upload.withdrawal:  # The reading may have begun just after it, and so outrank it.
             again = {"action_id": uuid.uuid4().hex, "at": datetime.now(UTC)}
-            self._narrow.act(upload.withdrawal.model_copy(update=again))
+            self._serial.act(upload.withdrawal.model_copy(update=again))
             return Answer("withdrawn")
         return next(Answer(each.outcome) for each in results if each.document_id == arrival.document_id)
 
@@ -174,7 +169,7 @@ class FolderBackend:
         return None
 
     def _postpone(self, upload: _Upload) -> None:
-        """Other documents go first."""
+        """Moves a failed upload, and the others of its document, to the end of the queue."""
         upload.is_running = False
         self._uploads.sort(key=lambda each: each.arrival.document_id == upload.arrival.document_id)
         if upload.withdrawal:

@@ -1,16 +1,18 @@
 """The bodies and parameters of the HTTP API."""
 
 import re
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from pagegate.processors.formats.media import has_pages
 from pagegate.schemas.catalog import Entry
 from pagegate.schemas.document import Status
 from pagegate.schemas.languages import LATIN_LANGUAGES, OTHER_LANGUAGES
 from pagegate.schemas.options import OcrMode
+from pagegate.schemas.policy import Day
 from pagegate.schemas.reasons import Reason
 
 PRINTABLE = r"^[^\x00-\x1f\x7f]+$"
@@ -23,15 +25,6 @@ Codes = Annotated[str, Field(max_length=64, pattern=f"^({CODE})(,({CODE}))*$")]
 def _split(given: list[str]) -> list[str]:
     """`a,b` means the same as the parameter given twice."""
     return [part.strip(" ") for each in given for part in each.split(",") if part.strip(" ")]
-
-
-def _written_date(given: Any) -> Any:
-    if isinstance(given, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", given):
-        raise ValueError("write a date as year-month-day")
-    return given
-
-
-Day = Annotated[date, BeforeValidator(_written_date)]
 
 
 def _ascending(pages: str) -> str:
@@ -104,7 +97,7 @@ class Version(BaseModel):
             source=entry.job.arrival.metadata.producer,
             access=entry.access,
             status=entry.status,
-            pages=entry.job.page_count,
+            pages=entry.job.page_count if has_pages(entry.job.media_type) else 0,
             reasons=entry.reasons if entry.status == "quarantined" else [],
             withheld=len(entry.parts),
             children=entry.children,

@@ -16,7 +16,7 @@ from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import Policy
 from pagegate.server.app import create_app
 from pagegate.server.backend import Backend
-from pagegate.server.files import FileWorker
+from pagegate.server.file_worker import FileWorker
 from pagegate.server.routes import Service
 from pagegate.server.tokens import Token, Tokens, configured_tokens
 from pagegate.settings import Settings
@@ -35,7 +35,7 @@ def serve(
     tokenizer: str | None,
     on_ready: Callable[[int, Path | None], None],
 ) -> None:
-    """Until SIGINT or SIGTERM. `on_ready` is told the port, and the file of the token if one had to be made."""
+    """Serves until SIGINT or SIGTERM. `on_ready` gets the port, and the token's file if a token was generated."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn passes it on once it has stopped.
     tokens, token_file = configured_tokens(settings), None
     if not tokens and folder is None:

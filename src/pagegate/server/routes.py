@@ -1,4 +1,4 @@
-"""The operations on documents. A document that a token does not reach is, to that token, not there."""
+"""The HTTP routes. A document that a token may not see is answered as if it did not exist."""
 
 import io
 import math
@@ -26,7 +26,7 @@ from pagegate.schemas.events import DocumentArrived, OperatorAction
 from pagegate.schemas.options import Metadata
 from pagegate.server import uploads
 from pagegate.server.backend import Backend, Pending
-from pagegate.server.files import FileWorker
+from pagegate.server.file_worker import FileWorker
 from pagegate.server.models import DocumentStatus, Problem, State, UploadOptions, Version, form_schema, url_of
 from pagegate.server.tokens import Permission, Token, Tokens
 from pagegate.settings import Settings
@@ -70,12 +70,12 @@ async def _service(request: Request) -> Service:
     return service
 
 
-Services = Annotated[Service, Depends(_service)]
+ServiceDependency = Annotated[Service, Depends(_service)]
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 def _allowed(*permissions: Permission) -> Callable[..., Awaitable[Token]]:
-    async def caller(service: Services, credentials: Credentials) -> Token:
+    async def caller(service: ServiceDependency, credentials: Credentials) -> Token:
         if not credentials or not (token := service.tokens.find(credentials.credentials)):
             message = "Send a known token as the header `Authorization: Bearer TOKEN`."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
@@ -97,7 +97,7 @@ DocumentId = Annotated[str, Depends(_document_id)]
 
 
 def _owners(record: Record, pending: Pending | None) -> list[Metadata]:
-    """The metadata of all that stands under the ID."""
+    """Returns the metadata of every current version and pending upload under the ID."""
     return [*(entry.job.arrival.metadata for entry in record.entries), *([pending.metadata] if pending else [])]
 
 
@@ -121,7 +121,7 @@ def _status(token: Token, record: Record, pending: Pending | None) -> DocumentSt
     return DocumentStatus(document_id=record.document_id, status=state, published=published, held=held, url=url)
 
 
-def _standing(token: Token, record: Record, pending: Pending | None) -> DocumentStatus:
+def _current_status(token: Token, record: Record, pending: Pending | None) -> DocumentStatus:
     if not (status := _status(token, record, pending)):
         raise HTTPException(404, NOT_FOUND)
     if status.status in ("withdrawn", "excluded"):
@@ -130,13 +130,13 @@ def _standing(token: Token, record: Record, pending: Pending | None) -> Document
 
 
 def _entry(
-    service: Services,
+    service: ServiceDependency,
     token: Annotated[Token, Depends(_allowed("read"))],
     document_id: DocumentId,
     quarantined: Annotated[bool, Query(description="The version in quarantine, which must not be indexed.")] = False,
 ) -> Entry:
     record, pending = service.backend.look_up(document_id)
-    status = _standing(token, record, pending)
+    status = _current_status(token, record, pending)
     if quarantined and status.held and record.held:
         return record.held
     if status.published and record.published:
@@ -146,12 +146,12 @@ def _entry(
     raise HTTPException(409, "The document is in quarantine. Add quarantined=true to see what was read.")
 
 
-def _document(service: Services, entry: Annotated[Entry, Depends(_entry)]) -> Document:
+def _document(service: ServiceDependency, entry: Annotated[Entry, Depends(_entry)]) -> Document:
     return Document.decode(service.backend.store.get(entry.canonical))
 
 
 async def _limits(
-    service: Services,
+    service: ServiceDependency,
     max_tokens: Annotated[int | None, Query(ge=MIN_TOKENS, le=100_000, description="Of a chunk's text.")] = None,
     max_characters: Annotated[int | None, Query(ge=50, le=1_000_000, description="Of a chunk's body.")] = None,
 ) -> dict[str, Any]:
@@ -174,7 +174,7 @@ router = APIRouter(prefix="/v1/documents", responses=_problems(401, 403, 422, 42
     openapi_extra={"requestBody": {"content": BODY}},
 )
 async def upload(
-    service: Services,
+    service: ServiceDependency,
     token: Annotated[Token, Depends(_allowed("upload"))],
     request: Request,
     response: Response,
@@ -211,10 +211,10 @@ def _submit(service: Service, token: Token, sent: uploads.Upload) -> DocumentArr
 
 @router.get("/{document_id}", responses=_problems(404))
 def status(
-    service: Services, token: Annotated[Token, Depends(_allowed("read", "upload"))], document_id: DocumentId
+    service: ServiceDependency, token: Annotated[Token, Depends(_allowed("read", "upload"))], document_id: DocumentId
 ) -> DocumentStatus:
-    """Where the document stands, and why if it is in quarantine."""
-    return _standing(token, *service.backend.look_up(document_id))
+    """Returns the document's status, with the reasons if it is in quarantine."""
+    return _current_status(token, *service.backend.look_up(document_id))
 
 
 @router.delete(
@@ -222,7 +222,7 @@ def status(
     responses={202: {"model": DocumentStatus, "description": "It will be withdrawn."}, **_problems(404, 409)},
 )
 async def withdraw(
-    service: Services,
+    service: ServiceDependency,
     token: Annotated[Token, Depends(_allowed("withdraw"))],
     document_id: DocumentId,
     response: Response,
@@ -253,7 +253,7 @@ async def withdraw(
 
 
 @router.get("/{document_id}/json", response_model=Document, responses=_problems(404, 409))
-def canonical_json(service: Services, entry: Annotated[Entry, Depends(_entry)]) -> Response:
+def canonical_json(service: ServiceDependency, entry: Annotated[Entry, Depends(_entry)]) -> Response:
     """The canonical document."""
     return Response(service.backend.store.get(entry.canonical), media_type="application/json")
 
@@ -274,7 +274,7 @@ def chunks(document: Parsed, limits: Limits) -> list[Chunk]:
 
 @router.get("/{document_id}/citations/{target}", response_class=Response, responses=_content("image/png"))
 def citation(
-    service: Services,
+    service: ServiceDependency,
     document: Parsed,
     limits: Limits,
     target: Annotated[
@@ -283,7 +283,10 @@ def citation(
     page: Annotated[int | None, Query(ge=1, description="By default the first of its pages.")] = None,
     dpi: Annotated[int, Query(ge=36, le=300)] = DPI,
 ) -> Response:
-    """Its page, with its place marked. The header `X-Pages` lists its pages. Without pages, its text is set anew."""
+    """Returns a PNG of the page with the target marked. The header `X-Pages` lists the target's pages.
+
+    For a file without pages, the target's text is typeset instead.
+    """
     source, missing = document.source, HTTPException(404, "The document has no element, cell or chunk with this ID.")
     if not document.pages or not source.blob or not source.media_type:
         elements, cells = find_passage(document, unquote(target), **limits)
@@ -307,7 +310,7 @@ def _picture(png: bytes | None, pages: list[int]) -> Response:
 
 
 @router.get("/{document_id}/figures/{element_id}", response_class=Response, responses=_content("image/*"))
-def figure(service: Services, document: Parsed, element_id: str) -> Response:
+def figure(service: ServiceDependency, document: Parsed, element_id: str) -> Response:
     """The crop of a figure or an equation."""
     for element in document.elements:
         if element.element_id == element_id and element.figure and element.figure.crop and element.text != WITHHELD:

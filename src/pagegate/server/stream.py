@@ -72,10 +72,10 @@ class StreamBackend:
         self.store.check()
 
     def close(self) -> None:
-        """Every event was confirmed as it was sent."""
+        """Does nothing, since every event was confirmed when it was sent."""
 
     def _send(self, send: Callable[[], None]) -> None:
-        """One at a time, so that a failed delivery is reported to the request that made it."""
+        """Sends under a lock, so that a failed delivery is reported to the request that made it."""
         if not self._sending.acquire(timeout=SEND_SECONDS):
             raise PagegateError("Kafka does not answer.")
         try:
@@ -90,7 +90,7 @@ def _pending_key(document_id: str) -> str:
 
 
 def _answer(record: Record, request_id: str, sent: datetime) -> Answer | None:
-    """`sent` is a time by which Kafka had the request."""
+    """Returns the request's outcome if the record shows one. `sent` is a time by which Kafka had the request."""
     for receipt in record.receipts:
         if receipt.skipped and receipt.skipped.request_id == request_id:
             return Answer(receipt.skipped.outcome, receipt.skipped.message)

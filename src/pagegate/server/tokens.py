@@ -1,4 +1,4 @@
-"""Who is calling, what they may do, and how often."""
+"""API tokens, with their permissions and rate limits."""
 
 import hashlib
 import time
@@ -49,7 +49,7 @@ class Tokens:
         return token.requests_per_minute or self._rate
 
     def take(self, token: Token) -> float:
-        """A token bucket that holds a minute's requests. Returns 0, or the seconds until it has one again."""
+        """Takes one request from the token's bucket. Returns 0, or the seconds to wait if the bucket is empty."""
         rate, now = self.rate_of(token), time.monotonic()
         left, then = self._buckets.get(token.name, (rate, now))
         left = min(rate, left + (now - then) * rate / 60)

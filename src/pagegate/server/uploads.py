@@ -1,4 +1,4 @@
-"""From a request to a file on disk and its arrival. The file is never held in memory."""
+"""Streams an upload to disk and builds its arrival."""
 
 import asyncio
 import hashlib
@@ -43,7 +43,7 @@ class Upload:
 
 @asynccontextmanager
 async def receive(request: Request, megabytes: float, scratch: Path | None) -> AsyncIterator[Upload]:
-    """The body is either the file itself, or a form with the file and any of the options."""
+    """Reads the request's body, which is either the file itself or a form with the file and any options."""
     limit = int(megabytes * (1 << 20))
     too_large = HTTPException(413, f"The file is over the limit of {megabytes:g} MB.")
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
@@ -120,7 +120,7 @@ def metadata_of(options: UploadOptions, token: Token) -> Metadata:
 
 
 def arrival_of(upload: Upload, metadata: Metadata) -> DocumentArrived:
-    """Reads the whole file, and leaves it at its start."""
+    """Builds the upload's arrival. It hashes the file and then rewinds it."""
     file, options = upload.file, upload.options
     file.seek(0)
     sha256, size = hashlib.file_digest(cast(Any, file), "sha256").hexdigest(), file.tell()

@@ -59,10 +59,10 @@ class _Delivery:
         run, job = Run(run_id=uuid.uuid4().hex, order=self.order, input_id=input_id), job_of(document, self.read)
         replaced: list[Entry] = []
 
-        def finished(record: Record) -> lifecycle.Finished:
+        def finished(record: Record) -> lifecycle.RunFinished:
             replaced.extend(record.entries if record.last_action is None else ())
             record.file = self.file.model_copy(update={"stem": (record.file or self.file).stem})
-            return lifecycle.Finished(run, job, document, datetime.now(UTC), stage_of(document), self.replace)
+            return lifecycle.RunFinished(run, job, document, datetime.now(UTC), stage_of(document), self.replace)
 
         transition = self.catalog.apply(self.sent.document_id, finished)
         record, answer = transition.record, transition.events[0]

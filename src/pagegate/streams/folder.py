@@ -162,11 +162,11 @@ def _is_for_child(event: Model) -> bool:
     return isinstance(event, OperatorAction) or (isinstance(event, RerunRequested) and event.run.cause == "arrival")
 
 
-def _acted(action: OperatorAction, record: Record) -> lifecycle.Acted:
-    return lifecycle.Acted(action, next_order(record), uuid.uuid4().hex, datetime.now(UTC))
+def _acted(action: OperatorAction, record: Record) -> lifecycle.ActionReceived:
+    return lifecycle.ActionReceived(action, next_order(record), uuid.uuid4().hex, datetime.now(UTC))
 
 
 def _retried(catalog: FolderCatalog, retry: RerunRequested, document: Document) -> list[Model]:
     job = job_of(document, retry.job.arrival)
-    finished = lifecycle.Finished(retry.run, job, document, datetime.now(UTC), stage_of(document))
+    finished = lifecycle.RunFinished(retry.run, job, document, datetime.now(UTC), stage_of(document))
     return catalog.apply(document.document_id, lambda _: finished).events

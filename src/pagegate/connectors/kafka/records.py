@@ -1,4 +1,4 @@
-"""Kafka records as plain data, which can be handed to another process."""
+"""Kafka records as plain data that can be pickled for another process."""
 
 from dataclasses import dataclass, field
 from typing import Self

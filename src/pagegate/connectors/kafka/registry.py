@@ -19,7 +19,7 @@ Answer = TypeVar("Answer")
 
 NOT_FOUND = {40401, 40403}
 """The registry's own codes for an unknown subject and schema. Any other 404 means that the URL is wrong."""
-PATIENCE = {"timeout": 10, "max.retries": 1, "retries.wait.ms": 100}
+CLIENT_OPTIONS = {"timeout": 10, "max.retries": 1, "retries.wait.ms": 100}
 """Enough for a dropped connection. Callers wait out anything longer."""
 
 
@@ -34,7 +34,7 @@ class Registry:
         from confluent_kafka.schema_registry import SchemaRegistryClient  # It takes a tenth of a second to import.
 
         given = {"url": url, "basic.auth.user.info": login, "ssl.ca.location": authority and str(authority)}
-        self._client = SchemaRegistryClient(PATIENCE | {key: value for key, value in given.items() if value})
+        self._client = SchemaRegistryClient(CLIENT_OPTIONS | {key: value for key, value in given.items() if value})
         self._ids: dict[KnownSchema, int] = {}
         self._schemas: dict[int, Any] = {}
 

@@ -1,4 +1,4 @@
-"""Creating topics, and holding existing ones to the configuration that the results depend on."""
+"""Creates topics, and checks and corrects the settings that correctness depends on."""
 
 import logging
 from collections.abc import Mapping
@@ -57,7 +57,7 @@ class Topics:
         return {name: len(found[name].partitions) for name in self._wanted if name in found}
 
     def create_missing(self) -> None:
-        """A topic that is refused with its tuning is made without, and then given as much of it as is allowed."""
+        """Creates the missing topics. If the broker refuses a tuning setting, the topic is created without it."""
         counts = self.partition_counts()
         refused = self._create({name: config for name, config in self._wanted.items() if name not in counts})
         plain = {name: {key: to for key, to in self._wanted[name].items() if key in ESSENTIAL} for name in refused}

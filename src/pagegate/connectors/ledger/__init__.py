@@ -1,1 +1,1 @@
-"""The ledger: verdicts and actions as rows that can be asked about. It holds nothing that its events do not."""
+"""The ledger: a SQL projection of verdicts and actions, which can be rebuilt from the events."""

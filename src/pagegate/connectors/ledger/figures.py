@@ -1,4 +1,4 @@
-"""What each source sends and costs, and what about it needs attention."""
+"""Statistics and alerts for each source, from the ledger."""
 
 import math
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ from pagegate.schemas.policy import Costs, Policy
 OCR_STEP = 0.25
 """A change in the share of pages that need OCR by this much is a new scanner, template or export setting."""
 RECENT, EARLIER, FEWEST = 20, 200, 10
-"""A step is looked for between this many of a source's last documents and this many before, given the fewest."""
+"""The last RECENT documents are compared with the EARLIER before them, if each side has at least FEWEST."""
 
 row = verdicts.c
 ARRIVAL = row.cause == "arrival"
@@ -86,10 +86,10 @@ def by_source(connection: Connection, costs: Costs, since: date, principals: Pri
         figures.days = [Day(*(day[name] for name in Day.__dataclass_fields__)) for day in days]
         figures.reasons = dict(reasons[source].most_common())
         found.append(figures)
-    return sorted(found, key=lambda each: (-_least_share_stopped(each), -each.documents))
+    return sorted(found, key=lambda each: (-_quarantine_lower_bound(each), -each.documents))
 
 
-def _least_share_stopped(source: SourceFigures) -> float:
+def _quarantine_lower_bound(source: SourceFigures) -> float:
     """The lower end of Wilson's 95% interval, so that 1 file stopped of 1 ranks below 400 of 1,000."""
     share, n, z = source.quarantine_share, source.documents, 1.96
     if not share:

@@ -25,7 +25,7 @@ JOURNAL, JOURNAL_INODE = "journal", "journal inode"
 
 
 class _ArtifactStore(FolderStore):
-    """Reaches the artifacts and no other file, whatever a result says."""
+    """A store that ignores a reference's bucket, so that a result cannot point it at a file elsewhere."""
 
     def _path(self, ref: BlobRef) -> Path:
         return super()._path(BlobRef(key=ref.key))
@@ -81,7 +81,7 @@ class FolderLedger(Ledger):
             self._drop_replaced(connection, ids)
 
     def _drop_replaced(self, connection: Connection, document_ids: list[str]) -> None:
-        """A result that was parsed again or deleted is not counted, unless an action is about it."""
+        """Deletes the rows of results that were parsed again or deleted, unless an action refers to them."""
         row, action = verdicts.c, actions.c
         about = or_(action.arrival_id == row.arrival_id, action.action_id == row.arrival_id)
         acted_on = exists().where(action.document_key == row.document_key, about)
@@ -93,7 +93,7 @@ class FolderLedger(Ledger):
             connection.execute(table.delete().where(table.c.document_key.in_(deleted)))
 
     def _stamps(self, paths: Iterable[Path]) -> dict[str, int]:
-        """By its path in the folder, a number that changes when the file does."""
+        """Maps each file's relative path to a number that changes when the file does."""
         stamps = {}
         for path in paths:
             try:

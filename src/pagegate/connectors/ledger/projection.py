@@ -99,7 +99,7 @@ class Projection:
         for table, batch in by_table.items():
             connection.execute(table.delete().where(table.c.id.in_(batch)))
             connection.execute(table.insert(), list(batch.values()))
-        _show(connection, {key(record.document_id): record for record in records})
+        _apply_records(connection, {key(record.document_id): record for record in records})
 
 
 def _kept(record: Record) -> list[Entry]:
@@ -110,12 +110,12 @@ def _row_id(entry: Entry) -> str:
     return verdict_id(entry.job.arrival.document_id, entry.arrival_id, entry.version, entry.status)
 
 
-def _show(connection: Connection, records: dict[str, Record]) -> None:
+def _apply_records(connection: Connection, records: dict[str, Record]) -> None:
     changed: dict[tuple[Table, tuple[str, ...]], list[Values]] = defaultdict(list)
     for document_key, history in histories(connection, records).items():
         rows = [(table, row, vars(row).copy()) for table in WIPED for row in getattr(history, table.name)]
         if history.verdicts:
-            _mark(history, records[document_key])
+            _set_states(history, records[document_key])
             _fill_paths(history, records[document_key])
         if records[document_key].purged:
             _wipe(history, records[document_key])
@@ -129,7 +129,7 @@ def _show(connection: Connection, records: dict[str, Record]) -> None:
         connection.execute(parts.insert(), waiting)
 
 
-def _mark(history: History, record: Record) -> None:
+def _set_states(history: History, record: Record) -> None:
     """Sets each verdict's state, and what else follows from the record and the actions."""
     rows, last = {row.id: row for row in history.verdicts}, history.verdicts[-1]
     unanswered: dict[str, list[str]] = defaultdict(list)
@@ -159,7 +159,7 @@ def _mark(history: History, record: Record) -> None:
 
 
 def _fill_paths(history: History, record: Record) -> None:
-    """An accepted event has no path, since subscribers read it. The record has that of each verdict in a list."""
+    """Copies paths from the record to accepted rows. Accepted events carry no path, since subscribers read them."""
     paths = {_row_id(entry): entry.job.arrival.path for entry in _kept(record)}
     for row in history.verdicts:
         if row.status == "accepted" and row.path != (path := paths.get(row.id)):
@@ -192,7 +192,7 @@ def _wipe(history: History, record: Record) -> None:
 
 
 def _position(reason: Reason) -> int:
-    """A part's place in its document, by page, line and column, in 31 bits. Settling others does not change it."""
+    """Packs a part's page, y and x into 31 bits, as a sort key that stays the same when other parts are settled."""
     x, y = (min(max(share, 0), 0.999) for share in (reason.region or [0, 0])[:2])
     return (min(reason.page or 0, 20_000) * 200 + int(y * 200)) * 500 + int(x * 500)
 

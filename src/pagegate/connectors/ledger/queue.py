@@ -1,4 +1,4 @@
-"""The lists of documents that a reviewer works through."""
+"""Queries for the lists of documents that reviewers work through."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -109,7 +109,10 @@ def by_id(connection: Connection, verdict_id: str, principals: Principals = None
 
 
 def _visible_ids(connection: Connection, document_key: str, principals: Principals) -> set[str]:
-    """Of one document's verdicts. A replaced one must also pass the last rights of its version and of the document."""
+    """Returns the document's verdicts that `principals` may see.
+
+    A replaced verdict must also pass the latest rights of its version and of the document.
+    """
     row = verdicts.c
     query = select(row.id, row.document_version_id, row.state, row.latest, visible_to(principals).label("allowed"))
     rows = connection.execute(query.where(row.document_key == document_key).order_by(row.decided_at, row.id)).all()
@@ -124,7 +127,7 @@ def _visible_ids(connection: Connection, document_key: str, principals: Principa
 
 
 def named(connection: Connection, name: str) -> list[Row]:
-    """The latest verdict of each document that a person may mean: by its ID, its file's name, or its ID's start."""
+    """Returns the latest verdict of each document that matches `name` by ID, file name or ID prefix."""
     row = verdicts.c
     ways = [row.document_key == key(name), row.name == name, row.name.startswith(f"{name}.", autoescape=True)]
     if len(name) >= SHORTEST_PREFIX:

@@ -1,4 +1,4 @@
-"""An event as a row."""
+"""Converts events to ledger rows."""
 
 import hashlib
 import math
@@ -27,7 +27,7 @@ Event = Verdict | DocumentSkipped | DocumentWithdrawn | OperatorAction
 Values = dict[str, Any]
 
 OCR_PAGES = (PageType.SCANNED, PageType.HYBRID, PageType.CORRUPTED_TEXT)
-READ_ANEW = ("arrival", "retry", "replay")
+READING_CAUSES = ("arrival", "retry", "replay")
 LONGEST_PRODUCER = 200
 
 
@@ -41,7 +41,7 @@ class _Page(Model):
     trace: _Trace
 
 
-class Facts(Model):
+class DocumentStats(Model):
     """The part of a canonical document that the ledger counts, which is quick to load however long that is."""
 
     source: Source
@@ -141,18 +141,18 @@ def _waited(event: Verdict) -> float | None:
     return seconds if seconds > 0 and event.cause == "arrival" else None
 
 
-def _facts(event: Verdict, store: Store) -> Facts | None:
+def _facts(event: Verdict, store: Store) -> DocumentStats | None:
     if isinstance(event, DocumentAccepted) and event.document:
-        return Facts.model_validate(event.document, from_attributes=True)
+        return DocumentStats.model_validate(event.document, from_attributes=True)
     if event.canonical:
         with suppress(BlobMissingError, ValidationError):  # purged or cleaned away since
-            return Facts.decode(store.get(event.canonical))
+            return DocumentStats.decode(store.get(event.canonical))
     return None
 
 
-def _counts(facts: Facts | None, cause: str) -> Values:
+def _counts(facts: DocumentStats | None, cause: str) -> Values:
     pages = facts.pages if facts else []
-    read = [*pages, *facts.pictures] if facts and cause in READ_ANEW else []
+    read = [*pages, *facts.pictures] if facts and cause in READING_CAUSES else []
     usages = [usage for page in read for usage in page.trace.model_usage]
     kinds = [page.page_type for page in pages]
     return {
@@ -160,7 +160,7 @@ def _counts(facts: Facts | None, cause: str) -> Values:
         "ocr_pages": sum(kind in OCR_PAGES for kind in kinds),
         **{f"{kind}_pages": kinds.count(kind) for kind in PageType},
         "tables": facts.fingerprint.tables if facts else 0,
-        "cpu_seconds": sum(sum(page.trace.timings.values()) for page in pages) if cause in READ_ANEW else 0.0,
+        "cpu_seconds": sum(sum(page.trace.timings.values()) for page in read),
         "model_calls": sum(usage.calls for usage in usages),
         "model_input_tokens": sum(usage.input_tokens for usage in usages),
         "model_output_tokens": sum(usage.output_tokens for usage in usages),

@@ -1,4 +1,4 @@
-"""The form in which names are stored for search, and in which a search is matched against them."""
+"""Normalizes names and search terms, so that a search ignores case and Unicode form."""
 
 import unicodedata
 

@@ -1,6 +1,5 @@
-"""The two services of one data folder, and the settings that reach them."""
+"""Starts Kafka and MinIO on one data folder, and provides the settings that reach them."""
 
-import fcntl
 import secrets
 import shutil
 import socket
@@ -17,7 +16,8 @@ from pydantic import Field
 from pagegate.connectors import conda
 from pagegate.connectors.services.broker import broker
 from pagegate.connectors.services.supervisor import Program, Supervisor
-from pagegate.schemas.base import Model, PagegateError
+from pagegate.connectors.store.folder import lock_or_fail
+from pagegate.schemas.base import Model
 
 LOOPBACK = "127.0.0.1"
 SERVICES = ("kafka", "minio")
@@ -39,12 +39,8 @@ class LocalServices:
         self.folder = folder.resolve()
         self.broker_properties = broker_properties or {}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock = (self.folder / "lock").open("w")
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self._lock.close()
-            raise PagegateError(f"Another `pagegate up` is using {folder}. Stop it, or give another --dir.") from None
+        in_use = f"Another `pagegate up` is using {folder}. Stop it, or give another --dir."
+        self._lock = lock_or_fail(self.folder / "lock", in_use)
         self.supervisor = Supervisor(self.folder / "logs", stop)
         self._file = self.folder / "services.json"
         self._kept = SavedState.model_validate_json(self._file.read_bytes()) if self._file.exists() else SavedState()

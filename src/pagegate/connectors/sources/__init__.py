@@ -1,4 +1,4 @@
-"""Places that are watched for documents: a folder or a bucket."""
+"""The interface of a watched folder or bucket."""
 
 import threading
 from collections.abc import Generator, Mapping

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from pagegate.connectors import files
 from pagegate.connectors.sources import Found
-from pagegate.processors.formats.media import CONVERTED, PLAIN, is_supported, named_type
+from pagegate.processors.formats.media import CONVERTED, PLAIN, SIGNATURES, TIFF, is_supported, named_type
 from pagegate.processors.tiff import is_cut_tiff
 from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)
 
 ENDINGS = {b"%PDF": b"%%EOF", b"\x89PNG": b"IEND\xaeB`\x82", b"\xff\xd8\xff": b"\xff\xd9", b"PK": b"PK\x05\x06"}
-"""By how a format starts, how a whole file of it ends."""
+"""Maps each format's signature to the marker that ends a complete file."""
 TAIL_BYTES = 1024
 STALLED = 60
-"""A file without its ending must rest this many times as long. Then it goes as it is, for intake to judge."""
+"""A file without its end marker must be unchanged for this many settle periods. Then it is submitted as it is."""
 LARGEST_BYTES = 2 << 30
 """A file is uploaded from memory and in one piece, so a larger one would stop the files behind it."""
 SCAN_SHARE = 0.1
@@ -35,7 +35,7 @@ class FolderSource:
         self.address = str(self._folder)
         self._resting: dict[tuple[Path, str], float] = {}
         """Since when each file has had its tag, by our own clock: a copy may keep an old modification time."""
-        self._complaints: set[tuple[str, int | None]] = set()
+        self._warned: set[tuple[str, int | None]] = set()
         self._scan_seconds = 0.0
 
     def changes(self, announced: Mapping[str, str]) -> Generator[Found, None, None]:
@@ -53,7 +53,7 @@ class FolderSource:
                     if _tag(path) == tag:
                         yield Found(files.document_id(path), files.name_of(path), tag, data)
             except OSError as error:
-                self._complain(error)
+                self._warn_once(error)
 
     def wait(self, stop: threading.Event) -> None:
         stop.wait(max(min(self._settle / 2, 1), self._scan_seconds / SCAN_SHARE))
@@ -64,18 +64,18 @@ class FolderSource:
         It skips hidden names, which copying tools use for partial files, and symbolic links, which could lead to a file
         that their maker may not read.
         """
-        for parent, folders, names in os.walk(self._folder, onerror=self._complain):
+        for parent, folders, names in os.walk(self._folder, onerror=self._warn_once):
             folders[:] = [name for name in folders if not name.startswith(".")]
             for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
                 try:
                     if is_supported(path.name) and not path.is_symlink() and path.is_file():
                         yield path, _tag(path)
                 except OSError as error:
-                    self._complain(error)
+                    self._warn_once(error)
 
-    def _complain(self, error: OSError) -> None:
-        if (complaint := (error.filename, error.errno)) not in self._complaints:
-            self._complaints.add(complaint)
+    def _warn_once(self, error: OSError) -> None:
+        if (failure := (error.filename, error.errno)) not in self._warned:
+            self._warned.add(failure)
             log.warning("%s cannot be read, and will be tried again: %s", error.filename, error.strerror)
 
 
@@ -89,7 +89,7 @@ def _looks_whole(path: Path) -> bool:
         head = file.read(8)
         file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
         tail = file.read()
-    if head.startswith((b"II*\0", b"MM\0*")):
+    if head.startswith(tuple(start for start, kind in SIGNATURES.items() if kind == TIFF)):
         return not is_cut_tiff(path.read_bytes())
     for start, ending in ENDINGS.items():
         if head.startswith(start):

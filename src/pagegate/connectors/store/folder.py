@@ -5,9 +5,10 @@ import math
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from pagegate.connectors.store import describe, verified
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError
@@ -62,6 +63,17 @@ def locked(path: Path) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_UN)  # A fork that was made meanwhile has the file open too.
 
 
+def lock_or_fail(path: Path, message: str) -> BinaryIO:
+    """Takes a lock file without waiting, and holds it until the returned file is closed."""
+    file = path.open("ab")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        raise PagegateError(message) from None
+    return file
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Writes a file atomically: a reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
@@ -70,4 +82,6 @@ def write_whole(path: Path, data: bytes) -> None:
         draft.write_bytes(data)
         draft.replace(path)
     except OSError as error:  # A full disk is no document's fault.
+        with suppress(OSError):
+            draft.unlink()
         raise PagegateError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,4 +1,4 @@
-"""The object store on S3, through calls that every S3 server has."""
+"""The object store on S3. It uses only calls that every S3 server has."""
 
 import math
 import re
@@ -74,7 +74,7 @@ class S3Store:
         return verified(ref, self.get_tagged(ref, limit)[0])
 
     def get_tagged(self, ref: BlobRef, limit: float = math.inf) -> tuple[bytes, str]:
-        """The object, and the tag that `swap` needs to replace it."""
+        """Returns the object and its ETag, which `swap` needs."""
         with self._addressing(ref) as bucket:
             response = self.client.get_object(bucket, ref.key)
             try:
@@ -90,7 +90,7 @@ class S3Store:
         return describe(key, data)
 
     def swap(self, key: str, data: bytes, tag: str | None) -> None:
-        """Write the object only if it still has this tag or, for None, still does not exist."""
+        """Compare-and-swap: writes the object only if it still has this ETag or, for None, still does not exist."""
         self._put(key, data, {"If-Match": tag} if tag else {"If-None-Match": "*"})
 
     def keys(self, prefix: str) -> Iterator[tuple[str, datetime]]:

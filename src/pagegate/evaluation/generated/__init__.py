@@ -1,4 +1,4 @@
-"""A gold set that is true by construction: its documents are typeset from their gold, and no parser is asked."""
+"""Generates a gold set. Its documents are typeset from their gold, so the gold is right by construction."""
 
 import csv
 from collections.abc import Iterable, Iterator

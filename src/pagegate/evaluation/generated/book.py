@@ -1,4 +1,4 @@
-"""A document that is typeset from the top down, through columns and pages, and keeps its gold as it goes."""
+"""Typesets a document through columns and pages, and records its gold as it goes."""
 
 from dataclasses import dataclass, replace
 from random import Random
@@ -90,7 +90,7 @@ class Book:
             at = (canvas.width - small.width(number)) / 2, canvas.height - style.margin * 0.65
             self.add(ElementType.PAGE_NUMBER, number, canvas.text(*at, number, small))
 
-    def room(self, height: float) -> bool:
+    def ensure_room(self, height: float) -> bool:
         """Moves to the next column or page unless this much is left here, and says whether it moved."""
         if self.y + height <= self.bottom:
             return False
@@ -117,7 +117,7 @@ class Book:
         self.questions.append(Question(ask=question, answer=answer, context=needs, page=place.page, box=place.box))
 
     def lines(self, text: str, face: Face, x: float, width: float, leading: float = 0) -> Box:
-        """Text that stays together, from the current height down."""
+        """Sets text that is not split over columns, from the current height down. Returns its box."""
         boxes = []
         for line in face.wrap(text, width):
             boxes.append(self.canvas.text(x, self.y, line, face))
@@ -125,7 +125,7 @@ class Book:
         return Box.around(boxes)
 
     def title(self) -> None:
-        """Across all the columns."""
+        """Sets a title across all columns."""
         text, face = self.words.fresh("title"), replace(self.bold, size=self.style.size * HEADING_SCALES[0])
         across = self.canvas.width - 2 * self.style.margin
         self.add(ElementType.TITLE, text, self.lines(text, face, self.x, across, 1.2))
@@ -136,7 +136,7 @@ class Book:
         number = ".".join(map(str, self._numbers[:level])) + " " if self.style.numbered else ""
         self.section, self.hazard = number + self.words.fresh("heading"), ""
         self.space(1)
-        self.room(7 * self.pitch)
+        self.ensure_room(7 * self.pitch)
         face = replace(self.bold, size=self.style.size * HEADING_SCALES[level])
         self.add(ElementType.HEADING, self.section, self.lines(self.section, face, self.x, self.width, 1.2))
         self.space(0.45)
@@ -148,13 +148,13 @@ class Book:
         indent = 1.5 * self.style.size if self.style.indented and follows else 0
         lines = self.body.wrap(text, self.width - (self.style.size if footnote else 0), indent)
         self.space(0.6 if follows and not indent else 0)
-        self.room((len(lines) + 4 if footnote else 2) * self.pitch)
+        self.ensure_room((len(lines) + 4 if footnote else 2) * self.pitch)
         places, boxes = [], list[Box]()
         for index, line in enumerate(lines):
             if self.y + self.pitch > self.bottom:
                 places.append(self.place(Box.around(boxes)))
                 boxes = []
-                self.room(self.pitch)
+                self.ensure_room(self.pitch)
             shift = 0 if index else indent
             full = self.width - shift if self.style.justified and index < len(lines) - 1 else None
             boxes.append(self.canvas.text(self.x + shift, self.y, line, self.body, full))
@@ -187,7 +187,7 @@ class Book:
         self.space(0.5)
         for number in range(1, self.random.randint(3, 5) + 1):
             text, marker = self.words.fresh(slot), f"{number}." if numbered else "•"
-            self.room(len(self.body.wrap(text, self.width - hang)) * self.pitch)
+            self.ensure_room(len(self.body.wrap(text, self.width - hang)) * self.pitch)
             start = self.canvas.text(self.x, self.y, marker, self.body)
             box = Box.around([start, self.lines(text, self.body, self.x + hang, self.width - hang)])
             self.add(ElementType.LIST_ITEM, f"{marker} {text}" if numbered else text, box)
@@ -198,14 +198,14 @@ class Book:
         self.space(0.5)
 
     def warning(self) -> None:
-        """In one of the ways in which manuals set them. The next list or table is what it applies to."""
+        """Sets a warning in one of the styles of manuals. It applies to the next list or table."""
         signal, self.hazard = self.words["signal"], self.words.fresh("hazard")
         look = self.random.choice(("frame", "shaded", "bar", "banner", "run-in"))
         pad = 0 if look == "run-in" else 0.7 * self.style.size
         width = self.width - 2 * pad
         height = (len(self.body.wrap(self.hazard, width)) + 1) * self.pitch + 2 * pad
         self.space(0.8)
-        self.room(height + 4 * self.pitch)
+        self.ensure_room(height + 4 * self.pitch)
         frame = Box(self.x, self.y, self.x + self.width, self.y + height)
         x, self.y = self.x + pad, self.y + pad
         if look == "run-in":

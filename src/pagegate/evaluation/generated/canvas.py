@@ -1,4 +1,4 @@
-"""Pages to draw on. Whatever is drawn reports its box, which is how the gold comes to be true by construction."""
+"""PDF pages to draw on. Drawing text returns its box, for the gold."""
 
 from dataclasses import dataclass, field
 from functools import cache

@@ -86,14 +86,14 @@ class Table:
         book, rows, head = self.book, len(self.content.rows), self.content.header_rows
         book.space(0.9)
         whole = rows * self.height + 3 * book.pitch
-        book.room(whole if whole < book.bottom - book.top else 8 * self.height)
+        book.ensure_room(whole if whole < book.bottom - book.top else 8 * self.height)
         if captioned:
             caption(book, "table", len(book.tables) + 1, "caption")
             book.y += 0.3 * book.pitch
         places, start = [], head
         while start < rows:
             header = list(range(head)) if repeat_header or start == head else []
-            book.room((len(header) + 1) * self.height + 1)
+            book.ensure_room((len(header) + 1) * self.height + 1)
             end = min(rows, start + int((book.bottom - book.y) / self.height) - len(header))
             places.append(self._part([*header, *range(start, end)]))
             start = end
@@ -160,7 +160,7 @@ def diagram(book: Book, number: int) -> None:
     across, down = random.choice(((3, 1), (3, 2), (2, 2)))
     cell_width, cell_height = book.width * 0.9 / across, random.uniform(70, 95)
     book.space(1)
-    book.room(down * cell_height + 3 * book.pitch)
+    book.ensure_room(down * cell_height + 3 * book.pitch)
     boxes, labels = list[Box](), []
     for index, part in enumerate(random.sample(book.words.fixed("part"), across * down)):
         x = book.x + book.width * 0.05 + index % across * cell_width

@@ -1,4 +1,4 @@
-"""The strata of the generated set. Each makes its nth document; n picks the kind, and chance the rest."""
+"""The strata of the generated set. Each function makes its stratum's nth document, and `n` selects the variant."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -9,8 +9,8 @@ import pymupdf
 
 from pagegate.evaluation.generated.book import Book, BookStyle
 from pagegate.evaluation.generated.canvas import BLACK, WHITE
+from pagegate.evaluation.generated.degradation import MapFault, Scanner, break_font_maps
 from pagegate.evaluation.generated.floats import Ruling, Table, diagram, merged_content, plain_content
-from pagegate.evaluation.generated.wear import MapFault, Scanner, break_font_maps
 from pagegate.evaluation.generated.words import Words
 from pagegate.evaluation.gold import GoldFile
 
@@ -30,7 +30,7 @@ def _bytes(document: pymupdf.Document, **options: Any) -> bytes:
     return bytes(document.tobytes(garbage=3, deflate=True, no_new_id=True, **options))
 
 
-def _made(
+def _finish(
     book: Book, scanner: Scanner | None = None, fault: MapFault | None = None, shuffled: bool = False
 ) -> GeneratedFile:
     document = book.canvas.finish(book.random if shuffled else None)
@@ -55,7 +55,7 @@ def _article(book: Book, sections: int) -> Book:
 
 
 def _procedure(book: Book, ruling: Ruling = "grid") -> Book:
-    """About a page, with some of everything."""
+    """Sets about a page, with a title, headings, a warning, steps and a table."""
     book.title()
     book.heading()
     book.paragraph(2, 4)
@@ -74,28 +74,28 @@ def _noisy(random: Random, turn: int) -> Scanner:
 
 
 def one_column(random: Random, n: int) -> GeneratedFile:
-    return _made(_article(_book(random), 5 + n % 3))
+    return _finish(_article(_book(random), 5 + n % 3))
 
 
 def several_columns(random: Random, n: int) -> GeneratedFile:
     book = _book(random, columns=3, size=9.5) if n % 3 == 2 else _book(random, columns=2)
-    return _made(_article(book, 6), shuffled=n % 2 == 1)
+    return _finish(_article(book, 6), shuffled=n % 2 == 1)
 
 
 def clean_scan(random: Random, n: int) -> GeneratedFile:
     book = _article(_book(random, columns=2), 2) if n % 4 == 3 else _procedure(_book(random), ("grid", "rows")[n % 2])
-    return _made(book, Scanner((300, 200)[n % 2]))
+    return _finish(book, Scanner((300, 200)[n % 2]))
 
 
 def noisy_turned_scan(random: Random, n: int) -> GeneratedFile:
-    return _made(_procedure(_book(random)), _noisy(random, (90, 180, 270, 0)[n % 4]))
+    return _finish(_procedure(_book(random)), _noisy(random, (90, 180, 270, 0)[n % 4]))
 
 
 def _in_language(language: str) -> Callable[[Random, int], GeneratedFile]:
     def make(random: Random, n: int) -> GeneratedFile:
         if n % 4 == 2:
-            return _made(_article(_book(random, language, columns=2, justified=False), 4))
-        return _made(_procedure(_book(random, language)), Scanner(300) if n % 2 else None)
+            return _finish(_article(_book(random, language, columns=2, justified=False), 4))
+        return _finish(_procedure(_book(random, language)), Scanner(300) if n % 2 else None)
 
     return make
 
@@ -110,7 +110,7 @@ def _with_tables(
         book.paragraph()
         make(book).set(captioned=random.random() < 0.7, repeat_header=repeat_header)
         book.paragraph(1, 3)
-    return _made(book)
+    return _finish(book)
 
 
 def borderless_table(random: Random, n: int) -> GeneratedFile:
@@ -145,7 +145,7 @@ def labelled_diagram(random: Random, n: int) -> GeneratedFile:
         book.paragraph()
         diagram(book, number)
         book.paragraph(1, 2)
-    return _made(book, shuffled=n % 2 == 1)
+    return _finish(book, shuffled=n % 2 == 1)
 
 
 def warnings_and_footnotes(random: Random, n: int) -> GeneratedFile:
@@ -163,11 +163,11 @@ def warnings_and_footnotes(random: Random, n: int) -> GeneratedFile:
             Table(book, plain_content(book, 3, 3), "grid").set(captioned=False)
         else:
             book.items(numbered=True)
-    return _made(book)
+    return _finish(book)
 
 
 def broken_font_map(random: Random, n: int) -> GeneratedFile:
-    return _made(_procedure(_book(random)), fault=get_args(MapFault)[n % 4])
+    return _finish(_procedure(_book(random)), fault=get_args(MapFault)[n % 4])
 
 
 def slides(random: Random, n: int) -> GeneratedFile:
@@ -184,7 +184,7 @@ def slides(random: Random, n: int) -> GeneratedFile:
             Table(book, plain_content(book, 3, 3), "grid").set(captioned=False)
         else:
             book.items("point", numbered=False)
-    return _made(book)
+    return _finish(book)
 
 
 def must_be_rejected(random: Random, n: int) -> GeneratedFile:

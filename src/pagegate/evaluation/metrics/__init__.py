@@ -39,7 +39,7 @@ def score(gold: Gold, output: Output) -> Scores:
 
 
 def score_verdict(scores: Scores, document: Document, pages: int | None, inked: set[int]) -> None:
-    """`pages` and `inked` are what is known of the document from elsewhere."""
+    """Scores the verdict and page coverage. `pages` and `inked` are the gold's page count and non-blank pages."""
     reason = document.reasons[0] if document.reasons else None
     why = f"{reason.code}: {reason.message}" if reason else "there is no result"
     scores.check("accepted", document.status == "accepted", why, reason.page if reason else None)
@@ -59,7 +59,7 @@ def score_verdict(scores: Scores, document: Document, pages: int | None, inked: 
 
 
 def score_kept(baseline: Output, output: Output) -> Scores:
-    """With no gold, the baseline stands in for it. This shows what changed, and cannot show which is right."""
+    """Scores an output against a baseline where there is no gold. This shows what changed, not which is right."""
     scores = Scores()
     if output.document:
         score_verdict(scores, output.document, None, set())

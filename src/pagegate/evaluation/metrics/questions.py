@@ -1,7 +1,7 @@
 """Whether each gold question can be answered, and which step loses it if not. This is a ceiling for any retriever."""
 
 from pagegate.evaluation.gold import Gold, Question
-from pagegate.evaluation.metrics.regions import overlaps, spots
+from pagegate.evaluation.metrics.regions import overlaps, page_boxes
 from pagegate.evaluation.metrics.scores import Scores
 from pagegate.evaluation.metrics.text import occurrences
 from pagegate.evaluation.output import Output, plain
@@ -13,7 +13,7 @@ STEPS = ("parse", "chunk", "cite")
 
 
 def score_questions(scores: Scores, gold: Gold, output: Output) -> None:
-    """Markdown has no chunks and no boxes, so only its first step is measured."""
+    """Scores each question. Markdown has no chunks or boxes, so only its parse step is measured."""
     document = output.document
     chunks = [(chunk, plain(chunk.text)) for chunk in to_chunks(document)] if document and gold.keyed.questions else []
     for question in gold.keyed.questions:
@@ -38,6 +38,6 @@ def _blame(question: Question, output: Output, chunks: list[tuple[Chunk, str]]) 
     if not holding:
         return "chunk", f"no chunk has {needed[0]!r} with its context"
     region = [(question.page, Box.of_region(question.box or (0, 0, 1, 1)))]
-    if not any(overlaps([spot], region) for chunk in holding for spot in spots(chunk.boxes)):
+    if not any(overlaps([page_box], region) for chunk in holding for page_box in page_boxes(chunk.boxes)):
         return "cite", f"the chunk with {needed[0]!r} cites another place"
     return None, ""

@@ -21,27 +21,27 @@ SAME_BOX = 0.5
 LEAST_INKED = 0.25
 """The share of a citation that must lie on keyed elements. A warning's frame may be much larger than its text."""
 
-Spot = tuple[int, Box]
+PageBox = tuple[int, Box]
 
 
-def spots(places: Iterable[Place | Part | Region]) -> list[Spot]:
+def page_boxes(places: Iterable[Place | Part | Region]) -> list[PageBox]:
     return [(p.page, Box.of_region(p.box if isinstance(p, Place) else p.bbox.normalized)) for p in places]
 
 
-def _common(these: list[Spot], those: list[Spot]) -> float:
+def _common(these: list[PageBox], those: list[PageBox]) -> float:
     return sum(a.clipped(b).area for page, a in these for other, b in those if page == other)
 
 
-def _area(some: list[Spot]) -> float:
+def _area(some: list[PageBox]) -> float:
     return sum(box.area for _, box in some)
 
 
-def iou(these: list[Spot], those: list[Spot]) -> float:
+def iou(these: list[PageBox], those: list[PageBox]) -> float:
     common = _common(these, those)
     return min(1.0, common / (_area(these) + _area(those) - common)) if common else 0.0
 
 
-def overlaps(these: list[Spot], those: list[Spot]) -> bool:
+def overlaps(these: list[PageBox], those: list[PageBox]) -> bool:
     """Whether most of the smaller area is in the larger, so that a split or joined paragraph still counts as cited."""
     common = _common(these, those)
     return common > 0 and common >= SAME_BOX * min(_area(these), _area(those))
@@ -63,12 +63,12 @@ def score_classes(scores: Scores, gold: Gold, document: Document) -> None:
 
 
 def _match(wanted: list[GoldElement], found: list[Element]) -> dict[int, tuple[int, float]]:
-    """Each of the gold's elements with at most one of its type, the closest first, and their IoU."""
+    """Greedily pairs gold and found elements of one type by IoU. Maps each gold index to the found index and IoU."""
     alike = defaultdict(list)
     for index, element in enumerate(found):
-        alike[element.type, element.page].append((index, spots(parts_of(element))))
+        alike[element.type, element.page].append((index, page_boxes(parts_of(element))))
     pairs = [
-        (iou(spots(element.places), where), a, b)
+        (iou(page_boxes(element.places), where), a, b)
         for a, element in enumerate(wanted)
         for page in {place.page for place in element.places}
         for b, where in alike[element.type, page]
@@ -83,16 +83,20 @@ def _match(wanted: list[GoldElement], found: list[Element]) -> dict[int, tuple[i
 
 
 def score_citations(scores: Scores, gold: Gold, document: Document, sentences: list[Sentence]) -> None:
-    """From the gold's text to the element that holds it, to its ID, to what `cite` draws, and back to the gold."""
+    """Checks the round trip from each gold sentence to its element, its cited boxes and the gold's boxes."""
     index, keyed = Index(document), defaultdict(list)
-    for spot in spots(place for element in gold.keyed.elements for place in element.places):
-        keyed[spot[0]].append(spot)
+    for page_box in page_boxes(place for element in gold.keyed.elements for place in element.places):
+        keyed[page_box[0]].append(page_box)
     for sentence in sentences:
         element = sentence.passage and sentence.passage.element
-        cited = [spot for spot in spots(index.regions(element.element_id)) if spot[0] in keyed] if element else []
+        cited = (
+            [page_box for page_box in page_boxes(index.regions(element.element_id)) if page_box[0] in keyed]
+            if element
+            else []
+        )
         # A box around the whole page would overlap anything, so a citation must also be mostly on the gold's boxes.
-        tight = sum(_common([spot], keyed[spot[0]]) for spot in cited) >= LEAST_INKED * _area(cited)
-        holds = tight and overlaps(cited, spots(sentence.element.places))
+        tight = sum(_common([page_box], keyed[page_box[0]]) for page_box in cited) >= LEAST_INKED * _area(cited)
+        holds = tight and overlaps(cited, page_boxes(sentence.element.places))
         scores.check("citation_round_trip", holds, sentence.text, sentence.element.page)
     _score_cell_citations(scores, gold, document, index)
 
@@ -102,12 +106,12 @@ def _score_cell_citations(scores: Scores, gold: Gold, document: Document, index:
     for table in [*gold.keyed.tables, *(element.table for element in gold.body if element.table)]:
         texts = {(cell.row, cell.col): cell.text for cell in gold.grids[table.csv].cells}
         for place in table.cells:
-            text, others = texts.get((place.row, place.col), ""), spots(c for c in table.cells if c is not place)
+            text, others = texts.get((place.row, place.col), ""), page_boxes(c for c in table.cells if c is not place)
             alike = (c for c in cells if c.page == place.page and fuzz.ratio(plain(c.text), text) >= SIMILAR)
-            cited = (spots(index.regions(cell.cell_id)) for cell in alike)
-            holds = any(overlaps(each, spots([place])) and not _holds_any(each, others) for each in cited)
+            cited = (page_boxes(index.regions(cell.cell_id)) for cell in alike)
+            holds = any(overlaps(each, page_boxes([place])) and not _holds_any(each, others) for each in cited)
             scores.check("citation_round_trip", holds, f"cell {text!r}", place.page)
 
 
-def _holds_any(cited: list[Spot], others: list[Spot]) -> bool:
+def _holds_any(cited: list[PageBox], others: list[PageBox]) -> bool:
     return any(page == other and box.holds_centre(inner) for page, box in cited for other, inner in others)

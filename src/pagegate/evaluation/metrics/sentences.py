@@ -1,4 +1,4 @@
-"""The gold's sentences, each found in the output. Order, CER and citations are all measured on these."""
+"""Locates the gold's sentences in the output. Order, CER and citations are all measured on them."""
 
 import re
 from bisect import bisect_right
@@ -35,7 +35,7 @@ class Sentence:
 
 
 def find_sentences(gold: Gold, passages: list[Passage]) -> list[Sentence]:
-    """In the gold's order. No stretch of the output serves for two of them."""
+    """Returns the gold's sentences in order, each with its match. No output text is matched twice."""
     sentences = [Sentence(text, element, errors=len(text)) for element in gold.body for text in _split(gold, element)]
     free = " ".join(passage.text for passage in passages)
     for distinct in (True, False):

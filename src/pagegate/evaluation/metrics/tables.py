@@ -31,7 +31,7 @@ def score_tables(scores: Scores, gold: Gold, output: Output) -> None:
 
 
 def _match(wanted: list[Grid], found: list[Grid]) -> dict[int, int]:
-    """Each of the gold's tables with at most one that was found, the most alike first."""
+    """Greedily pairs gold and found tables by their shared words. Maps each gold index to the found index."""
     bags = [words([grid.text]) for grid in found]
     pairs = [
         (2 * (bag & other).total() / max(bag.total() + other.total(), 1), a, b)

@@ -45,7 +45,7 @@ def bucket(confidence: float) -> str:
 
 
 def score_named(scores: Scores, gold: Gold, output: Output) -> None:
-    """Headings, warnings and control phrases."""
+    """Scores headings, warnings and control phrases."""
     headings = [passage.text for passage in output.passages if passage.type in HEADINGS]
     for text, page in gold.texts_of(gold.keyed.headings, *HEADINGS):
         best = max(headings, key=lambda heading: fuzz.ratio(plain(text), heading), default="")
@@ -59,7 +59,7 @@ def score_named(scores: Scores, gold: Gold, output: Output) -> None:
 
 
 def score_warnings(scores: Scores, metric: str, wanted: list[tuple[str, int | None]], output: Output) -> None:
-    """Warnings resemble each other, so the closest pairs are settled first and no stretch of text serves twice."""
+    """Scores warnings. They resemble each other, so the closest pairs match first and no text matches twice."""
     warnings = [passage for passage in output.passages if passage.type == ElementType.WARNING]
     on_page = defaultdict(list)
     for index, warning in enumerate(warnings):
@@ -83,7 +83,7 @@ def score_warnings(scores: Scores, metric: str, wanted: list[tuple[str, int | No
 
 
 def score_words(scores: Scores, gold: Gold, passages: list[Passage], sentences: list[Sentence], exact: bool) -> None:
-    """`exact` says that the passages are those of the keyed pages and no more."""
+    """Scores tokens and CER. Precision is scored only if `exact`: the passages cover just the gold's pages."""
     wanted, found = words(map(gold.text, gold.body)), words(passage.text for passage in passages)
     common = (wanted & found).total()
     scores.add("token_recall", common, wanted.total())
@@ -135,7 +135,7 @@ def score_critical(scores: Scores, gold: Gold, output: Output) -> None:
 
 
 def score_ocr_confidence(scores: Scores, gold: Gold, document: Document) -> None:
-    """Spaces are left out of it, because a table's line may hold one cell or several."""
+    """Scores OCR lines by confidence bucket. Spaces are ignored, since a line may span table cells."""
     keyed = dict.fromkeys(gold.full_pages, "")
     for element in gold.keyed.elements:
         for page in {place.page for place in element.places}:

@@ -5,7 +5,7 @@ import hashlib
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError, Context
 from pagegate.processors.formats import backend_for, media
 from pagegate.processors.formats.backend import Declarative
-from pagegate.processors.formats.members import Tally
+from pagegate.processors.formats.members import UnpackBudget
 from pagegate.processors.refusal import RefusedError, refusing_damage
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived, Job
@@ -13,7 +13,7 @@ from pagegate.schemas.keys import artifact_key, snapshot_key, version_id
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 MEGABYTE = 1 << 20
-MOST_BULK = 16_000
+MAX_EXTRA_WORKLOAD = 16_000
 """A page's worth of work is allowed a megabyte, so no file is given more than about 16 GB."""
 
 
@@ -45,7 +45,7 @@ def classify(arrival: DocumentArrived, context: Context) -> Job:
             job.media_type = media.sniff(data, arrival.name)
             _inspect(job, data, context)
     except RefusedError as refusal:
-        job.page_count = job.members = job.bulk = 0
+        job.page_count = job.members = job.extra_workload = 0
         job.problems.append(refusal.reason)
     return job
 
@@ -55,7 +55,7 @@ def _inspect(job: Job, data: bytes, context: Context) -> None:
     limits = context.policy.limits(job.arrival.metadata)
     if job.media_type in media.CONVERTED:
         if data.startswith(b"PK"):
-            Tally(limits).count(backend_for(media.DOCX)(data, media.DOCX, limits))
+            UnpackBudget(limits).count(backend_for(media.DOCX)(data, media.DOCX, limits))
         data = _converted(job, data, context, "is in an older Office format or in OpenDocument")
     backend = context.backend(job, data)
     if not isinstance(backend, Declarative):
@@ -63,12 +63,15 @@ def _inspect(job: Job, data: bytes, context: Context) -> None:
         if not job.page_numbers:
             message = f"The file has {job.page_count:,} pages, and none of them is in {job.page_range}."
             raise RefusedError(ReasonCode.PAGES_OUT_OF_RANGE, message)
-        job.members = Tally(limits).count(backend)
+        job.members = UnpackBudget(limits).count(backend)
         return None
-    job.members = Tally(limits).count(backend)  # before anything is unpacked
+    job.members = UnpackBudget(limits).count(backend)  # before anything is unpacked
     if not job.converted and (why := backend.needs_converter()):
         return _inspect(job, _converted(job, data, context, why), context)
-    pictures, job.bulk = backend.inspect(), min(backend.bulk() + job.members, MOST_BULK)
+    pictures, job.extra_workload = (
+        backend.inspect(),
+        min(backend.estimated_memory_mb() + job.members, MAX_EXTRA_WORKLOAD),
+    )
     job.page_count = 0 if context.reading(job, 1).ocr == "never" else pictures
     if job.page_count > limits.max_pages:
         message = f"The file has {pictures:,} pictures to read and the limit is {limits.max_pages:,}. Raise max_pages."

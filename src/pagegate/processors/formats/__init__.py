@@ -24,7 +24,7 @@ BACKENDS = {
 
 
 def backend_for(media_type: str) -> type["Backend"]:
-    """For a type that LibreOffice converts, the backend of what it makes."""
+    """Returns the backend class for a media type. A type that LibreOffice converts gets that of the converted file."""
     module, _, name = BACKENDS[media.CONVERTED.get(media_type, media_type)].rpartition(".")
     backend: type[Backend] = getattr(import_module(f"{__name__}.{module}"), name)
     return backend

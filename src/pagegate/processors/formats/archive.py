@@ -1,4 +1,4 @@
-"""ZIP archives, which have no text of their own."""
+"""Reads ZIP archives. An archive has members and no text of its own."""
 
 import zipfile
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import partial
 
 from pagegate.processors.formats.backend import Member
 from pagegate.processors.formats.blocks import Content
-from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.package import Package
 from pagegate.processors.refusal import RefusedError
 from pagegate.schemas.reasons import ReasonCode
@@ -22,15 +22,15 @@ class Archive(Package):
     def unpacked_size(self) -> int:
         return 0
 
-    def bulk(self) -> int:
+    def estimated_memory_mb(self) -> int:
         return 0
 
     def members(self) -> Iterator[Member]:
         entries = [each for each in self.archive.infolist() if not each.is_dir()]
-        # Without the flag, names are in the code page of whoever packed them. All together give the best guess.
+        # Without the UTF-8 flag, names are in the packer's code page. It is detected from all names together.
         unflagged = [each for each in entries if not (each.flag_bits & UTF_8 or each.filename.isascii())]
         raw = b"\n".join(each.filename.replace("\n", " ").encode("cp437", "replace") for each in unflagged)
-        names = dict(zip(unflagged, decoded(raw).split("\n"), strict=False)) if unflagged else {}
+        names = dict(zip(unflagged, decode_text(raw).split("\n"), strict=False)) if unflagged else {}
         for each in entries:
             name = names.get(each, each.filename).replace("\\", "/")
             if not name.startswith("__MACOSX/"):

@@ -1,4 +1,4 @@
-"""The one protocol behind which every format is read."""
+"""The interface that each file format implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pagegate.processors.formats.blocks import Content
-from pagegate.processors.formats.pictures import PicturePages, is_worth_reading
+from pagegate.processors.formats.pictures import PicturePages, is_large_enough_for_ocr
 from pagegate.processors.source import SourceFile
 from pagegate.schemas.policy import Limits
 
@@ -23,10 +23,10 @@ class Member(NamedTuple):
 
 @dataclass
 class Backend(ABC):
-    """One file of one format. A method raises `RefusedError` for a file that cannot or must not be read.
+    """Reads one file. Its methods raise `RefusedError` for a file that cannot or must not be read.
 
-    A paginated backend gives pages, whose text the page stages find. A declarative one states its text and structure
-    itself, and gives only its pictures to those stages.
+    A paginated backend returns pages, whose text the page stages extract. A declarative backend reads text and
+    structure from the file's markup, and sends only embedded pictures to those stages.
     """
 
     data: bytes
@@ -42,11 +42,11 @@ class Backend(ABC):
     def pages(self) -> SourceFile: ...
 
     def members(self) -> Iterator[Member]:
-        """The files inside it that are documents of their own."""
+        """Yields the embedded files that become child documents."""
         return iter(())
 
     def unpacked_size(self) -> int:
-        """The bytes that reading it unpacks, apart from its members."""
+        """Returns the number of bytes that reading the file decompresses, not counting its members."""
         return 0
 
 
@@ -55,19 +55,19 @@ class Declarative(Backend):
     def read(self) -> Content: ...
 
     def picture_names(self) -> list[str]:
-        """The pictures that its text may show. Intake asks for them, so this must not read the whole file."""
+        """Returns the names of the embedded pictures. Classify calls it, so it must not parse the whole file."""
         return []
 
     def picture(self, name: str) -> bytes:
-        """Empty if the file does not hold it."""
+        """Returns a picture's bytes, or no bytes if the file does not contain it."""
         return b""
 
     def needs_converter(self) -> str | None:
-        """Why only LibreOffice can tell what the file shows, if that is so."""
+        """Returns the reason why the file must go through LibreOffice first, or None."""
         return None
 
-    def bulk(self) -> int:
-        """An upper estimate of the megabytes of memory that reading it takes."""
+    def estimated_memory_mb(self) -> int:
+        """Returns an upper estimate of the memory that `read` needs."""
         return len(self.data) * 60 >> 20
 
     def inspect(self) -> int:
@@ -76,7 +76,7 @@ class Declarative(Backend):
     @cached_property
     def readable_pictures(self) -> list[str]:
         """The pictures that go to OCR. The first is page 1."""
-        return [name for name in dict.fromkeys(self.picture_names()) if is_worth_reading(self.picture(name))]
+        return [name for name in dict.fromkeys(self.picture_names()) if is_large_enough_for_ocr(self.picture(name))]
 
     @cached_property
     def pages(self) -> SourceFile:

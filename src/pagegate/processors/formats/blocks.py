@@ -1,4 +1,4 @@
-"""What a declarative backend reads out of a file: blocks of text in reading order, with no pages and no boxes."""
+"""The output of a declarative backend: blocks of text in reading order, with no pages and no boxes."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from pagegate.schemas.document import ElementType, Inline
 from pagegate.schemas.locator import Locator
 
 
-class Look(NamedTuple):
-    """How a block is set, from which headings and signal words are told where no style names them."""
+class Typography(NamedTuple):
+    """A block's font properties. They identify headings and signal words where no named style does."""
 
     size: float = 0.0
     """In points, or 0 if unknown."""
@@ -23,7 +23,7 @@ class Grid:
     """A table as rows of text, which keeps a sheet of a million cells small."""
 
     rows: list[list[str | None]]
-    """All equally long. None stands where a cell that spans covers the place."""
+    """All rows have the same length. None marks a position that a spanning cell covers."""
     spans: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
     """Rows and columns spanned, by the cell's row and column."""
     header_rows: int = 0
@@ -41,7 +41,7 @@ class Block:
     locator: Locator
     role: str | None = None
     level: int | None = None
-    look: Look = field(default_factory=Look)
+    typography: Typography = field(default_factory=Typography)
     grid: Grid | None = None
     picture: str | None = None
     """A figure's picture, by the name that its backend gives it."""
@@ -68,24 +68,27 @@ class Block:
 
 
 def flat_text(blocks: list[Block]) -> str:
-    """A line for each block, and for each row of a table."""
+    """Returns the text with one line for each block and each table row."""
     rows = (row for block in blocks for row in (block.grid.rows if block.grid else [[block.text]]) if any(row))
     return "\n".join(" ".join(filter(None, row)) for row in rows)
 
 
 @dataclass
 class Content:
-    """A file's blocks, and the count of its text against which the gate holds them."""
+    """A file's blocks, with the raw text that the gate checks them against."""
 
     blocks: list[Block] = field(default_factory=list)
     source_texts: list[str] = field(default_factory=list)
-    """Every piece of text in the file, gathered by a plain sweep that shares no logic with the reading."""
+    """Every text node of the file, collected independently of the code that builds the blocks."""
     omitted: list[str] = field(default_factory=list)
     """Those pieces that the reading left out on purpose."""
     causes: Counter[str] = field(default_factory=Counter)
 
     def omit(self, text: str, cause: str | None = None) -> None:
-        """Text with no `cause` is a copy of other text, or was replaced by the characters that a reader sees."""
+        """Records text that is left out on purpose.
+
+        Without a `cause`, it is a duplicate or was replaced by other characters.
+        """
         self.omitted.append(text)
         if cause and (length := len(text.strip())):
             self.causes[cause] += length

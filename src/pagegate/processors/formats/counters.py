@@ -1,4 +1,4 @@
-"""The numbers of a list as they are shown."""
+"""Formats list numbers as letters, Roman numerals and so on."""
 
 ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"),
@@ -21,7 +21,7 @@ LARGEST = 3999
 
 
 def counter(number: int, style: str) -> str:
-    """`style` is one of Word's names for number formats. Any other gives Arabic numerals."""
+    """Formats a number in one of Word's `numFmt` styles. An unknown style gives Arabic numerals."""
     if style == "none":
         return ""
     if not 0 < number <= LARGEST:

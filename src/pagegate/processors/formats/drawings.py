@@ -1,10 +1,21 @@
-"""DrawingML that Word, PowerPoint and Excel share: charts, SmartArt and pictures."""
+"""Reads the DrawingML that Word, PowerPoint and Excel share: charts, SmartArt and pictures."""
 
 from collections import defaultdict
 
 from pagegate.processors.formats.blocks import Block, Grid
 from pagegate.processors.formats.inline import clean
-from pagegate.processors.formats.package import NOTHING, Package, R, Xml, child, descendant, integer, local, texts
+from pagegate.processors.formats.package import (
+    NOTHING,
+    TRUE,
+    Package,
+    R,
+    Xml,
+    child,
+    descendant,
+    integer,
+    local_name,
+    texts,
+)
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.sheets.number_formats import formatter
 from pagegate.processors.formats.tables import check_cells
@@ -18,7 +29,7 @@ GRAPHICS = (A + "blip", C + "chart", DIAGRAM + "relIds")
 
 
 def graphic_blocks(package: Package, part: str, node: Xml, locator: Locator, alt_text: str | None) -> list[Block]:
-    """The blocks of a node whose tag is one of `GRAPHICS`."""
+    """Returns the blocks of a node whose tag is one of `GRAPHICS`."""
     if node.tag == C + "chart":
         return _chart(package, package.xml(package.target(part, node.get(R + "id"))), locator)
     if node.tag == DIAGRAM + "relIds":
@@ -27,15 +38,15 @@ def graphic_blocks(package: Package, part: str, node: Xml, locator: Locator, alt
 
 
 def plain_text(body: Xml) -> str:
-    """A line for each paragraph."""
+    """Returns a text body's text, with one line for each paragraph."""
     lines = ("".join(each.text or " " for each in line.iter(A + "t", A + "br")) for line in body.iter(A + "p"))
     return clean("\n".join(lines))
 
 
 def _chart(package: Package, space: Xml, locator: Locator) -> list[Block]:
-    """Its title, and the values that it keeps of its data: a row for each category, a column for each series."""
+    """Returns a chart's title and its cached data as a table, with categories as rows and series as columns."""
     chart = child(space, C + "chart")
-    dates_from_1904 = child(space, C + "date1904").get("val", "0") in ("1", "true")
+    dates_from_1904 = child(space, C + "date1904").get("val") in TRUE
     across = plain_text(child(descendant(chart, C + "catAx", C + "dateAx"), C + "title"))
     axes = [plain_text(child(axis, C + "title")) for axis in chart.iter(C + "valAx")]
     title = " ".join(texts(child(chart, C + "title"), C + "v")) or plain_text(child(chart, C + "title"))
@@ -74,7 +85,7 @@ def _points(data: Xml, dates_from_1904: bool) -> dict[int, str]:
 
 
 def _diagram(model: Xml, locator: Locator) -> list[Block]:
-    """SmartArt as the outline that its author typed."""
+    """Returns a SmartArt diagram as a nested list."""
     points = {each.get("modelId"): each for each in model.iter(DIAGRAM + "pt")}
     below = defaultdict(list)
     for link in sorted(model.iter(DIAGRAM + "cxn"), key=lambda link: integer(link.get("srcOrd"))):
@@ -87,6 +98,6 @@ def _diagram(model: Xml, locator: Locator) -> list[Block]:
         name, depth = waiting.pop()
         if (point := points.pop(name, None)) is not None:
             waiting += [(each, depth + 1) for each in reversed(below[name])]
-            if text := " ".join(plain_text(each) for each in point if local(each) == "t"):
+            if text := " ".join(plain_text(each) for each in point if local_name(each) == "t"):
                 blocks.append(Block(ElementType.LIST_ITEM, f"• {text}", locator, "bullet", max(depth, 1)))
     return blocks

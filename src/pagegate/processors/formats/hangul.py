@@ -1,12 +1,12 @@
-"""Hangul word processor files in the open format (HWPX, KS X 6101)."""
+"""Reads Hangul word processor files in the open format (HWPX, KS X 6101)."""
 
 import re
 from collections import Counter, defaultdict
 
 from pagegate.processors.formats.blocks import Block, Content, flat_text
 from pagegate.processors.formats.counters import counter
-from pagegate.processors.formats.inline import PLAIN, Format, Paragraph, bullet, clean
-from pagegate.processors.formats.package import NOTHING, Package, Xml, child, descendant, integer, local
+from pagegate.processors.formats.inline import PLAIN, Paragraph, RunFormat, bullet, clean
+from pagegate.processors.formats.package import NOTHING, Package, Xml, child, descendant, integer, local_name
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import LONGEST_HEADING
 from pagegate.processors.formats.tables import DeclaredCell, table_blocks
@@ -67,8 +67,8 @@ class HangulReader:
             self.content.blocks += self._blocks(node)
 
     def _blocks(self, node: Xml) -> list[Block]:
-        """Of a paragraph, a table, or anything that holds them."""
-        match local(node):
+        """Returns the blocks of a paragraph, a table, or any node that contains them."""
+        match local_name(node):
             case "p":
                 return self._paragraph(node)
             case "tbl":
@@ -90,7 +90,7 @@ class HangulReader:
         paragraph = Paragraph()
         for run in node.iterchildren("{*}run"):
             for each in run:
-                for item in each if local(each) == "ctrl" else [each]:
+                for item in each if local_name(each) == "ctrl" else [each]:
                     self._inline(item, paragraph, self._formats.get(run.get("charPrIDRef"), PLAIN))
         head = self._heads.get(node.get("paraPrIDRef"), NOTHING)
         kind, depth, text = head.get("type", "NONE"), integer(head.get("level")) + 1, clean("".join(paragraph.pieces))
@@ -106,13 +106,13 @@ class HangulReader:
         blocks[0].role = None if heading else "bullet" if kind == "BULLET" else "step"
         return blocks
 
-    def _inline(self, node: Xml, paragraph: Paragraph, form: Format) -> None:
-        match name := local(node):
+    def _inline(self, node: Xml, paragraph: Paragraph, form: RunFormat) -> None:
+        match name := local_name(node):
             case "t":
                 self._add(node.text, paragraph, form)
                 for mark in node:
-                    self._deleting = {"deleteBegin": True, "deleteEnd": False}.get(local(mark), self._deleting)
-                    self._add(CHARACTERS.get(local(mark), "") + _text(mark) + (mark.tail or ""), paragraph, form)
+                    self._deleting = {"deleteBegin": True, "deleteEnd": False}.get(local_name(mark), self._deleting)
+                    self._add(CHARACTERS.get(local_name(mark), "") + _text(mark) + (mark.tail or ""), paragraph, form)
             case "equation":  # Hangul's own notation, which is close to eqn's.
                 paragraph.add(f" {child(node, '{*}script').text or ''} ")
             case "compose" | "dutmal":
@@ -123,7 +123,7 @@ class HangulReader:
                 self.content.omit("".join(map(_text, node.iter("{*}t"))), "hidden")
             case "footNote" | "endNote":
                 self._notes[name] += 1
-                paragraph.add(f"{self._notes[name]})", Format(shift=1))
+                paragraph.add(f"{self._notes[name]})", RunFormat(shift=1))
                 place = Locator(story="footnotes" if name == "footNote" else "endnotes", paragraph=self._notes[name])
                 paragraph.attached.append(
                     Block(ElementType.FOOTNOTE, f"{paragraph.pieces[-1]} {self._flat(node)}", place)
@@ -136,7 +136,7 @@ class HangulReader:
             case _:
                 paragraph.attached += self._blocks(node)
 
-    def _add(self, text: str | None, paragraph: Paragraph, form: Format) -> None:
+    def _add(self, text: str | None, paragraph: Paragraph, form: RunFormat) -> None:
         if self._deleting:
             self.content.omit(text or "", "deleted")
         else:
@@ -159,22 +159,22 @@ class HangulReader:
         return re.sub(r"\^(10|[1-9])", number, level.text or "").strip()
 
     def _table(self, table: Xml) -> list[Block]:
-        slots = []
+        cells = []
         for row, line in enumerate(table.iterchildren("{*}tr")):
             for col, cell in enumerate(line.iterchildren("{*}tc")):
                 place, size = child(cell, "{*}cellAddr"), child(cell, "{*}cellSpan")
                 top, left = integer(place.get("rowAddr"), row), integer(place.get("colAddr"), col)
                 down, across = (max(1, integer(size.get(name))) for name in ("rowSpan", "colSpan"))
-                slots.append(DeclaredCell(top, left, self._blocks(cell), down, across, cell.get("header") == "1"))
-        return self._blocks(child(table, "{*}caption")) + table_blocks(slots, self._locator, self._limits)
+                cells.append(DeclaredCell(top, left, self._blocks(cell), down, across, cell.get("header") == "1"))
+        return self._blocks(child(table, "{*}caption")) + table_blocks(cells, self._locator, self._limits)
 
 
 def _text(node: Xml) -> str:
     return "".join(map(str, node.itertext()))
 
 
-def _format(style: Xml) -> Format:
-    given = {local(each): each for each in style}
+def _format(style: Xml) -> RunFormat:
+    given = {local_name(each): each for each in style}
     struck = given.get("strikeout", NOTHING).get("shape") in STRIKES
     shift = ("supscript" in given) - ("subscript" in given)
-    return Format(integer(style.get("height")) / 100, "bold" in given, False, struck, shift, "italic" in given)
+    return RunFormat(integer(style.get("height")) / 100, "bold" in given, False, struck, shift, "italic" in given)

@@ -1,4 +1,4 @@
-"""The runs of one paragraph, joined into its text."""
+"""Joins the runs of a paragraph into its text, keeping track of emphasis, links and struck text."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from pagegate.processors.extract.letters import DINGBAT_FONTS, SYMBOL_FONT, lowered, raised
-from pagegate.processors.formats.blocks import Block, Look
+from pagegate.processors.formats.blocks import Block, Typography
 from pagegate.schemas.document import ANNOTATION, STRUCK, ElementType, Inline
 from pagegate.schemas.locator import Locator
 
@@ -21,8 +21,8 @@ LINE_BREAK = re.compile(r" ?\n\s*")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060\ufeff\u200e\u200f\ufffc]")
 
 
-class Format(NamedTuple):
-    """How a run is set."""
+class RunFormat(NamedTuple):
+    """The font properties of a run of text."""
 
     size: float = 0.0
     bold: bool = False
@@ -33,11 +33,11 @@ class Format(NamedTuple):
     italic: bool = False
 
 
-PLAIN = Format()
+PLAIN = RunFormat()
 
 
 def clean(text: str) -> str:
-    """With single spaces, no blank lines, composed accents and no invisible characters."""
+    """Collapses whitespace, drops blank lines and invisible characters, and normalizes to NFC."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
     return LINE_BREAK.sub("\n", SPACES.sub(" ", text)).strip() if "\n" in text else " ".join(text.split())
@@ -45,7 +45,10 @@ def clean(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def symbol_table(font: str) -> dict[int, str]:
-    """What a symbol font draws for each code, which Office stores with or without U+F000 added. Empty for others."""
+    """Returns a symbol font's map from codes to Unicode, or an empty map for an ordinary font.
+
+    Office stores the codes with or without U+F000 added.
+    """
     signs = (
         SYMBOL_FONT if font.lower() == "symbol" else next((v for k, v in DINGBAT_FONTS.items() if k.search(font)), {})
     )
@@ -57,14 +60,14 @@ def symbols(text: str, font: str) -> str:
 
 
 def bullet(text: str, font: str = "") -> str:
-    """A list's bullet. One from an unknown symbol font, or a letter that stands in for one, becomes a plain dot."""
+    """Returns the bullet to show. An unknown symbol, or a letter that is used as a bullet, becomes a plain dot."""
     shown = symbols(text.strip(), font)
     return shown if len(shown) == 1 and shown in "•◦▪●■–-☐☑✓➢" else "•"
 
 
 @dataclass(slots=True)
-class Stretch:
-    """Emphasis or a link, from one piece of a paragraph up to another."""
+class InlineRange:
+    """Emphasis or a link that covers a range of a paragraph's pieces."""
 
     kind: Literal["bold", "italic", "link"]
     start: int
@@ -76,14 +79,14 @@ class Stretch:
 class Paragraph:
     pieces: list[str] = field(default_factory=list)
     struck: list[str] = field(default_factory=list)
-    stretches: list[Stretch] = field(default_factory=list)
+    ranges: list[InlineRange] = field(default_factory=list)
     attached: list[Block] = field(default_factory=list)
     """What is anchored in the paragraph and comes after it: pictures, text boxes, notes."""
-    formats: Counter[Format] = field(default_factory=Counter)
+    formats: Counter[RunFormat] = field(default_factory=Counter)
     """Characters by their format, in the order of first use."""
     _striking: bool = False
 
-    def add(self, text: str, form: Format = PLAIN) -> None:
+    def add(self, text: str, form: RunFormat = PLAIN) -> None:
         if form.shift:
             text = raised(text) if form.shift > 0 else lowered(text)
         if form.struck:
@@ -99,21 +102,24 @@ class Paragraph:
     def link(self, start: int, target: str | None) -> None:
         """Makes a link of the pieces from `start` on."""
         if target:
-            self.stretches.append(Stretch("link", start, len(self.pieces), target))
+            self.ranges.append(InlineRange("link", start, len(self.pieces), target))
 
     def _emphasise(self, kind: Literal["bold", "italic"]) -> None:
-        at, last = len(self.pieces), self.stretches[-1] if self.stretches else None
+        at, last = len(self.pieces), self.ranges[-1] if self.ranges else None
         if last and last.kind == kind and last.end == at:
             last.end += 1
         else:
-            self.stretches.append(Stretch(kind, at, at + 1))
+            self.ranges.append(InlineRange(kind, at, at + 1))
 
     def _inlines(self, text: str) -> list[Inline]:
-        """Cleaning has changed the spaces, so a stretch is found again by the other characters before it."""
+        """Maps each range to offsets in the cleaned text.
+
+        Cleaning changes spaces, so only other characters are counted.
+        """
         before = [0, *accumulate(len(clean(piece).replace(" ", "").replace("\n", "")) for piece in self.pieces)]
         places = [index for index, character in enumerate(text) if not character.isspace()]
         found = []
-        for each in sorted(self.stretches, key=lambda each: each.start):
+        for each in sorted(self.ranges, key=lambda each: each.start):
             first, end = before[min(each.start, len(self.pieces))], before[min(each.end, len(self.pieces))]
             if first < end <= len(places):
                 start, stop = places[first], places[end - 1] + 1
@@ -121,7 +127,7 @@ class Paragraph:
         return found
 
     def blocks(self, locator: Locator, kind: ElementType = ElementType.PARAGRAPH, label: str = "") -> list[Block]:
-        """The paragraph's own block, unless it has no text, and then those that hang on it.
+        """Returns the paragraph's block, if it has text, followed by its struck text and attached blocks.
 
         Code keeps its spacing. `label` is the number or the bullet that is shown before the text.
         """
@@ -129,8 +135,8 @@ class Paragraph:
         if text := clean(raw):
             if kind is ElementType.CODE:
                 text = INVISIBLE.sub("", raw).replace("\xa0", " ").strip("\n").rstrip()
-            found.append(Block(kind, text, locator, look=self.look))
-            if self.stretches and kind is not ElementType.CODE:
+            found.append(Block(kind, text, locator, typography=self.typography))
+            if self.ranges and kind is not ElementType.CODE:
                 found[0].inlines = self._inlines(text)
             found[0].prepend(label)
         if self.struck and (struck := clean("".join(self.struck))):
@@ -141,10 +147,10 @@ class Paragraph:
         return found + self.attached
 
     @property
-    def look(self) -> Look:
+    def typography(self) -> Typography:
         forms = self.formats
         if not forms:
-            return Look()
+            return Typography()
         main = max(forms, key=forms.__getitem__)
         bold = sum(count for form, count in forms.items() if form.bold) > 0.9 * forms.total()
-        return Look(main.size, bold, next(iter(forms)).bold, all(form.mono for form in forms))
+        return Typography(main.size, bold, next(iter(forms)).bold, all(form.mono for form in forms))

@@ -1,8 +1,8 @@
-"""Office Math (OMML) as LaTeX."""
+"""Converts Office Math (OMML) to LaTeX."""
 
 import re
 
-from pagegate.processors.formats.package import NOTHING, Xml, child, local
+from pagegate.processors.formats.package import NOTHING, Xml, child, local_name
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 
@@ -43,7 +43,7 @@ def to_latex(math: Xml) -> str:
 
 
 def _latex(node: Xml) -> str:
-    name = local(node)
+    name = local_name(node)
 
     def part(tag: str) -> str:
         return _latex(child(node, M + tag))

@@ -1,4 +1,4 @@
-"""Mail (EML) and web archives (MHTML): the header, the body and its pictures, and each attachment as a member."""
+"""Reads mail (EML) and web archives (MHTML). Each attachment is a member."""
 
 import email
 import email.policy
@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from pagegate.processors.formats.backend import Declarative, Member
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.inline import clean
-from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.text import read_text
 from pagegate.processors.formats.web import inline_picture, inline_pictures, read_html
 from pagegate.processors.refusal import RefusedError
@@ -29,7 +29,7 @@ SUPERSETS = {
     "iso-8859-1": "cp1252",
     "shift_jis": "cp932",
 }
-"""Mail programs declare the first and write the second."""
+"""Character sets that mail programs declare, and the supersets that they really write."""
 HEADERS = HeaderRegistry()
 for _name in FIELDS:  # Read as plain text, since the parser of addresses raises on some malformed ones.
     HEADERS.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
@@ -48,7 +48,7 @@ class Mail(Declarative):
 
     @cached_property
     def _resources(self) -> dict[str, Message]:
-        """The pictures and style sheets that the body calls, by the address under which it does."""
+        """The pictures and style sheets that the HTML body refers to, by their address there."""
         html = "".join(text for kind, text in self._bodies if kind == "text/html")
         found = {}
         for part in _leaves(self._message):
@@ -69,7 +69,7 @@ class Mail(Declarative):
             raise RefusedError(ReasonCode.TRUNCATED, "The mail stops before its last part ends. Send it again.")
         return super().inspect()
 
-    def bulk(self) -> int:
+    def estimated_memory_mb(self) -> int:
         return (10 * len(self.data) + 60 * sum(len(text) for _, text in self._bodies)) >> 20
 
     def picture_names(self) -> list[str]:
@@ -112,7 +112,7 @@ class Mail(Declarative):
 
 
 def _leaves(part: Message) -> Iterator[Message]:
-    """The parts that hold content. Of alternatives, only the richest body counts, with any files beside it."""
+    """Yields the leaf parts. Of a multipart/alternative, only the last non-empty body and any files are kept."""
     inner = part.get_payload() if part.get_content_maintype() == "multipart" else None
     if not isinstance(inner, list):
         yield part
@@ -142,4 +142,4 @@ def _text(part: Message) -> str:
     try:
         return _bytes(part).decode(SUPERSETS.get(charset, charset))
     except (LookupError, ValueError):  # It declares no character set, or the wrong one.
-        return decoded(_bytes(part))
+        return decode_text(_bytes(part))

@@ -1,4 +1,4 @@
-"""The types of file that are read, and how each is recognised."""
+"""The supported media types, and their detection from a file's content and name."""
 
 import io
 import re
@@ -51,9 +51,9 @@ CODE_PAGES = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp874 "
     "cp932 cp949 gb18030 big5 koi8-r cp866"
 )
-"""Those in which programs save text. Among all that exist, a short file would often be guessed wrong."""
+"""The encodings that chardet may choose. With its full list, short files are often detected wrongly."""
 PRIORS = {"Windows-1252": 1.25, "CP949": 1.15}
-"""They break the near ties of a text with only a few such characters, in which £5 would as likely be read as Ł5."""
+"""Weights for near ties. Without them, a file with few non-ASCII characters has £5 read as Ł5, or Korean as Arabic."""
 
 
 def named_type(name: str) -> str | None:
@@ -61,16 +61,17 @@ def named_type(name: str) -> str | None:
 
 
 def has_pages(media_type: str | None) -> bool:
-    """A file of no known type counts as having them."""
+    """Whether files of this type have pages. An unknown type is treated as paginated."""
     return media_type is None or media_type in PAGINATED
 
 
 def is_supported(name: str) -> bool:
-    """Whether a file of a folder or an archive is taken. macOS and Office leave companions named ._x and ~$x."""
+    """Whether to ingest a file found in a folder or archive. Temporary files of macOS and Office are skipped."""
     return named_type(name) is not None and not PurePosixPath(name).name.startswith(("._", "~$"))
 
 
-def decoded(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
+    """Decodes a text file that does not declare its encoding."""
     import chardet
 
     guesses = chardet.detect_all(
@@ -80,8 +81,12 @@ def decoded(data: bytes) -> str:
     return data.decode(best["encoding"] or "utf-8", "replace")
 
 
+def has_pdf_header(data: bytes) -> bool:
+    return b"%PDF-" in data[:HEADER_REACH]
+
+
 def sniff(data: bytes, name: str = "") -> str:
-    """The media type. The content decides, and the name only between kinds of text."""
+    """Returns the media type, or raises `RefusedError`. The name only chooses between text formats."""
     if not data:
         raise RefusedError(ReasonCode.EMPTY_FILE, "The file is empty. Send it again.")
     for signature, media_type in SIGNATURES.items():
@@ -99,7 +104,7 @@ def sniff(data: bytes, name: str = "") -> str:
         if named in (None, DOC, XLS):  # Reporting systems export web pages under these two suffixes.
             return HTML
         raise _unsupported("a web page, often an error page saved in its place")
-    if b"%PDF-" in head:
+    if has_pdf_header(data):
         return PDF
     if named in (None, DOC) and len(MAIL_HEADER.findall(head)) > 1:
         return MAIL

@@ -1,4 +1,4 @@
-"""The files inside a file: their limits, which hold for all depths together, and their unpacking as child documents."""
+"""Checks the limits on files nested in a file, and unpacks them as child documents."""
 
 import hashlib
 import re
@@ -24,15 +24,15 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass
-class Tally:
-    """What a file unpacks to. It goes by declared sizes, so a bomb is refused before it is inflated."""
+class UnpackBudget:
+    """Adds up members and unpacked bytes at all depths. It uses declared sizes, so a ZIP bomb is never inflated."""
 
     limits: Limits
     members: int = 0
     size: int = 0
 
     def count(self, backend: Backend) -> int:
-        """Returns how many members the file itself has."""
+        """Returns the number of direct members. Raises `RefusedError` if the file exceeds a limit."""
         members = list(backend.members())
         self._add(members, backend.unpacked_size(), 0)
         return len(members)
@@ -55,7 +55,7 @@ class Tally:
             raise _too_large(f"holds files within files more than {limits.max_nesting} deep", "max_nesting")
 
     def _open(self, member: Member) -> tuple[list[Member], int] | None:
-        """A container's members and its own unpacked size. One that is damaged will have a verdict of its own."""
+        """Returns a nested container's members and unpacked size. A damaged one is skipped, and quarantined later."""
         if media.is_supported(member.name) and member.size <= self.limits.max_megabytes * 2**20:
             with suppress(RefusedError), refusing_damage():
                 if (media_type := media.sniff(data := member.read(), member.name)) in CONTAINERS:

@@ -24,7 +24,7 @@ def _records(data: bytes, wanted: int) -> Iterator[memoryview]:
 
 
 def metafile_labels(data: bytes) -> list[str]:
-    """A line for each run of records at one height. Empty for any other kind of file."""
+    """Returns the metafile's lines of text, or nothing if the data is no EMF."""
     pieces = []
     for record in _records(data, TEXT):
         x, y, count, start, options = struct.unpack_from("<iiIII", record, 36)
@@ -43,7 +43,7 @@ def metafile_labels(data: bytes) -> list[str]:
 
 
 def wrapped_bitmap(data: bytes) -> bytes:
-    """As a BMP file, the bitmap that is most of a metafile. Any other file is returned as it is."""
+    """Returns the bitmap as a BMP file if the metafile is mostly one bitmap. Otherwise returns `data`."""
     for record in _records(data, BITMAP):
         header, header_size, bits, bits_size = struct.unpack_from("<4I", record, 48)
         if len(data) / 4 < bits_size <= len(record) and header_size < len(record):

@@ -1,4 +1,4 @@
-"""A ZIP file of XML parts, as Office and Hangul save them."""
+"""The base for formats that are ZIP files of XML parts: Office Open XML and HWPX."""
 
 import io
 import posixpath
@@ -22,13 +22,15 @@ STRICT = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 """The namespaces of Strict Open XML, which otherwise reads as the usual, transitional kind."""
 PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 """It fetches nothing, expands no entity, and refuses nesting deeper than 256."""
+TRUE = ("1", "true")
+"""The spellings of true in XML Schema."""
 EMBEDDED = ("package", "oleObject", "aFChunk")
 NOTHING = etree.Element("nothing")
 """Stands for a part or an element that is not there, so that lookups can be chained."""
 
 
 def child(parent: Xml, *path: str) -> Xml:
-    """The first element down this path of tags, or `NOTHING`."""
+    """Returns the first element along this path of tags, or `NOTHING`."""
     for tag in path:
         parent = next(parent.iterchildren(tag), NOTHING)
     return parent
@@ -42,7 +44,7 @@ def texts(parent: Xml, *tags: str) -> list[str]:
     return [each.text for each in parent.iter(*tags) if each.text]
 
 
-def local(element: Xml) -> str:
+def local_name(element: Xml) -> str:
     return element.tag.rpartition("}")[2]
 
 
@@ -71,7 +73,7 @@ class Package(Declarative):
 
     @cached_property
     def parts(self) -> dict[str, zipfile.ZipInfo]:
-        """By their names in lower case, as the format compares them."""
+        """The ZIP entries by lower-case name, since part names ignore case."""
         return {part_key(each.filename): each for each in self.archive.infolist()}
 
     @cached_property
@@ -81,7 +83,7 @@ class Package(Declarative):
     def unpacked_size(self) -> int:
         return sum(each.file_size for each in self.parts.values())
 
-    def bulk(self) -> int:
+    def estimated_memory_mb(self) -> int:
         return sum(each.file_size for name, each in self.parts.items() if name.endswith(".xml")) * 30 >> 20
 
     def open(self, name: str) -> IO[bytes]:
@@ -92,13 +94,13 @@ class Package(Declarative):
         return wrapped_bitmap(self.unpack(name))
 
     def embedded(self, parts: Iterable[str]) -> Iterator[Member]:
-        """The files that these parts embed, such as a workbook in a letter, or a web page that Word imports."""
+        """Yields the files that these parts embed, such as a workbook in a letter."""
         for name in dict.fromkeys(name for part in parts for kind in EMBEDDED for name in self.related(part, kind)):
             if found := self.parts.get(part_key(name)):
                 yield Member(posixpath.basename(name), found.file_size, partial(self.unpack, name))
 
     def unpack(self, name: str) -> bytes:
-        """No more is inflated than the part declares."""
+        """Returns a part's bytes, inflating no more than its declared size."""
         part = self.parts.get(part_key(name))
         return self.open(name).read(part.file_size + 1 if part else 0)
 
@@ -109,7 +111,7 @@ class Package(Declarative):
         return etree.fromstring(data, PARSER) if data else NOTHING
 
     def relationships(self, part: str) -> dict[str, Relationship]:
-        """By ID. Those of the part "" are the file's own."""
+        """Returns a part's relationships by ID. The part "" has the package's own."""
         if part not in self._relationships:
             folder, name = posixpath.split(part)
             found = self._relationships[part] = {}
@@ -121,7 +123,7 @@ class Package(Declarative):
         return self._relationships[part]
 
     def target(self, part: str, identifier: str | None) -> str:
-        """The name of the part that a relationship leads to, or "" if it leads out of the file."""
+        """Returns the name of the part that a relationship points to, or "" for an external target."""
         found = self.relationships(part).get(identifier or "", NO_RELATIONSHIP)
         return "" if found.external else found.target
 

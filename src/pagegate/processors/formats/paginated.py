@@ -1,4 +1,4 @@
-"""PDFs and pictures: the checks that one must pass before any of its pages is read, and a PDF's attachments."""
+"""The backend for PDFs and pictures. It checks the file before any page is read, and lists a PDF's attachments."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class Paginated(Backend):
 
     def inspect(self) -> int:
         source, data, limits = self.pages, self.data, self.limits
-        if _is_cut_off(data, source.media_type):
+        if _is_truncated(data, source.media_type):
             raise RefusedError(ReasonCode.TRUNCATED, CUT_OFF)
         try:
             if source.media_type == PDF and source.document.needs_pass:
@@ -47,7 +47,7 @@ class Paginated(Backend):
         return pages
 
     def members(self) -> Iterator[Member]:
-        """The files of a portfolio, and those attached to the document or pinned to a page."""
+        """Yields the files of a portfolio, and those attached to the document or to a page."""
         if self.media_type != PDF:
             return
         try:
@@ -77,8 +77,8 @@ def _embedded_files(document: pymupdf.Document, on_pages: bool) -> Iterator[Memb
             yield Member(name, len(read()), read)
 
 
-def _is_cut_off(data: bytes, media_type: str) -> bool:
-    """MuPDF repairs a cut file without complaint and shows whatever is left, so the end is checked here."""
+def _is_truncated(data: bytes, media_type: str) -> bool:
+    """Whether the file is truncated. MuPDF would silently repair it and show what is left."""
     if media_type == PDF:
         end = data.rfind(b"%%EOF")
         # Padding after the end is harmless. Objects there are a later revision, or the body of a linearized file.

@@ -1,4 +1,4 @@
-"""The pictures in a file without pages, as pages for the OCR stage."""
+"""Presents the pictures of a file without pages as pages for the OCR stage."""
 
 import io
 import warnings
@@ -25,7 +25,7 @@ def figure(picture: str, locator: Locator, alt_text: str | None) -> Block:
     )
 
 
-def is_worth_reading(data: bytes) -> bool:
+def is_large_enough_for_ocr(data: bytes) -> bool:
     from PIL import Image
 
     try:

@@ -1,4 +1,4 @@
-"""Tables whose cells the file declares: their grid, their header, and those that only arrange other content."""
+"""Builds grids from the cells that a file declares, finds their headers, and unwraps layout tables."""
 
 import re
 from bisect import bisect_left
@@ -42,23 +42,26 @@ def check_cells(count: int, limits: Limits) -> None:
         raise RefusedError(ReasonCode.TOO_LARGE, message)
 
 
-def table_blocks(slots: list[DeclaredCell], locator: Locator, limits: Limits) -> list[Block]:
-    """The table, with a title that spans it before, and the pictures and notes of its cells after."""
-    filled = [slot for slot in slots if any(map(_is_cell_text, slot.blocks))]
-    inside = [block for slot in slots for block in slot.blocks]
+def table_blocks(cells: list[DeclaredCell], locator: Locator, limits: Limits) -> list[Block]:
+    """Returns a table's blocks: a full-width first row as its caption, the table, then its pictures and notes.
+
+    A layout table returns the blocks of its cells instead.
+    """
+    filled = [declared for declared in cells if any(map(_is_cell_text, declared.blocks))]
+    inside = [block for declared in cells for block in declared.blocks]
     if not filled:
         return inside
     texts, others = [each for each in inside if _is_cell_text(each)], [e for e in inside if not _is_cell_text(e)]
     if len(filled) <= 2 and not any(block.grid for block in texts) and (notice := as_notice(texts)):
         return [notice, *_reattached(others, notice)]
-    if _only_arranges(slots, filled):
+    if _is_layout_table(cells, filled):
         return inside
     before: list[Block] = []
-    width = max(slot.col + slot.col_span for slot in slots)
+    width = max(declared.col + declared.col_span for declared in cells)
     if filled[0].col_span == width and filled[0].row_span == 1 and filled[-1].row > filled[0].row + 1:
         before = [Block(ElementType.CAPTION, _cell_text(filled[0]), locator, "table")]
-        slots = [slot for slot in slots if slot.row > filled[0].row]
-    table = Block(ElementType.TABLE, "", locator, grid=_grid(slots, limits))
+        cells = [declared for declared in cells if declared.row > filled[0].row]
+    table = Block(ElementType.TABLE, "", locator, grid=_grid(cells, limits))
     return [*before, table, *_reattached(others, table)]
 
 
@@ -73,24 +76,24 @@ def _reattached(blocks: list[Block], owner: Block) -> list[Block]:
     return blocks
 
 
-def _only_arranges(slots: list[DeclaredCell], filled: list[DeclaredCell]) -> bool:
-    """A frame round some text, or the columns of a page that is laid out with a table."""
+def _is_layout_table(cells: list[DeclaredCell], filled: list[DeclaredCell]) -> bool:
+    """Whether the table only frames some text or lays out the columns of a page."""
     if len(filled) == 1:
         return True
-    if any(slot.header for slot in slots):
+    if any(declared.header for declared in cells):
         return False
-    for slot in filled:
-        headed = any(block.type in HEADINGS for block in slot.blocks) and len(slot.blocks) > 1
-        nested = any(block.grid for block in slot.blocks)
-        if (headed and len(_cell_text(slot)) > SECTION_CHARACTERS) or ((headed or nested) and len(filled) < 4):
+    for declared in filled:
+        headed = any(block.type in HEADINGS for block in declared.blocks) and len(declared.blocks) > 1
+        nested = any(block.grid for block in declared.blocks)
+        if (headed and len(_cell_text(declared)) > SECTION_CHARACTERS) or ((headed or nested) and len(filled) < 4):
             return True
-    return len({slot.col for slot in filled}) == 1 and any(len(slot.blocks) > 1 for slot in filled)
+    return len({declared.col for declared in filled}) == 1 and any(len(declared.blocks) > 1 for declared in filled)
 
 
-def _cell_text(slot: DeclaredCell) -> str:
-    """A table inside the cell becomes a line for each of its rows."""
+def _cell_text(declared: DeclaredCell) -> str:
+    """Returns a cell's text. A nested table becomes one line for each row."""
     lines: list[str] = []
-    for block in filter(_is_cell_text, slot.blocks):
+    for block in filter(_is_cell_text, declared.blocks):
         if block.grid:
             lines += [" | ".join(text for text in row if text is not None) for row in block.grid.rows if any(row)]
         else:
@@ -98,31 +101,31 @@ def _cell_text(slot: DeclaredCell) -> str:
     return "\n".join(lines)
 
 
-def _grid(slots: list[DeclaredCell], limits: Limits) -> Grid:
-    """Rows and columns in which no cell starts are dropped: they exist only to give other cells their widths."""
-    tops, lefts = sorted({slot.row for slot in slots}), sorted({slot.col for slot in slots})
+def _grid(cells: list[DeclaredCell], limits: Limits) -> Grid:
+    """Builds the grid. Rows and columns in which no cell starts are dropped, since they only set other cells' sizes."""
+    tops, lefts = sorted({declared.row for declared in cells}), sorted({declared.col for declared in cells})
     check_cells(len(tops) * len(lefts), limits)
     row_of, col_of = {top: n for n, top in enumerate(tops)}, {left: n for n, left in enumerate(lefts)}
     grid = Grid([[""] * len(lefts) for _ in tops])
     bold, marked, taken = set(), set(), set()
-    for slot in slots:
-        place = row, col = row_of[slot.row], col_of[slot.col]
-        grid.rows[row][col] = _cell_text(slot)
+    for declared in cells:
+        place = row, col = row_of[declared.row], col_of[declared.col]
+        grid.rows[row][col] = _cell_text(declared)
         taken.add(place)
         start = 0
-        for block in takewhile(lambda block: not block.grid, filter(_is_cell_text, slot.blocks)):
+        for block in takewhile(lambda block: not block.grid, filter(_is_cell_text, declared.blocks)):
             if block.inlines:
                 grid.inlines.setdefault(place, []).extend(block.shifted_inlines(start))
             start += len(block.text) + 1
-        if slot.header:
+        if declared.header:
             marked.add(place)
-        if slot.blocks and all(block.look.bold for block in slot.blocks if block.text):
+        if declared.blocks and all(block.typography.bold for block in declared.blocks if block.text):
             bold.add(place)
-    for slot in slots:
-        if slot.row_span > 1 or slot.col_span > 1:
-            row, col = row_of[slot.row], col_of[slot.col]
-            down = _reach(tops, row, slot.row + slot.row_span)
-            span(grid, row, col, down, _reach(lefts, col, slot.col + slot.col_span), taken)
+    for declared in cells:
+        if declared.row_span > 1 or declared.col_span > 1:
+            row, col = row_of[declared.row], col_of[declared.col]
+            down = _reach(tops, row, declared.row + declared.row_span)
+            span(grid, row, col, down, _reach(lefts, col, declared.col + declared.col_span), taken)
     find_header(grid, bold, set() if marked == taken else marked)
     return grid
 
@@ -132,7 +135,7 @@ def _reach(starts: Sequence[int], first: int, end: int) -> int:
 
 
 def span(grid: Grid, row: int, col: int, down: int, across: int, taken: set[tuple[int, int]]) -> None:
-    """Lets a cell span as far as it can without covering another. `taken` has the places where cells start."""
+    """Extends a cell's span as far as it can go without covering another cell. `taken` holds where cells start."""
 
     def is_free(r: int, c: int) -> bool:
         return grid.rows[r][c] == "" and (r, c) not in taken
@@ -180,7 +183,7 @@ def find_header(grid: Grid, bold: set[tuple[int, int]], marked: set[tuple[int, i
 
 
 def _opens_with_data(rows: list[list[str | None]]) -> bool:
-    """The first row is a label and its value, or has numbers as the rows below do, other than years."""
+    """Whether the first row is data and no header: a label with its value, or numbers other than years."""
     first = [text for text in rows[0] if text]
     if len(rows[0]) == 2 and (rows[0][0] or "").endswith((":", "：")) and not first[-1].endswith((":", "：")):
         return True
@@ -189,13 +192,13 @@ def _opens_with_data(rows: list[list[str | None]]) -> bool:
     if all(VALUE.fullmatch(row[0] or "") and not YEAR.fullmatch(row[0] or "") for row in rows[:2]):
         return True
     values = [text for text in first if VALUE.fullmatch(text) and not YEAR.fullmatch(text)]
-    if rows[0][0] and not VALUE.fullmatch(rows[0][0]) and len(values) > 2 and _rises_evenly(values):
+    if rows[0][0] and not VALUE.fullmatch(rows[0][0]) and len(values) > 2 and _are_column_names(values):
         return False
     return bool(rows[0][0]) and len(values) >= max(1, len(first) / 3) and not labels.is_caption(first[0])
 
 
-def _rises_evenly(values: list[str]) -> bool:
-    """Such as months or sizes, which name columns."""
+def _are_column_names(values: list[str]) -> bool:
+    """Whether the values are 1, 2, 3 and so on, or dates. Such values name columns."""
     keys = [[int(digits[:18]) for digits in re.findall(r"[0-9]+", value)] for value in values]
     counted = keys == [[number] for number in range(1, len(keys) + 1)]
     dated = all(len(key) > 1 and any(1900 < part < 2100 for part in key) for key in keys)

@@ -1,4 +1,4 @@
-"""Plain text: paragraphs between blank lines, with typed lists, underlined headings and aligned columns."""
+"""Reads plain text: paragraphs between blank lines, typed lists, underlined headings and aligned columns."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pagegate.processors import labels
 from pagegate.processors.formats.backend import Declarative
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.inline import INVISIBLE, clean
-from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.roles import LONGEST_HEADING
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
@@ -25,7 +25,7 @@ NumberedLine = tuple[int, str]
 
 class PlainText(Declarative):
     def read(self) -> Content:
-        return read_text(decoded(self.data))
+        return read_text(decode_text(self.data))
 
 
 def read_text(text: str) -> Content:

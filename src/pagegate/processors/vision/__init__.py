@@ -1,6 +1,6 @@
-"""The user's own vision model: it reads lines after the ocr stage, and formulas and figures after layout.
+"""Sends lines, formulas and figures to the user's own vision model. See docs/vision.md.
 
-What it says is only recorded here. The gate decides what is published. See docs/vision.md.
+The replies are only recorded here. The gate decides what is published.
 """
 
 import time
@@ -22,7 +22,7 @@ SMALLEST_FIGURE = 48
 
 
 def consult(stage: str, page: PageContent, job: Job, context: Context, connect: Connect) -> None:
-    """Does what the policy asks of a model once `stage` is done with the page."""
+    """Runs the vision requests that the policy sets for this page after `stage`."""
     policy, started = context.policy, time.monotonic()
     route = policy.vision_route(job.arrival.metadata, job.arrival.readings, page.number)
 
@@ -35,12 +35,12 @@ def consult(stage: str, page: PageContent, job: Job, context: Context, connect: 
 
         read_lines(page, job, context, session(name, "engine" if route.engine else "second_try"))
     if stage == "layout" and route.formulas:
-        _write_out(page, context, ElementType.EQUATION, FORMULA, session(route.formulas, "formulas"))
+        _ask_about_crops(page, context, ElementType.EQUATION, FORMULA, session(route.formulas, "formulas"))
     if stage == "layout" and route.figures:
-        _write_out(page, context, ElementType.FIGURE, FIGURE, session(route.figures, "figures"))
+        _ask_about_crops(page, context, ElementType.FIGURE, FIGURE, session(route.figures, "figures"))
 
 
-def _write_out(page: PageContent, context: Context, kind: ElementType, prompt: str, session: Session) -> None:
+def _ask_about_crops(page: PageContent, context: Context, kind: ElementType, prompt: str, session: Session) -> None:
     crops = {
         block.crop.key: block.crop
         for block in page.blocks

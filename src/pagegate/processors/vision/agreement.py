@@ -1,4 +1,4 @@
-"""Lays a model's transcription over the local engine's words, and notes the critical tokens that they differ on."""
+"""Aligns a vision model's transcription with the local OCR words, and records where critical tokens differ."""
 
 import re
 import unicodedata
@@ -20,10 +20,10 @@ SAME_MARKS = str.maketrans("−–", "--", " ")
 
 
 def match_lines(lines: list[list[Word]], reply: str, floor: float) -> list[str | None]:
-    """The model's text for each line, or None.
+    """Returns the model's text for each line, or None where it cannot be matched.
 
-    A line that local OCR was sure of must resemble its reading. The others are taken by position, and so only from a
-    reply that has the right number of lines, all in their places as far as can be told.
+    A reply with the right number of lines is matched by position, provided that it resembles the lines that local OCR
+    was sure of. Any other reply is searched for each line.
     """
     said = [" ".join(line.split()) for line in reply.splitlines() if line.strip()]
     read = [" ".join(word.text for word in words) for words in lines]
@@ -37,7 +37,7 @@ def match_lines(lines: list[list[Word]], reply: str, floor: float) -> list[str |
 
 
 def _search(read: list[str], said: str) -> Iterator[str | None]:
-    """Finds each line further on in a reply whose lines were joined, split or added to."""
+    """Yields the fuzzy match of each line, in order, in a reply whose lines were joined, split or added to."""
     for text in read:
         found = fuzz.partial_ratio_alignment(text, said, score_cutoff=80) if 8 < len(text) <= len(said) else None
         if not found:
@@ -59,7 +59,7 @@ def rewrite(
     patterns: Mapping[str, str],
     is_settled: Callable[[Word], bool],
 ) -> None:
-    """Puts the model's text in place of a line's words, but for the settled ones, and judges its tokens anew."""
+    """Replaces a line's unsettled words with the model's text, and checks its critical tokens again."""
     if old:
         new = _merged(old, text.split(), is_settled)
     else:
@@ -77,9 +77,9 @@ def rewrite(
 
 
 def _merged(old: list[Word], said: list[str], is_settled: Callable[[Word], bool]) -> list[Word]:
-    """The model's words in the local engine's places. It gives no score, so their confidence is unknown.
+    """Returns the model's words with the local words' boxes and no confidence.
 
-    Words that it left out stay, with their own confidence: a model must not be able to drop a "not".
+    Words that the model left out are kept, so that it cannot drop a "not".
     """
     stretches: list[tuple[bool, list[Word], list[str]]] = []
     for edit in Levenshtein.opcodes([word.text for word in old], said):
@@ -107,12 +107,12 @@ def _merged(old: list[Word], said: list[str], is_settled: Callable[[Word], bool]
 
 
 def _is_mark(text: str) -> bool:
-    """A bullet or a tick box, which layout relies on and models spell as they like."""
+    """Whether the text is a bullet or a check box. Layout relies on these, and models spell them unpredictably."""
     return not any(map(str.isalnum, text))
 
 
 def _spread(texts: list[str], like: Word) -> list[Word]:
-    """Words that share one box by their lengths."""
+    """Divides one word's box among several words, in proportion to their lengths."""
     box, words = like.box, []
     step, x = box.width / len(" ".join(texts)), box.x0
     for text in texts:
@@ -122,7 +122,7 @@ def _spread(texts: list[str], like: Word) -> list[Word]:
 
 
 def _tokens(words: list[Word], patterns: Mapping[str, str]) -> list[tuple[str, str, Box]]:
-    """The kind, text and box of each critical token, and of each other number."""
+    """Returns the kind, text and box of each critical token and each other number."""
     text = " ".join(word.text for word in words)
     found: list[tuple[str, re.Match[str]]] = []
     for kind, pattern in {**patterns, "number": NUMBER}.items():
@@ -139,15 +139,17 @@ def _tokens(words: list[Word], patterns: Mapping[str, str]) -> list[tuple[str, s
 
 
 def _judge_tokens(page: PageContent, old: list[Word], new: list[Word], box: Box, patterns: Mapping[str, str]) -> None:
-    """A token is confirmed only if local OCR read the same in that place, as its choice or as a candidate."""
-    trace, line = page.trace, _shown(page.locate(box).normalized)
-    earlier = [token for token in trace.critical_tokens if line.holds_centre(_shown(token.bbox.normalized))]
+    """Updates the line's critical tokens. One is confirmed only if local OCR read the same text there."""
+    trace, line = page.trace, Box.of_region(page.locate(box).normalized)
+    earlier = [token for token in trace.critical_tokens if line.holds_centre(Box.of_region(token.bbox.normalized))]
     trace.critical_tokens = [token for token in trace.critical_tokens if not any(token is each for each in earlier)]
     local = _tokens(old, patterns)
     written = _tokens(new, patterns)
     for kind, text, place in written:
         bbox = page.locate(place)
-        there = [token for token in earlier if _overlap(_shown(token.bbox.normalized), _shown(bbox.normalized))]
+        there = [
+            token for token in earlier if _overlap(Box.of_region(token.bbox.normalized), Box.of_region(bbox.normalized))
+        ]
         readings = [other for _, other, where in local if _overlap(where, place)]
         readings += [candidate for token in there for candidate in token.candidates]
         words = [word for word in new if place.holds_centre(word.box)]
@@ -170,11 +172,6 @@ def _judge_tokens(page: PageContent, old: list[Word], new: list[Word], box: Box,
             said, bbox = " ".join(word.text for word in words), page.locate(Box.around(word.box for word in words))
             clash = CriticalToken(kind=kind, text=said, bbox=bbox, status="clash", candidates=[said, text])
             trace.critical_tokens.append(clash)
-
-
-def _shown(normalized: list[float]) -> Box:
-    x, y, width, height = normalized
-    return Box(x, y, x + width, y + height)
 
 
 def _overlap(a: Box, b: Box) -> bool:

@@ -1,7 +1,7 @@
-"""Has the model read lines that local OCR has found.
+"""Sends the lines that local OCR found to the vision model.
 
-The lines are cut out and stacked into one image, so the reply comes in a known order whatever the page's columns and
-tables. Places on the page stay the local engine's, and it is the second reader of every critical token.
+The lines are cropped and stacked into one image, so the reply has a known order whatever the page's layout. Boxes stay
+those of local OCR, which also checks every critical token.
 """
 
 import io
@@ -43,7 +43,7 @@ class TextLine:
 
 
 def read_lines(page: PageContent, job: Job, context: Context, session: Session) -> None:
-    """All lines that OCR read, or for a second try only those that the gate would doubt."""
+    """Has the model read all OCR lines, or on a second try only those that the gate would doubt."""
     floor = context.policy.limits(job.arrival.metadata).min_ocr_confidence
     problems = [problem for problem in page.problems if problem.code in UNREAD]
     areas = [_in_frame(page, problem.region) if problem.region else page.frame for problem in problems]
@@ -92,7 +92,7 @@ def _lines_read(page: PageContent) -> list[TextLine]:
 def _lines_unread(
     page: PageContent, context: Context, pixels: Pixels, scale: float, areas: list[Box]
 ) -> list[TextLine]:
-    """Lines in the areas of which OCR said that it could not read them, such as handwriting or another script."""
+    """Detects lines in the areas that local OCR could not read, such as handwriting or another script."""
     if not areas or not context.ocr or not (detector := context.ocr.detector(None)):
         return []
     boxes = (Box(*(value / scale for value in box)) for box in detector.detect(pixels, 72 * scale))

@@ -1,4 +1,4 @@
-"""One page's questions to one model, with their cost kept in the page's trace."""
+"""Sends one page's requests to one vision model, and records their usage in the page's trace."""
 
 import hashlib
 import re
@@ -16,7 +16,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 class Client(Protocol):
     def ask(self, prompt: str, image: bytes, deadline: float, usage: ModelUsage) -> str | None:
-        """The whole reply, or None if there is none by `deadline`, a time of `time.monotonic`. Adds to `usage`."""
+        """Returns the reply, or None if there is none by `deadline`, a `time.monotonic` value. Updates `usage`."""
 
 
 Connect = Callable[[str, VisionModel], Client]
@@ -31,7 +31,7 @@ class Session:
         self._usage = ModelUsage(engine=name, model=config.model, purpose=purpose)
 
     def ask(self, prompt: str, image: bytes) -> str | None:
-        """The reply, without the reasoning or the code fence that models put around it."""
+        """Returns the reply without the reasoning or the code fence that models put around it."""
         if not any(usage is self._usage for usage in self._page.trace.model_usage):
             self._page.trace.model_usage.append(self._usage)
         if (reply := self._client.ask(prompt, image, self._deadline, self._usage)) is None:

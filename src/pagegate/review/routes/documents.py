@@ -16,7 +16,7 @@ from pagegate.review.page_view import detail_of, findings_of, page_view, with_dr
 from pagegate.review.rendering import templates
 from pagegate.review.routes.context import Context, RequestContext
 from pagegate.schemas.document import Correction, Document, Withheld
-from pagegate.schemas.options import settle
+from pagegate.schemas.options import merge_readings
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -43,7 +43,7 @@ def show(context: Context, verdict_id: str, page: int | None = None, finding: In
         view = page_view(with_draft(document, [])[0], page, current)
         values |= {"view": view, "findings": findings, "index": index if findings else 0}
         values["detail"] = current and detail_of(document, current)
-        values["crop"] = view and settle(readings, view.number).crop
+        values["crop"] = view and merge_readings(readings, view.number).crop
         values["before"] = _before_retry(context, verdict, history)
     return context.render(
         "document.html",

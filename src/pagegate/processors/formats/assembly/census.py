@@ -1,10 +1,10 @@
-"""The count of a file's letters that the gate will look for in its elements."""
+"""Counts the letters in the source file, so that the gate can check that the elements lost none."""
 
 from pagegate.processors.formats.blocks import Content
 from pagegate.processors.gate.census import count_letters, declared_letters
 from pagegate.schemas.document import Census, Element
 
-QUOTED, LOOKED_AT = 3, 50_000
+MAX_EXAMPLES, MAX_TEXTS_SEARCHED = 3, 50_000
 
 
 def take_census(content: Content, elements: list[Element]) -> Census:
@@ -13,8 +13,10 @@ def take_census(content: Content, elements: list[Element]) -> Census:
     if letters - declared_letters(elements):
         known = set("\n".join([*(element.text for element in elements), *content.omitted]).casefold().split())
         words = (
-            (text, text.casefold().split()) for text in content.source_texts[:LOOKED_AT] for text in text.split("\n")
+            (text, text.casefold().split())
+            for text in content.source_texts[:MAX_TEXTS_SEARCHED]
+            for text in text.split("\n")
         )
         lost = [text.strip() for text, each in words if sum(word not in known for word in each) > len(each) / 2]
-        census.missing = [text[:200] for text in sorted(lost, key=len, reverse=True)[:QUOTED]]
+        census.missing = [text[:200] for text in sorted(lost, key=len, reverse=True)[:MAX_EXAMPLES]]
     return census

@@ -1,4 +1,4 @@
-"""Blocks as the elements of the canonical document."""
+"""Converts a backend's blocks to elements of the canonical document."""
 
 import hashlib
 
@@ -22,7 +22,7 @@ CELL_FIELDS = set(Cell.model_fields)
 
 
 def with_notes_last(blocks: list[Block]) -> list[Block]:
-    """Footnotes go to the end of their section, so that none interrupts a list."""
+    """Moves footnotes to the end of their section, so that none interrupts a list."""
     ordered: list[Block] = []
     notes: list[Block] = []
     for block in blocks:
@@ -39,7 +39,7 @@ class ElementBuilder:
         self._identifiers: dict[Block, str] = {}
 
     def build(self, block: Block) -> Element:
-        """The blocks must come in order. A table's grid is used up."""
+        """Converts the next block, in reading order. It clears a table block's grid to free its memory."""
         identity = f"{self._sha256}\0{len(self._identifiers)}\0{block.text}"
         identifier = self._identifiers[block] = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:16]
         text, table = block.text, None
@@ -67,7 +67,7 @@ class ElementBuilder:
 
 
 def _valid(inlines: list[Inline], text: str, is_heading: bool) -> list[Inline]:
-    """Emphasis counts where it sets some words off from the rest."""
+    """Returns the inlines that match the text, without emphasis that covers a heading or the whole text."""
     found = (each for each in inlines if text.startswith(each.text, each.start))
     return [each for each in found if each.kind == "link" or not (is_heading or len(each.text) == len(text))]
 
@@ -91,7 +91,7 @@ def _table(grid: Grid, identifier: str) -> Table:
                 address=f"{grid.column_letters[col]}{number}" if grid.column_letters else None,
                 inlines=_valid(grid.inlines.get((row, col), []), text, False) if grid.inlines else [],
             )
-            # Its own record of the fields that were set would be most of a cell's memory.
+            # Cells share one set of field names. A set for each cell would take most of a large table's memory.
             object.__setattr__(cell, "__pydantic_fields_set__", CELL_FIELDS)
             if grid.spans and (row, col) in grid.spans:
                 cell.row_span, cell.col_span = grid.spans[row, col]

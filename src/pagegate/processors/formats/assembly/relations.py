@@ -1,11 +1,10 @@
-"""Sections and relations, for elements that have an order but no places."""
+"""Sets heading paths and relations on elements that have a reading order but no boxes."""
 
 from itertools import pairwise
 
+from pagegate.processors.formats.roles import FLOATS
 from pagegate.processors.reconcile.relations import NOTICES, guarded_by
 from pagegate.schemas.document import FURNITURE, Element, ElementType, Relation
-
-FLOATS = (ElementType.FIGURE, ElementType.TABLE)
 
 
 def set_heading_paths(elements: list[Element]) -> None:
@@ -37,20 +36,22 @@ def relate(elements: list[Element]) -> None:
             if target.figure:
                 target.figure.caption = element.text
         elif element.type in NOTICES and element.role not in ("notes", "sidebar"):
-            guarded = (each for each in guarded_by(shown, index) if _same_unit(each, element))
+            guarded = (each for each in guarded_by(shown, index) if _same_slide_or_sheet(each, element))
             element.relations += [Relation(type="applies_to", target=each.element_id) for each in guarded]
 
 
 def _captioned(elements: list[Element], index: int, taken: set[str]) -> Element | None:
-    """The float next to it. A table's caption usually stands above, and a figure's below."""
+    """Returns the adjacent figure or table that a caption belongs to. Tables are captioned above, figures below."""
     caption = elements[index]
     sides = [*elements[max(0, index - 1) : index], *elements[index + 1 : index + 2]]
     floats = [
-        each for each in sides if each.type in FLOATS and each.element_id not in taken and _same_unit(each, caption)
+        each
+        for each in sides
+        if each.type in FLOATS and each.element_id not in taken and _same_slide_or_sheet(each, caption)
     ]
     floats = floats[::-1] if caption.role == "table" else floats
     return next((each for each in floats if each.type == caption.role), floats[0] if floats else None)
 
 
-def _same_unit(a: Element, b: Element) -> bool:
+def _same_slide_or_sheet(a: Element, b: Element) -> bool:
     return bool(a.locator and b.locator and (a.locator.slide, a.locator.sheet) == (b.locator.slide, b.locator.sheet))

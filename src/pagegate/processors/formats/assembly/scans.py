@@ -1,4 +1,4 @@
-"""What OCR read in a file's pictures. Each is reconciled and gated as a document of one page."""
+"""Adds the OCR text of embedded pictures to a document. Each picture is reconciled and gated as a one-page document."""
 
 import hashlib
 from collections.abc import Callable
@@ -40,8 +40,8 @@ SUFFIXES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpg", b"GIF8": "gif"}
 PROSE_WORDS = 12
 """A picture with a table, or a block of this many words, is a scan of text. In any other the words are labels."""
 LEGIBLE_LETTERS = 60
-"""OCR guesses at fewer letters than this in any photograph."""
-MOST_DOUBT = 0.1
+"""OCR finds fewer spurious letters than this in a photograph, so more mean that the picture holds text."""
+MAX_DOUBTFUL_SHARE = 0.1
 """With more of its text in doubt, nothing of a picture is published: a scan is withheld, and labels are dropped."""
 PAGE_LIMITS = {name for name in Limits.model_fields if name.startswith(("max_", "min_ocr"))}
 
@@ -62,32 +62,32 @@ class PictureReader:
 
     @cached_property
     def _page_context(self) -> Context:
-        """With the limits for a page, and none of the demands on a whole document."""
+        """A context with the policy's per-page limits and without its whole-document requirements."""
         limits = self._backend.limits.model_dump(include=PAGE_LIMITS) | {"max_withheld": 1}
         policy = Policy.model_validate({"limits": limits})
         policy.critical_tokens = self._context.policy.critical_tokens
         return Context(self._context.store, policy)
 
     def fill(self, figure: Element, name: str) -> list[Element]:
-        """Gives a figure its picture and its labels, and returns the elements of a scan of text.
+        """Stores a figure's picture and sets its labels. If the picture is a scan of text, returns its elements.
 
-        A picture that is shown again, such as a logo, is read only where it first appears.
+        A repeated picture, such as a logo, is read only where it first appears.
         """
         assert figure.figure and figure.locator
         is_new = name not in self._crops
-        figure.figure.crop = self._stored(name)
+        figure.figure.crop = self._store_crop(name)
         if (page := self._unread.pop(name, None)) is None:
             if is_new and (labels := metafile_labels(self._backend.picture(name))):
                 figure.text, figure.figure.labels = clean("\n".join(labels)), labels
                 figure.searchable = any(map(str.isalnum, figure.text))
             return []
         place = figure.locator.model_copy(update={"picture": page.number})
-        read = self._judged(page)
+        read = self._reconcile_and_gate(page)
         doubts = [*read.reasons, *(part for part in read.withheld if part.scope == "page")]
         elements = [element for element in read.elements if element.text or element.role == "gap"]
         reading = "\n".join(element.text for element in elements).strip()
         has_prose = any(not (each.figure or each.table) and len(each.text.split()) >= PROSE_WORDS for each in elements)
-        unsure = sum(len(part.reading) for part in read.withheld) > MOST_DOUBT * len(reading)
+        unsure = sum(len(part.reading) for part in read.withheld) > MAX_DOUBTFUL_SHARE * len(reading)
         if doubts or unsure:
             if has_prose or (doubts and _is_unread_text(doubts[0], reading)):
                 self._withhold_whole(figure, place, [*doubts, *read.withheld][0], reading)
@@ -96,13 +96,13 @@ class PictureReader:
         for element in elements:
             _detach(element, place)
         if has_prose or any(element.table for element in elements):
-            self._document.withheld += [_placeless(part, place) for part in read.withheld]
+            self._document.withheld += [_without_page(part, place) for part in read.withheld]
             return elements
         _label(figure, elements, read.withheld)
         _describe(figure, read.elements)
         return []
 
-    def _stored(self, name: str) -> BlobRef | None:
+    def _store_crop(self, name: str) -> BlobRef | None:
         if name not in self._crops:
             data, self._crops[name] = self._backend.picture(name), None
             if suffix := next((suffix for start, suffix in SUFFIXES.items() if data.startswith(start)), None):
@@ -112,7 +112,7 @@ class PictureReader:
                 self._crops[name] = self._context.store.put(key, data)
         return self._crops[name]
 
-    def _judged(self, page: PageContent) -> Document:
+    def _reconcile_and_gate(self, page: PageContent) -> Document:
         number, page.number = page.number, 1
         page.problems = [reason.model_copy(update={"page": 1}) for reason in page.problems]
         arrival = self._job.arrival.model_copy(update={"metadata": Metadata()})
@@ -136,11 +136,11 @@ class PictureReader:
         part = Withheld(
             code=doubt.code, message=doubt.message, withheld_id=name, scope="element", element_id=name, reading=reading
         )
-        self._document.withheld.append(_placeless(part, place))
+        self._document.withheld.append(_without_page(part, place))
 
 
 def _is_unread_text(doubt: Reason, reading: str) -> bool:
-    """A photograph or a drawing without words is no fault. A picture that failed, or holds illegible text, is."""
+    """Whether the picture failed or holds illegible text. A photograph or drawing without words is no fault."""
     is_blurred = doubt.code is ReasonCode.UNREADABLE_TEXT and not reading
     return (
         is_blurred or doubt.code in UNSEEN | {ReasonCode.UNSUPPORTED_SCRIPT} or len(letters(reading)) >= LEGIBLE_LETTERS
@@ -148,7 +148,7 @@ def _is_unread_text(doubt: Reason, reading: str) -> bool:
 
 
 def _detach(element: Element, place: Locator) -> None:
-    """Its boxes are on the picture, which is no page. Its headings head no section of the file."""
+    """Removes the element's boxes, which refer to the picture, and turns headings and furniture into paragraphs."""
     element.locator, element.parts, element.explanation = place, [], None
     element.relations = []
     placed: list[Element | TextSpan | Cell] = [
@@ -163,12 +163,12 @@ def _detach(element: Element, place: Locator) -> None:
         element.searchable = any(map(str.isalnum, element.text))
 
 
-def _placeless(part: Withheld, place: Locator) -> Withheld:
+def _without_page(part: Withheld, place: Locator) -> Withheld:
     return part.model_copy(update={"page": NO_PAGE, "region": None, "message": f"In {place}: {part.message}"})
 
 
 def _label(figure: Element, elements: list[Element], doubtful: list[Withheld]) -> None:
-    """As in a figure on a page, a label that is in doubt is dropped without asking a person."""
+    """Sets the figure's labels from the OCR text. Doubtful labels are dropped without review, as on a page."""
     assert figure.figure
     doubted = {part.element_id for part in doubtful}
     sure = [element for element in elements if element.searchable and element.element_id not in doubted]
@@ -182,7 +182,7 @@ def _label(figure: Element, elements: list[Element], doubtful: list[Withheld]) -
 
 
 def _describe(figure: Element, elements: list[Element]) -> None:
-    """Takes over what a vision model said of the figures that were found in the picture."""
+    """Copies the vision model's descriptions of figures inside the picture to the picture's own figure."""
     if figure.figure and (found := [each.figure for each in elements if each.figure and each.figure.description]):
         figure.figure.description = " ".join(each.description or "" for each in found)
         figure.figure.description_status, figure.figure.generated_by = "generated", found[0].generated_by

@@ -1,24 +1,23 @@
-"""The cells of a workbook: their addresses, their styles, and the text that each shows."""
+"""Reads a workbook's cell addresses and styles, and formats each cell as Excel displays it."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pagegate.processors.formats.inline import Format, Paragraph, clean
-from pagegate.processors.formats.package import NOTHING, Xml, child, integer, local
+from pagegate.processors.formats.inline import Paragraph, RunFormat, clean
+from pagegate.processors.formats.package import NOTHING, TRUE, Xml, child, integer, local_name
 from pagegate.processors.formats.sheets.number_formats import BUILT_IN, NumberFormat, formatter
 from pagegate.processors.refusal import RefusedError
 from pagegate.schemas.reasons import ReasonCode
 
-TRUE = ("1", "true")
 ADDRESS = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
 ESCAPED = re.compile(r"_x([0-9A-Ca-cE-Fe-f][0-9A-Fa-f]{3})_")
 WHITE = ({"rgb": "FFFFFFFF"}, {"rgb": "00FFFFFF"}, {"theme": "0"}, {"indexed": "9"})
 
 
 class CellStyle(NamedTuple):
-    shows: NumberFormat
+    number_format: NumberFormat
     bold: bool = False
     struck: bool = False
     white: bool = False
@@ -31,7 +30,7 @@ def column_index(letters: str) -> int:
 
 
 def position(address: str) -> tuple[int, int]:
-    """The row and the column of an address such as B4, from 0."""
+    """Returns the zero-based row and column of an address such as B4."""
     found = ADDRESS.match(address.upper())
     return (int(found[2]) - 1, column_index(found[1])) if found else (0, 0)
 
@@ -44,10 +43,10 @@ def read_styles(root: Xml, from_1904: bool) -> dict[str | None, CellStyle]:
     unfilled = not len(child(root, "{*}dxfs"))  # Or else a conditional format may fill any cell.
     styles: dict[str | None, CellStyle] = {}
     for index, each in enumerate(child(root, "{*}cellXfs").iter("{*}xf")):
-        font = fonts.get(integer(each.get("fontId")), Format())
-        shows = formatter(codes.get(integer(each.get("numFmtId")), "General"), from_1904)
+        font = fonts.get(integer(each.get("fontId")), RunFormat())
+        number_format = formatter(codes.get(integer(each.get("numFmtId")), "General"), from_1904)
         unseen = unfilled and integer(each.get("fontId")) in white and not integer(each.get("fillId"))
-        styles[str(index)] = CellStyle(shows, font.bold, font.struck, unseen)
+        styles[str(index)] = CellStyle(number_format, font.bold, font.struck, unseen)
     return styles | {None: styles.get("0", CellStyle(formatter("General")))}
 
 
@@ -65,36 +64,38 @@ def shown_cells(
             value = child(cell, "{*}v")
         stored = value.text
         if kind == "inlineStr":
-            text = style.shows.text(rich_text(child(cell, "{*}is")))
+            text = style.number_format.text(rich_text(child(cell, "{*}is")))
         elif not stored:
             continue
         elif kind is None or kind == "n":
-            text = style.shows.number(stored)
+            text = style.number_format.number(stored)
         elif kind == "s":
             if not stored.strip().isdecimal() or int(stored) >= len(strings):
                 raise RefusedError(ReasonCode.DAMAGED_FILE, f"The text of cell {address} is missing. Export it again.")
-            text = style.shows.text(strings[int(stored)])
+            text = style.number_format.text(strings[int(stored)])
         elif kind == "b":
             text = "TRUE" if stored in TRUE else "FALSE"
         else:
-            text = stored.removesuffix("T00:00:00") if kind == "d" else style.shows.text(clean(unescaped(stored)))
+            text = (
+                stored.removesuffix("T00:00:00") if kind == "d" else style.number_format.text(clean(unescaped(stored)))
+            )
         if text := text.strip():
             yield col, text, style
 
 
-def _font(font: Xml) -> Format:
-    given = {local(each): each.get("val", "1") for each in font}
+def _font(font: Xml) -> RunFormat:
+    given = {local_name(each): each.get("val", "1") for each in font}
     shift = {"superscript": 1, "subscript": -1}.get(given.get("vertAlign", ""), 0)
-    return Format(bold=given.get("b") in TRUE, struck=given.get("strike") in TRUE, shift=shift)
+    return RunFormat(bold=given.get("b") in TRUE, struck=given.get("strike") in TRUE, shift=shift)
 
 
 def rich_text(item: Xml) -> str:
-    """Without its phonetic guides and what is struck through."""
+    """Returns a string item's text, without phonetic guides and struck runs."""
     if len(item) == 1 and not len(item[0]):
         return clean(unescaped(item[0].text or ""))
     paragraph = Paragraph()
     for each in item.iterchildren("{*}t", "{*}r"):
-        text = each if local(each) == "t" else child(each, "{*}t")
+        text = each if local_name(each) == "t" else child(each, "{*}t")
         if text is not NOTHING:
             paragraph.add(unescaped(text.text or ""), _font(child(each, "{*}rPr")))
     return clean("".join(paragraph.pieces))

@@ -1,4 +1,4 @@
-"""CSV and its kin, as spreadsheets save them in any locale."""
+"""Reads CSV and other delimited text, as spreadsheets save it in any locale."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pagegate.processors.formats.backend import Declarative
 from pagegate.processors.formats.blocks import Content
 from pagegate.processors.formats.inline import clean
-from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.sheets.regions import Sheet, mark_titles
 from pagegate.processors.formats.tables import check_cells
 from pagegate.processors.refusal import RefusedError
@@ -25,15 +25,15 @@ SAMPLE_ROWS = 200
 
 
 class Delimited(Declarative):
-    def bulk(self) -> int:
+    def estimated_memory_mb(self) -> int:
         return len(self.data) * 400 >> 20
 
     def read(self) -> Content:
-        text, content, sheet = decoded(self.data), Content(), Sheet(None, self.limits)
+        text, content, sheet = decode_text(self.data), Content(), Sheet(None, self.limits)
         csv.field_size_limit(sys.maxsize)
         if declared := DECLARED.match(text):
             text = text[declared.end() :]
-        delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _evenness(text, each))
+        delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _delimiter_score(text, each))
         content.source_texts.append(text)
         count = 0
         # A quotation mark that is never closed takes in all that follows, and so the last, empty line too.
@@ -53,8 +53,8 @@ def _shown(value: str) -> str:
     return clean(guarded[1] if value[0] == "=" and (guarded := GUARDED.fullmatch(value)) else value)
 
 
-def _evenness(text: str, delimiter: str) -> tuple[float, bool]:
-    """The share of the first rows that this delimiter cuts into the same number of fields, if that is more than one."""
+def _delimiter_score(text: str, delimiter: str) -> tuple[float, bool]:
+    """Scores a delimiter by the share of the first rows that it splits into the same number of fields."""
     rows = [
         row
         for row in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), SAMPLE_ROWS)

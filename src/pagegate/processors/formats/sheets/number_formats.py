@@ -1,4 +1,4 @@
-"""A cell's value as its number format shows it (ECMA-376, part 1, 18.8.31)."""
+"""Applies Excel's number formats to cell values (ECMA-376, part 1, 18.8.31)."""
 
 import calendar
 import math
@@ -34,11 +34,11 @@ LONGEST_CODE = 255
 LAST_DAY = 2_957_000
 SECONDS = {"h": 3600, "m": 60, "s": 1}
 
-Show = Callable[[float], str]
+Formatter = Callable[[float], str]
 
 
 def general(value: float) -> str:
-    """Ten significant digits, as in a column of the usual width. A long whole number, often a code, keeps them all."""
+    """Applies the General format: ten significant digits, or all digits of a long integer, which is often a code."""
     if 1e9 <= abs(value) < 1e15 or value == 0:
         return str(round(value))
     return f"{value:.10f}".rstrip("0") if 1e-9 < abs(value) < 1e-4 else f"{value:.10G}"
@@ -52,14 +52,14 @@ class NumberFormat:
         self._text = sections.pop() if len(sections) > 3 or "@" in sections[-1] else ["@"]
         sections = sections or [["General"]]
         self._is_general = [[token.lower() for token in each] for each in sections] == [["general"]]
-        self._shows = [_section(tokens, from_1904) for tokens in sections]
+        self._sections = [_section(tokens, from_1904) for tokens in sections]
         self._conditions = [next(filter(None, map(CONDITION.fullmatch, tokens)), None) for tokens in sections]
 
     def text(self, text: str) -> str:
         return text if self._text == ["@"] else "".join(text if each == "@" else _literal(each) for each in self._text)
 
     def number(self, stored: str) -> str:
-        """`stored` is the number as the file writes it."""
+        """Formats a number, given as the text that the file stores."""
         if self._is_general and stored.isdigit() and len(stored) < 16:
             return stored
         try:
@@ -69,12 +69,12 @@ class NumberFormat:
         if not math.isfinite(value):
             return stored
         index, signed = self._choose(value)
-        shown = " ".join(self._shows[index](abs(value)).split())
+        shown = " ".join(self._sections[index](abs(value)).split())
         return f"-{shown}" if signed and value < 0 and re.search("[1-9]", shown) else shown
 
     def _choose(self, value: float) -> tuple[int, bool]:
-        """The section for a value, and whether that leaves the minus sign to be added."""
-        count = len(self._shows)
+        """Returns the index of the format's section for a value, and whether a minus sign must be added."""
+        count = len(self._sections)
         if not any(self._conditions):
             return (1, False) if value < 0 and count > 1 else (2 if value == 0 and count > 2 else 0, True)
         for index, condition in enumerate(self._conditions):
@@ -104,7 +104,7 @@ def _literal(token: str) -> str:
             return token
 
 
-def _section(tokens: list[str], from_1904: bool) -> Show:
+def _section(tokens: list[str], from_1904: bool) -> Formatter:
     if any(token.lower() == "general" for token in tokens):
         return lambda value: "".join(general(value) if t.lower() == "general" else _literal(t) for t in tokens)
     if any(map(DATE_TOKEN.fullmatch, tokens)):
@@ -115,7 +115,7 @@ def _section(tokens: list[str], from_1904: bool) -> Show:
     return _decimal(tokens) if exponent is None else _scientific(tokens, exponent)
 
 
-def _decimal(tokens: list[str]) -> Show:
+def _decimal(tokens: list[str]) -> Formatter:
     places = [index for index, token in enumerate(tokens) if token in DIGITS]
     if not places:
         return lambda value: "".join(map(_literal, tokens))
@@ -147,7 +147,7 @@ def _decimal(tokens: list[str]) -> Show:
     return show
 
 
-def _scientific(tokens: list[str], at: int) -> Show:
+def _scientific(tokens: list[str], at: int) -> Formatter:
     mantissa, exponent = _decimal(tokens[:at]), _decimal(tokens[at + 1 :])
     left, _, right = "".join(token for token in tokens[:at] if token in (*DIGITS, ".")).partition(".")
 
@@ -160,7 +160,7 @@ def _scientific(tokens: list[str], at: int) -> Show:
     return show
 
 
-def _fraction(tokens: list[str]) -> Show:
+def _fraction(tokens: list[str]) -> Formatter:
     code = "".join(token if len(token) == 1 else "'" for token in tokens)
     found = re.search(r"([0#?,]+[^0#?/]+)?[0#?]+/([0#?]+|[1-9]\d*)", code)
     if not found:
@@ -178,7 +178,7 @@ def _fraction(tokens: list[str]) -> Show:
     return show
 
 
-def _date(tokens: list[str], from_1904: bool) -> Show:
+def _date(tokens: list[str], from_1904: bool) -> Formatter:
     codes = [token.lower() if DATE_TOKEN.fullmatch(token) else "" for token in tokens]
     places = [index for index, code in enumerate(codes) if code]
     for rank, index in enumerate(places):  # After hours or before seconds, m means minutes.

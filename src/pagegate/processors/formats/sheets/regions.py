@@ -1,4 +1,4 @@
-"""A sheet's cells as tables, with the titles above them and the notes below."""
+"""Splits a sheet's cells into tables, the titles above them and the notes below."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -16,8 +16,8 @@ from pagegate.schemas.policy import Limits
 LONGEST_TITLE = 100
 SHORTEST_NOTE = 30
 """Characters. A shorter lone cell at the foot of a table is one of its rows."""
-DEEPEST = 8
-"""Cuts within cuts."""
+MAX_DEPTH = 8
+"""The XY-cut's limit of recursion."""
 
 Row = tuple[int, dict[int, str]]
 """A row's index, and the text of its filled cells by column. Both count from 0."""
@@ -30,7 +30,7 @@ def column_letters(index: int) -> str:
 
 @dataclass
 class Sheet:
-    """The cells that show something. Empty ones cost nothing, however many rows a file claims."""
+    """A sparse grid of the visible, non-empty cells of one sheet."""
 
     name: str | None
     limits: Limits
@@ -42,15 +42,15 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     """These leave no gap between their neighbours."""
     cells: int = 0
-    """Of the tables made so far, in this sheet and those before it."""
+    """The number of table cells made so far in the workbook, for the `max_cells` limit."""
 
     def blocks(self) -> list[Block]:
         return [block for region in self._regions(self.rows, 0) for block in self._region_blocks(region)]
 
     def _regions(self, rows: list[Row], depth: int) -> Iterator[list[Row]]:
-        """XY-cut: at empty rows, then at empty columns, and so on within each part."""
+        """Yields blocks of cells by recursive XY-cut at empty rows and columns."""
         for band in self._bands(rows):
-            parts = self._side_by_side(band) if depth < DEEPEST else [band]
+            parts = self._side_by_side(band) if depth < MAX_DEPTH else [band]
             if len(parts) == 1:
                 yield band
             else:
@@ -80,7 +80,7 @@ class Sheet:
         return bands
 
     def _continues(self, table: list[Row], columns: set[int], run: list[Row]) -> bool:
-        """Rows after a spacer belong to the table above if they keep to its columns and have no header of their own."""
+        """Whether rows after a blank row continue the table above: they fit its columns and have no header."""
         first = next((row for row in run[:2] if len(row[1]) > 1), None)
         if first is None or len(columns) < 2 or run[0][0] - table[-1][0] > 3 or not _columns(run) <= columns:
             return False
@@ -97,7 +97,7 @@ class Sheet:
         return all((row[0], col) in self.bold for col in row[1])
 
     def _side_by_side(self, band: list[Row]) -> list[list[Row]]:
-        """The parts of a band between its empty columns. A gap that only spaces labels from values parts nothing."""
+        """Splits a band of rows at empty columns, except where the gap only separates labels from values."""
         covered = _columns(band)
         if len(covered) == max(covered) - min(covered) + 1:
             return [band]
@@ -178,7 +178,7 @@ class Sheet:
 
 
 def mark_titles(blocks: list[Block], level: int) -> None:
-    """A short line is a heading if a table follows it, with at most three lines between."""
+    """Makes a title candidate a heading if a table follows within four blocks."""
     for index, block in enumerate(blocks):
         if block.role == "sheet_title":
             block.role = None
@@ -192,7 +192,7 @@ def _columns(rows: list[Row]) -> set[int]:
 
 
 def _has_values(row: Row) -> bool:
-    """Numbers other than years, which may name columns."""
+    """Whether the row has a number other than a year. Years may be column names."""
     return any(VALUE.fullmatch(text) and not (len(text) == 4 and "1900" < text < "2100") for text in row[1].values())
 
 
@@ -201,7 +201,7 @@ def _is_note(text: str) -> bool:
 
 
 def _belongs_to(left: dict[int, dict[int, str]], right: dict[int, dict[int, str]]) -> bool:
-    """Whether the right part is more columns of the left one: its rows are among those, and it has no labels."""
+    """Whether the right part continues the left table: it shares its rows and has no row labels of its own."""
     shared = len(left.keys() & right.keys())
     if shared < 0.8 * len(right) - 1 or not shared:
         return False

@@ -1,4 +1,4 @@
-"""Excel workbooks (XLSX): the visible cells of the visible sheets, as they are formatted."""
+"""Reads Excel workbooks (XLSX): the visible cells of the visible sheets, as they are displayed."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +11,8 @@ from pagegate.processors.formats.backend import Member
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.drawings import GRAPHICS, graphic_blocks, plain_text
 from pagegate.processors.formats.inline import clean
-from pagegate.processors.formats.package import MC, Package, R, Xml, child, descendant, integer, local, texts
+from pagegate.processors.formats.package import MC, TRUE, Package, R, Xml, child, descendant, integer, local_name, texts
 from pagegate.processors.formats.sheets.cells import (
-    TRUE,
     CellStyle,
     position,
     read_styles,
@@ -32,6 +31,7 @@ FORMULA = re.compile(rb"<(?:\w+:)?c(?: [^>]*)?>\s*<(?:\w+:)?f\b[^<]*(?:</[\w:]+>
 MARGINS = {"oddHeader": ElementType.HEADER, "oddFooter": ElementType.FOOTER}
 MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K.{6}|\d+#?|.)')
 """A font, a colour, a size, a place or a field."""
+MARGIN_TEXT = {"&&": "&", "&L": " ", "&C": " ", "&R": " "}
 CHUNK, CUT = 4 << 20, 16
 """Bytes searched at once, and those at their end in which a cell may have been cut."""
 
@@ -42,13 +42,13 @@ class Workbook(Package):
         return self.xml(self.main_part)
 
     def _sheets(self, visible: bool = True) -> Iterator[tuple[str, str]]:
-        """The name and the part of each."""
+        """Yields the name and the part of each visible sheet, or of each hidden one."""
         for each in self._book.iter("{*}sheet"):
             if (each.get("state", "visible") == "visible") == visible:
                 yield each.get("name", ""), self.target(self.main_part, each.get(R + "id"))
 
-    def bulk(self) -> int:
-        return 2 * super().bulk()
+    def estimated_memory_mb(self) -> int:
+        return 2 * super().estimated_memory_mb()
 
     def picture_names(self) -> list[str]:
         drawings = (drawing for _, part in self._sheets() for drawing in self.related(part, "drawing"))
@@ -58,7 +58,7 @@ class Workbook(Package):
         return self.embedded(part for _, part in self._sheets())
 
     def needs_converter(self) -> str | None:
-        """Programs other than spreadsheets save a formula with no value, or all with 0 and a request to compute."""
+        """Detects formulas that were never computed. Libraries save them with no value, or all with 0."""
         values: set[bytes] = set()
         for _, part in self._sheets():
             with self.open(part) as stream:
@@ -94,7 +94,7 @@ class Workbook(Package):
         return content
 
     def _stream(self, part: str, *names: str) -> Iterator[Xml]:
-        """Elements one at a time, each freed once it has been used."""
+        """Yields the named elements of a part one at a time, and frees each after use."""
         if not self.open(part).read(1):
             return
         tags = [f"{{*}}{name}" for name in names]
@@ -107,17 +107,23 @@ class Workbook(Package):
     def _fill(
         self, sheet: Sheet, part: str, strings: list[str], styles: dict[str | None, CellStyle], content: Content
     ) -> list[Block]:
-        """Reads a sheet's cells into it, and returns what is kept apart: struck cells, and its header and footer."""
+        """Fills `sheet` with the part's cells.
+
+        Returns the blocks that are not searchable: struck cells, header and footer.
+        """
         index, count, apart = -1, sheet.cells, []
+        hidden_cells: dict[tuple[int, int], str] = {}
         on_white = not any(each.kind in ("table", "pivotTable", "image") for each in self.relationships(part).values())
         for node in self._stream(part, "row", "col", "mergeCell", *MARGINS):
-            kind, hidden = local(node), node.get("hidden") in TRUE
+            kind, hidden = local_name(node), node.get("hidden") in TRUE
             if kind == "row":
                 index = integer(node.get("r"), index + 2) - 1
                 hidden, cells = hidden or node.get("ht") == "0", {}
                 for col, text, style in shown_cells(node, strings, styles):
                     if hidden or col in sheet.hidden_columns or (style.white and on_white):
                         content.causes["hidden"] += len(text)
+                        if not (style.white or style.struck):
+                            hidden_cells[index, col] = text
                     elif style.struck:
                         place = Locator(sheet=sheet.name, range=f"{column_letters(col)}{index + 1}")
                         apart.append(Block(ElementType.PARAGRAPH, text, place, STRUCK, searchable=False))
@@ -132,10 +138,7 @@ class Workbook(Package):
                     check_cells(count := count + len(cells), self.limits)
             elif kind in MARGINS:
                 if text := clean(
-                    MARGIN_CODE.sub(
-                        lambda code: {"&&": "&", "&L": " ", "&C": " ", "&R": " "}.get(code[0], ""),
-                        unescaped(node.text or ""),
-                    )
+                    MARGIN_CODE.sub(lambda code: MARGIN_TEXT.get(code[0], ""), unescaped(node.text or ""))
                 ):
                     apart.append(Block(MARGINS[kind], text, Locator(sheet=sheet.name), searchable=False))
             elif kind == "mergeCell":
@@ -145,11 +148,12 @@ class Workbook(Package):
                 sheet.hidden_columns.update(
                     range(integer(node.get("min"), 1) - 1, min(integer(node.get("max")), LAST_COLUMN))
                 )
-        _uncover(sheet)
+        _drop_covered_values(sheet)
+        _show_partly_hidden_merges(sheet, hidden_cells, content)
         return apart
 
     def _drawings(self, name: str, part: str) -> Iterator[Block]:
-        """Pictures, charts and text boxes, from the top of the sheet down."""
+        """Yields the sheet's pictures, charts and text boxes, from the top down."""
         for drawing in self.related(part, "drawing"):
             root = self.xml(drawing)
             etree.strip_elements(root, MC + "Fallback")
@@ -166,7 +170,7 @@ class Workbook(Package):
                         yield Block(ElementType.PARAGRAPH, text, place)
 
     def _comments(self, sheet: Sheet, part: str) -> Iterator[Block]:
-        """A thread of comments is repeated as an old-style note, for programs that know no threads."""
+        """Yields the sheet's comments. Excel repeats each thread as a legacy note, which is skipped."""
         threads = list(self.related_xml(part, "threadedComment").iter("{*}threadedComment"))
         threaded, hidden_rows = {each.get("ref") for each in threads}, set(sheet.hidden_rows)
         notes = (
@@ -180,7 +184,21 @@ class Workbook(Package):
                 yield Block(ElementType.PARAGRAPH, text, place, ANNOTATION)
 
 
-def _uncover(sheet: Sheet) -> None:
+def _show_partly_hidden_merges(sheet: Sheet, hidden_cells: dict[tuple[int, int], str], content: Content) -> None:
+    """Moves the value of a merged range whose first cell is hidden to its first visible cell, where Excel shows it."""
+    rows, hidden_rows = dict(sheet.rows), set(sheet.hidden_rows)
+    for first in hidden_cells.keys() & sheet.merged.keys():
+        last = sheet.merged[first]
+        row = next((each for each in range(first[0], last[0] + 1) if each not in hidden_rows), None)
+        col = next((each for each in range(first[1], last[1] + 1) if each not in sheet.hidden_columns), None)
+        if row is not None and col is not None:
+            rows[row] = dict(sorted({**rows.get(row, {}), col: hidden_cells[first]}.items()))
+            sheet.merged[row, col] = last
+            content.causes["hidden"] -= len(hidden_cells[first])
+    sheet.rows = sorted(rows.items()) if len(rows) > len(sheet.rows) else list(rows.items())
+
+
+def _drop_covered_values(sheet: Sheet) -> None:
     """Drops the values that lie under a merged cell, where nobody sees them."""
     waiting = sorted(sheet.merged.items(), reverse=True)
     covering: list[tuple[tuple[int, int], tuple[int, int]]] = []

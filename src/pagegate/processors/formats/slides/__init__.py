@@ -1,4 +1,4 @@
-"""PowerPoint files (PPTX): each slide that is shown, read by the places of its shapes."""
+"""Reads PowerPoint files (PPTX). The shapes of each visible slide are ordered by their positions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,13 +12,14 @@ from pagegate.processors.formats.package import (
     EMBEDDED,
     MC,
     NOTHING,
+    TRUE,
     Package,
     R,
     Xml,
     child,
     descendant,
     integer,
-    local,
+    local_name,
     texts,
 )
 from pagegate.processors.formats.roles import LONGEST_HEADING, as_notice
@@ -30,7 +31,6 @@ from pagegate.schemas.geometry import IDENTITY, Box, Transform
 from pagegate.schemas.locator import Locator
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
-TRUE = ("1", "true")
 TITLES = ("title", "ctrTitle")
 FURNITURE = {
     "sldNum": ElementType.PAGE_NUMBER,
@@ -50,7 +50,7 @@ class Presentation(Package):
 
     @cached_property
     def templates(self) -> dict[str, Xml]:
-        """The layouts and masters that have been needed, by part."""
+        """A cache of parsed slide layouts and masters, by part name."""
         return {}
 
     def _slide_parts(self) -> list[str]:
@@ -63,7 +63,7 @@ class Presentation(Package):
         return self.embedded(self._shown_with(*EMBEDDED))
 
     def _shown_with(self, *kinds: str) -> Iterator[str]:
-        """The slides that are not hidden and have a relationship of one of these kinds."""
+        """Yields the visible slides that have a relationship of one of these kinds."""
         having = (part for part in self._slide_parts() if any(any(self.related(part, kind)) for kind in kinds))
         return (part for part in having if self.xml(part).get("show", "1") in TRUE)
 
@@ -114,11 +114,14 @@ class SlideReader:
         return [block for shape in in_reading_order(placed, self._area) for block in shape.blocks]
 
     def _title(self, shapes: list[Shape]) -> list[Block]:
-        """Takes the title's text out of its shape: the placeholder for it, or else the largest text, at the top."""
+        """Removes the title from its shape and returns it.
+
+        Without a title placeholder, the largest text at the top is used.
+        """
         worded = [shape for shape in shapes if shape.blocks and shape.blocks[0].text and shape.blocks[0].searchable]
         title = next((shape for shape in worded if shape.placeholder in TITLES), None)
         if title is None:
-            largest = max(worded, key=lambda shape: (shape.blocks[0].look.size, -shape.box.y0), default=None)
+            largest = max(worded, key=lambda shape: (shape.blocks[0].typography.size, -shape.box.y0), default=None)
             if largest is None or largest.box.y0 > HEAD_OF_SLIDE * self._area.height or len(largest.blocks) > 1:
                 return []
             first = largest.blocks[0]
@@ -133,7 +136,7 @@ class SlideReader:
 
     def _shapes(self, group: Xml, to_slide: Transform) -> Iterator[Shape]:
         for node in group:
-            kind = local(node)
+            kind = local_name(node)
             if node.tag == MC + "AlternateContent":
                 self._content.omit("".join(text for other in list(node)[1:] for text in texts(other, A + "t")))
                 yield from self._shapes(node[0] if len(node) else NOTHING, to_slide)
@@ -153,7 +156,7 @@ class SlideReader:
                     yield Shape(box, self._blocks(lineage, placeholder), placeholder)
 
     def _inherited(self, marker: Xml) -> list[Xml]:
-        """The placeholders of the layout and the master from which one on the slide takes its place and its look."""
+        """Returns the layout's and the master's placeholders, from which a shape inherits position and format."""
         if marker is NOTHING:
             return []
         kind = marker.get("type", "body")
@@ -177,12 +180,14 @@ class SlideReader:
         if blocks and placeholder is None and all(each.searchable for each in blocks) and (notice := as_notice(blocks)):
             blocks = [notice]
         alt_text, graphic = child(node[0], P + "cNvPr").get("descr"), descendant(node, *GRAPHICS)
-        if graphic is not NOTHING and not (blocks and local(node) == "sp"):  # Behind text, a picture is only a fill.
+        if graphic is not NOTHING and not (
+            blocks and local_name(node) == "sp"
+        ):  # Behind text, a picture is only a fill.
             blocks += graphic_blocks(self._package, self._part, graphic, self._locator, alt_text)
         return blocks
 
     def _table(self, table: Xml) -> list[Block]:
-        slots, headed = [], child(table, A + "tblPr").get("firstRow") in TRUE
+        cells, headed = [], child(table, A + "tblPr").get("firstRow") in TRUE
         for row, line in enumerate(table.iterchildren(A + "tr")):
             for col, cell in enumerate(line.iterchildren(A + "tc")):
                 if cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE:
@@ -190,8 +195,8 @@ class SlideReader:
                 else:
                     down, across = (max(1, integer(cell.get(name))) for name in ("rowSpan", "gridSpan"))
                     blocks = self._text.blocks(child(cell, A + "txBody"), [])
-                    slots.append(DeclaredCell(row, col, blocks, down, across, headed and not row))
-        return table_blocks(slots, self._locator, self._package.limits)
+                    cells.append(DeclaredCell(row, col, blocks, down, across, headed and not row))
+        return table_blocks(cells, self._locator, self._package.limits)
 
     def _notes(self) -> Iterator[Block]:
         for shape in self._package.related_xml(self._part, "notesSlide").iter(P + "sp"):
@@ -220,7 +225,7 @@ def _box(frame: Xml, offset: str, extent: str) -> Box:
 
 
 def _to_parent(frame: Xml) -> Transform:
-    """A group has coordinates of its own for its members."""
+    """Returns the transform from a group's own coordinates to its parent's."""
     outer, inner = _box(frame, "off", "ext"), _box(frame, "chOff", "chExt")
     if not inner.area:
         return IDENTITY

@@ -1,4 +1,4 @@
-"""The order in which a reader takes the shapes of a slide: an XY-cut."""
+"""Puts the shapes of a slide in reading order by recursive XY-cut."""
 
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ COLUMN_GAP = 0.25
 """The share of the slide's height that may be empty within a column."""
 HEADING_HEIGHT = 0.7
 """A band that heads columns is at most this share of their height."""
-DEEPEST = 24
+MAX_DEPTH = 24
 
 
 def in_reading_order(shapes: Placed[Item], slide: Box) -> list[Item]:
@@ -25,7 +25,7 @@ def in_reading_order(shapes: Placed[Item], slide: Box) -> list[Item]:
 
 
 def _ordered(shapes: Placed[Item], slide: Box, depth: int) -> Placed[Item]:
-    if len(shapes) > 1 and depth < DEEPEST:
+    if len(shapes) > 1 and depth < MAX_DEPTH:
         parts = _sections(_slices(shapes, 1), slide)
         if len(parts) > 1 or len(parts := _slices(shapes, 0)) > 1:
             return [each for part in parts for each in _ordered(part, slide, depth + 1)]
@@ -33,7 +33,7 @@ def _ordered(shapes: Placed[Item], slide: Box, depth: int) -> Placed[Item]:
 
 
 def _slices(shapes: Placed[Item], axis: int) -> list[Placed[Item]]:
-    """Bands from the top down for axis 1, and columns from the left for axis 0."""
+    """Splits shapes into horizontal bands if `axis` is 1, or into columns if it is 0."""
     slices: list[Placed[Item]] = []
     reach = 0.0
     for each in sorted(shapes, key=lambda each: each[0][axis]):
@@ -52,9 +52,9 @@ def _height(shapes: Placed[Item]) -> float:
 
 
 def _sections(bands: list[Placed[Item]], slide: Box) -> list[Placed[Item]]:
-    """Joins bands that stand in the same columns, so that a column's heading is followed by that column's text.
+    """Merges bands that share their columns, so that a column's heading is followed by that column's text.
 
-    Rows of a label and its text stay apart. There the label is much the narrower. So do rows of equal cards.
+    Rows of equal cards, and rows of a narrow label beside its text, are not merged.
     """
     sections = bands[:1]
     for band in bands[1:]:

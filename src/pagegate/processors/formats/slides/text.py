@@ -1,4 +1,4 @@
-"""The paragraphs of a shape on a slide, with the bullets and numbers that they inherit."""
+"""Reads the paragraphs of a shape, with the bullets and numbers that they inherit."""
 
 import re
 from collections.abc import Callable
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.counters import counter
 from pagegate.processors.formats.drawings import A
-from pagegate.processors.formats.inline import MONO_FONT, TINY, Format, Paragraph, bullet, symbols
+from pagegate.processors.formats.inline import MONO_FONT, TINY, Paragraph, RunFormat, bullet, symbols
 from pagegate.processors.formats.latex import M, to_latex
-from pagegate.processors.formats.package import NOTHING, R, Xml, child, integer, local, texts
+from pagegate.processors.formats.package import NOTHING, TRUE, R, Xml, child, integer, local_name, texts
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
 
@@ -19,7 +19,7 @@ COUNTERS = {
     "circleNum": "decimalEnclosedCircle",
 }  # fmt: skip
 PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
-SYMBOL_CODES = re.compile("[\uf020-\uf0ff]+")
+SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
 
 
 @dataclass
@@ -29,7 +29,7 @@ class TextReader:
     locator: Locator
 
     def blocks(self, body: Xml, styles: list[Xml]) -> list[Block]:
-        """`styles` are the lists of level styles that apply, the nearest first."""
+        """Returns a text body's blocks. `styles` are the list styles that apply, the most specific first."""
         blocks: list[Block] = []
         counts: dict[int, tuple[list[tuple[str, str]], int]] = {}
         for node in body.iterchildren(A + "p"):
@@ -44,11 +44,11 @@ class TextReader:
             mark = next((each for level in levels for each in level.iterchildren(*BULLETS)), NOTHING)
             rule, last = counts.get(depth, ([], 0))
             counts = {above: count for above, count in counts.items() if above < depth}
-            if local(mark) == "buAutoNum":
+            if local_name(mark) == "buAutoNum":
                 same = [(name, mark.get(name, "1")) for name in ("type", "startAt")]
                 counts[depth] = same, last + 1 if rule == same else integer(mark.get("startAt"), 1)
                 _listed(found[0], _number(counts[depth][1], mark.get("type", "")), "step", depth)
-            elif local(mark) in ("buChar", "buBlip"):
+            elif local_name(mark) in ("buChar", "buBlip"):
                 font = next(
                     (each.get("typeface", "") for level in levels for each in level.iterchildren(A + "buFont")), ""
                 )
@@ -72,15 +72,15 @@ class TextReader:
                 ):
                     self.content.omit(text, "hidden")
                     continue
-                if codes := SYMBOL_CODES.search(text):
-                    text = text.replace(codes[0], symbols(codes[0], child(own, A + "sym").get("typeface", "")))
-                form = Format(
+                for code in set(SYMBOL_CODE.findall(text)):
+                    text = text.replace(code, symbols(code, child(own, A + "sym").get("typeface", "")))
+                form = RunFormat(
                     size=integer(str(given.get("sz")), 1800) / 100,
-                    bold=given.get("b") in ("1", "true"),
+                    bold=given.get("b") in TRUE,
                     mono=bool(MONO_FONT.search(child(own, A + "latin").get("typeface", ""))),
                     struck=given.get("strike", "noStrike") != "noStrike",
                     shift=integer(str(given.get("baseline")).rstrip("%")),
-                    italic=given.get("i") in ("1", "true"),
+                    italic=given.get("i") in TRUE,
                 )
                 paragraph.add(text, form)
                 paragraph.link(start, self.address(child(own, A + "hlinkClick").get(R + "id")))
@@ -97,7 +97,7 @@ def _listed(block: Block, label: str, role: str, depth: int) -> None:
 
 
 def _number(number: int, scheme: str) -> str:
-    """A scheme's name joins its counter and its punctuation, as in `alphaLcParenR`."""
+    """Formats a list number. `scheme` names its style and its punctuation, as in `alphaLcParenR`."""
     style = next((style for name, style in COUNTERS.items() if scheme.startswith(name)), "decimal")
     return next((form for name, form in PUNCTUATION.items() if scheme.endswith(name)), "{}").format(
         counter(number, style)

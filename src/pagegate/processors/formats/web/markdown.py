@@ -1,11 +1,11 @@
-"""Markdown, read as the page that it makes: CommonMark with GitHub's tables, task lists, alerts and struck text."""
+"""Reads Markdown by rendering it to HTML: CommonMark with GitHub's tables, task lists, alerts and struck text."""
 
 import re
 
 from markdown_it import MarkdownIt
 
 from pagegate.processors.formats.blocks import Block, Content
-from pagegate.processors.formats.media import decoded
+from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.web import WebPage, read_html
 from pagegate.processors.refusal import RefusedError
 from pagegate.schemas.document import ElementType
@@ -15,23 +15,25 @@ from pagegate.schemas.reasons import ReasonCode
 FRONT_MATTER = re.compile(r"---\r?\n(\w[\w-]*:.*?)\r?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
 TASK = re.compile(r"\[([ xX])\] ")
 ALERT = re.compile(r"\[!([A-Z]+)\]$")
-DEEPEST = 100
+MAX_DEPTH = 100
 
 
 class Markdown(WebPage):
-    def bulk(self) -> int:
+    def estimated_memory_mb(self) -> int:
         return len(self.data) * 300 >> 20
 
     def read(self) -> Content:
         text, parser = (
-            decoded(self.data),
-            MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"]),
+            decode_text(self.data),
+            MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"]),
         )
         if front := FRONT_MATTER.match(text):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         tokens = parser.parse(text)
-        if any(token.level >= DEEPEST - 1 for token in tokens):  # The parser drops whatever lies deeper.
-            raise RefusedError(ReasonCode.TOO_LARGE, f"The file nests lists or quotations {DEEPEST} deep. Flatten it.")
+        if any(token.level >= MAX_DEPTH - 1 for token in tokens):  # The parser drops whatever lies deeper.
+            raise RefusedError(
+                ReasonCode.TOO_LARGE, f"The file nests lists or quotations {MAX_DEPTH} deep. Flatten it."
+            )
         for index, token in enumerate(tokens):
             if token.map and token.type != "inline":
                 token.attrSet("data-source-line", token.map[0] + 1)

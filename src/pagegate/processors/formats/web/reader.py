@@ -1,4 +1,4 @@
-"""The nodes of a web page as blocks."""
+"""Converts a web page's DOM to blocks."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Content, flat_text
 from pagegate.processors.formats.counters import counter
-from pagegate.processors.formats.inline import PLAIN, Format, Paragraph, clean
+from pagegate.processors.formats.inline import PLAIN, Paragraph, RunFormat, clean
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.formats.tables import DeclaredCell, check_cells, table_blocks
@@ -53,7 +53,7 @@ ICON = 32
 SIGN, SIGN_IN_CELL = 3, 12
 """The longest such text: an emoji, or a word such as "supported"."""
 LONGEST_HEADING = 400
-DEEPEST = 150
+MAX_DEPTH = 150
 """Below this depth, which only tags that were never closed reach, nodes count for their text alone."""
 WIDEST = 1000
 """The most columns that a browser lets a cell span."""
@@ -79,9 +79,9 @@ class HtmlReader:
         self._verbatim = self._in_furniture = False
 
     def blocks_in(
-        self, parent: LexborNode, form: Format = PLAIN, kind: ElementType = ElementType.PARAGRAPH
+        self, parent: LexborNode, form: RunFormat = PLAIN, kind: ElementType = ElementType.PARAGRAPH
     ) -> list[Block]:
-        """The blocks inside a node. Text that stands directly in it is of the given kind."""
+        """Returns the blocks inside a node. Text that is a direct child of it becomes a block of type `kind`."""
         outer = self._blocks, self._paragraph
         self._blocks, self._paragraph = (found := list[Block]()), Paragraph()
         self._children(parent, form)
@@ -103,8 +103,8 @@ class HtmlReader:
         if paragraph.pieces or paragraph.attached or paragraph.struck:
             self._paragraph = Paragraph()
 
-    def _children(self, parent: LexborNode, form: Format) -> None:
-        if self._depth > DEEPEST:
+    def _children(self, parent: LexborNode, form: RunFormat) -> None:
+        if self._depth > MAX_DEPTH:
             return self._flatten(parent, form)
         self._depth += 1
         for node in parent.iter(include_text=True):
@@ -115,7 +115,7 @@ class HtmlReader:
         self._depth -= 1
         return None
 
-    def _flatten(self, parent: LexborNode, form: Format) -> None:
+    def _flatten(self, parent: LexborNode, form: RunFormat) -> None:
         waiting = [parent]
         while waiting:
             node = waiting.pop()
@@ -129,7 +129,7 @@ class HtmlReader:
                 waiting += reversed(list(node.iter(include_text=True)))
 
     def _skips(self, node: LexborNode) -> bool:
-        """Passes over a node that is no content. A block that surrounds the content is kept as furniture."""
+        """Whether to skip the node as hidden or boilerplate. A block of boilerplate is kept as a header or footer."""
         cause = self._skipped.get(node.mem_id)
         if cause is None or (cause != "hidden" and self._in_furniture):
             return False
@@ -145,7 +145,7 @@ class HtmlReader:
             self._blocks.append(Block(kind, text, self._locator(advance=False), role, searchable=False))
         return True
 
-    def _element(self, node: LexborNode, form: Format) -> None:
+    def _element(self, node: LexborNode, form: RunFormat) -> None:
         tag, attributes = node.tag or "", node.attributes
         is_block = tag in BLOCKS or tag in TYPES or tag in (*LISTS, "li", "table")
         if is_block and not self._verbatim:
@@ -175,7 +175,7 @@ class HtmlReader:
             blocks = self.blocks_in(node, form)
             self._blocks += _framed(blocks, tag, attributes.get("class") or "")
 
-    def _inline(self, node: LexborNode, tag: str, attributes: dict[str, str | None], form: Format) -> None:
+    def _inline(self, node: LexborNode, tag: str, attributes: dict[str, str | None], form: RunFormat) -> None:
         paragraph, start = self._paragraph, len(self._paragraph.pieces)
         match tag:
             case "br":
@@ -210,7 +210,7 @@ class HtmlReader:
                 if self._paragraph is paragraph and not target.lower().startswith(("#", "javascript:", "data:")):
                     paragraph.link(start, target)
 
-    def _typed(self, node: LexborNode, tag: str, form: Format) -> list[Block]:
+    def _typed(self, node: LexborNode, tag: str, form: RunFormat) -> list[Block]:
         self._verbatim = tag == "pre"
         blocks = self.blocks_in(node, form, ElementType.CODE if self._verbatim else ElementType.PARAGRAPH)
         self._verbatim = False
@@ -225,7 +225,7 @@ class HtmlReader:
         joined = set(lines[1:])
         return [block for block in blocks if block not in joined]
 
-    def _item(self, node: LexborNode, form: Format) -> list[Block]:
+    def _item(self, node: LexborNode, form: RunFormat) -> list[Block]:
         state = self._lists[-1] if self._lists else ListState(1, 1, None)
         number = _number(node.attrs.get("value"), state.number)
         state.number = number + state.step
@@ -239,14 +239,14 @@ class HtmlReader:
             first.prepend(f"{counter(number, state.style)}.")
         return blocks
 
-    def _table(self, table: LexborNode, form: Format) -> list[Block]:
+    def _table(self, table: LexborNode, form: RunFormat) -> list[Block]:
         captions = [block for each in self._within(table, "caption") for block in self._typed(each, "caption", form)]
         for caption in captions:
             caption.role = "table" if caption.type is ElementType.CAPTION else caption.role
         locator, lists, self._lists = self._locator(advance=True), self._lists, []
         self._in_cells += 1
         self._depth += 1
-        slots: list[DeclaredCell] = []
+        cells: list[DeclaredCell] = []
         row = 0
         groups = sorted(
             self._within(table, "thead", "tbody", "tfoot"), key=lambda g: (g.tag != "thead", g.tag == "tfoot")
@@ -264,14 +264,14 @@ class HtmlReader:
                     if down > 1:
                         busy[col] = row + down, col + across
                     header = cell.tag == "th" or group.tag == "thead"
-                    slots.append(DeclaredCell(row, col, self.blocks_in(cell, form), down, across, header))
+                    cells.append(DeclaredCell(row, col, self.blocks_in(cell, form), down, across, header))
                     col += across
                 row += 1
                 check_cells(len(lines) * len(busy), self._limits)
         self._in_cells, self._depth, self._lists = self._in_cells - 1, self._depth - 1, lists
         if table.attrs.get("role") == "presentation":
-            return captions + [block for slot in slots for block in slot.blocks]
-        return captions + table_blocks(slots, locator, self._limits)
+            return captions + [block for declared in cells for block in declared.blocks]
+        return captions + table_blocks(cells, locator, self._limits)
 
     def _within(self, parent: LexborNode, *tags: str) -> Iterator[LexborNode]:
         return (node for node in parent.iter() if node.tag in tags and not self._skips(node))
@@ -293,7 +293,7 @@ def _list_state(node: LexborNode, tag: str, attributes: dict[str, str | None]) -
 
 
 def _framed(blocks: list[Block], tag: str, classes: str) -> list[Block]:
-    """A quotation or a box that is one warning or note, by its signal word or its class."""
+    """Merges the blocks of a quotation or a box into one warning or note, if a signal word or its class says so."""
     named = NOTICE_CLASS.search(classes) if classes else None
     if not blocks or not (named or tag in ("blockquote", "aside") or "admonition" in classes):
         return blocks

@@ -1,4 +1,4 @@
-"""Which nodes of a web page a reader cannot see, and which only surround its main content. Both by their `mem_id`."""
+"""Finds the hidden nodes of a web page, and the boilerplate around its main content. Nodes are named by `mem_id`."""
 
 import re
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ SHORTEST_PROSE = 300
 
 
 def hidden_nodes(tree: LexborHTMLParser) -> set[int]:
-    """The cascade is followed for the page's own style sheets, by specificity and then order."""
+    """Returns the nodes that CSS hides. The page's own style sheets are applied by specificity, then by order."""
     verdicts = {node.mem_id: ((0, 0, 0), True) for node in tree.css(HIDDEN)}
     sheets = [node.text() for node in tree.css("style") if "print" not in (node.attrs.get("media") or "")]
     rules = [(selector, hides) for sheet in sheets for selector, hides in _rules(sheet)]
@@ -63,7 +63,7 @@ def hidden_nodes(tree: LexborHTMLParser) -> set[int]:
 
 
 def _hides(declarations: str) -> bool | None:
-    """None if they say nothing of whether the element is seen."""
+    """Whether CSS declarations hide their element. Returns None if they do not affect its visibility."""
     values = dict(DISPLAY.findall(declarations.lower()))
     if values.get("display") == "none" or values.get("visibility") == "hidden" or OUT_OF_SIGHT.search(declarations):
         return True
@@ -71,7 +71,7 @@ def _hides(declarations: str) -> bool | None:
 
 
 def _rules(sheet: str) -> Iterator[tuple[str, bool]]:
-    """Each selector whose rule hides or shows, on a wide screen."""
+    """Yields each selector that affects visibility on a wide screen, and whether it hides."""
     opened: list[str] = []
     since: list[str] = []
     for token in CSS_TOKEN.findall(sheet):
@@ -89,8 +89,8 @@ def _rules(sheet: str) -> Iterator[tuple[str, bool]]:
             since.append(token)
 
 
-def surrounding_nodes(body: LexborNode) -> dict[int, str]:
-    """What each is: `navigation`, or the page's `header` or `footer`."""
+def boilerplate_nodes(body: LexborNode) -> dict[int, str]:
+    """Maps each boilerplate node to `navigation`, `header` or `footer`."""
     found = {node.mem_id: "navigation" for node in body.css(NAVIGATION)}
     total = _length(body)
     for node in body.css("div, ul, ol, aside, section, table, form, a[class]"):
@@ -114,7 +114,7 @@ def surrounding_nodes(body: LexborNode) -> dict[int, str]:
 
 
 def _outside(main: LexborNode, body: LexborNode) -> Iterator[int]:
-    """What stands beside the main content, except its title and running text."""
+    """Yields the nodes outside the main content, except a page title and running text."""
     titled = main.css_first("h1") is not None
     node = main
     while node.mem_id != body.mem_id and (parent := node.parent) is not None:

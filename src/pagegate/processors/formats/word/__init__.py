@@ -1,4 +1,4 @@
-"""Word files (DOCX), as they show with all changes accepted."""
+"""Reads Word files (DOCX) as they look with all tracked changes accepted."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The blocks of a Word file: paragraphs, tables, text boxes, notes, comments, headers and footers."""
+"""Reads a Word file's paragraphs, tables, text boxes, notes, comments, headers and footers as blocks."""
 
 import re
 from collections import Counter
@@ -10,8 +10,19 @@ from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Content, flat_text
 from pagegate.processors.formats.counters import counter
 from pagegate.processors.formats.drawings import GRAPHICS, graphic_blocks
-from pagegate.processors.formats.inline import Format, Paragraph, clean
-from pagegate.processors.formats.package import MC, NOTHING, Package, R, Xml, child, descendant, integer, local, texts
+from pagegate.processors.formats.inline import Paragraph, RunFormat, clean
+from pagegate.processors.formats.package import (
+    MC,
+    NOTHING,
+    Package,
+    R,
+    Xml,
+    child,
+    descendant,
+    integer,
+    local_name,
+    texts,
+)
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.formats.tables import DeclaredCell, table_blocks
@@ -52,7 +63,11 @@ class WordReader:
         floats = any(b"anchor " in data or b"<v:" in data for data in map(self._package.unpack, margins))
         self._runs.on_white = not (behind or floats)
         self._content.source_texts += texts(body, T, W + "delText")
-        self._content.blocks = [*self._margins("header"), *self._blocks(body), *self._margins("footer")]
+        self._content.blocks = [
+            *self._headers_or_footers("header"),
+            *self._blocks(body),
+            *self._headers_or_footers("footer"),
+        ]
         return self._content
 
     def _new_runs(self) -> RunReader:
@@ -60,7 +75,10 @@ class WordReader:
 
     @contextmanager
     def _inside(self, part: str | None = None, story: Story | None = None) -> Iterator[None]:
-        """For reading a table's cell or a text box, which share their paragraph's locator, or else another story."""
+        """Switches to another part and story, or without arguments to a cell or text box, and then switches back.
+
+        Cells and text boxes share the locator of the paragraph or table that holds them.
+        """
         outer = self._part, self._locator, self._depth, self._runs
         if part:
             self._part, self._locator = part, Locator(story=story)
@@ -73,22 +91,22 @@ class WordReader:
             self._counts[story := self._locator.story] += 1
             self._locator = Locator(story=story, paragraph=self._counts[story])
 
-    def _unwrapped(self, parent: Xml, *tags: str) -> Iterator[Xml]:
-        """The children with these tags, including those inside content controls and other wrappers."""
+    def _children(self, parent: Xml, *tags: str) -> Iterator[Xml]:
+        """Yields the children with these tags, looking inside content controls and other wrappers."""
         for node in parent:
             if node.tag in tags:
                 yield node
             elif node.tag in REMOVED:
                 self._runs.omit(node, "deleted")
             elif len(node):
-                yield from self._unwrapped(
+                yield from self._children(
                     self._runs.chosen(node) if node.tag == MC + "AlternateContent" else node, *tags
                 )
 
     def _blocks(self, parent: Xml) -> list[Block]:
         blocks: list[Block] = []
         paragraph = Paragraph()
-        for node in self._unwrapped(parent, W + "p", W + "tbl"):
+        for node in self._children(parent, W + "p", W + "tbl"):
             self._advance()
             if node.tag == W + "tbl":
                 blocks += paragraph.blocks(self._locator) + self._table(node)
@@ -100,7 +118,7 @@ class WordReader:
         return blocks + paragraph.blocks(self._locator)
 
     def _paragraph(self, node: Xml, paragraph: Paragraph) -> list[Block] | None:
-        """None if its end mark is deleted or hidden, so that it runs on into the next."""
+        """Returns a paragraph's blocks, or None if its end mark is deleted or hidden and it joins the next one."""
         direct = child(node, W + "pPr")
         own = properties(direct)
         style = self._styles[own.get("pStyle", self._styles.default)]
@@ -118,7 +136,7 @@ class WordReader:
     def _typed(self, paragraph: Paragraph, style: str, found: Properties, label: Label | None) -> list[Block]:
         outline = integer(found.get("outlineLvl"), 9)
         raw = "".join(paragraph.pieces)
-        typed = paragraph.look.mono and not (label or self._depth or PROSE.fullmatch(raw)) and outline > 8
+        typed = paragraph.typography.mono and not (label or self._depth or PROSE.fullmatch(raw)) and outline > 8
         if CODE_STYLE.search(style) or typed:
             lines = paragraph.blocks(self._locator, ElementType.CODE)
             if not lines or lines[0].type is not ElementType.CODE:
@@ -157,36 +175,36 @@ class WordReader:
         return blocks
 
     def _table(self, table: Xml) -> list[Block]:
-        slots: list[DeclaredCell] = []
+        cells: list[DeclaredCell] = []
         above: dict[int, DeclaredCell] = {}
         row = 0
         with self._inside():
-            for line in self._unwrapped(table, W + "tr"):
+            for line in self._children(table, W + "tr"):
                 settings = properties(child(line, W + "trPr"))
                 if "del" in settings or is_on(settings, "hidden"):
                     self._runs.omit(line, "deleted" if "del" in settings else "hidden")
                     continue
                 col = max(0, integer(settings.get("gridBefore")))
-                for cell in self._unwrapped(line, W + "tc"):
+                for cell in self._children(line, W + "tc"):
                     own = properties(child(cell, W + "tcPr"))
                     width, blocks = max(1, integer(own.get("gridSpan"))), self._blocks(cell)
                     if own.get("vMerge", "restart") != "restart" and col in above:
                         above[col].row_span = row - above[col].row + 1
                         above[col].blocks += blocks
-                    elif own.get("hMerge", "restart") != "restart" and slots:
-                        slots[-1].col_span += width
-                        slots[-1].blocks += blocks
+                    elif own.get("hMerge", "restart") != "restart" and cells:
+                        cells[-1].col_span += width
+                        cells[-1].blocks += blocks
                     else:
-                        slots.append(
+                        cells.append(
                             DeclaredCell(row, col, blocks, col_span=width, header=is_on(settings, "tblHeader"))
                         )
-                        above[col] = slots[-1]
+                        above[col] = cells[-1]
                     col += width
                 row += 1
-        return table_blocks(slots, self._locator, self._package.limits)
+        return table_blocks(cells, self._locator, self._package.limits)
 
-    def _anchored(self, node: Xml, paragraph: Paragraph, form: Format) -> list[Block]:
-        kind = local(node).removesuffix("Reference")
+    def _anchored(self, node: Xml, paragraph: Paragraph, form: RunFormat) -> list[Block]:
+        kind = local_name(node).removesuffix("Reference")
         return self._note(kind, node, paragraph, form) if kind in NOTE_STORIES else self._drawing(node, None)
 
     def _drawing(self, node: Xml, alt_text: str | None) -> list[Block]:
@@ -211,7 +229,7 @@ class WordReader:
             block for each in node for block in self._drawing(each, about.get("descr") or node.get("alt") or alt_text)
         ]
 
-    def _note(self, kind: str, reference: Xml, paragraph: Paragraph, form: Format) -> list[Block]:
+    def _note(self, kind: str, reference: Xml, paragraph: Paragraph, form: RunFormat) -> list[Block]:
         part = next(self._package.related(self._main, f"{kind}s"), "")
         if kind not in self._notes:
             self._notes[kind] = {each.get(W + "id"): each for each in self._package.xml(part)}
@@ -230,7 +248,7 @@ class WordReader:
             first.type, first.role = ElementType.FOOTNOTE, None
             if reference.get(W + "customMarkFollows", "0") in OFF:
                 called = Paragraph()
-                called.add(self._next_mark(kind), Format(shift=1))
+                called.add(self._next_mark(kind), RunFormat(shift=1))
                 paragraph.add(called.pieces[0], form._replace(shift=0))
                 first.prepend(called.pieces[0])
         return [first, *(block for block in blocks if not block.text)]
@@ -241,8 +259,8 @@ class WordReader:
         style = rules.get("numFmt", "lowerRoman" if kind == "endnote" else "decimal")
         return counter(integer(rules.get("numStart"), 1) + self._counts[kind] - 1, style)
 
-    def _margins(self, story: Story) -> list[Block]:
-        """The headers or the footers that some section shows, each text once."""
+    def _headers_or_footers(self, story: Story) -> list[Block]:
+        """Returns the distinct headers or footers that any section shows."""
         even = child(self._settings, W + "evenAndOddHeaders")
         shown = {"default", *["even"] * (even is not NOTHING and even.get(VAL, "1") not in OFF)}
         parts: dict[str, None] = {}

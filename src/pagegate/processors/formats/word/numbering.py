@@ -1,4 +1,4 @@
-"""The numbers and bullets that Word shows before paragraphs. The file holds only the rules that produce them."""
+"""Computes the numbers and bullets that Word shows before paragraphs. The file stores only the rules."""
 
 import re
 from collections import defaultdict
@@ -36,7 +36,7 @@ class Numbering:
         self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
 
     def next_label(self, paragraph: Properties) -> Label | None:
-        """Counts a paragraph. It must be called for each that is shown, in order."""
+        """Advances the list's counter and returns the label. Call it for every visible paragraph, in order."""
         if paragraph.get("numId", "0") == "0":
             return None
         sequence, levels, restarts = self._definition(paragraph["numId"])

@@ -1,11 +1,11 @@
-"""The inside of a Word paragraph: runs, fields, links, symbols, equations and what is anchored there."""
+"""Reads the content of a Word paragraph: runs, fields, links, symbols, equations and anchored objects."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pagegate.processors.formats.blocks import Block, Content
-from pagegate.processors.formats.inline import MONO_FONT, TINY, Format, Paragraph, symbol_table, symbols
+from pagegate.processors.formats.inline import MONO_FONT, TINY, Paragraph, RunFormat, symbol_table, symbols
 from pagegate.processors.formats.latex import M, to_latex
 from pagegate.processors.formats.package import MC, NOTHING, R, Xml, child, descendant, integer, texts
 from pagegate.processors.formats.word.styles import OFF, VAL, Properties, Styles, W, is_on, properties
@@ -22,7 +22,7 @@ HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 
 @dataclass
 class Field:
-    """A field that has begun. Its instruction comes first and is not shown; its result follows a separator."""
+    """An open Word field. Its instruction is hidden, and its result follows a separator mark."""
 
     start: int
     instruction: str = ""
@@ -37,7 +37,7 @@ class RunReader:
     content: Content
     address: Callable[[str | None], str | None]
     """The target of a link, by its relationship's ID."""
-    anchor: Callable[[Xml, Paragraph, Format], list[Block]]
+    anchor: Callable[[Xml, Paragraph, RunFormat], list[Block]]
     """Reads a drawing, or the note that a reference calls."""
     on_white: bool = False
     """Nothing lies behind the text, so white text cannot be seen."""
@@ -73,7 +73,7 @@ class RunReader:
         self.content.omit("".join(texts(node, T, W + "delText")), cause)
 
     def chosen(self, alternatives: Xml) -> Xml:
-        """The first branch of an `mc:AlternateContent`. The others repeat it for older programs."""
+        """Returns the first branch of an `mc:AlternateContent`. The others repeat it for older programs."""
         for other in list(alternatives)[1:]:
             self.omit(other)
         return alternatives[0] if len(alternatives) else NOTHING
@@ -85,7 +85,9 @@ class RunReader:
             found = inherited | self.styles[own.get("rStyle")].run | own
         font, size = found.get("rFonts", ""), integer(found.get("sz"), 20) / 2
         struck, shift = is_on(found, "strike") or is_on(found, "dstrike"), SHIFTS.get(found.get("vertAlign", ""), 0)
-        form = Format(size, is_on(found, "b"), bool(font and MONO_FONT.search(font)), struck, shift, is_on(found, "i"))
+        form = RunFormat(
+            size, is_on(found, "b"), bool(font and MONO_FONT.search(font)), struck, shift, is_on(found, "i")
+        )
         vanished = is_on(found, "vanish")
         unseen = vanished or size <= TINY or (self.on_white and _is_white(found))
         for node in run:
@@ -138,7 +140,7 @@ def _is_white(found: Properties) -> bool:
 
 
 def _form_value(data: Xml) -> str:
-    """What a legacy check box or drop-down list shows."""
+    """Returns the text that a legacy check box or drop-down list shows."""
     if (box := child(data, W + "checkBox")) is not NOTHING:
         state = properties(box)
         return "☐ " if state.get("checked", state.get("default", "0")) in OFF else "☑ "

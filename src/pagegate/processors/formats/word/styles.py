@@ -1,4 +1,4 @@
-"""Word's styles, each resolved through those that it is based on."""
+"""Resolves Word's styles through their `basedOn` chains."""
 
 import re
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ Properties = dict[str, str]
 
 
 def properties(element: Xml) -> Properties:
-    """Of a `w:rPr` or a `w:pPr`. The list and level of `w:numPr` are properties like the others."""
+    """Returns the properties in a `w:rPr` or `w:pPr`. The children of `w:numPr` are flattened into them."""
     found: Properties = {}
     for each in element:
         name = each.tag[NAME_START:]

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
-from pagegate.lifecycle import Acted
+from pagegate.lifecycle import ActionReceived
 from pagegate.schemas.events import DocumentSkipped, OperatorAction
 from pagegate.schemas.reasons import Reason
 from pagegate.streams import topology
@@ -29,5 +29,5 @@ def work(resources: StageResources, event: Incoming, failure: Reason | None = No
             *dead_letter(resources, event, "gate", failure),
         ]
     return advance(
-        resources, action.document_id, lambda _: Acted(action, order(event), run_id(event), datetime.now(UTC))
+        resources, action.document_id, lambda _: ActionReceived(action, order(event), run_id(event), datetime.now(UTC))
     )

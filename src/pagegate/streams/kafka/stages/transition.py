@@ -23,7 +23,9 @@ TOPIC_OF: dict[type[Model], str] = {
 
 
 def advance(
-    resources: StageResources, document_id: str, event_for: Callable[[Record], lifecycle.Finished | lifecycle.Acted]
+    resources: StageResources,
+    document_id: str,
+    event_for: Callable[[Record], lifecycle.RunFinished | lifecycle.ActionReceived],
 ) -> list[Outgoing]:
     """Applies a lifecycle event to the document's record, and returns the events to send.
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from pagegate.connectors.kafka.records import Incoming, Outgoing
-from pagegate.lifecycle import Finished, rights, runs
+from pagegate.lifecycle import RunFinished, rights, runs
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document
@@ -19,8 +19,8 @@ def work(resources: StageResources, event: Incoming, failure: Reason | None = No
     run, job = assembled.run, assembled.job
     stage = "reconcile" if assembled.failure else "classify" if job.problems else "gate"
 
-    def finished(record: Record) -> Finished:
-        return Finished(run, job, _judge(resources, record, assembled, failure), datetime.now(UTC), stage)
+    def finished(record: Record) -> RunFinished:
+        return RunFinished(run, job, _judge(resources, record, assembled, failure), datetime.now(UTC), stage)
 
     return advance(resources, job.arrival.document_id, finished)
 

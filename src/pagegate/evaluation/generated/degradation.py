@@ -1,4 +1,4 @@
-"""What happens to a typeset document on its way to us: it is scanned, or its font maps go wrong."""
+"""Degrades a typeset document: simulates a scan, or corrupts its font maps."""
 
 import re
 import string
@@ -30,7 +30,7 @@ class Scanner:
     """Grey levels. A noisy scanner also gives grey paper, specks and a JPEG."""
 
     def scan(self, document: pymupdf.Document, gold: GoldFile, random: Random) -> pymupdf.Document:
-        """A document of pictures. The gold's boxes move with the ink."""
+        """Returns a copy whose pages are pictures, and moves the gold's boxes to match."""
         _, _, width, height = document[0].rect
         matrix = cv2.getRotationMatrix2D((width / 2, height / 2), self.skew, 1)
         moved = Transform(*matrix.T.flatten().tolist()).then(Transform.turn(self.turn, width, height))
@@ -70,7 +70,7 @@ class Scanner:
 
 
 def break_font_maps(document: pymupdf.Document, fault: MapFault, random: Random) -> None:
-    """The pages look as before, and their text copies as something else."""
+    """Corrupts the ToUnicode maps, so that the pages look the same and their text extracts wrongly."""
     letters = string.ascii_lowercase
     swapped = dict(zip(map(ord, letters), map(ord, random.sample(letters, len(letters))), strict=True))
     for font in sorted({font[0] for page in document for font in page.get_fonts()}):

@@ -21,15 +21,15 @@ class FileWorker:
         self._busy = threading.Lock()
 
     def page(self, source: bytes, media_type: str, page: int, regions: list[Region], dpi: int) -> bytes | None:
-        """A PNG, or None if the page cannot be drawn."""
+        """Returns a PNG of the page with the regions marked, or None if it cannot be drawn."""
         return self._run(_page, source, media_type, page, regions, dpi)
 
     def excerpt(self, document: Document, elements: list[Element], cells: set[str], dpi: int) -> bytes | None:
-        """The same for a file without pages."""
+        """Returns a PNG of the elements of a file without pages, or None."""
         return self._run(_excerpt, document, elements, cells, dpi)
 
     def unlock(self, data: bytes, password: str) -> bytes:
-        """A copy that needs no password, or else the same bytes, for intake to judge."""
+        """Returns a copy that needs no password, or the same bytes if that fails."""
         return self._run(_unlock, data, password) or data
 
     def _run(self, work: Callable[..., bytes], *arguments: object) -> bytes | None:

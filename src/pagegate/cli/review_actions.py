@@ -1,4 +1,4 @@
-"""What the commands of `pagegate quarantine` share: naming documents, sending a decision, and reporting."""
+"""Shared by the `pagegate quarantine` commands: finds documents, sends a decision and prints the outcome."""
 
 import time
 from contextlib import closing
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from pagegate.review.backend import Decision, ReviewBackend
     from pagegate.schemas.events import OperatorAction
 
-NAMING = "A document's ID or the start of it, or its file's name or path."
-Documents = Annotated[list[str] | None, typer.Argument(metavar="[DOCUMENT]...", help=NAMING)]
+DOCUMENT_HELP = "A document's ID or the start of it, or its file's name or path."
+Documents = Annotated[list[str] | None, typer.Argument(metavar="[DOCUMENT]...", help=DOCUMENT_HELP)]
 ReasonOption = Annotated[str, typer.Option("--reason", help="All in quarantine that have this reason.")]
 SourceOption = Annotated[str, typer.Option("--source", help="Only those from this source.")]
 NoteOption = Annotated[str | None, typer.Option("--note", help="Why, for the record.")]
@@ -56,7 +56,7 @@ def decision_of(**fields: Any) -> "Decision":
 
 
 def find(backend: "ReviewBackend", name: str, *, published: bool = False) -> "Row":
-    """The document's latest verdict. With `published`, the one that subscribers hold, even if a newer one waits."""
+    """Returns the document's latest verdict. With `published`, returns the published one even if a newer one waits."""
     from pagegate.connectors.files import document_id
     from pagegate.connectors.ledger import queue
     from pagegate.schemas.base import PagegateError
