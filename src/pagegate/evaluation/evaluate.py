@@ -15,7 +15,7 @@ from pagegate.connectors.results import Result, find_results
 from pagegate.evaluation.gold import Gold
 from pagegate.evaluation.markdown import from_markdown
 from pagegate.evaluation.metrics import score, score_kept
-from pagegate.evaluation.output import Output, from_document, missing_output
+from pagegate.evaluation.output import Output, from_document, nothing
 from pagegate.evaluation.report import SOURCE, Run, Scored, summarise
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.document import Document
@@ -89,7 +89,7 @@ class Scorer:
         documents, revisions = [], set()
         for key, gold in golds.items():
             document = Result(paths[key]).document if key in paths else None
-            documents.append(scored := _scored(key, gold, from_document(document) if document else missing_output()))
+            documents.append(scored := _scored(key, gold, from_document(document) if document else nothing()))
             if document:
                 scored.add_costs(document, self.prices, self.review_minutes)
                 scored.peak_memory_mb = peaks.get(key)
@@ -106,7 +106,7 @@ class Scorer:
             after = Result(later[before.document_id]).document if before.document_id in later else None
             reference = from_document(before)
             for document, scored, revised in zip((before, after), sides, revisions, strict=True):
-                scores = score_kept(reference, from_document(document) if document else missing_output())
+                scores = score_kept(reference, from_document(document) if document else nothing())
                 about = {"name": before.source.name, "strata": [SOURCE + before.source.producer]}
                 scored.append(Scored.model_validate({**dict(scores), **about, "gold": before.document_id}))
                 if document:
