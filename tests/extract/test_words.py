@@ -143,3 +143,11 @@ def test_a_turned_and_cropped_page_is_read_upright_and_its_boxes_lie_on_the_ink(
     assert shown in (sheet.page.search_for("Landmark")[0] * sheet.page.rotation_matrix) + (-1, -1, 1, 1)
     left, bottom, _, top = page.locate(word.box).pdf_points
     assert (left, bottom, top) == pytest.approx((150, 842 - 204, 842 - 184), abs=0.1)
+
+
+def test_a_space_drawn_elsewhere_does_not_part_a_word(pipeline):
+    sheet = Sheet()
+    sheet.text(72, 100, "Issues")
+    sheet.text(72, 300, " ")
+    sheet.text(72 + pymupdf.get_text_length("Issues", fontsize=11), 100, ":")
+    assert texts(pipeline, sheet) == ["Issues:"]

@@ -33,6 +33,11 @@ def forget_pictures() -> None:
     mupdf.fz_empty_store()
 
 
+def ignore_text(device: mupdf.FzDevice) -> None:
+    """Makes a device skip text without looking at its glyphs. Text that clips still reaches it."""
+    device.m_internal.fill_text = device.m_internal.stroke_text = device.m_internal.ignore_text = None
+
+
 class SourceFile:
     def __init__(self, data: bytes, media_type: str, *, for_reading: bool = False) -> None:
         """Pages `for_reading` are drawn without comments, and black where they are marked for redaction."""
@@ -139,6 +144,7 @@ class SourcePage:
         device = draw = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
         if not text:
             device = mupdf.fz_new_culling_device_with_rects(draw, 1, mupdf.FzRect(-1e6, -1e6, 1e6, 1e6))
+            ignore_text(device)
         matrix, scissor = mupdf.FzMatrix(*transform), mupdf.FzRect(bounds)
         mupdf.fz_run_display_list(self.drawing.this, device, matrix, scissor, mupdf.FzCookie())
         mupdf.fz_close_device(device)

@@ -10,16 +10,17 @@ from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
 from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
+from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.extract.routing import route
-from pagegate.processors.extract.spans import RawLine, main_direction, read_lines, take_strokes
+from pagegate.processors.extract.spans import main_direction, read_glyphs, take_strokes
 from pagegate.processors.extract.symbol_fonts import doubt_unread_symbols, rename_symbols
 from pagegate.processors.extract.underscores import with_underscores
-from pagegate.processors.extract.visibility import reveal_type3, split_by_visibility
+from pagegate.processors.extract.visibility import find_visible, reveal_type3
 from pagegate.processors.extract.words import build_words
 from pagegate.processors.marks.placement import Symbol, clear, insert_words, place_bars
 from pagegate.processors.source import SourcePage
@@ -37,30 +38,32 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
 
     map_ligatures(source)
-    turn, lines = _upright_lines(source, page, reading.rotate)
+    turn, glyphs = _upright_glyphs(source, page, reading.rotate)
     to_frame = Transform.turn(turn, page.width, page.height)
     if turn:
         page.to_display = to_frame.inverse()
-    strokes = take_strokes(lines)
+    glyphs, strokes = take_strokes(glyphs)
     disputes = find_disputes(source, to_frame)
-    restore_capitals(lines, disputes)
-    extents = measure_glyphs(lines)
+    restore_capitals(glyphs, disputes)
+    extents = measure_glyphs(glyphs)
 
     ink, laid_over = PageInk(source, to_frame, page.frame), source.annotations
     lying = lying_fonts(extents, disputes)
-    renamed = rename_symbols(lines, extents, lying, source, ink)
+    glyphs, renamed = rename_symbols(glyphs, extents, lying, source, ink)
     lying = {font: fault for font, fault in lying.items() if font not in renamed}
     art = read_art(source, to_frame, ink)
-    reveal_type3(lines, art, source, ink)
-    deletions.strike(lines, art, [to_frame.box(box) for box in laid_over.struck], ink)
+    reveal_type3(glyphs, art, source, ink)
+    deletions.strike(glyphs, art, [to_frame.box(box) for box in laid_over.struck], ink)
     marked = [to_frame.box(box) for box in laid_over.redacted]
     # A marked area is drawn black, so it is found as a bar too.
     bars = [bar for bar in deletions.black_bars(art, ink) if not any(bar.iou(box) > 0.9 for box in marked)] + marked
-    redactions = deletions.redact(lines, bars)
+    glyphs, redactions = deletions.redact(glyphs, bars)
 
-    visible, hidden = split_by_visibility(build_words(lines), ink, source, to_frame)
-    redactions |= deletions.painted_out(visible, hidden, ink)
-    words = each_in_reading_order(vertical.without_ruby(without_overprint(visible)))
+    drawn = build_words(glyphs)
+    visible = find_visible(drawn, ink)
+    hidden = drawn.words[~visible].tolist()
+    redactions |= deletions.painted_out(drawn, visible, ink)
+    words = each_in_reading_order(vertical.without_ruby(without_overprint(drawn.only(visible))))
     healthy, unhealthy = split_by_health(words, lying, page.trace.text_health, unnamed_glyphs(words, art.rules))
     page.words = with_underscores(healthy, art.dashes, ink)
     page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures
@@ -74,23 +77,28 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     comments = (Comment(each.text, to_frame.box(each.box)) for each in laid_over.comments)
     page.comments = [comment for comment in comments if not _overlaps(comment.box, blacked)]
 
-    page.trace.text_health.hidden = sum(len(drawn.word.text) for drawn in hidden)
+    page.trace.text_health.hidden = sum(len(word.text) for word in hidden)
     outlines = [area for area in art.outlines if any(shape.box.touches(area) for shape in page.shapes)]
-    route(page, reading, unhealthy, [drawn.word for drawn in hidden], outlines, ink)
+    route(page, reading, unhealthy, hidden, outlines, ink)
     doubt_unread_symbols(page, renamed)
     if page.page_type is PageType.SCANNED and not reading.crop:
         page.trace.marks = mark_map(ink.ground, turn)
     page.problems += damage_met(source)
 
 
-def _upright_lines(source: SourcePage, page: PageContent, rotate: int | None) -> tuple[int, list[RawLine]]:
-    """The turn that sets the page's main text level, and its lines after that turn."""
-    lines = vertical.gather_columns(read_lines(source, IDENTITY))
-    turn = -main_direction(lines) % 360 if rotate is None else rotate
+def _upright_glyphs(source: SourcePage, page: PageContent, rotate: int | None) -> tuple[int, Glyphs]:
+    """The turn that sets the page's main text level, and its glyphs after that turn."""
+    glyphs = read_glyphs(source, IDENTITY)
+    vertical.gather_columns(glyphs)
+    turn = -main_direction(glyphs) % 360 if rotate is None else rotate
     to_frame = Transform.turn(turn, page.width, page.height)
-    if turn == 270 and any(line["wmode"] for line in lines):
-        return turn, vertical.lay_columns_level(lines, to_frame)
-    return turn, read_lines(source, to_frame) if turn else vertical.join_columns(lines)
+    if turn == 270 and glyphs.vertical.any():
+        vertical.lay_columns_level(glyphs, to_frame)
+    elif turn:
+        glyphs = read_glyphs(source, to_frame)
+    else:
+        vertical.join_columns(glyphs)
+    return turn, glyphs
 
 
 def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list[Symbol]]) -> None:

@@ -1,14 +1,23 @@
 """Text that is struck out or blacked out. Either may cover part of a word, so both are judged letter by letter."""
 
-from collections.abc import Callable, Iterator
-from itertools import groupby
-from typing import Any, NamedTuple
+import re
+from itertools import compress
 
-from pagegate.processors.boxes import SpatialIndex
+import numpy as np
+
+from pagegate.processors.extract.arrays import (
+    Flags,
+    box_around,
+    centred_in,
+    group_slices,
+    group_starts,
+    to_boxes,
+    touching,
+)
 from pagegate.processors.extract.art import Art
+from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.ink import VISIBLE, PageInk
-from pagegate.processors.extract.spans import RawLine, RawSpan, angle_of
-from pagegate.processors.extract.words import Drawn
+from pagegate.processors.extract.words import ASCENT, DESCENT, DrawnWords
 from pagegate.processors.marks.placement import Symbol
 from pagegate.schemas.document import REDACTED
 from pagegate.schemas.geometry import Box
@@ -23,39 +32,35 @@ PALE = 215
 """A patch that is lighter than this is a tint of the paper."""
 THINNEST_BAR = 4.0
 """Points."""
-
-Char = dict[str, Any]
-
-
-class _Placed(NamedTuple):
-    box: Box
-    line: RawLine
+LETTER = re.compile(r"[^\W_]")
 
 
-def strike(lines: list[RawLine], art: Art, marked: list[Box], ink: PageInk) -> None:
-    """Sets `struck` on the spans that a stroke crosses out or an annotation has `marked`, and drops those strokes."""
+def strike(glyphs: Glyphs, art: Art, marked: list[Box], ink: PageInk) -> None:
+    """Sets `struck` on the glyphs that a stroke crosses out or an annotation has `marked`, and drops those strokes."""
     strokes = [box for box in dict.fromkeys(art.rules + art.dashes) if box.width > 2 * box.height]
     strokes += [
         each.box for each in art.shapes if each.fill is None and max(12, 1.2 * each.box.height) < each.box.width
     ]
-    if not strokes and not marked:
-        return
-    nearby = SpatialIndex(_Placed(Box(*line["bbox"]), line) for line in lines)
-    struck: set[int] = set()
-    used: set[Box] = set()
-    for stroke in strokes:
-        crossed = [each.line for each in nearby.within(stroke.x0, stroke.cy, stroke.x1, stroke.cy)]
-        if crossed and (chars := _crossed_out(stroke, crossed, ink)):
-            struck.update(map(id, chars))
-            used.add(stroke)
+    used = set()
+    if strokes:
+        level = np.flatnonzero(glyphs.painted & (glyphs.angles == 0))
+        bottoms, tops = (glyphs.baselines[level] - rise * glyphs.sizes[level] for rise in STRIKE_BAND)
+        middles, heights = glyphs.boxes[level, ::2].sum(axis=1) / 2, [stroke.cy for stroke in strokes]
+        # Most strokes are a table's rules, at a height where they pass through no glyph's band.
+        bands = np.sort(tops).searchsorted(heights) - np.sort(bottoms).searchsorted(heights, "right")
+        for stroke in compress(strokes, bands):
+            rows = level[(tops < stroke.cy) & (stroke.cy < bottoms) & (stroke.x0 < middles) & (middles < stroke.x1)]
+            if rows.size and _crosses_out(stroke, glyphs.only(rows), ink):
+                glyphs.struck[rows] = True
+                used.add(stroke)
+    letters = glyphs.matching(LETTER) if marked else glyphs.struck
     for box in marked:
+        # The middle of a letter must be in the core. A full stop or a comma lies low, and need only be in the box.
         core = box.padded(0, -0.15 * box.height) if box.width > box.height else box
-        chars = [char for each in nearby.within(*box) for _, char in _chars(each.line) if _is_in(char, core, box)]
-        struck.update(map(id, chars))
-    art.rules = [rule for rule in art.rules if rule not in used]
-    art.shapes = [shape for shape in art.shapes if shape.box not in used]
-    for line in lines if struck else ():
-        line["spans"] = list(_split(line["spans"], lambda char: id(char) in struck))
+        glyphs.struck |= np.where(letters, centred_in(glyphs.boxes, core), centred_in(glyphs.boxes, box))
+    if used:
+        art.rules = [rule for rule in art.rules if rule not in used]
+        art.shapes = [shape for shape in art.shapes if shape.box not in used]
 
 
 def black_bars(art: Art, ink: PageInk) -> list[Box]:
@@ -71,39 +76,39 @@ def black_bars(art: Art, ink: PageInk) -> list[Box]:
     return bars
 
 
-def redact(lines: list[RawLine], bars: list[Box]) -> dict[Box, list[Symbol]]:
-    """Removes the characters under the bars. Returns, for each bar that hid some, their place on each line."""
-    nearby = SpatialIndex(_Placed(Box(*line["bbox"]), line) for line in lines if bars)
+def redact(glyphs: Glyphs, bars: list[Box]) -> tuple[Glyphs, dict[Box, list[Symbol]]]:
+    """The glyphs that no bar hides and, for each bar that hides some, their place on each line."""
+    kept, spaces = np.ones(len(glyphs), bool), glyphs.spaces
     found: dict[Box, list[Symbol]] = {}
     for bar in bars:
-        for _, line in nearby.within(*bar):
-            hidden = [(span, char) for span, char in _chars(line) if _is_in(char, bar, bar)]
-            if not any(char["c"].strip() for _, char in hidden):
+        under = np.flatnonzero(kept & centred_in(glyphs.boxes, bar))
+        lines = [under[line] for line in group_slices(group_starts(glyphs.line[under]), len(under))]
+        for rows in sorted(lines, key=lambda rows: glyphs.baselines[rows[0]]):
+            if spaces[rows].all():
                 continue
-            span, places = hidden[0][0], found.setdefault(bar, [])
-            box = Box.around(Box(*char["bbox"]) for _, char in hidden)
-            if not angle_of(line):
-                box = box._replace(y0=span["origin"][1] - 0.8 * span["size"], y1=span["origin"][1] + 0.2 * span["size"])
-            if places and places[-1].box.y_overlap(box) > span["size"] / 2:
+            box, places = box_around(glyphs.boxes[rows]), found.setdefault(bar, [])
+            baseline, size = float(glyphs.baselines[rows[0]]), float(glyphs.sizes[rows[0]])
+            if not glyphs.angles[rows[0]]:
+                box = box._replace(y0=baseline - ASCENT * size, y1=baseline + DESCENT * size)
+            if places and places[-1].box.y_overlap(box) > size / 2:
                 box = Box.around((places.pop().box, box))
-            places.append(Symbol(box, REDACTED, round(span["size"], 2)))
-            gone = {id(char) for _, char in hidden}
-            for each in line["spans"]:
-                each["chars"] = [char for char in each["chars"] if id(char) not in gone]
-    return found
+            places.append(Symbol(box, REDACTED, round(size, 2)))
+            kept[rows] = False
+    return glyphs.only(kept) if found else glyphs, found
 
 
-def painted_out(visible: list[Drawn], hidden: list[Drawn], ink: PageInk) -> dict[Box, list[Symbol]]:
+def painted_out(drawn: DrawnWords, visible: Flags, ink: PageInk) -> dict[Box, list[Symbol]]:
     """Words under a patch of grey or of a colour, in the middle of a line whose other words show."""
-    shown = {drawn.word.line for drawn in visible} if hidden else ()
+    hidden = np.flatnonzero(~visible & drawn.painted & (drawn.angles == 0))
+    hidden = hidden[np.bincount(drawn.line, visible)[drawn.line[hidden]] > 0]
     found = {}
-    for _, run in groupby(hidden, lambda drawn: drawn.word.line):
-        words = [drawn for drawn in run if drawn.painted and drawn.word.line in shown and not drawn.word.angle]
-        if words and not any(each.word.box.touches(words[0].ink.padded(-1)) for each in visible):
-            ground = ink.ground[ink.window(*Box.around(drawn.ink for drawn in words).padded(-1))]
+    for line in group_slices(group_starts(drawn.line[hidden]), len(hidden)):
+        rows = hidden[line]
+        if not (visible & touching(drawn.boxes, box_around(drawn.inks[rows[:1]]).padded(-1))).any():
+            ground = ink.ground[ink.window(*box_around(drawn.inks[rows]).padded(-1))]
             if ground.size and ground.max() < min(PALE, int(ground.min()) + VISIBLE):
-                box = Box.around(drawn.word.box for drawn in words)
-                found[box] = [Symbol(box, REDACTED, words[0].word.size)]
+                box = box_around(drawn.boxes[rows])
+                found[box] = [Symbol(box, REDACTED, drawn.words[rows[0]].size)]
     return found
 
 
@@ -112,40 +117,15 @@ def _shows_text(ink: PageInk, window: tuple[slice, slice]) -> bool:
     return bool(ink.text[window].max() > BLACK / 2)
 
 
-def _chars(line: RawLine) -> Iterator[tuple[RawSpan, Char]]:
-    return ((span, char) for span in line["spans"] for char in span["chars"])
-
-
-def _is_in(char: Char, core: Box, whole: Box) -> bool:
-    """The middle of a letter must be in the core. A full stop or a comma lies low, and need only be in the whole."""
-    return (core if char["c"].isalnum() else whole).holds_centre(Box(*char["bbox"]))
-
-
-def _crossed_out(stroke: Box, lines: list[RawLine], ink: PageInk) -> list[Char]:
-    """The characters that the stroke runs through, if it begins and ends with them."""
-    crossed, size = list[Char](), 0.0
-    for line in lines:
-        for span in () if angle_of(line) else line["spans"]:
-            if span["alpha"] and STRIKE_BAND[0] * span["size"] < span["origin"][1] - stroke.cy:
-                own = [
-                    char for char in span["chars"] if stroke.x0 < (char["bbox"][0] + char["bbox"][2]) / 2 < stroke.x1
-                ]
-                if own and span["origin"][1] - stroke.cy < STRIKE_BAND[1] * span["size"]:
-                    crossed, size = crossed + own, max(size, span["size"])
-    letters = [Box(*char["bbox"]) for char in crossed if char["c"].isalnum()]
+def _crosses_out(stroke: Box, crossed: Glyphs, ink: PageInk) -> bool:
+    """Whether the stroke runs through these glyphs, and begins and ends with them."""
+    letters, size = to_boxes(crossed.boxes[crossed.matching(LETTER)]), float(crossed.sizes.max())
     if not letters or stroke.height > 1.5 * size:
-        return []
-    text = Box.around(Box(*char["bbox"]) for char in crossed if char["c"].strip())
+        return False
+    text = box_around(crossed.boxes[~crossed.spaces])
     reach = min(OVERSHOOT * size, 0.3 * size + 0.25 * text.width)
     fits = text.x0 - stroke.x0 < reach and stroke.x1 - text.x1 < reach and stroke.width > 0.9 * text.width
     through = sum(box.y0 < stroke.cy < box.y1 for box in letters) > len(letters) / 2
     # A label may be set on a patch that hides the line behind it, and a ring around a word leaves its middle clear.
     middle = Box(stroke.cx, stroke.cy, stroke.cx, stroke.cy).padded(1, 2 + min(stroke.height / 2, 0.1 * size))
-    shown = fits and through and ink.contrast(middle) >= VISIBLE
-    return crossed if shown else []
-
-
-def _split(spans: list[RawSpan], is_struck: Callable[[Char], bool]) -> Iterator[RawSpan]:
-    for span in spans:
-        for struck, chars in groupby(span["chars"], is_struck):
-            yield span | {"chars": list(chars), "struck": struck}
+    return fits and through and ink.contrast(middle) >= VISIBLE

@@ -1,23 +1,25 @@
 """Font maps that give plausible but wrong letters."""
 
-from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
+from pagegate.processors.extract.arrays import changes
 from pagegate.processors.extract.font_files import PLAIN, Extent, Extents, family_of, files_by_family
-from pagegate.processors.extract.spans import RawLine, angle_of
+from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Transform
 
 SHORT = frozenset("acemnorsuvwxz" + "авгежзиклмнопстхчшыьэюя")
 TALL = frozenset("bdhklABCDEFGHIKLMNOPRSTUVWXYZ" + "бАБВГЕЖЗИКЛМНОПРСТФХЧШЭЮЯ")
 HANGING = frozenset("gpqy" + "ру")
+CLASSED = SHORT | TALL | HANGING
 FEWEST_LETTERS = 6
 WRONG_SHARE = 0.25
 """A shuffled alphabet puts over half of its letters in the wrong class; a script face, a few."""
 STEP = 0.1
 """In font sizes: less than any text face's ascender or descender, more than its overshoot."""
-_character = itemgetter("c")
 
 
 class Dispute(NamedTuple):
@@ -39,13 +41,13 @@ def lying_fonts(extents: Extents, disputes: list[Dispute]) -> dict[str, str]:
     }
 
 
-def restore_capitals(lines: list[RawLine], disputes: list[Dispute]) -> None:
+def restore_capitals(glyphs: Glyphs, disputes: list[Dispute]) -> None:
     """Text that was styled as capitals may leave a capital's glyph mapped to the small letter, for the whole font."""
     capitals = {_place(each.origin) for each in disputes if each.own == each.claimed.upper()}
     if capitals:
-        for char in (char for line in lines for span in line["spans"] for char in span["chars"]):
-            if char["c"] in PLAIN and _place(char["origin"]) in capitals:
-                char["c"] = char["c"].upper()
+        for row, (letter, origin) in enumerate(zip(glyphs.text, glyphs.origins.tolist(), strict=True)):
+            if letter in PLAIN and _place(origin) in capitals:
+                glyphs.codes[row] = ord(letter.upper())
 
 
 def _place(origin: tuple[float, float]) -> tuple[float, float]:
@@ -67,33 +69,33 @@ def find_disputes(source: SourcePage, transform: Transform) -> list[Dispute]:
     ]
 
 
-def measure_glyphs(lines: list[RawLine]) -> Extents:
+def measure_glyphs(glyphs: Glyphs) -> Extents:
+    """The extent of each character of each font, where it is first set level."""
+    x0, y0, x1, y1 = glyphs.boxes.T
+    begins, is_wide = changes(glyphs.span), x1 > x0
+    ends = np.append(begins[1:], True)[: len(glyphs)]
+    # A ligature's letters after the first have no width, and the first has the ink of all.
+    single = is_wide & (ends | np.roll(is_wide, -1))
+    lone_space = begins & ends & (glyphs.codes == ord(" "))
+    rows = np.flatnonzero(single & ~lone_space & glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0))
+    # A character from /ActualText has no glyph, and gets the font's height.
+    tall = (y1 - y0)[rows] >= 0.99 * glyphs.sizes[rows]
+    tall[tall] = [chr(code).isalnum() for code in glyphs.codes[rows[tall]].tolist()]
+    rows = rows[~tall]
+    names = [style.font for style in glyphs.styles]
+    numbers = {name: index for index, name in enumerate(names)}
+    font = np.array([numbers[name] for name in names], np.intp)[glyphs.style]
+    rows = np.sort(rows[np.unique(font[rows] << 32 | glyphs.codes[rows], return_index=True)[1]])
+    base = glyphs.origins[rows, 1]
+    extents = np.column_stack((base - y0[rows], y1[rows] - base, (x1 - x0)[rows])) / glyphs.sizes[rows, None]
     fonts: Extents = {}
-    for line in lines:
-        if angle_of(line):
-            continue
-        for span in line["spans"]:
-            # Where a file types no spaces, MuPDF makes a span of each that it infers.
-            if (len(span["chars"]) == 1 and span["chars"][0]["c"] == " ") or not span["alpha"] or not span["size"]:
-                continue
-            reach, size, chars = fonts.setdefault(span["font"], {}), span["size"], span["chars"]
-            if reach.keys() >= set(map(_character, chars)):
-                continue
-            for index, char in enumerate(chars):
-                if char["c"] in reach:
-                    continue
-                # A ligature's letters after the first have no width, and the first has the ink of all.
-                if all(each["bbox"][2] > each["bbox"][0] for each in chars[index : index + 2]):
-                    base = char["origin"][1]
-                    top, depth = (base - char["bbox"][1]) / size, (char["bbox"][3] - base) / size
-                    # A character from /ActualText has no glyph, and gets the font's height.
-                    if top + depth < 0.99 or not char["c"].isalnum():
-                        reach[char["c"]] = Extent(top, depth, (char["bbox"][2] - char["bbox"][0]) / size)
+    for index, code, extent in zip(font[rows].tolist(), glyphs.codes[rows].tolist(), extents.tolist(), strict=True):
+        fonts.setdefault(names[index], {})[chr(code)] = Extent(*extent)
     return fonts
 
 
 def _shapes_disagree(reach: dict[str, Extent]) -> bool:
-    known = {letter: extent[:2] for letter, extent in reach.items() if letter in SHORT | TALL | HANGING}
+    known = {letter: extent[:2] for letter, extent in reach.items() if letter in CLASSED}
     small = [top for letter, (top, _) in known.items() if letter not in TALL]
     if len(known) < FEWEST_LETTERS or len(small) < FEWEST_LETTERS // 2:
         return False

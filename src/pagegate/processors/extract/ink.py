@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pagegate.processors.extract.arrays import Floats
 from pagegate.processors.source import Pixels, SourcePage
 from pagegate.schemas.geometry import Box, Transform
 
@@ -47,6 +48,29 @@ class PageInk:
             return slice(0), slice(0)
         top, left = int(y0 * scale) if y0 > 0 else 0, int(x0 * scale) if x0 > 0 else 0
         return slice(top, int(y1 * scale) + 1), slice(left, int(x1 * scale) + 1)
+
+    def extremes(self, pixels: Pixels, boxes: Floats, extreme: np.ufunc) -> Pixels:
+        """The `np.maximum` or `np.minimum` of the pixels in each box's window, by channel. It is 0 off the page."""
+        height, width = pixels.shape[:2]
+        edges = np.floor(boxes * self.scale) + np.array((0, 0, 1, 1))
+        left, top, right, bottom = np.clip(edges, 0, (width, height, width, height)).astype(np.intp).T
+        found = np.zeros((len(boxes), 3 if self.color else 1), np.uint8)
+        if not (seen := np.flatnonzero((left < right) & (top < bottom))).size:
+            return found
+        # Each row of each window is a stretch of the flat picture. `reduceat` also reduces what lies between two
+        # stretches, unless the second starts earlier. It takes no end past the last pixel, hence the extra one.
+        heights = (bottom - top)[seen]
+        firsts = heights.cumsum() - heights
+        starts = np.repeat((top[seen] - firsts) * width + left[seen], heights) + np.arange(heights.sum()) * width
+        ends = starts + np.repeat((right - left)[seen], heights)
+        order = starts.argsort()[::-1]
+        flat = pixels.reshape(height * width, -1)
+        flat = np.vstack((flat, flat[:1])) if ends.max() == len(flat) else flat
+        rows = np.empty((len(starts), flat.shape[1]), np.uint8)
+        stretches = np.column_stack((starts[order], ends[order])).ravel()
+        rows[order] = extreme.reduceat(flat[: ends.max() + 1], stretches)[::2]
+        found[seen] = extreme.reduceat(rows, firsts)
+        return found
 
     def contrast(self, box: Box) -> int:
         """The range of the ground within a box."""

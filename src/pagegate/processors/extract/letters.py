@@ -57,6 +57,8 @@ KEY_WIDTH = 1.15
 
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
+RESPELT = re.compile(f"[\xad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]|{PRESENTATION_FORMS.pattern.removesuffix('+')}")
+"""The characters that `plain` may change, in composed text and in a font that has no dingbats."""
 UNREAD = "\ufffc"
 """Stands for a glyph, a mark or an icon whose shape has no name."""
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
@@ -89,7 +91,7 @@ def lowered(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _dingbats(font: str) -> dict[int, str]:
+def dingbats(font: str) -> dict[int, str]:
     return next((signs for name, signs in DINGBAT_FONTS.items() if name.search(font)), {})
 
 
@@ -97,7 +99,7 @@ def plain(text: str, font: str) -> str:
     """One word, with ligatures spelt out, accents composed and symbol fonts mapped."""
     if text.isascii() and len(text) > 1:
         return text
-    if signs := _dingbats(font):
+    if signs := dingbats(font):
         bare = {code: sign for code, sign in signs.items() if len(text) == 1}
         return text.translate(bare | {code | 0xF000: sign for code, sign in signs.items()})
     text = text.translate(SYMBOL_FONT if "Symbol" in font else {})

@@ -1,48 +1,52 @@
 """Words that are drawn twice in one place."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
 
-from pagegate.processors.extract.words import Drawn
+from pagegate.processors.extract.arrays import changes, group_sizes
+from pagegate.processors.extract.words import DrawnWords
 from pagegate.schemas.page import Word
 
 OVERPRINT = 0.2
 """Fake bold and drop shadows repeat a word within this many font sizes."""
 
 
-def without_overprint(words: list[Drawn]) -> list[Word]:
+def without_overprint(drawn: DrawnWords) -> list[Word]:
     """Each word once. One that was printed over itself in the same colour is bold."""
-    kept = [drawn.word for drawn in words]
-    repeats = set()
-    for group in _near_twins(kept):
+    kept = drawn.to_list()
+    repeats: set[int] = set()
+    for group in _near_twins(drawn):
         firsts: list[Word] = []
-        for word in group:
-            if twin := next((first for first in firsts if id(first) not in repeats and _lies_on(word, first)), None):
+        for word in (word for word in group if id(word) not in repeats):
+            if twin := next((first for first in firsts if _lies_on(word, first)), None):
                 twin.bold = twin.bold or (twin.color == word.color and twin.box != word.box)
                 twin.color = word.color
                 repeats.add(id(word))
-            elif id(word) not in repeats:
+            else:
                 firsts.append(word)
     return [word for word in kept if id(word) not in repeats] if repeats else kept
 
 
-def _near_twins(words: list[Word]) -> Iterator[list[Word]]:
-    """Groups of equal words that begin in one cell of a grid. A close pair shares a cell in one of four grids."""
-    if len(words) < 2:
-        return
-    numbers: dict[str, int] = {}
-    texts = np.array([numbers.setdefault(word.text, len(numbers)) for word in words])
-    corners = np.fromiter(chain.from_iterable([word.box for word in words]), np.float64).reshape(-1, 4)[:, :2]
-    sizes = np.array([word.size for word in words])
-    cell = np.maximum(4, 2 ** np.ceil(np.log2(2.5 * OVERPRINT * np.maximum(sizes, 1))))[:, None]
-    for shift in ((0, 0), (0, 0.5), (0.5, 0), (0.5, 0.5)):
-        keys = np.floor(corners / cell + shift).astype(np.int64) @ (1, 1 << 20) + (texts << 40)
-        order = keys.argsort(kind="stable")
-        for key in dict.fromkeys(keys[order[1:]][np.diff(keys[order]) == 0].tolist()):
-            first, end = keys.searchsorted((key, key + 1), sorter=order)
-            yield [words[index] for index in order[first:end]]
+def _near_twins(drawn: DrawnWords) -> Iterator[list[Word]]:
+    """Groups of equal words that begin close together, in one band of the page.
+
+    Bands are tried in two positions, so that a close pair shares a band in one of them.
+    """
+    texts = np.array([hash(word.text) for word in drawn.to_list()], np.int64)
+    x0, y0, x1, _ = drawn.boxes.T
+    height = np.maximum(4, 2 ** np.ceil(np.log2(2.5 * OVERPRINT * np.maximum(drawn.sizes, 1))))
+    reach = np.minimum(OVERPRINT * drawn.sizes, (x1 - x0) / 2) + 0.02
+    across = x0.argsort()
+    for shift in (0, 0.5):
+        keys = texts ^ np.floor(y0 / height + shift).astype(np.int64)
+        order = across[keys[across].argsort(kind="stable")]
+        begins = changes(keys[order])
+        begins[1:] |= np.diff(x0[order]) > np.maximum(reach[order[1:]], reach[order[:-1]])
+        starts = np.flatnonzero(begins)
+        sizes = group_sizes(starts, len(order))
+        for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
+            yield drawn.words[np.sort(order[start : start + size])].tolist()
 
 
 def _lies_on(word: Word, other: Word) -> bool:

@@ -1,20 +1,19 @@
-"""MuPDF's view of a page's text: lines of spans of characters, in drawing order."""
+"""Runs a page through MuPDF's text device, for its glyphs and for the places of its pictures."""
 
-import math
 import re
 import unicodedata
-from collections import Counter
 from typing import Any
 
+import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from pagegate.processors.source import SourcePage
+from pagegate.processors.extract.arrays import group_boxes, group_starts, to_boxes
+from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.extract.stext import glyphs_of
+from pagegate.processors.source import SourcePage, ignore_text
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.page import Shape
-
-RawLine = dict[str, Any]
-RawSpan = dict[str, Any]
 
 # With accurate boxes a character's box is as tall as its glyph's ink, and as wide as its advance.
 TEXT_FLAGS = mupdf.FZ_STEXT_CLIP | mupdf.FZ_STEXT_ACCURATE_BBOXES
@@ -24,31 +23,28 @@ NEEDS_SPELLING = re.compile("[\u0590-\u109f\u1780-\u17ff\ue000-\uf8ff\ufffd\x00-
 STROKE_FONT = re.compile(r"XY(?:DASH|LINE|CIRC|BSQL|[AB]TIP|(?:CM|EU|LU)[AB]T)|LINEW?10|LCIRCLEW?10")
 """TeX draws diagrams with fonts of line segments and arrowheads, whose glyphs report arbitrary letters."""
 CALLS_STREAM = re.compile(rb"Do(?<=\sDo)\b")
-LEVEL_WITHIN = 3
-"""Degrees. Text laid over a scan follows its skew, and is still level text."""
 
 
-def read_lines(source: SourcePage, transform: Transform) -> list[RawLine]:
+def read_glyphs(source: SourcePage, transform: Transform) -> Glyphs:
     text = text_page(source, transform, TEXT_FLAGS)
     if _may_have_actual_text(source):
         drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
         text = drawn if _contradicts(text.extractText(), drawn.extractText()) else text
-    return [line for block in text.extractRAWDICT()["blocks"] for line in block.get("lines", ())]
+    return glyphs_of(text)
 
 
-def take_strokes(lines: list[RawLine]) -> list[Shape]:
-    """Removes the glyphs that are pieces of a drawing, and returns them as such."""
-    strokes = []
-    for line in lines:
-        if drawn := [span for span in line["spans"] if STROKE_FONT.match(span["font"])]:
-            line["spans"] = [span for span in line["spans"] if not STROKE_FONT.match(span["font"])]
-            strokes += [Shape(Box(*span["bbox"]), stroked=True, rectangular=False) for span in drawn]
-    return strokes
+def take_strokes(glyphs: Glyphs) -> tuple[Glyphs, list[Shape]]:
+    """The glyphs that are text, and as shapes those that are pieces of a drawing."""
+    drawn = glyphs.styled(lambda style: STROKE_FONT.match(style.font))
+    if not drawn.any():
+        return glyphs, []
+    boxes = to_boxes(group_boxes(glyphs.boxes[drawn], group_starts(glyphs.span[drawn])))
+    return glyphs.only(~drawn), [Shape(box, stroked=True, rectangular=False) for box in boxes]
 
 
 def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:
     """In the form of PyMuPDF's `get_image_info`, which would interpret the page again."""
-    return list(text_page(source, transform, PICTURE_FLAGS).extractIMGINFO())
+    return list(text_page(source, transform, PICTURE_FLAGS, text=False).extractIMGINFO())
 
 
 def _may_have_actual_text(source: SourcePage) -> bool:
@@ -73,28 +69,17 @@ def _letters(text: str) -> list[str]:
     return sorted(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def text_page(source: SourcePage, transform: Transform, flags: int) -> pymupdf.TextPage:
+def text_page(source: SourcePage, transform: Transform, flags: int, *, text: bool = True) -> pymupdf.TextPage:
     area = mupdf.FzRect(*transform.box(Box(*source.pdf.rect)))
     text_page = mupdf.FzStextPage(area)
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(flags))
+    if not text:
+        ignore_text(device)
     mupdf.fz_run_display_list(source.drawing.this, device, mupdf.FzMatrix(*transform), area, mupdf.FzCookie())
     mupdf.fz_close_device(device)
     return pymupdf.TextPage(text_page)
 
 
-def angle_of(line: RawLine) -> int:
-    """Degrees clockwise, snapped to a quarter turn where that is near."""
-    if line["wmode"]:
-        return 90
-    degrees = math.degrees(math.atan2(line["dir"][1], line["dir"][0]))
-    quarter = round(degrees / 90) * 90
-    return (quarter if abs(degrees - quarter) <= LEVEL_WITHIN else round(degrees)) % 360
-
-
-def main_direction(lines: list[RawLine]) -> int:
-    """The quarter turn at which most of the text runs. Vertical writing runs at 90 degrees."""
-    counts: Counter[int] = Counter({0: 0})
-    for line in lines:
-        if (angle := angle_of(line)) % 90 == 0:
-            counts[angle] += sum(len(span["chars"]) for span in line["spans"])
-    return counts.most_common(1)[0][0]
+def main_direction(glyphs: Glyphs) -> int:
+    """The quarter turn at which most of the text runs."""
+    return 90 * int(np.bincount(glyphs.angles, minlength=360)[::90].argmax())

@@ -6,13 +6,12 @@ a font that fails are then named by their shape. Lengths are in font sizes.
 
 import re
 from functools import cache
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from pymupdf import mupdf
 
 from pagegate.processors.extract import letters
+from pagegate.processors.extract.arrays import group_slices, group_starts, to_boxes
 from pagegate.processors.extract.font_files import (
     PLAIN,
     Extent,
@@ -23,9 +22,9 @@ from pagegate.processors.extract.font_files import (
     files_by_family,
 )
 from pagegate.processors.extract.glyph_shapes import read_glyph, read_key
+from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
-from pagegate.processors.extract.spans import RawLine, angle_of
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
@@ -46,9 +45,9 @@ DINGBATS = re.compile("dings|dingbats", re.IGNORECASE)
 
 
 def rename_symbols(
-    lines: list[RawLine], extents: Extents, lying: dict[str, str], source: SourcePage, ink: PageInk
-) -> set[str]:
-    """Gives such glyphs the characters that they show. Returns the fonts that had some.
+    glyphs: Glyphs, extents: Extents, lying: dict[str, str], source: SourcePage, ink: PageInk
+) -> tuple[Glyphs, set[str]]:
+    """The glyphs with the characters that they show, and the fonts in which some were renamed.
 
     Where fonts of words are `lying` too, OCR reads the lines, and their punctuation with them.
     """
@@ -62,26 +61,23 @@ def rename_symbols(
     unnamed = {
         font for font, own in sparse.items() if len(own) < ENOUGH_LETTERS and letters.UNMAPPED.search("".join(own))
     }
-    if false or unnamed:
-        wordy = _fonts_of_words(lines)
-        if not wordy.isdisjoint(lying):
-            return set()
-        false, unnamed = false - wordy, unnamed - wordy
+    if not (false or unnamed) or not (wordy := _fonts_of_words(glyphs)).isdisjoint(lying):
+        return glyphs, set()
+    false, judged = false - wordy, (false | unnamed) - wordy
+    usable = glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0)
+    rows = np.flatnonzero(usable & glyphs.styled(lambda style: style.font in judged))
     shapes: dict[tuple[str, str, int, int], str] = {}
-    for line in lines if false or unnamed else ():
-        for span in () if angle_of(line) else line["spans"]:
-            font, size = span["font"], span["size"]
-            for char in span["chars"] if span["alpha"] and size and (font in false or font in unnamed) else ():
-                box, reported = Box(*char["bbox"]), char["c"]
-                if box.area and _is_in_doubt(reported, font, box, char["origin"][1], size, font in false):
-                    key = font, reported, round(50 * box.width / size), round(50 * box.height / size)
-                    if key not in shapes:
-                        shapes[key] = _named(reported, box, char["origin"][1], size, ink, font in false)
-                    char["c"] = shapes[key]
-            if font in false:
-                span["chars"] = [each for char in span["chars"] for each in _spelt_out(char)]
-        _close_up_signs(line, false)
-    return {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
+    texts = list(glyphs.text)
+    for row, box in zip(rows.tolist(), to_boxes(glyphs.boxes[rows]), strict=True):
+        font, reported = glyphs.font_at(row), texts[row]
+        baseline, size = float(glyphs.origins[row, 1]), float(glyphs.sizes[row])
+        if box.area and _is_in_doubt(reported, font, box, baseline, size, font in false):
+            key = font, reported, round(50 * box.width / size), round(50 * box.height / size)
+            if key not in shapes:
+                shapes[key] = _named(reported, box, baseline, size, ink, font in false)
+            texts[row] = shapes[key]
+    renamed = {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
+    return _without_padding(_respelt(glyphs, texts), false), renamed
 
 
 def doubt_unread_symbols(page: PageContent, renamed: set[str]) -> None:
@@ -94,13 +90,13 @@ def doubt_unread_symbols(page: PageContent, renamed: set[str]) -> None:
             page.trace.critical_tokens.append(CriticalToken(kind="symbol", text=match[0], bbox=bbox, status="doubtful"))
 
 
-def _fonts_of_words(lines: list[RawLine]) -> set[str]:
+def _fonts_of_words(glyphs: Glyphs) -> set[str]:
     """Signs come singly. A font that sets runs of different glyphs is text, for OCR to read if it is broken."""
+    text = glyphs.text
     return {
-        span["font"]
-        for line in lines
-        for span in line["spans"]
-        if any(len(set(run)) >= SHORTEST_WORD for run in "".join(char["c"] for char in span["chars"]).split(" "))
+        glyphs.font_at(span.start)
+        for span in group_slices(group_starts(glyphs.span), len(glyphs))
+        if any(len(set(run)) >= SHORTEST_WORD for run in text[span].split(" "))
     }
 
 
@@ -121,22 +117,25 @@ def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, 
     return shown or (UNREAD if false else reported)
 
 
-def _close_up_signs(line: RawLine, fonts: set[str]) -> None:
-    """Typists pad such a sign, so a sliver after one that is set against its left neighbour is no space."""
-    chars = [(span, char) for span in line["spans"] for char in span["chars"]]
-    for (_, before), (font_of, sign), (span, space) in zip(chars, chars[1:], chars[2:], strict=False):
-        sliver = space["synthetic"] and Box(*space["bbox"]).width < 0.2 * span["size"]
-        if sliver and font_of["font"] in fonts and before["c"].strip() and not sign["c"].isalnum():
-            span["chars"] = [char for char in span["chars"] if char is not space]
+def _without_padding(glyphs: Glyphs, fonts: set[str]) -> Glyphs:
+    """Typists pad a sign of these fonts, so a sliver after one that is set against its left neighbour is no space."""
+    sliver = glyphs.inferred & (glyphs.boxes[:, 2] - glyphs.boxes[:, 0] < 0.2 * glyphs.sizes)
+    text, kept = glyphs.text, np.ones(len(glyphs), bool)
+    for space in (np.flatnonzero(sliver[2:] & (glyphs.line[2:] == glyphs.line[:-2])) + 2).tolist():
+        sign = space - 1
+        kept[space] = glyphs.font_at(sign) not in fonts or text[sign].isalnum() or text[sign - 1].isspace()
+    return glyphs.only(kept)
 
 
-def _spelt_out(char: dict[str, Any]) -> list[dict[str, Any]]:
-    """A key's legend as single characters that share its box."""
-    if len(legend := char["c"]) == 1:
-        return [char]
-    x0, y0, x1, y1 = char["bbox"]
-    edges = np.linspace(x0, x1, len(legend) + 1).tolist()
-    return [char | {"c": each, "bbox": (a, y0, b, y1)} for each, (a, b) in zip(legend, pairwise(edges), strict=True)]
+def _respelt(glyphs: Glyphs, texts: list[str]) -> Glyphs:
+    """With these texts, one for each glyph. The characters of a key's legend share its box."""
+    lengths = np.fromiter(map(len, texts), np.intp)
+    spelt, firsts = glyphs.only(np.repeat(np.arange(len(glyphs)), lengths)), lengths.cumsum() - lengths
+    spelt.codes[:] = list(map(ord, "".join(texts)))
+    for row in np.flatnonzero(lengths > 1).tolist():
+        edges = np.linspace(glyphs.boxes[row, 0], glyphs.boxes[row, 2], lengths[row] + 1)
+        spelt.boxes[firsts[row] : firsts[row] + lengths[row], ::2] = np.column_stack((edges[:-1], edges[1:]))
+    return spelt
 
 
 def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile]) -> bool:

@@ -5,16 +5,22 @@ glyphs. So the page is drawn with and without its text, and a word is visible if
 cover the case that this cannot see, where other text makes the difference in the same place.
 """
 
-from itertools import chain, compress, groupby
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from pagegate.processors.extract.arrays import (
+    Flags,
+    Indexes,
+    box_around,
+    group_boxes,
+    group_slices,
+    group_starts,
+    to_boxes,
+    touching,
+)
 from pagegate.processors.extract.art import Art
+from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.ink import VISIBLE, PageInk
-from pagegate.processors.extract.spans import RawLine
-from pagegate.processors.extract.words import Drawn
+from pagegate.processors.extract.words import DrawnWords
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Box, Transform
 
@@ -22,134 +28,121 @@ SMALLEST_SIZE = 2.0
 """Points. Smaller type prints as a grey line."""
 FINE_PRINT = 5.0
 """Pixels. Type under this size, and a lone full stop or dash, covers only part of each pixel that it touches."""
+LUMINANCE = np.array([77, 150, 28])
+"""The weights of red, green and blue in MuPDF's grey, out of 255."""
 WIDEST_ROW = 64
 """Runs of text side by side that are compared with each other."""
 
 
-def split_by_visibility(
-    words: list[Drawn], ink: PageInk, source: SourcePage, to_frame: Transform
-) -> tuple[list[Drawn], list[Drawn]]:
-    """The visible words and the hidden ones."""
-    painted = [drawn for drawn in words if drawn.painted and drawn.word.size >= SMALLEST_SIZE]
-    unsure = compress(painted, ~_plainly_visible(painted, ink)) if painted else ()
-    doubtful = [each for each in unsure if not (each.as_paths or (_changes_page(each, ink) and _stands_out(each, ink)))]
-    gone = set(map(id, doubtful))
-    if doubtful:  # Red on green of the same brightness vanishes in grey.
-        in_color = PageInk(source, to_frame, ink.frame, color=True)
-        plain = [drawn.ink.padded(1 / ink.scale) for drawn in painted if id(drawn) not in gone]
-        for drawn in doubtful:
-            # Letters in the colour of their ground may have an outline, unless the marks are a neighbour's.
-            if _changes_page(drawn, in_color) and (
-                _stands_out(drawn, in_color) or not any(drawn.ink.touches(box) for box in plain)
-            ):
-                gone.remove(id(drawn))
-    shown = [drawn for drawn in painted if id(drawn) not in gone] if gone else painted
-    covered = _painted_over(shown, source, to_frame)
-    if len(shown) == len(words) and not covered:
-        return words, []
-    kept = set(map(id, shown)) - set(map(id, covered))
-    return [drawn for drawn in words if id(drawn) in kept], [drawn for drawn in words if id(drawn) not in kept]
+def find_visible(drawn: DrawnWords, ink: PageInk) -> Flags:
+    """For each word, whether it shows."""
+    painted = drawn.painted & (drawn.sizes >= SMALLEST_SIZE)
+    if not painted.any():
+        return painted
+    visible = painted & (drawn.as_paths | (_change_page(drawn, ink) & _stand_out(drawn, ink)))
+    if (rows := np.flatnonzero(painted & ~visible)).size:  # Red on green of the same brightness vanishes in grey.
+        doubtful, in_color = drawn.only(rows), PageInk(ink.source, ink.to_frame, ink.frame, color=True)
+        changed, clear = _change_page(doubtful, in_color), _stand_out(doubtful, in_color)
+        # Letters in the colour of their ground may have an outline, unless the marks are a neighbour's.
+        outlined, neighbours = changed & ~clear, drawn.inks[visible]
+        boxes = to_boxes(doubtful.inks[outlined])
+        clear[outlined] = [not touching(neighbours, box.padded(1 / ink.scale)).any() for box in boxes]
+        visible[rows] = changed & clear
+    visible[_painted_over(drawn, np.flatnonzero(visible & (drawn.angles == 0) & ~drawn.faint), ink)] = False
+    return visible
 
 
-def reveal_type3(lines: list[RawLine], art: Art, source: SourcePage, ink: PageInk) -> None:
+def reveal_type3(glyphs: Glyphs, art: Art, source: SourcePage, ink: PageInk) -> None:
     """MuPDF draws some Type 3 glyphs as paths and reports their text as unpainted. Those paths become text again."""
-    unpainted = [span for line in lines for span in line["spans"] if not span["alpha"]]
-    fonts = {name for _, _, kind, *names in source.fonts if kind == "Type3" for name in names} if unpainted else ()
-    for span in unpainted if fonts else ():
-        box = Box(*span["bbox"])
-        glyphs = [Box(*char["bbox"]) for char in span["chars"] if char["c"].strip()]
-        is_type3 = span["font"] in fonts or span["font"].startswith("Type3")
+    if glyphs.painted.all():
+        return
+    fonts = {name for _, _, kind, *names in source.fonts if kind == "Type3" for name in names}
+    is_type3 = glyphs.styled(lambda style: fonts and (style.font in fonts or style.font.startswith("Type3")))
+    rows, spaces = np.flatnonzero(is_type3 & ~glyphs.painted), glyphs.spaces
+    for group in group_slices(group_starts(glyphs.span[rows]), len(rows)):
+        span = rows[group]
+        box, inked = box_around(glyphs.boxes[span]), to_boxes(glyphs.boxes[span[~spaces[span]]])
         on_picture = any(box.share_in(picture) > 0.5 and picture.area > 2 * box.area for picture in art.pictures)
-        if is_type3 and not on_picture and glyphs and all(ink.contrast(glyph) >= VISIBLE for glyph in glyphs):
-            span["alpha"], span["as_paths"], area = 255, True, box.padded(1)
+        if not on_picture and inked and all(ink.contrast(glyph) >= VISIBLE for glyph in inked):
+            glyphs.painted[span] = glyphs.as_paths[span] = True
+            area = box.padded(1)
             art.shapes = [shape for shape in art.shapes if shape.box.share_in(area) < 0.9]
             art.rules, art.dashes, art.pictures = (
                 [each for each in boxes if each.share_in(area) < 0.9] for boxes in (art.rules, art.dashes, art.pictures)
             )
 
 
-def _plainly_visible(words: list[Drawn], ink: PageInk) -> NDArray[np.bool_]:
-    """Clears most words at once, by the row of pixels through the middle of each. The rest need a closer look."""
-    height, width = ink.ground.shape
-    x0, y0, x1, y1 = (
-        np.fromiter(chain.from_iterable([drawn.ink for drawn in words]), np.float64).reshape(-1, 4).T * ink.scale
-    )
-    inside = (x0 >= 0) & (y0 >= 0) & (x1 < width - 1) & (y1 < height - 1) & (np.minimum(x1 - x0, y1 - y0) > 2)
-    row = np.where(inside, ((y0 + y1) / 2).astype(int), 0) * width
-    starts, ends = (row + np.where(inside, x, 0).astype(int) for x in (x0 + 1, x1))
-    order = starts.argsort()
-    change = np.empty(len(words), np.uint8)
-    change[order] = np.maximum.reduceat(ink.text.ravel(), np.column_stack((starts, ends))[order].ravel())[::2]
-    grey = _grey(np.array([drawn.word.color for drawn in words]))
-    return np.asarray(inside & (change >= VISIBLE) & (np.abs(ink.ground.ravel()[starts] - grey) >= VISIBLE))
-
-
-def _grey(color: Any) -> Any:
-    """Of one 0xRRGGBB, or of an array of them."""
-    return (77 * (color >> 16) + 150 * (color >> 8 & 255) + 28 * (color & 255)) // 255
-
-
-def _changes_page(drawn: Drawn, ink: PageInk) -> bool:
-    word, (x0, y0, x1, y1) = drawn.word, drawn.ink
+def _change_page(drawn: DrawnWords, ink: PageInk) -> Flags:
+    """For each word, whether drawing the text changes the pixels in its place."""
     # A large box keeps clear of its neighbours' pixels. A thin glyph may be snapped to a pixel beside its box.
-    pixel = 1 / ink.scale
-    thinnest = min(x1 - x0, y1 - y0) / pixel
-    inset = pixel if thinnest > 4 else 0.0 if thinnest > 2 else -pixel
-    change = ink.text[ink.window(x0 + inset, y0 + inset, x1 - inset, y1 - inset)]
-    fine = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
-    return change.size > 0 and bool(np.maximum.reduce(change, axis=None) >= (2 if fine else VISIBLE))
+    x0, y0, x1, y1 = drawn.inks.T
+    thinnest = np.minimum(x1 - x0, y1 - y0) * ink.scale
+    inset = np.where(thinnest > 4, 1, np.where(thinnest > 2, 0, -1)) / ink.scale
+    change = ink.extremes(ink.text, drawn.inks + inset[:, None] * (1, 1, -1, -1), np.maximum).max(axis=1)
+    changed: Flags = change >= VISIBLE
+    for row in np.flatnonzero((change >= 2) & ~changed).tolist():
+        word = drawn.words[row]
+        changed[row] = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
+    return changed
 
 
-def _stands_out(drawn: Drawn, ink: PageInk) -> bool:
-    """Whether the word's colour differs from some of its ground."""
-    ground, color = ink.ground[ink.window(*drawn.ink)], drawn.word.color
-    if not ground.size:
-        return False
-    if ink.color:
-        return bool(np.abs(ground.astype(np.int16) - tuple(color.to_bytes(3))).max() >= VISIBLE)
-    return int(np.abs(ground.astype(np.int16) - _grey(color)).max()) >= VISIBLE
+def _stand_out(drawn: DrawnWords, ink: PageInk) -> Flags:
+    """For each word, whether its colour differs from some of its ground."""
+    colors = drawn.colors[:, None] >> (16, 8, 0) & 255
+    colors = colors if ink.color else (colors @ LUMINANCE // 255)[:, None]
+    differs: Flags = colors.min(axis=1) < int(ink.ground.min()) - VISIBLE  # darker than all of the page's ground
+    if not differs.all():
+        boxes, own = drawn.inks[~differs], colors[~differs]
+        lightest, darkest = (ink.extremes(ink.ground, boxes, extreme) for extreme in (np.maximum, np.minimum))
+        differs[~differs] = np.maximum(lightest - own, own - darkest).max(axis=1) >= VISIBLE
+    return differs
 
 
-def _painted_over(words: list[Drawn], source: SourcePage, to_frame: Transform) -> list[Drawn]:
-    """Words under a patch on which other words were then written, as when a figure is corrected."""
-    buried = _overlaid(words)
-    if not buried:
+def _painted_over(drawn: DrawnWords, rows: Indexes, ink: PageInk) -> list[int]:
+    """The rows that lie under a patch on which other words were then written, as when a figure is corrected."""
+    if not (buried := _overlaid(drawn, rows)):
         return []
-    to_upright = Transform(*source.pdf.rotation_matrix).then(to_frame)
-    log = [(kind, to_upright.box(Box(*box))) for kind, box in source.pdf.get_bboxlog()]
+    to_upright = Transform(*ink.source.pdf.rotation_matrix).then(ink.to_frame)
+    log = [(kind, to_upright.box(Box(*box))) for kind, box in ink.source.pdf.get_bboxlog()]
 
-    def is_patched(drawn: Drawn) -> bool:
+    def is_patched(word: Box) -> bool:
         written = patched = False
         for kind, box in log:
-            if kind.endswith("text") and box.touches(drawn.ink):
+            if kind.endswith("text") and box.touches(word):
                 if patched:
                     return True
-                written = written or drawn.ink.share_in(box) > 0.8
-            elif written and kind in ("fill-path", "fill-image") and drawn.ink.share_in(box) > 0.8:
+                written = written or word.share_in(box) > 0.8
+            elif written and kind in ("fill-path", "fill-image") and word.share_in(box) > 0.8:
                 patched = True
         return False
 
-    return [drawn for drawn in buried if is_patched(drawn)]
+    return [row for row, word in zip(buried, to_boxes(drawn.inks[buried]), strict=True) if is_patched(word)]
 
 
-def _overlaid(words: list[Drawn]) -> list[Drawn]:
-    """Level words on which a later, different word is printed."""
-    level = (drawn for drawn in words if not drawn.word.angle and not drawn.word.faint)
-    runs = [list(run) for _, run in groupby(level, lambda drawn: drawn.word.line)]
-    boxes = [Box.around([drawn.ink for drawn in run]) for run in runs]
+def _overlaid(drawn: DrawnWords, rows: Indexes) -> list[int]:
+    """Those of the rows on which a later, different word among them is printed."""
+    starts = group_starts(drawn.line[rows])
+    runs, boxes = list(group_slices(starts, len(rows))), group_boxes(drawn.inks[rows], starts).tolist()
     # Only the middle half of a line counts, since descenders may reach into the next line.
-    cores = sorted((box.y0 + box.height / 4, box.y1 - box.height / 4, index) for index, box in enumerate(boxes))
-    found: list[Drawn] = []
-    for position, (_, bottom, one) in enumerate(cores):
-        for top, _, other in cores[position + 1 : position + WIDEST_ROW]:
+    cores = sorted((y0 + (y1 - y0) / 4, y1 - (y1 - y0) / 4, run, x0, x1) for run, (x0, y0, x1, y1) in enumerate(boxes))
+    found: list[int] = []
+    for position, (_, bottom, one, left, right) in enumerate(cores):
+        for top, _, other, x0, x1 in cores[position + 1 : position + WIDEST_ROW]:
             if top > bottom:
                 break
-            if boxes[one].x_overlap(boxes[other]) > 0:
-                earlier, later = runs[min(one, other)], runs[max(one, other)]
-                found += [drawn for drawn in earlier if any(_lies_on(cover, drawn) for cover in later)]
+            if x0 < right and left < x1:
+                found += _under(drawn, rows[runs[min(one, other)]], rows[runs[max(one, other)]])
     return found
 
 
-def _lies_on(later: Drawn, earlier: Drawn) -> bool:
-    same = later.word.text == earlier.word.text and abs(later.ink.x0 - earlier.ink.x0) <= 0.2 * later.word.size
-    return not same and later.ink.x_overlap(earlier.ink) > 0 and later.ink.y_overlap(earlier.ink) > 0
+def _under(drawn: DrawnWords, earlier: Indexes, later: Indexes) -> list[int]:
+    """The earlier words that a later one overlaps, unless that is the same word again."""
+    below, above = drawn.inks[earlier, None], drawn.inks[later]
+    overlaps = (np.minimum(below[..., 2:], above[:, 2:]) > np.maximum(below[..., :2], above[:, :2])).all(axis=2)
+    lows, highs = np.nonzero(overlaps)
+    return [
+        low
+        for low, high in zip(earlier[lows].tolist(), later[highs].tolist(), strict=True)
+        if drawn.words[low].text != drawn.words[high].text
+        or abs(drawn.inks[low, 0] - drawn.inks[high, 0]) > 0.2 * drawn.sizes[high]
+    ]

@@ -1,0 +1,134 @@
+"""Where one word ends and the next begins. Lengths are in font sizes."""
+
+import re
+
+import numpy as np
+
+from pagegate.processors.extract import letters
+from pagegate.processors.extract.arrays import Flags, Floats, Indexes, changes
+from pagegate.processors.extract.direction import RIGHT_TO_LEFT
+from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.schemas.geometry import Box
+
+WORD_GAP = 0.16
+"""The thinnest space that typesetters put between words is a sixth of the size."""
+NO_GAP = 0.06
+"""A space that moves the pen less than this is an artefact, such as the one after a ligature."""
+STEP_BACK = 0.9
+"""Kerning and accents move the pen back by less than a letter; more is a new word."""
+PADDING = 0.02
+"""Fixed-pitch glyphs that stand further apart than this were spread out."""
+OVERRUN = 0.08
+"""Fixed-pitch type is never kerned, so text in another font that starts this far within it was placed on its own."""
+NON_BREAKING_HYPHEN = 0x2011
+ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
+"""Characters that may not be what they say."""
+
+
+def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
+    """The glyphs without spaces and repeats, the first row of each word, and whether a space is typed before it."""
+    doubled = _correct_codes(glyphs)
+    is_space = glyphs.spaces
+    # How many spaces come before each glyph: of any kind, and those that the file has.
+    all_spaces, typed_spaces = is_space.cumsum(), (is_space & ~glyphs.inferred).cumsum()
+    rows = np.flatnonzero(~(is_space | doubled))
+    glyphs = glyphs.only(rows)
+    if not glyphs:
+        return glyphs, rows, np.zeros(0, bool)
+    while True:
+        # Each of these arrays compares a glyph with the one before it.
+        (x0, _, x1, _), (left, _, right, _) = glyphs.boxes[1:].T, glyphs.boxes[:-1].T
+        size, gap, line, turned = glyphs.sizes[1:], x0 - right, glyphs.line[1:], glyphs.angles[1:] != 0
+        parted = changes(glyphs.line, glyphs.painted, glyphs.struck)[1:]
+        leftwards = _right_to_left(glyphs)
+        bidirectional = leftwards[1:] | leftwards[:-1]
+        narrower = 0.6 * np.minimum(x1 - x0, right - left)
+        lies_on = (gap < -NO_GAP * size) & (np.minimum(x1, right) - np.maximum(x0, left) > narrower) & (narrower > 0)
+        lies_on &= ~(parted | turned | bidirectional)
+        if not (repeated := lies_on & (glyphs.codes[1:] == glyphs.codes[:-1])).any():
+            break
+        kept = np.append(True, ~repeated)
+        glyphs, rows = glyphs.only(kept), rows[kept]
+
+    space, typed = changes(all_spaces[rows])[1:], changes(typed_spaces[rows])[1:]
+    breaks = (gap > np.where(space, NO_GAP, 2 * WORD_GAP) * size) | (gap < -np.where(typed, WORD_GAP, STEP_BACK) * size)
+    hangul = (glyphs.codes >= ord("가")) & (glyphs.codes <= ord("힣"))
+    if hangul.any():
+        # Korean syllables abut, so on a line where some do, a gap is a space. MuPDF infers none in Korean.
+        abutting = hangul[1:] & hangul[:-1] & (gap < NO_GAP * size) & ~space & ~changes(glyphs.span)[1:]
+        breaks |= (hangul[1:] | hangul[:-1]) & (gap > WORD_GAP * size) & (np.bincount(line, abutting) > 0)[line]
+    breaks &= ~lies_on
+    if (narrow := breaks & ~typed & (gap > 0) & (gap < 2 * WORD_GAP * size)).any():
+        breaks &= ~(narrow & _in_spread_listing(glyphs, line, gap, size))
+    mono = glyphs.styled(lambda style: style.mono and not style.italic)
+    for index in np.flatnonzero(mono[:-1] & ~mono[1:] & (gap < -OVERRUN * size)).tolist():
+        breaks[index] |= _overruns(glyphs, index)
+    if bidirectional.any():
+        apart = space | (leftwards[1:] != leftwards[:-1]) | (_distance(glyphs.boxes) > 2 * WORD_GAP * size)
+        breaks = np.where(bidirectional, apart, breaks)
+    breaks = np.where(turned, space, breaks) | parted
+    for index in np.flatnonzero(lies_on).tolist():
+        _combine_accent(glyphs, index)
+    starts = np.flatnonzero(np.append(True, breaks))
+    return glyphs, starts, np.append(False, typed | parted)[starts]
+
+
+def _correct_codes(glyphs: Glyphs) -> Flags:
+    """Gives `ODD` characters the code of what they draw. Returns the rows that only repeat the one before."""
+    codes, doubled = glyphs.codes.copy(), np.zeros(len(glyphs), bool)
+    for row in np.flatnonzero(glyphs.matching(ODD)).tolist():
+        ink = Box(*glyphs.boxes[row].tolist())
+        # Word maps each italic letter of a formula twice.
+        doubled[row] = row > 0 and codes[row - 1] == codes[row] > 0xFFFF and not ink.width
+        glyphs.codes[row] = ord(_as_drawn(chr(codes[row]), ink, glyphs.origins[row, 1], glyphs.sizes[row]))
+    glyphs.codes[codes == NON_BREAKING_HYPHEN] = ord("-")
+    return doubled
+
+
+def _in_spread_listing(glyphs: Glyphs, line: Indexes, gap: Floats, size: Floats) -> Flags:
+    """For each glyph after the first, whether its line is fixed-pitch type with padding between the letters.
+
+    TeX's listings centre each token in columns that are wider than its glyphs. That leaves a thin gap between two
+    tokens of one word, as in "deb-src", while a space takes a whole column.
+    """
+    close = np.abs(gap) < 2 * WORD_GAP * size
+    same_width = np.abs(np.diff(glyphs.boxes[:, 2] - glyphs.boxes[:, 0])) < PADDING * size
+    padded = close & same_width & (gap > PADDING * size)
+    small_letter = (glyphs.codes[1:] >= ord("a")) & (glyphs.codes[1:] <= ord("z"))
+    in_token = padded & small_letter & (gap < WORD_GAP * size)
+    spread = (np.bincount(line, padded) > 0.8 * np.bincount(line, close)) & (np.bincount(line, in_token) >= 3)
+    return np.asarray(spread[line])
+
+
+def _overruns(glyphs: Glyphs, row: int) -> bool:
+    """Whether a name that is too long for its cell runs into the next cell's text. Accents and scripts overlap too."""
+    size, overlap = glyphs.sizes[row], glyphs.boxes[row, 2] - glyphs.origins[row + 1, 0]
+    is_text = glyphs.sizes[row + 1] >= 0.9 * size and chr(glyphs.codes[row + 1]).isalnum()
+    return bool(is_text and overlap > OVERRUN * size)
+
+
+def _as_drawn(reported: str, ink: Box, baseline: float, size: float) -> str:
+    if reported == "\xad":  # Some fonts report their hyphen as a soft one.
+        return "-" if ink.width > 0.15 * size and 0 < ink.height < 0.3 * size else reported
+    is_suspect = letters.SUSPECT.match(reported) and not reported.isspace()
+    return letters.by_shape(reported, ink, baseline, size) if is_suspect else reported
+
+
+def _right_to_left(glyphs: Glyphs) -> Flags:
+    return glyphs.matching(RIGHT_TO_LEFT) if glyphs.codes.max() >= 0x590 else np.zeros(len(glyphs), bool)
+
+
+def _distance(boxes: Floats) -> Floats:
+    """From each glyph to the two before it, on whichever side. The nearer of those may be a vowel mark."""
+    left, right = boxes[:-1, 0].copy(), boxes[:-1, 2].copy()
+    left[1:], right[1:] = np.minimum(left[1:], boxes[:-2, 0]), np.maximum(right[1:], boxes[:-2, 2])
+    return np.asarray(np.maximum(boxes[1:, 0] - right, left - boxes[1:, 2]))
+
+
+def _combine_accent(glyphs: Glyphs, index: int) -> None:
+    """Of two glyphs in one place, an accent becomes a combining mark after its letter."""
+    first, second = map(chr, glyphs.codes[index : index + 2].tolist())
+    if first in letters.ACCENTS and glyphs.span[index] == glyphs.span[index + 1]:
+        glyphs.codes[index : index + 2] = ord(second.replace("ı", "i")), ord(letters.ACCENTS[first])
+    elif second in letters.ACCENTS:
+        glyphs.codes[index + 1] = ord(letters.ACCENTS[second])

@@ -1,0 +1,53 @@
+"""The arrays of glyphs and of pixels agree with the plain ways of getting the same values."""
+
+import numpy as np
+import pymupdf
+import pytest
+from pdfs import PROSE, Sheet
+
+from pagegate.processors.extract import stext
+from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.spans import TEXT_FLAGS, text_page
+from pagegate.processors.source import PDF, SourceFile
+from pagegate.schemas.geometry import IDENTITY, Box
+
+
+@pytest.fixture
+def source():
+    sheet = Sheet()
+    sheet.paragraph(72, 100, PROSE)
+    sheet.text(72, 400, "Größe 12 µm", 20, font="tibo", color=(1, 0, 0))
+    sheet.box(500, 800, 600, 850, fill=(0, 0.5, 1))
+    return SourceFile(sheet.pdf(), PDF).page(1)
+
+
+def test_glyphs_read_from_memory_are_those_that_pymupdf_reports(source):
+    page = text_page(source, IDENTITY, TEXT_FLAGS)
+    spans = [span for block in page.extractRAWDICT()["blocks"] for line in block["lines"] for span in line["spans"]]
+    chars = [(char, span) for span in spans for char in span["chars"]]
+    glyphs = stext.glyphs_of(page)
+    assert glyphs.text == "".join(char["c"] for char, _ in chars)
+    assert glyphs.boxes.tolist() == [list(char["bbox"]) for char, _ in chars]
+    assert glyphs.origins.tolist() == [list(char["origin"]) for char, _ in chars]
+    assert glyphs.sizes.tolist() == [span["size"] for _, span in chars]
+    styles = [glyphs.styles[index] for index in glyphs.style]
+    assert [(style.font, style.color) for style in styles] == [(span["font"], span["color"]) for _, span in chars]
+
+
+def test_another_layout_of_the_struct_is_an_error(source, monkeypatch):
+    monkeypatch.setattr(stext, "CHAR", np.dtype([("added", "u4"), *stext.FIELDS.items()], align=True))
+    with pytest.raises(RuntimeError, match=pymupdf.mupdf_version):
+        stext.glyphs_of(text_page(source, IDENTITY, TEXT_FLAGS))
+
+
+@pytest.mark.parametrize("color", [False, True])
+def test_the_extremes_of_many_boxes_are_those_of_each_window(source, color):
+    frame = Box(*source.pdf.rect)
+    ink, random = PageInk(source, IDENTITY, frame, color=color), np.random.default_rng(1)
+    pixels = random.integers(0, 256, ink.ground.shape, np.uint8)
+    corners = random.uniform(-30, 870, (300, 2))
+    boxes = np.vstack((np.hstack((corners, corners + random.uniform(0, 5, (300, 2)))), [frame, (590, 838, 600, 850)]))
+    for extreme in (np.minimum, np.maximum):
+        windows = (pixels[ink.window(*box)] for box in boxes)
+        expected = [extreme.reduce(each, axis=(0, 1)) if each.size else np.zeros(pixels.shape[2:]) for each in windows]
+        assert np.array_equal(ink.extremes(pixels, boxes, extreme).squeeze(), expected)
