@@ -6,7 +6,6 @@ A cell is the wall time, start-up included, and the peak memory of the largest p
 """
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -23,9 +22,9 @@ from urllib.request import urlopen
 import psutil
 import pymupdf
 from corpus import measure
-from dotenv import dotenv_values
 from rich.console import Console
 from rich.table import Table
+from stream.rig import up
 
 from pagegate.connectors.files import ResultFolder, find_inputs
 
@@ -40,10 +39,10 @@ VOCABULARY = (
 
 def manual(pages: int, seed: int = 0) -> bytes:
     """Two columns of prose under a numbered heading, a running header and footer, and a table on every third page."""
-    document, chance = pymupdf.open(), random.Random(pages + seed)
+    document, rng = pymupdf.open(), random.Random(pages + seed)
 
     def sentence() -> str:
-        return " ".join(chance.choices(VOCABULARY.split(), k=chance.randint(8, 20))).capitalize() + "."
+        return " ".join(rng.choices(VOCABULARY.split(), k=rng.randint(8, 20))).capitalize() + "."
 
     for number in range(1, pages + 1):
         page = document.new_page()
@@ -60,7 +59,7 @@ def manual(pages: int, seed: int = 0) -> bytes:
             for column, title in enumerate(("Part", "Stock", "Price", "Weeks")):
                 cell = pymupdf.Rect(56 + 120 * column, 620 + 18 * row, 176 + 120 * column, 638 + 18 * row)
                 sheet.draw_rect(cell)
-                text = str(chance.randint(1, 9999)) if row else title
+                text = str(rng.randint(1, 9999)) if row else title
                 sheet.insert_text((cell.x0 + 4, cell.y1 - 5), text, fontsize=9, fontname="helv" if row else "hebo")
         sheet.finish(width=0.5)
         sheet.commit()
@@ -76,12 +75,12 @@ def generated(folder: Path) -> Iterator[Path]:
     ):
         (folder / name).mkdir()
         for number in range(files):
-            (folder / name / f"manual-{number}.pdf").write_bytes(aside(manual, pages, number))
+            (folder / name / f"manual-{number}.pdf").write_bytes(in_subprocess(manual, pages, number))
         yield folder / name
 
 
 def peak_mb(parent: psutil.Process) -> float:
-    """Of pagegate's processes below it, since each started."""
+    """Returns the highest peak memory of the Python processes under `parent`."""
     ours = [each for each in (parent, *parent.children(recursive=True)) if each.name().startswith("python")]
     peaks = (re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{each.pid}/status").read_text()) for each in ours)
     return max(int(found[1]) for found in peaks if found) / 1024
@@ -102,14 +101,14 @@ def running(*arguments: str | Path) -> Iterator[psutil.Popen]:
         process.wait()
 
 
-def aside(work: Callable[..., Result], *arguments: object) -> Result:
-    """In another process, since a command's peak memory counts from that of the process which starts it."""
+def in_subprocess(work: Callable[..., Result], *arguments: object) -> Result:
+    """Runs `work` in another process, since a child inherits the peak memory of the process that starts it."""
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(work, *arguments).result()
 
 
-def key_gold(source: Path, out: Path, gold: Path) -> tuple[str, str]:
-    """Light gold for eval to work on, copied from the results. Gives the last one's last element, and its status."""
+def write_gold(source: Path, out: Path, gold: Path) -> tuple[str, str]:
+    """Writes light gold from the results. Returns the last document's last element ID and its status."""
     gold.mkdir()
     files = {file.name: file.absolute() for file in find_inputs([source]).files}
     for path, document in ResultFolder(out).documents():
@@ -126,7 +125,7 @@ def without_services(source: Path, scratch: Path) -> Iterator[tuple[str, str]]:
     for kind in ("chunks", "html"):
         yield f"export {kind}", timed(*PAGEGATE, "export", out, "--quarantined", "--format", kind, "--out", out / kind)
 
-    last, state = aside(key_gold, source, out, gold)
+    last, state = in_subprocess(write_gold, source, out, gold)
     yield "cite", timed(*PAGEGATE, "cite", out, last, "--out", scratch / "cited.png")
     yield "eval of results", timed(*PAGEGATE, "eval", gold, "--results", out, "--out", scratch / "report")
     yield from review(out, state)
@@ -149,14 +148,15 @@ def review(out: Path, state: str) -> Iterator[tuple[str, str]]:
             yield label, f"{time.monotonic() - started:.2f} s, {peak_mb(server):,.0f} MB"
 
 
+def on_running_stack(stack: psutil.Process, source: Path, scratch: Path) -> Iterator[tuple[str, str]]:
+    yield "submit --wait", timed(*PAGEGATE, "submit", source, "--wait", "--out", scratch / "sent", beside=stack)
+    yield "replay from layout", timed(*PAGEGATE, "replay", "--from", "layout", beside=stack)
+    yield "the same, --shadow", timed(*PAGEGATE, "replay", "--from", "layout", "--shadow")
+
+
 def on_kafka(source: Path, scratch: Path) -> Iterator[tuple[str, str]]:
-    with running("up", "--dir", scratch / "up") as up:
-        if not up.stdout.readline():
-            sys.exit("up failed.")
-        os.environ.update({name: value or "" for name, value in dotenv_values(scratch / "up" / "env").items()})
-        yield "submit --wait", timed(*PAGEGATE, "submit", source, "--wait", "--out", scratch / "sent", beside=up)
-        yield "replay from layout", timed(*PAGEGATE, "replay", "--from", "layout", beside=up)
-        yield "the same, --shadow", timed(*PAGEGATE, "replay", "--from", "layout", "--shadow")
+    with up(scratch / "up") as stack:
+        yield from on_running_stack(stack, source, scratch)
 
 
 def main(paths: list[Path]) -> None:

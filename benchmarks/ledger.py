@@ -55,29 +55,27 @@ class LastDocument:
         return self.data
 
 
-class Onlooker(ReviewBackend):
+class ReadOnlyBackend(ReviewBackend):
     refresh = resume = _send = None
 
 
 def rows(count: int, store: LastDocument):
-    chance, now = Random(1), datetime.now(UTC)
+    rng, now = Random(1), datetime.now(UTC)
     codes = [*ReasonCode, *[ReasonCode.DOUBTFUL_TOKEN, ReasonCode.TEXT_LOST] * 20]
     for number in range(count):
-        [source] = chance.choices(list(SOURCES), (8, 4, 3, 2, 1))
-        kinds = [
-            "scanned" if chance.random() < SOURCES[source] else "born_digital" for _ in range(chance.randint(1, 6))
-        ]
-        reasons = chance.sample(codes, chance.randint(1, 2)) if chance.random() < 0.03 + SOURCES[source] / 4 else []
+        [source] = rng.choices(list(SOURCES), (8, 4, 3, 2, 1))
+        kinds = ["scanned" if rng.random() < SOURCES[source] else "born_digital" for _ in range(rng.randint(1, 6))]
+        reasons = rng.sample(codes, rng.randint(1, 2)) if rng.random() < 0.03 + SOURCES[source] / 4 else []
         trace = Trace(timings={"extract": 0.1})
         document = Document(
-            document_id=f"{chance.getrandbits(128):032x}",
-            document_version_id=f"{chance.getrandbits(128):032x}",
+            document_id=f"{rng.getrandbits(128):032x}",
+            document_version_id=f"{rng.getrandbits(128):032x}",
             status="quarantined" if reasons else "accepted",
             reasons=[Reason(code=code, page=1, message=code.meaning) for code in reasons],
             source=Source(name=f"report-{number}.pdf", producer=source, sha256="", blob=BlobRef(key="k" * 110)),
             metadata=Metadata(producer=source),
             revisions=Revisions(parser="1", policy="1"),
-            fingerprint=Fingerprint(tables=chance.randrange(3)),
+            fingerprint=Fingerprint(tables=rng.randrange(3)),
             pages=[Page(page=1, page_type=kind, width=1, height=1, trace=trace) for kind in kinds],
         )
         store.data = document.model_dump_json().encode()
@@ -87,7 +85,7 @@ def rows(count: int, store: LastDocument):
             document_id=document.document_id,
             name=document.source.name,
             blob=document.source.blob,
-            arrived_at=at - timedelta(seconds=chance.lognormvariate(0, 1)),
+            arrived_at=at - timedelta(seconds=rng.lognormvariate(0, 1)),
             metadata=document.metadata,
         )
         shared = document.model_dump(include={"document_id", "document_version_id", "reasons"})
@@ -108,7 +106,7 @@ def main(url: str, count: int = 100_000) -> None:
         print(f"{count:,} verdicts made and projected in {time.perf_counter() - start:.0f} s")
     settings = Settings()
     app = create_app(
-        Onlooker(settings, Policy(), ledger, store, lambda each: Record(document_id=each)),
+        ReadOnlyBackend(settings, Policy(), ledger, store, lambda each: Record(document_id=each)),
         None,
         authenticator := Authenticator(settings, "localhost"),
     )

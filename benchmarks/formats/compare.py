@@ -1,6 +1,6 @@
 """CPU and lost words on a folder of Office, HTML and CSV files, beside MarkItDown and Docling's backends.
 
-    compare.py FOLDER WORK PEERS_PYTHON
+    compare.py FOLDER WORK [PEERS_PYTHON]
 
 PEERS_PYTHON has `markitdown[docx,pptx,xlsx]` and `docling-slim[format-office,format-web]`. LibreOffice prints each
 file to a PDF in WORK, once. A word is lost if that print shows it and the tool's output does not have it. Each Word
@@ -56,7 +56,7 @@ def report_peers(files, work, python):
     found = {"pagegate": {file: " ".join(e["text"] for e in elements(work / "pagegate", file.stem)) for file in files}}
     searchable = {file: [e for e in elements(work / "pagegate", file.stem) if e["searchable"]] for file in files}
     found["pagegate, searchable text alone"] = {file: " ".join(e["text"] for e in searchable[file]) for file in files}
-    for peer in ("markitdown", "docling"):
+    for peer in ("markitdown", "docling") if python else ():
         shutil.rmtree(out := work / peer, ignore_errors=True)
         out.mkdir()
         # With no programs on its path, Docling does not start LibreOffice to draw shapes.
@@ -90,7 +90,7 @@ def report_prints(files, work):
 
 
 if __name__ == "__main__":
-    folder, work, python = map(Path, sys.argv[1:])
+    folder, work, python = *map(Path, sys.argv[1:3]), next(iter(sys.argv[3:]), None)
     files = sorted(file for file in folder.iterdir() if file.suffix in KINDS)
     print_to_pdf(files, work / "prints")
     report_peers(files, work, python)

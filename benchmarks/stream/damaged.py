@@ -19,30 +19,30 @@ from rig import manual, rig
 from pagegate.schemas.events import DocumentArrived, DocumentQuarantined
 
 
-def cut(data: bytes, dice: random.Random) -> bytes:
-    return data[: dice.randrange(len(data))]
+def cut(data: bytes, rng: random.Random) -> bytes:
+    return data[: rng.randrange(len(data))]
 
 
-def gutted(data: bytes, dice: random.Random) -> bytes:
-    start = dice.randrange(20, len(data) - 100)
-    return data[:start] + data[start + dice.randrange(1, min(800, len(data) - start - 20)) :]
+def gutted(data: bytes, rng: random.Random) -> bytes:
+    start = rng.randrange(20, len(data) - 100)
+    return data[:start] + data[start + rng.randrange(1, min(800, len(data) - start - 20)) :]
 
 
-def flipped(data: bytes, dice: random.Random) -> bytes:
+def flipped(data: bytes, rng: random.Random) -> bytes:
     damaged = bytearray(data)
-    for _ in range(dice.choice((1, 3, 10, 50))):
-        damaged[dice.randrange(len(damaged))] ^= 1 << dice.randrange(8)
+    for _ in range(rng.choice((1, 3, 10, 50))):
+        damaged[rng.randrange(len(damaged))] ^= 1 << rng.randrange(8)
     return bytes(damaged)
 
 
-def zeroed(data: bytes, dice: random.Random) -> bytes:
-    start = dice.randrange(len(data) - 64)
+def zeroed(data: bytes, rng: random.Random) -> bytes:
+    start = rng.randrange(len(data) - 64)
     return data[:start] + bytes(64) + data[start + 64 :]
 
 
-def huge_image(data: bytes, dice: random.Random) -> bytes:
+def huge_image(data: bytes, rng: random.Random) -> bytes:
     """A few hundred kilobytes that unpack to 144 megapixels, or that only claim to hold up to 4 terapixels."""
-    document, side = pymupdf.open(stream=data), dice.choice((12_000, 60_000, 2_000_000))
+    document, side = pymupdf.open(stream=data), rng.choice((12_000, 60_000, 2_000_000))
     picture = _add_object(document, f"<</Subtype/Image/Width {side}/Height {side}/ColorSpace/DeviceGray>>")
     document.update_stream(picture, _grey(12_000), compress=False)
     document.xref_set_key(picture, "Filter", "/FlateDecode")
@@ -50,16 +50,16 @@ def huge_image(data: bytes, dice: random.Random) -> bytes:
     return _drawing(document, picture, b"q 420 0 0 300 0 0 cm /X Do Q")
 
 
-def huge_page(data: bytes, dice: random.Random) -> bytes:
-    document, side = pymupdf.open(stream=data), dice.choice((14_400, 10**6, 10**9))
+def huge_page(data: bytes, rng: random.Random) -> bytes:
+    document, side = pymupdf.open(stream=data), rng.choice((14_400, 10**6, 10**9))
     document.xref_set_key(document[0].xref, "MediaBox", f"[0 0 {side} {side}]")
     return document.tobytes()
 
 
-def nested_forms(data: bytes, dice: random.Random) -> bytes:
+def nested_forms(data: bytes, rng: random.Random) -> bytes:
     """A long chain of forms, a form that draws itself, or, now and then, a tree of a billion."""
     document = pymupdf.open(stream=data)
-    depth, fan = (30, 2) if dice.random() < 0.05 else (dice.choice((1, 200, 2000)), 1)
+    depth, fan = (30, 2) if rng.random() < 0.05 else (rng.choice((1, 200, 2000)), 1)
     inner = document.xref_length()
     for _ in range(depth):
         inner = _add_object(document, f"<</Subtype/Form/BBox[0 0 420 300]/Resources<</XObject<</X {inner} 0 R>>>>>>")
@@ -67,8 +67,8 @@ def nested_forms(data: bytes, dice: random.Random) -> bytes:
     return _drawing(document, inner, b"/X Do")
 
 
-def nested_arrays(data: bytes, dice: random.Random) -> bytes:
-    depth = dice.choice((100, 10_000, 500_000))
+def nested_arrays(data: bytes, rng: random.Random) -> bytes:
+    depth = rng.choice((100, 10_000, 500_000))
     return data.replace(b"/MediaBox", b"/Deep" + b"[" * depth + b"]" * depth + b"/MediaBox", 1)
 
 
@@ -99,14 +99,14 @@ def _drawing(document: pymupdf.Document, xobject: int, operators: bytes) -> byte
 
 
 def main(files: int = 1000, seed: int = 1, page_seconds: float = 10, page_memory_mb: int = 1024) -> None:
-    dice = random.Random(seed)
-    kinds = [*DAMAGE, *dice.choices(DAMAGE, SHARES, k=files)][:files]
+    rng = random.Random(seed)
+    kinds = [*DAMAGE, *rng.choices(DAMAGE, SHARES, k=files)][:files]
     with rig(page_seconds=page_seconds, page_memory_mb=page_memory_mb) as running:
         running.start_workers()
         workers, started = [running.process(name) for name in running.workers], time.monotonic()
         with running.client as client:
             for index, damage in enumerate(kinds):
-                name, data = str(index), damage(manual(dice.choice((1, 1, 2)), dice, scanned=index % 10 == 9), dice)
+                name, data = str(index), damage(manual(rng.choice((1, 1, 2)), rng, scanned=index % 10 == 9), rng)
                 blob, now = client.upload(name, data), datetime.now(UTC)
                 client.announce(
                     DocumentArrived(arrival_id=name, document_id=name, name=name, blob=blob, arrived_at=now)

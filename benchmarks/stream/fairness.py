@@ -12,7 +12,7 @@ import time
 from typing import Annotated
 
 import typer
-from rig import manual, rig
+from rig import Rig, manual, rig
 
 from pagegate.streams.local import cores
 
@@ -20,32 +20,32 @@ DIFFERENT_FILES = 100
 """The backlog repeats these under IDs of their own, which saves the time to make each."""
 
 
+def measure(stack: Rig, backlog: int, singles: int, scans: float) -> None:
+    rng, different = random.Random(1), min(backlog, DIFFERENT_FILES)
+    files = [manual(1, rng, scanned=number < scans * different) for number in range(different)]
+    seconds: dict[str, list[float]] = {"digital": [], "scanned": []}
+    bulk = stack.upload(rng.choices(files, k=backlog), "bulk")
+    kinds = list(seconds) * singles
+    probes = stack.upload([manual(1, rng, scanned=kind == "scanned") for kind in kinds], "single")
+    stack.announce(bulk)
+    for kind, arrival in zip(kinds, probes, strict=True):
+        started = time.monotonic()
+        stack.wait_all(stack.announce([arrival]))
+        seconds[kind].append(time.monotonic() - started)
+    left = sum(arrival.arrival_id not in stack.verdicts for arrival in bulk)
+    for kind, times in seconds.items():
+        print(f"One {kind} page: median {statistics.median(times):.2f} s, longest {max(times):.2f} s")
+    print(f"{left:,} of the backlog's {backlog:,} files were still waiting at the end.")
+
+
 def main(
     backlog: Annotated[int, typer.Option(min=1, help="One-page files of the first source.")] = 5000,
     singles: Annotated[int, typer.Option(min=1, help="Pages of each kind from the second.")] = 8,
     scans: Annotated[float, typer.Option(min=0, max=1, help="The share of scans in the backlog.")] = 0.2,
 ) -> None:
-    dice = random.Random(1)
-    files = [manual(1, dice, scanned=number < scans * DIFFERENT_FILES) for number in range(DIFFERENT_FILES)]
-    seconds: dict[str, list[float]] = {"digital": [], "scanned": []}
     with rig() as stack:
         stack.start_workers(children={"ocr": cores()})
-        bulk = stack.upload(dice.choices(files, k=backlog), "bulk")
-        kinds = list(seconds) * singles
-        probes = stack.upload([manual(1, dice, scanned=kind == "scanned") for kind in kinds], "desk")
-        with stack.client:
-            for arrival in bulk:
-                stack.client.announce(arrival)
-        for kind, arrival in zip(kinds, probes, strict=True):
-            started = time.monotonic()
-            with stack.client:
-                stack.client.announce(arrival)
-            stack.wait_all([arrival.arrival_id])
-            seconds[kind].append(time.monotonic() - started)
-        left = sum(arrival.arrival_id not in stack.verdicts for arrival in bulk)
-    for kind, times in seconds.items():
-        print(f"One {kind} page: median {statistics.median(times):.2f} s, longest {max(times):.2f} s")
-    print(f"{left:,} of the backlog's {backlog:,} files were still waiting at the end.")
+        measure(stack, backlog, singles, scans)
 
 
 if __name__ == "__main__":

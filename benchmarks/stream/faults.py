@@ -41,8 +41,8 @@ AIM_SECONDS = 2 * SESSION_SECONDS
 class Faults:
     """Each method is one kind of fault."""
 
-    def __init__(self, running: Rig, dice: random.Random) -> None:
-        self.rig, self.dice = running, dice
+    def __init__(self, running: Rig, rng: random.Random) -> None:
+        self.rig, self.rng = running, rng
         self.frozen: dict[psutil.Process, float] = {}
         self.at_work = 0
         """Faults that found their worker busy."""
@@ -82,7 +82,7 @@ class Faults:
     def pass_time(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while time.monotonic() < end:
-            self.rig.turn(0.01)
+            self.rig.poll_verdict(0.01)
             for process in [process for process, until in self.frozen.items() if until < time.monotonic()]:
                 del self.frozen[process]
                 with suppress(psutil.NoSuchProcess):
@@ -90,7 +90,7 @@ class Faults:
 
     def _busy_worker(self) -> str:
         """A worker caught at work, of a stage drawn at random if that has any. Failing that, any worker."""
-        wanted, started = self.dice.choice(list(STAGES)), time.monotonic()
+        wanted, started = self.rng.choice(list(STAGES)), time.monotonic()
         families = {name: self.rig.family(name) for name in self.rig.workers}
         awake = [name for name, family in families.items() if family and family[0] not in self.frozen]
         joined = [name for name in awake if (self.rig.services.folder / f".{name}.ready").exists()]
@@ -100,7 +100,7 @@ class Faults:
                     self.at_work += 1
                     return name
             self.pass_time(0.005)
-        return self.dice.choice(awake)
+        return self.rng.choice(awake)
 
     def _signal(self, name: str, which: slice, number: int) -> list[psutil.Process]:
         processes = self.rig.family(name)[which]
@@ -130,21 +130,21 @@ def _works(children: list[psutil.Process]) -> bool:
     return False
 
 
-def write_documents(folder: Path, number: int, dice: random.Random) -> list[Path]:
+def write_documents(folder: Path, number: int, rng: random.Random) -> list[Path]:
     """Mostly short and digital, with some long ones, some scans and some that must be quarantined."""
     folder.mkdir()
     for index in range(number):
-        data = manual(12 if index % 25 == 0 else dice.choice((1, 1, 2, 3)), dice)
+        data = manual(12 if index % 25 == 0 else rng.choice((1, 1, 2, 3)), rng)
         if index % 20 == 1:
-            data = manual(1, dice, scanned=True)
+            data = manual(1, rng, scanned=True)
         (folder / f"{index:05}.pdf").write_bytes(data[:300] if index % 50 == 2 else data)
     return sorted(folder.iterdir())
 
 
-def inflict(running: Rig, arrivals: list[DocumentArrived], number: int, dice: random.Random) -> Counter[str]:
+def inflict(running: Rig, arrivals: list[DocumentArrived], number: int, rng: random.Random) -> Counter[str]:
     """Before each fault a share of the documents arrives, so that there is work to disturb."""
-    faults, done = Faults(running, dice), Counter[str]()
-    deck = [kind for _ in range(0, number, len(KINDS)) for kind in dice.sample(KINDS, len(KINDS))][:number]
+    faults, done = Faults(running, rng), Counter[str]()
+    deck = [kind for _ in range(0, number, len(KINDS)) for kind in rng.sample(KINDS, len(KINDS))][:number]
     for index, kind in enumerate(deck):
         for arrival in arrivals[index::number]:
             running.client.announce(arrival)
@@ -185,9 +185,9 @@ def main(
     seed: int = 1,
     keep: Annotated[Path | None, typer.Option(help="A new folder in which data and logs are left.")] = None,
 ) -> None:
-    dice, started = random.Random(seed), time.monotonic()
+    rng, started = random.Random(seed), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
-        paths, out = write_documents(Path(scratch, "in"), documents, dice), Path(scratch, "out")
+        paths, out = write_documents(Path(scratch, "in"), documents, rng), Path(scratch, "out")
         subprocess.run([*PAGEGATE, "parse", paths[0].parent, "--out", out], stdout=subprocess.DEVNULL)
         expected = {document.document_id: document for _, document in files.ResultFolder(out).documents()}
         with rig(keep, session_seconds=SESSION_SECONDS, partitions=4) as running:
@@ -196,7 +196,7 @@ def main(
             # Sources of unlike sizes, so that events overtake each other while the faults strike.
             sources = (Metadata(producer=name) for name in itertools.cycle("aaaaaabbc"))
             arrivals = [files.announce(path, blob, next(sources), []) for path, blob in blobs.items()]
-            done = inflict(running, arrivals, faults, dice)
+            done = inflict(running, arrivals, faults, rng)
             running.wait_all(arrival.arrival_id for arrival in arrivals)
             running.client.flush()
             running.supervisor.stop(running.workers)

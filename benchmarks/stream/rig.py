@@ -1,7 +1,8 @@
-"""What the stream's benchmarks share: services and workers of their own on loopback, and documents to feed them."""
+"""Shared by the stream's benchmarks: services and workers on loopback, and documents to feed them."""
 
 import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import psutil
 import pymupdf
+from dotenv import dotenv_values
 
 from pagegate.connectors.models import provide
 from pagegate.connectors.services.local import LocalServices
@@ -23,7 +25,7 @@ from pagegate.schemas.options import Metadata
 from pagegate.settings import Settings
 from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id
 from pagegate.streams.kafka.setup import set_up
-from pagegate.streams.kafka.stack import start_worker
+from pagegate.streams.kafka.stack import PAGEGATE, start_worker
 from pagegate.streams.topology import STAGES
 
 STALL_SECONDS = 120
@@ -54,7 +56,7 @@ class Rig:
             self.supervisor.wait_until(file.exists, name)
 
     def upload(self, files: list[bytes], source: str) -> list[DocumentArrived]:
-        """The arrivals of these files, each a document of its own. They are not announced yet."""
+        """Uploads each file as a new document, and returns the arrivals without announcing them."""
 
         def arrival(data: bytes) -> DocumentArrived:
             name, now = uuid.uuid4().hex, datetime.now(UTC)
@@ -65,6 +67,14 @@ class Rig:
 
         with ThreadPoolExecutor(4) as threads:
             return list(threads.map(arrival, files))
+
+    def announce(self, arrivals: Iterable[DocumentArrived]) -> list[str]:
+        """Sends the arrivals, and returns their IDs."""
+        arrivals = list(arrivals)
+        with self.client:
+            for arrival in arrivals:
+                self.client.announce(arrival)
+        return [arrival.arrival_id for arrival in arrivals]
 
     def process(self, name: str) -> psutil.Process | None:
         program = self.supervisor.programs[name]
@@ -82,8 +92,8 @@ class Rig:
         names = self.supervisor.programs
         return Counter({name: sum(sum(each.cpu_times()[:4]) for each in self.family(name)) for name in names})
 
-    def turn(self, seconds: float) -> Verdict | None:
-        """Restarts what has died, and reads one verdict."""
+    def poll_verdict(self, seconds: float) -> Verdict | None:
+        """Restarts any dead program, and returns the next verdict if one comes within `seconds`."""
         self.supervisor.restart_dead()
         if isinstance(event := self.reader.poll(seconds), Verdict):
             self.verdicts[request_id(event)].append(event)
@@ -93,7 +103,7 @@ class Rig:
     def wait(self, request_ids: Iterable[str]) -> Iterator[Verdict]:
         waiting, heard = set(request_ids) - set(self.verdicts), time.monotonic()
         while waiting:
-            if verdict := self.turn(0.2):
+            if verdict := self.poll_verdict(0.2):
                 waiting.discard(request_id(verdict) or "")
                 heard = time.monotonic()
                 yield verdict
@@ -107,7 +117,7 @@ class Rig:
 
 @contextmanager
 def rig(folder: Path | None = None, **settings: object) -> Iterator[Rig]:
-    """Keywords are settings. Without a folder, data and logs are removed afterwards."""
+    """Starts Kafka and MinIO. Keywords are settings. Without a folder, data and logs are removed afterwards."""
     with tempfile.TemporaryDirectory() as scratch, LocalServices(folder or Path(scratch)) as services:
         os.environ.update(services.env | {f"PAGEGATE_{name.upper()}": str(value) for name, value in settings.items()})
         made = Rig(services)
@@ -115,17 +125,33 @@ def rig(folder: Path | None = None, **settings: object) -> Iterator[Rig]:
             yield made
 
 
-def manual(pages: int, dice: random.Random, scanned: bool = False) -> bytes:
+@contextmanager
+def up(folder: Path) -> Iterator[psutil.Process]:
+    """Runs `pagegate up`, and puts its settings into this process's environment."""
+    process = psutil.Popen([*PAGEGATE, "up", "--dir", folder], stdout=subprocess.DEVNULL)
+    try:
+        while not (folder / "env").exists():
+            if process.poll() is not None:
+                sys.exit("up failed.")
+            time.sleep(0.2)
+        os.environ.update({name: value or "" for name, value in dotenv_values(folder / "env").items()})
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def manual(pages: int, rng: random.Random, scanned: bool = False) -> bytes:
     """A light document. Each page has a heading and a paragraph, and every third a ruled table too."""
     document = pymupdf.open()
     for number in range(pages):
         page = document.new_page(width=420, height=300)
-        page.insert_text((40, 70), f"Servicing the {' '.join(dice.sample(WORDS, 2))}", fontsize=16, fontname="hebo")
-        sentences = (f"Check the {' and the '.join(dice.sample(WORDS, 2))} before you start." for _ in range(3))
+        page.insert_text((40, 70), f"Servicing the {' '.join(rng.sample(WORDS, 2))}", fontsize=16, fontname="hebo")
+        sentences = (f"Check the {' and the '.join(rng.sample(WORDS, 2))} before you start." for _ in range(3))
         page.insert_textbox((40, 85, 380, 160), " ".join(sentences), fontsize=11)
         if number % 3 == 1:
             for row, cells in enumerate(
-                [("Part", "Count"), *((word, str(len(word))) for word in dice.sample(WORDS, 3))]
+                [("Part", "Count"), *((word, str(len(word))) for word in rng.sample(WORDS, 3))]
             ):
                 for left, text in zip((40, 200), cells, strict=True):
                     page.draw_rect((left, 160 + 20 * row, left + 160, 180 + 20 * row), width=0.5)

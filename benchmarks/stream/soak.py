@@ -8,14 +8,12 @@ The other nine tenths are announced at once, so the peak also shows what a deep 
 import random
 import sys
 import time
-import uuid
-from datetime import UTC, datetime
 from functools import cache
 
 import typer
 from rig import Rig, manual, rig
 
-from pagegate.schemas.events import DocumentAccepted, DocumentArrived
+from pagegate.schemas.events import DocumentAccepted
 
 LENGTHS = (1, 3, 6, 10, 30)
 SAMPLES = 20
@@ -34,18 +32,11 @@ def megabytes(running: Rig) -> dict[str, float]:
     return {stage: sum(each.memory_info().rss for each in running.family(name)) / 2**20 for name, stage in workers}
 
 
-def feed(running: Rig, pages: int, dice: random.Random) -> float:
+def feed(running: Rig, pages: int, rng: random.Random) -> float:
     """Sends that many pages and waits for them. Returns the workers' peak memory."""
-    arrivals = []
-    for length in LENGTHS * (pages // sum(LENGTHS)):
-        name, data = uuid.uuid4().hex, sample(length, dice.randrange(SAMPLES))
-        blob, now = running.client.upload(name, data), datetime.now(UTC)
-        arrivals.append(DocumentArrived(arrival_id=name, document_id=name, name=name, blob=blob, arrived_at=now))
-    with running.client:
-        for arrival in arrivals:
-            running.client.announce(arrival)
+    files = [sample(length, rng.randrange(SAMPLES)) for length in LENGTHS * (pages // sum(LENGTHS))]
     peak = 0.0
-    for count, verdict in enumerate(running.wait(arrival.arrival_id for arrival in arrivals)):
+    for count, verdict in enumerate(running.wait(running.announce(running.upload(files, "default")))):
         if not isinstance(verdict, DocumentAccepted):
             print(f"Not accepted: {getattr(verdict, 'reasons', verdict)}")
         if count % 20 == 0:
@@ -54,16 +45,15 @@ def feed(running: Rig, pages: int, dice: random.Random) -> float:
     return peak
 
 
-def main(pages: int = 20_000) -> None:
-    dice = random.Random(1)
-    with rig() as running:
-        running.start_workers()
-        processes, started = [running.family(name) for name in running.workers], time.monotonic()
-        feed(running, pages // 10, dice)
-        early = megabytes(running)
-        peak = feed(running, pages - pages // 10, dice)
-        late, cpu = megabytes(running), running.cpu_seconds()
-        same = all(each.is_running() for family in processes for each in family)
+def measure(running: Rig, pages: int) -> bool:
+    """Returns whether the same processes ran throughout and stayed within the allowed growth."""
+    rng = random.Random(1)
+    processes, started = [running.family(name) for name in running.workers], time.monotonic()
+    feed(running, pages // 10, rng)
+    early = megabytes(running)
+    peak = feed(running, pages - pages // 10, rng)
+    late, cpu = megabytes(running), running.cpu_seconds()
+    same = all(each.is_running() for family in processes for each in family)
     print(f"{'MB':<10}{f'at {pages // 10:,}':>10}{f'at {pages:,}':>11}{'CPU s':>8}")
     for stage in early:
         print(f"{stage:<10}{early[stage]:>10.0f}{late[stage]:>11.0f}{cpu[f'{stage}-1']:>8.0f}")
@@ -71,7 +61,14 @@ def main(pages: int = 20_000) -> None:
     print(f"{'all':<10}{sum(early.values()):>10.0f}{sum(late.values()):>11.0f}   {growth:+.1%}, peak {peak:.0f}")
     print(f"Kafka took {cpu['kafka']:.0f} CPU s and MinIO {cpu['minio']:.0f}, in {time.monotonic() - started:.0f} s.")
     print("The same processes ran throughout." if same else "A worker or a child was replaced on the way.")
-    sys.exit(growth > ALLOWED_GROWTH or not same)
+    return same and growth <= ALLOWED_GROWTH
+
+
+def main(pages: int = 20_000) -> None:
+    with rig() as running:
+        running.start_workers()
+        passed = measure(running, pages)
+    sys.exit(not passed)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Times include each command's start-up, but not that of `up`. The stack's CPU is 
 the workers, the ledger and the review page. Wall times mean something only on a machine with nothing else to do.
 """
 
-import os
 import random
 import resource
 import statistics
@@ -21,8 +20,7 @@ from typing import Annotated
 
 import psutil
 import typer
-from dotenv import dotenv_values
-from rig import manual
+from rig import manual, up
 
 from pagegate.connectors.files import ResultFolder
 from pagegate.schemas.options import Metadata
@@ -33,9 +31,9 @@ from pagegate.streams.kafka.stack import PAGEGATE
 SETTLE_SECONDS = 3
 
 
-def cpu_seconds(up: psutil.Process | None) -> Counter[str]:
+def cpu_seconds(stack: psutil.Process | None) -> Counter[str]:
     spent = Counter({"command": sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])})
-    for program in up.children() if up else []:
+    for program in stack.children() if stack else []:
         words = program.cmdline()
         name = program.name() if "pagegate" not in words else words[words.index("pagegate") + 1]
         name = words[words.index("run") + 1] if name == "run" else name
@@ -43,11 +41,11 @@ def cpu_seconds(up: psutil.Process | None) -> Counter[str]:
     return spent
 
 
-def timed(label: str, up: psutil.Process | None, *arguments: str | Path) -> tuple[float, Counter[str]]:
-    before, started = cpu_seconds(up), time.monotonic()
+def timed(label: str, stack: psutil.Process | None, *arguments: str | Path) -> tuple[float, Counter[str]]:
+    before, started = cpu_seconds(stack), time.monotonic()
     if subprocess.run([*PAGEGATE, *arguments], stdout=subprocess.DEVNULL).returncode not in (0, 3):
         sys.exit(f"{label} failed.")
-    wall, spent = time.monotonic() - started, cpu_seconds(up) - before
+    wall, spent = time.monotonic() - started, cpu_seconds(stack) - before
     parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in spent.most_common())
     print(f"{label:<8}{wall:6.1f} s wall{spent.total():6.1f} s CPU  ({parts})")
     return wall, spent
@@ -62,10 +60,10 @@ def differing(first: Path, second: Path) -> int:
 
 def latencies(folder: Path, number: int, pause: Callable[[], None]) -> list[float]:
     """Seconds from the start of an upload to its verdict, for one digital page at a time."""
-    settings, dice, found = Settings(), random.Random(1), []
+    settings, rng, found = Settings(), random.Random(1), []
     with Client(settings) as client, Reader(settings) as reader:
         for index in range(number):
-            (path := folder / f"single-{index}.pdf").write_bytes(manual(1, dice))
+            (path := folder / f"single-{index}.pdf").write_bytes(manual(1, rng))
             pause()
             started = time.monotonic()
             next(reader.verdicts([client.submit(path, Metadata()).arrival_id], 60))
@@ -73,34 +71,28 @@ def latencies(folder: Path, number: int, pause: Callable[[], None]) -> list[floa
     return found
 
 
-def main(corpus: Path, singles: Annotated[int, typer.Option(min=2, help="Single pages to time.")] = 40) -> None:
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
-        local_wall, _ = timed("parse", None, "parse", corpus, "--out", scratch / "parse")
-        process = psutil.Popen([*PAGEGATE, "up", "--dir", scratch / "up"], stdout=subprocess.DEVNULL)
-        try:
-            while not (scratch / "up" / "env").exists():
-                if process.poll() is not None:
-                    sys.exit("up failed.")
-                time.sleep(0.2)
-            os.environ.update({name: value or "" for name, value in dotenv_values(scratch / "up" / "env").items()})
-            time.sleep(SETTLE_SECONDS)
-            wall, first = timed("submit", process, "submit", corpus, "--wait", "--out", scratch / "submit")
-            time.sleep(SETTLE_SECONDS)
-            _, again = timed("replay", process, "replay", "--from", "layout")
-            seconds = latencies(scratch, singles, lambda: time.sleep(0.5))
-            before = cpu_seconds(process)
-            time.sleep(SETTLE_SECONDS)
-            idle = (cpu_seconds(process) - before).total() / SETTLE_SECONDS
-        finally:
-            process.terminate()
-            process.wait()
-        print(f"Documents that differ between parse and submit: {differing(scratch / 'parse', scratch / 'submit')}")
+def measure(stack: psutil.Process, corpus: Path, singles: int, scratch: Path) -> None:
+    """`stack` is the parent of the services and the workers."""
+    time.sleep(SETTLE_SECONDS)
+    local_wall, _ = timed("parse", None, "parse", corpus, "--out", scratch / "parse")
+    wall, first = timed("submit", stack, "submit", corpus, "--wait", "--out", scratch / "submit")
+    time.sleep(SETTLE_SECONDS)
+    _, again = timed("replay", stack, "replay", "--from", "layout")
+    seconds = latencies(scratch, singles, lambda: time.sleep(0.5))
+    before = cpu_seconds(stack)
+    time.sleep(SETTLE_SECONDS)
+    idle = (cpu_seconds(stack) - before).total() / SETTLE_SECONDS
+    print(f"Documents that differ between parse and submit: {differing(scratch / 'parse', scratch / 'submit')}")
     print(f"Wall time, submit over parse: {wall / local_wall:.2f}")
     print(f"CPU, replay over submit: {again.total() / first.total():.2f}")
     p95 = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
     print(f"One page, arrival to accepted: median {statistics.median(seconds):.2f} s, p95 {p95:.2f} s")
     print(f"The idle stack takes {idle:.0%} of a core.")
+
+
+def main(corpus: Path, singles: Annotated[int, typer.Option(min=2, help="Single pages to time.")] = 40) -> None:
+    with tempfile.TemporaryDirectory() as scratch, up(Path(scratch, "up")) as stack:
+        measure(stack, corpus, singles, Path(scratch))
 
 
 if __name__ == "__main__":
