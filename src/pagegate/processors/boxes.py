@@ -1,5 +1,6 @@
 """Operations on many boxes at once, which several stages need."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
@@ -23,22 +24,25 @@ def clusters(boxes: Sequence[Box], dx: float, dy: float) -> list[list[int]]:
             index = parent[index]
         return index
 
-    size = max(CELL, max((max(box.width, box.height) for box in boxes), default=0.0) / 32)
+    size = max(CELL, max([max(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes], default=0.0) / 32)
     # A cell keeps one box for each cluster that reaches into it, which makes a dense cloud of marks cheap.
     cells: dict[tuple[int, int], list[tuple[int, float, float, float, float]]] = {}
     for index, box in enumerate(boxes):
         # Plain numbers, since a plot may bring a hundred thousand boxes.
         x0, y0, x1, y1 = box.x0 - dx / 2, box.y0 - dy / 2, box.x1 + dx / 2, box.y1 + dy / 2
+        rows = range(int(y0 // size), int(y1 // size) + 1)
         for column in range(int(x0 // size), int(x1 // size) + 1):
-            for row in range(int(y0 // size), int(y1 // size) + 1):
-                left, right = max(x0, column * size), min(x1, (column + 1) * size)
-                top, bottom = max(y0, row * size), min(y1, (row + 1) * size)
+            for row in rows:
+                left, top, right, bottom = column * size, row * size, (column + 1) * size, (row + 1) * size
+                left, top = x0 if x0 > left else left, y0 if y0 > top else top
+                right, bottom = x1 if x1 < right else right, y1 if y1 < bottom else bottom
                 apart = []
                 for held in cells.get((column, row), ()):
                     other, a, b, c, d = held
                     if a <= x1 and x0 <= c and b <= y1 and y0 <= d:
                         parent[root(index)] = root(other)
-                        left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
+                        left, top = a if a < left else left, b if b < top else top
+                        right, bottom = c if c > right else right, d if d > bottom else bottom
                     else:
                         apart.append(held)
                 apart.append((index, left, top, right, bottom))
@@ -88,25 +92,35 @@ T = TypeVar("T", bound=Boxed)
 
 
 class SpatialIndex(Generic[T]):
-    """Finds what touches an area without looking at the whole page."""
+    """Finds what touches an area without looking at the whole page. It is built at the first search."""
 
     def __init__(self, items: Iterable[T]) -> None:
-        boxed = [(item.box, item) for item in items]
-        heights = sorted(box.height for box, _ in boxed) or [1.0]
-        self._height = max(2 * heights[len(heights) // 2], heights[-1] / 64, 1.0)
-        self._bands: dict[int, list[tuple[Box, int, T]]] = {}
-        for box, item in boxed:
-            first = int(box.y0 // self._height)
-            for band in range(first, int(box.y1 // self._height) + 1):
-                self._bands.setdefault(band, []).append((box, first, item))
-        self._first, self._last = min(self._bands, default=0), max(self._bands, default=0)
+        self._boxed = [(item.box, item) for item in items]
+        self._bands: dict[int, list[tuple[float, float, float, float, int, T]]] = {}
+        """By level band of the page: each item that reaches into it, with its box and its first band."""
+        self._height, self._first, self._last = 1.0, 0, 0
 
     def __bool__(self) -> bool:
-        return bool(self._bands)
+        return bool(self._boxed)
 
     def within(self, x0: float, y0: float, x1: float, y1: float) -> Iterator[T]:
-        start = max(int(y0 // self._height), self._first)
-        for band in range(start, min(int(y1 // self._height), self._last) + 1):
-            for (left, top, right, bottom), first, item in self._bands.get(band, ()):
+        if self._boxed and not self._bands:
+            self._build()
+        start, end = int(y0 // self._height), int(y1 // self._height)
+        start, end = start if start > self._first else self._first, end if end < self._last else self._last
+        for band in range(start, end + 1):
+            for left, top, right, bottom, first, item in self._bands.get(band, ()):
                 if left <= x1 and right >= x0 and top <= y1 and bottom >= y0 and band in (first, start):
                     yield item
+
+    def _build(self) -> None:
+        heights = sorted([box.y1 - box.y0 for box, _ in self._boxed])
+        height = self._height = max(2 * heights[len(heights) // 2], heights[-1] / 64, 1.0)
+        bands = self._bands = defaultdict(list)
+        for (x0, y0, x1, y1), item in self._boxed:
+            band, last = int(y0 // height), y1 // height
+            entry = x0, y0, x1, y1, band, item
+            while band <= last:
+                bands[band].append(entry)
+                band += 1
+        self._first, self._last = min(bands, default=0), max(bands, default=0)

@@ -114,7 +114,11 @@ class SourcePage:
         return list(self.pdf.get_fonts())
 
     def catalog_has(self, path: str) -> bool:
-        return bool(self.document.xref_get_key(self.document.pdf_catalog(), path)[0] != "null")
+        return not mupdf.pdf_dict_getp(self._trailer, f"Root/{path}").pdf_is_null()
+
+    @cached_property
+    def _trailer(self) -> mupdf.PdfObj:
+        return mupdf.pdf_trailer(mupdf.pdf_specifics(self.document.this))
 
     @property
     def to_pdf(self) -> Transform:

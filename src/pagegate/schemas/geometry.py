@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+_new = tuple.__new__
+
 
 class Box(NamedTuple):
+    """Its methods run thousands of times a page. They avoid `min`, `max` and `Box(...)`, which are slow in CPython."""
+
     x0: float
     y0: float
     x1: float
@@ -13,8 +17,11 @@ class Box(NamedTuple):
     @staticmethod
     def around(boxes: Iterable["Box"]) -> "Box":
         """The smallest box that holds all of one or more boxes."""
-        x0, y0, x1, y1 = zip(*boxes, strict=True)
-        return Box(min(x0), min(y0), max(x1), max(y1))
+        (x0, y0, x1, y1), *rest = boxes
+        for left, top, right, bottom in rest:
+            x0, y0 = left if left < x0 else x0, top if top < y0 else y0
+            x1, y1 = right if right > x1 else x1, bottom if bottom > y1 else y1
+        return _new(Box, (x0, y0, x1, y1))
 
     @staticmethod
     def of_region(region: Sequence[float]) -> "Box":
@@ -32,7 +39,8 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(0.0, self.x1 - self.x0) * max(0.0, self.y1 - self.y0)
+        x0, y0, x1, y1 = self
+        return (x1 - x0) * (y1 - y0) if x1 > x0 and y1 > y0 else 0.0
 
     @property
     def cx(self) -> float:
@@ -44,11 +52,11 @@ class Box(NamedTuple):
 
     def x_overlap(self, other: "Box") -> float:
         """Shared width; where negative, the size of the gap."""
-        return min(self.x1, other.x1) - max(self.x0, other.x0)
+        return (other.x1 if other.x1 < self.x1 else self.x1) - (other.x0 if other.x0 > self.x0 else self.x0)
 
     def y_overlap(self, other: "Box") -> float:
         """Shared height; where negative, the size of the gap."""
-        return min(self.y1, other.y1) - max(self.y0, other.y0)
+        return (other.y1 if other.y1 < self.y1 else self.y1) - (other.y0 if other.y0 > self.y0 else self.y0)
 
     def touches(self, other: "Box", slack: float = 0.0) -> bool:
         return (
@@ -63,7 +71,8 @@ class Box(NamedTuple):
 
     def clipped(self, other: "Box") -> "Box":
         """The common part, whose area is 0 if there is none."""
-        return Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
+        (x0, y0, x1, y1), (a, b, c, d) = self, other
+        return _new(Box, (a if a > x0 else x0, b if b > y0 else y0, c if c < x1 else x1, d if d < y1 else y1))
 
     def share_in(self, other: "Box") -> float:
         """How much of this box's area lies in the other, from 0 to 1."""
@@ -77,11 +86,11 @@ class Box(NamedTuple):
     def rounded(self) -> "Box":
         """To a hundredth. `round(x, 2)` goes by way of decimal text, and takes four times as long."""
         x0, y0, x1, y1 = self
-        return Box(round(100 * x0) / 100, round(100 * y0) / 100, round(100 * x1) / 100, round(100 * y1) / 100)
+        return _new(Box, (round(100 * x0) / 100, round(100 * y0) / 100, round(100 * x1) / 100, round(100 * y1) / 100))
 
     def padded(self, dx: float, dy: float | None = None) -> "Box":
         dy = dx if dy is None else dy
-        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
+        return _new(Box, (self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy))
 
 
 class Transform(NamedTuple):

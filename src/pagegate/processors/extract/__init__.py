@@ -1,7 +1,8 @@
 """What the file itself says is on a page, held against what a reader sees there."""
 
+from bisect import bisect_left, bisect_right
+
 from pagegate.processors.annotations import read_links
-from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
@@ -9,11 +10,11 @@ from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
+from pagegate.processors.extract.font_files import prepare_fonts
 from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
-from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.extract.routing import route
@@ -37,19 +38,19 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     page.rotation, page.to_pdf, page.label = source.pdf.rotation, source.to_pdf, source.label
     page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
 
-    map_ligatures(source)
+    fonts = prepare_fonts(source)
     turn, glyphs = _upright_glyphs(source, page, reading.rotate)
     to_frame = Transform.turn(turn, page.width, page.height)
     if turn:
         page.to_display = to_frame.inverse()
     glyphs, strokes = take_strokes(glyphs)
-    disputes = find_disputes(source, to_frame)
+    disputes = find_disputes(glyphs, fonts, source, to_frame)
     restore_capitals(glyphs, disputes)
     extents = measure_glyphs(glyphs)
 
     ink, laid_over = PageInk(source, to_frame, page.frame), source.annotations
     lying = lying_fonts(extents, disputes)
-    glyphs, renamed = rename_symbols(glyphs, extents, lying, source, ink)
+    glyphs, renamed = rename_symbols(glyphs, extents, lying, fonts, ink)
     lying = {font: fault for font, fault in lying.items() if font not in renamed}
     art = read_art(source, to_frame, ink)
     reveal_type3(glyphs, art, source, ink)
@@ -113,8 +114,12 @@ def _overlaps(box: Box, areas: list[Box]) -> bool:
 
 
 def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
-    nearby = SpatialIndex(words if links else ())
+    words = sorted(words, key=_height) if links else []
     for box, target in links:
-        for word in nearby.within(*box):
-            if box.y0 <= word.box.cy <= box.y1 and box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):
+        for word in words[bisect_left(words, box.y0, key=_height) : bisect_right(words, box.y1, key=_height)]:
+            if box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):
                 word.link = target
+
+
+def _height(word: Word) -> float:
+    return (word.box.y0 + word.box.y1) / 2

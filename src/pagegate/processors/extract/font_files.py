@@ -4,12 +4,13 @@ import contextlib
 import re
 import string
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
 
+from pagegate.processors.extract.ligatures import map_ligatures
 from pagegate.processors.source import SourcePage
 
 PLAIN = frozenset(string.ascii_letters + string.digits)
@@ -60,16 +61,25 @@ class FontFile:
         return {char: extent for char, extent in found.items() if extent}
 
 
-def files_by_family(source: SourcePage) -> dict[str, list[FontFile]]:
-    """The page's fonts. Text names its font without the subset's tag, so one name may stand for several files."""
-    files: dict[str, list[FontFile]] = {}
+FontFiles = dict[str, list[FontFile]]
+"""By family. Text names its font without the subset's tag, so one name may stand for several files."""
+
+
+def prepare_fonts(source: SourcePage) -> FontFiles:
+    """The page's fonts, with their ligatures mapped. Call it before the page is interpreted."""
+    files: FontFiles = {}
     for xref, _, kind, name, _, encoding in source.fonts:
-        if kind != "Type3":
-            file = source.font_files.setdefault(xref, FontFile(source.document, xref))
-            files.setdefault(family_of(name.removesuffix(f"-{encoding}")), []).append(file)
+        if kind == "Type3":
+            continue
+        if xref not in source.font_files:
+            source.font_files[xref] = FontFile(source.document, xref)
+            if xref and kind == "Type1":
+                map_ligatures(source.document, xref)
+        files.setdefault(family_of(name.removesuffix(f"-{encoding}")), []).append(source.font_files[xref])
     return files
 
 
+@lru_cache(maxsize=1024)
 def family_of(name: str) -> str:
     """A font's name without its subset tag, and cut as MuPDF cuts it."""
     return re.sub(r"[^a-z0-9]", "", name.rpartition("+")[2][:24].lower())

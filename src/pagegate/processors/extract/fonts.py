@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagegate.processors.extract.arrays import changes
-from pagegate.processors.extract.font_files import PLAIN, Extent, Extents, family_of, files_by_family
+from pagegate.processors.extract.font_files import PLAIN, Extent, Extents, FontFiles, family_of
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Transform
@@ -54,9 +54,10 @@ def _place(origin: tuple[float, float]) -> tuple[float, float]:
     return round(origin[0], 1), round(origin[1], 1)
 
 
-def find_disputes(source: SourcePage, transform: Transform) -> list[Dispute]:
+def find_disputes(glyphs: Glyphs, fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Dispute]:
     """This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map."""
-    maps = {name: [file.overruled_letters for file in files] for name, files in files_by_family(source).items()}
+    used = {family_of(style.font) for style in glyphs.styles}
+    maps = {name: [file.overruled_letters for file in files] for name, files in fonts.items() if name in used}
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
     # A ligature is reported as its first letter, but is no glyph of the map.
@@ -90,7 +91,7 @@ def measure_glyphs(glyphs: Glyphs) -> Extents:
     extents = np.column_stack((base - y0[rows], y1[rows] - base, (x1 - x0)[rows])) / glyphs.sizes[rows, None]
     fonts: Extents = {}
     for index, code, extent in zip(font[rows].tolist(), glyphs.codes[rows].tolist(), extents.tolist(), strict=True):
-        fonts.setdefault(names[index], {})[chr(code)] = Extent(*extent)
+        fonts.setdefault(names[index], {})[chr(code)] = tuple.__new__(Extent, extent)
     return fonts
 
 

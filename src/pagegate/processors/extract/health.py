@@ -66,7 +66,8 @@ def _is_gibberish(text: str, words: list[Word]) -> bool:
         return False
     if not text.isascii() and len(FULL_WIDTH.findall(text)) > len(text) / 2:
         return sum(max(word.box.width, word.box.height) / word.size for word in words) < 0.6 * len(text)
-    if len(PLAIN_WORD.findall(text)) > len(text) / 20:  # Source code is full of signs, but has names too.
+    # Source code is full of signs, but has names too.
+    if not GARBLED.search(text) or len(PLAIN_WORD.findall(text)) > len(text) / 20:
         return False
     garbled = sum(len(word.text) for word in words if GARBLED.search(word.text))
     return garbled > GARBLED_SHARE * len(text)

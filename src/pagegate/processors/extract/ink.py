@@ -15,6 +15,13 @@ VISIBLE = 12
 """The least difference, out of 255, that a reader sees as a mark."""
 
 
+def difference(one: Pixels, other: Pixels) -> Pixels:
+    """How far apart they are, pixel by pixel."""
+    change: Pixels = np.maximum(one, other)
+    change -= np.minimum(one, other)
+    return change
+
+
 class PageInk:
     def __init__(self, source: SourcePage, to_frame: Transform, frame: Box, *, color: bool = False) -> None:
         self.source, self.to_frame, self.frame, self.color = source, to_frame, frame, color
@@ -32,9 +39,7 @@ class PageInk:
     @cached_property
     def text(self) -> Pixels:
         """How much the text changes each pixel."""
-        full = self._render(text=True)
-        change: Pixels = np.maximum(full, self.ground) - np.minimum(full, self.ground)
-        return change
+        return difference(self._render(text=True), self.ground)
 
     def close_up(self, box: Box, scale: float, *, text: bool = False) -> Pixels:
         """A small part of the page, at `scale` pixels to the point."""

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pagegate.processors.extract.ink import difference
 from pagegate.processors.source import Pixels
 
 CELLS = 48
@@ -23,18 +24,19 @@ def mark_map(pixels: Pixels, turn: int) -> list[str]:
 
     `pixels` is that page, turned.
     """
-    shown = np.rot90(pixels, turn // 90).astype(np.int16)
+    shown = np.rot90(pixels, turn // 90)
     height, width = shown.shape
     if (size := max(height, width) / CELLS) < 2 or min(height, width) < 2 * size:
         return []
     rows, columns = (np.linspace(0, side - 1, round(side / size), endpoint=False).astype(int) for side in shown.shape)
 
     def per_cell(values: NDArray[Any]) -> NDArray[np.float64]:
-        sums = np.add.reduceat(np.add.reduceat(values, rows, dtype=np.int32), columns, axis=1)
+        bands = np.array([band.sum(axis=0, dtype=np.int32) for band in np.split(values, rows[1:])])
+        sums = np.add.reduceat(bands, columns, axis=1)
         return np.asarray(sums / np.outer(np.diff(rows, append=height - 1), np.diff(columns, append=width - 1)))
 
     here = shown[:-1, :-1]
-    down, across = (per_cell(np.abs(other - here) >= STEP) >= BUSY for other in (shown[1:, :-1], shown[:-1, 1:]))
+    down, across = (per_cell(difference(other, here) >= STEP) >= BUSY for other in (shown[1:, :-1], shown[:-1, 1:]))
     tones = per_cell(here)
     soft = np.abs(np.diff(tones, axis=0, prepend=tones[:1])) >= SMUDGE
     return ["".join(row) for row in np.where(down & across, "#", np.where(soft, "~", ".")).tolist()]

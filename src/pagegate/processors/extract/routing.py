@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.extract.ink import VISIBLE, PageInk
+from pagegate.processors.extract.ink import VISIBLE, PageInk, difference
 from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.options import Reading
@@ -70,8 +70,8 @@ def route(
 def _may_hold_text(box: Box, ink: PageInk) -> bool:
     if box.width < SMALLEST_PICTURE[0] or box.height < SMALLEST_PICTURE[1]:
         return False
-    pixels = ink.ground[ink.window(*box.padded(-2))].astype(np.int16)
-    return pixels.size > 0 and int(np.count_nonzero(np.abs(np.diff(pixels, axis=1)) >= EDGE)) >= FEWEST_EDGES
+    pixels = ink.ground[ink.window(*box.padded(-2))]
+    return int(np.count_nonzero(difference(pixels[:, 1:], pixels[:, :-1]) >= EDGE)) >= FEWEST_EDGES
 
 
 def _may_be_blurred(picture: Box, ink: PageInk) -> bool:

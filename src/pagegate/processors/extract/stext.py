@@ -17,7 +17,7 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
-from pagegate.processors.extract.arrays import Floats, Indexes, changes
+from pagegate.processors.extract.arrays import Floats, Indexes, changes, group_sizes, group_starts
 from pagegate.processors.extract.glyphs import Glyphs, Style
 
 FIELDS = {
@@ -54,13 +54,11 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
     lines = list(_lines(page))
     chars, starts = _copy_chars(lines)
     line = np.repeat(np.arange(len(lines)), np.diff(starts))
-    directions = [(each.wmode, (along := each.dir).x, along.y) for each in lines]
-    angles = np.array([_angle(*each) for each in directions], np.intp)[line]
-    vertical = np.array([each[0] for each in directions], bool)[line]
-    level = np.array([each == (0, 1, 0) for each in directions], bool)[line]
+    directions = [_direction(each.wmode, (along := each.dir).x, along.y) for each in lines]
+    angles, vertical, level = np.array(directions, np.intp).reshape(-1, 3).T.take(line, 1)
     origins, sizes = chars["origin"].astype(np.float64), chars["size"].astype(np.float64)
-    superscript = level & (origins[:, 1] < origins[starts[line], 1] - 0.1 * sizes)
-    boxes = _boxes(chars, vertical)
+    superscript = (level > 0) & (origins[:, 1] < origins[starts[line], 1] - 0.1 * sizes)
+    boxes = _boxes(chars, vertical > 0)
 
     flags = chars["flags"] & ~np.uint16(mupdf.FZ_STEXT_SYNTHETIC)
     fonts, font = _fonts(chars, lines, starts)
@@ -78,7 +76,7 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
         span=span,
         baselines=origins[firsts, 1][span],
         angles=angles,
-        vertical=vertical,
+        vertical=vertical > 0,
         superscript=superscript,
         inferred=flags != chars["flags"],
         painted=chars["argb"] >> 24 > 0,
@@ -129,33 +127,33 @@ def _check_layout(char: Any) -> None:
 
 
 def _boxes(chars: Chars, vertical: NDArray[np.bool_]) -> Floats:
-    corners = np.ascontiguousarray(chars["quad"].T, np.float64).reshape(4, 2, -1)
+    corners = np.ascontiguousarray(chars["quad"].T).reshape(4, 2, -1)
     (x0, y0), (x1, y1) = corners.min(axis=0), corners.max(axis=0)
-    return np.column_stack((x0, np.where(vertical, np.minimum(y0, y1 - chars["size"]), y0), x1, y1))
+    y0 = np.where(vertical, np.minimum(y0, y1 - chars["size"]), y0)  # A column's glyph takes a whole font size.
+    return np.array((x0, y0, x1, y1), np.float64).T
 
 
-def _angle(wmode: int, across: float, down: float) -> int:
-    """Degrees clockwise, snapped to a quarter turn where that is near."""
-    if wmode:
-        return 90
-    degrees = math.degrees(math.atan2(down, across))
+@lru_cache(maxsize=64)
+def _direction(wmode: int, across: float, down: float) -> tuple[int, bool, bool]:
+    """A line's angle, which is a quarter turn if that is near; whether it is vertical; whether it is exactly level."""
+    degrees = 90 if wmode else math.degrees(math.atan2(down, across))
     quarter = round(degrees / 90) * 90
-    return (quarter if abs(degrees - quarter) <= LEVEL_WITHIN else round(degrees)) % 360
+    return (quarter if abs(degrees - quarter) <= LEVEL_WITHIN else round(degrees)) % 360, bool(wmode), degrees == 0
 
 
 def _fonts(chars: Chars, lines: list[Line], starts: Indexes) -> tuple[list[Font], Indexes]:
     """The fonts, and the index of each character's. Subsets of one font count as one."""
-    _, firsts, inverse = np.unique(chars["font"], return_index=True, return_inverse=True)
-    fonts: dict[Font, int] = {}
-    numbers = []
-    for row, line in zip(firsts.tolist(), (starts.searchsorted(firsts, "right") - 1).tolist(), strict=True):
+    rows = group_starts(chars["font"])
+    addresses, fonts, numbers = chars["font"][rows].tolist(), dict[Font, int](), dict[int, int]()
+    for address, row in dict(zip(reversed(addresses), reversed(rows.tolist()), strict=True)).items():
+        line = starts.searchsorted(row, "right") - 1
         char = lines[line].first_char
         for _ in range(row - starts[line]):
             char = char.next
         name = SUBSET_TAG.sub("", mupdf.ll_fz_font_name(char.font).encode(errors="surrogateescape").decode("latin-1"))
         font = name, bool(mupdf.ll_fz_font_is_bold(char.font)), bool(mupdf.ll_fz_font_is_italic(char.font))
-        numbers.append(fonts.setdefault(font, len(fonts)))
-    return list(fonts), np.array(numbers, np.intp)[inverse]
+        numbers[address] = fonts.setdefault(font, len(fonts))
+    return list(fonts), np.array([numbers[each] for each in addresses], np.intp).repeat(group_sizes(rows, len(chars)))
 
 
 @lru_cache(maxsize=1024)

@@ -17,15 +17,14 @@ from pagegate.processors.extract.font_files import (
     Extent,
     Extents,
     FontFile,
+    FontFiles,
     extent_of,
     family_of,
-    files_by_family,
 )
 from pagegate.processors.extract.glyph_shapes import read_glyph, read_key
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
-from pagegate.processors.source import SourcePage
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 from pagegate.schemas.trace import CriticalToken
@@ -45,7 +44,7 @@ DINGBATS = re.compile("dings|dingbats", re.IGNORECASE)
 
 
 def rename_symbols(
-    glyphs: Glyphs, extents: Extents, lying: dict[str, str], source: SourcePage, ink: PageInk
+    glyphs: Glyphs, extents: Extents, lying: dict[str, str], files: FontFiles, ink: PageInk
 ) -> tuple[Glyphs, set[str]]:
     """The glyphs with the characters that they show, and the fonts in which some were renamed.
 
@@ -56,7 +55,6 @@ def rename_symbols(
         for font, own in extents.items()
         if own and len(SMALL_LETTERS.intersection(own)) < ENOUGH_LETTERS and not KNOWN.search(font)
     }
-    files = files_by_family(source) if sparse else {}
     false = {font for font, own in sparse.items() if _reports_falsely(font, own, files.get(family_of(font), []))}
     unnamed = {
         font for font, own in sparse.items() if len(own) < ENOUGH_LETTERS and letters.UNMAPPED.search("".join(own))
