@@ -1,6 +1,7 @@
 import re
 import subprocess
 import uuid
+from contextlib import closing
 
 import commands
 import pytest
@@ -14,6 +15,8 @@ from pagegate.schemas.events import DocumentAccepted
 from pagegate.schemas.options import Metadata
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
+from pagegate.streams.replay.selection import Selection
+from pagegate.streams.replay.shadow import ShadowPlan, shadow
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +133,19 @@ def test_a_shadow_replay_reports_what_would_change_and_writes_nothing(stream, de
     compared = commands.pagegate("compare", tmp_path)
     assert (compared.code, "accepted 1.000 → 0.500" in compared.output) == (1, True)
     assert (ends(stream, *topology.VERDICTS, topology.RERUN), list(stream.client.store.keys(""))) == before
+
+
+def test_a_stopped_shadow_replay_goes_on_with_the_documents_that_are_left(stream, deciders, tmp_path):
+    source, _ = send(stream, note(), note(2))
+    plan = ShadowPlan.make(tmp_path, Selection(producer=source), "layout", stream.settings, temporary=False)
+    with closing(shadow(plan, tmp_path, stream.settings, 1)) as changes:
+        next(changes)
+    [first] = (tmp_path / "candidate" / "accepted").glob("*.json")
+    written = first.stat().st_mtime_ns
+
+    assert "2 would not change" in replay(stream, "--shadow", "--resume", tmp_path)
+    assert first.stat().st_mtime_ns == written
+    assert [len(list(ResultFolder(tmp_path / side).documents())) for side in ("baseline", "candidate")] == [2, 2]
 
 
 def test_a_worse_result_displaces_nothing_and_a_better_one_leaves_quarantine(stream, deciders):

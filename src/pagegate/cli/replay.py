@@ -1,5 +1,7 @@
 """`pagegate replay`."""
 
+import shlex
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable
@@ -17,6 +19,7 @@ from pagegate.cli.run import stage_name
 if TYPE_CHECKING:
     from pagegate.schemas.catalog import Entry
     from pagegate.settings import Settings
+    from pagegate.streams.replay.changes import Change
     from pagegate.streams.replay.selection import Selection
 
 SHOWN_LINES = 8
@@ -59,7 +62,9 @@ def replay(
     out: Annotated[Path | None, typer.Option(help="With --shadow, keep both results here.", file_okay=False)] = None,
     policy: Annotated[Path | None, typer.Option(help="With --shadow, the policy to try.")] = None,
     window: Annotated[int, typer.Option(min=1, help="The most pages to have in the stream at once.")] = 256,
-    resume: Annotated[str | None, typer.Option(metavar="ID", help="Go on with a replay that was stopped.")] = None,
+    resume: Annotated[
+        str | None, typer.Option(metavar="ID", help="Go on with a stopped replay: its ID, or with --shadow its folder.")
+    ] = None,
 ) -> None:
     """Read stored documents again, after an upgrade of the parser, a model or the policy."""
     from pagegate.connectors.store.s3 import S3Store
@@ -82,18 +87,17 @@ def replay(
         revision=revision,
         limit=limit,
     )
-    if resume and (dry_run or shadow or selection != Selection() or stage != "classify"):
-        raise typer.BadParameter("--resume goes on with the replay as it was begun, so it takes only --window.")
+    if resume and (dry_run or out or policy or selection != Selection() or stage != "classify"):
+        raise typer.BadParameter(
+            "--resume goes on with the replay as it was begun, so it takes only --window or --shadow."
+        )
     if (start := real_start(stage_name(stage))) != stage:
         typer.echo(f"The input of {stage} is not stored, so the replay starts at {start}.", err=True)
     settings = Settings(policy=policy) if policy else Settings()
     if dry_run:
         _estimate(selection.entries(Catalog(S3Store(settings))), start)
     elif shadow:
-        with tempfile.TemporaryDirectory() as scratch:
-            _shadow(
-                list(selection.entries(Catalog(S3Store(settings)))), start, settings, out or Path(scratch), bool(out)
-            )
+        _shadow(selection, start, settings, out, resume)
     else:
         _replay(selection, start, settings, window, resume)
 
@@ -127,19 +131,30 @@ def _replay(selection: "Selection", stage: str, settings: "Settings", window: in
     typer.echo(f"Replayed {common.count(len(plan.targets), 'document')}: {'; '.join(counts) or 'none was chosen'}.")
 
 
-def _shadow(entries: "list[Entry]", stage: str, settings: "Settings", out: Path, kept: bool) -> None:
-    from pagegate.schemas.base import PagegateError
-    from pagegate.schemas.policy import load_policy
+def _shadow(selection: "Selection", stage: str, settings: "Settings", out: Path | None, resume: str | None) -> None:
     from pagegate.streams.local import cores
-    from pagegate.streams.replay.shadow import KINDS, shadow
+    from pagegate.streams.replay.shadow import ShadowPlan, shadow
 
-    if (out / "candidate").exists():
-        raise PagegateError(f"{out} holds an earlier shadow replay. Give a new folder, so that the two do not mix.")
+    if resume:
+        plan = ShadowPlan.load(folder := Path(resume))
+    else:
+        folder = out or Path(tempfile.mkdtemp(prefix="pagegate-shadow-"))
+        plan = ShadowPlan.make(folder, selection, stage, settings, temporary=out is None)
+    command = f"pagegate replay --shadow --resume {shlex.quote(str(folder))}"
+    typer.echo(f"If this is stopped, go on with: {command}", err=True)
     changes = []
-    with Progress(len({entry.job.arrival.document_id for entry in entries})) as progress:
-        for change in shadow(entries, stage, settings, load_policy(settings.policy), out, cores()):
+    with Progress(len(plan.targets)) as progress:
+        for change in shadow(plan, folder, settings, cores()):
             changes.append(change)
             progress.show(len(changes))
+    _report(changes, plan.stage, None if plan.temporary else folder)
+    if plan.temporary:
+        shutil.rmtree(folder)
+
+
+def _report(changes: "list[Change]", stage: str, out: Path | None) -> None:
+    from pagegate.streams.replay.changes import KINDS
+
     counts = Counter(change.kind for change in changes)
     summary = [f"{counts[kind]:>7,} {meaning}" for kind, meaning in KINDS.items() if counts[kind]]
     summary.insert(0, f"Of {common.count(len(changes), 'document')} read again from {stage}, with nothing published:")
@@ -156,7 +171,6 @@ def _shadow(entries: "list[Entry]", stage: str, settings: "Settings", out: Path,
         return "\n".join(map(common.printable, [*text, *[""] * bool(text), *summary]))
 
     typer.echo(report(common.LISTED, SHOWN_LINES))
-    if kept:
-        out.mkdir(parents=True, exist_ok=True)
+    if out:
         (out / "report.txt").write_text(report(None, None) + "\n", encoding="utf-8")
         typer.echo(f"The whole report is {out / 'report.txt'}. `pagegate compare {out}` applies the release gates.")

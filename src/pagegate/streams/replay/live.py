@@ -10,12 +10,11 @@ from typing import Self
 from pagegate.lifecycle.runs import rerun_of
 from pagegate.processors.contract import BlobMissingError
 from pagegate.schemas.base import BlobRef, Model, PagegateError
-from pagegate.schemas.catalog import Entry
 from pagegate.schemas.events import DocumentAccepted, DocumentSkipped, RerunRequested
 from pagegate.streams import topology
 from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.kafka.client import Client, Reader, Verdict, request_id
-from pagegate.streams.replay.selection import Selection
+from pagegate.streams.replay.selection import Selection, entry_of, target_of
 
 CLOCK_SKEW = timedelta(minutes=5)
 """A resumed replay reads the topics from this long before its start, since workers stamp them by their own clocks."""
@@ -32,7 +31,7 @@ class Plan(Model):
 
     @classmethod
     def make(cls, client: Client, selection: Selection, stage: str) -> Self:
-        targets = [_target(entry) for entry in selection.entries(Catalog(client.store))]
+        targets = [target_of(entry) for entry in selection.entries(Catalog(client.store))]
         plan = cls(replay_id=secrets.token_hex(6), stage=stage, started=datetime.now(UTC), targets=targets)
         client.store.put(_key(plan.replay_id), plan.model_dump_json().encode())
         return plan
@@ -79,8 +78,7 @@ class Replay:
     def _send(self, request: str) -> None:
         """Sends one document's request, unless it was withdrawn or replaced since the plan was made."""
         target = self._unsent[request]
-        entries = Catalog(self._client.store).read(target[0]).entries
-        entry = next((entry for entry in reversed(entries) if _target(entry) == target), None)
+        entry = entry_of(Catalog(self._client.store).read(target[0]), target)
         if entry is None or request in (entry.job.arrival.arrival_id, *entry.earlier):
             del self._unsent[request]
             self.outcomes[entry.status if entry else "superseded"] += 1
@@ -97,10 +95,6 @@ class Replay:
         if isinstance(event, Verdict) and self._in_flight.pop(request_id(event) or "", 0) > 0:
             status = "accepted" if isinstance(event, DocumentAccepted) else "quarantined"
             self.outcomes[event.outcome if isinstance(event, DocumentSkipped) else status] += 1
-
-
-def _target(entry: Entry) -> tuple[str, str]:
-    return entry.job.arrival.document_id, entry.run.input_id
 
 
 def _key(replay_id: str) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from pagegate.schemas.base import Model
-from pagegate.schemas.catalog import Entry
+from pagegate.schemas.catalog import Entry, Record
 from pagegate.schemas.document import Status
 from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.topology import CHECKPOINTS, STAGES
@@ -44,6 +44,15 @@ class Selection(Model):
             and (self.reason is None or any(reason.code == self.reason for reason in reasons))
             and (self.revision is None or _made_by(entry, self.revision))
         )
+
+
+def target_of(entry: Entry) -> tuple[str, str]:
+    """How a plan names an entry: by its document ID and its input ID."""
+    return entry.job.arrival.document_id, entry.run.input_id
+
+
+def entry_of(record: Record, target: tuple[str, str]) -> Entry | None:
+    return next((entry for entry in reversed(record.entries) if target_of(entry) == target), None)
 
 
 def _made_by(entry: Entry, revision: str) -> bool:
