@@ -82,6 +82,12 @@ def test_parts_are_listed_and_settled_from_the_command_line(work):
     assert "2 parts" in work.quarantine("parts").output
 
 
+def test_a_retry_by_reason_takes_the_documents_that_withhold_a_part_for_it(work):
+    part, _ = json.loads(work.quarantine("parts", "gaps", "--json").output)
+    retried = work.quarantine("retry", "--reason", part["code"]).output.splitlines()
+    assert retried == ["poor.pdf: Quarantined: inked_but_empty.", "gaps.pdf: Accepted."]
+
+
 def test_a_purge_leaves_nothing_in_the_folder(work):
     work.quarantine("request-original", "poor", "--note", "Ask Mallory.")
     assert work.run("withdraw", work.inputs / "poor.pdf", "--purge", "--dir", work.out).exit_code == 0

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from pagegate.connectors.ledger import queue
+from pagegate.connectors.ledger import part_queue, queue
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import Row, histories
 from pagegate.connectors.ledger.tables import State, actions
@@ -140,10 +140,15 @@ class ReviewBackend(ABC):
     def matching(self, wanted: queue.Filter, action: Action) -> tuple[list[Row], int]:
         """The verdicts that a bulk action is for, and the number that it leaves.
 
-        Approving one reason says nothing of a document's other reasons, so such a document stays.
+        Approving one reason says nothing of a document's other reasons, so such a document stays. A retry is also
+        for the published documents that withhold a part for the reason.
         """
         with self.ledger.reading() as connection:
             found = queue.listed(connection, wanted)
+            if action == "retry":
+                # Of a document with two versions, a retry is for the newer one, which is in quarantine.
+                held = {each.document_key for each in found}
+                found += [each for each in part_queue.verdicts_of(connection, wanted) if each.document_key not in held]
         meant = [each for each in found if allowed(each)[action] is None]
         if action == "approve":
             meant = [each for each in meant if each.codes.split() == [wanted.reason]]

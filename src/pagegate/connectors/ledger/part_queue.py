@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, func, literal, select, tuple_
 
+from pagegate.connectors.ledger.projection import Row
 from pagegate.connectors.ledger.queue import Facets, Filter
 from pagegate.connectors.ledger.tables import parts, verdicts
 
@@ -38,6 +39,12 @@ def listed(
         query = query.where(tuple_(*ORDER) > tuple_(*place))
     query = query.where(parts.c.document_key.not_in(skipping)).order_by(*ORDER).limit(limit).offset(offset)
     return [SimpleNamespace(**row) for row in connection.execute(query).mappings()]
+
+
+def verdicts_of(connection: Connection, wanted: Filter) -> list[Row]:
+    """The verdicts that have such parts."""
+    query = verdicts.select().where(verdicts.c.id.in_(_select(wanted, parts.c.verdict_id).correlate(None)))
+    return [Row(**row) for row in connection.execute(query.order_by(verdicts.c.decided_at)).mappings()]
 
 
 def count(connection: Connection, wanted: Filter) -> int:
