@@ -10,6 +10,7 @@ from stack import eventually
 from pagegate.connectors.kafka import clients
 from pagegate.schemas.base import PagegateError
 from pagegate.streams import topology
+from pagegate.streams.kafka.expiry import ExpiryHold
 from pagegate.streams.kafka.setup import check_topics, set_up_topics
 from pagegate.streams.kafka.stalls import current_stalls
 
@@ -31,6 +32,22 @@ def test_setup_corrects_what_would_give_wrong_results_and_keeps_an_operators_tun
     assert set_up_topics(settings) == f"all {len(made)} of terraform.*"
     [state] = admin.describe_configs([ConfigResource("topic", settings.topic(topology.JOIN_STATE))]).values()
     assert [state.result()[key].value for key in ("segment.ms", "delete.retention.ms")] == ["700000", "3600000"]
+
+
+def test_no_event_expires_after_a_start_until_the_stages_have_finished_what_waited(deploy):
+    stream = deploy()
+    admin, arrived = clients.admin(stream.settings), stream.settings.topic(topology.ARRIVED)
+
+    def expires():
+        [answer] = admin.describe_configs([ConfigResource("topic", arrived)]).values()
+        return answer.result()["retention.ms"].value != "-1"
+
+    arrival, hold = stream.submit(Sheet().paragraph(72, 100, PROSE)), ExpiryHold(stream.settings)
+    hold.check()
+    eventually(lambda: not expires())
+    stream.start("classify", "extract", "layout", "reconcile", "gate")
+    stream.verdict(arrival)
+    eventually(lambda: hold.check() or expires())
 
 
 def test_the_lone_broker_flushes_every_write_before_it_confirms_it(stack):

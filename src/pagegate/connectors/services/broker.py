@@ -66,6 +66,10 @@ ONE_NODE = {
     "transaction.state.log.num.partitions": "1",
     # A killed worker's open transaction holds up its readers until this sweep finds it.
     "transaction.abort.timed.out.transaction.cleanup.interval.ms": "1000",
+    # A folder may lie unused for longer than any retention. Its groups keep their places for a hundred years, and
+    # nothing expires in the first five minutes, in which `up` turns retention off until the stages have caught up.
+    "offsets.retention.minutes": str(100 * 365 * 24 * 60),
+    "log.initial.task.delay.ms": "300000",
     "group.initial.rebalance.delay.ms": "0",
     "group.min.session.timeout.ms": "2000",
     # A killed node must wait for its own registration to lapse before it may register again.

@@ -12,6 +12,7 @@ from pathlib import Path
 from pagegate.connectors.services.local import LOOPBACK, LocalServices, listens, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
+from pagegate.streams.kafka.expiry import ExpiryHold
 from pagegate.streams.kafka.setup import set_up
 from pagegate.streams.topology import STAGES
 
@@ -48,7 +49,9 @@ def run_stack(
         if not os.environ.get("PAGEGATE_API_TOKENS"):
             env["PAGEGATE_API_TOKEN"] = os.environ.get("PAGEGATE_API_TOKEN") or _derived_token(env, "api")
         os.environ.update(env)
-        set_up(settings := Settings())
+        expiry = ExpiryHold(settings := Settings())
+        set_up(settings)
+        threading.Thread(target=expiry.run, args=(stop,), daemon=True).start()
         ready = {name: start_worker(services, name, name, count) for name in STAGES if (count := children.get(name, 1))}
         ready["ledger"] = _start(services, "ledger", "ledger", "run")
         ready["review"] = _start(services, "review", "review", "--port", str(port))

@@ -20,9 +20,9 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams import topology
+from pagegate.streams.kafka.barrier import Barrier
 from pagegate.streams.kafka.stages.pages import store_page
 from pagegate.streams.kafka.stages.resources import StageResources, expect
-from pagegate.streams.kafka.stages.sweep import Sweep
 from pagegate.streams.kafka.stages.waiting import Waiting
 from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
 from pagegate.streams.steps import failed_page
@@ -30,6 +30,7 @@ from pagegate.streams.steps import failed_page
 log = logging.getLogger(__name__)
 
 GATE = topology.STAGES["gate"].topic
+PAGE_ROUTE = [*(stage for stage in topology.STAGES.values() if stage.unit == "page"), topology.STAGES["reconcile"]]
 EXPIRED_AT_ONCE = 500
 """Documents given up in one transaction."""
 
@@ -42,7 +43,7 @@ class Join:
         if partitions:
             self._restore([TopicPartition(self._state, each.partition, OFFSET_BEGINNING) for each in partitions])
         self._next_look = 0.0
-        self._sweep: Sweep | None = None
+        self._barrier: Barrier | None = None
 
     def handle(self, event: Incoming, runner: Runner, failure: Reason | None) -> list[Outgoing]:
         sent = expect(self._codec, event, PageEvent)
@@ -66,15 +67,15 @@ class Join:
         if now < self._next_look:
             return []
         self._next_look = now + min(deadline / 4, 60)
-        if self._sweep is None and self._waiting.silent_since(now - deadline, 1):
-            self._sweep = Sweep(self._settings)
+        if self._barrier is None and self._waiting.silent_since(now - deadline, 1):
+            self._barrier = Barrier(self._settings, PAGE_ROUTE)
         try:
-            if self._sweep is None or not self._sweep.is_through():
+            if self._barrier is None or not self._barrier.is_through():
                 return []
         except (KafkaException, PagegateError) as error:
             log.warning("The join cannot tell whether late pages are lost, so it waits on: %s", error)
             return []
-        lost, self._sweep = self._waiting.silent_since(self._sweep.started - deadline, EXPIRED_AT_ONCE), None
+        lost, self._barrier = self._waiting.silent_since(self._barrier.started - deadline, EXPIRED_AT_ONCE), None
         return [output for opening, partition in lost for output in self._stand_ins(opening, partition)]
 
     def _stand_ins(self, opening: PageEvent, partition: int) -> Iterator[Outgoing]:
@@ -130,14 +131,16 @@ class Join:
 
 
 def _assemble(resources: StageResources, last: PageEvent, stored: dict[int, BlobRef]) -> Outgoing:
-    job, pages = last.job, []
-    for number in job.page_numbers:
-        content = resources.store.get(stored[number]) if number in stored else resources.unpack(last.content)
-        page = PageContent.decode(content)
-        if not page.failed:
-            blob = stored.get(number) or last.content.blob or store_page(resources, last, content)
-            page.trace.artifacts[topology.CHECKPOINTS["reconcile"]] = blob
-        pages.append(page)
-    document = resources.pack(job, "assembled", reconcile(pages, job, resources.context).model_dump_json().encode())
+    def pages() -> Iterator[PageContent]:
+        for number in job.page_numbers:
+            content = resources.store.get(stored[number]) if number in stored else resources.unpack(last.content)
+            page = PageContent.decode(content)
+            if not page.failed:
+                blob = stored.get(number) or last.content.blob or store_page(resources, last, content)
+                page.trace.artifacts[topology.CHECKPOINTS["reconcile"]] = blob
+            yield page
+
+    job = last.job
+    document = resources.pack(job, "assembled", reconcile(pages(), job, resources.context).encode())
     assembled = DocumentAssembled(run=last.run, job=job, document=document)
     return resources.record(GATE, job.arrival.document_id, assembled)

@@ -1,27 +1,26 @@
-"""Tells a page that is lost from one that only waits in a queue."""
+"""Tells when the stages have finished all the events that were in their topics at some moment."""
 
 import time
+from collections.abc import Iterable
 from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, KafkaException, TopicPartition
 
 from pagegate.connectors.kafka import clients
 from pagegate.settings import Settings
-from pagegate.streams.topology import STAGES
-
-PAGE_ROUTE = [*(stage for stage in STAGES.values() if stage.unit == "page"), STAGES["reconcile"]]
+from pagegate.streams.topology import Stage
 
 
-class Sweep:
-    """A barrier that follows the pages in flight down to the join, like a Chandy-Lamport snapshot's markers.
+class Barrier:
+    """Follows the events in flight down through some stages, like the markers of a Chandy-Lamport snapshot.
 
     It notes the end offsets of the first stage's topics, and waits until that stage has committed up to them. Those
-    pages are then in later topics, so it does the same for the next stage, and so on.
+    events are then in later topics, so it does the same for the next stage, and so on.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, stages: Iterable[Stage]) -> None:
         self.started = time.time()
-        self._settings, self._stages = settings, list(PAGE_ROUTE)
+        self._settings, self._stages = settings, list(stages)
         self._ends: dict[tuple[str, int], int] | None = None
 
     def is_through(self) -> bool:
