@@ -1,6 +1,7 @@
 """Each metric falls under the damage that it exists to see, and holds under all the rest."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from canonical import bbox, element, flawless
@@ -110,7 +111,7 @@ def values_swapped(document):
 def empty_row_added(document):
     for each in of(document, "table"):
         last = each.table.cells[-1]
-        each.table.cells.append(last.model_copy(update={"row": last.row + 1, "text": "", "cell_id": "added"}))
+        each.table.cells.append(replace(last, row=last.row + 1, text="", cell_id="added"))
 
 
 def tables_as_text(document):

@@ -45,6 +45,12 @@ def test_inputs_with_one_stem_never_overwrite_each_other(tmp_path):
     assert sorted(ends) == ["east", "north", "south"]
 
 
+def test_a_pdf_keeps_its_stem_beside_a_file_of_another_type(tmp_path):
+    save(tmp_path / "in" / "a.pdf").with_suffix(".md").write_text("Notes on the pump.")
+    assert parse(tmp_path / "in", "--out", tmp_path / "out").returncode == 0
+    assert json.loads((tmp_path / "out/accepted/a.json").read_text())["source"]["name"] == "a.pdf"
+
+
 def test_a_new_verdict_replaces_the_old_one(tmp_path):
     file = save(tmp_path / "a.pdf")
     parse(file, "--out", tmp_path / "out")

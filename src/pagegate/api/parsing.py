@@ -95,7 +95,7 @@ class _Pool:
         self.made_for = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
         self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
         self.store = FolderStore(artifacts or self.scratch)
-        self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: _as_json, workers)
+        self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: Document.encode, workers)
         self._sandboxes = self._runtime.new_pool()
         self.close = weakref.finalize(self, _release, os.getpid(), self._sandboxes, self.scratch)
 
@@ -135,11 +135,6 @@ def _borrowed(policy_file: StrPath | None, artifacts: StrPath | None, workers: i
     for entry in pool.scratch.iterdir():
         shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
     _threads.pool = pool
-
-
-def _as_json(document: Document) -> str:
-    """Leaves the sandbox several times faster than a pickle of the models."""
-    return document.model_dump_json()
 
 
 def _release(owner: int, sandboxes: list[Sandbox], scratch: Path) -> None:

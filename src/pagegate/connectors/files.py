@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from pagegate.connectors.store.folder import FolderStore, locked, write_whole
 from pagegate.exports.markdown import to_markdown
-from pagegate.processors.formats.media import BY_SUFFIX, is_supported
+from pagegate.processors.formats.media import BY_SUFFIX, has_pages, is_supported, named_type
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.document import Document, Status
 from pagegate.schemas.events import DocumentArrived
@@ -37,14 +37,16 @@ class Inputs:
 
 
 def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
-    """Each file once. A file that is named is taken whatever its suffix; our own results are never taken."""
+    """Each file once. A file that is named is taken whatever its suffix; our own results are never taken.
+
+    A folder's PDFs and pictures come first, so that they keep the plain stem beside a file of another type.
+    """
     found: dict[Path, Path] = {}
     skipped = []
     for path in paths:
         if path.is_dir():
-            for file in _walk(
-                path, {(out / name).resolve() for name in (*RESULT_FOLDERS, "artifacts")} if out else set()
-            ):
+            results = {(out / name).resolve() for name in (*RESULT_FOLDERS, "artifacts")} if out else set()
+            for file in sorted(_walk(path, results), key=lambda file: not has_pages(named_type(file.name))):
                 if is_supported(file.name) and file.is_file():
                     found.setdefault(file.resolve(), file)
                 else:
@@ -140,7 +142,7 @@ class ResultWriter:
 
     def __call__(self, document: Document) -> Written:
         """Writes a verdict, and removes the one that it replaces."""
-        self.write(document.document_id, {document.status: (document.model_dump_json().encode(), document)})
+        self.write(document.document_id, {document.status: (document.encode(), document)})
         path = self.path(document.status)
         waiting = sum(not part.reviewed for part in document.withheld)
         written = Written(document.source.name, path, document.status, len(document.pages), document.reasons, waiting)

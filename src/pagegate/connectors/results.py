@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
+from msgspec import DecodeError
 from pydantic import ValidationError
 
 from pagegate.connectors.files import STATUSES, ResultFolder
 from pagegate.processors.contract import BlobMissingError
 from pagegate.processors.source import SourceFile
+from pagegate.schemas import long_json
 from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model, PagegateError
 from pagegate.schemas.document import Document, Source
 
@@ -22,6 +24,10 @@ class Identity(Model):
 
     document_id: str
     source: Source
+
+    @classmethod
+    def _from_json(cls, data: bytes) -> Self:
+        return cls.model_validate_json(long_json.without(data, "pages", "elements")[0])
 
 
 Loaded = TypeVar("Loaded", bound=Model)
@@ -49,6 +55,8 @@ class Result:
             first = error.errors()[0]
             fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
             raise PagegateError(f"{self.path} is not a canonical document ({fault}).") from error
+        except DecodeError as error:
+            raise PagegateError(f"{self.path} is not a canonical document ({error}).") from error
 
     def artifact(self, ref: BlobRef) -> bytes | None:
         """An object from the `artifacts` folder of the output that holds this result, if it is there."""

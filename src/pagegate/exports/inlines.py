@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from html import escape
 
 from pagegate.schemas.document import Inline
@@ -22,7 +23,7 @@ def usable(text: str, inlines: Sequence[Inline], start: int = 0, end: int | None
             stretch = text[first : min(each.start + len(each.text), len(text) if end is None else end)]
             if stretch.strip():
                 place = first - start + len(stretch) - len(stretch.lstrip())
-                found.append(each.model_copy(update={"start": place, "text": stretch.strip()}))
+                found.append(replace(each, start=place, text=stretch.strip()))
     return sorted(found, key=lambda each: (each.start, -len(each.text), each.kind != "link"))
 
 

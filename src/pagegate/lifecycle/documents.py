@@ -14,7 +14,7 @@ class Documents:
         self._last: tuple[BlobRef, Document] | None = None
 
     def save(self, version: str, document: Document) -> BlobRef:
-        data = document.model_dump_json().encode()
+        data = document.encode()
         ref = self._store.put(canonical_key(version, hashlib.sha256(data).hexdigest()), data)
         self._last = ref, document
         return ref

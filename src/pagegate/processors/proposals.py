@@ -38,6 +38,6 @@ class Classified:
     proposals: list[Proposal]
 
     def propose(self, source: str, type: ElementType, confidence: float, reason: str, role: str | None = None) -> None:
-        proposal = Proposal(source=source, type=type, confidence=round(confidence, 2), reason=reason, role=role)
-        self.proposals.append(proposal)
+        confidence = round(float(confidence), 2)
+        self.proposals.append(Proposal(source=source, type=type, confidence=confidence, reason=reason, role=role))
         self.type, self.role, self.confidence = resolve(self.proposals)

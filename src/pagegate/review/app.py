@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from pagegate.processors.contract import StoreUnavailableError
 from pagegate.review.access import Authenticator
 from pagegate.review.backend import ReviewBackend
+from pagegate.review.document_cache import DocumentCache
 from pagegate.review.page_images import PageRenderer
 from pagegate.review.rendering import STATIC, STATIC_FOLDER, render
 from pagegate.review.routes import actions, documents, lists, parts, session
@@ -28,7 +29,7 @@ SECURITY_HEADERS = {
 
 def create_app(backend: ReviewBackend, renderer: PageRenderer, authenticator: Authenticator) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.services, app.state.authenticator = Services(backend, renderer), authenticator
+    app.state.services, app.state.authenticator = Services(backend, renderer, DocumentCache(backend)), authenticator
     for module in (session, parts, lists, documents, actions):
         app.include_router(module.router)
     app.get("/live")(lambda: Response())

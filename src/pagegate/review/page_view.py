@@ -50,7 +50,7 @@ class PageView:
     """The stretches of text to highlight, by element or cell ID."""
 
     def box(self, region: list[float]) -> Box:
-        return Transform(WIDTH, 0, 0, self.height).box(_corners(region)).rounded()
+        return Transform(WIDTH, 0, 0, self.height).box(Box.of_region(region)).rounded()
 
     def segments(self, target: str, text: str) -> Iterator[tuple[str, Span | None]]:
         """The text in pieces, each with the span in doubt that it is."""
@@ -88,7 +88,9 @@ def findings_of(document: Document) -> list[Reason]:
 
 
 def with_draft(document: Document, corrections: list[Correction]) -> tuple[Document, list[str | None]]:
-    """An unmasked copy with the corrections that can be applied, and for each correction why it cannot."""
+    """The document unmasked, with the corrections that apply, and for each correction why it does not. Read only."""
+    if not corrections and not document.unmasked:
+        return document, []
     draft = working_copy(document)
     problems: list[str | None] = [None] * len(corrections)
     if corrections and apply_corrections(draft, corrections):
@@ -173,17 +175,12 @@ def _rows(cells: list[Cell]) -> list[list[Cell]]:
     return [list(row) for _, row in groupby(cells, lambda cell: cell.row)]
 
 
-def _corners(region: list[float]) -> Box:
-    x, y, width, height = region
-    return Box(x, y, x + width, y + height)
-
-
 def detail_of(document: Document, finding: Reason) -> Detail | None:
     page = next((each for each in document.pages if each.page == finding.page), None)
     if not (page and page.width and page.height and finding.region):
         return None
     to_points, turn = Transform(page.width, 0, 0, page.height), page.trace.turn
-    region = to_points.box(_corners(finding.region))
+    region = to_points.box(Box.of_region(finding.region))
     least = LEAST_DETAIL[::-1] if turn % 180 else LEAST_DETAIL
     area = region.padded(max((least[0] - region.width) / 2, 20), max((least[1] - region.height) / 2, 12))
     if not (area := area.clipped(Box(0, 0, page.width, page.height))).area:

@@ -21,19 +21,23 @@ class Model(BaseModel):
     # Validators are built on first use, so a command pays only for the models that it touches.
     model_config = ConfigDict(defer_build=True)
 
+    def encode(self) -> bytes:
+        """As JSON."""
+        return self.__pydantic_serializer__.to_json(self)
+
     @classmethod
     def decode(cls, data: bytes | str) -> Self:
         """From JSON. Looking for cycles among a long document's million new objects would take most of the time."""
         collecting = gc.isenabled()
         gc.disable()
         try:
-            return cls._from_json(data)
+            return cls._from_json(data.encode() if isinstance(data, str) else data)
         finally:
             if collecting:
                 gc.enable()
 
     @classmethod
-    def _from_json(cls, data: bytes | str) -> Self:
+    def _from_json(cls, data: bytes) -> Self:
         return cls.model_validate_json(data)
 
 

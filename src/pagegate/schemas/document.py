@@ -1,14 +1,20 @@
-"""The canonical document. Every export derives from it."""
+"""The canonical document. Every export derives from it.
 
-import json
+What a long document has by the hundred thousand is a dataclass, which takes a fifth of the memory of a model.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
+from pagegate.schemas import long_json
 from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model, is_absent
 from pagegate.schemas.family import Child, Parent
+from pagegate.schemas.interning import Interner
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.reasons import Reason
@@ -34,8 +40,6 @@ Change = Literal[
     "header_columns",
 ]
 
-LONG_JSON = 8 << 20
-"""Bytes, or about 200 dense pages."""
 WITHHELD = "[withheld]"
 """Stands in the text wherever a doubtful part is held back."""
 VISION = "vision:"
@@ -84,19 +88,24 @@ NO_BOX = BBox(normalized=[], pdf_points=[])
 """The `bbox` of whatever is in a file without pages. A null there would break the readers of the Avro schemas."""
 
 
-class Part(Model):
+@dataclass(slots=True, kw_only=True)
+class Part:
     """One stretch of an element that runs over columns or pages."""
 
     page: int
     bbox: BBox
 
 
-class Relation(Model):
+@dataclass(slots=True, kw_only=True)
+class Relation:
+    """A link from one element to another."""
+
     type: Literal["next", "caption_of", "footnote_of", "applies_to"]
     target: str
 
 
-class Inline(Model):
+@dataclass(slots=True, kw_only=True)
+class Inline:
     """A stretch of an element's or a cell's text that is emphasised or is a link."""
 
     kind: Literal["bold", "italic", "link"]
@@ -107,7 +116,10 @@ class Inline(Model):
     """A link's URI, or "#page=N" for a place in the same document."""
 
 
-class Cell(Model):
+@dataclass(slots=True, kw_only=True)
+class Cell:
+    """A cell of a table."""
+
     cell_id: str
     row: int
     col: int
@@ -117,9 +129,9 @@ class Cell(Model):
     text: str
     page: int
     bbox: BBox
-    address: str | None = Field(default=None, exclude_if=is_absent)
+    address: Annotated[str | None, Field(exclude_if=is_absent)] = None
     """In a sheet or a CSV file, such as `B4`."""
-    inlines: list[Inline] = Field(default_factory=list)
+    inlines: list[Inline] = field(default_factory=list)
 
 
 class TableJoin(Model):
@@ -156,14 +168,16 @@ class Figure(Model):
     """The vision model that wrote the description or the LaTeX."""
 
 
-class Confidence(Model):
+@dataclass(slots=True, kw_only=True)
+class Confidence:
     """Each from 0 to 1, or null where unknown."""
 
     layout: float | None = None
     text: float | None = None
 
 
-class Proposal(Model):
+@dataclass(slots=True, kw_only=True)
+class Proposal:
     """One source's opinion of what a block is."""
 
     source: str
@@ -175,10 +189,11 @@ class Proposal(Model):
     role: str | None = None
 
 
-class Explanation(Model):
+@dataclass(slots=True, kw_only=True)
+class Explanation:
     """Why an element has its type, its level and its place. `pagegate explain` shows it."""
 
-    proposals: list[Proposal] = Field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
     """The most confident first. That one gave the type, unless it is under 0.5, which leaves a paragraph."""
     level: str | None = None
     place: str | None = None
@@ -344,15 +359,40 @@ class Document(Model):
     unmasked: list[Element] = Field(default_factory=list)
     """The elements that `withheld` touches, as they were read. They are for the reviewer, and never for an index."""
 
+    def encode(self) -> bytes:
+        """As JSON. It is written piece by piece, so that memory never holds a second copy."""
+        pages, elements = ([page.encode()] for page in self.pages), map(_element_json, self.elements)
+        outline = self.model_copy(update={"pages": [], "elements": []}).model_dump_json().encode()
+        return long_json.joined(long_json.filled(outline, pages=pages, elements=elements))
+
     @classmethod
-    def _from_json(cls, data: bytes | str) -> Self:
-        """pydantic parses all the JSON before it builds anything, which doubles a long document's memory."""
-        if len(data) < LONG_JSON:
+    def _from_json(cls, data: bytes) -> Self:
+        if len(data) < long_json.LONG:
             return cls.model_validate_json(data)
-        return cls.model_validate(json.loads(data, object_hook=_built_early))
+        outline, (pages, elements) = long_json.without(data, "pages", "elements")
+        document, interner = cls.model_validate_json(outline), Interner()
+        document.pages = [interner.page(Page.model_validate_json(bytes(page))) for page in long_json.items(pages)]
+        document.elements = [interner.element(_element_from_json(element)) for element in long_json.items(elements)]
+        return document
 
 
-def _built_early(fields: dict[str, Any]) -> Any:
-    if isinstance(fields.get("text_spans"), list):
-        return Element.model_validate(fields)
-    return Page.model_validate(fields) if isinstance(fields.get("trace"), dict) else fields
+def _element_json(element: Element) -> Iterable[bytes]:
+    if (table := element.table) is None:
+        return [element.encode()]
+    outline = element.model_copy(update={"table": table.model_copy(update={"cells": []})}).encode()
+    return long_json.filled(outline, cells=long_json.batches(table.cells, Cell))
+
+
+def _element_from_json(data: long_json.Raw) -> Element:
+    """A sheet is one element, whose cells may be nearly all of a document."""
+    if len(data) < long_json.LONG:
+        return Element.model_validate_json(bytes(data))
+    outline, [table] = long_json.without(data, "table")
+    element = Element.model_validate_json(outline)
+    if len(table) > len(b"null"):
+        outline, [cells] = long_json.without(table, "cells")
+        element.table = Table.model_validate_json(outline.replace(b"{", b'{"cells":[],', 1))
+        for cell in long_json.validated(cells, Cell):
+            cell.bbox = cell.bbox if cell.bbox.normalized else NO_BOX
+            element.table.cells.append(cell)
+    return element

@@ -5,14 +5,14 @@ Every box is in the page's *reading frame*: points, origin top left, with the ma
 `PageContent.to_display` leads from there to the page as a viewer shows it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import pairwise
 from typing import Literal
 
+import msgspec
 from pydantic import TypeAdapter
 
-from pagegate.schemas.base import BlobRef
+from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource
 from pagegate.schemas.geometry import IDENTITY, Box, Homography, Transform
 from pagegate.schemas.reasons import Reason
@@ -47,6 +47,9 @@ class Word:
     struck: bool = False
     link: str | None = None
     """The target of the link that covers it."""
+
+    def replace(self, **changes: object) -> "Word":
+        return replace(self, **changes)  # type: ignore[arg-type]
 
 
 @dataclass(slots=True)
@@ -188,19 +191,12 @@ class PageContent:
 
     @staticmethod
     def decode(data: bytes) -> "PageContent":
-        page = _adapter().validate_json(data)
-        for block in page.blocks:
-            for line in block.lines:
-                _share_numbers(line)
-        return page
+        """msgspec builds the dataclasses in a third of pydantic's time."""
+        return msgspec.json.decode(data, type=PageContent, strict=False, dec_hook=_validated)
 
 
-def _share_numbers(line: list[Word]) -> None:
-    """The join holds every word of a document. Those of a line mostly have one height and size, so they share them."""
-    for before, word in pairwise(line):
-        (_, top, _, bottom), (x0, y0, x1, y1) = before.box, word.box
-        if y0 == top and y1 == bottom and word.size == before.size:
-            word.box, word.size = tuple.__new__(Box, (x0, top, x1, bottom)), before.size
+def _validated(model: type[Model], fields: object) -> Model:
+    return model.model_validate(fields)
 
 
 @cache

@@ -1,9 +1,7 @@
 """Checkpoints: pages stored between stages, from which a replay or a retry resumes."""
 
 import hashlib
-import tempfile
-from collections.abc import Collection
-from typing import Self
+from collections.abc import Collection, Iterable
 
 from pagegate.processors.contract import Store
 from pagegate.schemas.base import BlobRef
@@ -28,27 +26,14 @@ def checkpoints(document: Document, stage: str, pages: Collection[int] | None = 
     }
 
 
-class PageSpool:
-    """Holds reconcile's input pages in a temporary file, until it is known whether they are needed as checkpoints."""
+def store_checkpoints(document: Document, pages: Iterable[tuple[int, bytes]], store: Store) -> None:
+    """Stores reconcile's input, and links each page from its trace. A page that failed has no trace."""
+    traces = {page.page: page.trace for page in (*document.pages, *document.pictures)}
+    for number, data in pages:
+        if number in traces:
+            key = page_key(document.document_version_id, number, data)
+            traces[number].artifacts[CHECKPOINTS["reconcile"]] = store.put(key, data)
 
-    def __init__(self, pages: list[bytes]) -> None:
-        self._sizes = list(map(len, pages))
-        self._file = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
-        for page in pages:
-            self._file.write(page)
 
-    def store(self, document: Document, store: Store, failed: Collection[int]) -> None:
-        """Stores the pages that did not fail, and links each from its page's trace."""
-        traces = {page.page: page.trace for page in (*document.pages, *document.pictures)}
-        self._file.seek(0)
-        for number, data in enumerate(map(self._file.read, self._sizes), 1):
-            if number in traces and number not in failed:
-                name = f"pages/{number}-{hashlib.sha256(data).hexdigest()[:16]}.json"
-                blob = store.put(artifact_key(document.document_version_id, name), data)
-                traces[number].artifacts[CHECKPOINTS["reconcile"]] = blob
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
+def page_key(document_version_id: str, number: int, data: bytes) -> str:
+    return artifact_key(document_version_id, f"pages/{number}-{hashlib.sha256(data).hexdigest()[:16]}.json")

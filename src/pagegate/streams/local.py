@@ -20,8 +20,9 @@ from pagegate.schemas.page import PageContent
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
-from pagegate.streams.checkpoints import PageSpool
+from pagegate.streams.checkpoints import store_checkpoints
 from pagegate.streams.sandbox import Blocked, Done, Sandbox, wait_for_any
+from pagegate.streams.spool import PageSpool
 from pagegate.streams.steps import failed_document, failed_page, make_context, run_page_stage
 from pagegate.streams.topology import STAGES, next_stage
 
@@ -123,13 +124,13 @@ class LocalRuntime(Generic[Result]):
         return _Task(_classify, (arrival,), split, lambda reason: split(refused(arrival, reason)))
 
     def _split(self, deliver: Callable[[Document], Result], job: Job) -> None:
-        pages: dict[int, bytes] = {}
+        pages = PageSpool()
 
         def arrived(number: int, content: bytes) -> None:
-            pages[number] = content
+            pages.add(number, content)
             self.on_pages(0, 1)
             if len(pages) == len(job.page_numbers):
-                self._join(deliver, job, [pages.pop(number) for number in sorted(pages)])
+                self._join(deliver, job, pages)
 
         def lost(number: int, reason: Reason) -> None:
             arrived(number, failed_page(number, reason).encode())
@@ -140,14 +141,18 @@ class LocalRuntime(Generic[Result]):
             arguments = job, number, *resume.get(number, ("extract", None))
             self._tasks.append(_Task(_read_page, arguments, partial(arrived, number), partial(lost, number)))
         if not job.page_count:
-            self._join(deliver, job, [])
+            self._join(deliver, job, pages)
 
-    def _join(self, deliver: Callable[[Document], Result], job: Job, pages: list[bytes]) -> None:
+    def _join(self, deliver: Callable[[Document], Result], job: Job, pages: PageSpool) -> None:
+        def done(result: Result) -> None:
+            pages.close()
+            self._results.append(result)
+
         def lost(reason: Reason) -> None:
-            self._results.append(deliver(failed_document(job, self.policy, reason)))
+            done(deliver(failed_document(job, self.policy, reason)))
 
         arguments = job, pages, deliver, self.keep_pages
-        self._tasks.appendleft(_Task(_decide, arguments, self._results.append, lost, job.workload))
+        self._tasks.appendleft(_Task(_decide, arguments, done, lost, job.workload))
 
 
 def _classify(context: Context, arrival: DocumentArrived) -> Job:
@@ -164,15 +169,10 @@ def _read_page(context: Context, job: Job, number: int, first: str, stored: Blob
 
 
 def _decide(
-    context: Context, job: Job, pages: list[bytes], deliver: Callable[[Document], Result], keep_pages: bool
+    context: Context, job: Job, pages: PageSpool, deliver: Callable[[Document], Result], keep_pages: bool
 ) -> Result:
-    with PageSpool(pages if keep_pages and len(pages) > 1 else []) as spool:
-        pages.reverse()
-        decoded = [PageContent.decode(pages.pop()) for _ in range(len(pages))]  # Each is let go as it is decoded.
-        failed = {page.number for page in decoded if page.failed}
-        document = reconcile(decoded, job, context)
-        del decoded
-        gate(document, job, context)
-        if document.status == "quarantined" or document.withheld:
-            spool.store(document, context.store, failed)
+    document = reconcile((PageContent.decode(content) for _, content in pages), job, context)
+    gate(document, job, context)
+    if keep_pages and len(pages) > 1 and (document.status == "quarantined" or document.withheld):
+        store_checkpoints(document, pages, context.store)
     return deliver(document)

@@ -1,7 +1,7 @@
 """The output of a declarative backend: blocks of text in reading order, with no pages and no boxes."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pagegate.schemas.document import ElementType, Inline
@@ -64,7 +64,7 @@ class Block:
         self.text = "\n".join([self.text, *(other.text for other in others)])
 
     def shifted_inlines(self, offset: int) -> list[Inline]:
-        return [each.model_copy(update={"start": each.start + offset}) for each in self.inlines]
+        return [replace(each, start=each.start + offset) for each in self.inlines]
 
 
 def flat_text(blocks: list[Block]) -> str:

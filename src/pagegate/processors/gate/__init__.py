@@ -108,6 +108,7 @@ def _doubts(document: Document, views: list[PageView], limits: Limits) -> Iterat
     for view in views:
         for rule in PAGE_RULES:
             yield from rule(view, limits)
+        view.release_runs()
     yield from text.sure_tokens(views, limits)
     yield from grids.sound_tables(document, limits)
 

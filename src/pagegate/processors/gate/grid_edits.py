@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
+from typing import Any
 
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.document import BBox, Cell, CellRole, Correction, Table
@@ -121,11 +123,11 @@ def _split_column(table: Table, target: Cell, kept: int, header: CellRole) -> No
     table.columns += 1
 
 
-def _sibling(cell: Cell, taken: set[str], **changes: object) -> Cell:
+def _sibling(cell: Cell, taken: set[str], **changes: Any) -> Cell:
     """A new cell that cites the same place on the page, since that is where its text was read."""
     cell_id = next(name for number in count(2) if (name := f"{cell.cell_id}.{number}") not in taken)
     taken.add(cell_id)
-    return cell.model_copy(update={"cell_id": cell_id, **changes})
+    return replace(cell, cell_id=cell_id, **changes)
 
 
 def _drop_unused_columns(table: Table) -> None:

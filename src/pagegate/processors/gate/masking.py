@@ -7,6 +7,7 @@ order and relations stay as they were. `unmask` is its inverse. Any edit of a ma
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from pagegate.processors.gate.view import page_ranges, pages_of
 from pagegate.schemas.document import (
@@ -135,8 +136,8 @@ def _masked_table(table: Table, parts: list[Withheld]) -> Table:
     """
     pages = {part.page for part in parts if part.scope in ("element", "page")}
     if all(cell.page in pages for cell in table.cells):
-        update = {"row": 0, "col": 0, "row_span": 1, "col_span": 1, "role": "data", "text": WITHHELD, "inlines": []}
-        return Table(rows=1, columns=1, cells=[cell.model_copy(update=update) for cell in table.cells[:1]])
+        whole = partial(replace, row=0, col=0, row_span=1, col_span=1, role="data", text=WITHHELD, inlines=[])
+        return Table(rows=1, columns=1, cells=[whole(cell) for cell in table.cells[:1]])
     by_cell: dict[str | None, list[Withheld]] = defaultdict(list)
     for part in parts:
         by_cell[part.cell_id].append(part)
@@ -144,10 +145,10 @@ def _masked_table(table: Table, parts: list[Withheld]) -> Table:
     def masked(cell: Cell) -> Cell:
         own = by_cell.get(cell.cell_id, [])
         if cell.page in pages or any(part.scope == "cell" for part in own):
-            return cell.model_copy(update={"text": WITHHELD, "inlines": []})
+            return replace(cell, text=WITHHELD, inlines=[])
         ranges = [(part.start, part.start + len(part.reading)) for part in own]
         text = _cut(cell.text, ranges)
-        return cell.model_copy(update={"text": text, "inlines": _matching_inlines(cell.inlines, text)}) if own else cell
+        return replace(cell, text=text, inlines=_matching_inlines(cell.inlines, text)) if own else cell
 
     return table.model_copy(update={"cells": [masked(cell) for cell in table.cells], "unplaced": []})
 

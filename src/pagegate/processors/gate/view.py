@@ -93,6 +93,11 @@ class PageView:
         """The letters and digits on the page."""
         return sum(len("".join(run.tokens)) for run in self.runs)
 
+    def release_runs(self) -> None:
+        """Frees the runs, which take more memory than the page's elements. They are made again if they are needed."""
+        _ = self.size
+        del self.runs
+
     @cached_property
     def _upright(self) -> Transform:
         width, height = self.page.width, self.page.height

@@ -1,6 +1,8 @@
 """The pages, joined into one document."""
 
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
 
 from pagegate.processors.contract import Context
 from pagegate.processors.formats.media import has_pages
@@ -11,25 +13,31 @@ from pagegate.processors.reconcile.empty import empty_document
 from pagegate.processors.reconcile.flow import join_continued
 from pagegate.processors.reconcile.furniture import printed_labels, settle_furniture
 from pagegate.processors.reconcile.language import language_of
-from pagegate.processors.reconcile.marks import put_boxes_first, take_asides, with_asides
-from pagegate.processors.reconcile.model import drafts_of
+from pagegate.processors.reconcile.marks import Aside, put_boxes_first, take_asides, with_asides
+from pagegate.processors.reconcile.model import Draft, drafts_of
 from pagegate.processors.reconcile.outline import nest_lists, settle_headings
 from pagegate.processors.reconcile.page_labels import label_pages
 from pagegate.processors.reconcile.relations import relate
+from pagegate.processors.reconcile.word_file import WordFile
 from pagegate.processors.source import PDF
 from pagegate.processors.text import vocabulary_of
 from pagegate.schemas.document import Document, ElementType, Fingerprint, Page
 from pagegate.schemas.events import Job
+from pagegate.schemas.interning import Interner
 from pagegate.schemas.page import PageContent
 
+LONG_DOCUMENT = 400
+"""Pages. A longer document is joined in a way that takes 3 ms more for each, and a third of the memory."""
 
-def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
+
+def reconcile(pages: Iterable[PageContent], job: Job, context: Context) -> Document:
+    """Consumes the pages. Give those of a long document one at a time, so that memory never holds them all."""
     if job.problems or has_pages(job.media_type):
         document = _join_pages(pages, job, context)
     else:
         from pagegate.processors.formats.assembly import assemble
 
-        assemble(document := empty_document(job, context.policy), pages, job, context, _join_pages)
+        assemble(document := empty_document(job, context.policy), list(pages), job, context, _join_pages)
         document.printed_labels = printed_labels(each for each in document.elements if each.role != "navigation")
         _describe(document)
     if job.members:
@@ -37,31 +45,50 @@ def reconcile(pages: list[PageContent], job: Job, context: Context) -> Document:
     return document
 
 
-def _join_pages(pages: list[PageContent], job: Job, context: Context) -> Document:
+def _join_pages(pages: Iterable[PageContent], job: Job, context: Context) -> Document:
     document = empty_document(job, context.policy)
+    if len(job.page_numbers) <= LONG_DOCUMENT:
+        document.elements = list(build_elements(_drafts(document, pages, job, context)))
+    else:
+        with closing(WordFile()) as words:
+            interner = Interner()
+            drafts = _drafts(document, (interner.page(page) for page in pages), job, context, words)
+            document.elements = list(map(interner.element, build_elements(drafts)))
+    label_pages(document.pages, document.elements)
+    _describe(document)
+    return document
+
+
+def _drafts(
+    document: Document, pages: Iterable[PageContent], job: Job, context: Context, words: WordFile | None = None
+) -> list[Draft]:
+    """Adds the pages to the document, and returns the finished drafts of its elements."""
+    drafts, asides, bookmarked = list[Draft](), list[Aside](), False
     for page in pages:
         document.reasons += page.problems
         document.revisions.models |= page.models
-    pages = [page for page in pages if not page.failed]
+        if page.failed:
+            continue
+        document.pages.append(_page(page))
+        asides += take_asides(page, drafts[-1].block if drafts else None)
+        put_boxes_first(page)
+        bookmarked = page.bookmarked
+        for draft in drafts_of([page], job.sha256):
+            drafts.append(draft)
+            if words:
+                _ = draft.style  # Cached now, it spares one reading of the file.
+                words.take(draft.block)
 
-    asides = take_asides(pages)
-    put_boxes_first(pages)
-    drafts = drafts_of(pages, job.sha256)
-    settle_furniture(drafts, len(pages))
-    drafts = settle_headings(drafts, _bookmarks(job, context) if drafts and pages[0].bookmarked else [])
+    settle_furniture(drafts, len(document.pages))
+    drafts = settle_headings(drafts, _bookmarks(job, context) if drafts and bookmarked else [])
     drafts = join_continued(drafts)
     nest_lists(drafts)
     vocabulary = vocabulary_of(line for draft in drafts for line in draft.lines)
     for draft in drafts:
         draft.text = final_text(draft, vocabulary)
     relate(drafts)
-
-    document.pages = [_page(page) for page in pages]
     document.printed_labels = printed_labels(drafts)
-    document.elements = build_elements(with_asides(drafts, asides, job.sha256))
-    label_pages(document.pages, document.elements)
-    _describe(document)
-    return document
+    return with_asides(drafts, asides, job.sha256)
 
 
 def _describe(document: Document) -> None:

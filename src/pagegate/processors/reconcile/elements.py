@@ -46,36 +46,37 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
     return "\n".join(LEADER.sub(" … ", join_lines(paragraph, known)) for paragraph in paragraphs)
 
 
-def build_elements(drafts: list[Draft]) -> list[Element]:
-    """Converts the drafts to elements. It consumes the drafts' words."""
+def build_elements(drafts: list[Draft]) -> Iterator[Element]:
+    """Converts the drafts to elements, and empties the list as it goes, so that memory never holds both."""
     captions: dict[str, str] = {}
     for draft in drafts:
         for relation in draft.relations:
             if relation.type == "caption_of" and draft.role != "source":
                 captions.setdefault(relation.target, draft.text)
-    elements: list[Element] = []
+    paths: dict[str, list[str]] = {}
+    footnotes: list[Element] = []
     path: list[tuple[int, str]] = []
     aside: list[str] = []
-    for order, draft in enumerate(drafts):
+    drafts.reverse()
+    for order in range(len(drafts)):
+        draft = drafts.pop()
         heads_aside = draft.type is ElementType.HEADING and draft.role == "sidebar"
         depth = {ElementType.TITLE: 0, ElementType.HEADING: draft.level}.get(draft.type)
         if depth is not None or draft.type is ElementType.PARAGRAPH:
             aside = []
         if depth is not None and not heads_aside:
             path = [entry for entry in path if entry[0] < depth]
-        elements.append(_element(draft, order, [text for _, text in path] + aside, captions.get(draft.element_id)))
-        for _, block in draft.parts:  # Words take more memory than the elements, so a long document never holds both.
-            block.lines, block.grid = [], None
+        yield (element := _element(draft, order, [text for _, text in path] + aside, captions.get(draft.element_id)))
+        paths[element.element_id] = element.heading_path
+        footnotes += [element] * (element.type is ElementType.FOOTNOTE)
         if heads_aside:
             aside = [draft.text]
         elif depth is not None:
             path.append((depth, draft.text))
-    paths = {element.element_id: element.heading_path for element in elements}
-    for element in elements:  # A footnote belongs to the section that calls it, not to the last one on its page.
+    for element in footnotes:  # A footnote belongs to the section that calls it, not to the last one on its page.
         for relation in element.relations:
             if relation.type == "footnote_of":
                 element.heading_path = list(paths[relation.target])
-    return elements
 
 
 def spans_of(lines: Iterable[list[Word]], page: PageContent) -> Iterator[TextSpan]:

@@ -30,28 +30,29 @@ class Aside(NamedTuple):
     text: str = ""
 
 
-def take_asides(pages: list[PageContent]) -> list[Aside]:
-    """Takes struck words out of their blocks, and out of the page any block that has no others."""
+def take_asides(page: PageContent, last: Block | None) -> list[Aside]:
+    """Takes struck words out of their blocks, and out of the page any block that has no others.
+
+    `last` is the last block of the pages before.
+    """
     asides: list[Aside] = []
-    last: Block | None = None
-    for page in pages:
-        live = []
-        for block in page.blocks:
-            struck = _take_struck(block)
-            is_live = not struck or bool(block.grid or block.crop or any(block.lines))
-            if is_live:
-                live.append(last := block)
-            for lines in struck:
-                box = Box.around(word.box for line in lines for word in line)
-                own = Block(ElementType.PARAGRAPH, box, lines, STRUCK)
-                asides.append(Aside(page, own, block if is_live else None, last, join_lines(lines)))
-        page.blocks = live
-        if page.trace.critical_tokens:
-            _drop_struck_tokens(page, [each.block for each in asides if each.page is page])
-        for comment in page.comments:
-            host = min(live, key=lambda block: _distance(block.box, comment.box), default=None)
-            own = Block(ElementType.CALLOUT, comment.box, [], ANNOTATION)
-            asides.append(Aside(page, own, host, host or last, comment.text))
+    live = []
+    for block in page.blocks:
+        struck = _take_struck(block)
+        is_live = not struck or bool(block.grid or block.crop or any(block.lines))
+        if is_live:
+            live.append(last := block)
+        for lines in struck:
+            box = Box.around(word.box for line in lines for word in line)
+            own = Block(ElementType.PARAGRAPH, box, lines, STRUCK)
+            asides.append(Aside(page, own, block if is_live else None, last, join_lines(lines)))
+    page.blocks = live
+    if page.trace.critical_tokens:
+        _drop_struck_tokens(page, [each.block for each in asides])
+    for comment in page.comments:
+        host = min(live, key=lambda block: _distance(block.box, comment.box), default=None)
+        own = Block(ElementType.CALLOUT, comment.box, [], ANNOTATION)
+        asides.append(Aside(page, own, host, host or last, comment.text))
     return asides
 
 
@@ -74,14 +75,13 @@ def with_asides(drafts: list[Draft], asides: list[Aside], sha256: str) -> list[D
     return following[None] + [each for draft in drafts for each in (draft, *following.get(draft, ()))]
 
 
-def put_boxes_first(pages: list[PageContent]) -> None:
+def put_boxes_first(page: PageContent) -> None:
     """Turns "Yes ☐ No ☑" into "☐ Yes ☑ No", since a box is read as belonging to the words after it."""
-    for page in pages:
-        for block in page.blocks:
-            for lines in _line_lists(block):
-                for line in lines:
-                    if len(line) > 1 and line[-1].text in BOXES and line[0].text not in BOXES:
-                        line[:] = _with_boxes_first(line, alone=line is lines[-1])
+    for block in page.blocks:
+        for lines in _line_lists(block):
+            for line in lines:
+                if len(line) > 1 and line[-1].text in BOXES and line[0].text not in BOXES:
+                    line[:] = _with_boxes_first(line, alone=line is lines[-1])
 
 
 def _with_boxes_first(line: list[Word], *, alone: bool) -> list[Word]:
@@ -118,7 +118,7 @@ def _take_struck(block: Block) -> list[list[list[Word]]]:
     """The block's struck passages, each as its lines."""
     passages: list[list[list[Word]]] = []
     for lines in _line_lists(block):
-        if not any(word.struck for line in lines for word in line):
+        if not [word for line in lines for word in line if word.struck]:
             continue
         live = [word for line in lines for word in line if not word.struck]
         if not block.grid and len(live) == 1 and live[0] is lines[0][0] and labels.is_marker(live[0].text):

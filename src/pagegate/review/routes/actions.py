@@ -32,6 +32,7 @@ def act(context: Context, request: ActionRequest) -> list[Sent]:
     if request.decision.corrections and len(request.verdicts) > 1:
         raise PagegateError("Corrections are for one document.")
     verdicts = [context.verdict(each) for each in dict.fromkeys(request.verdicts)]
+    context.services.documents.make_room()
     actions = context.backend.act(verdicts, request.decision, context.reviewer.name)
     return [
         Sent(action_id=action.action_id, verdict_id=verdict.id, name=verdict.name)
@@ -44,6 +45,7 @@ def undo(context: Context, sent: Annotated[list[Sent], Body(max_length=MOST_AT_O
     verdicts = [context.verdict(each.verdict_id) for each in sent]
     if not all(map(context.may_undo, verdicts)):
         raise PagegateError("The document has a version that you have no right to see, so you cannot undo this.")
+    context.services.documents.make_room()
     for verdict, each in zip(verdicts, sent, strict=True):
         each.action_id = context.backend.undo(verdict, each.action_id, context.reviewer.name).action_id
     return sent

@@ -1,6 +1,5 @@
 """What every route is given: the backend, the reviewer, and the list that they are working through."""
 
-import threading
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -12,12 +11,11 @@ from pagegate.connectors.ledger.queue import Filter
 from pagegate.connectors.ledger.tables import State
 from pagegate.review.access import Reviewer
 from pagegate.review.backend import ReviewBackend
+from pagegate.review.document_cache import DocumentCache
 from pagegate.review.leases import Leases
 from pagegate.review.page_images import PageRenderer
 from pagegate.review.rendering import render
 from pagegate.schemas.document import Document
-
-CACHED_DOCUMENTS = 3
 
 
 @dataclass
@@ -26,19 +24,11 @@ class Services:
 
     backend: ReviewBackend
     renderer: PageRenderer
+    documents: DocumentCache
     leases: Leases = field(default_factory=Leases)
-    _documents: dict[str, Document] = field(default_factory=dict)
-    _loading: threading.Lock = field(default_factory=threading.Lock)
 
     def document(self, verdict: Row) -> Document | None:
-        """The last few are kept, since a long one takes seconds to load. Callers must not change it."""
-        key = f"{verdict.id} {verdict.canonical}"
-        with self._loading:
-            if document := self._documents.pop(key, None) or self.backend.document(verdict):
-                self._documents[key] = document
-            if len(self._documents) > CACHED_DOCUMENTS:
-                del self._documents[next(iter(self._documents))]
-        return document
+        return self.documents.get(verdict)
 
 
 class RequestContext:

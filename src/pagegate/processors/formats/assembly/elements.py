@@ -18,8 +18,6 @@ from pagegate.schemas.document import (
 )
 from pagegate.schemas.locator import NO_PAGE
 
-CELL_FIELDS = set(Cell.model_fields)
-
 
 def with_notes_last(blocks: list[Block]) -> list[Block]:
     """Moves footnotes to the end of their section, so that none interrupts a list."""
@@ -91,8 +89,6 @@ def _table(grid: Grid, identifier: str) -> Table:
                 address=f"{grid.column_letters[col]}{number}" if grid.column_letters else None,
                 inlines=_valid(grid.inlines.get((row, col), []), text, False) if grid.inlines else [],
             )
-            # Cells share one set of field names. A set for each cell would take most of a large table's memory.
-            object.__setattr__(cell, "__pydantic_fields_set__", CELL_FIELDS)
             if grid.spans and (row, col) in grid.spans:
                 cell.row_span, cell.col_span = grid.spans[row, col]
             cells.append(cell)

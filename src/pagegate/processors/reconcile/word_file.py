@@ -1,0 +1,61 @@
+"""Keeps the words of a long document in a temporary file while it is joined."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from itertools import starmap
+from operator import attrgetter
+from types import GenericAlias
+from typing import cast
+
+import msgspec
+
+from pagegate.schemas.page import Block, GridCell, Word
+
+Lines = list[list[Word]]
+
+_values_of = attrgetter(*(field.name for field in fields(Word)))
+_values = GenericAlias(tuple, tuple(field.type for field in fields(Word)))
+_decoder = msgspec.msgpack.Decoder(GenericAlias(list, GenericAlias(list, _values)))
+
+
+class WordFile:
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.read = lru_cache(maxsize=256)(self._read)
+
+    def take(self, block: Block) -> None:
+        """Moves the words of a block and its cells into the file. They can still be read, but not changed."""
+        holders: list[Block | GridCell] = [block, *(block.grid.cells if block.grid else ())]
+        for holder in filter(attrgetter("lines"), holders):
+            data = msgspec.msgpack.encode([list(map(_values_of, line)) for line in holder.lines])
+            holder.lines = cast(Lines, StoredLines(self, self._file.tell(), len(data), len(holder.lines)))
+            self._file.write(data)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _read(self, offset: int, size: int) -> Lines:
+        self._file.flush()
+        return [list(starmap(Word, line)) for line in _decoder.decode(os.pread(self._file.fileno(), size, offset))]
+
+
+@dataclass(slots=True)
+class StoredLines:
+    """Stands in for the `lines` of a block or a cell. Counting them reads nothing."""
+
+    file: WordFile
+    offset: int
+    size: int
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, index: int | slice) -> list[Word] | Lines:
+        return self.file.read(self.offset, self.size)[index]
+
+    def __iter__(self) -> Iterator[list[Word]]:
+        return iter(self.file.read(self.offset, self.size))
