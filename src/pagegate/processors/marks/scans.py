@@ -14,6 +14,7 @@ import numpy as np
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
+from pagegate.processors.ocr.image.pixels import marks_of
 from pagegate.processors.source import Pixels
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
@@ -38,10 +39,11 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
     """Edits the page's words. `gray` is level, `em` is in its pixels, and `place` leads from there to the page."""
     threshold = cv2.threshold(np.ascontiguousarray(gray[::3, ::3]), 0, 1, cv2.THRESH_OTSU)[0]
     ink = (gray <= min(max(threshold, 100), 180)).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_SPAGHETTI)
-    stats[0] = 0  # the paper
+    labels, boxes, areas = marks_of(ink.view(np.bool_))
+    stats = np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2], areas])
     strokes, bars = list[Box](), list[Box]()
-    for label in np.flatnonzero((stats[:, 2] > em) & (stats[:, 3] > 0.35 * em) & (stats[:, 3] < 12 * em)):
+    wide = (stats[:, 2] > em) & (stats[:, 3] > 0.35 * em) & (stats[:, 3] < 12 * em)
+    for label in np.flatnonzero(wide):
         x, y, width, height, area = stats[label].tolist()
         own = (labels[y : y + height, x : x + width] == label).view(np.uint8)
         if area > 0.55 * width * height:
@@ -93,7 +95,9 @@ def _strokes_through(own: Pixels, em: float) -> Iterator[Box]:
     mended = cv2.dilate(own, np.ones((2, 1), np.uint8))
     run = np.ones((1, round(min(0.9 * own.shape[1], 2 * em)) | 1), np.uint8)
     lines = cv2.morphologyEx(mended, cv2.MORPH_OPEN, run, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines) if lines.any() else (0, own, own, None)
+    if not cv2.countNonZero(lines):
+        return
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
     for label in range(1, count):
         x, y, width, height, area = stats[label].tolist()
         thickness = area / width

@@ -67,6 +67,9 @@ def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], 
     if not native or not read:
         yield native, read
         return
+    area = Box.around(word.box for word in read)
+    yield [word for word in native if not word.box.touches(area)], []
+    native = [word for word in native if word.box.touches(area)]
     words = native + read
     cores = [
         word.box.padded(-min(0.15 * word.size, 0.3 * word.box.width), -0.3 * min(word.size, word.box.height))

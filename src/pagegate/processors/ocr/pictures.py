@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.processors.ocr.image.pixels import quantiles, window_of
 from pagegate.processors.ocr.image.segmentation import Segmentation
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece
@@ -67,11 +67,12 @@ def is_figure(region: Region) -> bool:
     artwork = [*segments.pictures, *(shape.box for shape in segments.shapes if not shape.rectangular)]
     if segments.dark_area > ARTWORK_SHARE * segments.raster.gray.size:
         artwork = artwork or [Box(0, 0, *segments.raster.gray.shape[::-1])]
+    prose = sum(len(line.text) for line in region.lines) > FIGURE_CHARACTERS
+    if prose or sum(box.area for box in artwork) <= ARTWORK_SHARE * segments.raster.gray.size:
+        return False
     printed = [strip for strip in segments.strips if len(strip.runs) > 3 and looks_printed(strip, 0, strip.width)]
     outside = [strip for strip in printed if not any(box.holds_centre(strip.box) for box in segments.pictures)]
-    large = sum(box.area for box in artwork) > ARTWORK_SHARE * segments.raster.gray.size
-    prose = sum(len(line.text) for line in region.lines) > FIGURE_CHARACTERS
-    return large and not prose and sum(strip.width / strip.unit for strip in outside) < SENTENCE
+    return sum(strip.width / strip.unit for strip in outside) < SENTENCE
 
 
 def _is_picture_of_text(segments: Segmentation, lines: list[OcrLine]) -> bool:
@@ -93,7 +94,7 @@ def _is_picture_of_text(segments: Segmentation, lines: list[OcrLine]) -> bool:
     shaded = [
         shape.box for shape in segments.shapes if shape.fill is not None and any(map(shape.box.holds_centre, printed))
     ]
-    marks = gray < np.percentile(gray[::4, ::4], 80) - MARK_CONTRAST
+    marks = gray < quantiles(gray[::4, ::4], 0.8)[0] - MARK_CONTRAST
     for box in printed + segments.rules + shaded:
         marks[window_of(box.padded(0.2 * em))] = False
     return bool(np.count_nonzero(marks) < STRAY_MARKS * area)

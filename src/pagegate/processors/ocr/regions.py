@@ -11,7 +11,7 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import find_rules
 from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
-from pagegate.processors.ocr.image.segmentation import Segmentation, segment
+from pagegate.processors.ocr.image.segmentation import Segmentation, cover, segment
 from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
@@ -69,7 +69,7 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
     skew = (slant + 45) % 90 - 45
     if request.cause == "scan" or (request.cause == "outlines" and not page.words):
         free = readers.asked.rotate is None
-        segments = set_upright(raster, slant, readers) if free else segment(raster.turned(skew), readers.detector)
+        segments = set_upright(raster, slant, readers) if free else segment(raster.turned(skew))
         return Region(request, segments, _reframe(page, request, segments.raster))
     if (
         request.cause == "picture"
@@ -77,7 +77,12 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         and not _has_level_rule(raster)
     ):
         raster = raster.turned(skew)
-    segments = segment(raster, readers.detector, picture=request.cause == "picture")
+    segments = segment(raster, picture=request.cause == "picture")
+    if request.cause == "picture":  # Native text that is stroked shows in the raster, and needs no reading.
+        to_pixels = raster.to_frame.inverse()
+        native = [to_pixels.box(word.box.padded(1)) for word in page.words if word.box.touches(request.box)]
+        segments.strips = [strip for strip in segments.strips if cover(strip.box, native) < 0.8]
+        segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
     for strip in segments.strips:
         strip.pictured = request.cause in ("picture", "outlines")
     return Region(request, segments, raster.to_frame)

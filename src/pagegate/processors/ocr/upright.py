@@ -7,7 +7,7 @@ from statistics import mean
 from pagegate.processors.ocr.engine import Recognizer
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.image.raster import Raster
-from pagegate.processors.ocr.image.segmentation import Segmentation, segment
+from pagegate.processors.ocr.image.segmentation import Segmentation, detect, segment
 from pagegate.processors.ocr.text.pieces import CERTAIN, read_strips
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
@@ -22,12 +22,12 @@ MARGIN = 0.15
 
 def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
     """Segments the raster in the orientation in which a sample of its lines reads best."""
-    first = segment(raster.turned(slant), readers.detector)
+    first = _segment(raster.turned(slant), readers)
+    if _is_plainly_upright(list(islice(_printed_starts(first), 1)), readers.quick):
+        return first
     scored: list[tuple[float, Segmentation, bool]] = []
     for segments in _axes(first, raster, slant, readers):
         sample = _sample(segments)
-        if segments is first and _is_plainly_upright(sample[:1], readers.quick):
-            return first
         # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
         credit = min(1.0, 2 * _line_length(segments) / max(1.0, _line_length(first)))
         for reader in _recognizers(readers) if sample else [readers.quick]:
@@ -37,10 +37,18 @@ def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
                 scored.append((credit * _legibility(upside_down, reader) - MARGIN / 2, segments, True))
             score, best, flipped = max(scored, key=lambda entry: entry[0])
             if score >= LEGIBLE or (not sample and not slant):
-                return segment(best.raster.turned(180), readers.detector) if flipped else best
+                return segment(best.raster.turned(180)) if flipped else best
     if score < scored[0][0] + MARGIN:
         return first if abs(slant) < 45 else segments  # nothing reads, so the page stays as it is shown
-    return segment(best.raster.turned(180), readers.detector) if flipped else best
+    return segment(best.raster.turned(180)) if flipped else best
+
+
+def _segment(raster: Raster, readers: Readers) -> Segmentation:
+    """Segments for a trial reading. On a page without paper, only the detector finds lines to try."""
+    segments = segment(raster)
+    if not segments.strips and segments.lettering and (detector := readers.detector()):
+        segments.strips = detect(raster, segments.lettering, [], detector)
+    return segments
 
 
 def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
@@ -52,7 +60,7 @@ def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
 def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -> Iterator[Segmentation]:
     """The likelier axis, then the other one: a table's columns can line up better than its rows."""
     yield first
-    yield segment(raster.turned(slant - 90 if slant > 0 else slant + 90), readers.detector)
+    yield _segment(raster.turned(slant - 90 if slant > 0 else slant + 90), readers)
 
 
 def _recognizers(readers: Readers) -> Iterator[Recognizer]:
@@ -64,16 +72,17 @@ def _line_length(segments: Segmentation) -> float:
     return mean(sorted(len(strip.runs) for strip in segments.strips if not strip.angle)[-10:] or [1])
 
 
-def _sample(segments: Segmentation) -> list[Strip]:
-    """The starts of a few long lines of print."""
-    level = sorted((strip for strip in segments.strips if not strip.angle), key=lambda strip: -len(strip.runs))
-    starts = (strip.start(SAMPLE_LENGTH) for strip in level[:60])
-    printed = list(
-        islice(
-            (start for start in starts if len(start.runs) > 1 and looks_printed(start, 0, start.width)),
-            3 * SAMPLE_LINES,
-        )
+def _printed_starts(segments: Segmentation) -> Iterator[Strip]:
+    """The starts of the lines of print, longest line first."""
+    level = sorted(
+        (strip for strip in segments.strips if not strip.angle), key=lambda strip: -strip.width / strip.height
     )
+    starts = (strip.start(SAMPLE_LENGTH) for strip in level[:60])
+    return (start for start in starts if len(start.runs) > 1 and looks_printed(start, 0, start.width))
+
+
+def _sample(segments: Segmentation) -> list[Strip]:
+    printed = list(islice(_printed_starts(segments), 3 * SAMPLE_LINES))
     return printed[:: max(1, len(printed) // SAMPLE_LINES)][:SAMPLE_LINES]
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import above, grown, window_of
+from pagegate.processors.ocr.image.pixels import above, grown, marks_of, quantiles, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -43,20 +43,24 @@ class Ground:
 def find_ground(gray: Gray, em: float) -> Ground:
     step = max(1, round(em / 7))
     # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
-    ground = np.asarray(cv2.medianBlur(small := np.ascontiguousarray(gray[::step, ::step]), 9), np.uint8)
-    paper = float(np.percentile(ground[::4, ::4], 90))
-    paper = paper if paper > 140 else 255.0
+    small = np.ascontiguousarray(gray[::step, ::step])
+    ground = small
+    for _ in range(3):  # as good as one median of 9 by 9, and eight times as quick
+        ground = np.asarray(cv2.medianBlur(ground, 5), np.uint8)
+    [paper] = quantiles(ground[::4, ::4], 0.9)
+    paper = paper if paper > 140 else 255
     if ground.min() > paper - TINT:
         return Ground([], [], None)
     cell = em / step
     shapes, flat = _shaded_boxes(ground, small, paper, cell)
     dark = np.zeros_like(ground)
     pictures, panels = [], []
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((ground < DARK_GROUND * paper).view(np.uint8))
-    for label in range(1, count):
-        x, y, width, height, area = stats[label].tolist()
+    labels, boxes, areas = marks_of(ground < round(DARK_GROUND * paper))
+    for label in np.flatnonzero((boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= 0.7 * cell):
+        (x, y, right, bottom), area = boxes[label].tolist(), areas[label]
+        width, height = right - x, bottom - y
         a_letter = max(width, height) < 4 * cell and not (width > 2 * cell and area > 0.8 * width * height)
-        if a_letter or min(width, height) < 0.7 * cell:
+        if a_letter:
             continue
         window = np.s_[y : y + height, x : x + width]
         own = labels[window] == label
@@ -97,25 +101,23 @@ def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
 def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
     """Rectangles of one shade, and a mask of them."""
     even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
-        (even & (ground <= paper - TINT)).view(np.uint8), connectivity=4
-    )
+    labels, boxes, areas = marks_of(even & (ground <= paper - TINT), connectivity=4)
+    sides = boxes[:, 2:] - boxes[:, :2]
+    filled = (sides.min(axis=1) >= 0.55 * em) & (areas >= np.maximum(2 * em * em, 0.6 * sides.prod(axis=1)))
     shapes, mask = [], np.zeros_like(ground)
-    for label in np.flatnonzero((stats[:, 2:4].min(axis=1) >= 0.55 * em) & (stats[:, 4] >= 2 * em * em)):
-        x, y, width, height, area = stats[label].tolist()
-        window = np.s_[y : y + height, x : x + width]
-        if not label or area < 0.6 * width * height:
-            continue
+    for label in np.flatnonzero(filled):
+        box, area = Box(*boxes[label].tolist()), areas[label]
+        window = window_of(box)
         shades = ground[window][labels[window] == label]
         # Dense, blurred print lowers the median too, but paper shows between its letters.
         faint = area < 6 * em * em and shades.mean() > paper - 2.5 * TINT
         if (
             not faint
             and shades.std() < 2 * TINT
-            and np.percentile(small[window], 70) < min(paper - TINT / 2, shades.mean() + 3 * TINT)
+            and quantiles(small[window], 0.7)[0] < min(paper - TINT / 2, shades.mean() + 3 * TINT)
         ):
             shade = min(255, int(np.median(shades) * 255 / paper))
-            shapes.append(Shape(Box(x, y, x + width, y + height).padded(1), fill=shade * 0x010101))
+            shapes.append(Shape(box.padded(1), fill=shade * 0x010101))
             mask[window] = 1
     return shapes, mask
 
@@ -133,19 +135,34 @@ def inverted(panel: Gray, em: float) -> Gray | None:
 
 def find_rules(flat: Gray, em: float) -> list[Box]:
     """Level and upright lines on an image whose ground is white."""
-    strokes = _strokes(flat, em)
-    level, upright = (
-        [box for box in strokes if box.width > box.height],
-        [box for box in strokes if box.width <= box.height],
-    )
-    rules = [box for box in level + upright if _is_long(box, em)]
-    return rules + [
-        box
-        for short, crossing in ((level, upright), (upright, level))
-        if (long := [other for other in crossing if _is_long(other, em)])
-        for box in short
-        if not _is_long(box, em) and sum(box.touches(other, RULE_STEP) for other in long) + _is_hairline(box) > 1
+    views = flat, np.asarray(cv2.transpose(flat))  # In the second, upright lines are level.
+    strokes = [_level_strokes(view, em) for view in views]
+    # Text has many short strokes, so those are measured only where a long rule crosses their way.
+    measured = [
+        _ridges(view, [box for box in own if box.width + 2 >= LONG_RULE * em], em)
+        for view, own in zip(views, strokes, strict=True)
     ]
+    long = [[box for box in own if _is_long(box, em)] for own in measured]
+    rules = []
+    for view, own, ridges, across in zip(views, strokes, measured, reversed(long), strict=True):
+        crossing = list(map(_transposed, across))
+        short = [box for box in own if box.width + 2 < LONG_RULE * em and _crossings(box.padded(2), crossing)]
+        rules.append(
+            [
+                box
+                for box in ridges + _ridges(view, short, em)
+                if _is_long(box, em) or _crossings(box, crossing) + _is_hairline(box) > 1
+            ]
+        )
+    return rules[0] + list(map(_transposed, rules[1]))
+
+
+def _crossings(box: Box, rules: list[Box]) -> int:
+    return sum(box.touches(rule, RULE_STEP) for rule in rules)
+
+
+def _transposed(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
 
 
 def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
@@ -163,8 +180,8 @@ def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
 
 
 def _strokes(flat: Gray, em: float) -> list[Box]:
-    upright = _level_strokes(np.asarray(cv2.transpose(flat)), em)
-    return _level_strokes(flat, em) + [Box(box.y0, box.x0, box.y1, box.x1) for box in upright]
+    level, upright = (_ridges(view, _level_strokes(view, em), em) for view in (flat, np.asarray(cv2.transpose(flat))))
+    return level + list(map(_transposed, upright))
 
 
 def _is_hairline(box: Box) -> bool:
@@ -186,16 +203,17 @@ def _level_strokes(flat: Gray, em: float) -> list[Box]:
     run = np.ones((1, round(SHORT_RULE * em / RULE_STEP) | 1), np.uint8)
     ridges = cv2.morphologyEx(steps, cv2.MORPH_BLACKHAT, np.ones((round(THICK_RULE * em) + 3 | 1, 1), np.uint8))
     strokes = cv2.morphologyEx((ridges > RULE_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, run)
-    boxes = []
-    for contour in cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        x, y, width, height = cv2.boundingRect(contour)
-        if box := _ridge(flat, x * RULE_STEP, y, (x + width) * RULE_STEP, y + height, em):
-            boxes.append(box)
-    return boxes
+    outlines = cv2.findContours(strokes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return [Box(x * RULE_STEP, y, (x + w) * RULE_STEP, y + h) for x, y, w, h in map(cv2.boundingRect, outlines)]
 
 
-def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | None:
+def _ridges(flat: Gray, strokes: list[Box], em: float) -> list[Box]:
+    return [ridge for stroke in strokes if (ridge := _ridge(flat, stroke, em))]
+
+
+def _ridge(flat: Gray, stroke: Box, em: float) -> Box | None:
     """The rows of a stroke that are a line: thin, and far darker than a row close by on either side."""
+    x0, y0, x1, y1 = map(int, stroke)
     reach = round(em / 7)
     top = max(0, y0 - reach)
     darkness = (255 - cv2.reduce(flat[top : y1 + reach, x0:x1], 1, cv2.REDUCE_AVG).ravel()).tolist()
@@ -208,11 +226,12 @@ def _ridge(flat: Gray, x0: int, y0: int, x1: int, y1: int, em: float) -> Box | N
     flanks = darkness[max(0, first - reach) : first], darkness[last + 1 : last + 1 + reach]
     # Serifs that touch can make a line as long as a word, but they have their stems on one side, and gaps.
     crowding = 0.12 if x1 - x0 < WORD * em else 0.25
-    along = 255 - flat[max(0, top + first - 1) : top + last + 2, x0:x1].min(axis=0)
-    unbroken = np.mean(along < 0.45 * np.median(along)) < (0.04 if x1 - x0 < WORD * em else 0.1)
     at_edges = top == 0, y1 + reach >= len(flat)  # elsewhere, a side without a flank is as dark as letters are
-    clear = unbroken and all(
+    clear = all(
         min(flank) < crowding * peak if flank else at_edge for flank, at_edge in zip(flanks, at_edges, strict=True)
     )
-    thin = last - first < THICK_RULE * em + (x1 - x0) / 200
-    return Box(x0 - 2, top + first, x1, top + last + 1) if clear and thin and peak >= 0.7 * RULE_CONTRAST else None
+    if not clear or last - first >= THICK_RULE * em + (x1 - x0) / 200 or peak < 0.7 * RULE_CONTRAST:
+        return None
+    along = 255 - flat[max(0, top + first - 1) : top + last + 2, x0:x1].min(axis=0)
+    gaps = np.count_nonzero(along < 0.45 * quantiles(along, 0.5)[0]) / len(along)
+    return Box(x0 - 2, top + first, x1, top + last + 1) if gaps < (0.04 if x1 - x0 < WORD * em else 0.1) else None

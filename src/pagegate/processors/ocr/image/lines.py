@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import above, grown, marks_of
+from pagegate.processors.ocr.image.pixels import above, grown, marks_of, quantiles
 from pagegate.processors.ocr.image.raster import INK
 from pagegate.schemas.geometry import Box
 
@@ -143,7 +143,7 @@ def find_lines(flat: Gray, em: float) -> Marks:
         return marks
     owner = np.full(len(boxes), -1, np.intp)
     owner[letters] = _rows(boxes[letters], em)
-    rows = _bounds(boxes, owner)
+    rows = group_bounds(boxes, owner)
     dust = dot & (area < max(2, (DUST * em) ** 2))
     dots = np.flatnonzero(dot & ~dust)
     owner[dots] = _hosts(boxes[dots], rows, em, growth=1.12, lowest=0.8)
@@ -161,15 +161,15 @@ def find_lines(flat: Gray, em: float) -> Marks:
 def _rows(letters: Boxes, em: float) -> Indices:
     """The row of each letter, or -1 for a mark that belongs to several, as where two lines touch."""
     height = letters[:, 3] - letters[:, 1]
-    row = _chained(letters, em)
+    row = chain_rows(letters, em)
     usual = np.bincount(row, height) / np.maximum(np.bincount(row), 1)
     towering = height > np.maximum(2.2 * usual[row], 1.4 * em)
     border = (height > np.maximum(1.5 * usual[row], 1.05 * em)) & (height > 7 * (letters[:, 2] - letters[:, 0]))
     towering |= border  # what is left of a cell's rule
     if towering.any():
-        row[~towering] = _chained(letters[~towering], em)
+        row[~towering] = chain_rows(letters[~towering], em)
         row[towering] = -1
-        rows, tall = _bounds(letters, row), letters[towering]
+        rows, tall = group_bounds(letters, row), letters[towering]
         common = np.minimum(tall[:, None, 2:], rows[:, 2:]) - np.maximum(tall[:, None, :2], rows[:, :2])
         alone = np.flatnonzero(towering)[common.min(axis=2).max(axis=1) <= 0]
         row[alone] = len(rows) + np.arange(len(alone))
@@ -179,7 +179,7 @@ def _rows(letters: Boxes, em: float) -> Indices:
 def _joined(boxes: Boxes, row: Indices, em: float) -> Indices:
     """Merges small rows into their neighbours: commas, superscripts, spaced words and parts of a Korean syllable."""
     for _ in range(3):
-        rows = _bounds(boxes, row)
+        rows = group_bounds(boxes, row)
         host = _hosts(rows, rows, em, growth=1.4, lowest=1.0)
         if (host < 0).all():
             break
@@ -190,7 +190,7 @@ def _joined(boxes: Boxes, row: Indices, em: float) -> Indices:
     return row
 
 
-def _chained(letters: Boxes, em: float) -> Indices:
+def chain_rows(letters: Boxes, em: float) -> Indices:
     """Labels rows by smearing each letter's middle sideways, so that ascenders and descenders join no lines."""
     height = letters[:, 3] - letters[:, 1]
     middle = (letters[:, 1] + letters[:, 3]) / 2
@@ -205,7 +205,7 @@ def _chained(letters: Boxes, em: float) -> Indices:
     return np.asarray(cv2.connectedComponents(canvas, connectivity=4)[1][bands[1], bands[0]] - 1, np.intp)
 
 
-def _bounds(boxes: Boxes, group: Indices) -> Boxes:
+def group_bounds(boxes: Boxes, group: Indices) -> Boxes:
     """The box around each group. That of an empty group is inverted and far away."""
     bounds = np.tile(np.array([10**6, 10**6, -(10**6), -(10**6)], np.int32), (group.max() + 1, 1))
     member = group >= 0
@@ -308,9 +308,8 @@ def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
     image = gray[y0:y1, x0:x1]
     if min(image.shape) < 6:
         return None
-    ground = float(np.median(image))
-    low, high = np.percentile(image, (2, 98))
-    rim = float(np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])))
+    low, ground, high = quantiles(image, 0.02, 0.5, 0.98)
+    [rim] = quantiles(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), 0.5)
     if max(ground - low, high - ground) < MIN_CONTRAST:
         return None
     # The rim is the ground unless the box overshoots a narrow band; then both light and dark lie far from the middle.

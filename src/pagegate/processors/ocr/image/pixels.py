@@ -25,18 +25,28 @@ def above(image: Gray, level: float) -> Gray:
     return np.asarray(np.maximum(image, floor) - floor)
 
 
-def marks_of(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp]]:
-    """Each pixel's mark, with each mark's corners and area. Mark 0 is the ground, and has neither.
+def marks_of(mask: Mask, connectivity: int = 8) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp]]:
+    """Connected components: each pixel's label, and each label's box and area. Label 0 is the background.
 
-    Text inks few of a page's pixels. Measuring only those is three times as quick as OpenCV's own statistics.
+    Boxes and areas are summed over horizontal runs, which is several times as quick as OpenCV's own statistics.
     """
-    count, labelled = cv2.connectedComponents(mask.view(np.uint8))
-    labels = np.asarray(labelled, np.int32)
-    inked = np.flatnonzero(mask)
-    owners = labels.ravel()[inked]
-    corners = np.zeros((4, count), np.int32)
-    corners[:2, 1:] = max(mask.shape)
-    for axis, places in enumerate(reversed(np.divmod(inked.astype(np.int32), mask.shape[1]))):
-        np.minimum.at(corners[axis], owners, places)
-        np.maximum.at(corners[axis + 2], owners, places + 1)
-    return labels, np.ascontiguousarray(corners.T), np.bincount(owners, minlength=count)
+    padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
+    count, labelled = cv2.connectedComponents(padded, connectivity=connectivity)
+    labels, pixels = np.asarray(labelled, np.int32), padded.ravel()
+    starts, ends = np.flatnonzero(pixels[1:] != pixels[:-1]).astype(np.int32).reshape(-1, 2).T
+    owners, lengths = labels.ravel()[ends].astype(np.intp), ends - starts
+    y, x = np.divmod(starts, padded.shape[1])
+    boxes = np.zeros((4, count), np.int32)
+    boxes[:2, 1:] = max(mask.shape)
+    for side, extreme, values in zip(
+        boxes, [np.minimum] * 2 + [np.maximum] * 2, (x, y, x + lengths, y + 1), strict=True
+    ):
+        extreme.at(side, owners, values)
+    return labels[:, 1:-1], np.ascontiguousarray(boxes.T), np.bincount(owners, lengths, count).astype(np.intp)
+
+
+def quantiles(image: NDArray[np.uint8] | NDArray[np.int16], *shares: float) -> list[int]:
+    """The levels, none negative, under which these shares of the pixels lie. Quicker than sorting them."""
+    counts = np.bincount(image.ravel(), minlength=256).cumsum()
+    levels: list[int] = counts.searchsorted([share * (image.size - 1) for share in shares], "right").tolist()
+    return levels

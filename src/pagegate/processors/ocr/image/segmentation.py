@@ -1,27 +1,21 @@
 """Page segmentation: splits a level raster into lines of text, rules, shaded boxes and pictures."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 
 import cv2
 import numpy as np
 
-from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.image.artwork import Ground, find_ground, find_light_rules, find_rules, inverted
-from pagegate.processors.ocr.image.lettering import find_lettering
+from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.image.pixels import window_of
 from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
-from pagegate.schemas.geometry import Box
+from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.page import Shape
 
-PHOTOGRAPH_ZOOM = 0.75
-"""Text on a photograph is seldom small, so it is looked for at a lower resolution."""
 DISPLAY_ZOOM = 4
-SMALLEST_ARTWORK = 5
-"""In ems. A picture smaller than this both ways is an icon, and is not worth a detector's time."""
 LINE_OR_TWO = 3
 """In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
 ALL_PICTURE = 0.9
@@ -39,6 +33,8 @@ class Segmentation:
     pictures: list[Box]
     paper: Gray | None = None
     """The marks on paper alone: on white, without rules or dark ground."""
+    lettering: list[Box] = field(default_factory=list)
+    """What looks like print in artwork, where `strips` may have missed it."""
     dark_area: int = 0
     """The pixels of photographs and other ground that is not paper."""
 
@@ -47,52 +43,32 @@ class Segmentation:
         return not (self.pictures or self.shapes or self.rules or any(s.height > s.em / 2 for s in self.strips))
 
 
-def segment(raster: Raster, find_detector: Callable[[], Detector | None], *, picture: bool = False) -> Segmentation:
-    """Finds lines on paper by connected components, and lines in and around artwork with the detector.
-
-    Both may find the same words. `filtering.without_overlaps` chooses once they have been read.
-    """
-    large = picture and min(raster.gray.shape) > LINE_OR_TWO * raster.em
-    lettering = find_lettering(raster.gray, raster.em) if large else None
-    if lettering == []:
+def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
+    """Finds the lines on paper by their connected components, and the places in artwork that look like print."""
+    gray, em = raster.gray, raster.em
+    large = picture and min(gray.shape) > LINE_OR_TWO * em
+    lettering = find_lettering(gray, em) if picture else []
+    if large and not lettering and not find_lettering(gray, em, DISPLAY):
         return Segmentation(raster, [], [], [], [])
-    ground = find_ground(raster.gray, raster.em)
-    segments = Segmentation(raster, [], [], ground.shapes, ground.pictures)
-    segments.dark_area = 0 if ground.dark is None else cv2.countNonZero(ground.dark)
-    pictured = sum(box.area for box in ground.pictures)
-    photograph = pictured > ALL_PICTURE * raster.gray.size and not ground.papery
-    if not photograph:
+    ground = find_ground(gray, em)
+    segments = Segmentation(raster, [], [], ground.shapes, ground.pictures, lettering=lettering)
+    if ground.papery or sum(box.area for box in ground.pictures) <= ALL_PICTURE * gray.size:
         _read_paper(segments, ground)
-    everywhere = photograph or (picture and not _is_prose(segments))
-    wanted = np.ones_like(raster.gray) if everywhere else _artwork(segments, ground.dark)
-    if wanted is not None and ground.pictures:
-        lettering = lettering or find_lettering(raster.gray, raster.em)
-        wanted = _near_lettering(wanted, ground.pictures, lettering, raster.em)
-    if wanted is not None and max(wanted.shape) > SMALLEST_ARTWORK * raster.em and (detector := find_detector()):
-        found = detect(raster, wanted, detector, PHOTOGRAPH_ZOOM if pictured > 0.7 * cv2.countNonZero(wanted) else 1)
-        if everywhere:  # The detector misses only lone figures, so other marks that it passed over are no text.
-            segments.strips = [
-                old
-                for old in segments.strips
-                if found and (_is_small(old) or any(old.box.touches(new.box) for new in found))
-            ]
-        segments.strips += [new for new in found if not any(_repeats(new, old) for old in segments.strips)]
-    if not photograph and (
-        ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
-    ):
+    if ground.dark is not None:
+        segments.dark_area = cv2.countNonZero(ground.dark)
+        if not picture:
+            segments.lettering = _lettering_on(ground.dark, raster)
+    artwork = ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
+    if artwork and find_lettering(gray, em, DISPLAY):
         segments.strips += _display_type(raster)
     segments.strips.sort(key=lambda strip: (strip.box.y0, strip.box.x0))
     return segments
 
 
-def _near_lettering(wanted: Gray, photographs: list[Box], lettering: list[Box], em: float) -> Gray | None:
-    """The mask without those parts of the photographs that hold nothing like print."""
-    allowed = np.ones_like(wanted)
-    for box in photographs:
-        allowed[window_of(box.padded(em))] = 0
-    for box in lettering:
-        allowed[window_of(box.padded(4 * max(em, box.height), max(em, box.height)))] = 1
-    return allowed & wanted if (allowed & wanted).any() else None
+def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
+    x, y, width, height = cv2.boundingRect(dark)
+    found = find_lettering(raster.gray[y : y + height, x : x + width], raster.em)
+    return [box for box in map(Transform(e=x, f=y).box, found) if dark[window_of(box)].any()]
 
 
 def _display_type(raster: Raster) -> list[Strip]:
@@ -122,58 +98,31 @@ def _is_display_type(strip: Strip) -> bool:
     return strip.height > 0.6 * strip.em and len(standing) > 0.6 * len(strip.marks) and solid > 0.4
 
 
-def _is_small(strip: Strip) -> bool:
-    return strip.height < 1.2 * strip.em and strip.width < 3 * strip.em
+def detect(raster: Raster, places: list[Box], known: list[Box], detector: Detector) -> list[Strip]:
+    """The lines that a detector finds around the places, besides those known. It sees only those rows and columns."""
+    gray, em = raster.gray, raster.em
+    wanted = np.zeros(len(gray), bool), np.zeros(gray.shape[1], bool)
+    for box in places:
+        for axis, span in zip(
+            wanted, window_of(box.padded(5 * max(em, box.height), max(0.7 * em, 0.5 * box.height))), strict=True
+        ):
+            axis[span] = True
+    rows, columns = map(np.flatnonzero, wanted)
+    strips = []
+    for box in detector.detect(gray[rows][:, columns], DPI * em / GOOD_EM):
+        ys, xs = (axis[span] for axis, span in zip((rows, columns), window_of(box), strict=True))
+        if not ys.size or not xs.size or np.ptp(ys) >= ys.size or np.ptp(xs) >= xs.size:  # It lies across a seam.
+            continue
+        line = Box(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1)
+        core = line.padded(-0.2 * min(line.width, line.height))
+        if _may_be_words(line, em) and cover(core, known) < 0.8 and (strip := cut_detected(gray, line, em)):
+            strips.append(strip)
+    return strips
 
 
-def _is_prose(segments: Segmentation) -> bool:
-    em = segments.raster.em
-    prose = sum(strip.box.area for strip in segments.strips if strip.box.width > 6 * em and strip.height < 1.5 * em)
-    return not segments.strips or prose > 0.8 * sum(strip.box.area for strip in segments.strips)
-
-
-def _artwork(segments: Segmentation, dark: Gray | None) -> Gray | None:
-    """A mask of the dark ground and of charts, with the labels around them."""
-    em = segments.raster.em
-    parts = [shape.box for shape in segments.shapes if not shape.rectangular or shape.box.height > 2 * shape.box.width]
-    charts = [
-        box for group in clusters(parts, 3 * em, em) if (box := Box.around(parts[i] for i in group)).width > 5 * em
-    ]
-    charts = [box for box in charts if 4 * em < box.height and box.area < segments.raster.gray.size / 2]
-    if not charts:
-        return dark
-    wanted = np.zeros_like(segments.raster.gray) if dark is None else dark.copy()
-    for box in charts:
-        wanted[window_of(box.padded(5 * em, em))] = 1
-    return wanted
-
-
-def _repeats(new: Strip, old: Strip) -> bool:
-    slack = 0.2 * old.unit
-    return (
-        not new.angle
-        and new.box.share_in(old.box.padded(slack)) > 0.95
-        and old.height < min(1.5 * new.height, new.height + 2 * slack)
-    )
-
-
-def detect(raster: Raster, wanted: Gray, detector: Detector, zoom: float = 1) -> list[Strip]:
-    """The lines that a detector finds where the mask is set. The rest is blanked, so that it costs nothing."""
-    margin = round(raster.em)
-    x, y, width, height = cv2.boundingRect(wanted)
-    window = window_of(Box(x, y, x + width, y + height).padded(2 * margin, margin // 2))
-    image, y, x = raster.gray[window], window[0].start, window[1].start
-    if not wanted[window].all():
-        image = np.where(cv2.dilate(wanted[window], np.ones((margin, 4 * margin), np.uint8)), image, np.uint8(255))
-    boxes = [
-        Box(b.x0 + x, b.y0 + y, b.x1 + x, b.y1 + y) for b in detector.detect(image, DPI * raster.em / GOOD_EM / zoom)
-    ]
-    strips = (
-        cut_detected(raster.gray, box, raster.em)
-        for box in boxes
-        if wanted[window_of(box)].any() and _may_be_words(box, raster.em)
-    )
-    return [strip for strip in strips if strip]
+def cover(box: Box, others: list[Box]) -> float:
+    """The share of a box that lies in the others, which do not overlap much."""
+    return sum(box.share_in(other) for other in others if other.touches(box))
 
 
 def _may_be_words(box: Box, em: float) -> bool:
