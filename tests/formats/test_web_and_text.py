@@ -133,3 +133,23 @@ def test_hangul(pipeline):
         "부품\t수량\n펌프\t3",
         "¹⁾ 매일",
     ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ('<p>Up to 10<span style="vertical-align: super">6</span> cycles', "Up to 10⁶ cycles"),
+        ('<style>.c2{color:#000;vertical-align:sub}</style><p>H<span class="c2">2</span>O only', "H₂O only"),
+        ('<div class="flex"><span>Stock</span><span>5</span><span>10</span></div>', "Stock 5 10"),
+        ("<style>p b{display:block}</style><p>Bar<b>2</b><b>40</b>", "Bar 2 40"),
+        ('<style>.was{text-decoration:line-through}</style><p>Now <i class="was">90</i> 70 bar', "Now 70 bar"),
+        ('<p><span class="first">P</span><span>ump</span> 4', "Pump 4"),
+    ],
+)
+def test_styles_that_change_how_text_reads_are_applied(pipeline, markup, shown):
+    assert texts(read(pipeline, "a.html", markup)) == [shown]
+
+
+def test_latex_in_markdown_stays_as_typed_and_prices_are_no_latex(pipeline):
+    typed = r"Use $a*b*c \, d$ or $$2*x*y \\ z$$, at $5 or **$6** each."
+    assert texts(read(pipeline, "a.md", typed)) == [typed.replace("**", "")]

@@ -12,7 +12,7 @@ from pagegate.processors.formats.backend import Declarative
 from pagegate.processors.formats.blocks import Content
 from pagegate.processors.formats.media import decode_text
 from pagegate.processors.formats.web.reader import HtmlReader
-from pagegate.processors.formats.web.selection import boilerplate_nodes, hidden_nodes
+from pagegate.processors.formats.web.selection import boilerplate_nodes, hidden_nodes, text_styles
 from pagegate.processors.refusal import RefusedError
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -56,12 +56,12 @@ def read_html(markup: str | bytes, limits: Limits, *, whole: bool = False) -> Co
     """Returns a page's content. With `whole`, nothing is treated as navigation, which suits mail and Markdown."""
     _check_depth(markup if isinstance(markup, str) else markup.decode("latin-1"))
     tree, content = LexborHTMLParser(markup, encoding=True), Content()
-    skipped = dict.fromkeys(hidden_nodes(tree), "hidden")
+    skipped, styles = dict.fromkeys(hidden_nodes(tree), "hidden"), text_styles(tree)
     tree.strip_tags(["script", "style", "template", "noscript"])
     if tree.body is not None:
         content.source_texts.append(tree.body.text())
         skipped = skipped if whole else boilerplate_nodes(tree.body) | skipped
-        content.blocks = HtmlReader(content, skipped, limits).blocks_in(tree.body)
+        content.blocks = HtmlReader(content, skipped, styles, limits).blocks_in(tree.body)
     if not whole and not any(block.searchable and (block.text or block.grid) for block in content.blocks):
         return read_html(markup, limits, whole=True)  # A page of links, such as an index.
     return content

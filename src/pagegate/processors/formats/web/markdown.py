@@ -1,8 +1,9 @@
-"""Reads Markdown by rendering it to HTML: CommonMark with GitHub's tables, task lists, alerts and struck text."""
+"""Reads Markdown by rendering it to HTML: CommonMark with GitHub's tables, task lists, alerts, struck text and math."""
 
 import re
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.media import decode_text
@@ -15,7 +16,18 @@ from pagegate.schemas.reasons import ReasonCode
 FRONT_MATTER = re.compile(r"---\r?\n(\w[\w-]*:.*?)\r?\n(?:---|\.\.\.)\r?\n", re.DOTALL)
 TASK = re.compile(r"\[([ xX])\] ")
 ALERT = re.compile(r"\[!([A-Z]+)\]$")
+MATH = re.compile(r"\$\$[^$`]+\$\$|(?<!\w)\$(?!\s)[^$`\n]+(?<![\s\\])\$(?!\w)")
+"""LaTeX between dollar signs. Prices, as in "$5 or **$6**", do not match."""
 MAX_DEPTH = 100
+
+
+def _keep_math(state: StateInline, silent: bool) -> bool:
+    """An inline rule that leaves LaTeX as it is typed. Markdown would take its * and _ for emphasis."""
+    if not (math := MATH.match(state.src, state.pos, state.posMax)):
+        return False
+    state.pending += "" if silent else math[0]
+    state.pos = math.end()
+    return True
 
 
 class Markdown(WebPage):
@@ -23,10 +35,8 @@ class Markdown(WebPage):
         return len(self.data) * 300 >> 20
 
     def read(self) -> Content:
-        text, parser = (
-            decode_text(self.data),
-            MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"]),
-        )
+        text, parser = decode_text(self.data), MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
+        parser.enable(["table", "strikethrough"]).inline.ruler.before("escape", "math", _keep_math)
         if front := FRONT_MATTER.match(text):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         tokens = parser.parse(text)

@@ -34,10 +34,15 @@ FORMATS: dict[str, dict[str, bool | int]] = {
     "sup": {"shift": 1},
     "sub": {"shift": -1},
 }
-STYLES = {
-    "bold": re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)"),
-    "struck": re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through"),
+STYLES: dict[re.Pattern[str], dict[str, bool | int]] = {
+    re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)"): FORMATS["b"],
+    re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through"): FORMATS["s"],
+    re.compile(r"vertical-align\s*:\s*super"): FORMATS["sup"],
+    re.compile(r"vertical-align\s*:\s*sub"): FORMATS["sub"],
 }
+OWN_BOX = re.compile(r"display\s*:\s*(?:block|table-cell|flex|grid)")
+CHILDREN_IN_BOXES = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
+"""A browser sets such text apart even where the markup has no space."""
 COUNTERS = {
     "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "lower-alpha": "lowerLetter",
     "lower-latin": "lowerLetter", "upper-alpha": "upperLetter", "upper-latin": "upperLetter",
@@ -68,8 +73,8 @@ class ListState:
 
 
 class HtmlReader:
-    def __init__(self, content: Content, skipped: dict[int, str], limits: Limits) -> None:
-        self._content, self._skipped, self._limits = content, skipped, limits
+    def __init__(self, content: Content, skipped: dict[int, str], styles: dict[int, str], limits: Limits) -> None:
+        self._content, self._skipped, self._styles, self._limits = content, skipped, styles, limits
         self._blocks: list[Block] = []
         self._paragraph = Paragraph()
         self._lists: list[ListState] = []
@@ -107,13 +112,22 @@ class HtmlReader:
         if self._depth > MAX_DEPTH:
             return self._flatten(parent, form)
         self._depth += 1
+        in_boxes = CHILDREN_IN_BOXES.search(self._style(parent))
         for node in parent.iter(include_text=True):
             if (text := node.text_content) is not None:
                 self._paragraph.add(text if self._verbatim else text.translate(BREAKS), form)
             elif node.is_element_node and not self._skips(node):
+                apart = not self._verbatim and (in_boxes or OWN_BOX.search(self._style(node)))
+                if apart:
+                    self._paragraph.add(" ", form)
                 self._element(node, form)
+                if apart:
+                    self._paragraph.add(" ", form)
         self._depth -= 1
         return None
+
+    def _style(self, node: LexborNode) -> str:
+        return f"{self._styles.get(node.mem_id, '')};{node.attrs.get('style') or ''}"
 
     def _flatten(self, parent: LexborNode, form: RunFormat) -> None:
         waiting = [parent]
@@ -152,10 +166,10 @@ class HtmlReader:
             self._flush()
             self._anchor = self._anchor if self._in_cells else attributes.get("id") or self._anchor
             self._line = _number(attributes.get("data-source-line"), self._line or 0) or None
-        if changes := FORMATS.get(tag):
-            form = form._replace(**changes)  # type: ignore[arg-type]
-        if style := attributes.get("style"):
-            form = form._replace(**{name: True for name, rule in STYLES.items() if rule.search(style)})
+        style = self._style(node)
+        for changes in filter(None, [FORMATS.get(tag), *(each for rule, each in STYLES.items() if rule.search(style))]):
+            if not (is_block and "shift" in changes):
+                form = form._replace(**changes)  # type: ignore[arg-type]
         if not is_block:
             self._inline(node, tag, attributes, form)
         elif self._verbatim:

@@ -1,4 +1,4 @@
-"""Finds the hidden nodes of a web page, and the boilerplate around its main content. Nodes are named by `mem_id`."""
+"""Applies a web page's own CSS, and finds the boilerplate around its main content. Nodes are named by `mem_id`."""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +23,15 @@ CSS_TOKEN = re.compile(r"/\*.*?(?:\*/|$)|[{};]|[^{};/]+|/", re.DOTALL)
 OTHER_MEDIA = re.compile(r"@(?!media|supports|layer)|@media(?:(?!.*screen).*print|.*max-(?:device-)?width)", re.DOTALL)
 """Rules for paper, for telephones, and those that style no element."""
 MOST_RULES = 2000
+TEXT_STYLE = re.compile(
+    r"display\s*:\s*(?:block|table-cell|(?:inline-)?(?:flex|grid))|vertical-align\s*:\s*(?:super|sub)"
+    r"|text-decoration[\w-]*\s*:[^;]*line-through"
+)
+UTILITY_CLASSES = (
+    ".flex, .inline-flex, .grid, .d-flex, .d-inline-flex, .d-grid {display: flex} .block, .d-block {display: block}"
+    ".line-through, .text-decoration-line-through {text-decoration: line-through}"
+)
+"""Classes of Tailwind and Bootstrap, whose style sheets a saved page only links to."""
 
 NAVIGATION = (
     "nav, [role=navigation], [role=search], [role=menu], [role=menubar], [role=dialog], [role=alertdialog],"
@@ -40,15 +49,13 @@ SHORTEST_PROSE = 300
 def hidden_nodes(tree: LexborHTMLParser) -> set[int]:
     """Returns the nodes that CSS hides. The page's own style sheets are applied by specificity, then by order."""
     verdicts = {node.mem_id: ((0, 0, 0), True) for node in tree.css(HIDDEN)}
-    sheets = [node.text() for node in tree.css("style") if "print" not in (node.attrs.get("media") or "")]
-    rules = [(selector, hides) for sheet in sheets for selector, hides in _rules(sheet)]
+    sheets = _style_sheets(tree)
+    # In a style sheet, an opacity of 0 is the start of an animation.
+    effects = ((selector, _hides(declarations.replace("opacity", ""))) for selector, declarations in _rules(sheets))
+    rules = [(selector, hides) for selector, hides in effects if hides is not None]
     for selector, hides in rules[:MOST_RULES] if any(hides for _, hides in rules) or verdicts else ():
         weight = selector.count("#"), len(re.findall(r"[.\[:]", selector)), len(selector.split())
-        try:
-            nodes = tree.css(selector)
-        except SelectolaxError:  # A browser, too, skips a rule that it does not understand.
-            continue
-        for node in nodes:
+        for node in _select(tree, selector):
             if weight >= verdicts.get(node.mem_id, (weight,))[0]:
                 verdicts[node.mem_id] = weight, hides
     coloured = "link[rel=stylesheet], [bgcolor], [background], [style*=background i]"
@@ -62,6 +69,31 @@ def hidden_nodes(tree: LexborHTMLParser) -> set[int]:
     return {name for name, (_, hides) in verdicts.items() if hides}
 
 
+def text_styles(tree: LexborHTMLParser) -> dict[int, str]:
+    """Returns each node's declarations from the page's style sheets that change how its text reads.
+
+    Without them a raised digit would join its number, and so would two values that are laid out side by side.
+    """
+    rules = [rule for rule in _rules([UTILITY_CLASSES, *_style_sheets(tree)]) if TEXT_STYLE.search(rule[1])]
+    found: dict[int, str] = {}
+    for selector, declarations in rules[:MOST_RULES]:
+        relevant = ";".join(TEXT_STYLE.findall(declarations))
+        for node in _select(tree, selector):
+            found[node.mem_id] = f"{found.get(node.mem_id, '')};{relevant}"
+    return found
+
+
+def _style_sheets(tree: LexborHTMLParser) -> list[str]:
+    return [node.text() for node in tree.css("style") if "print" not in (node.attrs.get("media") or "")]
+
+
+def _select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    try:
+        return tree.css(selector)
+    except SelectolaxError:  # A browser, too, skips a rule that it does not understand.
+        return []
+
+
 def _hides(declarations: str) -> bool | None:
     """Whether CSS declarations hide their element. Returns None if they do not affect its visibility."""
     values = dict(DISPLAY.findall(declarations.lower()))
@@ -70,20 +102,18 @@ def _hides(declarations: str) -> bool | None:
     return False if values else None
 
 
-def _rules(sheet: str) -> Iterator[tuple[str, bool]]:
-    """Yields each selector that affects visibility on a wide screen, and whether it hides."""
+def _rules(sheets: list[str]) -> Iterator[tuple[str, str]]:
+    """Yields each selector that applies on a wide screen, with its declarations."""
     opened: list[str] = []
     since: list[str] = []
-    for token in CSS_TOKEN.findall(sheet):
+    for token in (token for sheet in sheets for token in CSS_TOKEN.findall(sheet)):
         if token == "{":
             opened.append("".join(since).rpartition(";")[2].strip().removeprefix("<!--"))
             since = []
         elif token == "}":
             declarations, since = "".join(since), []
-            # In a style sheet, an opacity of 0 is the start of an animation.
-            hides = _hides(declarations.replace("opacity", "")) if len(declarations) < 5000 else None
-            if opened and hides is not None and len(opened) < 8 and not any(map(OTHER_MEDIA.match, opened)):
-                yield from ((selector.strip(), hides) for selector in opened[-1].split(",") if selector.strip())
+            if 0 < len(opened) < 8 and len(declarations) < 5000 and not any(map(OTHER_MEDIA.match, opened)):
+                yield from ((selector.strip(), declarations) for selector in opened[-1].split(",") if selector.strip())
             del opened[-1:]
         elif not token.startswith("/*"):
             since.append(token)
