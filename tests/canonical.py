@@ -88,7 +88,7 @@ def document(*elements, status="accepted", **fields):
 def flawless(gold):
     """What a parser would give that made no mistake, with every line read by a confident OCR."""
     elements, under = [], []
-    for number, keyed in enumerate(gold.keyed.elements):
+    for number, keyed in enumerate(gold.content.elements):
         under = [] if keyed.type in HEADINGS else under
         made = element(f"e{number}", keyed.type, gold.text(keyed), keyed.box, keyed.page, under, "ocr", 0.995)
         made.parts = [Part(page=place.page, bbox=bbox(*place.box)) for place in keyed.places]

@@ -11,7 +11,7 @@ from select import select
 
 from loopback import LOOPBACK, Certificates, free_ports, printed, program
 from playwright.sync_api import expect
-from stack import PAGEGATE, PATIENCE, eventually
+from stack import PAGEGATE, TIMEOUT, eventually
 from typer.testing import CliRunner
 
 from pagegate.cli.app import app
@@ -132,7 +132,7 @@ class Operator:
     def __init__(self, browser, site, name):
         self.site, self.errors = site, []
         self.page = browser.new_page(viewport={"width": 1280, "height": 720}, ignore_https_errors=True)
-        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.set_default_timeout(TIMEOUT * 1000)
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.name = site.sign_in(self.page, name)
 
@@ -162,4 +162,4 @@ class Operator:
             self.press(*keys)
 
     def sees(self, selector, text):
-        expect(self(selector)).to_contain_text(text, timeout=PATIENCE * 1000)
+        expect(self(selector)).to_contain_text(text, timeout=TIMEOUT * 1000)

@@ -16,12 +16,12 @@ from pagegate.streams import topology
 from pagegate.streams.kafka.client import Client, Reader, request_id
 from pagegate.streams.kafka.setup import set_up
 
-PATIENCE = 180
+TIMEOUT = 180
 """Seconds. Nothing waits this long unless it has failed, or the machine is very busy."""
 PAGEGATE = [sys.executable, "-m", "pagegate"]
 
 
-def eventually(condition, seconds=PATIENCE):
+def eventually(condition, seconds=TIMEOUT):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -48,7 +48,7 @@ class Deployment:
     def command(self, *arguments, **env):
         """Runs `pagegate` against this deployment."""
         command = [*PAGEGATE, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment(**env), capture_output=True, text=True, timeout=PATIENCE)
+        return subprocess.run(command, env=self.environment(**env), capture_output=True, text=True, timeout=TIMEOUT)
 
     def start(self, *stages, wait=True, **env):
         """Starts `pagegate run`. The process has a `log`."""
@@ -116,7 +116,7 @@ def up(folder, *options, **env):
         command = [*PAGEGATE, "up", "--dir", folder, *options]
         process = subprocess.Popen(command, env=os.environ | env, stdout=output, stderr=output)
     try:
-        eventually(lambda: "Ready" in log.read_text() or process.poll() is not None, 4 * PATIENCE)
+        eventually(lambda: "Ready" in log.read_text() or process.poll() is not None, 4 * TIMEOUT)
         assert process.poll() is None, log.read_text()
     except BaseException:
         process.terminate()

@@ -46,7 +46,9 @@ class Settings(BaseSettings):
 
     kafka_bootstrap: str | None = Field(None, description="The brokers, as host:port with commas between.")
     kafka_tls: bool | None = Field(None, description="Whether to use TLS. By default, if a user or a CA is given.")
-    kafka_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the system's, as PEM.")
+    kafka_ca_file: FilePath | None = Field(
+        None, description="A CA certificate to trust in place of the system's, as PEM."
+    )
     kafka_username: str | None = Field(None, description="The SASL user.")
     kafka_password: SecretStr | None = Field(None, description="That user's password.")
     kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN", "AWS_MSK_IAM"] = Field(
@@ -55,18 +57,22 @@ class Settings(BaseSettings):
     kafka_options: Annotated[dict[str, str | int | bool], NoDecode, BeforeValidator(_from_json)] = Field(
         default_factory=dict, repr=False, description="Any librdkafka settings, as a JSON object, for every client."
     )
-    topic_prefix: str = Field("pagegate", pattern=r"^[\w.-]+$", description="Starts every topic's and group's name.")
-    partitions: int = Field(6, gt=0, description="Of each topic that is created, and so the most workers per stage.")
-    replicas: int = Field(-1, description="Of each topic that is created. -1 leaves it to the broker.")
-    session_seconds: float = Field(10, ge=2, description="Silence after which a worker's partitions go to another.")
-    join_seconds: float = Field(86_400, gt=0, description="The wait for a lost page or a refused event.")
-    ready_file: Path | None = Field(None, description="A worker creates it once it has joined its groups.")
+    topic_prefix: str = Field(
+        "pagegate", pattern=r"^[\w.-]+$", description="The prefix of every topic's and consumer group's name."
+    )
+    partitions: int = Field(6, gt=0, description="The partitions of a new topic, and so the most workers per stage.")
+    replicas: int = Field(-1, description="The replicas of a new topic. -1 leaves it to the broker.")
+    session_seconds: float = Field(10, ge=2, description="How long a worker may be silent before it is replaced.")
+    join_seconds: float = Field(86_400, gt=0, description="How long to wait for a lost page or refused event.")
+    ready_file: Path | None = Field(None, description="A file that a worker creates once it has joined its groups.")
 
     s3_endpoint: str | None = Field(None, description="The object store's URL.")
-    s3_access_key: str | None = Field(None, description="Without it, the usual chain of credentials is tried.")
+    s3_access_key: str | None = Field(None, description="The access key. Without it, AWS's credential chain is used.")
     s3_secret_key: SecretStr | None = Field(None, description="That key's secret.")
     s3_region: str | None = Field(None, description="By default the region in the endpoint's name, or else us-east-1.")
-    s3_ca_file: FilePath | None = Field(None, description="The authority to trust in place of the public ones, as PEM.")
+    s3_ca_file: FilePath | None = Field(
+        None, description="A CA certificate to trust in place of the public ones, as PEM."
+    )
     s3_bucket: str = Field("pagegate", description="Where sources, artifacts and results are kept.")
     allowed_buckets: Annotated[list[str], NoDecode, BeforeValidator(_from_commas)] = Field(
         default_factory=list, description="Other buckets that an arrival may point into, with commas between."
@@ -77,10 +83,10 @@ class Settings(BaseSettings):
     )
     schema_registry_username: str | None = Field(None, description="The user or API key, for basic authentication.")
     schema_registry_password: SecretStr | None = Field(None, description="That user's password.")
-    schema_registry_ca_file: FilePath | None = Field(None, description="The registry's authority, as PEM.")
+    schema_registry_ca_file: FilePath | None = Field(None, description="The registry's CA certificate, as PEM.")
 
-    metrics_port: int | None = Field(None, gt=0, lt=65536, description="Where a worker serves metrics and probes.")
-    metrics_host: str = Field("127.0.0.1", description="The address that it listens on.")
+    metrics_port: int | None = Field(None, gt=0, lt=65536, description="The port for metrics and probes.")
+    metrics_host: str = Field("127.0.0.1", description="The address for metrics and probes.")
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = Field(
         "info", description="At `debug`, a worker logs each page as well as each document."
     )
@@ -104,10 +110,10 @@ class Settings(BaseSettings):
         None, min_length=16, description="A token for `pagegate serve` that may do everything."
     )
     api_tokens: SecretStr | None = Field(
-        None, description="Tokens that are held to a source or to rights, as a JSON list."
+        None, description="Tokens that are limited to a source or to rights, as a JSON list."
     )
     api_max_megabytes: float = Field(512, gt=0, description="The largest file that `pagegate serve` takes.")
-    api_requests_per_minute: int = Field(6000, gt=0, description="How many requests it takes from one token.")
+    api_requests_per_minute: int = Field(6000, gt=0, description="The rate limit for each token.")
 
     def topic(self, name: str) -> str:
         return f"{self.topic_prefix}.{name}"

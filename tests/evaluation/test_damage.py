@@ -10,7 +10,7 @@ from pagegate.evaluation.generated import generate
 from pagegate.evaluation.gold import load_gold
 from pagegate.evaluation.metrics import score
 from pagegate.evaluation.metrics.catalog import COST, KEPT, METRICS, describe
-from pagegate.evaluation.output import from_document, nothing
+from pagegate.evaluation.output import from_document, missing_output
 from pagegate.schemas.reasons import Reason
 
 
@@ -20,7 +20,7 @@ def golds(tmp_path_factory):
     list(generate(folder, 1, strata=["warnings-and-footnotes", "merged-headers"]))
     found = list(load_gold(folder).values())
     for gold in found:
-        gold.keyed.phrases = [" ".join(e.text.split()[:5]) for e in gold.body if e.type == "paragraph"]
+        gold.content.phrases = [" ".join(e.text.split()[:5]) for e in gold.body if e.type == "paragraph"]
     return found
 
 
@@ -183,7 +183,7 @@ def test_what_is_missing_counts_against_the_result_and_leaves_precision_alone(go
 
 
 def test_no_result_at_all_is_the_worst_on_all_that_can_be_measured(golds):
-    scores = score(golds[0], nothing())
+    scores = score(golds[0], missing_output())
     measured = set(scores.counts) - {"missed_at_chunk", "missed_at_cite"}
     assert {describe(name).shortfall(scores.value(name)) for name in measured} == {1}
     assert scores.value("critical_tokens") == 0
@@ -193,7 +193,7 @@ def test_no_result_at_all_is_the_worst_on_all_that_can_be_measured(golds):
 def test_a_file_that_must_be_rejected_needs_a_reason_and_the_right_one(golds, tmp_path):
     (tmp_path / "a.gold.yaml").write_text("file: a.pdf\nmust_be_rejected: yes\nreason: encrypted\n")
     gold, document = load_gold(tmp_path)["a"], flawless(golds[0])
-    assert score(gold, from_document(document)).counts == score(gold, nothing()).counts == {"rejected": (0, 1)}
+    assert score(gold, from_document(document)).counts == score(gold, missing_output()).counts == {"rejected": (0, 1)}
     quarantined(document)
     assert score(gold, from_document(document)).counts == {"rejected": (0, 1)}
     document.reasons.append(Reason(code="encrypted", message="Locked."))

@@ -70,7 +70,7 @@ def test_a_mistake_in_gold_is_named_with_its_place(tmp_path, more, message):
 
 
 def test_text_that_yaml_would_take_for_a_number_or_a_switch_stays_as_printed(tmp_path):
-    assert load(tmp_path, more="headings: [1.10, NO, 007]").keyed.headings == ["1.10", "NO", "007"]
+    assert load(tmp_path, more="headings: [1.10, NO, 007]").content.headings == ["1.10", "NO", "007"]
 
 
 def test_a_template_is_blank_and_never_replaces_gold(tmp_path):
@@ -104,7 +104,7 @@ def test_generated_gold_is_what_stands_in_its_boxes(generated):
     for gold in (gold for name, gold in generated.items() if not name.startswith(("broken", "must"))):
         pages = pymupdf.open(gold.document)
         words = [page.get_text("words") for page in pages]
-        for element in gold.keyed.elements if any(words) else ():
+        for element in gold.content.elements if any(words) else ():
             printed = ""
             for place in element.places:
                 (x, y, across, down), (_, _, width, height) = place.box, pages[place.page - 1].rect
@@ -121,7 +121,7 @@ def test_the_boxes_of_a_turned_scan_move_with_its_ink(generated):
         pixmap = pymupdf.open(gold.document)[0].get_pixmap(dpi=100, colorspace=pymupdf.csGRAY)
         ink = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width) < 140
         whole = ink.sum()
-        for place in (place for element in gold.keyed.elements for place in element.places if place.page == 1):
+        for place in (place for element in gold.content.elements for place in element.places if place.page == 1):
             x, y, across, down = np.array(place.box) * np.tile(ink.shape[::-1], 2)
             ink[int(y) : int(y + down) + 2, int(x) : int(x + across) + 2] = False
         assert ink.sum() < 0.02 * whole

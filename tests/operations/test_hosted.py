@@ -22,7 +22,7 @@ from confluent_kafka.admin import (
 )
 from loopback import free_ports, program
 from pdfs import PROSE, Sheet
-from stack import PAGEGATE, PATIENCE, eventually
+from stack import PAGEGATE, TIMEOUT, eventually
 
 import pagegate
 from pagegate.connectors.kafka import clients, msk
@@ -75,7 +75,7 @@ class Cluster:
     def command(self, role, *arguments, **env):
         env = os.environ | self.env | {"AWS_ACCESS_KEY_ID": role} | env
         command = [*PAGEGATE, *map(str, arguments)]
-        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=PATIENCE)
+        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=TIMEOUT)
 
     def settings(self):
         return Settings(**{name.removeprefix("PAGEGATE_").lower(): value for name, value in self.env.items()})

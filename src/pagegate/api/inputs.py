@@ -14,7 +14,7 @@ from pagegate.schemas.options import OcrMode, Reading
 StrPath = str | os.PathLike[str]
 
 
-def one_file(source: StrPath) -> Path:
+def existing_file(source: StrPath) -> Path:
     return regular_file(Path(source))
 
 

@@ -1,4 +1,4 @@
-"""The whole pipeline from Python, with no services."""
+"""Runs the whole pipeline from Python, with no services."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from pagegate.api.inputs import StrPath, name_of, one_file, paths_of, readings, save
+from pagegate.api.inputs import StrPath, existing_file, name_of, paths_of, readings, save
 from pagegate.connectors.files import announce, find_inputs
 from pagegate.connectors.passwords import unlock
 from pagegate.connectors.store.folder import FolderStore, local_file
@@ -40,12 +40,13 @@ def parse(
     artifacts: StrPath | None = None,
     workers: int | None = None,
 ) -> Document:
-    """One file, as a path, bytes or a file object. A bad file raises nothing: its `status` is "quarantined".
+    """Parses one file, given as a path, bytes or a binary file object.
 
-    Its attachments or members are listed in `children`, and only `parse_all` reads them.
+    A bad file raises nothing: the document's `status` is "quarantined". Attachments and archive members are listed in
+    `children`, and only `parse_all` reads them.
     """
-    with _borrowed(policy, artifacts, workers) as pool:
-        source = one_file(source) if isinstance(source, str | os.PathLike) else source
+    with _thread_pool(policy, artifacts, workers) as pool:
+        source = existing_file(source) if isinstance(source, str | os.PathLike) else source
         arrival, path = _arrival(source, pool.scratch, metadata or Metadata(), readings(ocr, languages, pages))
         arrival.name, arrival.document_id = name or arrival.name, document_id or arrival.document_id
         [document] = pool.run([unlock(arrival, path, password, pool.store)])
@@ -64,14 +65,14 @@ def parse_all(
     artifacts: StrPath | None = None,
     workers: int | None = None,
 ) -> Iterator[Document]:
-    """Files and folders, several at a time, and then the documents inside each that is accepted.
+    """Parses files and folders in parallel, and the attachments and members of each accepted file.
 
-    Documents come in the order in which they finish.
+    Yields the documents in the order in which they finish.
     """
     in_memory = isinstance(sources, bytes) or (hasattr(sources, "read") and not isinstance(sources, os.PathLike))
     files = [cast(bytes | BinaryIO, sources)] if in_memory else find_inputs(paths_of(cast(StrPath, sources))).files
     asked = readings(ocr, languages, pages)
-    with _borrowed(policy, artifacts, workers) as pool:
+    with _thread_pool(policy, artifacts, workers) as pool:
         arrivals = (_arrival(file, pool.scratch, metadata or Metadata(), asked) for file in files)
         yield from pool.run_with_children(unlock(arrival, path, password, pool.store) for arrival, path in arrivals)
 
@@ -79,7 +80,7 @@ def parse_all(
 def _arrival(
     source: StrPath | bytes | BinaryIO, scratch: Path, metadata: Metadata, asked: list[Reading]
 ) -> tuple[DocumentArrived, Path]:
-    """The announcement, and the file that it names."""
+    """Returns an arrival for the source and the path of its file. Bytes are first written to `scratch`."""
     if isinstance(source, str | os.PathLike):
         return announce(path := Path(source), local_file(path), metadata, asked), path
     by_content = save(source, path := scratch / "document")
@@ -89,10 +90,10 @@ def _arrival(
 
 
 class _Pool:
-    """Sandboxes that outlive a call, and a folder for what the caller does not keep. Both end with this object."""
+    """Worker processes and a scratch folder that are reused between calls, and released with this object."""
 
     def __init__(self, settings: Settings, policy: Policy, artifacts: Path | None, workers: int) -> None:
-        self.made_for = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
+        self.config_key = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
         self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
         self.store = FolderStore(artifacts or self.scratch)
         self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: Document.encode, workers)
@@ -116,15 +117,15 @@ class _Pool:
 
 
 @contextmanager
-def _borrowed(policy_file: StrPath | None, artifacts: StrPath | None, workers: int | None) -> Iterator[_Pool]:
-    """This thread's pool, or a new one if that is in use or was made for other settings."""
+def _thread_pool(policy_file: StrPath | None, artifacts: StrPath | None, workers: int | None) -> Iterator[_Pool]:
+    """Lends this thread's pool, or a new one if that is in use or was made for other settings."""
     if workers is not None and workers < 1:
         raise ValueError("workers must be at least 1")
     settings, count = Settings(), workers or cores()
     policy = load_policy(Path(policy_file) if policy_file else settings.policy)
     folder = Path(artifacts).absolute() if artifacts else None
     pool: _Pool | None = vars(_threads).pop("pool", None)
-    if pool is None or pool.made_for != (os.getpid(), settings, policy.model_dump_json(), folder, count):
+    if pool is None or pool.config_key != (os.getpid(), settings, policy.model_dump_json(), folder, count):
         pool = _Pool(settings, policy, folder, count)
     pool.scratch.mkdir(mode=0o700, exist_ok=True)
     try:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from confluent_kafka import KafkaException, Message
 
-from pagegate.api.inputs import StrPath, one_file, readings
+from pagegate.api.inputs import StrPath, existing_file, readings
 from pagegate.connectors import files
 from pagegate.connectors.kafka import clients
 from pagegate.connectors.kafka.codec import UndecodableError
@@ -59,7 +59,7 @@ def submit(
     """Uploads and announces one file, and returns once Kafka has it. The same `document_id` makes a new version."""
     asked, is_file = readings(ocr, languages, pages), not isinstance(source, bytes)
     if not isinstance(source, bytes):
-        path = one_file(source)
+        path = existing_file(source)
         data, document_id = path.read_bytes(), document_id or files.document_id(path)
     elif document_id:
         path, data = Path("document"), source
@@ -162,8 +162,8 @@ def _outcome(verdict: Verdict) -> str:
 
 def _client(settings: Settings | None) -> Client:
     """Returns this thread's client, so that a failed delivery is reported to the thread that sent it."""
-    made_for = os.getpid(), settings or Settings()
-    if getattr(_threads, "made_for", None) != made_for:
-        _threads.client, _threads.made_for = Client(made_for[1]), made_for
+    config_key = os.getpid(), settings or Settings()
+    if getattr(_threads, "config_key", None) != config_key:
+        _threads.client, _threads.config_key = Client(config_key[1]), config_key
     client: Client = _threads.client
     return client

@@ -70,7 +70,7 @@ def evaluate(
         typer.echo(f"There is no result for {common.count(missing, 'document')}, which counts against it.", err=True)
     ours = Scorer(rules.costs, review_minutes).results("pagegate", golds, paths, peaks)
     if results is None or policy:
-        ours.routes = routes_of(rules, common.readings(ocr, lang), {each.keyed.source for each in golds.values()})
+        ours.routes = routes_of(rules, common.readings(ocr, lang), {each.content.source for each in golds.values()})
     report = Report(format=1, runs=[ours, *others])
     write_whole(out / "report.json", report.model_dump_json(indent=1).encode())
     write_whole(out / "report.html", to_html(report, golds, paths).encode())

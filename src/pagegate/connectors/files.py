@@ -1,4 +1,4 @@
-"""Input files, and the folder of results that `parse` and `submit --wait` write."""
+"""Finds input files, and writes the result folder of `parse` and `submit --wait`."""
 
 import hashlib
 import json
@@ -37,10 +37,7 @@ class Inputs:
 
 
 def find_inputs(paths: Iterable[Path], out: Path | None = None) -> Inputs:
-    """Each file once. A file that is named is taken whatever its suffix; our own results are never taken.
-
-    A folder's PDFs and pictures come first, so that they keep the plain stem beside a file of another type.
-    """
+    """Lists each input once. A named file is taken whatever its suffix, and the results in `out` are skipped."""
     found: dict[Path, Path] = {}
     skipped = []
     for path in paths:
@@ -62,13 +59,13 @@ def regular_file(path: Path) -> Path:
     return path
 
 
-def _walk(folder: Path, shunned: set[Path]) -> Iterator[Path]:
-    shunned.add(folder.resolve())  # A link may lead back to a folder that has been seen.
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    visited.add(folder.resolve())  # A link may lead back to a folder that has been seen.
     for entry in sorted(folder.iterdir()):
         if not entry.is_dir():
             yield entry
-        elif entry.resolve() not in shunned:
-            yield from _walk(entry, shunned)
+        elif entry.resolve() not in visited:
+            yield from _walk(entry, visited)
 
 
 def document_id(path: Path) -> str:
@@ -119,7 +116,10 @@ class ResultFolder:
         return FolderStore(self.root / "artifacts")
 
     def reserve(self, arrival: DocumentArrived) -> "ResultWriter":
-        """Picks the stem of a document's results: its own, unless another document has that now or had it before."""
+        """Picks the stem for a document's result files.
+
+        It gets a hash suffix if another document has the plain stem.
+        """
         stem = PurePosixPath(arrival.name).stem.encode()[:LONGEST_STEM].decode(errors="ignore") or "document"
         owner = self._taken.get(stem.casefold()) or _owner(self.root, stem) or arrival.document_id
         if owner == arrival.document_id:
@@ -153,10 +153,9 @@ class ResultWriter:
         return self.root / folder / f"{self.stem}.{suffix}"
 
     def write(self, document_id: str, shown: Mapping[str, tuple[bytes, Document] | None]) -> None:
-        """Leaves the document's files in the folders that are named, and in no other.
+        """Writes the document's JSON and Markdown to the named folders, and deletes them from the others.
 
-        Each folder gets the JSON and the document's Markdown, or for None keeps what it has. If another process has
-        given the stem to another document meanwhile, `stem` changes.
+        A folder that maps to None keeps its files. `stem` changes if another process has taken it for another document.
         """
         files = {
             (folder, suffix): data

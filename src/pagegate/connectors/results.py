@@ -1,4 +1,4 @@
-"""Canonical documents read back from disk, with the sources and crops that lie beside them."""
+"""Reads canonical documents back from disk, with their sources and crops."""
 
 import hashlib
 from codecs import BOM_UTF8
@@ -20,7 +20,7 @@ from pagegate.schemas.document import Document, Source
 
 
 class Identity(Model):
-    """Which document a result is of. It is read in a fraction of the time that the whole takes."""
+    """The fields that identify a result. They load much faster than the whole document."""
 
     document_id: str
     source: Source

@@ -15,7 +15,7 @@ from pagegate.connectors.results import Result, find_results
 from pagegate.evaluation.gold import Gold
 from pagegate.evaluation.markdown import from_markdown
 from pagegate.evaluation.metrics import score, score_kept
-from pagegate.evaluation.output import Output, from_document, nothing
+from pagegate.evaluation.output import Output, from_document, missing_output
 from pagegate.evaluation.report import SOURCE, Run, Scored, summarise
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.document import Document
@@ -34,7 +34,7 @@ def parse_gold(
     for name, gold in golds.items():
         if not gold.document.is_file():
             raise PagegateError(f"{gold.path}: its file, {gold.document}, does not exist.")
-        groups[gold.keyed.source, *gold.strata].append(name)
+        groups[gold.content.source, *gold.strata].append(name)
     peaks: dict[str, float] = {}
     for (source, *strata), names in groups.items():
         on_progress(f"Parsing {', '.join(strata)} from {source} ({len(peaks) + len(names)} of {len(golds)} documents)")
@@ -89,7 +89,7 @@ class Scorer:
         documents, revisions = [], set()
         for key, gold in golds.items():
             document = Result(paths[key]).document if key in paths else None
-            documents.append(scored := _scored(key, gold, from_document(document) if document else nothing()))
+            documents.append(scored := _scored(key, gold, from_document(document) if document else missing_output()))
             if document:
                 scored.add_costs(document, self.prices, self.review_minutes)
                 scored.peak_memory_mb = peaks.get(key)
@@ -106,7 +106,7 @@ class Scorer:
             after = Result(later[before.document_id]).document if before.document_id in later else None
             reference = from_document(before)
             for document, scored, revised in zip((before, after), sides, revisions, strict=True):
-                scores = score_kept(reference, from_document(document) if document else nothing())
+                scores = score_kept(reference, from_document(document) if document else missing_output())
                 about = {"name": before.source.name, "strata": [SOURCE + before.source.producer]}
                 scored.append(Scored.model_validate({**dict(scores), **about, "gold": before.document_id}))
                 if document:
@@ -129,7 +129,7 @@ def score_markdown(name: str, golds: dict[str, Gold], folder: Path) -> tuple[Run
     documents, missing = [], 0
     for key, gold in golds.items():
         file = by_name.get(key) or by_name.get(gold.document.stem) or by_name.get(gold.document.name)
-        missing += not file and not gold.keyed.must_be_rejected
+        missing += not file and not gold.content.must_be_rejected
         try:
             documents.append(_scored(key, gold, from_markdown(file.read_text("utf-8-sig") if file else "")))
         except UnicodeDecodeError as error:
@@ -138,7 +138,7 @@ def score_markdown(name: str, golds: dict[str, Gold], folder: Path) -> tuple[Run
 
 
 def _scored(name: str, gold: Gold, output: Output) -> Scored:
-    strata = [*gold.strata, SOURCE + gold.keyed.source]
+    strata = [*gold.strata, SOURCE + gold.content.source]
     return Scored(name=name, strata=strata, gold=gold.checksum, **dict(score(gold, output)))
 
 

@@ -110,39 +110,39 @@ class GoldFile(Section):
 @dataclass
 class Gold:
     path: Path
-    keyed: GoldFile
+    content: GoldFile
 
     @property
     def document(self) -> Path:
-        return self.path.parent / self.keyed.file.replace("\\", "/")
+        return self.path.parent / self.content.file.replace("\\", "/")
 
     @property
     def strata(self) -> list[str]:
-        return sorted(set(self.keyed.strata)) or [NO_STRATUM]
+        return sorted(set(self.content.strata)) or [NO_STRATUM]
 
     @property
     def blank(self) -> bool:
         """A template that nobody has filled in yet."""
-        return not self.keyed.model_dump(exclude_defaults=True, exclude={"file", "source", "strata"})
+        return not self.content.model_dump(exclude_defaults=True, exclude={"file", "source", "strata"})
 
     @cached_property
     def full_pages(self) -> set[int]:
         """The pages for which the gold lists every element."""
-        return {place.page for element in self.keyed.elements for place in element.places}
+        return {place.page for element in self.content.elements for place in element.places}
 
     @property
     def complete(self) -> bool:
-        return len(self.full_pages) == self.keyed.pages
+        return len(self.full_pages) == self.content.pages
 
     @cached_property
     def body(self) -> list[GoldElement]:
-        return [element for element in self.keyed.elements if element.type not in FURNITURE]
+        return [element for element in self.content.elements if element.type not in FURNITURE]
 
     @cached_property
     def grids(self) -> dict[str, Grid]:
         """By the name of their CSV file."""
-        tables = [(table, table.page) for table in self.keyed.tables]
-        tables += [(element.table, element.page) for element in self.keyed.elements if element.table]
+        tables = [(table, table.page) for table in self.content.tables]
+        tables += [(element.table, element.page) for element in self.content.elements if element.table]
         return {table.csv: Grid(self._cells(table), page) for table, page in tables}
 
     def _cells(self, table: GoldTable) -> list[Cell]:
@@ -167,7 +167,7 @@ class Gold:
     @property
     def checksum(self) -> str:
         """A hash of the gold's content. It does not depend on how the files were saved."""
-        keyed = self.keyed.model_dump_json(exclude_defaults=True)
+        keyed = self.content.model_dump_json(exclude_defaults=True)
         return hashlib.sha256(f"{keyed}{list(self.grids.values())}".encode()).hexdigest()[:16]
 
 

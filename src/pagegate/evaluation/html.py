@@ -117,11 +117,11 @@ def _misses(document: Scored, page: int) -> list[Miss]:
 
 def _draw(document: Scored, page: int, gold: Gold, path: Path | None) -> WorstPage:
     result = Result(path) if path else None
-    keyed = [e for e in gold.keyed.elements if page in {place.page for place in e.places}]
+    keyed = [e for e in gold.content.elements if page in {place.page for place in e.places}]
     found = [e for e in (result.document.elements if result else []) if page in {part.page for part in parts_of(e)}]
     keyed_marks = _marks((e.type, [place.box for place in e.places if place.page == page]) for e in keyed)
     keyed_marks += [
-        Mark(q.box, "?", "question") for q in gold.keyed.questions if q.box and q.page == page and not keyed
+        Mark(q.box, "?", "question") for q in gold.content.questions if q.box and q.page == page and not keyed
     ]
     found_marks = _marks((e.type, [part.bbox.normalized for part in parts_of(e) if part.page == page]) for e in found)
     picture = None

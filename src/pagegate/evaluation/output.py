@@ -67,7 +67,7 @@ def from_document(document: Document) -> Output:
     return output
 
 
-def nothing() -> Output:
+def missing_output() -> Output:
     """Returns a stand-in for a missing result: empty, and quarantined with no reason."""
     source, revisions = Source(name="", producer="", sha256=""), Revisions(parser="", policy="")
     empty = Document(document_id="", document_version_id="", status="quarantined", source=source, revisions=revisions)

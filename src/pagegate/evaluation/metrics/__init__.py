@@ -15,23 +15,23 @@ def score(gold: Gold, output: Output) -> Scores:
     The text is scored whatever the verdict, which has its own metrics.
     """
     scores, document = Scores(), output.document
-    if gold.keyed.must_be_rejected:
+    if gold.content.must_be_rejected:
         if document:
             codes = [reason.code for reason in document.reasons if document.status == "quarantined"]
-            rejected = any(code.startswith(gold.keyed.reason or "") for code in codes)
+            rejected = any(code.startswith(gold.content.reason or "") for code in codes)
             scores.check("rejected", rejected, f"{document.status} {' '.join(codes)}")
         return scores
     passages = output.on_pages(gold.full_pages)
     sentences = find_sentences(gold, passages)
     text.score_named(scores, gold, output)
     text.score_critical(scores, gold, output)
-    if gold.keyed.elements:
+    if gold.content.elements:
         text.score_words(scores, gold, passages, sentences, exact=gold.complete or document is not None)
     order.score_order(scores, sentences)
     tables.score_tables(scores, gold, output)
     questions.score_questions(scores, gold, output)
     if document:
-        score_verdict(scores, document, gold.keyed.pages, {place.page for e in gold.body for place in e.places})
+        score_verdict(scores, document, gold.content.pages, {place.page for e in gold.body for place in e.places})
         text.score_ocr_confidence(scores, gold, document)
         regions.score_classes(scores, gold, document)
         regions.score_citations(scores, gold, output.unmasked or document, sentences)

@@ -15,8 +15,10 @@ STEPS = ("parse", "chunk", "cite")
 def score_questions(scores: Scores, gold: Gold, output: Output) -> None:
     """Scores each question. Markdown has no chunks or boxes, so only its parse step is measured."""
     document = output.document
-    chunks = [(chunk, plain(chunk.text)) for chunk in to_chunks(document)] if document and gold.keyed.questions else []
-    for question in gold.keyed.questions:
+    chunks = (
+        [(chunk, plain(chunk.text)) for chunk in to_chunks(document)] if document and gold.content.questions else []
+    )
+    for question in gold.content.questions:
         step, why = _blame(question, output, chunks)
         for each in STEPS if document else STEPS[:1]:
             scores.add(f"missed_at_{each}", step == each)

@@ -48,7 +48,7 @@ def overlaps(these: list[PageBox], those: list[PageBox]) -> bool:
 
 
 def score_classes(scores: Scores, gold: Gold, document: Document) -> None:
-    wanted = gold.keyed.elements
+    wanted = gold.content.elements
     found = [element for element in document.elements if element.page in gold.full_pages]
     matched = _match(wanted, found)
     for index, element in enumerate(wanted):
@@ -85,7 +85,7 @@ def _match(wanted: list[GoldElement], found: list[Element]) -> dict[int, tuple[i
 def score_citations(scores: Scores, gold: Gold, document: Document, sentences: list[Sentence]) -> None:
     """Checks the round trip from each gold sentence to its element, its cited boxes and the gold's boxes."""
     index, keyed = Index(document), defaultdict(list)
-    for page_box in page_boxes(place for element in gold.keyed.elements for place in element.places):
+    for page_box in page_boxes(place for element in gold.content.elements for place in element.places):
         keyed[page_box[0]].append(page_box)
     for sentence in sentences:
         element = sentence.passage and sentence.passage.element
@@ -103,7 +103,7 @@ def score_citations(scores: Scores, gold: Gold, document: Document, sentences: l
 
 def _score_cell_citations(scores: Scores, gold: Gold, document: Document, index: Index) -> None:
     cells = [cell for element in document.elements if element.table for cell in element.table.cells]
-    for table in [*gold.keyed.tables, *(element.table for element in gold.body if element.table)]:
+    for table in [*gold.content.tables, *(element.table for element in gold.body if element.table)]:
         texts = {(cell.row, cell.col): cell.text for cell in gold.grids[table.csv].cells}
         for place in table.cells:
             text, others = texts.get((place.row, place.col), ""), page_boxes(c for c in table.cells if c is not place)

@@ -47,15 +47,15 @@ def bucket(confidence: float) -> str:
 def score_named(scores: Scores, gold: Gold, output: Output) -> None:
     """Scores headings, warnings and control phrases."""
     headings = [passage.text for passage in output.passages if passage.type in HEADINGS]
-    for text, page in gold.texts_of(gold.keyed.headings, *HEADINGS):
+    for text, page in gold.texts_of(gold.content.headings, *HEADINGS):
         best = max(headings, key=lambda heading: fuzz.ratio(plain(text), heading), default="")
         if found := fuzz.ratio(plain(text), best) >= SAME_TEXT:
             headings.remove(best)
         scores.check("heading_recall", found, text, page)
-    for phrase in gold.keyed.phrases:
+    for phrase in gold.content.phrases:
         scores.check("phrase_recall", plain(phrase) in output.text, phrase)
     if output.document:
-        score_warnings(scores, "warning_recall", gold.texts_of(gold.keyed.warnings, ElementType.WARNING), output)
+        score_warnings(scores, "warning_recall", gold.texts_of(gold.content.warnings, ElementType.WARNING), output)
 
 
 def score_warnings(scores: Scores, metric: str, wanted: list[tuple[str, int | None]], output: Output) -> None:
@@ -117,8 +117,8 @@ def score_critical(scores: Scores, gold: Gold, output: Output) -> None:
     for text, page in texts:
         wanted += (here := critical_tokens([text]))
         pages |= dict.fromkeys(here, page)
-    wanted |= Counter(set(critical_tokens([*gold.keyed.phrases, *gold.keyed.warnings, *gold.keyed.headings])))
-    wanted |= Counter(map(plain, gold.keyed.critical_tokens))
+    wanted |= Counter(set(critical_tokens([*gold.content.phrases, *gold.content.warnings, *gold.content.headings])))
+    wanted |= Counter(map(plain, gold.content.critical_tokens))
     accepted = output.document and output.document.status == "accepted"
     withheld = [plain(part.reading) for part in output.document.withheld] if output.document else []
     for token, count in wanted.items():
@@ -137,7 +137,7 @@ def score_critical(scores: Scores, gold: Gold, output: Output) -> None:
 def score_ocr_confidence(scores: Scores, gold: Gold, document: Document) -> None:
     """Scores OCR lines by confidence bucket. Spaces are ignored, since a line may span table cells."""
     keyed = dict.fromkeys(gold.full_pages, "")
-    for element in gold.keyed.elements:
+    for element in gold.content.elements:
         for page in {place.page for place in element.places}:
             keyed[page] += _letters(gold.text(element))
     for span in (span for element in document.elements for span in element.text_spans):
