@@ -135,7 +135,7 @@ def inverted(panel: Gray, em: float) -> Gray | None:
 
 def find_rules(flat: Gray, em: float) -> list[Box]:
     """Level and upright lines on an image whose ground is white."""
-    views = flat, np.asarray(cv2.transpose(flat))  # In the second, upright lines are level.
+    views = flat, np.asarray(cv2.transpose(flat), np.uint8)  # In the second, upright lines are level.
     strokes = [_level_strokes(view, em) for view in views]
     # Text has many short strokes, so those are measured only where a long rule crosses their way.
     measured = [
@@ -180,7 +180,9 @@ def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
 
 
 def _strokes(flat: Gray, em: float) -> list[Box]:
-    level, upright = (_ridges(view, _level_strokes(view, em), em) for view in (flat, np.asarray(cv2.transpose(flat))))
+    level, upright = (
+        _ridges(view, _level_strokes(view, em), em) for view in (flat, np.asarray(cv2.transpose(flat), np.uint8))
+    )
     return level + list(map(_transposed, upright))
 
 

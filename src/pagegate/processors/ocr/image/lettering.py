@@ -35,7 +35,7 @@ def find_lettering(gray: Gray, em: float, shrink: int = ORDINARY) -> list[Box]:
 
 
 def _rows(contrast: Gray, em: float) -> Boxes:
-    peak = cv2.dilate(contrast, np.ones((5, 5), np.uint8))
+    peak = np.asarray(cv2.dilate(contrast, np.ones((5, 5), np.uint8)), np.uint8)
     ink = (contrast > CONTRAST) & (contrast > peak >> 1) & (peak > PEAK)
     labels, boxes, areas = marks_of(ink)
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
