@@ -13,6 +13,7 @@ from pagegate.evaluation.cost import estimate
 from pagegate.evaluation.gold import load_gold
 from pagegate.evaluation.strata import Strata, allot, divide, draw
 from pagegate.schemas.base import PagegateError
+from pagegate.schemas.document import Withheld
 from pagegate.schemas.policy import Costs, Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.schemas.trace import OcrRegion
@@ -104,6 +105,15 @@ def test_the_estimate_scales_measured_shares_and_times_by_the_prices(ledger):
         found = estimate(connection, 1000, policy, None, review_minutes=2)
     native, scanned, held, sampled = 800 * 0.01 / 1000, 200 * 1 / 1000, 50 * 2, 95 * 2
     assert [line.cost for line in found.lines] == pytest.approx([native, scanned, held, sampled])
+
+
+def test_the_estimate_includes_the_withheld_parts(tmp_path):
+    made = document(element("p", "paragraph", "Tighten to [withheld]."))
+    made.withheld = [Withheld(code="doubtful_token", message="No.", withheld_id="w", scope="token", element_id="p")]
+    ResultWriter(tmp_path, "a", False)(made)
+    with FolderLedger(tmp_path).reading() as connection:
+        line = estimate(connection, 120, Policy(costs=Costs(review_hour=60)), None, None).lines[-1]
+    assert (line.item, line.count, line.cost) == ("settling withheld parts", 120, 60)
 
 
 def test_cost_says_what_it_assumed(folder):

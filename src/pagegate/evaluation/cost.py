@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from pagegate.connectors.ledger.tables import MODEL_USAGE, verdicts
+from pagegate.connectors.ledger.tables import MODEL_USAGE, actions, parts, verdicts
 from pagegate.evaluation.report import REVIEW_MINUTES
 from pagegate.schemas.base import PagegateError
 from pagegate.schemas.policy import Policy
+
+PART_SECONDS = 30
+"""The time to settle one withheld part, where the ledger has measured none."""
 
 row = verdicts.c
 
@@ -16,7 +19,7 @@ row = verdicts.c
 class CostItem:
     item: str
     share: float
-    """Of the pages, or for review, of the documents."""
+    """The share of the pages. For review it is that of the documents, and for withheld parts their number per page."""
     count: float
     seconds_each: float
     hourly: float
@@ -60,12 +63,16 @@ def estimate(
     cpu, native_pages = total(row.cpu_seconds, first), total(row.pages, first, row.ocr_pages == 0)
     native = total(row.cpu_seconds, first, row.ocr_pages == 0) / native_pages if native_pages else cpu / seen
     per_ocr_page = max(cpu - native * (seen - ocr), 0) / ocr if ocr else 0.0
-    timed = 0 if review_minutes is not None else int(total(1, row.review_seconds > 0))
-    review = (
-        total(row.review_seconds) / timed
-        if timed
-        else 60 * (REVIEW_MINUTES if review_minutes is None else review_minutes)
-    )
+    documents_chosen = select(row.document_key).where(*chosen)
+    settled = (actions.c.action == "settle") & actions.c.document_key.in_(documents_chosen)
+    query = select(func.count(), func.count(actions.c.review_seconds), func.sum(actions.c.review_seconds))
+    settlings, timed_settlings, settling_seconds = connection.execute(query.where(settled)).one()
+    withheld = settlings + connection.scalar(select(func.count()).where(parts.c.document_key.in_(documents_chosen)))
+    per_part = (settling_seconds or 0) / timed_settlings if timed_settlings else PART_SECONDS
+    reviewed = row.review_seconds > 0, row.document_key.not_in(select(actions.c.document_key).where(settled))
+    timed = 0 if review_minutes is not None else int(total(1, *reviewed))
+    assumed = 60 * (REVIEW_MINUTES if review_minutes is None else review_minutes)
+    review = total(row.review_seconds, *reviewed) / timed if timed else assumed
     held, expected = total(1, first, row.status == "quarantined") / documents, documents * pages / seen
     sampled, prices = (1 - held) * policy.review_sample, policy.costs
     lines = [
@@ -74,6 +81,9 @@ def estimate(
         CostItem("review of quarantined documents", held, expected * held, review, prices.review_hour),
         CostItem("review of the accepted sample", sampled, expected * sampled, review, prices.review_hour),
     ]
+    if withheld:
+        rate = withheld / seen
+        lines.append(CostItem("settling withheld parts", rate, pages * rate, per_part, prices.review_hour))
     calls, input_tokens, output_tokens = (total(row[name], first) * pages / seen for name in MODEL_USAGE)
     if calls:
         share, fees = (

@@ -1,4 +1,4 @@
-"""Which of two runs each source should get, from the gaps that were measured on its documents."""
+"""Proposes, for each source, which of two runs to use, from the differences measured on its documents."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -52,10 +52,12 @@ def gaps(baseline: Run, candidate: Run, stratum: str) -> Iterator[Gap]:
         if before and after:
             least = LEAST_SAVING * max(before.value, after.value) if metric == COST else LEAST_GAP
             if abs(after.value - before.value) > least:
-                yield Gap(stratum, metric, before.value, after.value, _clear(baseline, candidate, stratum, metric))
+                yield Gap(
+                    stratum, metric, before.value, after.value, _is_significant(baseline, candidate, stratum, metric)
+                )
 
 
-def _clear(baseline: Run, candidate: Run, stratum: str, metric: str) -> bool:
+def _is_significant(baseline: Run, candidate: Run, stratum: str, metric: str) -> bool:
     before, after = (
         {(d.name, d.gold): d.counts[metric] for d in run.documents if stratum in d.strata and metric in d.counts}
         for run in (baseline, candidate)
@@ -65,7 +67,7 @@ def _clear(baseline: Run, candidate: Run, stratum: str, metric: str) -> bool:
 
 
 def propose(baseline: Run, candidate: Run, checks: list[Check]) -> Iterator[Proposal]:
-    """The candidate must pass a source's gates and lose on nothing there, and be better or clearly cheaper."""
+    """Proposes the candidate if it passes the source's gates, is worse on nothing, and is better or clearly cheaper."""
     for stratum in (name for name in baseline.strata if name.startswith(SOURCE)):
         found = list(gaps(baseline, candidate, stratum))
         missed = [check.gate.metric for check in checks if check.stratum == stratum and not check.holds]
@@ -84,7 +86,7 @@ def propose(baseline: Run, candidate: Run, checks: list[Check]) -> Iterator[Prop
 
 
 def _listed(some: list[Gap]) -> str:
-    chance = "" if any(gap.clear for gap in some) else " (within chance: key more documents)"
+    chance = "" if any(gap.clear for gap in some) else " (within chance: write gold for more documents)"
     return ", ".join(map(str, some[:3])) + (f" and {len(some) - 3} more" if len(some) > 3 else "") + chance
 
 

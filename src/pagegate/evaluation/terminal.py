@@ -1,4 +1,4 @@
-"""Reports as tables in a terminal."""
+"""Prints reports as tables in a terminal."""
 
 import re
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ def table(title: str, left: Iterable[str], right: Iterable[str] = ()) -> Table:
 
 
 def print_headlines(report: Report) -> None:
-    """A row for each stratum and parser, in as many tables as the width demands, and then what falls short."""
+    """Prints the main metrics, with a row for each stratum and parser, and then the weakest figures."""
     out, several = console(), len(report.runs) > 1
     names = [name for name in HEADLINES if any(run.figure(each, name) for run in report.runs for each in report.strata)]
     taken = max(map(len, report.strata)) + 10 + several * (3 + max(len(run.name) for run in report.runs))
@@ -67,7 +67,7 @@ def print_headlines(report: Report) -> None:
 
 
 def _print_weakest(out: Console, run: Run, names: list[str]) -> None:
-    """A source's figures are left out, since its strata say the same more closely."""
+    """Prints the figures that are furthest from perfect. Sources are left out, since their strata cover them."""
     found = [
         (describe(name).shortfall(figure.value), stratum, name, figure)
         for stratum, name in product(run.strata, names)
