@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,3 +77,15 @@ class Glyphs(Table):
         found = np.zeros(len(self), bool)
         found[[match.start() for match in character.finditer(self.text)]] = True
         return found
+
+    def respelt(self, texts: dict[int, str]) -> Self:
+        """A copy with other text in some rows. An empty text drops its row, and a longer one shares the row's box."""
+        lengths = np.ones(len(self), np.intp)
+        lengths[list(texts)] = list(map(len, texts.values()))
+        spelt, ends = self.only(np.arange(len(self)).repeat(lengths)), lengths.cumsum()
+        for row, text in texts.items():
+            rows = slice(ends[row] - len(text), ends[row])
+            spelt.codes[rows] = list(map(ord, text))
+            edges = np.linspace(self.boxes[row, 0], self.boxes[row, 2], len(text) + 1)
+            spelt.boxes[rows, 0], spelt.boxes[rows, 2] = edges[:-1], edges[1:]
+        return spelt

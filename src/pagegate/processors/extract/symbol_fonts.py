@@ -65,9 +65,9 @@ def rename_symbols(
     usable = glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0)
     rows = np.flatnonzero(usable & glyphs.styled(lambda style: style.font in judged))
     shapes: dict[tuple[str, str, int, int], str] = {}
-    texts = list(glyphs.text)
+    texts: dict[int, str] = {}
     for row, box in zip(rows.tolist(), to_boxes(glyphs.boxes[rows]), strict=True):
-        font, reported = glyphs.font_at(row), texts[row]
+        font, reported = glyphs.font_at(row), chr(glyphs.codes[row])
         baseline, size = float(glyphs.origins[row, 1]), float(glyphs.sizes[row])
         if box.area and _is_in_doubt(reported, font, box, baseline, size, font in false):
             key = font, reported, round(50 * box.width / size), round(50 * box.height / size)
@@ -75,7 +75,7 @@ def rename_symbols(
                 shapes[key] = _named(reported, box, baseline, size, ink, font in false)
             texts[row] = shapes[key]
     renamed = {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
-    return _without_padding(_respelt(glyphs, texts), false), renamed
+    return _without_padding(glyphs.respelt(texts), false), renamed
 
 
 def doubt_unread_symbols(page: PageContent, renamed: set[str]) -> None:
@@ -123,17 +123,6 @@ def _without_padding(glyphs: Glyphs, fonts: set[str]) -> Glyphs:
         sign = space - 1
         kept[space] = glyphs.font_at(sign) not in fonts or text[sign].isalnum() or text[sign - 1].isspace()
     return glyphs.only(kept)
-
-
-def _respelt(glyphs: Glyphs, texts: list[str]) -> Glyphs:
-    """With these texts, one for each glyph. The characters of a key's legend share its box."""
-    lengths = np.fromiter(map(len, texts), np.intp)
-    spelt, firsts = glyphs.only(np.repeat(np.arange(len(glyphs)), lengths)), lengths.cumsum() - lengths
-    spelt.codes[:] = list(map(ord, "".join(texts)))
-    for row in np.flatnonzero(lengths > 1).tolist():
-        edges = np.linspace(glyphs.boxes[row, 0], glyphs.boxes[row, 2], lengths[row] + 1)
-        spelt.boxes[firsts[row] : firsts[row] + lengths[row], ::2] = np.column_stack((edges[:-1], edges[1:]))
-    return spelt
 
 
 def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile]) -> bool:
