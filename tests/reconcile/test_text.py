@@ -76,6 +76,8 @@ def test_the_documents_own_spelling_settles_a_hyphen(pipeline):
         ("Chiudere la valvola e controllare la pressione prima di rimuovere il filtro.", "it"),
         ("Feche a válvula e verifique a pressão antes de remover o filtro.", "pt"),
         ("Před zahájením práce zavřete ventil a zkontrolujte tlak v systému, který musí být nulový.", "cs"),
+        ("Перад пачаткам працы зачыніце клапан і праверце ціск у сістэме.", "be"),
+        ("Sluit de klep of de kraan en controleer de druk voordat u het filter verwijdert. " * 2, "nl"),
         ("Κλείστε τη βαλβίδα και ελέγξτε την πίεση.", "el"),
         ("作業の前にバルブを閉じて圧力を確認してください。", "ja"),
         ("工作前请关闭阀门并检查压力。", "zh"),

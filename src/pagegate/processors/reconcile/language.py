@@ -25,9 +25,11 @@ FEWEST_LETTERS = 8
 TELLTALE_SHARE = 0.02
 """A language is certain if its telltale words are this share of the text, and four times as many as any other's."""
 FEWEST_WORDS = 20
-"""Fewer words than this, all in ASCII and none a telltale, are names and labels. They are reported as English."""
+"""Fewer words than this, in ASCII and with no telltale of another language, are reported as English."""
 LEAD = 10.0
 """The log-likelihood by which a language must beat those that have a data file, which are far more often met."""
+_RUSSIAN = re.compile("[а-ъь-яё]*ы[а-яё]*")
+"""The other languages that have ы also have letters that Russian lacks."""
 
 
 def language_of(texts: list[str]) -> str | None:
@@ -41,6 +43,8 @@ def language_of(texts: list[str]) -> str | None:
     known = [code for code, data in LANGUAGES.items() if data["script"] == [script]]
     if script not in SHARED_SCRIPTS:
         return known[0]
+    if script == "cyrillic" and _RUSSIAN.fullmatch("".join(found[script])):
+        return "ru"
     return _by_telltales(found[script], known) or _by_model(found[script], known, script)
 
 
@@ -48,9 +52,9 @@ def _by_telltales(words: list[str], known: list[str]) -> str | None:
     counts = Counter(words)
     hits = Counter({code: sum(counts[word] for word in LANGUAGES[code].get("telltales", ())) for code in known})
     (best, most), (_, second), *_ = [*hits.most_common(2), (None, 0), (None, 0)]
-    if most >= TELLTALE_SHARE * len(words) and most > 4 * second and (most > 2 or best == "en"):
+    if most >= TELLTALE_SHARE * len(words) and most > 4 * second and most > 2:
         return best
-    return "en" if not most and len(words) < FEWEST_WORDS and "".join(words).isascii() else None
+    return "en" if hits.total() == hits["en"] and len(words) < FEWEST_WORDS and "".join(words).isascii() else None
 
 
 def _by_model(words: list[str], known: list[str], script: str) -> str:
