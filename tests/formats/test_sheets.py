@@ -178,3 +178,12 @@ def test_a_merged_label_shows_although_its_first_row_is_hidden(pipeline):
     sheet = worksheet(rows, after='<mergeCells><mergeCell ref="A2:A4"/></mergeCells>')
     [element] = read(pipeline, "a.xlsx", xlsx({"Sheet1": sheet})).elements
     assert [(cell.text, cell.row_span) for cell in element.table.cells[2:]] == [("Pump", 2), ("2", 1), ("3", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "header_rows"),
+    [("Pump,Flow,\n,Min,Max\nP-40,2,12\n", {0, 1}), ("Pump,Min,Max\nP-30,none,none\nP-40,2,12\n", {0})],
+)
+def test_a_merged_header_that_was_saved_as_csv_keeps_both_its_rows(pipeline, text, header_rows):
+    [element] = read(pipeline, "a.csv", text).elements
+    assert {cell.row for cell in element.table.cells if cell.role == "column_header"} == header_rows

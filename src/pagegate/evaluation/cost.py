@@ -67,7 +67,8 @@ def estimate(
     settled = (actions.c.action == "settle") & actions.c.document_key.in_(documents_chosen)
     query = select(func.count(), func.count(actions.c.review_seconds), func.sum(actions.c.review_seconds))
     settlings, timed_settlings, settling_seconds = connection.execute(query.where(settled)).one()
-    withheld = settlings + connection.scalar(select(func.count()).where(parts.c.document_key.in_(documents_chosen)))
+    open_parts = connection.scalar(select(func.count()).where(parts.c.document_key.in_(documents_chosen))) or 0
+    withheld = settlings + open_parts
     per_part = (settling_seconds or 0) / timed_settlings if timed_settlings else PART_SECONDS
     reviewed = row.review_seconds > 0, row.document_key.not_in(select(actions.c.document_key).where(settled))
     timed = 0 if review_minutes is not None else int(total(1, *reviewed))

@@ -110,7 +110,7 @@ def sniff(data: bytes, name: str = "") -> str:
         return MAIL
     if named == XLS and is_text and b"\t" in head and not head.startswith(b"<"):
         return CSV
-    raise _unsupported("of an unknown kind")
+    raise _unsupported("named as text, but has NUL bytes in it" if named in PLAIN else "of an unknown kind")
 
 
 def _unsupported(what: str) -> RefusedError:

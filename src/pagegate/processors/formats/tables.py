@@ -177,9 +177,22 @@ def find_header(grid: Grid, bold: set[tuple[int, int]], marked: set[tuple[int, i
         if not (any(top + down > depth for top, down, _ in spans) or (splits and corner)):
             break
         depth += 1
+    if depth == 1 and not grid.spans and _has_unmerged_group_row(rows):
+        depth = 2
     grid.header_rows = depth
     stressed = marked | {place for place in bold if place[1] == 0 and (place[0], 1) not in bold}
     grid.row_headers = {place for place in stressed if place[0] >= depth and place[1] < len(rows[0]) - 1}
+
+
+def _has_unmerged_group_row(rows: list[list[str | None]]) -> bool:
+    """Whether the first row only names groups of columns, as a merged header does once it is saved as CSV.
+
+    It then has gaps, and the second row has a word over every column of numbers.
+    """
+    if len(rows) < 3 or all(rows[0][1:]) or not all(rows[1][1:]):
+        return False
+    numeric = [col for col in range(1, len(rows[0])) if all(VALUE.fullmatch(row[col] or "") for row in rows[2:5])]
+    return bool(numeric) and not any(VALUE.fullmatch(text or "") for text in rows[1])
 
 
 def _opens_with_data(rows: list[list[str | None]]) -> bool:
