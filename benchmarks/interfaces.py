@@ -26,7 +26,8 @@ from rich.console import Console
 from rich.table import Table
 from stream.rig import up
 
-from pagegate.connectors.files import ResultFolder, find_inputs
+from pagegate.connectors.files import find_inputs
+from pagegate.connectors.result_folder import ResultFolder
 
 Result = TypeVar("Result")
 PAGEGATE = (sys.executable, "-m", "pagegate")

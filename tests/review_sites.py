@@ -24,7 +24,7 @@ POLICY = "limits: {require_owner: true}\nreview_sample: 0\n"
 """A file without an owner is quarantined."""
 
 
-class Site:
+class ReviewServer:
     """Each test takes a new `source`, which keeps its documents apart in the lists."""
 
     def __init__(self, folder, arguments, env):
@@ -39,7 +39,7 @@ class Site:
         self.address = printed(self.server, "\n").split()[-1]
 
 
-class FolderSite(Site):
+class FolderReviewServer(ReviewServer):
     """The output of `parse`, opened with the token."""
 
     def __init__(self, folder):
@@ -67,7 +67,7 @@ class FolderSite(Site):
         return login()
 
 
-class StreamSite(Site):
+class StreamReviewServer(ReviewServer):
     """Kafka and PostgreSQL, with names and passwords behind a proxy that ends TLS."""
 
     def __init__(self, deployment):

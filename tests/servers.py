@@ -19,7 +19,7 @@ from pagegate.connectors.services.local import listens
 APICURIO = "2.3.1.Final"
 
 
-def program(name, package):
+def find_program(name, package):
     found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
     return found or pytest.fail(f"{name} is missing. Install it with: apt-get install {package}", pytrace=False)
 
@@ -69,7 +69,7 @@ def clamd(signature, port=None):
             f"Foreground yes\nDatabaseDirectory {folder}\nLocalSocket {folder}/socket\n"
             f"TCPAddr 127.0.0.1\nTCPSocket {port}\nStreamMaxLength 2M\n"
         )
-        command = [program("clamd", "clamav-daemon"), "--config-file", folder / "clamd.conf"]
+        command = [find_program("clamd", "clamav-daemon"), "--config-file", folder / "clamd.conf"]
 
         def listening():
             with socket.socket(socket.AF_UNIX) as probe:

@@ -26,6 +26,7 @@ import typer
 from rig import Rig, manual, rig
 
 from pagegate.connectors import files
+from pagegate.connectors.result_folder import ResultFolder
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentSkipped
 from pagegate.schemas.options import Metadata
@@ -189,7 +190,7 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         paths, out = write_documents(Path(scratch, "in"), documents, rng), Path(scratch, "out")
         subprocess.run([*PAGEGATE, "parse", paths[0].parent, "--out", out], stdout=subprocess.DEVNULL)
-        expected = {document.document_id: document for _, document in files.ResultFolder(out).documents()}
+        expected = {document.document_id: document for _, document in ResultFolder(out).documents()}
         with rig(keep, session_seconds=SESSION_SECONDS, partitions=4) as running:
             running.start_workers(per_stage=2)
             blobs = {path: running.client.upload(files.document_id(path), path.read_bytes()) for path in paths}

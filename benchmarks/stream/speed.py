@@ -22,7 +22,7 @@ import psutil
 import typer
 from rig import manual, up
 
-from pagegate.connectors.files import ResultFolder
+from pagegate.connectors.result_folder import ResultFolder
 from pagegate.schemas.options import Metadata
 from pagegate.settings import Settings
 from pagegate.streams.kafka.client import Client, Reader

@@ -50,7 +50,7 @@ def test_calls_in_a_row_share_one_process(manual):
     assert warm and children() == warm
 
 
-def test_a_folder_that_is_left_half_read_spoils_no_later_call(tmp_path):
+def test_an_abandoned_parse_all_does_not_affect_later_calls(tmp_path):
     for number in range(3):
         (tmp_path / f"{number}.PDF").write_bytes(pdf(f"Sheet {number}"))
     first = pagegate.parse_all(tmp_path, workers=1)

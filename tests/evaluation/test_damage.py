@@ -200,7 +200,7 @@ def test_a_file_that_must_be_rejected_needs_a_reason_and_the_right_one(golds, tm
     assert score(gold, from_document(document)).counts == {"rejected": (1, 1)}
 
 
-def test_only_the_keyed_pages_are_held_to_the_full_form(golds):
+def test_only_pages_with_full_gold_are_scored_on_their_elements(golds):
     document = flawless(golds[0])
     document.elements.append(element("more", "paragraph", "A page that nobody keyed.", page=9))
     scores = score(golds[0], from_document(document))

@@ -86,7 +86,7 @@ def test_a_template_is_blank_and_never_replaces_gold(tmp_path):
     assert path.read_text() == keyed
 
 
-def test_the_pictures_of_a_template_are_no_documents_to_key(tmp_path):
+def test_the_pictures_of_a_template_are_not_taken_as_documents(tmp_path):
     write_template(tmp_path, "manual.pdf", Sheet().paragraph(72, 100, PROSE).pdf(), "plant", [], 50)
     code, _, errors = pagegate("gold", "template", *tmp_path.glob("*.pages"), "--out", tmp_path / "more")
     assert code == 2 and "No PDF or picture was found" in errors

@@ -5,10 +5,10 @@ from commands import pagegate
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pagegate.connectors.files import ResultFolder, ResultWriter
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.folder import FolderLedger
 from pagegate.connectors.ledger.tables import verdicts
+from pagegate.connectors.result_folder import ResultFolder, ResultWriter
 from pagegate.evaluation.cost import estimate
 from pagegate.evaluation.gold import load_gold
 from pagegate.evaluation.strata import Strata, allot, divide, draw

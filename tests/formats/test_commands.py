@@ -17,7 +17,7 @@ STOCK = xlsx({"Stock": worksheet([["Part", "Count"], ["Seal", 2], ["Bolt", 8]])}
 MEMBERS = {"steps.docx": docx(paragraph("Close the inlet.")), "mail/letter.eml": mail("See it.", {"stock.xlsx": STOCK})}
 
 
-def test_a_share_is_read_cited_and_kept_up_to_date(tmp_path):
+def test_a_folder_of_mixed_formats_is_read_cited_and_kept_up_to_date(tmp_path):
     share, out = tmp_path / "share", tmp_path / "out"
     share.mkdir()
     (share / "pack.zip").write_bytes(archive(MEMBERS | {"empty.txt": b"", "tool.exe": b"MZ"}))

@@ -128,7 +128,7 @@ def test_a_printed_footer_gives_the_classification(pipeline):
     assert texts(document) == ["Closed on Monday."] and document.printed_labels == {"classification": "Confidential"}
 
 
-def test_an_empty_column_between_labels_and_values_parts_nothing(pipeline):
+def test_an_empty_column_between_labels_and_values_splits_no_table(pipeline):
     rows = [["Item", None, "2025", None, "2026"], ["Sales", None, 10, None, 12], ["Costs", None, 7, None, 8]]
     assert texts(read(pipeline, "a.xlsx", xlsx({"Sheet1": worksheet(rows)}))) == [
         "Item\t2025\t2026\nSales\t10\t12\nCosts\t7\t8"

@@ -99,7 +99,7 @@ def test_headings_come_from_styles_under_any_id(word):
     assert document.elements[2].heading_path == ["Shafts"]
 
 
-def test_without_styles_headings_come_from_their_look(word):
+def test_without_styles_headings_come_from_their_typography(word):
     sizes = {"Pump manual": 48, "Seals": 30, "Removal": 20, "Shafts": 30}
     body = (
         each
@@ -211,7 +211,7 @@ def test_an_element_has_a_locator_and_no_invented_box(word):
     ]
 
 
-def test_text_that_the_reader_passes_over_stops_the_document(word):
+def test_text_that_the_backend_misses_quarantines_the_document(word):
     document = word(
         paragraph(PROSE), paragraph("<w:r><w:unheardOf><w:t>Shut the valve first.</w:t></w:unheardOf></w:r>")
     )

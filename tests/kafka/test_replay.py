@@ -9,8 +9,8 @@ from confluent_kafka import OFFSET_END, TopicPartition
 from pdfs import PROSE, Sheet
 from stack import PAGEGATE, eventually
 
-from pagegate.connectors.files import ResultFolder
 from pagegate.connectors.kafka import clients
+from pagegate.connectors.result_folder import ResultFolder
 from pagegate.schemas.events import DocumentAccepted
 from pagegate.schemas.options import Metadata
 from pagegate.streams import topology

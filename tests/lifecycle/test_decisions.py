@@ -68,7 +68,7 @@ def test_where_corrected_text_is_read_differently_a_person_is_asked(runtime, new
     assert (runtime.published()[ID].metadata.owner, runtime.send("poor", owner="service")) == ("service", "unchanged")
 
 
-def test_a_correction_that_the_new_parser_agrees_with_needs_nobody(runtime, new_parser):
+def test_a_correction_that_the_new_parser_agrees_with_needs_no_review(runtime, new_parser):
     runtime.send("first")
     [element] = runtime.published()[ID].elements
     runtime.act(
@@ -106,7 +106,7 @@ def test_an_approval_during_a_retry_is_refused(stream):
     assert (stream.published(), stream.standing()[0]) == ({}, ["quarantined"])
 
 
-def test_new_rights_make_nobody_stale(runtime):
+def test_a_change_of_rights_does_not_make_an_action_stale(runtime):
     runtime.send("first")
     seen = runtime.record().published.arrival_id
     runtime.act("change_access", access=["legal"])

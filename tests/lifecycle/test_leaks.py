@@ -36,7 +36,7 @@ def test_a_producer_may_use_one_upload_for_documents_with_the_same_rights(stream
     assert outcomes == ["accepted", "accepted", "quarantined"]
 
 
-def test_a_document_id_is_its_producers_until_it_is_withdrawn(stream):
+def test_a_document_id_belongs_to_its_producer_until_it_is_withdrawn(stream):
     stream.send("first", producer="board", access=["board"])
     assert stream.send("second", producer="wiki") == stream.send("first", producer="wiki") == "refused"
     assert stream.published()[ID].metadata.access == ["board"]
@@ -101,7 +101,7 @@ def test_excluding_an_arrival_whose_source_was_missing_bans_no_file(stream):
     assert stream.send("first") == "accepted"
 
 
-def test_the_digest_of_an_input_is_the_one_that_format_1_stored(stream):
+def test_input_ids_match_those_that_format_1_stored(stream):
     arrival = stream.arrival("first", access=["staff"], labels={"site": "north"})
     assert input_id("version", arrival) == "1946ece4b9318c43f4b1ee7286230222"
 

@@ -208,7 +208,7 @@ def test_any_history_ends_as_the_model_does(kind, seed, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_requests_that_overtake_each_other_leave_subscribers_level_with_the_record(seed, stream):
+def test_requests_that_overtake_each_other_leave_subscribers_consistent_with_the_record(seed, stream):
     """No model says who wins such a race. But each request gets one answer, and a last withdrawal always holds."""
     chance = random.Random(seed)
 

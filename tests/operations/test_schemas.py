@@ -55,7 +55,7 @@ def test_an_unknown_or_foreign_schema_is_the_events_fault_and_an_outage_is_not(r
         registry.codec().decode(value)
 
 
-def test_a_url_that_leads_to_no_registry_condemns_no_event():
+def test_a_wrong_registry_url_quarantines_no_event():
     with http_server(lambda *_: (404, "<html>")) as server, pytest.raises(StoreUnavailableError, match="404"):
         Codec(Registry(server.url, None, None)).decode(Codec().encode(ARRIVAL)[0])
 

@@ -193,7 +193,7 @@ def role(secured, certificates):
 
 
 @pytest.mark.parametrize("link", ["environment", "file", "web identity", "container", "instance"])
-def test_each_link_of_the_credential_chain_opens_minio(link, secured, role, tmp_path, monkeypatch):
+def test_each_provider_of_the_credential_chain_opens_minio(link, secured, role, tmp_path, monkeypatch):
     def answer(path, headers, body):
         if "WebIdentityToken=proof" in path:
             fields = "".join(f"<{name}>{value}</{name}>" for name, value in role.items())
@@ -228,7 +228,7 @@ def test_no_credentials_is_an_outage_and_no_fault_of_the_document(secured):
         store.get(BlobRef(key="incoming/a.pdf"))
 
 
-def test_the_instance_is_a_link_only_for_a_store_on_aws(monkeypatch):
+def test_instance_credentials_are_tried_only_for_a_store_on_aws(monkeypatch):
     """Builds the chain, and asks nothing of it."""
     on_aws, elsewhere = (Settings(s3_endpoint=f"https://{host}") for host in ("s3.amazonaws.com", "s3.example.org"))
     assert role_provider(on_aws) is None

@@ -111,7 +111,7 @@ def test_touching_a_purged_file_does_not_bring_it_back(stack, tmp_path):
         stack.event(lambda each: each.document_id == document_id(purged) and "Anew" in str(each))
 
 
-def test_a_bucket_is_listed_once_and_then_heard(deploy, tmp_path):
+def test_a_bucket_is_listed_once_and_then_followed_by_notifications(deploy, tmp_path):
     bucket = uuid.uuid4().hex
     deployment = deploy(PAGEGATE_ALLOWED_BUCKETS=bucket)
     store = deployment.client.store

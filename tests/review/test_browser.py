@@ -7,7 +7,7 @@ import pytest
 import servers
 from pdfs import CODES, PROSE, Sheet
 from playwright.sync_api import expect, sync_playwright
-from review_sites import FolderSite, Operator, StreamSite
+from review_sites import FolderReviewServer, Operator, StreamReviewServer
 
 from pagegate.exports.markdown import to_markdown
 
@@ -27,18 +27,18 @@ def with_two_doubts():
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=servers.program("chromium", "chromium"))
+        yield playwright.chromium.launch(executable_path=servers.find_program("chromium", "chromium"))
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    with (site := FolderSite(tmp_path_factory.mktemp("site"))).running:
+    with (site := FolderReviewServer(tmp_path_factory.mktemp("site"))).running:
         yield site
 
 
 @pytest.fixture(scope="module")
 def stream(deploy):
-    with servers.postgres() as url, (site := StreamSite(deploy(PAGEGATE_LEDGER_URL=f"{url}/postgres"))).running:
+    with servers.postgres() as url, (site := StreamReviewServer(deploy(PAGEGATE_LEDGER_URL=f"{url}/postgres"))).running:
         yield site
 
 

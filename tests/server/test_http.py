@@ -106,7 +106,7 @@ def test_a_withdrawn_document_is_gone_even_if_it_was_still_being_read(server):
     assert (settled(server, url), server.get(f"{url}/markdown").status_code) == (WITHDRAWN, 404)
 
 
-def test_a_token_is_held_to_its_source_its_rights_and_its_permissions(server):
+def test_a_token_is_limited_to_its_source_its_rights_and_its_permissions(server):
     data = pdf("Salaries")
     status = server.upload(data, "wiki", document_id="pay").json()
     url = status["url"]

@@ -84,7 +84,7 @@ def test_the_models_reading_is_published_under_its_name_in_the_local_engines_pla
         (LINES[0], f"Here are the lines:\n{LINES[0]}", " ".join(LINES)),
     ],
 )
-def test_a_model_cannot_change_a_value_drop_a_word_or_speak_for_itself(pipeline, model, scan, old, new, published):
+def test_a_model_cannot_change_a_value_drop_a_word_or_add_commentary(pipeline, model, scan, old, new, published):
     model.reply = model.reply.replace(old, new)
     document = route(pipeline, model, "engine").parse(scan)
     assert document.status == "accepted" and published in text_of(document)

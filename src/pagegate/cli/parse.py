@@ -26,8 +26,9 @@ def parse(
     force: Annotated[bool, typer.Option("--force", help="Read files that have not changed, too.")] = False,
 ) -> None:
     """Run the whole pipeline here, with no services. Exits 0 if all are accepted, 3 if any is quarantined."""
-    from pagegate.connectors.files import ResultFolder, announce
+    from pagegate.connectors.files import announce
     from pagegate.connectors.passwords import unlock
+    from pagegate.connectors.result_folder import ResultFolder
     from pagegate.connectors.store.folder import local_file
     from pagegate.schemas.policy import load_policy
     from pagegate.settings import Settings

@@ -11,7 +11,7 @@ import typer
 from pagegate.cli.common import LISTED, QUARANTINE_EXIT, count, name_skipped, printable
 
 if TYPE_CHECKING:
-    from pagegate.connectors.files import Written
+    from pagegate.connectors.result_folder import Written
 
 CLEAR_LINE = "\r\x1b[K"
 UNPUBLISHED = {

@@ -30,7 +30,7 @@ def submit(
     timeout: TimeoutOption = None,
 ) -> None:
     """Upload files and announce them on the stream."""
-    from pagegate.connectors.files import ResultFolder
+    from pagegate.connectors.result_folder import ResultFolder
     from pagegate.settings import Settings
     from pagegate.streams.kafka.client import Client, Reader
     from pagegate.streams.kafka.family import FamilyVerdicts

@@ -1,14 +1,15 @@
-"""`pagegate withdraw`, `access`, `republish` and `clean`."""
+"""`pagegate withdraw` and `pagegate access`."""
 
 import uuid
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pagegate.cli import common
+from pagegate.cli.review_actions import ActorOption, NoteOption
 
 if TYPE_CHECKING:
     from pagegate.schemas.base import Model
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 Documents = Annotated[
     list[str], typer.Argument(metavar="DOCUMENT...", help="Document IDs, or the paths that were submitted.")
 ]
-Note = Annotated[str | None, typer.Option(help="Why, for the record.")]
-Actor = Annotated[str | None, typer.Option(help="Who decided it. The default is your login.")]
 
 ANSWER_SECONDS = 120
 
@@ -27,8 +26,8 @@ ANSWER_SECONDS = 120
 def withdraw(
     documents: Documents,
     purge: Annotated[bool, typer.Option("--purge", help="Also delete the sources and results for good.")] = False,
-    note: Note = None,
-    actor: Actor = None,
+    note: NoteOption = None,
+    actor: ActorOption = None,
     folder: common.FolderOption = None,
 ) -> None:
     """Take documents away from subscribers, until they arrive again or are restored."""
@@ -39,8 +38,8 @@ def withdraw(
 def access(
     documents: Documents,
     to: Annotated[str, typer.Option(help="The groups that may read them from now on, such as staff,service.")],
-    note: Note = None,
-    actor: Actor = None,
+    note: NoteOption = None,
+    actor: ActorOption = None,
     folder: common.FolderOption = None,
 ) -> None:
     """Change who may read documents, without reading them again."""
@@ -49,42 +48,12 @@ def access(
     _act(documents, folder, actor, f"now for {', '.join(groups)}", action="change_access", access=groups, note=note)
 
 
-def republish(actor: Actor = None) -> None:
-    """Send every published document and every withdrawal to the accepted topic again, without reading anything."""
-    from pagegate.settings import Settings, login
-    from pagegate.streams.kafka import upgrade
-    from pagegate.streams.kafka.catalog import Catalog
-    from pagegate.streams.kafka.client import Client
-
-    client = Client(Settings())
-    records = (record for record, _ in Catalog(client.store).scan())
-    due = (record.document_id for record in filter(upgrade.was_ever_published, records))
-    sent = upgrade.republish(client, due, actor or login())
-    typer.echo(f"Asked the gate to republish {common.count(sent, 'document')}.")
-
-
-def clean(
-    days: Annotated[float, typer.Option("--older-than", min=1, metavar="DAYS", help="Spare all that is newer.")] = 30,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the objects, and delete nothing.")] = False,
-) -> None:
-    """Delete stored objects that no published or quarantined document needs."""
-    from pagegate.connectors.store.s3 import S3Store
-    from pagegate.settings import Settings
-    from pagegate.streams.kafka.catalog.retention import unused
-
-    store, total = S3Store(Settings()), 0
-    for key in unused(store, datetime.now(UTC) - timedelta(days=days)):
-        typer.echo(key) if dry_run else store.delete(key)
-        total += 1
-    typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {common.count(total, 'object')}.")
-
-
 Target = tuple["Callable[[str], Record]", "Callable[[list[OperatorAction]], list[Model]]"]
 """A function that reads a document's record, and one that applies actions and returns their answers in order."""
 
 
 def _on_folder(folder: Path) -> Target:
-    from pagegate.connectors.files import RESULT_FOLDERS
+    from pagegate.connectors.result_folder import RESULT_FOLDERS
     from pagegate.schemas.policy import Policy
     from pagegate.settings import Settings
     from pagegate.streams.folder import FolderRuntime

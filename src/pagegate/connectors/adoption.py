@@ -9,9 +9,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from pagegate import lifecycle
-from pagegate.connectors.files import RESULT_FOLDERS
 from pagegate.connectors.folder_catalog import FolderCatalog, job_of, next_order, shown, stage_of
 from pagegate.connectors.journal import Journal
+from pagegate.connectors.result_folder import RESULT_FOLDERS
 from pagegate.connectors.results import Result
 from pagegate.connectors.store.folder import write_whole
 from pagegate.exports.markdown import to_markdown

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pagegate import lifecycle
-from pagegate.connectors.files import ResultFolder, ResultWriter
+from pagegate.connectors.result_folder import ResultFolder, ResultWriter
 from pagegate.connectors.store.folder import FolderStore, locked, write_whole
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Entry, Record

@@ -11,7 +11,7 @@ from typing import Self, TypeVar
 from msgspec import DecodeError
 from pydantic import ValidationError
 
-from pagegate.connectors.files import STATUSES, ResultFolder
+from pagegate.connectors.result_folder import STATUSES, ResultFolder
 from pagegate.processors.contract import BlobMissingError
 from pagegate.processors.source import SourceFile
 from pagegate.schemas import long_json

@@ -10,8 +10,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from pagegate import __version__, lifecycle, processors
-from pagegate.connectors.files import ResultFolder, Written
 from pagegate.connectors.folder_catalog import FolderCatalog, job_of, next_order, stage_of
+from pagegate.connectors.result_folder import ResultFolder, Written
 from pagegate.connectors.store.folder import LOCAL_FILE
 from pagegate.lifecycle import children, runs
 from pagegate.processors.contract import BlobMissingError, BlobTooLargeError

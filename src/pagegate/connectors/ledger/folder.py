@@ -8,13 +8,13 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, exists, or_, select
 
 from pagegate.connectors.adoption import Adoption, result_files
-from pagegate.connectors.files import RESULT_FOLDERS
 from pagegate.connectors.folder_catalog import FolderCatalog
 from pagegate.connectors.journal import Journal
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import BATCH, Projection
 from pagegate.connectors.ledger.rows import document_id_of, has_row, key
 from pagegate.connectors.ledger.tables import State, actions, answers, parts, positions, verdicts
+from pagegate.connectors.result_folder import RESULT_FOLDERS
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.schemas.base import BlobRef, PagegateError
 from pagegate.schemas.catalog import Record

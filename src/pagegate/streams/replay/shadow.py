@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from pagegate import __version__
-from pagegate.connectors.files import STATUSES, ResultFolder, ResultWriter
+from pagegate.connectors.result_folder import STATUSES, ResultFolder, ResultWriter
 from pagegate.connectors.results import Result
 from pagegate.connectors.store.folder import FolderStore, write_whole
 from pagegate.connectors.store.s3 import S3Store
