@@ -33,7 +33,7 @@ def save(source: bytes | BinaryIO, path: Path) -> str:
 
 
 def name_of(source: object) -> str | None:
-    """The name of a file object, if it has one."""
+    """Returns the name of a file object, if it has one."""
     name = getattr(source, "filename", None) or getattr(source, "name", None)
     return Path(name).name if isinstance(name, str | Path) else None
 

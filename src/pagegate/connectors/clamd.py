@@ -18,7 +18,9 @@ class Clamd:
     """host:port, or the path of a socket."""
 
     def scan(self, data: bytes) -> Reason | None:
-        """Only a plain "OK" lets a file through. Raises `StoreUnavailableError` if clamd is down or fails."""
+        """Returns the reason to refuse the file, or None if clamd answers OK. Raises `StoreUnavailableError` if
+        it fails.
+        """
         try:
             answer = self._ask(data).removeprefix("stream: ")
         except (OSError, OverflowError) as error:

@@ -10,14 +10,14 @@ _COMPLETE = ".complete"
 
 
 def cache_folder() -> Path:
-    """Where pagegate keeps what it downloads or compiles. XDG_CACHE_HOME moves it."""
+    """Returns the folder for what pagegate downloads or compiles. XDG_CACHE_HOME moves it."""
     import platformdirs
 
     return platformdirs.user_cache_path("pagegate")
 
 
 def installed(*specs: str) -> Path | None:
-    """The prefix that holds these packages, if `install` has finished making it."""
+    """Returns the prefix that holds these packages, if `install` has finished making it."""
     prefix = _prefix(specs)
     return prefix if (prefix / _COMPLETE).exists() else None
 

@@ -41,7 +41,7 @@ class FolderCatalog:
         return list(map(self.read, document_ids))
 
     def scan(self) -> Iterator[tuple[Record, datetime]]:
-        """Every record, with the time of its last change."""
+        """Yields every record, with the time of its last change."""
         for path in self.paths():
             yield Record.decode(path.read_bytes()), datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
@@ -110,7 +110,7 @@ def shown(record: Record) -> dict[str, Entry]:
 
 
 def next_order(record: Record) -> list[int]:
-    """An ordering key from the clock. It is later than all in the record, even if the clock was set back."""
+    """Returns an ordering key from the clock. It is later than all in the record, even if the clock was set back."""
     change = [record.access_change.order] if record.access_change else []
     orders = [*(entry.run.order for entry in record.entries), record.withdrawn, *change]
     milliseconds, rest = divmod(time.time_ns(), 10**6)

@@ -147,7 +147,10 @@ def _smoke_test(model: PaddleModel, runtime: str) -> None:
 
 
 def find_tesseract(language: str, models: Path | None = None) -> tuple[Path, Path] | None:
-    """The program that pagegate installed, or else the one on PATH, and its own data or else that among the models."""
+    """Returns the Tesseract program and the language's data file, or None.
+
+    The copy that pagegate installed comes first.
+    """
     prefix = conda.installed(TESSERACT)
     if not (program := prefix / "bin" / "tesseract" if prefix else shutil.which("tesseract")):
         return None
@@ -206,7 +209,10 @@ def _pull_all(folder: ModelFolder, names: list[str], runtime: str, strict: bool)
 
 
 def _provide_tesseract(languages: list[str], models: Path | None, keep_data: bool) -> list[str]:
-    """With `keep_data`, the data goes among the models, for machines that share that folder but not this cache."""
+    """Installs Tesseract if needed, and returns the languages that it lacks.
+
+    `keep_data` copies its data into `models`.
+    """
     if not all(find_tesseract(code, models) for code in languages):
         _notice("Installing Tesseract and its languages from conda-forge (once, about 250 MB).")
         try:

@@ -110,7 +110,7 @@ def _own_stem(stem: str, document_id: str) -> str:
 
 
 def _owner(root: Path, stem: str) -> str | None:
-    """The ID of the document whose results have this stem."""
+    """Returns the ID of the document whose results have this stem."""
     for folder in RESULT_FOLDERS:
         with suppress(FileNotFoundError, NotADirectoryError), (root / folder / f"{stem}.json").open("rb") as file:
             found = re.search(rb'"document_id":\s*("(?:[^"\\]|\\.)*")', file.read(ID_BYTES))

@@ -59,14 +59,14 @@ class Result:
             raise PagegateError(f"{self.path} is not a canonical document ({error}).") from error
 
     def artifact(self, ref: BlobRef) -> bytes | None:
-        """An object from the `artifacts` folder of the output that holds this result, if it is there."""
+        """Returns an object from the `artifacts` folder of the output that holds this result, if it is there."""
         try:
             return ResultFolder(self.path.resolve().parent.parent).store.get(ref.model_copy(update={"bucket": None}))
         except BlobMissingError:
             return None
 
     def source(self, original: Path | None = None) -> SourceFile:
-        """The file that was parsed: its snapshot, or `original` if that has the same bytes."""
+        """Returns the file that was parsed: its snapshot, or `original` if that has the same bytes."""
         source = self.document.source
         data = original.read_bytes() if original else self.artifact(source.blob) if source.blob else None
         if not source.media_type or not self.document.pages:
@@ -79,7 +79,7 @@ class Result:
 
 
 def find_results(paths: Iterable[Path]) -> list[Path]:
-    """The canonical JSON files among these files, `parse` outputs, and folders of such files."""
+    """Returns the canonical JSON files among these files, `parse` outputs, and folders of such files."""
     found: dict[Path, Path] = {}
     for path in paths:
         if path.is_dir():

@@ -36,14 +36,14 @@ def share(counts: Counts) -> Statistic:
 
 
 def correlation(counts: Counts) -> Statistic:
-    """A correlation and its interval, computed as a share and rescaled to run from -1 to 1."""
+    """Returns a correlation and its interval, computed as a share and rescaled to run from -1 to 1."""
     figure = share([((counted + total) / 2, total) for counted, total in counts])
     stretched = {name: round(2 * getattr(figure, name) - 1, DIGITS) for name in ("value", "low", "high")}
     return figure.model_copy(update=stretched)
 
 
 def rate(counts: Counts) -> Statistic:
-    """The mean amount per unit, with a normal interval. One document gives no interval."""
+    """Returns the mean amount per unit, with a normal interval. One document gives no interval."""
     total = sum(total for _, total in counts)
     value, spread = sum(counted for counted, _ in counts) / total, Z * sqrt(_variance(_residuals(counts)))
     low, high = (round(max(0, value + side * spread), DIGITS) if len(counts) > 1 else None for side in (-1, 1))
@@ -61,14 +61,14 @@ def percentile(values: Sequence[Sequence[float]], q: float) -> Statistic:
 
 
 def differs(before: Counts, after: Counts) -> bool:
-    """A paired test of whether two runs over the same documents differ significantly."""
+    """Whether two runs over the same documents differ significantly, by a paired test."""
     gap = rate(after).value - rate(before).value
     paired = [b - a for a, b in zip(_residuals(before), _residuals(after), strict=True)]
     return len(paired) > 1 and abs(gap) > Z * sqrt(_variance(paired))
 
 
 def _residuals(counts: Counts) -> list[float]:
-    """Each document's linearised residual, from which the variance of the ratio of the sums is estimated."""
+    """Returns each document's linearised residual, from which the variance of the ratio of the sums is estimated."""
     whole = sum(total for _, total in counts)
     ratio = sum(counted for counted, _ in counts) / whole
     return [(counted - ratio * total) / whole for counted, total in counts]

@@ -159,7 +159,7 @@ class Gold:
         return self.grids[element.table.csv].text if element.table else element.text
 
     def texts_of(self, light: list[str], *types: ElementType) -> list[tuple[str, int | None]]:
-        """The texts of these types with their pages, and those of the light form that are not among them."""
+        """Returns the texts of these types with their pages, and those of the light form that are not among them."""
         full: list[tuple[str, int | None]] = [(e.text, e.page) for e in self.body if e.type in types and e.text]
         known = {text for text, _ in full}
         return full + [(text, None) for text in light if text not in known]
@@ -172,7 +172,7 @@ class Gold:
 
 
 def load_gold(path: Path) -> dict[str, Gold]:
-    """One gold file, or all of those under a folder, by name. Blank templates are among them."""
+    """Returns one gold file, or all of those under a folder, by name. Blank templates are among them."""
     if path.is_dir():
         files = sorted(f for f in path.rglob("*") if f.name.lower().endswith(SUFFIXES) and f.name[:2] != "._")
     elif path.exists():

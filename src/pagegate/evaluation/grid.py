@@ -71,7 +71,7 @@ def make_cells(rows: Sequence[Sequence[str]], header_rows: int, label_columns: i
 
 
 def read_csv(path: Path, delimiter: str | None) -> list[list[str]]:
-    """The rows of a gold table, without the empty rows and columns that a spreadsheet leaves."""
+    """Returns the rows of a gold table, without the empty rows and columns that a spreadsheet leaves."""
     try:
         text = path.read_bytes().decode("utf-8-sig")
     except OSError as error:
@@ -101,7 +101,7 @@ def read_csv(path: Path, delimiter: str | None) -> list[list[str]]:
 
 
 def _split(path: Path, text: str, delimiter: str) -> dict[int, list[str]]:
-    """The rows that hold something, by line."""
+    """Returns the rows that hold something, by line."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [" ".join(field.split()) for field in row]) for row in reader]

@@ -88,7 +88,7 @@ def _axis(report: Report, name: str) -> tuple[float, float]:
 
 
 def _calibration(run: Run) -> dict[str, list[tuple[str, Statistic]]]:
-    """Accuracy by bucket for each engine, and for layout, over all the documents."""
+    """Returns accuracy by confidence bucket for each engine and for layout, over all documents."""
     counts = defaultdict(list)
     for document in run.documents:
         for name, count in document.counts.items():

@@ -12,7 +12,7 @@ from pagegate.schemas.document import Document, Element, ElementType, Revisions,
 
 
 def plain(text: str) -> str:
-    """Text as it is compared: composed, with runs of white space as one space."""
+    """Normalizes text for comparison: NFC, with runs of white space as one space."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -45,7 +45,7 @@ class Output:
         return " ".join(plain(element.text) for element in readable(self.document))
 
     def on_pages(self, pages: set[int]) -> list[Passage]:
-        """The passages on these pages. For Markdown, which has no pages, all of them."""
+        """Returns the passages on these pages. For Markdown, which has no pages, all of them."""
         return [p for p in self.passages if not p.element or pages & {part.page for part in parts_of(p.element)}]
 
 

@@ -91,6 +91,6 @@ def _listed(some: list[Gap]) -> str:
 
 
 def as_policy(proposals: list[Proposal], today: date) -> str:
-    """The `sources` section of a policy file. Empty if no route is known."""
+    """Returns the `sources` section of a policy file. Empty if no route is known."""
     sources = {each.source: {**each.route, "review_by": str(today + REVIEW_AFTER)} for each in proposals if each.route}
     return yaml.safe_dump({"sources": sources}, allow_unicode=True, sort_keys=False) if sources else ""

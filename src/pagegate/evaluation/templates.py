@@ -111,7 +111,7 @@ def _pages(data: bytes, most: int) -> Iterator[Pixels]:
 
 
 def _ruled(pixels: Pixels) -> Pixels:
-    """Faint lines at each tenth of the page, numbered, from which boxes can be read."""
+    """Draws faint numbered lines at each tenth of the page, from which boxes can be read."""
     rows, columns, _ = pixels.shape
     lined = pixels.copy()
     for tenth in range(1, 10):

@@ -23,7 +23,7 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def console() -> Console:
-    """A console with markup off, since names come from files. Piped output is wider than 80 columns."""
+    """Returns a console with markup off, since names come from files. Piped output is wider than 80 columns."""
     plain = Console(markup=False, highlight=False, emoji=False)
     if not plain.is_terminal:
         plain.width = PIPED_WIDTH
@@ -82,7 +82,7 @@ def _print_weakest(out: Console, run: Run, names: list[str]) -> None:
 
 
 def print_all(report: Report) -> None:
-    """A table for each stratum."""
+    """Prints every metric, in a table for each stratum."""
     for stratum in report.strata:
         title = f"{stratum}, documents: {report.runs[0].strata[stratum].documents}"
         made = table(title, ["metric"], [name for run in report.runs for name in (run.name, "95% interval", "n")])

@@ -20,7 +20,7 @@ class Documents:
         return ref
 
     def load(self, ref: BlobRef) -> Document:
-        """A copy that the caller may change. Raises `BlobMissingError`."""
+        """Returns a copy that the caller may change. Raises `BlobMissingError`."""
         return Document.decode(self._store.get(ref))
 
     def view(self, ref: BlobRef) -> Document:

@@ -27,7 +27,7 @@ def remember(record: Record, event: ActionReceived, before: UndoableState) -> No
 
 
 def undoable(record: Record) -> list[ActionRef]:
-    """The actions that can be undone now, the newest first."""
+    """Returns the actions that can be undone now, the newest first."""
     stack, review = record.undo_stack, record.published and record.reviews.get(record.published.version)
     if stack and stack[-1].before:
         return [stack[-1].action]

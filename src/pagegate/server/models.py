@@ -23,7 +23,7 @@ Codes = Annotated[str, Field(max_length=64, pattern=f"^({CODE})(,({CODE}))*$")]
 
 
 def _split(given: list[str]) -> list[str]:
-    """`a,b` means the same as the parameter given twice."""
+    """Splits at commas, so that `a,b` means the same as the parameter given twice."""
     return [part.strip(" ") for each in given for part in each.split(",") if part.strip(" ")]
 
 
@@ -63,7 +63,10 @@ class UploadOptions(BaseModel):
 
 
 def form_schema() -> dict[str, Any]:
-    """The OpenAPI schema of an upload's form. A form has no null, so an optional field has only its own type."""
+    """Returns the OpenAPI schema of an upload's form.
+
+    A form has no null, so an optional field has only its own type.
+    """
     options = UploadOptions.model_json_schema()["properties"]
     fields = {name: field.get("anyOf", [field])[0] for name, field in options.items()}
     fields["file"] = {"type": "string", "format": "binary"}

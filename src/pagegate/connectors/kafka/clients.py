@@ -64,7 +64,10 @@ CONSUMER = {
 
 
 def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None, **required: Any) -> dict[str, Any]:
-    """Our defaults, then the operator's PAGEGATE_KAFKA_OPTIONS, then what correctness requires (with _ for .)."""
+    """Merges our defaults, PAGEGATE_KAFKA_OPTIONS and `required`, of which the last wins.
+
+    In `required`, _ stands for a dot.
+    """
     if not settings.kafka_bootstrap:
         raise PagegateError(
             "PAGEGATE_KAFKA_BOOTSTRAP is not set. "
@@ -82,7 +85,10 @@ def client_config(settings: Settings, defaults: Mapping[str, Any] | None = None,
 
 
 def _security(settings: Settings) -> dict[str, Any]:
-    """The client's TLS and SASL settings. Credentials go out without TLS only if the operator has turned it off."""
+    """Returns the client's TLS and SASL settings.
+
+    Credentials go out without TLS only if the operator has turned it off.
+    """
     user, authority, login = settings.kafka_username, settings.kafka_ca_file, {}
     if bool(user) != bool(settings.kafka_password):
         raise PagegateError("PAGEGATE_KAFKA_USERNAME and PAGEGATE_KAFKA_PASSWORD go together.")
@@ -102,7 +108,7 @@ def producer(settings: Settings, on_delivery: Callable[..., None] | None = None,
 
 
 def consumer(settings: Settings, group: str, **required: Any) -> Consumer:
-    """A consumer that sees only committed records, and commits nothing by itself."""
+    """Returns a consumer that sees only committed records, and commits nothing by itself."""
     required = {"group_id": group, "isolation_level": "read_committed", "enable_auto_commit": False, **required}
     return _open(Consumer, client_config(settings, CONSUMER, **required))
 
@@ -134,7 +140,7 @@ def partitions_of(client: Consumer | Producer, settings: Settings, topics: Itera
 
 
 def end_offsets(settings: Settings, partitions: Iterable[TopicPartition]) -> dict[tuple[str, int], int]:
-    """Where each partition ends, open transactions included. A consumer's own watermarks stop short of those."""
+    """Returns each partition's end offset, open transactions included. A consumer's watermarks stop short of those."""
     client = admin(settings)
     asked: dict[TopicPartition, Any] = dict.fromkeys(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
     deadline = time.monotonic() + REQUEST_SECONDS

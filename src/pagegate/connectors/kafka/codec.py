@@ -45,7 +45,7 @@ class Codec:
             self.schema_id(self._current[name])
 
     def schema_by_id(self, schema_id: int) -> Any:
-        """The parsed schema."""
+        """Returns the parsed schema."""
         if self._registry and (schema := self._registry.record_schema(schema_id)):
             return schema
         if self._registry or schema_id not in self._by_id:
@@ -53,7 +53,7 @@ class Codec:
         return _parsed(self._by_id[schema_id])
 
     def encode(self, event: Model) -> tuple[bytes, dict[str, bytes]]:
-        """A record's value and headers."""
+        """Returns a record's value and headers."""
         known = self._current[type(event).__name__]
         value = io.BytesIO()
         value.write(FRAME.pack(0, self.schema_id(known)))

@@ -12,7 +12,7 @@ BROKER_REGION = re.compile(r"\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.c
 
 
 def iam_login(bootstrap: str) -> dict[str, Any]:
-    """The client's settings. It asks for a new token before the last one ends."""
+    """Returns the client's settings. It asks for a new token before the last one ends."""
     if find_spec("aws_msk_iam_sasl_signer") is None:
         raise PagegateError('PAGEGATE_KAFKA_SASL_MECHANISM=AWS_MSK_IAM needs: pip install "pagegate[msk]"')
     named = BROKER_REGION.search(bootstrap)
@@ -23,7 +23,7 @@ def iam_login(bootstrap: str) -> dict[str, Any]:
 
 
 def _token(region: str, _config: str | None = None) -> tuple[str, float]:
-    """The token, and its end in seconds since 1970."""
+    """Returns the token, and its end in seconds since 1970."""
     from aws_msk_iam_sasl_signer import MSKAuthTokenProvider
 
     try:

@@ -51,7 +51,7 @@ class Registry:
         return self._ids[known]
 
     def record_schema(self, schema_id: int) -> Any:
-        """The parsed schema, or None if the ID is unknown or is not that of a self-contained Avro record."""
+        """Returns the parsed schema, or None if the ID is unknown or is not that of a self-contained Avro record."""
         if schema_id not in self._schemas:
             if schema_id >= 1 << 31 or (found := _ask(lambda: self._client.get_schema(schema_id))) is None:
                 return None

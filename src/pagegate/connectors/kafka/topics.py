@@ -52,7 +52,7 @@ class Topics:
         """The topics of which the broker has not shown an essential setting."""
 
     def partition_counts(self) -> dict[str, int]:
-        """The number of partitions of each wanted topic that exists."""
+        """Returns the number of partitions of each wanted topic that exists."""
         found = self._admin.list_topics(timeout=clients.REQUEST_SECONDS / 3).topics
         return {name: len(found[name].partitions) for name in self._wanted if name in found}
 
@@ -71,7 +71,7 @@ class Topics:
                     self._set(name, key, value)
 
     def mismatches(self) -> list[Mismatch]:
-        """The essential settings that differ from the wanted ones."""
+        """Returns the essential settings that differ from the wanted ones."""
         return [each for each in self._differences() if each.setting in ESSENTIAL]
 
     def correct(self) -> None:

@@ -63,7 +63,10 @@ def _in_flight(arrival: events.DocumentArrived, page: int | None = None) -> Trac
 
 
 def _verdict(status: str, arrival: events.DocumentArrived | None, cause: str, codes: tuple[str, ...]) -> Trace:
-    """A verdict's trace. Only an arrival's own verdict is timed, since a later approval says nothing of latency."""
+    """Returns a verdict's trace.
+
+    Only an arrival's own verdict is timed, since a later approval says nothing of latency.
+    """
     if arrival is None:
         return Trace(status=status, codes=codes)
     return Trace(

@@ -90,7 +90,7 @@ def by_source(connection: Connection, costs: Costs, since: date, principals: Pri
 
 
 def _quarantine_lower_bound(source: SourceFigures) -> float:
-    """The lower end of Wilson's 95% interval, so that 1 file stopped of 1 ranks below 400 of 1,000."""
+    """Returns the lower end of Wilson's 95% interval, so that 1 file stopped of 1 ranks below 400 of 1,000."""
     share, n, z = source.quarantine_share, source.documents, 1.96
     if not share:
         return 0.0
@@ -148,7 +148,7 @@ def alerts(connection: Connection, policy: Policy, sources: list[SourceFigures],
 
 
 def _ocr_step(connection: Connection, source: SourceFigures) -> Alert | None:
-    """An alert for a sudden change in a source's share of OCR pages.
+    """Returns an alert for a sudden change in a source's share of OCR pages.
 
     The latest documents show the change at once, and the last day's figure keeps it visible on a busy source.
     """

@@ -32,7 +32,7 @@ def listed(
     after: Cursor | None = None,
     skipping: Collection[str] = (),
 ) -> list[SimpleNamespace]:
-    """Parts, each with its document's name, path and source. `skipping` holds document keys."""
+    """Returns a page of parts, each with its document's name, path and source. `skipping` holds document keys."""
     query = _select(wanted, parts, verdicts.c.name, verdicts.c.path, verdicts.c.producer)
     if after:
         place = (literal(value, column.type) for value, column in zip(after, ORDER, strict=True))
@@ -42,7 +42,7 @@ def listed(
 
 
 def verdicts_of(connection: Connection, wanted: Filter) -> list[Row]:
-    """The verdicts that have such parts."""
+    """Returns the verdicts that have such parts."""
     query = verdicts.select().where(verdicts.c.id.in_(_select(wanted, parts.c.verdict_id).correlate(None)))
     return [Row(**row) for row in connection.execute(query.order_by(verdicts.c.decided_at)).mappings()]
 

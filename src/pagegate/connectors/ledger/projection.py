@@ -53,7 +53,7 @@ class History:
         return next(iter(found + [each for each in self.answers if each.request_id == action_id]), None)
 
     def target(self, action: Row) -> Row | None:
-        """The verdict that the person looked at, or else the last before the action."""
+        """Returns the verdict that the person looked at, or else the last before the action."""
         named = [each for each in self.verdicts if each.arrival_id == action.arrival_id]
         return next(reversed(named or [each for each in self.verdicts if each.decided_at <= action.at]), None)
 
@@ -167,7 +167,10 @@ def _fill_paths(history: History, record: Record) -> None:
 
 
 def _state(row: Row, entry: Entry | None, unanswered: list[str]) -> State:
-    """A current verdict's state. Unanswered actions count too, since format 1 neither answered nor recorded some."""
+    """Returns a current verdict's state.
+
+    Unanswered actions count too, since format 1 neither answered nor recorded some.
+    """
     if row.status == "quarantined" and ((entry and entry.retry) or {"retry", "approve", "exclude"} & set(unanswered)):
         return State.PENDING
     if (entry and entry.requested) or "request_original" in unanswered:

@@ -17,7 +17,10 @@ Principals = frozenset[str] | None
 
 
 def visible_to(principals: Principals) -> ColumnElement[bool]:
-    """An SQL condition for verdicts that are unrestricted or open to one of `principals`. Unknown rights hide one."""
+    """Returns an SQL condition for verdicts that are unrestricted or open to one of `principals`.
+
+    Unknown rights hide one.
+    """
     if principals is None:
         return true()
     access = verdicts.c.access
@@ -45,7 +48,7 @@ class Filter:
         return found
 
     def scope(self) -> list[ColumnElement[bool]]:
-        """The conditions that hold whichever list, reason and source is chosen."""
+        """Returns the conditions that hold whichever list, reason and source is chosen."""
         row, found = verdicts.c, [visible_to(self.principals)]
         if text := self.search.strip():
             ways = [row.document_key == key(text)]
@@ -66,7 +69,7 @@ class Facets:
 
 
 def listed(connection: Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[Row]:
-    """One page of the verdicts that match the filter, the newest first."""
+    """Returns one page of the verdicts that match the filter, the newest first."""
     query = verdicts.select().where(*wanted.conditions()).order_by(verdicts.c.decided_at.desc(), verdicts.c.id)
     return [Row(**row) for row in connection.execute(query.limit(limit).offset(offset)).mappings()]
 
@@ -89,7 +92,7 @@ def facets(connection: Connection, wanted: Filter) -> Facets:
 
 
 def neighbour(connection: Connection, wanted: Filter, verdict: Row, *, older: bool) -> str | None:
-    """The ID of the verdict after or before this one in a list, which this one may have left."""
+    """Returns the ID of the verdict after or before this one in a list, which this one may have left."""
     time, name = verdicts.c.decided_at, verdicts.c.id
     if older:
         beyond = (time <= verdict.decided_at) & ((time < verdict.decided_at) | (name > verdict.id))
@@ -139,7 +142,7 @@ def named(connection: Connection, name: str) -> list[Row]:
 
 
 def history_of(connection: Connection, verdict: Row, principals: Principals = None) -> History:
-    """The history of the verdict's document, as far as it belongs to verdicts that `principals` may see.
+    """Returns the history of the verdict's document, as far as it belongs to verdicts that `principals` may see.
 
     If some are hidden, so is every action and answer whose verdict the ledger does not know.
     """

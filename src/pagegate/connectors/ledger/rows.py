@@ -67,7 +67,10 @@ def has_row(event: Model) -> TypeGuard[Event]:
 
 
 def document_id_of(event: Event) -> str:
-    """The ID of the event's document. For a dead letter it is the topic, partition and offset of the original."""
+    """Returns the ID of the event's document.
+
+    For a dead letter it is the topic, partition and offset of the original.
+    """
     if isinstance(event, DocumentQuarantined) and event.document_id is None:
         return event.origin or str(event.decided_at)
     return event.document_id or ""

@@ -86,7 +86,7 @@ ONE_NODE = {
 def broker(
     folder: Path, port: int, controller_port: int, overrides: Mapping[str, str], classpath: str | None = None
 ) -> Program:
-    """The node that keeps its data in `folder`, which is formatted on first use."""
+    """Returns the node that keeps its data in `folder`, which is formatted on first use."""
     folder.mkdir(parents=True, exist_ok=True)
     properties = {
         **ONE_NODE,
@@ -114,7 +114,7 @@ def java() -> Path:
 
 
 def jars(version: str = KAFKA_VERSION) -> Path:
-    """The folder of Kafka's jars: those of an installation on PATH, or else Maven's, fetched once."""
+    """Returns the folder of Kafka's jars: those of an installation on PATH, or else Maven's, fetched once."""
     script = version == KAFKA_VERSION and shutil.which("kafka-server-start.sh")
     if script and any((installed := Path(script).resolve().parents[1] / "libs").glob("kafka_2.13-4.[01].*.jar")):
         return installed

@@ -47,7 +47,7 @@ class LocalServices:
         self.env: dict[str, str] = {}
 
     def port(self, name: str) -> int:
-        """The port that `name` had last time if it is free, or else a new one. Ask once per start."""
+        """Returns the port that `name` had last time if it is free, or else a new one. Ask once per start."""
         others = {port for owner, port in self._kept.ports.items() if owner != name}
         port = self._kept.ports.get(name)
         while port is None or port in others or not _is_free(port):
@@ -96,7 +96,7 @@ class LocalServices:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Write a file that only its owner can read, and that no reader sees half written."""
+    """Atomically writes a file that only its owner can read."""
     draft = path.with_suffix(".part")
     draft.touch(mode=0o600)
     draft.write_text(text)

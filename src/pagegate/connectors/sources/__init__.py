@@ -24,7 +24,7 @@ class Source(Protocol):
     address: str
 
     def changes(self, announced: Mapping[str, str]) -> Generator[Found, None, None]:
-        """The files whose tag is not the one in `announced` under their document's ID."""
+        """Yields the files whose tag is not the one in `announced` under their document's ID."""
 
     def wait(self, stop: threading.Event) -> None:
         """Blocks until it is time to look for changes again."""

@@ -43,7 +43,7 @@ class FolderStore:
 
 
 def local_file(path: Path) -> BlobRef:
-    """A reference to an input file. Its path is in hex, since a file's name need not be valid text."""
+    """Returns a reference to an input file. Its path is in hex, since a file's name need not be valid text."""
     return BlobRef(bucket=LOCAL_FILE, key=os.fsencode(path.absolute()).hex())
 
 

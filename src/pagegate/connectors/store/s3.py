@@ -94,7 +94,7 @@ class S3Store:
         self._put(key, data, {"If-Match": tag} if tag else {"If-None-Match": "*"})
 
     def keys(self, prefix: str) -> Iterator[tuple[str, datetime]]:
-        """Every key under the prefix, with the time of its last write."""
+        """Yields every key under the prefix, with the time of its last write."""
         with self._available():
             for found in self.client.list_objects(self.bucket, prefix, recursive=True):
                 assert found.object_name and found.last_modified
@@ -110,7 +110,7 @@ class S3Store:
                 raise
 
     def tags(self, bucket: str, prefix: str) -> Iterator[tuple[str, str]]:
-        """Every key under the prefix in a producer's bucket, with its tag."""
+        """Yields every key under the prefix in a producer's bucket, with its tag."""
         with self._available():
             for found in self.client.list_objects(bucket, prefix, recursive=True):
                 yield found.object_name or "", found.etag or ""

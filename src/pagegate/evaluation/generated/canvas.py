@@ -75,7 +75,7 @@ class Canvas:
         self.document[-1].draw_rect(tuple(box), color=stroke, fill=fill, width=width)
 
     def rules(self, lines: list[Box], width: float = 0.6, color: Color = BLACK) -> None:
-        """Each from (x0, y0) to (x1, y1)."""
+        """Draws a line from (x0, y0) to (x1, y1) of each box."""
         shape = self.document[-1].new_shape()
         for line in lines:
             shape.draw_line(line[:2], line[2:])
@@ -83,7 +83,9 @@ class Canvas:
         shape.commit()
 
     def finish(self, shuffle: Random | None = None) -> pymupdf.Document:
-        """With `shuffle`, text is stored row by row across the page or from the foot up, as some producers do."""
+        """Writes the text and returns the PDF. With `shuffle`, text is stored out of reading order, as some
+        producers do.
+        """
         for page, texts in zip(self.document, self._texts, strict=True):
             if shuffle:
                 direction = shuffle.choice((1, -1))

@@ -93,7 +93,7 @@ def break_font_maps(document: pymupdf.Document, fault: MapFault, random: Random)
 
 
 def _mappings(cmap: str) -> dict[int, int]:
-    """The character of each glyph."""
+    """Returns the character of each glyph."""
     found: dict[int, int] = {}
     for line in cmap.partition("endcodespacerange")[2].splitlines():
         if codes := [int(code, 16) for code in re.findall(HEX, line)]:

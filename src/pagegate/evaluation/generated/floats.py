@@ -38,7 +38,10 @@ def plain_content(book: Book, rows: int, columns: int, *, gaps: bool = False) ->
 
 
 def merged_content(book: Book, *, row_spans: bool) -> Content:
-    """Two rows of header, the upper one spanning, and perhaps a first column whose cells span rows."""
+    """Returns a table with a spanning header over a second header row.
+
+    With `row_spans`, its first column spans rows.
+    """
     words, random = book.words, book.random
     groups, subs = random.sample(words.fixed("group"), 2), words.fixed("sub")[: random.randint(2, 3)]
     upper = [words["stub"], *(text for group in groups for text in (group, *[JOIN_LEFT] * (len(subs) - 1)))]
@@ -155,7 +158,7 @@ class Table:
 
 
 def diagram(book: Book, number: int) -> None:
-    """Labelled boxes and the pipes between them, with a caption beneath."""
+    """Draws labelled boxes and the pipes between them, with a caption beneath."""
     random, canvas, face = book.random, book.canvas, replace(book.body, size=book.style.size * 0.9)
     across, down = random.choice(((3, 1), (3, 2), (2, 2)))
     cell_width, cell_height = book.width * 0.9 / across, random.uniform(70, 95)

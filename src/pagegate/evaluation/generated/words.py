@@ -18,7 +18,7 @@ class Words:
     _used: set[str] = field(default_factory=set)
 
     def __getitem__(self, slot: str) -> str:
-        """Something to put in a template's slot."""
+        """Returns a random value for a template's slot."""
         pick, number = self.random.choice, self.random.randint
         match slot:
             case "alarm":

@@ -19,7 +19,7 @@ class Metric:
         return after - before if self.higher else before - after
 
     def shortfall(self, value: float) -> float:
-        """How far a value is from perfect. An amount has no perfect value, and gives 0."""
+        """Returns how far a value is from perfect. An amount has no perfect value, and gives 0."""
         return 0.0 if self.scale == "amount" else 1 - value if self.higher else value
 
 

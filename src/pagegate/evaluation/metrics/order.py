@@ -38,7 +38,7 @@ def score_order(scores: Scores, sentences: list[Sentence]) -> None:
 
 
 def _pairs(values: list[int]) -> tuple[int, int]:
-    """How many pairs rise, and how many fall."""
+    """Counts the pairs that are in ascending order, and those in descending order."""
     seen: list[int] = []
     rising = falling = 0
     for value in values:

@@ -52,7 +52,10 @@ def find_sentences(gold: Gold, passages: list[Passage]) -> list[Sentence]:
 
 
 def _split(gold: Gold, element: GoldElement) -> list[str]:
-    """An element's sentences. A table gives only its longest row, so that it does not outweigh the prose around it."""
+    """Returns an element's sentences.
+
+    A table gives only its longest row, so that it does not outweigh the prose around it.
+    """
     if element.table:
         rows = gold.grids[element.table.csv].rows[element.table.header_rows :]
         texts = [max((" ".join(cell.text for cell in row) for row in rows), key=len)]

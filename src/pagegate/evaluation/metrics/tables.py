@@ -64,7 +64,7 @@ def _score_cells(scores: Scores, gold: Grid, found: Grid) -> None:
 
 
 def score_binding(scores: Scores, metric: str, wanted: Iterable[Grid], found: Iterable[Grid]) -> None:
-    """A value is bound if some row of some table starts with its row label and has it under its column label."""
+    """Scores binding: a value counts if some table has it with both its row label and its column label."""
     rows: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
     for row in (row for grid in found for row in bind(grid.cells)):
         cells = [*row.labels, *row.values]
@@ -84,5 +84,5 @@ def score_binding(scores: Scores, metric: str, wanted: Iterable[Grid], found: It
 
 
 def _bare(text: str) -> str:
-    """The text without spaces, which depend on where the lines of a cell happened to break."""
+    """Returns the text without spaces, which depend on where the lines of a cell happened to break."""
     return plain(text).replace(" ", "")

@@ -21,7 +21,10 @@ def teds(gold: Grid, found: Grid) -> float:
 
 
 def distance(rows: list[list[Cell]], others: list[list[Cell]]) -> float:
-    """The other table's nodes are taken in post-order: each row's cells, then the row."""
+    """Returns the tree edit distance.
+
+    The other table's nodes are taken in post-order: each row's cells, then the row.
+    """
     cells = [cell for row in others for cell in row]
     sizes = np.array([len(row) for row in others])
     row_nodes = np.cumsum(sizes + 1) - 1
@@ -55,7 +58,7 @@ def _change_costs(row: list[Cell], cells: list[Cell]) -> Floats:
 
 
 def _advance(line: Floats, matched: Floats) -> Floats:
-    """The next line of an edit distance matrix: the least of removing, matching, and adding along the line."""
+    """Returns the next line of an edit distance matrix: the least of removing, matching, and adding along the line."""
     best = line + 1
     best[..., 1:] = np.minimum(best[..., 1:], matched)
     steps = np.arange(line.shape[-1])

@@ -8,7 +8,10 @@ from pagegate.schemas.document import FURNITURE, Element, ElementType, Relation
 
 
 def set_heading_paths(elements: list[Element]) -> None:
-    """A section ends at the next heading of its level or a higher one, and with its slide or sheet."""
+    """Sets each element's heading path.
+
+    A section ends at the next heading of its level or above, or with its slide or sheet.
+    """
     path: list[tuple[int, str]] = []
     unit = None
     for element in elements:
