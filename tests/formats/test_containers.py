@@ -96,7 +96,7 @@ REFUSED = {
     "a.csv, an open quote": (lambda: 'a,b\n1,"2\n3,4\n', "damaged_file", "row 2"),
     "a.md, too deep": (lambda: "Top.\n\n" + "> " * 200 + "Lost.", "too_large", "100 deep"),
     "a.html, a staircase": (lambda: "<table>" + "<tr><td rowspan=0 colspan=999>a" * 5000, "too_large", "max_cells"),
-    "a.txt, binary": (lambda: bytes(range(256)), "unsupported_type", "unknown kind"),
+    "a.txt, binary": (lambda: bytes(range(256)), "unsupported_type", "NUL bytes"),
     "a.zip, nothing readable": (lambda: archive({"a.dwg": "x"}), "no_text", "a.dwg"),
 }
 
@@ -130,3 +130,15 @@ def test_a_corrupt_member_is_quarantined_without_its_archive(tmp_path):
     assert set(stream.published()) == {ID, good.document_id}
     assert [reason.code for reason in stream.act("retry", document_id=bad.document_id).reasons] == ["damaged_file"]
     assert stream.act("approve", document_id=bad.document_id).outcome == "refused"
+
+
+@pytest.mark.parametrize(
+    ("header", "subject"),
+    [
+        (b"=?ks_c_5601-1987?B?jGO55iDBobDL?=", "똠방 점검"),
+        ("Проверка насоса".encode("cp1251"), "Проверка насоса"),
+        ("Größe\r\n prüfen".encode(), "Größe prüfen"),
+    ],
+)
+def test_a_subject_is_decoded_as_mail_programs_write_it(pipeline, header, subject):
+    assert texts(read(pipeline, "a.eml", b"Subject: " + header + b"\r\n\r\nSee the log.")) == [subject, "See the log."]

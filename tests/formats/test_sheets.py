@@ -16,6 +16,7 @@ from pagegate.processors.formats.sheets.number_formats import formatter
         ("General", "4006381333931", "4006381333931"),
         ("General", "-1.5E-5", "-0.000015"),
         ("0.00", "2.675", "2.68"),
+        ('[$-411]ggge"年"m"月"', "45000", "2023年3月"),
         ("0.0", "-0.04", "0.0"),
         ("0.0%", "0.375", "37.5%"),
         ("00000", "43", "00043"),
@@ -187,3 +188,7 @@ def test_a_merged_label_shows_although_its_first_row_is_hidden(pipeline):
 def test_a_merged_header_that_was_saved_as_csv_keeps_both_its_rows(pipeline, text, header_rows):
     [element] = read(pipeline, "a.csv", text).elements
     assert {cell.row for cell in element.table.cells if cell.role == "column_header"} == header_rows
+
+
+def test_a_quoted_value_may_follow_a_space(pipeline):
+    assert texts(read(pipeline, "a.csv", 'Part, Note\nSeal, "red, small"\n')) == ["Part\tNote\nSeal\tred, small"]

@@ -153,3 +153,17 @@ def test_styles_that_change_how_text_reads_are_applied(pipeline, markup, shown):
 def test_latex_in_markdown_stays_as_typed_and_prices_are_no_latex(pipeline):
     typed = r"Use $a*b*c \, d$ or $$2*x*y \\ z$$, at $5 or **$6** each."
     assert texts(read(pipeline, "a.md", typed)) == [typed.replace("**", "")]
+
+
+def test_mathml_becomes_latex(pipeline):
+    math = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><mo>×</mo><msup><mn>10</mn><mn>6</mn></msup></math>"
+    assert texts(read(pipeline, "a.html", f"<p>About {math} cycles")) == [r"About $\frac{1}{2}\times10^{6}$ cycles"]
+
+
+def test_an_empty_xhtml_element_does_not_swallow_the_rest_of_the_page(pipeline):
+    page = '<html><head><title/></head><body><p>First.</p><script src="a.js"/><p>Second.</p></body></html>'
+    assert texts(read(pipeline, "a.xhtml", page)) == ["First.", "Second."]
+
+
+def test_a_markdown_footnote_of_one_word_is_kept(pipeline):
+    assert texts(read(pipeline, "a.md", "A pump[^1].\n\n[^1]: Submersible\n")) == ["A pump[^1].", "[^1]: Submersible"]

@@ -223,3 +223,9 @@ def test_the_gate_counts_the_elements_itself(pipeline):
         document.elements[0].text = PROSE.replace("pressure ", "")
 
     assert codes(read(pipeline, "a.docx", docx(paragraph(PROSE)), tamper)) == ["text_lost"]
+
+
+def test_an_exponent_that_is_raised_by_hand_does_not_join_its_number(pipeline):
+    raised = run("6", '<w:position w:val="8"/><w:sz w:val="14"/>')
+    body = paragraph("Up to 10", raised, " cycles of ", run("40", '<w:position w:val="6"/>'), " bar.")
+    assert texts(read(pipeline, "a.docx", docx(body))) == ["Up to 10⁶ cycles of 40 bar."]

@@ -39,7 +39,11 @@ NEEDLESS_SPACE = re.compile(r"(\\[A-Za-z]+) +(?![A-Za-z ])")
 
 
 def to_latex(math: Xml) -> str:
-    return NEEDLESS_SPACE.sub(r"\1", " ".join(_latex(math).split()))
+    return without_needless_spaces(_latex(math))
+
+
+def without_needless_spaces(latex: str) -> str:
+    return NEEDLESS_SPACE.sub(r"\1", " ".join(latex.split()))
 
 
 def _latex(node: Xml) -> str:

@@ -3,8 +3,8 @@
 import email
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator
-from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import Message
 from functools import cached_property, partial
 
@@ -30,16 +30,14 @@ SUPERSETS = {
     "shift_jis": "cp932",
 }
 """Character sets that mail programs declare, and the supersets that they really write."""
-HEADERS = HeaderRegistry()
-for _name in FIELDS:  # Read as plain text, since the parser of addresses raises on some malformed ones.
-    HEADERS.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
-POLICY = email.policy.default.clone(header_factory=HEADERS)
+WORD_CHARSET = re.compile(r"(?<==\?)[\w-]+(?=\?[BQbq]\?)")
+"""The character set of an encoded word in a header (RFC 2047)."""
 
 
 class Mail(Declarative):
     @cached_property
     def _message(self) -> Message:
-        return email.message_from_bytes(self.data.removeprefix(b"\xef\xbb\xbf"), policy=POLICY)
+        return email.message_from_bytes(self.data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
 
     @cached_property
     def _bodies(self) -> list[tuple[str, str]]:
@@ -108,7 +106,11 @@ class Mail(Declarative):
         return content
 
     def _field(self, name: str) -> str:
-        return clean(str(self._message.get(name, "")).encode(errors="replace").decode())
+        """Returns a header as text. It is parsed as a subject is, since the parser of addresses can raise."""
+        raw = next((value for key, value in self._message.raw_items() if key.lower() == name.lower()), "")
+        text = " ".join(decode_text(str(raw).encode(errors="surrogateescape")).split())
+        text = WORD_CHARSET.sub(lambda charset: SUPERSETS.get(charset[0].lower(), charset[0]), text)
+        return clean(str(email.policy.default.header_factory("Subject", text)).encode(errors="replace").decode())
 
 
 def _leaves(part: Message) -> Iterator[Message]:

@@ -37,7 +37,8 @@ class Delimited(Declarative):
         content.source_texts.append(text)
         count = 0
         # A quotation mark that is never closed takes in all that follows, and so the last, empty line too.
-        for index, row in enumerate(csv.reader(chain(io.StringIO(text, newline=""), [""]), delimiter=delimiter)):
+        lines = chain(io.StringIO(text, newline=""), [""])
+        for index, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")):
             if cells := {col: shown for col, value in enumerate(row) if value and (shown := _shown(value))}:
                 sheet.rows.append((index, cells))
                 check_cells(count := count + len(cells), self.limits)
@@ -55,11 +56,8 @@ def _shown(value: str) -> str:
 
 def _delimiter_score(text: str, delimiter: str) -> tuple[float, bool]:
     """Scores a delimiter by the share of the first rows that it splits into the same number of fields."""
-    rows = [
-        row
-        for row in islice(csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter), SAMPLE_ROWS)
-        if row
-    ]
+    reader = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = [row for row in islice(reader, SAMPLE_ROWS) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     share = max(widths.values(), default=0) / max(len(rows), 1)
     # One column of numbers with decimal commas has a comma in every row but its header.

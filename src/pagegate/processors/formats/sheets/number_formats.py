@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 
 BUILT_IN = {
     1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 5: "#,##0;(#,##0)", 6: "#,##0;(#,##0)", 7: "#,##0.00;(#,##0.00)",
@@ -179,6 +180,10 @@ def _fraction(tokens: list[str]) -> Formatter:
 
 
 def _date(tokens: list[str], from_1904: bool) -> Formatter:
+    # The year of a Japanese era (ggge) is written as the Gregorian year.
+    tokens = (
+        ["yyyy" if token == "e" else token for token, _ in groupby(tokens) if token != "g"] if "e" in tokens else tokens
+    )
     codes = [token.lower() if DATE_TOKEN.fullmatch(token) else "" for token in tokens]
     places = [index for index, code in enumerate(codes) if code]
     for rank, index in enumerate(places):  # After hours or before seconds, m means minutes.

@@ -19,6 +19,8 @@ from pagegate.schemas.reasons import ReasonCode
 
 INLINE_PICTURE = re.compile(r"""(?:src=["']?|\]\()(data:image/[\w.+-]+;base64,[^"'>)]+)""", re.IGNORECASE)
 DECLARED_CHARSET = re.compile(rb"(?i)<meta[^>]+charset")
+SELF_CLOSED = re.compile(rb"(?i)<(title|script|style|textarea|iframe|video|audio)((?:\s[^<>]*)?)/>")
+"""Empty elements of XHTML. An HTML parser would take the rest of the page for their content."""
 NESTING_TAG = re.compile(r"<(/?)(?:div|table|ul|ol|dl|blockquote|section|article)[\s>]", re.IGNORECASE)
 MAX_DEPTH = 2000
 """Blocks within blocks. Parsing takes time in proportion to the depth, for every tag."""
@@ -28,7 +30,8 @@ class WebPage(Declarative):
     @cached_property
     def markup(self) -> str | bytes:
         """The page as text, or as bytes for the parser to decode if the page declares its character set."""
-        return self.data if DECLARED_CHARSET.search(self.data[:1024]) else decode_text(self.data)
+        data = SELF_CLOSED.sub(rb"<\1\2></\1>", self.data)
+        return data if DECLARED_CHARSET.search(data[:1024]) else decode_text(data)
 
     def read(self) -> Content:
         return read_html(self.markup, self.limits)

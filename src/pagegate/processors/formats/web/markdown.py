@@ -3,6 +3,7 @@
 import re
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 
 from pagegate.processors.formats.blocks import Block, Content
@@ -21,6 +22,12 @@ MATH = re.compile(r"\$\$[^$`]+\$\$|(?<!\w)\$(?!\s)[^$`\n]+(?<![\s\\])\$(?!\w)")
 MAX_DEPTH = 100
 
 
+def _reference_unless_footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A block rule that keeps a footnote as text. CommonMark would take one of a single word for a link's target."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
 def _keep_math(state: StateInline, silent: bool) -> bool:
     """An inline rule that leaves LaTeX as it is typed. Markdown would take its * and _ for emphasis."""
     if not (math := MATH.match(state.src, state.pos, state.posMax)):
@@ -37,6 +44,7 @@ class Markdown(WebPage):
     def read(self) -> Content:
         text, parser = decode_text(self.data), MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
         parser.enable(["table", "strikethrough"]).inline.ruler.before("escape", "math", _keep_math)
+        parser.block.ruler.at("reference", _reference_unless_footnote)
         if front := FRONT_MATTER.match(text):
             text = "\n" * front[0].count("\n") + text[front.end() :]
         tokens = parser.parse(text)

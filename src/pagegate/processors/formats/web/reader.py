@@ -9,10 +9,11 @@ from selectolax.lexbor import LexborNode
 from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Content, flat_text
 from pagegate.processors.formats.counters import counter
-from pagegate.processors.formats.inline import PLAIN, Paragraph, RunFormat, clean
+from pagegate.processors.formats.inline import PLAIN, Paragraph, RunFormat
 from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.formats.tables import DeclaredCell, check_cells, table_blocks
+from pagegate.processors.formats.web.mathml import math_to_latex
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
@@ -210,10 +211,10 @@ class HtmlReader:
                 self._content.omit(node.text())
                 chosen = node.css_first("option[selected]") or node.css_first("option")
                 paragraph.add(f" {chosen.text() if chosen else ''} ", form)
-            case "math" if latex := _latex(node):
+            case "math" if latex := math_to_latex(node):
                 self._content.omit(node.text())
                 paragraph.add(f"${latex}$")
-            case "q" | "text" | "button" | "label":
+            case "q" | "text" | "button" | "label" | "textarea":
                 marks = "“”" if tag == "q" else "  "
                 paragraph.add(marks[0], form)
                 self._children(node, form)
@@ -318,8 +319,3 @@ def _framed(blocks: list[Block], tag: str, classes: str) -> list[Block]:
         return blocks
     notice = as_notice(lines, role)
     return [notice, *(block for block in blocks if block not in lines)] if notice else blocks
-
-
-def _latex(math: LexborNode) -> str:
-    source = math.css_first("annotation[encoding='application/x-tex']")
-    return clean(source.text() if source else math.attrs.get("alttext") or "")

@@ -107,7 +107,10 @@ class RunReader:
                 if symbol_table(font):
                     self.content.omit(text)
                     text = symbols(text, font)
-                paragraph.add(text.upper() if is_on(found, "caps") else text, form)
+                shift = form.shift or _shift_by_position(found, size, text, paragraph)
+                paragraph.add(
+                    text.upper() if is_on(found, "caps") else text, form._replace(shift=shift) if shift else form
+                )
             elif tag in CHARACTERS:
                 paragraph.add(CHARACTERS[tag], form)
             elif tag == W + "sym" and re.fullmatch("[0-9A-Ca-cE-Fe-f]?[0-9A-Fa-f]{1,3}", node.get(W + "char", "")):
@@ -132,6 +135,14 @@ class RunReader:
             ended = self._fields.pop()
             if link := HYPERLINK.match(ended.instruction):
                 paragraph.link(ended.start, link[1])
+
+
+def _shift_by_position(found: Properties, size: float, text: str, paragraph: Paragraph) -> int:
+    """Returns 1 or -1 for a short run in smaller type that is raised or lowered by hand, as an exponent may be."""
+    if "position" not in found or len(text) > 4 or size >= paragraph.typography.size:
+        return 0
+    points = integer(found["position"]) / 2
+    return (points > 0.2 * size) - (points < -0.1 * size)
 
 
 def _is_white(found: Properties) -> bool:
