@@ -10,7 +10,7 @@ import numpy as np
 from pagegate.connectors.models import PaddleModel
 from pagegate.connectors.ocr.network import REMEMBERED, Floats, Runtime
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import marks_of
+from pagegate.processors.ocr.image.pixels import find_components
 from pagegate.schemas.geometry import Box
 
 TILE = 320
@@ -46,7 +46,7 @@ class PpocrDetector:
         )
         size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
         chances = self._text_map(np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA)))
-        labels, corners, areas = marks_of(marked := chances > TEXT_PIXEL)
+        labels, corners, areas = find_components(marked := chances > TEXT_PIXEL)
         totals = np.bincount(labels[marked], chances[marked], minlength=1)
         boxes = []
         for corner, area, total in zip(*(each[1:].tolist() for each in (corners, areas, totals)), strict=True):

@@ -14,7 +14,7 @@ import numpy as np
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
-from pagegate.processors.ocr.image.pixels import marks_of
+from pagegate.processors.ocr.image.pixels import Components, Mask, find_components, shifted, window_of
 from pagegate.processors.source import Pixels
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
@@ -38,20 +38,17 @@ Place = Callable[[Box], Box]
 def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) -> None:
     """Edits the page's words. `gray` is level, `em` is in its pixels, and `place` leads from there to the page."""
     threshold = cv2.threshold(np.ascontiguousarray(gray[::3, ::3]), 0, 1, cv2.THRESH_OTSU)[0]
-    ink = (gray <= min(max(threshold, 100), 180)).view(np.uint8)
-    labels, boxes, areas = marks_of(ink.view(np.bool_))
-    stats = np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2], areas])
+    ink = gray <= round(min(max(threshold, 100), 180))
+    marks = find_components(ink)
     strokes, bars = list[Box](), list[Box]()
-    wide = (stats[:, 2] > em) & (stats[:, 3] > 0.35 * em) & (stats[:, 3] < 12 * em)
-    for label in np.flatnonzero(wide):
-        x, y, width, height, area = stats[label].tolist()
-        own = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        if area > 0.55 * width * height:
-            bars += [_shifted(bar, x, y) for bar in _solid_bars(own, gray[y : y + height, x : x + width], em)]
-        elif height < 3 * em:
-            strokes += [_shifted(stroke, x, y) for stroke in _strokes_through(own, em)]
+    for label in _with_level_run(marks, ink, em):
+        box, own = marks.box(label), marks.mask(label).view(np.uint8)
+        if marks.areas[label] > 0.55 * box.area:
+            bars += [shifted(bar, box.x0, box.y0) for bar in _solid_bars(own, gray[window_of(box)], em)]
+        elif box.height < 3 * em:
+            strokes += [shifted(stroke, box.x0, box.y0) for stroke in _strokes_through(own, em)]
     _strike(page, list(map(place, strokes)))
-    found = [Symbol(place(box), text) for box, text in _symbols(gray, ink, stats, em)]
+    found = [Symbol(place(box), text) for box, text in _symbols(gray, ink, marks, em)]
     for symbol in found:
         if symbol.text not in (symbols.DOT, symbols.RING, symbols.FILLED_BOX):
             _part_from_label(page, symbol.box)
@@ -70,8 +67,16 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
             word.text = symbols.TICK
 
 
-def _shifted(box: Box, x: float, y: float) -> Box:
-    return Box(box.x0 + x, box.y0 + y, box.x1 + x, box.y1 + y)
+def _with_level_run(marks: Components, ink: Mask, em: float) -> list[int]:
+    """The marks that may be a bar or struck letters. Letters that merely touch have no long unbroken run of ink."""
+    mended = (ink[:-1] | ink[1:]).view(np.uint8)
+    rows, columns = np.divmod(
+        np.flatnonzero(cv2.erode(mended, np.ones((1, round(0.85 * em)), np.uint8)).view(np.bool_)), ink.shape[1]
+    )
+    crossed = np.zeros(len(marks.boxes), bool)
+    crossed[marks.labels[rows, columns]] = crossed[marks.labels[rows + 1, columns]] = True
+    wide = (marks.widths > em) & (marks.heights > 0.35 * em) & (marks.heights < 12 * em)
+    return list(np.flatnonzero(crossed & wide).tolist())
 
 
 def _solid_bars(own: Pixels, gray: Pixels, em: float) -> Iterator[Box]:
@@ -95,11 +100,10 @@ def _strokes_through(own: Pixels, em: float) -> Iterator[Box]:
     mended = cv2.dilate(own, np.ones((2, 1), np.uint8))
     run = np.ones((1, round(min(0.9 * own.shape[1], 2 * em)) | 1), np.uint8)
     lines = cv2.morphologyEx(mended, cv2.MORPH_OPEN, run, borderType=cv2.BORDER_CONSTANT, borderValue=0)
-    if not cv2.countNonZero(lines):
-        return
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(lines)
-    for label in range(1, count):
-        x, y, width, height, area = stats[label].tolist()
+    labels, boxes, areas = find_components(np.asarray(lines, np.bool_))
+    for label in range(1, len(boxes)):
+        (x, y, right, bottom), area = boxes[label].tolist(), int(areas[label])
+        width, height = right - x, bottom - y
         thickness = area / width
         if thickness > 0.24 * em:
             continue
@@ -135,22 +139,22 @@ def _strike(page: PageContent, strokes: list[Box]) -> None:
         page.rules = [rule for rule in page.rules if rule.share_in(stroke.padded(3)) < 0.8]
 
 
-def _symbols(gray: Pixels, ink: Pixels, stats: np.ndarray, em: float) -> Iterator[tuple[Box, str]]:
-    _, _, widths, heights, _ = stats.T
+def _symbols(gray: Pixels, ink: Mask, marks: Components, em: float) -> Iterator[tuple[Box, str]]:
+    widths, heights = marks.widths, marks.heights
     squarish = (heights > 0.3 * em) & (heights < 9 * em) & (widths > 0.6 * heights) & (widths < 2 * heights)
-    x, y, width, height, _ = stats[squarish].T
+    left, top, right, bottom = marks.boxes[squarish].T
     before, after = (round(gap * em) for gap in CLEAR)
-    sums = cv2.integral(ink)
+    sums = cv2.integral(ink.view(np.uint8))
 
     def is_white(x0: np.ndarray, x1: np.ndarray) -> np.ndarray:
         x0, x1 = x0.clip(0, ink.shape[1]), x1.clip(0, ink.shape[1])
-        return np.asarray(sums[y + height, x1] - sums[y, x1] - sums[y + height, x0] + sums[y, x0] < 0.1 * em)
+        return np.asarray(sums[bottom, x1] - sums[top, x1] - sums[bottom, x0] + sums[top, x0] < 0.1 * em)
 
-    lone = is_white(x - before, x - 1) & is_white(x + width + 1, x + width + after)
-    boxes = [Box(a, b, a + c, b + d) for a, b, c, d, _ in stats[squarish][lone | (height > 1.8 * em)].tolist()]
+    lone = is_white(left - before, left - 1) & is_white(right + 1, right + after)
+    boxes = [Box(*box) for box in marks.boxes[squarish][lone | (bottom - top > 1.8 * em)].tolist()]
     named: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.area) if len(boxes) <= MOST else ():
-        crop = gray[max(0, int(box.y0) - 3) : int(box.y1) + 3, max(0, int(box.x0) - 3) : int(box.x1) + 3]
+        crop = gray[window_of(box.padded(3))]
         text = symbols.symbol_in(crop, max(symbols.INK, round(0.4 * (int(crop.max()) - int(crop.min())))))
         if text and box.height > SMALLEST.get(text, 0.6) * em and not any(box.share_in(each) > 0.9 for each in named):
             named.append(box)

@@ -8,6 +8,8 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from pagegate.processors.boxes import clusters
+from pagegate.processors.extract.letters import UNREAD
+from pagegate.processors.ocr.engine import UNKNOWN
 from pagegate.processors.ocr.text.pieces import SURE
 from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
@@ -18,6 +20,8 @@ ALIKE = 0.6
 """Texts less similar than this are not two readings of the same words."""
 LYING_SHARE = 0.3
 """A text layer of which this share is contradicted by sure readings of its own ink is corrupt."""
+WIDE_GLYPH = 1.8
+"""In ems."""
 
 _LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
 
@@ -40,6 +44,8 @@ def merge(
             unmatched += [word for word in native if id(word) not in trusted]
         elif not native:
             kept += ours
+        elif same_ink and any(map(is_key, native)) and not _sure(ours):
+            kept += [word if id(word) in trusted else as_icon(word) for word in native]
         elif not healthy or (same_ink and len(healthy) < len(native)):
             kept += _restyled(ours, native) if same_ink else ours
             _record(page, ours, native, "the native text is not trusted", None if same_ink else patterns)
@@ -60,6 +66,16 @@ def merge(
     order = {id(word): index for words in (kept, page.words) for index, word in enumerate(words)}
     page.words = sorted(kept, key=lambda w: (w.line, w.box.x0 if w.line in changed and not w.angle else order[id(w)]))
     return unmatched
+
+
+def is_key(word: Word) -> bool:
+    """Whether it has a glyph without a character that is wider than any letter, as the picture of a key is."""
+    return UNKNOWN in word.text and word.box.width > word.size * (WIDE_GLYPH + 0.3 * (len(word.text) - 1))
+
+
+def as_icon(word: Word) -> Word:
+    """A key that could not be read leaves the placeholder of an icon, and needs no review."""
+    return replace(word, text=word.text.replace(UNKNOWN, UNREAD))
 
 
 def _places(native: list[Word], read: list[Word]) -> Iterator[tuple[list[Word], list[Word]]]:

@@ -9,14 +9,15 @@ from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.frame import render_frame
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import find_rules
+from pagegate.processors.ocr.image.keys import without_cut_marks, without_key_frames
 from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
-from pagegate.processors.ocr.image.segmentation import Segmentation, cover, segment
+from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, segment
 from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
 from pagegate.processors.source import SourcePage
-from pagegate.schemas.document import Render
+from pagegate.schemas.document import PageType, Render
 from pagegate.schemas.geometry import IDENTITY, Box, Homography, Transform
 from pagegate.schemas.page import OcrRequest, PageContent, Word
 
@@ -77,12 +78,11 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         and not _has_level_rule(raster)
     ):
         raster = raster.turned(skew)
+    if request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT:
+        raster = without_key_frames(without_cut_marks(raster))
+    elif request.cause in ("picture", "outlines") and len(raster.gray) < LINE_OR_TWO * raster.em:
+        raster = without_key_frames(raster)
     segments = segment(raster, picture=request.cause == "picture")
-    if request.cause == "picture":  # Native text that is stroked shows in the raster, and needs no reading.
-        to_pixels = raster.to_frame.inverse()
-        native = [to_pixels.box(word.box.padded(1)) for word in page.words if word.box.touches(request.box)]
-        segments.strips = [strip for strip in segments.strips if cover(strip.box, native) < 0.8]
-        segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
     for strip in segments.strips:
         strip.pictured = request.cause in ("picture", "outlines")
     return Region(request, segments, raster.to_frame)

@@ -52,7 +52,8 @@ def _by_telltales(words: list[str], known: list[str]) -> str | None:
     counts = Counter(words)
     hits = Counter({code: sum(counts[word] for word in LANGUAGES[code].get("telltales", ())) for code in known})
     (best, most), (_, second), *_ = [*hits.most_common(2), (None, 0), (None, 0)]
-    if most >= TELLTALE_SHARE * len(words) and most > 4 * second and most > 2:
+    enough = most > 2 or (best == "en" and most > counts["of"])  # "of" alone may be Dutch
+    if enough and most >= TELLTALE_SHARE * len(words) and most > 4 * second:
         return best
     return "en" if hits.total() == hits["en"] and len(words) < FEWEST_WORDS and "".join(words).isascii() else None
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import above, grown, marks_of, quantiles, window_of
+from pagegate.processors.ocr.image.pixels import above, find_components, grown, quantiles, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -55,7 +55,7 @@ def find_ground(gray: Gray, em: float) -> Ground:
     shapes, flat = _shaded_boxes(ground, small, paper, cell)
     dark = np.zeros_like(ground)
     pictures, panels = [], []
-    labels, boxes, areas = marks_of(ground < round(DARK_GROUND * paper))
+    labels, boxes, areas = find_components(ground < round(DARK_GROUND * paper))
     for label in np.flatnonzero((boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= 0.7 * cell):
         (x, y, right, bottom), area = boxes[label].tolist(), areas[label]
         width, height = right - x, bottom - y
@@ -101,7 +101,7 @@ def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
 def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
     """Rectangles of one shade, and a mask of them."""
     even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
-    labels, boxes, areas = marks_of(even & (ground <= paper - TINT), connectivity=4)
+    labels, boxes, areas = find_components(even & (ground <= paper - TINT), connectivity=4)
     sides = boxes[:, 2:] - boxes[:, :2]
     filled = (sides.min(axis=1) >= 0.55 * em) & (areas >= np.maximum(2 * em * em, 0.6 * sides.prod(axis=1)))
     shapes, mask = [], np.zeros_like(ground)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.processors.ocr.image.pixels import find_components, quantiles, window_of
 from pagegate.schemas.geometry import Box
 
 SIDE = 800
@@ -23,16 +23,17 @@ def find_blurred_print(gray: Gray, explained: list[Box]) -> list[Box]:
     scale = min(1.0, SIDE / max(gray.shape))
     if scale * min(gray.shape) < 16:
         return []
-    small = np.asarray(cv2.resize(gray, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
-    ink = np.asarray(cv2.subtract(np.full_like(small, np.percentile(small[::4, ::4], 80)), small), np.uint8)
+    small = np.asarray(cv2.resize(gray, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
+    ink = np.asarray(cv2.subtract(np.full_like(small, quantiles(small[::4, ::4], 0.8)[0]), small), np.uint8)
     for box in explained:
         ink[window_of(Box(*(scale * value for value in box)).padded(3))] = 0
     steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     marks = cv2.morphologyEx((ink > FAINT).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    _, _, stats, _ = cv2.connectedComponentsWithStats(marks)
+    _, boxes, areas = find_components(np.asarray(marks, np.bool_))
+    large = areas > FEWEST_PIXELS / 10
     smears = []
-    for x, y, width, height, area in stats[1:][stats[1:, 4] > FEWEST_PIXELS / 10].tolist():
-        window = np.s_[y : y + height, x : x + width]
+    for (x, y, right, bottom), area in zip(boxes[large].tolist(), areas[large], strict=True):
+        window, width, height = np.s_[y:bottom, x:right], right - x, bottom - y
         at_edge = not x or not y or x + width == small.shape[1] or y + height == small.shape[0]  # a shadow
         shaped = max(width, height) > ELONGATED * min(width, height) or area > 8 * FEWEST_PIXELS
         if not shaped or area < 0.5 * width * height or min(width, height) < 4:

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.lines import Boxes, chain_rows, group_bounds
-from pagegate.processors.ocr.image.pixels import marks_of, quantiles, window_of
+from pagegate.processors.ocr.image.pixels import Boxes, find_components, quantiles, window_of
+from pagegate.processors.ocr.image.rows import chain_rows, group_bounds
 from pagegate.schemas.geometry import Box
 
 CONTRAST, PEAK = 16, 30
@@ -37,7 +37,7 @@ def find_lettering(gray: Gray, em: float, shrink: int = ORDINARY) -> list[Box]:
 def _rows(contrast: Gray, em: float) -> Boxes:
     peak = np.asarray(cv2.dilate(contrast, np.ones((5, 5), np.uint8)), np.uint8)
     ink = (contrast > CONTRAST) & (contrast > peak >> 1) & (peak > PEAK)
-    labels, boxes, areas = marks_of(ink)
+    labels, boxes, areas = find_components(ink)
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
     rows, columns = np.divmod(np.flatnonzero(ink[:, 1:] > ink[:, :-1]), ink.shape[1] - 1)
     strokes = np.bincount(labels[rows, columns + 1], minlength=len(areas)) / np.maximum(height, 1)

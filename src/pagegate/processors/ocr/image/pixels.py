@@ -1,5 +1,7 @@
 """The few operations on images that several steps share."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +10,41 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.schemas.geometry import Box
 
 Mask = NDArray[np.bool_]
+Boxes = NDArray[np.int32]
+"""One row of x0, y0, x1, y1 for each box."""
+
+
+class Components(NamedTuple):
+    """The connected components of a mask. Label 0 is the background, with an empty box and no area."""
+
+    labels: NDArray[np.int32]
+    """Of each pixel."""
+    boxes: Boxes
+    areas: NDArray[np.intp]
+
+    @property
+    def widths(self) -> NDArray[np.int32]:
+        return self.boxes[:, 2] - self.boxes[:, 0]
+
+    @property
+    def heights(self) -> NDArray[np.int32]:
+        return self.boxes[:, 3] - self.boxes[:, 1]
+
+    def box(self, label: int) -> Box:
+        return Box(*self.boxes[label].tolist())
+
+    def mask(self, label: int) -> Mask:
+        """The component's own pixels, within its box."""
+        return np.asarray(self.labels[window_of(self.box(label))] == label)
 
 
 def window_of(box: Box) -> tuple[slice, slice]:
     x0, y0, x1, y1 = (max(0, round(value)) for value in box)
     return slice(y0, y1), slice(x0, x1)
+
+
+def shifted(box: Box, x: float, y: float) -> Box:
+    return Box(box.x0 + x, box.y0 + y, box.x1 + x, box.y1 + y)
 
 
 def grown(mask: Mask, height: int = 3, width: int = 3) -> Mask:
@@ -25,11 +57,8 @@ def above(image: Gray, level: float) -> Gray:
     return np.asarray(np.maximum(image, floor) - floor)
 
 
-def marks_of(mask: Mask, connectivity: int = 8) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.intp]]:
-    """Connected components: each pixel's label, and each label's box and area. Label 0 is the background.
-
-    Boxes and areas are summed over horizontal runs, which is several times as quick as OpenCV's own statistics.
-    """
+def find_components(mask: Mask, connectivity: int = 8) -> Components:
+    """Boxes and areas are taken from horizontal runs, which is several times as quick as OpenCV's own statistics."""
     padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
     count, labelled = cv2.connectedComponents(padded, connectivity=connectivity)
     labels, pixels = np.asarray(labelled, np.int32), padded.ravel()
@@ -38,11 +67,11 @@ def marks_of(mask: Mask, connectivity: int = 8) -> tuple[NDArray[np.int32], NDAr
     y, x = np.divmod(starts, padded.shape[1])
     boxes = np.zeros((4, count), np.int32)
     boxes[:2, 1:] = max(mask.shape)
-    for side, extreme, values in zip(
-        boxes, [np.minimum] * 2 + [np.maximum] * 2, (x, y, x + lengths, y + 1), strict=True
-    ):
-        extreme.at(side, owners, values)
-    return labels[:, 1:-1], np.ascontiguousarray(boxes.T), np.bincount(owners, lengths, count).astype(np.intp)
+    for axis, (low, high) in enumerate(((x, x + lengths), (y, y + 1))):
+        np.minimum.at(boxes[axis], owners, low)
+        np.maximum.at(boxes[axis + 2], owners, high)
+    areas = np.bincount(owners, lengths, count).astype(np.intp)
+    return Components(labels[:, 1:-1], np.ascontiguousarray(boxes.T), areas)
 
 
 def quantiles(image: NDArray[np.uint8] | NDArray[np.int16], *shares: float) -> list[int]:

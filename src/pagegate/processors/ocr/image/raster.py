@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import marks_of
+from pagegate.processors.ocr.image.pixels import find_components
 from pagegate.schemas.geometry import Box, Transform
 
 cv2.setNumThreads(0)  # the runtimes use a process for each core
@@ -23,6 +23,8 @@ LEAST_PIXELS, FIRST_PIXELS, MAX_PIXELS = 6e5, 6e6, 30e6
 """The least and the greatest size of a first render, and of a second one for print that proved small."""
 SMALL_EM, GOOD_EM = 19, 28
 """Type under the first size in pixels is rendered again at the second."""
+MAX_PICTURE_ZOOM = 1.7
+"""The smallest marks in a picture are more often its texture than print."""
 INK = 185
 """With the paper at 255, what is darker than this is ink."""
 GRAIN = 3
@@ -103,7 +105,7 @@ def render(draw: Draw, box: Box, source_dpi: float | None, *, whole_page: bool) 
     if len(letters) < MANY_LETTERS:
         em = min(em, 1.2 * raster.em)
     if em < SMALL_EM and raster.gray.size < 0.8 * MAX_PIXELS:
-        larger = at(raster.dpi * GOOD_EM / em, MAX_PIXELS)
+        larger = at(raster.dpi * min(GOOD_EM / em, math.inf if whole_page else MAX_PICTURE_ZOOM), MAX_PIXELS)
         raster, em = larger, em * larger.dpi / raster.dpi
     return replace(raster, em=min(em, 2 * GOOD_EM)), slant
 
@@ -173,7 +175,7 @@ def _letters(raster: Raster) -> NDArray[np.float32]:
     if min(raster.gray.shape) < 8:
         return np.zeros((0, 4), np.float32)
     half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
-    _, corners, areas = marks_of(flatten(half, raster.em / 2) < INK - 20)
+    _, corners, areas = find_components(flatten(half, raster.em / 2) < INK - 20)
     (x, y, right, bottom), area = 2 * corners[1:].T.astype(np.float32), 2 * areas[1:]
     width, height = right - x, bottom - y
     letter = (

@@ -10,9 +10,9 @@ from pagegate.processors.ocr.engine import Detector, Gray
 from pagegate.processors.ocr.image.artwork import Ground, find_ground, find_light_rules, find_rules, inverted
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
-from pagegate.processors.ocr.image.pixels import window_of
+from pagegate.processors.ocr.image.pixels import shifted, window_of
 from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
-from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
 DISPLAY_ZOOM = 4
@@ -68,7 +68,7 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
 def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
     x, y, width, height = cv2.boundingRect(dark)
     found = find_lettering(raster.gray[y : y + height, x : x + width], raster.em)
-    return [box for box in map(Transform(e=x, f=y).box, found) if dark[window_of(box)].any()]
+    return [box for box in (shifted(box, x, y) for box in found) if dark[window_of(box)].any()]
 
 
 def _display_type(raster: Raster) -> list[Strip]:
