@@ -1,10 +1,11 @@
 import csv
 import io
+import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from office import outline, read, texts, worksheet, xlsx
+from office import SHEET, archive, outline, read, texts, worksheet, xlsx
 
 from pagegate.processors.formats.sheets.number_formats import formatter
 
@@ -192,3 +193,16 @@ def test_a_merged_header_that_was_saved_as_csv_keeps_both_its_rows(pipeline, tex
 
 def test_a_quoted_value_may_follow_a_space(pipeline):
     assert texts(read(pipeline, "a.csv", 'Part, Note\nSeal, "red, small"\n')) == ["Part\tNote\nSeal\tred, small"]
+
+
+def test_a_cell_that_is_filled_black_over_black_text_is_redacted(pipeline):
+    parts = zipfile.ZipFile(
+        io.BytesIO(xlsx({"Sheet1": worksheet([["Part", "Cost"], ["Seal", '<c s="1"><v>17</v></c>']])}))
+    )
+    styles = (
+        f'<styleSheet {SHEET}><fonts><font><color theme="1"/></font></fonts><fills><fill/><fill>'
+        '<patternFill patternType="solid"><fgColor theme="1"/></patternFill></fill></fills>'
+        '<cellXfs><xf/><xf fillId="1"/></cellXfs></styleSheet>'
+    )
+    data = archive({name: parts.read(name) for name in parts.namelist()} | {"xl/styles.xml": styles})
+    assert texts(read(pipeline, "a.xlsx", data)) == ["Part\tCost\nSeal\t[redacted]"]

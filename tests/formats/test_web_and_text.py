@@ -167,3 +167,8 @@ def test_an_empty_xhtml_element_does_not_swallow_the_rest_of_the_page(pipeline):
 
 def test_a_markdown_footnote_of_one_word_is_kept(pipeline):
     assert texts(read(pipeline, "a.md", "A pump[^1].\n\n[^1]: Submersible\n")) == ["A pump[^1].", "[^1]: Submersible"]
+
+
+def test_black_text_on_black_is_redacted(pipeline):
+    page = '<p>Ask <span style="color:#000; background:black">Quill</span> or <b style="background-color:#000">Ops</b>'
+    assert texts(read(pipeline, "a.html", page)) == ["Ask [redacted] or Ops"]

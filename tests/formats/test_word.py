@@ -229,3 +229,12 @@ def test_an_exponent_that_is_raised_by_hand_does_not_join_its_number(pipeline):
     raised = run("6", '<w:position w:val="8"/><w:sz w:val="14"/>')
     body = paragraph("Up to 10", raised, " cycles of ", run("40", '<w:position w:val="6"/>'), " bar.")
     assert texts(read(pipeline, "a.docx", docx(body))) == ["Up to 10⁶ cycles of 40 bar."]
+
+
+def test_text_under_a_black_highlight_is_redacted_and_white_on_black_is_not(pipeline):
+    black = '<w:highlight w:val="black"/>'
+    shown = run("Stop", f'<w:color w:val="FFFFFF"/>{black}')
+    document = read(
+        pipeline, "a.docx", docx(paragraph("Ask ", run("Quill", black), run("feather", black), ": ", shown))
+    )
+    assert texts(document) == ["Ask [redacted]: Stop"] and "Quill" not in document.model_dump_json()

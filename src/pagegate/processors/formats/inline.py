@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from pagegate.processors.extract.letters import DINGBAT_FONTS, SYMBOL_FONT, lowered, raised
 from pagegate.processors.formats.blocks import Block, Typography
-from pagegate.schemas.document import ANNOTATION, STRUCK, ElementType, Inline
+from pagegate.schemas.document import ANNOTATION, REDACTED, STRUCK, ElementType, Inline
 from pagegate.schemas.locator import Locator
 
 MONO_FONT = re.compile(r"courier|consol|mono(?!type)|menlo|monaco|typewriter|source code|fira code|cascadia", re.I)
@@ -98,6 +98,11 @@ class Paragraph:
             if not form.shift and text and not text.isspace():
                 self.formats[form] += len(text)
         self._striking = form.struck
+
+    def redact(self) -> None:
+        """Adds the marker for blacked-out text, once for a stretch of several runs."""
+        if self.pieces[-1:] != [REDACTED]:
+            self.add(REDACTED)
 
     def link(self, start: int, target: str | None) -> None:
         """Makes a link of the pieces from `start` on."""

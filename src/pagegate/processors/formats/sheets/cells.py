@@ -9,10 +9,12 @@ from pagegate.processors.formats.inline import Paragraph, RunFormat, clean
 from pagegate.processors.formats.package import NOTHING, TRUE, Xml, child, integer, local_name
 from pagegate.processors.formats.sheets.number_formats import BUILT_IN, NumberFormat, formatter
 from pagegate.processors.refusal import RefusedError
+from pagegate.schemas.document import REDACTED
 from pagegate.schemas.reasons import ReasonCode
 
 ADDRESS = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
 ESCAPED = re.compile(r"_x([0-9A-Ca-cE-Fe-f][0-9A-Fa-f]{3})_")
+BLACK = ({"rgb": "FF000000"}, {"rgb": "00000000"}, {"theme": "1"}, {"indexed": "8"})
 WHITE = ({"rgb": "FFFFFFFF"}, {"rgb": "00FFFFFF"}, {"theme": "0"}, {"indexed": "9"})
 
 
@@ -22,6 +24,8 @@ class CellStyle(NamedTuple):
     struck: bool = False
     white: bool = False
     """Its text is white, on no fill."""
+    blacked_out: bool = False
+    """Its text is black, on a black fill."""
 
 
 @cache
@@ -38,15 +42,20 @@ def position(address: str) -> tuple[int, int]:
 def read_styles(root: Xml, from_1904: bool) -> dict[str | None, CellStyle]:
     codes = BUILT_IN | {integer(e.get("numFmtId")): e.get("formatCode", "") for e in child(root, "{*}numFmts")}
     fonts = dict(enumerate(map(_font, child(root, "{*}fonts").iter("{*}font"))))
-    colours = (child(font, "{*}color") for font in child(root, "{*}fonts").iter("{*}font"))
-    white = {index for index, colour in enumerate(colours) if dict(colour.items()) in WHITE}
-    unfilled = not len(child(root, "{*}dxfs"))  # Or else a conditional format may fill any cell.
+    colours = dict(enumerate(dict(child(font, "{*}color").items()) for font in child(root, "{*}fonts").iter("{*}font")))
+    black_fills = {
+        index
+        for index, fill in enumerate(child(each, "{*}patternFill") for each in child(root, "{*}fills"))
+        if fill.get("patternType") == "solid" and dict(child(fill, "{*}fgColor").items()) in BLACK
+    }
+    is_fixed = not len(child(root, "{*}dxfs"))  # Or else a conditional format may recolour any cell.
     styles: dict[str | None, CellStyle] = {}
     for index, each in enumerate(child(root, "{*}cellXfs").iter("{*}xf")):
         font = fonts.get(integer(each.get("fontId")), RunFormat())
         number_format = formatter(codes.get(integer(each.get("numFmtId")), "General"), from_1904)
-        unseen = unfilled and integer(each.get("fontId")) in white and not integer(each.get("fillId"))
-        styles[str(index)] = CellStyle(number_format, font.bold, font.struck, unseen)
+        colour, fill = colours.get(integer(each.get("fontId"))), integer(each.get("fillId"))
+        white, blacked_out = is_fixed and colour in WHITE and not fill, fill in black_fills and colour in ({}, *BLACK)
+        styles[str(index)] = CellStyle(number_format, font.bold, font.struck, white, blacked_out)
     return styles | {None: styles.get("0", CellStyle(formatter("General")))}
 
 
@@ -80,7 +89,7 @@ def shown_cells(
                 stored.removesuffix("T00:00:00") if kind == "d" else style.number_format.text(clean(unescaped(stored)))
             )
         if text := text.strip():
-            yield col, text, style
+            yield col, REDACTED if style.blacked_out else text, style
 
 
 def _font(font: Xml) -> RunFormat:

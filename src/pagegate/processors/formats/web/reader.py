@@ -41,6 +41,8 @@ STYLES: dict[re.Pattern[str], dict[str, bool | int]] = {
     re.compile(r"vertical-align\s*:\s*super"): FORMATS["sup"],
     re.compile(r"vertical-align\s*:\s*sub"): FORMATS["sub"],
 }
+BLACK = r"\s*:\s*(?:black|#000(?:000)?|rgb\(0,\s*0,\s*0\))\s*(?:[;!]|$)"
+BLACK_ON_BLACK = re.compile(rf"(?=.*;\s*color{BLACK})(?=.*background(?:-color)?{BLACK})", re.IGNORECASE | re.DOTALL)
 OWN_BOX = re.compile(r"display\s*:\s*(?:block|table-cell|flex|grid)")
 CHILDREN_IN_BOXES = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 """A browser sets such text apart even where the markup has no space."""
@@ -171,7 +173,10 @@ class HtmlReader:
         for changes in filter(None, [FORMATS.get(tag), *(each for rule, each in STYLES.items() if rule.search(style))]):
             if not (is_block and "shift" in changes):
                 form = form._replace(**changes)  # type: ignore[arg-type]
-        if not is_block:
+        if not is_block and BLACK_ON_BLACK.match(style) and len(node.css("[style], [class], a, font")) == 1:
+            self._content.omit(node.text(), "redacted")
+            self._paragraph.redact()
+        elif not is_block:
             self._inline(node, tag, attributes, form)
         elif self._verbatim:
             self._children(node, form)
@@ -209,8 +214,8 @@ class HtmlReader:
                 paragraph.add(f" {attributes.get('value') or ''} ", form)
             case "select":
                 self._content.omit(node.text())
-                chosen = node.css_first("option[selected]") or node.css_first("option")
-                paragraph.add(f" {chosen.text() if chosen else ''} ", form)
+                chosen = node.css("option[selected]") or node.css("option")[:1]
+                paragraph.add(f" {', '.join(option.text() for option in chosen)} ", form)
             case "math" if latex := math_to_latex(node):
                 self._content.omit(node.text())
                 paragraph.add(f"${latex}$")

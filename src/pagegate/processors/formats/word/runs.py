@@ -102,6 +102,9 @@ class RunReader:
                 self.omit(node, "hidden")
             elif self._fields and not all(each.shown for each in self._fields):
                 self.omit(node)
+            elif tag == T and _is_blacked_out(found):
+                self.omit(node, "redacted")
+                paragraph.redact()
             elif tag == T:
                 text = node.text or ""
                 if symbol_table(font):
@@ -143,6 +146,14 @@ def _shift_by_position(found: Properties, size: float, text: str, paragraph: Par
         return 0
     points = integer(found["position"]) / 2
     return (points > 0.2 * size) - (points < -0.1 * size)
+
+
+def _is_blacked_out(found: Properties) -> bool:
+    """Whether the text is black on black. Word turns automatic text white on shading, but not on a highlight."""
+    colour = found.get("color", "auto")
+    if found.get("highlight") == "black":
+        return colour in ("auto", "000000")
+    return colour == found.get("shd") == "000000" and not is_on(found, "highlight")
 
 
 def _is_white(found: Properties) -> bool:
