@@ -6,12 +6,14 @@ from pagegate.processors.annotations import read_links
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import deletions, vertical
 from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract.big_signs import bracket_roots, set_big_signs
 from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
 from pagegate.processors.extract.font_files import prepare_fonts
 from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
+from pagegate.processors.extract.fractions import find_fractions, join_fractions
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
@@ -60,14 +62,17 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     bars = [bar for bar in deletions.black_bars(art, ink) if not any(bar.iou(box) > 0.9 for box in marked)] + marked
     glyphs, redactions = deletions.redact(glyphs, bars)
 
+    glyphs = bracket_roots(set_big_signs(glyphs), art.rules + art.dashes)
+    fractions = find_fractions(glyphs, art.rules + art.dashes)
     drawn = build_words(glyphs)
     visible = find_visible(drawn, ink)
     hidden = drawn.words[~visible].tolist()
     redactions |= deletions.painted_out(drawn, visible, ink)
     words = each_in_reading_order(vertical.without_ruby(without_overprint(drawn.only(visible))))
     healthy, unhealthy = split_by_health(words, lying, page.trace.text_health, unnamed_glyphs(words, art.rules))
-    page.words = with_underscores(healthy, art.dashes, ink)
-    page.rules, page.shapes, page.pictures = art.rules, art.shapes + strokes, art.pictures
+    page.words = with_underscores(join_fractions(healthy, fractions), art.dashes, ink)
+    page.rules = [rule for rule in art.rules if all(rule != fraction.bar for fraction in fractions)]
+    page.shapes, page.pictures = art.shapes + strokes, art.pictures
 
     _write_redactions(page, bars, redactions)
     read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in laid_over.check_boxes], ink)

@@ -3,7 +3,7 @@
 from statistics import median
 
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.extract.health import BIG_SIGNS
+from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
 from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
@@ -23,7 +23,7 @@ def unnamed_glyphs(words: list[Word], rules: list[Box]) -> list[Word]:
     return [
         word
         for word in lone
-        if (word.text == UNREAD or word.font not in wordy) and not BIG_SIGNS.search(word.font)
+        if (word.text == UNREAD or word.font not in wordy) and not BIG_SIGN_FONT.search(word.font)
         if word.box.width <= KEY_WIDTH * word.size and _fills_cell(word.box, word.size, nearby, rules)
     ]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from pagegate.processors.extract.ligatures import map_ligatures
+from pagegate.processors.extract.glyph_names import map_named_glyphs
 from pagegate.processors.source import SourcePage
 
 PLAIN = frozenset(string.ascii_letters + string.digits)
@@ -66,7 +66,7 @@ FontFiles = dict[str, list[FontFile]]
 
 
 def prepare_fonts(source: SourcePage) -> FontFiles:
-    """The page's fonts, with their ligatures mapped. Call it before the page is interpreted."""
+    """The page's fonts, with their named glyphs mapped. Call it before the page is interpreted."""
     files: FontFiles = {}
     for xref, _, kind, name, _, encoding in source.fonts:
         if kind == "Type3":
@@ -74,7 +74,7 @@ def prepare_fonts(source: SourcePage) -> FontFiles:
         if xref not in source.font_files:
             source.font_files[xref] = FontFile(source.document, xref)
             if xref and kind == "Type1":
-                map_ligatures(source.document, xref)
+                map_named_glyphs(source.document, xref, name)
         files.setdefault(family_of(name.removesuffix(f"-{encoding}")), []).append(source.font_files[xref])
     return files
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
 from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
 from pagegate.schemas.page import Word
 from pagegate.schemas.trace import TextHealth
@@ -17,8 +18,6 @@ GARBLED = re.compile(r"""[À-ÖØ-öø-ÿ]{4}|(?:[ÃÐÑ][^\x00-\x7f]){2}|([!"#$
 PLAIN_WORD = re.compile("[a-z]{4}")
 GARBLED_SHARE = 0.35
 FULL_WIDTH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
-BIG_SIGNS = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
-"""TeX's fonts of tall brackets and their pieces."""
 BULLET = "•"
 
 
@@ -82,7 +81,7 @@ def _fault_of(word: Word, has_unmapped: bool) -> str | None:
 
 
 def _without_ornaments(words: list[Word], marks: set[int]) -> list[Word]:
-    """Lone glyphs with no character, from a font that sets no words, are bullets, icons or a formula's big brackets.
+    """Lone glyphs with no character, from a font that sets no words, are bullets, icons or pieces of tall brackets.
 
     One at the start of a line becomes a bullet. One amid text stays, since it may be a sign that matters.
     """
@@ -101,6 +100,8 @@ def _without_ornaments(words: list[Word], marks: set[int]) -> list[Word]:
         if first and leads and following and following.text[0].isalpha() and len(word.text) == 1:
             word.text = BULLET
             kept.append(word)
-        elif not BIG_SIGNS.search(word.font) and (word.font in wordy or per_line[word.line] > 1 or (first and leads)):
+        elif not BIG_SIGN_FONT.search(word.font) and (
+            word.font in wordy or per_line[word.line] > 1 or (first and leads)
+        ):
             kept.append(word)
     return kept

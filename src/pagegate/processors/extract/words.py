@@ -22,6 +22,7 @@ from pagegate.processors.extract.arrays import (
     group_starts,
     to_boxes,
 )
+from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.word_breaks import WORD_GAP, split_words
 from pagegate.schemas.geometry import Box
@@ -66,7 +67,7 @@ def build_words(glyphs: Glyphs) -> DrawnWords:
     if not (has_text := np.bincount(line, ~glyphs.spaces) > 0).all():  # A stray space may be drawn amid a word.
         glyphs = glyphs.only(has_text[line])
         line = _rejoined_lines(glyphs)
-    glyphs = replace(glyphs, line=line, span=changes(glyphs.span, glyphs.struck).cumsum() - 1)
+    glyphs = replace(glyphs, line=line, span=changes(glyphs.span, glyphs.struck, line).cumsum() - 1)
     scripts = _scripts(glyphs)
     glyphs, starts, spaced = split_words(glyphs)
     texts, main_rows = _spell(glyphs, starts, scripts[glyphs.span])
@@ -98,7 +99,8 @@ def _rejoined_lines(glyphs: Glyphs) -> Indexes:
     size = np.maximum(glyphs.sizes[before], glyphs.sizes[after])
     near = np.abs(glyphs.boxes[after, 0] - glyphs.boxes[before, 2]) < 0.5 * size
     level = np.abs(glyphs.baselines[after] - glyphs.baselines[before]) < SCRIPT_SHIFT[1] * size
-    begins[after] = ~(near & level & (glyphs.angles[before] == 0) & (glyphs.angles[after] == 0))
+    flowing = (glyphs.angles == 0) & (glyphs.line >= 0)  # A fraction's terms have negative numbers, and stay apart.
+    begins[after] = ~(near & level & flowing[before] & flowing[after])
     return np.asarray(begins.cumsum() - 1)
 
 
@@ -156,7 +158,7 @@ def _line_boxes(inks: Floats, main: Glyphs) -> tuple[Floats, Floats]:
     size, base, turned = main.sizes, main.baselines, main.angles != 0
     x0, y0, x1, y1 = inks.T
     # A Type 3 font may state any size and scale its glyphs to make up for it. A mathematics font is just tall.
-    is_math = main.styled(lambda style: "Math" in style.font)
+    is_math = main.styled(lambda style: "Math" in style.font or BIG_SIGN_FONT.search(style.font))
     size = np.where((y1 - y0 > 3 * size) & ~is_math & ~turned, y1 - y0, size)
     base = np.where((y0 - size <= base) & (base <= y1 + size), base, y1)  # A long span may climb, as on a skewed page.
     boxes = np.where(turned[:, None], inks, np.column_stack((x0, base - ASCENT * size, x1, base + DESCENT * size)))
