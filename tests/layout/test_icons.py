@@ -1,0 +1,23 @@
+from elements import searchable
+from pdfs import PROSE, Sheet
+
+
+def key(sheet, x, y):
+    """A round key with an arrow on it."""
+    sheet.page.draw_circle((x + 6, y - 4), 6)
+    sheet.page.draw_polyline([(x + 3, y - 2), (x + 6, y - 7), (x + 9, y - 2)], fill=(0, 0, 0))
+    return sheet
+
+
+def test_an_icon_that_is_drawn_with_paths_leaves_a_trace(pipeline):
+    sheet = key(Sheet().paragraph(72, 100, PROSE).text(72, 200, "Press the").text(137, 200, "button twice."), 122, 200)
+    assert searchable(pipeline.parse(sheet))[1:] == ["Press the \ufffc button twice."]
+
+
+def test_an_icon_at_either_end_of_a_line_stays_in_its_sentence(pipeline):
+    icon = key(Sheet((14, 14)), 1, 11).png(300)
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 200, "To open the list of the last calls, press")
+    sheet.picture(262, 190, 274, 202, icon).text(72, 214, "twice, and then wait until you can see that")
+    sheet.picture(72, 218, 84, 230, icon).text(88, 228, "goes out.")
+    text = " ".join(searchable(pipeline.parse(sheet))[1:])
+    assert "press \ufffc twice" in text and "that \ufffc goes out." in text
