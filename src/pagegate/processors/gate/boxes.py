@@ -53,7 +53,7 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
     if not doubted:
         return
     orphans = {tuple(span.bbox.normalized) for span in view.page.trace.orphan_spans}
-    held = letters(" ".join(share.text for share in view.shares))
+    held = letters(" ".join(share.printed for share in view.shares))
     tabled, loose, overflowing = list[Run](), list[Run](), list[Run]()
     for run, ends in doubted:
         table = next(
@@ -70,7 +70,9 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
             (loose if not table else overflowing if ends else tabled).append(run)
     if len(loose) > 1 or any(run is each and not ends for each in loose for run, ends in doubted):
         for run in loose:
-            holder = next((share.element for share in view.shares if "".join(run.tokens) in letters(share.text)), None)
+            holder = next(
+                (share.element for share in view.shares if "".join(run.tokens) in letters(share.printed)), None
+            )
             message = f"The box for {quote(run.text)} is not where that text is."
             yield Doubt(view.reason(ReasonCode.BOX_OFF_INK, message, run.region), element=holder)
     elif astray := tabled or (len(overflowing) > max(OVERFLOWING_SHARE * len(view.runs), 1) and overflowing):
@@ -83,7 +85,7 @@ def _bands(view: PageView) -> Bands:
     bands: Bands = defaultdict(list)
     longest = max(view.page.width, view.page.height)
     for share in view.shares:
-        own = "" if share.cells else letters(share.text)
+        own = "" if share.cells else letters(share.printed)
         holders = [TextBox(view.box(region).padded(SLACK), own, share) for region in share.regions]
         for cell in share.cells:
             tokens = tokens_of(cell.text)

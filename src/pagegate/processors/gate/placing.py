@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, letters
-from pagegate.schemas.document import Cell, Document, ElementType, Scope, Withheld
+from pagegate.schemas.document import Cell, Document, Element, ElementType, Scope, Withheld
 from pagegate.schemas.reasons import Reason
 
 
@@ -15,8 +15,8 @@ from pagegate.schemas.reasons import Reason
 class Placement:
     parts: list[Withheld] = field(default_factory=list)
     """A page or a gap has an empty `element_id`: `gaps` gives it an element to hold its marker."""
-    scraps: list[Withheld] = field(default_factory=list)
-    """Doubtful lettering in a figure, which is dropped without asking a person."""
+    scraps: dict[str, list[str]] = field(default_factory=dict)
+    """The doubtful lettering in each figure, which is dropped without asking a person."""
     reasons: list[Reason] = field(default_factory=list)
     """Those of all the doubts behind `parts`, for a document that is quarantined after all."""
 
@@ -24,13 +24,13 @@ class Placement:
 def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -> Placement:
     """Turns doubts into withheld parts. Each place is withheld once, for the first doubt about it."""
     found: dict[tuple[object, ...], Withheld] = {}
-    figures = {element.element_id for element in document.elements if element.type is ElementType.FIGURE}
     placement = Placement()
     for doubt in doubts:
-        parts = list(_parts(doubt, views.get(doubt.reason.page or 0)))
-        if parts and parts[0].scope == "token" and parts[0].element_id in figures:
-            placement.scraps += parts
+        view = views.get(doubt.reason.page or 0)
+        if view and (figure := _figure_of(doubt, view)):
+            placement.scraps.setdefault(figure.element_id, []).append(doubt.text)
             continue
+        parts = list(_parts(doubt, view))
         placement.reasons += [doubt.reason] if parts else []
         for part in parts:
             spot = part.region if part.scope == "element" and not part.element_id else None
@@ -39,6 +39,15 @@ def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -
             found.setdefault(key, part)
     placement.parts = list(_without_overlaps(sorted(found.values(), key=lambda part: part.page or 0)))
     return placement
+
+
+def _figure_of(doubt: Doubt, view: PageView) -> Element | None:
+    """The figure in which a doubtful token stands."""
+    region = doubt.reason.region
+    for share in view.shares_at(region) if doubt.scope == "token" and region else ():
+        if letters(doubt.text) in letters(share.printed):
+            return share.element if share.element.type is ElementType.FIGURE else None
+    return None
 
 
 def withheld_share(parts: list[Withheld], views: dict[int, PageView]) -> float:

@@ -41,7 +41,7 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Doubt]:
     Words are compared first, then the letters of those that are left, so a rejoined hyphenation is no difference.
     """
     inked = Counter([token for run in view.runs for token in run.tokens])
-    held = _tokens(share.text for share in view.shares)
+    held = _tokens(share.printed for share in view.shares)
     if not view.shares or inked.items() == held.items():
         return
     missing, surplus = inked - held, held - inked
@@ -94,7 +94,7 @@ def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
     missed = []
     for run in view.runs:
         if any(token in missing for token in run.tokens):
-            held = letters(" ".join(f"{share.text} {share.implied}" for share in view.shares_at(run.region)))
+            held = letters(" ".join(f"{share.printed} {share.implied}" for share in view.shares_at(run.region)))
             if any(token not in held for token in run.tokens) or not held:
                 missed.append(run)
     suspects = (run for run in view.runs if any(token in missing for token in run.tokens))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagegate.processors.extract.letters import SUBSCRIPTS, SUPERSCRIPTS
-from pagegate.schemas.document import ANNOTATION, Cell, Document, Element, Page, Scope, Table
+from pagegate.schemas.document import ANNOTATION, Cell, Document, Element, ElementType, Page, Scope, Table
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -56,6 +56,12 @@ class ElementOnPage:
     cells: list[Cell] = field(default_factory=list)
     implied: str = ""
     """Text that may be on the page without being in the element again: the repeated header of a table that goes on."""
+
+    @property
+    def printed(self) -> str:
+        """The text as the page has it. A chart's own text repeats its legend, and leaves out values with no name."""
+        spans = self.element.text_spans
+        return " ".join(span.text for span in spans) if spans and self.element.type is ElementType.FIGURE else self.text
 
 
 @dataclass(slots=True)

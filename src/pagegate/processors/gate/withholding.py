@@ -1,5 +1,7 @@
 """A withheld part from start to end: it is held back, and then a person confirms, corrects or drops it."""
 
+import re
+
 from pagegate.processors.gate.gaps import add_gaps, drop_empty_gaps
 from pagegate.processors.gate.masking import mask, replace_element, unmask, with_table, with_text
 from pagegate.processors.gate.placing import place
@@ -40,16 +42,13 @@ def mark_unread_pages(document: Document) -> None:
         withhold(document, parts)
 
 
-def drop_scraps(document: Document, scraps: list[Withheld]) -> None:
+def drop_scraps(document: Document, scraps: dict[str, list[str]]) -> None:
     """Takes each label with a doubtful token out of its figure's text. The figure's spans still have it."""
-    doubted: dict[str, list[int]] = {}
-    for scrap in scraps:
-        doubted.setdefault(scrap.element_id, []).append(scrap.start)
     for index, element in enumerate(document.elements if scraps else ()):
-        if starts := doubted.get(element.element_id):
-            dropped = {element.text.count("\n", 0, start) for start in starts}
-            labels = [label for number, label in enumerate(element.text.split("\n")) if number not in dropped]
-            document.elements[index] = with_text(element, "\n".join(labels))
+        if doubted := scraps.get(element.element_id):
+            scrap = re.compile("|".join(rf"(?<![0-9A-Za-z]){re.escape(text)}(?![0-9A-Za-z])" for text in doubted))
+            kept = [label for label in element.text.split("\n") if not scrap.search(label)]
+            document.elements[index] = with_text(element, "\n".join(kept))
 
 
 def settle(document: Document, corrections: list[Correction]) -> str | None:

@@ -1,6 +1,5 @@
 """Charts and diagrams, which a page has only as loose marks."""
 
-import re
 from collections.abc import Callable
 
 from pagegate.processors import labels
@@ -15,9 +14,10 @@ PART_GAP = 1.5
 """The marks of one drawing lie this close together."""
 LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 """A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
+SWATCH, LEGEND_GAP = 2.0, 12.0
+"""The greatest size of a legend's swatch, and its greatest distance from the chart."""
 PAGE_RULE = 0.72
 """A rule longer than this share of the page is no axis."""
-TICK = re.compile(r"[$€£]?(-?\d{1,3}(?:[, ]?\d{3})*(?:\.\d+)?|\.\d+)[%kK]? ?-?")
 CAPTION_GAP = 4.5
 """How far from its caption the nearest mark or label of a figure may lie."""
 MOST_STEPS = 12
@@ -39,7 +39,9 @@ def find_drawings(page: PageContent, text: PageText, tables: list[Region]) -> li
         if shape.box.area < BACKGROUND * frame.area and (shape.stroked or shape.fill != 0xFFFFFF)
         if is_free(shape.box) and not _serves_text(shape.box, text)
     ]
-    marks += [Shape(box, stroked=True, rectangular=False) for box in _scales(text)]
+    # A column of numbers that count upwards by equal steps is an axis, even where nothing else is drawn.
+    scales = (axis.box for axis in text.scales if axis.upright and axis.step < 0 and axis.step != -1)
+    marks += [Shape(box._replace(x1=box.x1 + 4 * size), stroked=True, rectangular=False) for box in scales]
     axes = [
         Shape(rule)
         for rule in (page.rules if marks else ())
@@ -104,23 +106,6 @@ def _spread(start: Box, marks: SpatialIndex[Shape], text: PageText, is_clear: Ca
     return area if area and drawn and min(area.width, area.height) > 2 * text.body.size else None
 
 
-def _scales(text: PageText) -> list[Box]:
-    """Columns of evenly spaced numbers that fall by equal steps, which only a chart's axis has."""
-    ticks = sorted(
-        (round(line.box.x1 / line.size / 2), line.box.cy, float(match[1].replace(",", "").replace(" ", "")), line.box)
-        for region in text.regions
-        for line in region.lines
-        if (match := TICK.fullmatch(line.text))
-    )
-    scales = []
-    for a, b, c in zip(ticks, ticks[1:], ticks[2:], strict=False):
-        spaced = a[0] == c[0] and abs(a[1] + c[1] - 2 * b[1]) < 0.1 * (c[1] - a[1])
-        if spaced and a[2] > b[2] and abs(a[2] + c[2] - 2 * b[2]) < 0.01 * (a[2] - b[2]) and a[2] - b[2] != 1:
-            box = Box.around((a[3], c[3]))
-            scales.append(box._replace(x1=box.x1 + 4 * text.body.size))
-    return scales
-
-
 def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box], list[Shape]]:
     """The drawings, and the marks of those clusters that proved to be ornaments round running text."""
     found, loose = [], []
@@ -162,6 +147,20 @@ def _serves_text(box: Box, text: PageText) -> bool:
         if within and region.style.ocr:
             return True
     return False
+
+
+def with_legend(box: Box, shapes: list[Shape], text: PageText) -> Box:
+    """The area, grown over small swatches nearby that have the colours of its marks."""
+    size = text.body.size
+    colors = {shape.fill for shape in shapes if box.holds_centre(shape.box)} - {None, 0x000000, 0xFFFFFF}
+    swatches = [
+        shape
+        for shape in shapes
+        if shape.fill in colors and max(shape.box.width, shape.box.height) < SWATCH * size
+        if shape.box.touches(box, LEGEND_GAP * size) and not box.holds_centre(shape.box)
+    ]
+    grown = Box.around([box, *(shape.box for shape in swatches)])
+    return grown if len({shape.fill for shape in swatches}) > 1 and not text.crosses(grown) else box
 
 
 def with_loose_parts(drawings: list[Box], text: PageText) -> list[Box]:

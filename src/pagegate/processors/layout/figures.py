@@ -1,11 +1,17 @@
 """Pictures and drawings, with the words that label them."""
 
 from pagegate.processors.boxes import SpatialIndex, clusters
-from pagegate.processors.layout.chart_values import with_values_labelled
-from pagegate.processors.layout.drawings import MOST_DRAWINGS, captioned_areas, find_drawings, with_loose_parts
+from pagegate.processors.layout.drawings import (
+    MOST_DRAWINGS,
+    captioned_areas,
+    find_drawings,
+    with_legend,
+    with_loose_parts,
+)
 from pagegate.processors.layout.frames import frame_of
-from pagegate.processors.layout.model import Line, Region, Style, in_rows
+from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.layout.surroundings import PageText
+from pagegate.processors.lines import Line, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
@@ -24,7 +30,8 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     text = PageText(texts, body)
     pictures = [box for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(find_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
-    drawings = [text.with_labels(box) for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
+    drawings = [box for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
+    drawings = [text.with_labels(with_legend(box, page.shapes, text)) for box in drawings]
     captioned = captioned_areas(page, text, tables, pictures + drawings)
     drawings += captioned
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
@@ -32,13 +39,14 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     outlined = SpatialIndex([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
-        own = [region for region in text.inside(box) if region not in taken and text.may_label(region)]
+        in_chart = any(text.is_chart(area, page.frame) for area in group if area in pictures)
+        own = [each for each in text.inside(box) if each not in taken and text.may_label(each, in_chart=in_chart)]
         is_icon = role == "drawing" and box.area < ICON * page.frame.area and box not in captioned
         if (_is_large(box, role, body) and not is_icon) or len(own) > 1 or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
             lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)
-            figures.append(Region(box, with_values_labelled(lines)))
+            figures.append(Region(box, lines))
             figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
 

@@ -2,7 +2,10 @@
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.charts.axes import find_axes
+from pagegate.processors.charts.labels import NUMBER, split_labels
+from pagegate.processors.layout.model import Region
+from pagegate.processors.lines import Style
 from pagegate.schemas.geometry import Box
 
 BACKGROUND = 0.7
@@ -14,6 +17,8 @@ PROSE_WORDS = 18
 """This many words are running text, even with no full stop."""
 TEXT_COVER = 0.2
 """An area that sentences cover to this share is a ground for text, or a picture of text."""
+FEWEST_VALUES = 4
+"""An area in which this many numbers stand by themselves is a chart, unless it has running text too."""
 
 
 def _is_prose(region: Region) -> bool:
@@ -33,6 +38,11 @@ class PageText:
         self.body, self.regions, self.all = body, regions, SpatialIndex(regions)
         self.sentences = {region for region in regions if _is_prose(region) and not self._is_category(region)}
         self.prose = SpatialIndex(region for region in regions if region in self.sentences)
+        bare = (
+            line for region in regions for line in region.lines if all(NUMBER.fullmatch(w.text) for w in line.words)
+        )
+        self._numbers = split_labels(word for line in bare for word in line.words)
+        self.scales = [axis for axis in find_axes(self._numbers) if not axis.names_categories]
 
     def _is_category(self, region: Region) -> bool:
         """A word such as "Important" in a row of labels like it names a chart's bar, and signals nothing."""
@@ -45,9 +55,18 @@ class PageText:
     def inside(self, box: Box) -> list[Region]:
         return [region for region in self.all.within(*box) if region.box.share_in(box) > 0.6]
 
+    def is_chart(self, box: Box, frame: Box) -> bool:
+        """Whether the area holds bare values, and no more text than the names of bars. All its text is then labels."""
+        values = sum(len(each.text) > 1 and each.is_value and box.holds_centre(each.box) for each in self._numbers)
+        if values < FEWEST_VALUES or box.area > BACKGROUND * frame.area:
+            return False
+        return all(region.word_count < 1.5 * PROSE_WORDS for region in self.inside(box) if region in self.sentences)
+
     def lies_on(self, box: Box, frame: Box) -> bool:
         """The area is a ground for text, or a picture of text, and no figure."""
         inside = self.inside(box)
+        if self.is_chart(box, frame):
+            return False
         if (
             inside
             and box.area > BACKGROUND * frame.area
@@ -68,10 +87,11 @@ class PageText:
             for region in self.all.within(*box)
         )
 
-    def may_label(self, region: Region) -> bool:
+    def may_label(self, region: Region, *, in_chart: bool = False) -> bool:
         if labels.CAPTION.match(region.text) or labels.SOURCE_NOTE.match(region.text):
             return False
-        return (region.style.ocr and not self.body.ocr) or not (region in self.sentences or self._heads(region))
+        pasted = region.style.ocr and not self.body.ocr
+        return in_chart or pasted or not (region in self.sentences or self._heads(region))
 
     def _heads(self, region: Region) -> bool:
         box, style, size = region.box, region.style, self.body.size

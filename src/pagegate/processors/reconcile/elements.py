@@ -38,7 +38,7 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
     if draft.table:
         return table_text(draft.table)
     if draft.type is ElementType.FIGURE:
-        return "\n".join(map(line_text, draft.lines))
+        return "\n".join(map(line_text, draft.lines) if draft.block.labels is None else draft.block.labels)
     if draft.type is ElementType.CODE:
         return "\n".join(code_text(block.lines) for _, block in draft.parts)
     lines, known = draft.lines, {} if draft.type is ElementType.EQUATION else vocabulary

@@ -1,13 +1,12 @@
 """Tells charts from tables by their curves, bars and axes. Lengths are in font sizes."""
 
-import re
-from collections import Counter, defaultdict
-from itertools import pairwise
+from collections import defaultdict
 from statistics import fmean, median
 
+from pagegate.processors.charts.axes import find_axes
+from pagegate.processors.charts.labels import split_labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.ruling import is_tint
-from pagegate.processors.tables.wording import YEAR
 from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 
@@ -18,8 +17,6 @@ ON_RULE = 1.5
 FEW_CELLS = 12
 LEGIBLE = 0.85
 """OCR is less sure than this of handwriting, and of labels that are not level."""
-
-_TICK = re.compile(r"[$€£]?([-−]?\d[\d,. ]{0,14})[%kKM]?[-–]?")
 
 
 def is_chart(candidate: Candidate) -> bool:
@@ -116,16 +113,10 @@ def _has_axis(candidate: Candidate) -> bool:
     table, filled = candidate.table, candidate.filled
     if candidate.full and table.rows > FEWEST_TICKS:
         return False
-    left, right = ([cell for cell in filled if cell.first == column] for column in (0, table.columns - 1))
-    sides = ([phrase.text for cell in side for phrase in cell.phrases][::-1] for side in (left, right))
-    foot = " ".join(cell.text for cell in filled if cell.bottom == table.rows - 1).split()
-    return any(map(_are_ticks, (*sides, foot)))
-
-
-def _are_ticks(texts: list[str]) -> bool:
-    """Whether the texts are an axis's tick labels. OCR may miss some, so only most steps need be equal."""
-    matches = (_TICK.fullmatch(text) for text in texts if not YEAR.fullmatch(text) or text.endswith("00"))
-    values = [int(re.sub(r"\D", "", match[1])) for match in matches if match]
-    steps = [after - before for before, after in pairwise(values)]
-    step, count = max(Counter(steps).items(), key=lambda item: item[1], default=(0, 0))
-    return step > 1 and count >= max(FEWEST_TICKS - 1, 0.6 * len(steps)) and min(values) % step == 0
+    edge = [cell for cell in filled if cell.first in (0, table.columns - 1) or cell.bottom == table.rows - 1]
+    axes = find_axes(split_labels(word for cell in edge for phrase in cell.phrases for word in phrase.words))
+    return any(
+        len(axis.ticks) >= FEWEST_TICKS and (-axis.step if axis.upright else axis.step) > 1
+        for axis in axes
+        if not axis.names_categories
+    )
