@@ -16,10 +16,9 @@ Placed = tuple[int, int, Word]
 
 def inlines_of(text: str, lines: list[list[Word]], *, emphasis: bool = True) -> list[Inline]:
     """`text` was made of `lines`. OCR only guesses at weight and slant, so its words have no emphasis."""
-    words = [word for line in lines for word in line]
-    if not any(word.link or (emphasis and (word.bold or word.italic)) for word in words):
+    if not [word for line in lines for word in line if word.link or (emphasis and (word.bold or word.italic))]:
         return []
-    placed = list(_places(text, words))
+    placed = list(_places(text, [word for line in lines for word in line]))
     found = [
         _inline("link", text, list(run), target) for target, run in groupby(placed, lambda each: each[2].link) if target
     ]

@@ -32,15 +32,22 @@ Vocabulary = Mapping[str, int]
 
 def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
     """How often each word is spelt, leaving out those that the end of a line may have broken."""
-    counts: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    whole: list[str] = []
     broken = False
     for line in filter(None, lines):
-        words = [word.text for word in line]
-        start, broken = broken, words[-1][-1] in HYPHENS or bool(HANGUL.match(words[-1][-1]))
-        text = " ".join(words[start : len(words) - broken]).lower()
-        counts.update(TOKEN.findall(text))
-        if "/" in text:
-            counts.update(ROOT_FOLDER.findall(text))
+        start, last = broken, line[-1].text[-1]
+        broken = last in HYPHENS or "가" <= last <= "힣"
+        whole += [word.text for word in line[start : len(line) - broken]]
+        if len(whole) > 10_000:
+            spellings.update(whole)
+            whole.clear()
+    spellings.update(whole)
+    counts: Counter[str] = Counter()
+    for spelling, count in spellings.items():  # Most words recur, so each is cut into tokens only once.
+        text = spelling.lower()
+        for token in [text] if text.isalnum() else TOKEN.findall(text) + ROOT_FOLDER.findall(text):
+            counts[token] = counts.get(token, 0) + count
     return counts
 
 

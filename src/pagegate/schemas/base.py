@@ -1,16 +1,15 @@
 """The base classes of all models and errors."""
 
 import gc
-from typing import Any, Self
+import operator
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
 SCHEMA_VERSION = 1
 
-
-def is_absent(value: Any) -> bool:
-    """For `Field(exclude_if=...)`: leaves an empty field out of the JSON."""
-    return not value
+is_absent = operator.not_
+"""For `Field(exclude_if=...)`, on a field that most documents lack: their JSON then does not mention it."""
 
 
 class PagegateError(Exception):

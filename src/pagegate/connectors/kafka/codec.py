@@ -11,9 +11,9 @@ import fastavro
 from pagegate.connectors.kafka.records import Outgoing
 from pagegate.connectors.kafka.registry import Registry, registry_for
 from pagegate.connectors.kafka.trace import trace_of
-from pagegate.schemas.avro import KnownSchema, known_schemas
+from pagegate.schemas.avro import NAMESPACE, KnownSchema, known_schemas
 from pagegate.schemas.base import Model
-from pagegate.schemas.events import EVENTS
+from pagegate.schemas.events import EVENTS, DocumentAccepted
 from pagegate.settings import Settings
 
 FRAME = struct.Struct(">bI")
@@ -57,7 +57,11 @@ class Codec:
         known = self._current[type(event).__name__]
         value = io.BytesIO()
         value.write(FRAME.pack(0, self.schema_id(known)))
-        fastavro.schemaless_writer(value, _parsed(known), event.model_dump())
+        fields = event.model_dump()
+        if isinstance(event, DocumentAccepted) and event.document:
+            # Told which branch of the union this is, fastavro does not first validate the whole document against it.
+            fields["document"] = f"{NAMESPACE}.Document", fields["document"]
+        fastavro.schemaless_writer(value, _parsed(known), fields)
         return value.getvalue(), {FINGERPRINT_HEADER: known.fingerprint.encode()}
 
     def record(self, topic: str, key: str, event: Model, partition: int = -1) -> Outgoing:

@@ -9,35 +9,42 @@ from pagegate.schemas.trace import InkRun
 
 WORD_GAP = 0.7
 """In font sizes. A wider gap may be a gutter or the border of a cell, so a run ends there."""
+STEPS = 10_000
+"""The boxes of runs have four decimals."""
 NUMBER = re.compile("[0-9][.,]?[0-9]")
 
 
 def record_ink(page: PageContent) -> None:
     runs: list[list[Word]] = []
+    last_kind = None
+    left = top = right = bottom = 0.0
     for word in page.words:
-        last = runs[-1][-1] if runs else None
-        same_run = last and (last.line, last.struck) == (word.line, word.struck)
-        beside = last and same_run and last.box.touches(word.box, WORD_GAP * word.size)
-        if last and beside and last.source == word.source and not (_is_read_number(last) or _is_read_number(word)):
+        # A number that OCR read gets a run of its own, so that it keeps its own confidence.
+        alone = word.confidence is not None and NUMBER.search(word.text)
+        kind = None if alone else (word.line, word.struck, word.source)
+        (x0, y0, x1, y1), gap = word.box, WORD_GAP * word.size
+        if (
+            kind
+            and kind == last_kind
+            and x0 - gap <= right
+            and left <= x1 + gap
+            and y0 - gap <= bottom
+            and top <= y1 + gap
+        ):
             runs[-1].append(word)
         else:
             runs.append([word])
+        last_kind, (left, top, right, bottom) = kind, word.box
     page.trace.ink = [_ink(run, page) for run in runs]
     page.trace.turn = -90 * round(math.degrees(math.atan2(page.to_display.b, page.to_display.a)) / 90) % 360
 
 
-def _is_read_number(word: Word) -> bool:
-    """Whether the word is a number read by OCR. It gets a run of its own, so that it keeps its own confidence."""
-    return word.confidence is not None and NUMBER.search(word.text) is not None
-
-
 def _ink(run: list[Word], page: PageContent) -> InkRun:
-    box = Box.around([word.box for word in run])
-    shown = page.shown(box).clipped(Box(0, 0, page.width, page.height))
-    normalized = shown.x0 / page.width, shown.y0 / page.height, shown.width / page.width, shown.height / page.height
+    x0, y0, x1, y1 = page.shown(Box.around([word.box for word in run])).clipped(Box(0, 0, page.width, page.height))
+    normalized = x0 / page.width, y0 / page.height, (x1 - x0) / page.width, (y1 - y0) / page.height
     scores = sorted([word.confidence for word in run if word.confidence is not None])
     return InkRun(
         text=" ".join([word.text for word in run]),
-        box=[round(value, 4) for value in normalized],
+        box=[round(value * STEPS) / STEPS for value in normalized],
         confidence=scores[(len(scores) - 1) // 2] if scores else None,
     )

@@ -32,7 +32,6 @@ MAIN_RECORDS = {
 }
 """Clients name a subject after its topic by default, so those names are served too."""
 LARGEST_REQUEST = 1 << 20
-MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
 
 
 class NotFoundError(Exception):
@@ -40,10 +39,7 @@ class NotFoundError(Exception):
 
 
 class RegistryResponse(JSONResponse):
-    media_type = MEDIA_TYPE
-
-
-MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
+    media_type = "application/vnd.schemaregistry.v1+json"
 
 
 def lookup_app(settings: Settings) -> FastAPI:

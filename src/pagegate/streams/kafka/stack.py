@@ -6,14 +6,17 @@ import shlex
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
+
+from confluent_kafka import KafkaException
 
 from pagegate.connectors.services.local import LOOPBACK, LocalServices, listens, write_private
 from pagegate.connectors.services.supervisor import Program
 from pagegate.settings import Settings
 from pagegate.streams.kafka.expiry import ExpiryHold
 from pagegate.streams.kafka.setup import set_up
+from pagegate.streams.kafka.warmup import warm_up
 from pagegate.streams.topology import STAGES
 
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
@@ -58,6 +61,8 @@ def run_stack(
         ready["api"] = _start(services, "api", "serve", "--port", str(api_port))
         if not settings.schema_registry_url:
             env["PAGEGATE_SCHEMA_LOOKUP_URL"] = _start_lookup(services)
+        with suppress(KafkaException):
+            warm_up(settings)
         for name, file in ready.items():
             services.supervisor.wait_until(file.exists, name)
         write_private(env_file, "".join(f"{name}={shlex.quote(value)}\n" for name, value in env.items()))

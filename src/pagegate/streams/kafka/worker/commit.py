@@ -20,6 +20,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, Topi
 from pagegate.connectors.kafka.records import Incoming, Outgoing
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.worker.progress import BATCH_EVENTS, Progress
+from pagegate.streams.topology import JOIN_STATE
 
 BATCH_SECONDS = 1
 """How long a busy worker lets finished events wait, to share a transaction. An idle one commits at once."""
@@ -41,6 +42,7 @@ class Ownership:
         self._outputs: list[Outgoing] = []
         self._moved = set(self.progress)
         self._finished = 0
+        self._awaited = False
         self._due = float("inf")
         self.commit()  # From here on, a death shows: the partitions are not marked as released.
 
@@ -78,7 +80,9 @@ class Ownership:
         self._moved.add((event.topic, event.partition))
         self._outputs += outputs
         self._finished += 1
-        self._due = 0.0 if urgent else min(self._due, time.monotonic() + BATCH_SECONDS)
+        if not outputs or not all(output.topic.endswith(JOIN_STATE) for output in outputs):
+            self._awaited = True  # Nobody waits for the join's own state, so that alone hastens no commit.
+        self._due = 0.0 if urgent and self._awaited else min(self._due, time.monotonic() + BATCH_SECONDS)
 
     def add(self, outputs: list[Outgoing]) -> None:
         """Queues outputs that no event caused. They commit with the offsets too, so that step 4 fences them as well."""
@@ -89,7 +93,7 @@ class Ownership:
     def commit_if_due(self, idle: bool) -> bool:
         """Commits if the worker is idle or the batch is full or old. Returns whether finished events were committed."""
         finished = self._finished
-        if not ((idle and finished) or finished >= BATCH_EVENTS or time.monotonic() >= self._due):
+        if not ((idle and self._awaited) or finished >= BATCH_EVENTS or time.monotonic() >= self._due):
             return False
         self.commit()
         return finished > 0
@@ -108,6 +112,7 @@ class Ownership:
             _within(self._seconds, partial(self._transact, self._outputs, offsets))
             self._meter.committed(self._outputs, time.monotonic() - began)
         self._outputs, self._moved, self._finished, self._due = [], set(), 0, float("inf")
+        self._awaited = False
 
     def _transact(self, outputs: list[Outgoing], offsets: list[TopicPartition]) -> None:
         self._producer.begin_transaction()
