@@ -16,9 +16,9 @@ from pagegate.connectors.ledger import queue
 from pagegate.connectors.ledger.database import Ledger
 from pagegate.connectors.ledger.projection import BATCH, Projection
 from pagegate.connectors.ledger.rows import to_row
-from pagegate.review.access import Authenticator
-from pagegate.review.app import create_app
 from pagegate.review.backend import ReviewBackend
+from pagegate.review.web.access import Authenticator
+from pagegate.review.web.app import create_app
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Record
 from pagegate.schemas.document import Document, Fingerprint, Page, Revisions, Source

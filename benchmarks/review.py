@@ -17,10 +17,10 @@ from pathlib import Path
 import pymupdf
 from fastapi.testclient import TestClient
 
-from pagegate.review.access import Authenticator
-from pagegate.review.app import create_app
 from pagegate.review.backends import open_backend
-from pagegate.review.page_images import PageRenderer
+from pagegate.review.web.access import Authenticator
+from pagegate.review.web.app import create_app
+from pagegate.review.web.page_images import PageRenderer
 
 SCANS = 7
 

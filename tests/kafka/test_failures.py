@@ -25,7 +25,7 @@ from pagegate.streams.kafka.client import request_id
 from pagegate.streams.kafka.meter import Meter
 from pagegate.streams.kafka.stalls import current_stalls
 from pagegate.streams.kafka.worker.commit import Ownership
-from pagegate.streams.kafka.worker.handlers import DEATHS
+from pagegate.streams.kafka.worker.handlers import MOST_DEATHS
 
 SABOTAGE = Path(__file__).with_name("sabotage")
 
@@ -111,7 +111,7 @@ def test_a_page_that_kills_the_whole_worker_is_quarantined(stream):
         eventually(lambda: worker.poll() or killer.arrival_id in map(request_id, stream.deployment.read()))
         return worker.poll() == -signal.SIGKILL
 
-    assert next(deaths for deaths in range(DEATHS + 2) if not kills_a_worker()) > 1
+    assert next(deaths for deaths in range(MOST_DEATHS + 2) if not kills_a_worker()) > 1
     assert stream.first_reason(killer) == ("page_crashed", 1)
     assert stream.accepts(before)
     assert stream.accepts(after)
@@ -386,7 +386,7 @@ def test_a_topic_that_takes_no_writes_is_not_blamed_on_the_document(stream):
     worker = stream.start("layout", "reconcile")
     limit_messages(100)
     arrival = stream.submit(pages(), reconcile="count")
-    eventually(lambda: stream.tries(arrival) > DEATHS + 1)
+    eventually(lambda: stream.tries(arrival) > MOST_DEATHS + 1)
     limit_messages(1 << 20)
 
     assert stream.accepts(arrival)

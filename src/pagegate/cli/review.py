@@ -21,7 +21,7 @@ def review(
     """Serve the web page for reviewing withheld parts and quarantined documents, until Ctrl-C."""
     from pagegate.connectors.logs import log_as_json
     from pagegate.review.backends import open_backend
-    from pagegate.review.server import serve
+    from pagegate.review.web.server import serve
 
     backend = open_backend(folder or named, policy)
     if not (folder or named):

@@ -71,9 +71,8 @@ def find_passage(
     for chunk in to_chunks(document, max_characters=max_characters, max_tokens=max_tokens, tokenizer=tokenizer):
         if chunk.chunk_id == identifier:
             named = [each for each in document.elements if each.element_id in chunk.element_ids]
-            return [each for each in named if each.table or each.locator in chunk.locators] or named, set(
-                chunk.cell_ids
-            )
+            cited = [each for each in named if each.table or each.locator in chunk.locators]
+            return cited or named, set(chunk.cell_ids)
     return [], set()
 
 
@@ -95,8 +94,8 @@ def page_pixels(source: SourceFile, number: int, dpi: float) -> Pixels:
 
 def mark(pixels: Pixels, normalized: Sequence[float], color: Color) -> None:
     """Tints and frames a box, in place."""
-    (rows, columns, _), (x, y, width, height) = pixels.shape, normalized
-    box = Box(x * columns, y * rows, (x + width) * columns, (y + height) * rows).padded(MARGIN)
+    rows, columns, _ = pixels.shape
+    box = Transform(columns, 0, 0, rows).box(Box.of_region(normalized)).padded(MARGIN)
     x0, y0, x1, y1 = (max(0, round(value)) for value in box)
     area = pixels[y0:y1, x0:x1]
     area[:] = area * (1 - TINT) + np.array(color) * TINT

@@ -37,7 +37,7 @@ def generated_text(element: Element) -> str:
 
 
 def attachments(document: Document) -> dict[str, Attached]:
-    """By element ID. Every ID is there."""
+    """The warnings, captions and footnotes of every element, by its ID."""
     elements = document.elements
     attached = {element.element_id: Attached() for element in elements}
     place = {element.element_id: index for index, element in enumerate(elements)}
@@ -59,7 +59,7 @@ def attachments(document: Document) -> dict[str, Attached]:
 
 
 def _procedure(elements: list[Element], start: int) -> Iterator[Element]:
-    """A warning's target. A hazard does not end with a heading, a lead-in or the first step: the steps count too."""
+    """A warning's target and the steps that follow it, since the hazard lasts through the whole procedure."""
     yield (target := elements[start])
     if target.type in HEADINGS:
         yield from _rest_of_section(elements, start)

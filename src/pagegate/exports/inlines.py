@@ -15,7 +15,7 @@ Wrap = Callable[[Inline, str], str]
 
 
 def usable(text: str, inlines: Sequence[Inline], start: int = 0, end: int | None = None) -> list[Inline]:
-    """Those that still stand in the text and are safe to follow, cut to `text[start:end]` and counted from there."""
+    """The inlines that still match the text and are safe to follow, cut to `text[start:end]` and relative to it."""
     found = []
     for each in inlines:
         if text.startswith(each.text, each.start) and (each.kind != "link" or SAFE_TARGET.match(each.target or "")):
@@ -27,8 +27,8 @@ def usable(text: str, inlines: Sequence[Inline], start: int = 0, end: int | None
     return sorted(found, key=lambda each: (each.start, -len(each.text), each.kind != "link"))
 
 
-def written(text: str, inlines: list[Inline], plain: Callable[[str], str], wrap: Wrap) -> str:
-    """`inlines` come from `usable`. One that crosses the end of an earlier one cannot be nested, and is left out."""
+def marked_up(text: str, inlines: list[Inline], plain: Callable[[str], str], wrap: Wrap) -> str:
+    """The text with its `usable` inlines wrapped. One that overlaps the end of an earlier one is left out."""
 
     def stretch(start: int, end: int, index: int) -> tuple[str, int]:
         pieces = []
@@ -49,4 +49,4 @@ def inline_html(text: str, inlines: Sequence[Inline], *, quote: bool = True) -> 
             return f'<a href="{escape(inline.target or "")}" rel="noopener noreferrer">{inner}</a>'
         return f"<{HTML_TAGS[inline.kind]}>{inner}</{HTML_TAGS[inline.kind]}>"
 
-    return written(text, usable(text, inlines), lambda plain: escape(plain, quote=quote), wrap)
+    return marked_up(text, usable(text, inlines), lambda plain: escape(plain, quote=quote), wrap)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from pagegate.exports.context import generated_text
 from pagegate.exports.html_table import table_html
-from pagegate.exports.inlines import usable, written
+from pagegate.exports.inlines import marked_up, usable
 from pagegate.schemas.document import FURNITURE, Document, Element, ElementType, Inline, Table
 
 INLINE_MARKUP = re.compile(
@@ -98,7 +98,7 @@ def table_markdown(table: Table, *, links: bool = False) -> str:
 
 def _inline(text: str, inlines: Sequence[Inline] = ()) -> str:
     if expressible := [each for each in inlines if _can_be_written(each, text, inlines)]:
-        return written(text, expressible, lambda plain: BESIDE_MARKUP.sub(r"\\\g<0>", plain), _wrapped)
+        return marked_up(text, expressible, lambda plain: BESIDE_MARKUP.sub(r"\\\g<0>", plain), _wrapped)
     text = INLINE_MARKUP.sub(r"\\\g<0>", text)
     return EMPHASIS.sub(r"\\\g<0>", text) if PAIRED_EMPHASIS.search(text[:5000]) or len(text) > 5000 else text
 

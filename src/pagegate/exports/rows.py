@@ -10,7 +10,7 @@ from pydantic import Field
 from pagegate.exports.binding import SEPARATOR, bind, squeeze
 from pagegate.exports.context import attachments, readable
 from pagegate.schemas.base import Model, is_absent
-from pagegate.schemas.document import BBox, Document, Status
+from pagegate.schemas.document import BBox, Cell, Document, Status
 from pagegate.schemas.locator import Locator
 
 CSV_COLUMNS = (
@@ -69,19 +69,19 @@ def to_rows(document: Document) -> Iterator[Row]:
                 row=row.row,
                 row_label=row.label,
                 row_header=list(dict.fromkeys(text for each in row.labels for text in each.column)),
-                values=[
-                    Value(
-                        column_label=each.column,
-                        value=squeeze(c.text),
-                        cell_id=c.cell_id,
-                        page=c.page,
-                        bbox=c.bbox,
-                        address=c.address,
-                    )
-                    for each in row.values
-                    for c in [each.cell]
-                ],
+                values=[_value(each.cell, each.column) for each in row.values],
             )
+
+
+def _value(cell: Cell, column_label: list[str]) -> Value:
+    return Value(
+        column_label=column_label,
+        value=squeeze(cell.text),
+        cell_id=cell.cell_id,
+        page=cell.page,
+        bbox=cell.bbox,
+        address=cell.address,
+    )
 
 
 def to_csv(rows: Iterable[Row], *, header: bool = True) -> str:
@@ -97,11 +97,11 @@ def to_csv(rows: Iterable[Row], *, header: bool = True) -> str:
         for value in row.values:
             labels = [SEPARATOR.join(label) for label in (row.row_header, row.row_label, value.column_label)]
             fields = [*table, *context, row.row, *labels, value.value, value.page or "", value.cell_id]
-            writer.writerow(inert(field) if isinstance(field, str) else field for field in fields)
+            writer.writerow(escape_formula(field) if isinstance(field, str) else field for field in fields)
     return out.getvalue()
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it. A signed number needs none."""
     text = squeeze(text)
     return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text

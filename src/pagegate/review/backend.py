@@ -27,8 +27,8 @@ from pagegate.settings import Settings
 
 Action = Literal["approve", "settle", "confirm", "retry", "request_original", "exclude", "restore"]
 
-LONGEST_LOOK = 1800
-"""Seconds. A page that was open for longer was left open."""
+LONGEST_REVIEW = 1800
+"""Seconds. Review time is capped at this, since a page that is open for longer was probably left unattended."""
 POLL_SECONDS = 0.1
 CATCH_UP_SECONDS = 1
 """While an answer is awaited, the ledger is brought up to date this often, in case nothing else follows the topics."""
@@ -66,7 +66,7 @@ class Outcome:
     """What came of an action."""
 
     refused: bool
-    """It did not take effect."""
+    """The action did not take effect."""
     message: str
     conflict: ActionRef | None = None
     status: Status | None = None
@@ -97,6 +97,11 @@ def allowed(verdict: Row) -> dict[Action, str | None]:
     }
 
 
+def can_take_in_bulk(verdict: Row, action: Action, reason: str) -> bool:
+    """Approving one reason says nothing of a document's other reasons, so such a document is left out."""
+    return allowed(verdict)[action] is None and (action != "approve" or verdict.codes.split() == [reason])
+
+
 class ReviewBackend(ABC):
     """Its methods may be called from any thread."""
 
@@ -111,11 +116,11 @@ class ReviewBackend(ABC):
 
     @abstractmethod
     def resume(self) -> None:
-        """Sets going again the actions that a stopped process left without an answer."""
+        """Restarts the actions that a stopped process left without an answer."""
 
     @abstractmethod
     def _send(self, sent: list[OperatorAction]) -> None:
-        """Records the actions and sets them going, without waiting for a retry's result."""
+        """Records the actions and starts them, without waiting for a retry's result."""
 
     def close(self) -> None:
         self.ledger.engine.dispose()
@@ -140,8 +145,7 @@ class ReviewBackend(ABC):
     def matching(self, wanted: queue.Filter, action: Action) -> tuple[list[Row], int]:
         """The verdicts that a bulk action is for, and the number that it leaves.
 
-        Approving one reason says nothing of a document's other reasons, so such a document stays. A retry is also
-        for the published documents that withhold a part for the reason.
+        A retry is also for the published documents that withhold a part for the reason.
         """
         with self.ledger.reading() as connection:
             found = queue.listed(connection, wanted)
@@ -149,9 +153,7 @@ class ReviewBackend(ABC):
                 # Of a document with two versions, a retry is for the newer one, which is in quarantine.
                 held = {each.document_key for each in found}
                 found += [each for each in part_queue.verdicts_of(connection, wanted) if each.document_key not in held]
-        meant = [each for each in found if allowed(each)[action] is None]
-        if action == "approve":
-            meant = [each for each in meant if each.codes.split() == [wanted.reason]]
+        meant = [each for each in found if can_take_in_bulk(each, action, wanted.reason)]
         return meant, len(found) - len(meant)
 
     def act(self, verdicts: list[Row], decision: Decision, actor: str) -> list[OperatorAction]:
@@ -165,7 +167,7 @@ class ReviewBackend(ABC):
         asked = decision.action == "retry" and decision.reading != Reading()
         fields = decision.model_dump(include={"action", "corrections", "preview"}) | {
             "note": decision.note or None,
-            "review_seconds": decision.seconds and min(decision.seconds, LONGEST_LOOK) / max(len(verdicts), 1),
+            "review_seconds": decision.seconds and min(decision.seconds, LONGEST_REVIEW) / max(len(verdicts), 1),
             "readings": [decision.reading] if asked else [],
         }
         if decision.action == "confirm" and decision.corrections:
@@ -179,7 +181,7 @@ class ReviewBackend(ABC):
         return action
 
     def outcome(self, action_id: str, wait: float = 0) -> Outcome | None:
-        """None while it is not known. It waits that many seconds for it."""
+        """The action's outcome, or None if it is still unknown after `wait` seconds."""
         began = caught_up = time.monotonic()
         while (outcome := self._outcome(action_id)) is None and (now := time.monotonic()) - began < wait:
             if now - caught_up >= CATCH_UP_SECONDS:

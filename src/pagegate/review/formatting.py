@@ -35,7 +35,7 @@ class HistoryEntry:
 
 
 def timeline(history: History) -> list[HistoryEntry]:
-    """Oldest first."""
+    """A document's verdicts, answers and actions as sentences, oldest first."""
     entries = [HistoryEntry(each.decided_at, outcome(each), None, each.id) for each in history.verdicts]
     entries += [HistoryEntry(each.decided_at, outcome(each)) for each in history.answers if each.outcome != "recorded"]
     refused = {each.request_id for each in history.answers if each.outcome == "refused"}
@@ -47,7 +47,7 @@ def timeline(history: History) -> list[HistoryEntry]:
 
 
 def outcome(answer: Row) -> str:
-    """Of a verdict or of another answer."""
+    """Describes a verdict or another answer in a few words."""
     if hasattr(answer, "outcome"):
         told = OUTCOMES.get(answer.outcome, answer.outcome.capitalize())
         return f"{told}: {answer.message}" if answer.message else told

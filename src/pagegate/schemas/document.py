@@ -371,9 +371,19 @@ class Document(Model):
             return cls.model_validate_json(data)
         outline, (pages, elements) = long_json.without(data, "pages", "elements")
         document, interner = cls.model_validate_json(outline), Interner()
-        document.pages = [interner.page(Page.model_validate_json(bytes(page))) for page in long_json.items(pages)]
-        document.elements = [interner.element(_element_from_json(element)) for element in long_json.items(elements)]
+        for page in long_json.items(pages):
+            document.pages.append(Page.model_validate_json(bytes(page)))
+            interner.trace(document.pages[-1].trace)
+        document.elements = [interned(_element_from_json(element), interner) for element in long_json.items(elements)]
         return document
+
+
+def interned(element: Element, interner: Interner) -> Element:
+    cells = element.table.cells if element.table and not element.locator else ()
+    interner.boxes([element.bbox, *(part.bbox for part in element.parts), *(cell.bbox for cell in cells)])
+    interner.spans(element.text_spans)
+    interner.field_names(element)
+    return element
 
 
 def _element_json(element: Element) -> Iterable[bytes]:

@@ -1,13 +1,11 @@
 """Shrinks a long document in memory, by having its boxes and spans share the numbers and names that they repeat."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-if TYPE_CHECKING:
-    from pagegate.schemas.document import Element, Page
-    from pagegate.schemas.page import PageContent
-
-Traced = TypeVar("Traced", "Page", "PageContent")
+from pagegate.schemas.base import Model
+from pagegate.schemas.spans import BBox, TextSpan
+from pagegate.schemas.trace import Trace
 
 
 class Interner:
@@ -16,19 +14,21 @@ class Interner:
     def __init__(self) -> None:
         self._intern = dict[Any, Any]().setdefault
 
-    def page(self, page: Traced) -> Traced:
-        self._numbers(run.box for run in page.trace.ink)
-        return page
+    def trace(self, trace: Trace) -> None:
+        self._numbers(run.box for run in trace.ink)
 
-    def element(self, element: "Element") -> "Element":
-        cells = element.table.cells if element.table and not element.locator else ()
-        boxes = [each.bbox for each in (element, *element.parts, *element.text_spans, *cells)]  # type: ignore[attr-defined]
+    def boxes(self, boxes: Iterable[BBox]) -> None:
         self._numbers(numbers for box in boxes for numbers in (box.normalized, box.pdf_points))
-        for span in element.text_spans:
+
+    def spans(self, spans: list[TextSpan]) -> None:
+        self.boxes(span.bbox for span in spans)
+        for span in spans:
             span.font, span.size = self._intern(span.font, span.font), self._intern(span.size, span.size)
-        given = element.model_fields_set
-        object.__setattr__(element, "__pydantic_fields_set__", self._intern(frozenset(given), given))
-        return element
+
+    def field_names(self, model: Model) -> None:
+        """pydantic keeps a set of the fields that were given in each model, which is half of its size."""
+        given = model.model_fields_set
+        object.__setattr__(model, "__pydantic_fields_set__", self._intern(frozenset(given), given))
 
     def _numbers(self, lists: Iterable[list[float]]) -> None:
         for numbers in lists:

@@ -153,12 +153,12 @@ class Batch:
 
     def _reuse(self, record: Record, sent: DocumentArrived, input_id: str) -> bool:
         """Whether the folder has this input's result. Its files are written again if they are missing."""
-        twin = next((entry for entry in reversed(record.entries) if entry.run.input_id == input_id), None)
-        if twin is None or runs.may_pass_now(twin) or not (self.catalog.store.root / twin.canonical.key).exists():
+        known = next((entry for entry in reversed(record.entries) if entry.run.input_id == input_id), None)
+        if known is None or runs.may_pass_now(known) or not (self.catalog.store.root / known.canonical.key).exists():
             return False
         documents = lifecycle.Documents(self.catalog.store)
         record = self.catalog.update(record.document_id, partial(self._show, documents))
-        self._skipped.append(Parsed(sent.document_id, sent.name, "unchanged", _written(self.catalog, record, twin)))
+        self._skipped.append(Parsed(sent.document_id, sent.name, "unchanged", _written(self.catalog, record, known)))
         self._follow(children.requests(record, documents))  # An interrupted run may have left some unread.
         return True
 

@@ -31,9 +31,10 @@ def store_checkpoints(document: Document, pages: Iterable[tuple[int, bytes]], st
     traces = {page.page: page.trace for page in (*document.pages, *document.pictures)}
     for number, data in pages:
         if number in traces:
-            key = page_key(document.document_version_id, number, data)
+            key = hashed_key(document.document_version_id, f"pages/{number}", data)
             traces[number].artifacts[CHECKPOINTS["reconcile"]] = store.put(key, data)
 
 
-def page_key(document_version_id: str, number: int, data: bytes) -> str:
-    return artifact_key(document_version_id, f"pages/{number}-{hashlib.sha256(data).hexdigest()[:16]}.json")
+def hashed_key(document_version_id: str, name: str, data: bytes) -> str:
+    """A key with the data's hash, so that a second try, whose timings differ, overwrites nothing."""
+    return artifact_key(document_version_id, f"{name}-{hashlib.sha256(data).hexdigest()[:16]}.json")

@@ -51,11 +51,11 @@ class LocalRuntime(Generic[Result]):
     policy: Policy
     store: Store
     deliverer: Callable[[DocumentArrived], Callable[[Document], Result]]
-    """Gives what takes an arrival's verdict. That runs in the sandbox, so exports are parallel too, and must pickle."""
+    """Returns the function that takes an arrival's document. That runs in the sandbox, and so must pickle."""
     workers: int
     fork: bool = False
     on_pages: Callable[[int, int], None] = lambda found, finished: None
-    """Told of pages as they are found and finished."""
+    """Called with the numbers of pages that were just found and finished."""
     resume: Callable[[Job], dict[int, tuple[str, BlobRef]]] = lambda job: {}
     """For the pages that need not start anew, the stage to start at and the stored page that it is to read."""
     keep_pages: bool = False

@@ -30,7 +30,7 @@ WATCH_SECONDS = 0.1
 FULL_COLLECTION = 200
 """Pieces of work between full collections of garbage."""
 SECONDS_PER_PAGE, MEGABYTES_PER_PAGE = 0.2, 1
-"""Joining a dense page takes about 5 ms and 0.6 MB."""
+"""Joining a dense page takes about 8 ms and 0.2 MB."""
 LONG_DOCUMENT = 500
 """Pages."""
 BLOATED_MEGABYTES = 512
@@ -81,7 +81,7 @@ class Sandbox:
 
         Work on a whole document gets more time and memory for each of its `pages`.
         """
-        # An idle child has nothing to say, so one that does has died.
+        # An idle child sends nothing, so a readable connection means that it has died.
         if self._child and (self._child[1].poll() or self._bloated()):
             self.close()
         self._pages, seconds = pages, seconds + SECONDS_PER_PAGE * pages

@@ -3,14 +3,16 @@
 import hashlib
 import math
 from contextlib import suppress
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
+from msgspec import DecodeError
 from pydantic import Field, ValidationError
 from sqlalchemy import Table
 
 from pagegate.connectors.ledger import tables
 from pagegate.connectors.ledger.search import fold
 from pagegate.processors.contract import BlobMissingError, Store
+from pagegate.schemas import long_json
 from pagegate.schemas.base import Model
 from pagegate.schemas.document import Fingerprint, PageType, Revisions, Source
 from pagegate.schemas.events import (
@@ -48,8 +50,15 @@ class DocumentStats(Model):
     language: str | None = None
     revisions: Revisions
     fingerprint: Fingerprint
-    pages: list[_Page]
+    pages: list[_Page] = Field(default_factory=list)
     pictures: list[_Page] = Field(default_factory=list)
+
+    @classmethod
+    def _from_json(cls, data: bytes) -> Self:
+        outline, (pages, *_) = long_json.without(data, "pages", "elements", "unmasked")
+        stats = cls.model_validate_json(outline)
+        stats.pages = [_Page.model_validate_json(bytes(page)) for page in long_json.items(pages)]
+        return stats
 
 
 def key(*parts: object) -> str:
@@ -148,7 +157,7 @@ def _facts(event: Verdict, store: Store) -> DocumentStats | None:
     if isinstance(event, DocumentAccepted) and event.document:
         return DocumentStats.model_validate(event.document, from_attributes=True)
     if event.canonical:
-        with suppress(BlobMissingError, ValidationError):  # purged or cleaned away since
+        with suppress(BlobMissingError, ValidationError, DecodeError):  # purged or cleaned away since
             return DocumentStats.decode(store.get(event.canonical))
     return None
 

@@ -11,6 +11,7 @@ ENTRY = re.compile(r"(.*[^\W\d_].*?)[\s.…]+(?:(\d{1,2})[-–])?(\d{1,4})\s*", 
 """A name and a page, such as 12 or 3-2."""
 LONGEST_ENTRY = 300
 MOST = 0.75
+"""The share of lines that must be entries, and of page numbers that must rise."""
 
 
 def contents_of(elements: list[Element]) -> set[str]:

@@ -25,7 +25,7 @@ Piece = list[Passage]
 
 
 @dataclass
-class Draft:
+class ChunkDraft:
     """A chunk being filled. A passage that several pieces share is in it once, where the first one needs it."""
 
     section: list[str]

@@ -1,15 +1,15 @@
-"""Fills chunks, section by section. What belongs together stays together while it fits, and scraps join a neighbour."""
+"""Fills chunks, section by section. Lists and tables stay whole if they fit, and fragments join a neighbour."""
 
 import re
 from collections.abc import Iterator
 
 from pagegate.exports.chunks.budget import STRETCH, Size
-from pagegate.exports.chunks.model import Draft, Passage, Piece
+from pagegate.exports.chunks.model import ChunkDraft, Passage, Piece
 from pagegate.exports.chunks.pieces import Splitter
 from pagegate.exports.context import list_items
 from pagegate.schemas.document import HEADINGS, Element, ElementType
 
-SCRAP = 50
+FRAGMENT = 50
 """Characters. A body that is shorter, and is no sentence, answers nothing by itself."""
 SHORT = 0.35
 """The share of the usual size under which a chunk takes in more of its section, up to the limit."""
@@ -18,8 +18,8 @@ SENTENCE = re.compile(r"\S\s+\S.*[.!?]$|[。！？]$", re.DOTALL)
 Entry = tuple[Element, list[Piece]]
 
 
-def pack(splitter: Splitter) -> list[Draft]:
-    drafts: list[Draft] = []
+def pack(splitter: Splitter) -> list[ChunkDraft]:
+    drafts: list[ChunkDraft] = []
     open_headings: dict[str, Element] = {}
     for entries in _sections(splitter.split()):
         for element, _ in entries:
@@ -30,7 +30,7 @@ def pack(splitter: Splitter) -> list[Draft]:
             for draft in _fill(filled, section, splitter):
                 draft.headings = [open_headings[text] for text in section if text in open_headings]
                 drafts.append(draft)
-    merged = _merge_scraps(drafts, splitter)
+    merged = _merge_fragments(drafts, splitter)
     return [draft for draft in merged if draft.section or any(passage.text for passage in draft.passages)]
 
 
@@ -47,33 +47,33 @@ def _sections(entries: list[Entry]) -> Iterator[list[Entry]]:
     yield run
 
 
-def _fill(entries: list[Entry], section: list[str], splitter: Splitter) -> list[Draft]:
+def _fill(entries: list[Entry], section: list[str], splitter: Splitter) -> list[ChunkDraft]:
     budget = splitter.budget
     start = budget.size(splitter.headline(section), body=False)
     target = budget.target.plus(start) if budget.target != budget.limit else budget.limit
-    drafts = [Draft(section, start)]
+    drafts = [ChunkDraft(section, start)]
 
     def place(passages: list[Passage], room: Size) -> None:
         last = drafts[-1]
         is_short = last.size.minus(start).within(budget.target.share(SHORT))
         size = last.size_with(passages)
         if last.passages and not (size.within(room) or (is_short and size.within(budget.limit))):
-            drafts.append(Draft(section, start))
+            drafts.append(ChunkDraft(section, start))
         drafts[-1].add(passages)
 
     for group in _groups(entries):
         pieces = [piece for _, some in group for piece in some]
         whole = [passage for piece in pieces for passage in piece]
         room = budget.limit if any(_is_procedure(element) for element, _ in group) else target
-        size = Draft(section, start).size_with(whole)
+        size = ChunkDraft(section, start).size_with(whole)
         if size.within(budget.limit) and size.within(room.share(STRETCH)):
             place(whole, target)
             continue
         if drafts[-1].passages and not drafts[-1].size.minus(start).within(budget.target.share(SHORT)):
-            drafts.append(Draft(section, start))
+            drafts.append(ChunkDraft(section, start))
         lead = pieces[0][-1] if _leads_in(group[0][0]) and len(group[0][1]) == 1 else None
         for piece in pieces:
-            repeats = lead and Draft(section, start).size_with([lead, *piece]).within(target)
+            repeats = lead and ChunkDraft(section, start).size_with([lead, *piece]).within(target)
             place([lead, *piece] if lead and repeats else piece, room)
     if len(drafts) > 1:
         before, tail = drafts[-2], list(drafts[-1].passages)
@@ -108,21 +108,21 @@ def _is_procedure(element: Element) -> bool:
     return {"1", "2", "3"} <= set(first[:5]) and element.table.columns <= 4 and element.table.rows <= 30
 
 
-def _merge_scraps(drafts: list[Draft], splitter: Splitter) -> list[Draft]:
-    """A scrap joins the first chunk of its own subsection, or else the chunk before it, under its own headings."""
-    merged: list[Draft] = []
+def _merge_fragments(drafts: list[ChunkDraft], splitter: Splitter) -> list[ChunkDraft]:
+    """A fragment joins the first chunk of its own subsection, or else the chunk before it, under its own headings."""
+    merged: list[ChunkDraft] = []
     for draft in drafts:
         last = merged[-1] if merged else None
-        if last and _is_scrap(last) and draft.section[: len(last.section)] == last.section:
+        if last and _is_fragment(last) and draft.section[: len(last.section)] == last.section:
             size = draft.size_with(last.passages)
             is_heading = any(passage.element.type in HEADINGS for passage in last.passages)
-            if size.within(splitter.budget.limit) and not is_heading and not _is_guarded(draft, last):
+            if size.within(splitter.budget.limit) and not is_heading and not _would_fall_under_warning(draft, last):
                 draft.size, draft.passages = size, merged.pop().passages | draft.passages
         last = merged[-1] if merged else None
-        if last and _is_scrap(draft) and not _is_guarded(last, draft):
+        if last and _is_fragment(draft) and not _would_fall_under_warning(last, draft):
             headings = [each for each in draft.headings if each.text not in last.section]
             passages = [*(Passage(h.text, splitter.budget.size(h.text), h) for h in headings), *draft.passages]
-            room = splitter.budget.target if _is_scrap(last) else splitter.budget.limit
+            room = splitter.budget.target if _is_fragment(last) else splitter.budget.limit
             if last.size_with(passages).within(room):
                 last.add(passages)
                 continue
@@ -130,16 +130,16 @@ def _merge_scraps(drafts: list[Draft], splitter: Splitter) -> list[Draft]:
     return merged
 
 
-def _is_scrap(draft: Draft) -> bool:
-    """A heading with nothing under it is one too. A table or a picture under its own heading is not."""
+def _is_fragment(draft: ChunkDraft) -> bool:
+    """Whether the chunk says too little to stand alone. A table or a picture under its own heading says enough."""
     passages = [passage for passage in draft.passages if passage.element.type not in HEADINGS]
     text = " ".join(passage.text for passage in passages).strip()
     stands_alone = any(
         each.cells or each.role != "body" or (each.element.figure and draft.section) for each in passages
     )
-    return len(text) < SCRAP and not stands_alone and not SENTENCE.search(text)
+    return len(text) < FRAGMENT and not stands_alone and not SENTENCE.search(text)
 
 
-def _is_guarded(host: Draft, scrap: Draft) -> bool:
-    """Text of another section must not seem to stand under the host's warning."""
-    return host.section != scrap.section and any(passage.role == "warning" for passage in host.passages)
+def _would_fall_under_warning(host: ChunkDraft, fragment: ChunkDraft) -> bool:
+    """Whether merging would put text of another section under the host's warning."""
+    return host.section != fragment.section and any(passage.role == "warning" for passage in host.passages)

@@ -35,7 +35,7 @@ class Splitter:
         return SEPARATOR.join(filter(None, [self._title, *self._headings(tuple(section))]))
 
     def split(self) -> list[tuple[Element, list[Piece]]]:
-        """In reading order. What a first line or another element's piece holds whole needs no piece of its own."""
+        """Each element with its pieces, in reading order. It has none if a headline or another piece holds it."""
         context = {
             other.element_id
             for each in self._attached.values()
@@ -82,7 +82,7 @@ class Splitter:
             usual = Size(min(room.tokens, budget.target.tokens), room.characters)
             texts = [text] if size.within(room) and size.within(usual.share(STRETCH)) else budget.cut(text, usual)
             pieces = [[Passage(each, size if each is text else budget.size(each), element)] for each in texts]
-        whole = [[*(each for each in context if _concerns(each, piece, element)), *piece] for piece in pieces]
+        whole = [[*(each for each in context if _belongs_with(each, piece, element)), *piece] for piece in pieces]
         carried = {each for piece in whole for each in piece if each.role != "body"}
         self._carried |= {each.element.element_id for each in carried if each.text == text_of(each.element)}
         return whole
@@ -115,7 +115,7 @@ class Splitter:
 
 
 def text_of(element: Element) -> str:
-    """What a chunk says of an element."""
+    """An element's text in a chunk, with any generated description. Empty if it is not searchable."""
     if generated := generated_text(element):
         return f"{element.text}\n{generated}" if element.searchable else generated
     if not element.searchable or not element.text.strip():
@@ -129,7 +129,7 @@ def _has_picture(element: Element) -> bool:
     return bool(element.figure and element.figure.crop) and element.type not in FURNITURE
 
 
-def _concerns(context: Passage, piece: Piece, element: Element) -> bool:
+def _belongs_with(context: Passage, piece: Piece, element: Element) -> bool:
     """A footnote goes only with the rows or sentences that bear its mark, if any do."""
     mark = FOOTNOTE_MARK.match(context.text) if context.role == "footnote" else None
     return not mark or any(mark[0] in passage.text for passage in piece) or mark[0] not in element.text

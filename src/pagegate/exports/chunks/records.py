@@ -7,7 +7,7 @@ from itertools import groupby
 from string import ascii_uppercase, digits
 
 from pagegate.exports.chunks.budget import BREAK
-from pagegate.exports.chunks.model import Draft, Passage
+from pagegate.exports.chunks.model import ChunkDraft, Passage
 from pagegate.exports.chunks.pieces import text_of
 from pagegate.exports.context import parts_of
 from pagegate.schemas.chunk import Chunk, Gap, Picture, Region, Tier
@@ -22,12 +22,12 @@ class Records:
     def __init__(self, document: Document, title: str) -> None:
         self._document, self._title = document, title
         self._labels = {page.page: page.label for page in document.pages}
-        self._traits = {element.element_id: _traits(element) for element in document.elements}
+        self._traits = {element.element_id: _provenance(element) for element in document.elements}
         self._withheld: dict[str | int | None, list[Withheld]] = defaultdict(list)
         for part in document.withheld:
             self._withheld[part.page if part.scope == "page" else part.cell_id or part.element_id].append(part)
 
-    def chunk(self, draft: Draft, number: int, headline: str) -> Chunk:
+    def chunk(self, draft: ChunkDraft, number: int, headline: str) -> Chunk:
         document = self._document
         passages = sorted(draft.passages, key=lambda passage: passage.role == "footnote")
         own = [passage for passage in passages if passage.role == "body"]
@@ -36,8 +36,8 @@ class Records:
         boxes = list(_regions(passages))
         pages = sorted({box.page for box in boxes if box.role == "body"})
         rows = [passage for passage in own if passage.cells and not passage.is_header]
-        traits = [self._traits[passage.element.element_id] for passage in passages if passage.text]
-        sources = set().union(*(sources for sources, _ in traits))
+        provenance = [self._traits[passage.element.element_id] for passage in passages if passage.text]
+        sources = set().union(*(sources for sources, _ in provenance))
         return Chunk(
             chunk_id=hashlib.sha256(f"{document.document_version_id}\0{number}\0{body}".encode()).hexdigest()[:32],
             kind="table_row" if rows else "text",
@@ -69,11 +69,11 @@ class Records:
             policy_revision=document.revisions.policy,
             language=document.language,
             status=document.status,
-            confidence_tier=_tier(document, min((confidence for _, confidence in traits), default=1.0)),
+            confidence_tier=_tier(document, min((confidence for _, confidence in provenance), default=1.0)),
             **document.metadata.model_dump(include={"owner", "access", "valid_from", "valid_until"}),
         )
 
-    def _gaps(self, draft: Draft) -> list[Gap]:
+    def _gaps(self, draft: ChunkDraft) -> list[Gap]:
         """The withheld parts whose markers the chunk shows."""
         marked: list[tuple[Element, list[Cell]]] = [(each, []) for each in draft.headings if WITHHELD in each.text]
         marked += [(each.element, each.cells) for each in draft.passages if WITHHELD in each.text]
@@ -122,7 +122,7 @@ def _models(element: Element) -> list[str]:
     return [model for model in (element.generated_by, element.figure and element.figure.generated_by) if model]
 
 
-def _traits(element: Element) -> tuple[set[str], float]:
+def _provenance(element: Element) -> tuple[set[str], float]:
     """Where an element's text came from, and its lowest confidence. Engines' scores are never averaged."""
     sources = {str(span.source) for span in element.text_spans}
     known = [value for value in (element.confidence.text, element.confidence.layout) if value is not None]

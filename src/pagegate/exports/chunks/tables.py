@@ -12,7 +12,7 @@ BAR = " | "
 
 
 def table_pieces(element: Element, table: Table, budget: Budget, room: Size) -> Iterator[Piece]:
-    """Nothing if the table has no rows under its header."""
+    """A piece for each row, with its header. A table without rows under its header gives none."""
     rows = bind(table.cells)
     if not rows:
         return

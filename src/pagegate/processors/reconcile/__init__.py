@@ -21,9 +21,8 @@ from pagegate.processors.reconcile.relations import relate
 from pagegate.processors.reconcile.word_file import WordFile
 from pagegate.processors.source import PDF
 from pagegate.processors.text import vocabulary_of
-from pagegate.schemas.document import Document, ElementType, Fingerprint, Page
+from pagegate.schemas.document import Document, ElementType, Fingerprint, Page, interned
 from pagegate.schemas.events import Job
-from pagegate.schemas.interning import Interner
 from pagegate.schemas.page import PageContent
 
 LONG_DOCUMENT = 400
@@ -51,9 +50,8 @@ def _join_pages(pages: Iterable[PageContent], job: Job, context: Context) -> Doc
         document.elements = list(build_elements(_drafts(document, pages, job, context)))
     else:
         with closing(WordFile()) as words:
-            interner = Interner()
-            drafts = _drafts(document, (interner.page(page) for page in pages), job, context, words)
-            document.elements = list(map(interner.element, build_elements(drafts)))
+            drafts = _drafts(document, pages, job, context, words)
+            document.elements = [interned(element, words.interner) for element in build_elements(drafts)]
     label_pages(document.pages, document.elements)
     _describe(document)
     return document
@@ -73,11 +71,9 @@ def _drafts(
         asides += take_asides(page, drafts[-1].block if drafts else None)
         put_boxes_first(page)
         bookmarked = page.bookmarked
-        for draft in drafts_of([page], job.sha256):
-            drafts.append(draft)
-            if words:
-                _ = draft.style  # Cached now, it spares one reading of the file.
-                words.take(draft.block)
+        drafts += (new := drafts_of([page], job.sha256))
+        if words:
+            words.take(page, new)
 
     settle_furniture(drafts, len(document.pages))
     drafts = settle_headings(drafts, _bookmarks(job, context) if drafts and bookmarked else [])

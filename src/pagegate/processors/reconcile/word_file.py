@@ -12,7 +12,9 @@ from typing import cast
 
 import msgspec
 
-from pagegate.schemas.page import Block, GridCell, Word
+from pagegate.processors.reconcile.model import Draft
+from pagegate.schemas.interning import Interner
+from pagegate.schemas.page import Block, GridCell, PageContent, Word
 
 Lines = list[list[Word]]
 
@@ -24,11 +26,16 @@ _decoder = msgspec.msgpack.Decoder(GenericAlias(list, GenericAlias(list, _values
 class WordFile:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.interner = Interner()
         self.read = lru_cache(maxsize=256)(self._read)
 
-    def take(self, block: Block) -> None:
-        """Moves the words of a block and its cells into the file. They can still be read, but not changed."""
-        holders: list[Block | GridCell] = [block, *(block.grid.cells if block.grid else ())]
+    def take(self, page: PageContent, drafts: list[Draft]) -> None:
+        """Moves the words of a page's blocks and cells into the file. They can still be read, but not changed."""
+        self.interner.trace(page.trace)
+        for draft in drafts:
+            _ = draft.style  # Cached now, it spares one reading of the file.
+        holders: list[Block | GridCell] = [*page.blocks]
+        holders += [cell for block in page.blocks if block.grid for cell in block.grid.cells]
         for holder in filter(attrgetter("lines"), holders):
             data = msgspec.msgpack.encode([list(map(_values_of, line)) for line in holder.lines])
             holder.lines = cast(Lines, StoredLines(self, self._file.tell(), len(data), len(holder.lines)))

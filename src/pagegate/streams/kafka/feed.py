@@ -1,6 +1,6 @@
 """Announces what appears in a source.
 
-What has been announced is noted in the object store once Kafka has confirmed it. A crash in between sends those files
+What has been announced is saved in the object store once Kafka has confirmed it. A crash in between sends those files
 again, which the stream answers with "unchanged".
 """
 
@@ -26,32 +26,32 @@ from pagegate.streams.kafka.client import Client
 log = logging.getLogger(__name__)
 
 BATCH_FILES = 200
-NOTE_SECONDS = 10
-"""The note grows with the source, so it is not written for every file."""
+SAVE_SECONDS = 10
+"""The saved state grows with the source, so it is not written for every file."""
 OUTAGE_WAIT_SECONDS = 5
 
 
 class Feed:
     def __init__(self, source: Source, client: Client, metadata: Metadata, readings: list[Reading]) -> None:
         self._source, self._client, self._metadata, self._readings = source, client, metadata, readings
-        # Other rights or other readings make another note, so that every file is sent again with them.
+        # Other rights or other readings void the saved state, so that every file is sent again with them.
         declared = [client.settings.topic_prefix, source.address, metadata.model_dump_json(exclude_defaults=True)]
         self._declared = json.dumps([*declared, *(each.model_dump_json(exclude_defaults=True) for each in readings)])
         self._key = f"sources/{hashlib.sha256(json.dumps(declared[:2]).encode()).hexdigest()[:32]}.json"
-        self._announced = self._read_note()
-        self._unnoted, self._noted_at = False, 0.0
+        self._announced = self._load_state()
+        self._unsaved, self._saved_at = False, 0.0
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
-                self._round(stop)
+                self._announce_changes(stop)
             except PagegateError as error:
                 log.error("Will try again: %s", error)
                 stop.wait(OUTAGE_WAIT_SECONDS)
             self._source.wait(stop)
-        self._write_note(0)
+        self._save_state(0)
 
-    def _round(self, stop: threading.Event) -> None:
+    def _announce_changes(self, stop: threading.Event) -> None:
         sent: dict[str, str] = {}
         with closing(self._source.changes(self._announced)) as changes:
             for found in changes:
@@ -93,19 +93,19 @@ class Feed:
         if sent:
             self._client.flush()
             self._announced.update(sent)
-            self._unnoted = True
+            self._unsaved = True
             sent.clear()
-        self._write_note(NOTE_SECONDS)
+        self._save_state(SAVE_SECONDS)
 
-    def _read_note(self) -> dict[str, str]:
+    def _load_state(self) -> dict[str, str]:
         try:
-            note = json.loads(self._client.store.get(BlobRef(key=self._key)))
+            state = json.loads(self._client.store.get(BlobRef(key=self._key)))
         except BlobMissingError:
             return {}
-        return dict(note["announced"]) if note["declared"] == self._declared else {}
+        return dict(state["announced"]) if state["declared"] == self._declared else {}
 
-    def _write_note(self, after_seconds: float) -> None:
-        if self._unnoted and time.monotonic() - self._noted_at >= after_seconds:
-            note = {"declared": self._declared, "announced": self._announced}
-            self._client.store.put(self._key, json.dumps(note).encode())
-            self._unnoted, self._noted_at = False, time.monotonic()
+    def _save_state(self, after_seconds: float) -> None:
+        if self._unsaved and time.monotonic() - self._saved_at >= after_seconds:
+            state = {"declared": self._declared, "announced": self._announced}
+            self._client.store.put(self._key, json.dumps(state).encode())
+            self._unsaved, self._saved_at = False, time.monotonic()

@@ -28,8 +28,8 @@ def lag_of(admin: AdminClient, settings: Settings, stage: str) -> int:
     if not partitions:
         return 0
     # The admin client's call for this crashes librdkafka while the group's coordinator is still starting.
-    with closing(clients.consumer(settings, settings.topic(stage))) as onlooker:
-        committed = onlooker.committed(partitions, timeout=ASK_SECONDS)
+    with closing(clients.consumer(settings, settings.topic(stage))) as consumer:
+        committed = consumer.committed(partitions, timeout=ASK_SECONDS)
     starts = _offsets(admin, partitions, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
     ends = _offsets(admin, partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
     total = 0

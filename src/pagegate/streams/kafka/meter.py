@@ -1,4 +1,4 @@
-"""What a worker tells the log and the metrics."""
+"""A worker's log lines and metrics."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""How a worker that cannot get on says so to `pagegate status` and `pagegate doctor`.
+"""How a stalled worker reports to `pagegate status` and `pagegate doctor`.
 
 It repeats a short JSON report on a topic for as long as the trouble lasts, and sends an empty one when it is over.
 Kafka carries it because the store may be what is down. The report of a worker that has died lapses by itself.

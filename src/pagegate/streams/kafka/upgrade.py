@@ -1,4 +1,4 @@
-"""What a bucket and topics of format 1 need once, and sending subscribers again what they should hold."""
+"""The one-time upgrade of a bucket and topics of format 1, and republishing documents to subscribers."""
 
 import logging
 import uuid

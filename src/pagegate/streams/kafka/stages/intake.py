@@ -64,12 +64,12 @@ def _is_known(resources: StageResources, record: Record, run: Run, job: Job) -> 
 
     A quarantined document is read again under a new policy or parser.
     """
-    twin = runs.same_input(record, run)
-    if twin is None or runs.may_pass_now(twin):
+    known = runs.same_input(record, run)
+    if known is None or runs.may_pass_now(known):
         return False
-    ours, theirs = empty_document(job, resources.context.policy).revisions, twin.revisions
-    same = (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, twin.job.problems)
-    return same or twin.status == "accepted"
+    ours, theirs = empty_document(job, resources.context.policy).revisions, known.revisions
+    same = (ours.parser, ours.policy, job.problems) == (theirs.parser, theirs.policy, known.job.problems)
+    return same or known.status == "accepted"
 
 
 def _rerun(resources: StageResources, request: RerunRequested, failure: Reason | None) -> list[Outgoing]:

@@ -21,9 +21,9 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 from pagegate.settings import Settings
 from pagegate.streams import topology
 from pagegate.streams.kafka.barrier import Barrier
+from pagegate.streams.kafka.stages.join_state import JoinState
 from pagegate.streams.kafka.stages.pages import store_page
 from pagegate.streams.kafka.stages.resources import StageResources, expect
-from pagegate.streams.kafka.stages.waiting import Waiting
 from pagegate.streams.kafka.worker.runner import Runner, WorkFailedError
 from pagegate.streams.steps import failed_page
 
@@ -39,7 +39,7 @@ class Join:
     def __init__(self, settings: Settings, partitions: list[TopicPartition]) -> None:
         self._settings, self._codec = settings, codec_for(settings)
         self._state = settings.topic(topology.JOIN_STATE)
-        self._waiting = Waiting()
+        self._waiting = JoinState()
         if partitions:
             self._restore([TopicPartition(self._state, each.partition, OFFSET_BEGINNING) for each in partitions])
         self._next_look = 0.0

@@ -12,11 +12,11 @@ from pagegate.lifecycle.answers import INLINE_BYTES
 from pagegate.processors.contract import Context
 from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.events import DocumentQuarantined, Job, Payload
-from pagegate.schemas.keys import artifact_key
 from pagegate.schemas.policy import Policy
 from pagegate.schemas.reasons import Reason
 from pagegate.settings import Settings
 from pagegate.streams import topology
+from pagegate.streams.checkpoints import hashed_key
 from pagegate.streams.kafka.catalog import Catalog
 from pagegate.streams.steps import make_context
 
@@ -40,9 +40,7 @@ class StageResources:
         return self.codec.record(self.settings.topic(topic), key, event)
 
     def store_artifact(self, job: Job, name: str, data: bytes) -> BlobRef:
-        """Stores data under a key with its hash, so that a second try, whose timings differ, overwrites nothing."""
-        digest = hashlib.sha256(data).hexdigest()[:16]
-        return self.store.put(artifact_key(job.document_version_id, f"{name}-{digest}.json"), data)
+        return self.store.put(hashed_key(job.document_version_id, name, data), data)
 
     def pack(self, job: Job, name: str, data: bytes) -> Payload:
         return Payload(inline=data) if len(data) <= INLINE_BYTES else Payload(blob=self.store_artifact(job, name, data))

@@ -23,7 +23,7 @@ from pagegate.streams.kafka.stages.join import Join
 from pagegate.streams.kafka.stages.resources import address_of
 from pagegate.streams.kafka.stalls import Stall
 from pagegate.streams.kafka.worker.commit import Ownership
-from pagegate.streams.kafka.worker.handlers import Handler, answer, open_handler
+from pagegate.streams.kafka.worker.handlers import Handler, open_handler, process
 from pagegate.streams.kafka.worker.inbox import Inbox
 from pagegate.streams.kafka.worker.retries import Retries
 from pagegate.streams.kafka.worker.runner import AbandonedError, Runner, ServiceRefusedError
@@ -118,10 +118,10 @@ class Worker:
         A worker that fails its self-test never joins the group, so healthy workers keep the partitions.
         """
         try:
-            proofs = [self._threads.submit(runner.prove) for runner in self._regulars]
+            self_tests = [self._threads.submit(runner.wait_until_healthy) for runner in self._regulars]
             while not self._stop.is_set():
                 try:
-                    self._session(proofs)
+                    self._session(self_tests)
                 except KafkaException as error:
                     log.warning("%s joins its group anew after: %s", self.stage, error.args[0].str())
                     self._errors.append((time.monotonic(), error.args[0].str()))
@@ -134,18 +134,18 @@ class Worker:
             for runner in self._runners:
                 runner.close()
 
-    def _session(self, proofs: list[Future[None]]) -> None:
+    def _session(self, self_tests: list[Future[None]]) -> None:
         milliseconds = int(self._settings.session_seconds * 1000)
         producer = clients.producer(
             self._settings, transactional_id=self._transactional_id, transaction_timeout_ms=milliseconds
         )
         producer.init_transactions(self._settings.session_seconds)
-        while wait(proofs, IDLE_POLL_SECONDS).not_done:
+        while wait(self_tests, IDLE_POLL_SECONDS).not_done:
             self.meter.beat()
             if self._stop.is_set():
                 return
-        for proof in proofs:
-            proof.result()
+        for self_test in self_tests:
+            self_test.result()
         consumer = clients.consumer(
             self._settings,
             self._group,
@@ -232,7 +232,7 @@ class Worker:
             deaths = assignment.ownership.of(event).deaths(event.offset)
             assignment.ownership.start(event, source, assignment.inbox.of(event).frontier)
             runner.abandon.clear()
-            work = partial(answer, self.stage, assignment.handler, event, runner, deaths, failure)
+            work = partial(process, self.stage, assignment.handler, event, runner, deaths, failure)
             future = self._threads.submit(self.meter.measured, event, work)
             self._tasks[future] = Task(event, source, runner, alone=deaths > 0)
 
@@ -267,7 +267,7 @@ class Worker:
         now, busy = time.monotonic(), {task.runner: task.started for task in self._tasks.values()}
         if self._spare in busy:
             self._spare_used = now
-        elif self._spare.proven and now - self._spare_used > SPARE_IDLE_SECONDS:
+        elif self._spare.healthy and now - self._spare_used > SPARE_IDLE_SECONDS:
             self._spare.close()
         if free := [runner for runner in self._regulars if runner not in busy]:
             return free[0]

@@ -19,9 +19,9 @@ from pagegate.streams.kafka.stages.join import Join
 from pagegate.streams.kafka.stages.resources import dead_letter, expect
 from pagegate.streams.kafka.worker.runner import Runner, ServiceRefusedError, WorkFailedError
 
-DEATHS = 3
+MOST_DEATHS = 3
 """Workers that may die on an event, running it alone, before it is given up. One death may be chance."""
-KILLER = Reason(code=ReasonCode.PAGE_CRASHED, message="Reading it killed the whole worker, several times.")
+POISON_PILL = Reason(code=ReasonCode.PAGE_CRASHED, message="Reading it killed the whole worker, several times.")
 OVERSIZE = Reason(code=ReasonCode.TOO_LARGE, message="An event that follows from it is too large for Kafka.")
 RECORD_OVERHEAD_BYTES = 1000
 
@@ -61,7 +61,7 @@ def open_handler(stage: str, settings: Settings, partitions: list[TopicPartition
     return Join(settings, partitions) if stage == "reconcile" else Stateless(stage, settings)
 
 
-def answer(
+def process(
     stage: str, handler: Handler, event: Incoming, runner: Runner, deaths: int, failure: Reason | None
 ) -> list[Outgoing]:
     """Returns an event's outputs or, as a last resort, a dead letter.
@@ -69,9 +69,9 @@ def answer(
     With a `failure` the work is given up. Without one, raises `ServiceRefusedError` if the event must wait.
     """
     try:
-        if deaths > 2 * DEATHS:
-            raise WorkFailedError(KILLER)
-        outputs = handler.handle(event, runner, KILLER if deaths >= DEATHS else failure)
+        if deaths > 2 * MOST_DEATHS:
+            raise WorkFailedError(POISON_PILL)
+        outputs = handler.handle(event, runner, POISON_PILL if deaths >= MOST_DEATHS else failure)
         sendable = [output for output in outputs if output.size <= RECORD_BYTES - RECORD_OVERHEAD_BYTES]
         return outputs if sendable == outputs else sendable + runner.call(dead_letter, event, stage, OVERSIZE)
     except UndecodableError as error:

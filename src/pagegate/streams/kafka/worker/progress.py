@@ -91,8 +91,8 @@ class Progress:
 
         Returns whether there were earlier ones.
         """
-        accused, self.unfinished[offset] = self.unfinished[offset] > 1, 0
-        return accused
+        had_deaths, self.unfinished[offset] = self.unfinished[offset] > 1, 0
+        return had_deaths
 
     def finish(self, offset: int) -> None:
         del self.unfinished[offset]

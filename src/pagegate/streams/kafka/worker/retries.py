@@ -70,9 +70,7 @@ class Retries:
         return None
 
     def failure(self, retry: Retry) -> Reason | None:
-        """Returns a reason to give the event up, if its time is over and another event has succeeded since its last
-        try.
-        """
+        """A reason to give the event up, if its time is over and another event has succeeded since its last try."""
         if retry.last - retry.since < self._give_up_seconds or self._last_success < retry.last:
             return None
         message = f"For {self._give_up_seconds:g} seconds, while other documents passed, {retry.why[:300]}"

@@ -51,14 +51,14 @@ class Runner:
         self._stage, self._seconds = stage, settings.page_seconds + policy.vision_seconds
         self._sandbox = Sandbox(partial(_open_resources, settings, policy), settings.page_memory_mb, fork=False)
         self.abandon = threading.Event()
-        self.proven = False
+        self.healthy = False
         self.paused: str | None = None
         """Why it waits, while it does."""
 
     def call(self, work: Callable[..., Result], *arguments: Any, pages: int = 0) -> Result:
         """`work(resources, *arguments)`, in the child. Raises one of this module's errors, or `UndecodableError`."""
         for _ in range(TRIES):
-            self.prove()
+            self.wait_until_healthy()
             outcome = self._run_unless_refused(_decoding, work, *arguments, pages=pages)
             if isinstance(outcome, Done):
                 if isinstance(outcome.value, UndecodableError):
@@ -68,17 +68,17 @@ class Runner:
             code, detail = _reason(outcome).code, "" if isinstance(outcome, Blocked) else outcome.detail
             log.warning("%s failed on an event: %s", self._stage, code, extra={"traceback": detail or None})
             metrics.FAILURES.labels(self._stage, code).inc()
-            self.proven = False
-        self.prove()
+            self.healthy = False
+        self.wait_until_healthy()
         raise WorkFailedError(_reason(outcome))
 
-    def prove(self) -> None:
+    def wait_until_healthy(self) -> None:
         """Circuit breaker: blocks until the self-test passes. Until then no work runs and no document is blamed."""
         wait = 0.5
-        while not self.proven:
+        while not self.healthy:
             outcome = self._run_after_outage(SELF_TEST_SECONDS, self_test, self._stage)
             if isinstance(outcome, Done):
-                self.proven, self.paused = True, None
+                self.healthy, self.paused = True, None
             else:
                 self._sandbox.close()
                 detail = "" if isinstance(outcome, Blocked) else f"\n{outcome.detail}"
@@ -87,7 +87,7 @@ class Runner:
 
     def close(self) -> None:
         self._sandbox.close()
-        self.proven, self.paused = False, None
+        self.healthy, self.paused = False, None
 
     def _run_unless_refused(self, work: Callable[..., Any], *arguments: Any, pages: int) -> Outcome:
         """Waits out an outage. Raises `ServiceRefusedError` if a service is up again and still fails this work."""
@@ -105,7 +105,7 @@ class Runner:
         while error := _outage(outcome := self._run(seconds, check, *arguments)):
             self._wait(str(error), wait)
             wait = min(2 * wait, OUTAGE_WAIT_SECONDS)
-        if self.proven:
+        if self.healthy:
             self.paused = None
         return outcome
 

@@ -3,12 +3,15 @@
 import math
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import get_args
 
+import numpy as np
 import pymupdf
 
 from pagegate.connectors.kafka.registry import registry_for
 from pagegate.connectors.store import describe
 from pagegate.processors.classify import classify
+from pagegate.processors.ocr.engine import LATIN, Effort, Engines
 from pagegate.processors.reconcile import reconcile
 from pagegate.schemas.base import BlobRef
 from pagegate.schemas.events import DocumentArrived
@@ -53,12 +56,25 @@ def self_test(resources: StageResources, stage: str) -> None:
     for name in names[1 : names.index(stage) + 1]:
         if STAGES[name].unit == "page" and STAGES[name].wants(page):
             run_page_stage(name, page, job, context)
+    if stage == "ocr" and context.ocr:
+        _load_networks(context.ocr)
     if stage in ("reconcile", "gate"):
         from pagegate.processors.gate import gate
 
         document = reconcile([page], job, context)
         if stage == "gate":
             gate(document, job, context)
+
+
+def _load_networks(engines: Engines) -> None:
+    """Loads the networks that only harder pages need, so that the first such page does not wait for them."""
+    line = np.full((32, 320), 255, np.uint8)
+    line[8:24, 8:312:8] = 0
+    if detector := engines.detector(None):
+        detector.detect(line, 200)
+    for recognizer in filter(None, (engines.recognizer(LATIN, None), engines.builtin(LATIN, None))):
+        for effort in get_args(Effort):
+            recognizer.read([line], effort)
 
 
 def _page() -> bytes:

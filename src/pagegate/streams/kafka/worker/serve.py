@@ -42,11 +42,11 @@ def serve(stages: Iterable[str], children: int, settings: Settings, stop: thread
             if not _prepare(settings, workers, stop):
                 return
             running = [threads.submit(worker.run) for worker in workers]
-            unannounced = settings.ready_file
-            while not wait(running, 0.1 if unannounced else 1, FIRST_COMPLETED).done:
-                if unannounced and all(worker.ready for worker in workers):
-                    unannounced.touch()
-                    unannounced = None
+            ready_file = settings.ready_file
+            while not wait(running, 0.1 if ready_file else 1, FIRST_COMPLETED).done:
+                if ready_file and all(worker.ready for worker in workers):
+                    ready_file.touch()
+                    ready_file = None
         finally:
             stop.set()
     for outcome in running:

@@ -6,7 +6,7 @@ SECONDS = 120
 
 
 class Leases:
-    """Only advice, and only within one process. What keeps two decisions apart is that a stale one is refused."""
+    """Advisory, and local to one process. Conflicting decisions are prevented by the lifecycle, not here."""
 
     def __init__(self) -> None:
         self._held: dict[str, tuple[str, float]] = {}

@@ -8,11 +8,11 @@ from contextlib import closing
 
 import uvicorn
 
-from pagegate.review.access import Authenticator
-from pagegate.review.app import create_app
 from pagegate.review.backend import ReviewBackend
 from pagegate.review.folder_backend import FolderBackend
-from pagegate.review.page_images import PageRenderer
+from pagegate.review.web.access import Authenticator
+from pagegate.review.web.app import create_app
+from pagegate.review.web.page_images import PageRenderer
 from pagegate.schemas.base import PagegateError
 
 log = logging.getLogger(__name__)

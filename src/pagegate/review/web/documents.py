@@ -12,9 +12,9 @@ from pagegate.connectors.ledger.tables import State
 from pagegate.processors.contract import BlobMissingError
 from pagegate.review import formatting
 from pagegate.review.backend import Action, allowed
-from pagegate.review.page_view import detail_of, findings_of, page_view, with_draft
-from pagegate.review.rendering import templates
-from pagegate.review.routes.context import Context, RequestContext
+from pagegate.review.web.context import Context, RequestContext
+from pagegate.review.web.page_view import detail_of, findings_of, page_view, with_draft
+from pagegate.review.web.rendering import templates
 from pagegate.schemas.document import Correction, Document, Withheld
 from pagegate.schemas.options import merge_readings
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -37,7 +37,7 @@ def show(context: Context, verdict_id: str, page: int | None = None, finding: In
             following = queue.neighbour(connection, context.wanted, verdict, older=True)
     values: dict[str, Any] = {"view": None, "detail": None, "index": 0, "findings": [], "before": None}
     readings = context.backend.readings(verdict)
-    if document := context.services.document(verdict):
+    if document := context.services.documents.get(verdict):
         findings = findings_of(document)
         current = findings[index := min(finding, len(findings) - 1)] if findings else None
         view = page_view(with_draft(document, [])[0], page, current)
@@ -78,7 +78,7 @@ def _before_retry(context: RequestContext, verdict: Row, history: History) -> Do
         return None
     asked = next((each for each in history.actions if each.action_id == verdict.arrival_id), None)
     earlier = next((each for each in history.verdicts if asked and each.arrival_id == asked.arrival_id), None)
-    return context.services.document(earlier) if earlier else None
+    return context.services.documents.get(earlier) if earlier else None
 
 
 @router.post("/draft")
@@ -131,7 +131,7 @@ def figure_image(context: Context, verdict_id: str, element_id: str) -> Response
 
 
 def _document(context: RequestContext, verdict_id: str) -> Document:
-    if document := context.services.document(context.verdict(verdict_id)):
+    if document := context.services.documents.get(context.verdict(verdict_id)):
         return document
     raise HTTPException(404, "The store holds no result for this document.")
 

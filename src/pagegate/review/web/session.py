@@ -8,8 +8,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
 
-from pagegate.review.access import Authenticator, is_same_origin_json
-from pagegate.review.rendering import render
+from pagegate.review.web.access import Authenticator, is_same_origin_json
+from pagegate.review.web.rendering import render
 
 PUBLIC = re.compile(r"/live|/sign-in|/static/.*")
 WITH_TOKEN = re.compile(r"/token/(?P<token>[^/]+)[/\\]*(?P<rest>.*)")

@@ -16,7 +16,7 @@ CREATE TABLE entry (run TEXT, page INT, part INT, heard REAL, json TEXT, PRIMARY
 """Page 0 holds the event that opened the run. Any other holds the reference to that page."""
 
 
-class Waiting:
+class JoinState:
     def __init__(self) -> None:
         self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._lock = threading.Lock()

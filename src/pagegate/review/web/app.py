@@ -9,13 +9,13 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from pagegate.processors.contract import StoreUnavailableError
-from pagegate.review.access import Authenticator
 from pagegate.review.backend import ReviewBackend
-from pagegate.review.document_cache import DocumentCache
-from pagegate.review.page_images import PageRenderer
-from pagegate.review.rendering import STATIC, STATIC_FOLDER, render
-from pagegate.review.routes import actions, documents, lists, parts, session
-from pagegate.review.routes.context import Services
+from pagegate.review.web import actions, documents, lists, parts, session
+from pagegate.review.web.access import Authenticator
+from pagegate.review.web.context import Services
+from pagegate.review.web.document_cache import DocumentCache
+from pagegate.review.web.page_images import PageRenderer
+from pagegate.review.web.rendering import STATIC, STATIC_FOLDER, render
 from pagegate.schemas.base import PagegateError
 
 SECURITY_HEADERS = {

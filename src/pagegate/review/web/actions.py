@@ -1,4 +1,4 @@
-"""Sending actions, and asking what came of them. Sending never claims an outcome."""
+"""Routes that send actions and report their outcomes. A sent action may still be refused."""
 
 from typing import Annotated, Any
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from pagegate.review.backend import Decision
-from pagegate.review.routes.context import Context
+from pagegate.review.web.context import Context
 from pagegate.schemas.base import PagegateError
 
 MOST_AT_ONCE = 1000
@@ -53,7 +53,7 @@ def undo(context: Context, sent: Annotated[list[Sent], Body(max_length=MOST_AT_O
 
 @router.post("/outcomes")
 def outcomes(context: Context, action_ids: Annotated[list[str], Body(max_length=MOST_AT_ONCE)]) -> dict[str, Any]:
-    """Those that are known. An action's ID is random, and is told only to those who may see its document."""
+    """The outcomes known so far. An action's ID is random, and is told only to those who may see its document."""
     found = ((action_id, context.backend.outcome(action_id)) for action_id in action_ids)
     return {
         action_id: {"refused": outcome.refused, "message": outcome.message, "verdict_id": outcome.verdict_id}

@@ -8,10 +8,10 @@ from fastapi.responses import RedirectResponse
 
 from pagegate.connectors.ledger import part_queue
 from pagegate.connectors.ledger.part_queue import Cursor
-from pagegate.review.page_view import detail_of, figure_of, findings_of, page_view, with_draft
-from pagegate.review.rendering import query
-from pagegate.review.routes.context import Context
-from pagegate.review.routes.lists import ROWS, Start
+from pagegate.review.web.context import Context
+from pagegate.review.web.lists import ROWS, Start
+from pagegate.review.web.page_view import detail_of, figure_of, findings_of, page_view, with_draft
+from pagegate.review.web.rendering import query
 from pagegate.schemas.document import Withheld
 
 router = APIRouter(prefix="/parts")
@@ -47,7 +47,7 @@ def show(context: Context, document_key: str, part_id: str) -> Response:
     if row is None:
         raise HTTPException(404, "This part waits no longer. The document's history says who settled it.")
     verdict = context.verdict(row.verdict_id)
-    document = context.services.document(verdict)
+    document = context.services.documents.get(verdict)
     findings = enumerate(findings_of(document) if document else [])
     found = [(index, each) for index, each in findings if isinstance(each, Withheld) and each.withheld_id == part_id]
     if not (document and found and (view := page_view(with_draft(document, [])[0], None, found[0][1]))):

@@ -9,13 +9,12 @@ from pagegate.connectors.ledger import part_queue, queue
 from pagegate.connectors.ledger.projection import Row
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.connectors.ledger.tables import State
-from pagegate.review.access import Reviewer
 from pagegate.review.backend import ReviewBackend
-from pagegate.review.document_cache import DocumentCache
-from pagegate.review.leases import Leases
-from pagegate.review.page_images import PageRenderer
-from pagegate.review.rendering import render
-from pagegate.schemas.document import Document
+from pagegate.review.web.access import Reviewer
+from pagegate.review.web.document_cache import DocumentCache
+from pagegate.review.web.leases import Leases
+from pagegate.review.web.page_images import PageRenderer
+from pagegate.review.web.rendering import render
 
 
 @dataclass
@@ -26,9 +25,6 @@ class Services:
     renderer: PageRenderer
     documents: DocumentCache
     leases: Leases = field(default_factory=Leases)
-
-    def document(self, verdict: Row) -> Document | None:
-        return self.documents.get(verdict)
 
 
 class RequestContext:
@@ -41,7 +37,7 @@ class RequestContext:
         self.wanted = Filter(state, reason, source, search.strip(), principals=self.reviewer.principals)
 
     def verdict(self, verdict_id: str) -> Row:
-        """One that the reviewer may not see is answered like one that does not exist."""
+        """Looks a verdict up. Raises the same 404 whether it is missing or hidden from this reviewer."""
         with self.ledger.reading() as connection:
             if verdict := queue.by_id(connection, verdict_id, self.reviewer.principals):
                 return verdict

@@ -11,9 +11,9 @@ from pagegate.connectors.ledger import figures, part_queue, queue
 from pagegate.connectors.ledger.projection import Row
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.connectors.ledger.tables import State
-from pagegate.review.backend import Action, allowed
-from pagegate.review.routes.actions import MOST_AT_ONCE
-from pagegate.review.routes.context import Context
+from pagegate.review.backend import Action, can_take_in_bulk
+from pagegate.review.web.actions import MOST_AT_ONCE
+from pagegate.review.web.context import Context
 
 ROWS = 50
 BULK_ACTIONS: dict[State, tuple[Action, ...]] = {
@@ -41,13 +41,9 @@ def document_list(context: Context, start: Start = 0, rows: Annotated[int, Query
 
 
 def _bulk(wanted: Filter, shown: list[Row]) -> dict[Action, list[str]]:
-    """For each bulk action, the shown verdicts that can take it. Approving one reason says nothing of another."""
+    """For each bulk action, the shown verdicts that can take it."""
     offered = BULK_ACTIONS.get(wanted.state, ()) if wanted.state and wanted.reason else ()
-
-    def can_take(row: Row, action: Action) -> bool:
-        return not allowed(row)[action] and (action != "approve" or row.codes.split() == [wanted.reason])
-
-    return {action: [row.id for row in shown if can_take(row, action)] for action in offered}
+    return {action: [row.id for row in shown if can_take_in_bulk(row, action, wanted.reason)] for action in offered}
 
 
 @router.get("/sources")

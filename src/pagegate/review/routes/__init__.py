@@ -1,1 +1,0 @@
-"""The routes of the review page, a module for each screen."""
