@@ -64,8 +64,8 @@ def test_pages_are_drawn_only_of_files_that_intake_took(output):
 @pytest.mark.parametrize(
     "headers",
     [
-        {"Sec-Fetch-ReviewServer": "cross-site"},
-        {"Sec-Fetch-ReviewServer": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
         {"Origin": "http://localhost:1"},
         {"Content-Type": "text/plain"},
     ],
