@@ -5,12 +5,10 @@ Every box is in the page's *reading frame*: points, origin top left, with the ma
 `PageContent.to_display` leads from there to the page as a viewer shows it.
 """
 
-from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Literal
+from dataclasses import dataclass, field, make_dataclass
+from typing import Any, Literal
 
 import msgspec
-from pydantic import TypeAdapter
 
 from pagegate.schemas.base import BlobRef, Model
 from pagegate.schemas.document import BBox, CellRole, ElementType, PageType, Proposal, Render, TextSource
@@ -22,9 +20,11 @@ STEPS = 100_000
 """Normalized coordinates have five decimals."""
 
 
-@dataclass(slots=True)
-class Word:
-    """Text between spaces. Its box is about one font size tall whatever its letters, so boxes on a line agree."""
+class Word(msgspec.Struct, omit_defaults=True, gc=False):
+    """Text between spaces. Its box is about one font size tall whatever its letters, so boxes on a line agree.
+
+    As a struct it is built, encoded and decoded several times as fast as a dataclass.
+    """
 
     text: str
     box: Box
@@ -48,8 +48,9 @@ class Word:
     link: str | None = None
     """The target of the link that covers it."""
 
-    def replace(self, **changes: object) -> "Word":
-        return replace(self, **changes)  # type: ignore[arg-type]
+
+# Lets `dataclasses.replace` copy a word, as it does the other parts of a page.
+Word.__dataclass_fields__ = vars(make_dataclass("Word", Word.__struct_fields__))["__dataclass_fields__"]
 
 
 @dataclass(slots=True)
@@ -179,8 +180,9 @@ class PageContent:
         """A box of the reading frame in the public coordinates, cut to the page."""
         width, height = self.width, self.height
         x0, y0, x1, y1 = self.shown(box)
-        x0, x1 = min(max(x0, 0.0), width), min(max(x1, 0.0), width)
-        y0, y1 = min(max(y0, 0.0), height), min(max(y1, 0.0), height)
+        if not (0.0 <= x0 <= x1 <= width and 0.0 <= y0 <= y1 <= height):
+            x0, x1 = min(max(x0, 0.0), width), min(max(x1, 0.0), width)
+            y0, y1 = min(max(y0, 0.0), height), min(max(y1, 0.0), height)
         left, right = round(x0 / width * STEPS), round(x1 / width * STEPS)
         top, bottom = round(y0 / height * STEPS), round(y1 / height * STEPS)
         return BBox(
@@ -189,11 +191,10 @@ class PageContent:
         )
 
     def encode(self) -> bytes:
-        return _adapter().dump_json(self, exclude_defaults=True)
+        return msgspec.json.encode(self, enc_hook=_plain)
 
     @staticmethod
     def decode(data: bytes) -> "PageContent":
-        """msgspec builds the dataclasses in a third of pydantic's time."""
         return msgspec.json.decode(data, type=PageContent, strict=False, dec_hook=_validated)
 
 
@@ -201,6 +202,6 @@ def _validated(model: type[Model], fields: object) -> Model:
     return model.model_validate(fields)
 
 
-@cache
-def _adapter() -> TypeAdapter[PageContent]:
-    return TypeAdapter(PageContent)
+def _plain(value: Any) -> object:
+    """Converts what msgspec does not know: a pydantic model, or a NumPy number."""
+    return msgspec.Raw(value.model_dump_json(exclude_defaults=True)) if isinstance(value, Model) else value.item()

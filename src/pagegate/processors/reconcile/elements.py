@@ -81,21 +81,27 @@ def build_elements(drafts: list[Draft]) -> Iterator[Element]:
 
 def spans_of(lines: Iterable[list[Word]], page: PageContent) -> Iterator[TextSpan]:
     for line in lines:
-        # What a vision model read is a span of its own, so that it keeps the model's name.
-        for (source, _), run in groupby(line, lambda word: (word.source, word.font.startswith(VISION))):
-            words = list(run)
-            main = max(words, key=lambda word: len(word.text))
-            scores = [word.confidence for word in words if word.confidence is not None]
+        for words in _runs(line):
+            lengths = [len(word.text) for word in words]
+            main = words[lengths.index(max(lengths))]
+            source, scores = main.source, [word.confidence for word in words if word.confidence is not None]
             yield TextSpan(
                 source=source,
                 text=line_text(words),
                 page=page.number,
                 bbox=page.locate(Box.around([word.box for word in words])),
-                confidence=min(scores, default=None),
+                confidence=min(scores) if scores else None,
                 engine=main.font if source == "ocr" else None,
                 font=main.font if source == "native" else None,
                 size=main.size,
             )
+
+
+def _runs(line: list[Word]) -> list[list[Word]]:
+    """A line's words by source. What a vision model read is a run of its own, so that it keeps the model's name."""
+    if line and not [word for word in line if word.source != "native"]:
+        return [line]
+    return [list(run) for _, run in groupby(line, lambda word: (word.source, word.font.startswith(VISION)))]
 
 
 def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> Element:

@@ -3,11 +3,9 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import starmap
 from operator import attrgetter
-from types import GenericAlias
 from typing import cast
 
 import msgspec
@@ -18,9 +16,7 @@ from pagegate.schemas.page import Block, GridCell, PageContent, Word
 
 Lines = list[list[Word]]
 
-_values_of = attrgetter(*(field.name for field in fields(Word)))
-_values = GenericAlias(tuple, tuple(field.type for field in fields(Word)))
-_decoder = msgspec.msgpack.Decoder(GenericAlias(list, GenericAlias(list, _values)))
+_decoder = msgspec.msgpack.Decoder(Lines)
 
 
 class WordFile:
@@ -37,7 +33,7 @@ class WordFile:
         holders: list[Block | GridCell] = [*page.blocks]
         holders += [cell for block in page.blocks if block.grid for cell in block.grid.cells]
         for holder in filter(attrgetter("lines"), holders):
-            data = msgspec.msgpack.encode([list(map(_values_of, line)) for line in holder.lines])
+            data = msgspec.msgpack.encode(holder.lines)
             holder.lines = cast(Lines, StoredLines(self, self._file.tell(), len(data), len(holder.lines)))
             self._file.write(data)
 
@@ -46,7 +42,7 @@ class WordFile:
 
     def _read(self, offset: int, size: int) -> Lines:
         self._file.flush()
-        return [list(starmap(Word, line)) for line in _decoder.decode(os.pread(self._file.fileno(), size, offset))]
+        return _decoder.decode(os.pread(self._file.fileno(), size, offset))
 
 
 @dataclass(slots=True)
