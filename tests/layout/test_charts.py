@@ -111,3 +111,13 @@ def test_a_pasted_chart_is_read_like_a_drawn_one(pipeline):
     area = (90, 200, 470, 350)
     sheet = Sheet().paragraph(72, 100, PROSE).picture(*area, drawn.page.get_pixmap(dpi=200, clip=area).tobytes("png"))
     assert labels(pipeline, sheet)[2:] == ["North: 12% (Before); 36% (After)", "South: 54% (Before); 30% (After)"]
+
+
+def test_a_pasted_picture_of_values_and_names_is_one_figure(pipeline):
+    tiles = Sheet((300, 70))
+    for column, (value, name) in enumerate(
+        {"69%": "Agree fully", "26%": "Agree", "14%": "Disagree", "11%": "Unsure"}.items()
+    ):
+        tiles.text(8 + 74 * column, 34, value, 28).text(8 + 74 * column, 52, name, 12)
+    sheet = Sheet().paragraph(72, 100, PROSE).picture(72, 160, 372, 230, tiles.png(200))
+    assert labels(pipeline, sheet) == ["Agree fully: 69%", "Agree: 26%", "Disagree: 14%", "Unsure: 11%"]

@@ -10,6 +10,8 @@ from pagegate.schemas.page import Word
 
 MOST_LABELS = 300
 """A figure with more is a map or a technical drawing."""
+MOST_LEFT_OUT = 16
+"""A figure with more unnamed values, and with neither a scale nor series, is more likely a table. Its rows stay."""
 TICK_MARKS = ("-", "–")
 """OCR reads the mark beside a number on an axis as a dash."""
 
@@ -30,14 +32,14 @@ def chart_text(words: list[Word], picture: Picture) -> list[str] | None:
     values = [label for label in rest if label.is_value and not label.text.endswith(TICK_MARKS)]
     lines = [label for label in rest if not label.is_value] + ordinals
     legend = Legend(lines, labels, picture)
-    names = wrapped(lines, legend.entries)
+    names = wrapped(lines, legend.entries, values)
     categories = find_categories(values, [name for name in names if name.first not in legend.entries])
     entries = {name.first: name for name in names}
     series = {value: entries[first] for value, first in legend.series_of(values, categories).items()}
-    shares = sum(value.is_share for value in values)
-    if scales or len(categories) > 1 or shares > 1 or (legend.entries and (shares or len(values) > 1)):
-        return _in_rows(names, _values_by_name(values, categories, series), scales)
-    return None
+    owned, shares = _values_by_name(values, categories, series), sum(value.is_share for value in values)
+    looks_like_one = max(len(categories), shares) > 1 or (legend.entries and (shares or len(values) > 1))
+    has_few_gaps = len(values) - sum(map(len, owned.values())) <= MOST_LEFT_OUT
+    return _in_rows(names, owned, scales) if scales or series or (looks_like_one and has_few_gaps) else None
 
 
 def _values_by_name(values: list[Label], categories: Categories, series: dict[Label, Label]) -> dict[Label, list[str]]:

@@ -88,7 +88,8 @@ def _along(names: list[Label], values: list[Label], side: Side, others: list[Lab
         for name, group in groups.items()
         if abs(min(map(place, group)) + max(map(place, group)) - 2 * place(name)) < max(1.2 * name.size, pitch / 3)
     ]
-    if len(sizes) < max(2, (1 - MOST_EMPTY) * len(names)):
+    fewest = 2 if all(name.is_worded or name.is_number for name in names) else 3
+    if len(sizes) < max(fewest, (1 - MOST_EMPTY) * len(names)):
         return {}
     usual = max(sorted(set(sizes), reverse=True), key=sizes.count)
     return {value: Category(name, side, len(group) == usual) for name, group in groups.items() for value in group}

@@ -95,7 +95,7 @@ def _parts(words: list[Word]) -> Iterator[list[Word]]:
             yield part
 
 
-def wrapped(lines: list[Label], first_lines: list[Label]) -> list[Label]:
+def wrapped(lines: list[Label], first_lines: list[Label], values: list[Label]) -> list[Label]:
     """Joins each line with the one that it continues. Each of `first_lines` starts a label."""
     groups: list[list[Label]] = []
     for line in sorted(lines, key=lambda line: line.box.cy):
@@ -104,7 +104,20 @@ def wrapped(lines: list[Label], first_lines: list[Label]) -> list[Label]:
             group.append(line)
         else:
             groups.append([line])
-    return [label for group in groups for label in (group if len(group) > MOST_LINES else [_joined(group)])]
+    return [label for group in groups for label in (group if _is_list(group, values) else [_joined(group)])]
+
+
+def _is_list(lines: list[Label], values: list[Label]) -> bool:
+    """Whether the lines are many, or one has a value to itself. A wrapped label's value is level with its middle."""
+    middle = (lines[0].box.cy + lines[-1].box.cy) / 2
+    outer = [line for line in lines if abs(line.box.cy - middle) > line.size / 3]
+    if any(value.is_stacked(lines[-1]) and value.box.touches(lines[-1].box, value.size) for value in values):
+        return len(lines) > MOST_LINES  # Its value is set under it.
+    return len(lines) > MOST_LINES or any(
+        abs(value.box.cy - line.box.cy) < line.size / 4 and line.box.x1 < value.box.x0
+        for line in outer
+        for value in values
+    )
 
 
 def _continues(last: Label, line: Label) -> bool:

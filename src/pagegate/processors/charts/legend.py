@@ -56,6 +56,8 @@ class Legend:
             votes = (self._vote(self._picture.at(area)) for area in _bar_ends(value, category.axis))
             if (index := next((each for each in votes if each is not None), None)) is not None:
                 found[value] = self.entries[index]
+        if len(found) > 2 and len(set(found.values())) == 1:  # That colour is the ground's.
+            return {}
         marks = {value: (entry, categories.get(value), value.is_share) for value, entry in found.items()}
         counts = Counter(marks.values())
         return {value: entry for value, entry in found.items() if counts[marks[value]] == 1}
@@ -109,7 +111,8 @@ def _swatch(name: Label, labels: list[Label], picture: Picture) -> Colors | None
     window, under = picture.at(Box(left, cy - size, x0 - size / 6, cy + size)), picture.at(name.box)
     if not window.size or not under.size or name.is_turned:
         return None
-    contrast = np.abs(window - np.median(under.reshape(-1, 3), axis=0)).max(axis=2)
+    ground = np.median(under.reshape(-1, 3), axis=0)
+    contrast = np.abs(window - ground).max(axis=2)
     middle, unit = len(window) // 2, len(window) / 2
     band = slice(max(middle - round(unit / 4), 0), middle + round(unit / 4) + 1)
     inked = contrast > max(SAME_COLOR / 2, contrast[band, -round(2 * unit) :].max() / 2)
@@ -124,7 +127,10 @@ def _swatch(name: Label, labels: list[Label], picture: Picture) -> Colors | None
     patch = window[rows[0], columns].reshape(-1, 3)
     color = np.median(patch, axis=0).astype(np.int16)
     solid = (np.abs(patch - color).max(axis=1) < SAME_COLOR).mean() > 0.5
-    return color if solid and (rows[0].stop - rows[0].start > 0.25 * unit or width > 1.2 * unit) else None
+    stands_out = np.abs(color - ground).max() > SAME_COLOR
+    return (
+        color if solid and stands_out and (rows[0].stop - rows[0].start > 0.25 * unit or width > 1.2 * unit) else None
+    )
 
 
 def _runs(marked: NDArray[np.bool_]) -> list[slice]:

@@ -13,7 +13,7 @@ from pagegate.schemas.geometry import Box
 
 RELATION = re.compile(r"[=⁼≈≠≤≥≡∝∑∏∫√⇌]|\+.*→|\s×\s")
 PLAIN_WORD = re.compile(
-    r"(?<!\w)(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[A-ZА-Я]{4,}|[가-힣]{2,})"
+    r"(?<!\w)(?!(?:sin|cos|tan|log|exp|lim|max|min|det)\b)(?:[a-zA-Zа-яА-Я][a-zа-я]{2,}|[A-ZА-Я]{4,}|[가-힣\u3040-\u9fff]{2,})"
 )
 LONGEST = 400
 """Characters."""

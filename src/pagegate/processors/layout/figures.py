@@ -13,7 +13,7 @@ from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.layout.surroundings import PageText
 from pagegate.processors.lines import Line, Style
 from pagegate.schemas.document import ElementType
-from pagegate.schemas.geometry import Box
+from pagegate.schemas.geometry import Box, Transform
 from pagegate.schemas.page import PageContent, Shape
 
 SMALLEST = {"picture": 2.5, "drawing": 4.0}
@@ -28,7 +28,12 @@ NODE_HEIGHT = 8.0
 def find_figures(page: PageContent, texts: list[Region], tables: list[Region], body: Style) -> list[Region]:
     """The text regions, with those that label a figure replaced by that figure."""
     text = PageText(texts, body)
-    pictures = [box for box in page.pictures if not text.lies_on(box, page.frame)]
+    charts = [
+        box
+        for box in _pasted_areas(page)
+        if text.is_chart(box, page.frame) and not any(table.box.share_in(box) > 0.5 for table in tables)
+    ]
+    pictures = charts + [box for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(find_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
     drawings = [box for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
     drawings = [text.with_labels(with_legend(box, page.shapes, text)) for box in drawings]
@@ -39,7 +44,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     outlined = SpatialIndex([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
-        in_chart = any(text.is_chart(area, page.frame) for area in group if area in pictures)
+        in_chart = any(area in charts for area in group)
         own = [each for each in text.inside(box) if each not in taken and text.may_label(each, in_chart=in_chart)]
         is_icon = role == "drawing" and box.area < ICON * page.frame.area and box not in captioned
         if (_is_large(box, role, body) and not is_icon) or len(own) > 1 or any(region.style.ocr for region in own):
@@ -49,6 +54,12 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
             figures.append(Region(box, lines))
             figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
+
+
+def _pasted_areas(page: PageContent) -> list[Box]:
+    """The pictures, and the areas that OCR read as one: a picture's tiles, or a picture that it took for text."""
+    read = (Box.of_region(each.bbox.normalized) for each in page.trace.ocr_regions if each.cause == "picture")
+    return page.pictures + [page.in_frame(Transform(a=page.width, d=page.height).box(box)) for box in read]
 
 
 def _node_by_node(lines: list[Line], outlined: SpatialIndex[Shape]) -> list[Line]:

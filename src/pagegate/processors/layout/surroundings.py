@@ -65,8 +65,6 @@ class PageText:
     def lies_on(self, box: Box, frame: Box) -> bool:
         """The area is a ground for text, or a picture of text, and no figure."""
         inside = self.inside(box)
-        if self.is_chart(box, frame):
-            return False
         if (
             inside
             and box.area > BACKGROUND * frame.area
