@@ -145,3 +145,14 @@ def test_a_capital_that_is_mapped_to_its_small_letter_is_read_as_printed(pipelin
 def test_a_page_that_holds_only_a_drawing_does_not_stop_its_document(pipeline):
     document = pipeline.parse(prose().next_page().box(100, 100, 300, 300, stroke=(0, 0, 0)).rule(72, 500, 500, 500))
     assert (document.status, [page.page_type for page in document.pages]) == ("accepted", ["born_digital"] * 2)
+
+
+@pytest.mark.parametrize(("arrow", "hook_at", "expected"), [("←", 309.5, "↩"), ("→", 299, "↪")])
+def test_an_arrow_with_a_nameless_hook_needs_no_ocr(pipeline, arrow, hook_at, expected):
+    sheet = remapped(lambda c: "\ue001" if c == "," else c)
+    pieces = [(300, arrow, "symb"), (hook_at, ",", "F0")]
+    for x, text, font in sorted(pieces):
+        sheet.text(x, 300, text, font=font)
+    page = pipeline.page(sheet, "extract")
+    assert [word.text for word in page.words + page.candidates if word.box.y0 > 200] == [expected]
+    assert not any(request.box.y1 > 200 for request in page.ocr_requests)

@@ -20,6 +20,8 @@ PADDING = 0.02
 """Fixed-pitch glyphs that stand further apart than this were spread out."""
 OVERRUN = 0.08
 """Fixed-pitch type is never kerned, so text in another font that starts this far within it was placed on its own."""
+HOOK = 0.35
+"""The hook of an arrow is no larger than this."""
 NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
@@ -27,11 +29,11 @@ ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 
 def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
     """The glyphs without spaces and repeats, the first row of each word, and whether a space is typed before it."""
-    doubled = _correct_codes(glyphs)
+    dropped = _correct_codes(glyphs)
     is_space = glyphs.spaces
     # How many spaces come before each glyph: of any kind, and those that the file has.
     all_spaces, typed_spaces = is_space.cumsum(), (is_space & ~glyphs.inferred).cumsum()
-    rows = np.flatnonzero(~(is_space | doubled))
+    rows = np.flatnonzero(~(is_space | dropped))
     glyphs = glyphs.only(rows)
     if not glyphs:
         return glyphs, rows, np.zeros(0, bool)
@@ -74,15 +76,27 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
 
 
 def _correct_codes(glyphs: Glyphs) -> Flags:
-    """Gives `ODD` characters the code of what they draw. Returns the rows that only repeat the one before."""
-    codes, doubled = glyphs.codes.copy(), np.zeros(len(glyphs), bool)
+    """Gives `ODD` characters the code of what they draw. Returns the rows that are only a part of another."""
+    codes, dropped = glyphs.codes.copy(), np.zeros(len(glyphs), bool)
     for row in np.flatnonzero(glyphs.matching(ODD)).tolist():
         ink = Box(*glyphs.boxes[row].tolist())
         # Word maps each italic letter of a formula twice.
-        doubled[row] = row > 0 and codes[row - 1] == codes[row] > 0xFFFF and not ink.width
+        dropped[row] = row > 0 and codes[row - 1] == codes[row] > 0xFFFF and not ink.width
+        dropped[row] |= _hooks_arrow(glyphs, row, ink)
         glyphs.codes[row] = ord(_as_drawn(chr(codes[row]), ink, glyphs.origins[row, 1], glyphs.sizes[row]))
     glyphs.codes[codes == NON_BREAKING_HYPHEN] = ord("-")
-    return doubled
+    return dropped
+
+
+def _hooks_arrow(glyphs: Glyphs, row: int, ink: Box) -> bool:
+    """TeX sets ↩ and ↪ as a plain arrow with a nameless hook on its tail. If this is one, the arrow takes it in."""
+    if not letters.UNMAPPED.match(chr(glyphs.codes[row])) or max(ink.width, ink.height) > HOOK * glyphs.sizes[row]:
+        return False
+    for other, plain, hooked in ((row - 1, "←", "↩"), (row + 1, "→", "↪")):
+        if 0 <= other < len(glyphs) and glyphs.codes[other] == ord(plain) and ink.touches(Box(*glyphs.boxes[other])):
+            glyphs.codes[other] = ord(hooked)
+            return True
+    return False
 
 
 def _in_spread_listing(glyphs: Glyphs, line: Indexes, gap: Floats, size: Floats) -> Flags:
