@@ -6,6 +6,9 @@ import pymupdf
 import pytest
 from pdfs import PROSE, Sheet
 
+from pagegate.processors.source import PDF, SourceFile, forget_pictures, loaded_font
+from pagegate.schemas.geometry import IDENTITY, Box, Transform
+
 
 def columns(*texts):
     sheet = Sheet()
@@ -73,3 +76,17 @@ def test_a_stream_that_lacks_only_its_checksum_is_whole(pipeline, cut, problems)
     document.update_stream(xref, zlib.compress(document.xref_stream(xref))[:-cut], compress=False)
     document.xref_set_key(xref, "Filter", "/FlateDecode")
     assert [problem.code for problem in pipeline.page(document.tobytes(), "extract").problems] == problems
+
+
+def test_forgetting_pictures_restores_their_pixels_and_keeps_the_fonts():
+    sheet = Sheet().paragraph(72, 100, PROSE).scanned().text(72, 60, "Received")
+    page = SourceFile(sheet.pdf(), PDF).page(1)
+    [xref] = page.fonts_in_use = {font[0] for font in page.fonts}
+    area = Box(*page.pdf.rect)
+    first = page.render(IDENTITY, area)
+    page.render(Transform(a=3, d=3), Transform(a=3, d=3).box(area))
+    with loaded_font(page.document, xref) as (_, before):
+        forget_pictures()
+        with loaded_font(page.document, xref) as (_, after):
+            assert int(after.this) == int(before.this)
+    assert (page.render(IDENTITY, area) == first).all()

@@ -1,7 +1,10 @@
 """A source file as pages that MuPDF can run, whether it came as a PDF or as a picture."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 import numpy as np
 import pymupdf
@@ -27,10 +30,33 @@ pymupdf.TOOLS.unset_quad_corrections(True)
 # Exact colours matter to no stage, and linking a file's colour profiles takes longer than drawing its page.
 mupdf.fz_disable_icc()
 
+_open_pages: "WeakSet[SourcePage]" = WeakSet()
+
 
 def forget_pictures() -> None:
-    """MuPDF draws a picture from any finer decoding that it has kept, so pixels would depend on earlier renders."""
-    mupdf.fz_empty_store()
+    """MuPDF draws a picture from any finer decoding that it has kept, so pixels would depend on earlier renders.
+
+    Its store can only be emptied whole. The fonts in use are put back, or each page with a logo would load them anew.
+    """
+    with contextlib.ExitStack() as stack:
+        used = {(page.document, xref) for page in _open_pages for xref in page.fonts_in_use}
+        fonts = [stack.enter_context(loaded_font(document, xref)) for document, xref in used]
+        mupdf.fz_empty_store()
+        for key, font in filter(None, fonts):
+            mupdf.ll_pdf_store_item(key.m_internal, font, font.size)
+
+
+@contextlib.contextmanager
+def loaded_font(document: pymupdf.Document, xref: int) -> Iterator[tuple[mupdf.PdfObj, Any] | None]:
+    """A font's key in MuPDF's store and its `pdf_font_desc`, which is valid in the block. None if it is broken."""
+    pdf = mupdf.pdf_specifics(document.this)
+    key, font = mupdf.pdf_new_indirect(pdf, xref, 0), None
+    with contextlib.suppress(mupdf.FzErrorBase):
+        font = mupdf.ll_pdf_load_font(pdf.m_internal, None, key.m_internal)
+    try:
+        yield (key, font) if font else None
+    finally:
+        mupdf.ll_pdf_drop_font(font)
 
 
 def ignore_text(device: mupdf.FzDevice) -> None:
@@ -86,6 +112,9 @@ class SourcePage:
         self.number = number
         self.pdf = document[index]
         self.annotations = Annotations()
+        self.fonts_in_use: set[int] = set()
+        """The xrefs of the fonts in which extract found text."""
+        _open_pages.add(self)
 
     @cached_property
     def drawing(self) -> pymupdf.DisplayList:

@@ -11,7 +11,7 @@ from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_met, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
-from pagegate.processors.extract.font_files import prepare_fonts
+from pagegate.processors.extract.font_files import prepare_fonts, used_fonts
 from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
 from pagegate.processors.extract.fractions import find_fractions, join_fractions
 from pagegate.processors.extract.glyphs import Glyphs
@@ -46,7 +46,9 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     if turn:
         page.to_display = to_frame.inverse()
     glyphs, strokes = take_strokes(glyphs)
-    disputes = find_disputes(glyphs, fonts, source, to_frame)
+    fonts = used_fonts(fonts, glyphs)
+    source.fonts_in_use = {file.xref for files in fonts.values() for file in files if file.xref}
+    disputes = find_disputes(fonts, source, to_frame)
     restore_capitals(glyphs, disputes)
     extents = measure_glyphs(glyphs)
 

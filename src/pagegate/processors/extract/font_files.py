@@ -11,7 +11,8 @@ import pymupdf
 from pymupdf import mupdf
 
 from pagegate.processors.extract.glyph_names import map_named_glyphs
-from pagegate.processors.source import SourcePage
+from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.source import SourcePage, loaded_font
 
 PLAIN = frozenset(string.ascii_letters + string.digits)
 
@@ -33,19 +34,22 @@ class FontFile:
     """The characters that a font reports by default, whatever its glyphs show."""
 
     def __init__(self, document: pymupdf.Document, xref: int) -> None:
-        self._document, self._xref = document, xref
+        self._document, self.xref = document, xref
 
     @cached_property
     def _font(self) -> mupdf.FzFont | None:
-        if self._xref and (data := self._document.extract_font(self._xref)[3]):
-            with contextlib.suppress(mupdf.FzErrorBase):
-                return mupdf.fz_new_font_from_buffer(None, mupdf.fz_new_buffer_from_copied_data(data), 0, 0)
+        """A copy of the font that MuPDF drew with, but with the font's own character map selected."""
+        if self.xref:
+            with loaded_font(self._document, self.xref) as loaded, contextlib.suppress(mupdf.FzErrorBase):
+                if loaded and loaded[1].is_embedded:
+                    data = mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(loaded[1].font.buffer))
+                    return mupdf.fz_new_font_from_buffer(None, data, 0, 0)
         return None
 
     @cached_property
     def overruled_letters(self) -> dict[int, str]:
         """The plain letter or digit of each glyph, if the PDF has a /ToUnicode of its own for this font."""
-        if not self._xref or self._document.xref_get_key(self._xref, "ToUnicode")[0] == "null" or not self._font:
+        if not self.xref or self._document.xref_get_key(self.xref, "ToUnicode")[0] == "null" or not self._font:
             return {}
         glyphs = {letter: self._font.fz_encode_character(ord(letter)) for letter in PLAIN}
         shared = Counter(glyphs.values())
@@ -77,6 +81,12 @@ def prepare_fonts(source: SourcePage) -> FontFiles:
                 map_named_glyphs(source.document, xref, name)
         files.setdefault(family_of(name.removesuffix(f"-{encoding}")), []).append(source.font_files[xref])
     return files
+
+
+def used_fonts(fonts: FontFiles, glyphs: Glyphs) -> FontFiles:
+    """A page may list all the fonts of its document."""
+    used = {family_of(style.font) for style in glyphs.styles}
+    return {family: files for family, files in fonts.items() if family in used}
 
 
 @lru_cache(maxsize=1024)

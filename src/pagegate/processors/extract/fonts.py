@@ -54,10 +54,9 @@ def _place(origin: tuple[float, float]) -> tuple[float, float]:
     return round(origin[0], 1), round(origin[1], 1)
 
 
-def find_disputes(glyphs: Glyphs, fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Dispute]:
+def find_disputes(fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Dispute]:
     """This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map."""
-    used = {family_of(style.font) for style in glyphs.styles}
-    maps = {name: [file.overruled_letters for file in files] for name, files in fonts.items() if name in used}
+    maps = {name: [file.overruled_letters for file in files] for name, files in fonts.items()}
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
     # A ligature is reported as its first letter, but is no glyph of the map.
