@@ -44,7 +44,7 @@ def test_another_layout_of_the_struct_is_an_error(source, monkeypatch):
 def test_the_extremes_of_many_boxes_are_those_of_each_window(source, color):
     frame = Box(*source.pdf.rect)
     ink, random = PageInk(source, IDENTITY, frame, color=color), np.random.default_rng(1)
-    pixels = random.integers(0, 256, ink.ground.shape, np.uint8)
+    pixels = random.integers(0, 256, ink.background.shape, np.uint8)
     corners = random.uniform(-30, 870, (300, 2))
     boxes = np.vstack((np.hstack((corners, corners + random.uniform(0, 5, (300, 2)))), [frame, (590, 838, 600, 850)]))
     for extreme in (np.minimum, np.maximum):

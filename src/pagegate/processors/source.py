@@ -156,7 +156,7 @@ class SourcePage:
         mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(self.pdf.this), mupdf.FzRect(), m)
         return Transform(m.a, m.b, m.c, m.d, m.e, m.f).inverse()
 
-    def glyphs(self, transform: Transform) -> list[dict[str, Any]]:
+    def text_trace(self, transform: Transform) -> list[dict[str, Any]]:
         """Spans of glyphs as drawn, in the form of PyMuPDF's `get_texttrace`, which would interpret the page again."""
         spans: list[dict[str, Any]] = []
         device = pymupdf.extra.JM_new_texttrace_device(spans)

@@ -1,4 +1,4 @@
-"""Intake: keep the bytes, judge what they are, and refuse what cannot be read safely."""
+"""The classify stage: stores a snapshot of the file, detects its type, and refuses what cannot be read safely."""
 
 import hashlib
 

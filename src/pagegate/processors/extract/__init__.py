@@ -1,31 +1,32 @@
-"""What the file itself says is on a page, held against what a reader sees there."""
+"""The extract stage: a page's native text and graphics, checked against a rendering of the page."""
 
 from bisect import bisect_left, bisect_right
 
 from pagegate.processors.annotations import read_links
 from pagegate.processors.contract import Context
-from pagegate.processors.extract import deletions, vertical
-from pagegate.processors.extract.art import read_art
+from pagegate.processors.extract import vertical
 from pagegate.processors.extract.big_signs import bracket_roots, set_big_signs
 from pagegate.processors.extract.cell_marks import unnamed_glyphs
-from pagegate.processors.extract.damage import damage_met, forget_warnings
+from pagegate.processors.extract.damage import damage_reasons, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
 from pagegate.processors.extract.font_files import prepare_fonts, used_fonts
-from pagegate.processors.extract.fonts import find_disputes, lying_fonts, measure_glyphs, restore_capitals
+from pagegate.processors.extract.font_maps import find_conflicts, measure_glyphs, mismapped_fonts, restore_capitals
 from pagegate.processors.extract.fractions import find_fractions, join_fractions
 from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.extract.graphics import read_graphics
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
+from pagegate.processors.extract.redactions import black_bars, painted_out, redact, write_redactions
 from pagegate.processors.extract.routing import route
 from pagegate.processors.extract.spans import main_direction, read_glyphs, take_strokes
-from pagegate.processors.extract.symbol_fonts import doubt_unread_symbols, rename_symbols
+from pagegate.processors.extract.strikeouts import mark_struck
+from pagegate.processors.extract.symbol_fonts import flag_unread_symbols, rename_symbols
 from pagegate.processors.extract.underscores import with_underscores
 from pagegate.processors.extract.visibility import find_visible, reveal_type3
 from pagegate.processors.extract.words import build_words
-from pagegate.processors.marks.placement import Symbol, clear, insert_words, place_bars
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import REDACTED, PageType
 from pagegate.schemas.events import Job
@@ -48,50 +49,51 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     glyphs, strokes = take_strokes(glyphs)
     fonts = used_fonts(fonts, glyphs)
     source.fonts_in_use = {file.xref for files in fonts.values() for file in files if file.xref}
-    disputes = find_disputes(fonts, source, to_frame)
-    restore_capitals(glyphs, disputes)
+    conflicts = find_conflicts(fonts, source, to_frame)
+    restore_capitals(glyphs, conflicts)
     extents = measure_glyphs(glyphs)
 
-    ink, laid_over = PageInk(source, to_frame, page.frame), source.annotations
-    lying = lying_fonts(extents, disputes)
-    glyphs, renamed = rename_symbols(glyphs, extents, lying, fonts, ink)
-    lying = {font: fault for font, fault in lying.items() if font not in renamed}
-    art = read_art(source, to_frame, ink)
-    reveal_type3(glyphs, art, source, ink)
-    deletions.strike(glyphs, art, [to_frame.box(box) for box in laid_over.struck], ink)
-    marked = [to_frame.box(box) for box in laid_over.redacted]
-    # A marked area is drawn black, so it is found as a bar too.
-    bars = [bar for bar in deletions.black_bars(art, ink) if not any(bar.iou(box) > 0.9 for box in marked)] + marked
-    glyphs, redactions = deletions.redact(glyphs, bars)
+    ink, annotations = PageInk(source, to_frame, page.frame), source.annotations
+    mismapped = mismapped_fonts(extents, conflicts)
+    glyphs, renamed = rename_symbols(glyphs, extents, mismapped, fonts, ink)
+    mismapped = {font: fault for font, fault in mismapped.items() if font not in renamed}
+    graphics = read_graphics(source, to_frame, ink)
+    reveal_type3(glyphs, graphics, source, ink)
+    mark_struck(glyphs, graphics, [to_frame.box(box) for box in annotations.struck], ink)
+    marked = [to_frame.box(box) for box in annotations.redacted]
+    bars = black_bars(graphics, marked, ink)
+    glyphs, redactions = redact(glyphs, bars)
 
-    glyphs = bracket_roots(set_big_signs(glyphs), art.rules + art.dashes)
-    fractions = find_fractions(glyphs, art.rules + art.dashes)
+    glyphs = bracket_roots(set_big_signs(glyphs), graphics.rules + graphics.dashes)
+    fractions = find_fractions(glyphs, graphics.rules + graphics.dashes)
     drawn = build_words(glyphs)
     visible = find_visible(drawn, ink)
     hidden = drawn.words[~visible].tolist()
-    redactions |= deletions.painted_out(drawn, visible, ink)
+    redactions |= painted_out(drawn, visible, ink)
     words = each_in_reading_order(vertical.without_ruby(without_overprint(drawn.only(visible))))
-    healthy, unhealthy = split_by_health(words, lying, page.trace.text_health, unnamed_glyphs(words, art.rules))
-    page.words = with_underscores(join_fractions(healthy, fractions), art.dashes, ink)
-    page.rules = [rule for rule in art.rules if all(rule != fraction.bar for fraction in fractions)]
-    page.shapes, page.pictures = art.shapes + strokes, art.pictures
+    healthy, unhealthy = split_by_health(
+        words, mismapped, page.trace.text_health, unnamed_glyphs(words, graphics.rules)
+    )
+    page.words = with_underscores(join_fractions(healthy, fractions), graphics.dashes, ink)
+    page.rules = [rule for rule in graphics.rules if all(rule != fraction.bar for fraction in fractions)]
+    page.shapes, page.pictures = graphics.shapes + strokes, graphics.pictures
 
-    _write_redactions(page, bars, redactions)
-    read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in laid_over.check_boxes], ink)
+    write_redactions(page, bars, redactions)
+    read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in annotations.check_boxes], ink)
     # A link's address or a comment may repeat the text that is blacked out there.
     blacked = [*marked, *(word.box for word in page.words if REDACTED in word.text)] if bars or redactions else []
     links = [(to_frame.box(box), target) for box, target in read_links(source.pdf)]
     _attach_links(page.words + unhealthy, [link for link in links if not _overlaps(link[0], blacked)])
-    comments = (Comment(each.text, to_frame.box(each.box)) for each in laid_over.comments)
+    comments = (Comment(each.text, to_frame.box(each.box)) for each in annotations.comments)
     page.comments = [comment for comment in comments if not _overlaps(comment.box, blacked)]
 
     page.trace.text_health.hidden = sum(len(word.text) for word in hidden)
-    outlines = [area for area in art.outlines if any(shape.box.touches(area) for shape in page.shapes)]
+    outlines = [area for area in graphics.outlines if any(shape.box.touches(area) for shape in page.shapes)]
     route(page, reading, unhealthy, hidden, outlines, ink)
-    doubt_unread_symbols(page, renamed)
+    flag_unread_symbols(page, renamed)
     if page.page_type is PageType.SCANNED and not reading.crop:
-        page.trace.marks = mark_map(ink.ground, turn)
-    page.problems += damage_met(source)
+        page.trace.marks = mark_map(ink.background, turn)
+    page.problems += damage_reasons(source)
 
 
 def _upright_glyphs(source: SourcePage, page: PageContent, rotate: int | None) -> tuple[int, Glyphs]:
@@ -109,24 +111,18 @@ def _upright_glyphs(source: SourcePage, page: PageContent, rotate: int | None) -
     return turn, glyphs
 
 
-def _write_redactions(page: PageContent, bars: list[Box], hidden: dict[Box, list[Symbol]]) -> None:
-    clear(page, list(hidden))
-    insert_words(page, [place for places in hidden.values() for place in places])
-    place_bars(page, [bar for bar in bars if not any(bar.share_in(other) > 0.5 for other in hidden)])
-
-
 def _overlaps(box: Box, areas: list[Box]) -> bool:
-    """By more than the boxes of neighbouring lines and words do."""
+    """Whether the box overlaps an area by more than the boxes of neighbouring lines and words do."""
     return any(max(box.share_in(area), area.share_in(box)) > 0.3 for area in areas)
 
 
 def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
-    words = sorted(words, key=_height) if links else []
+    words = sorted(words, key=_middle) if links else []
     for box, target in links:
-        for word in words[bisect_left(words, box.y0, key=_height) : bisect_right(words, box.y1, key=_height)]:
+        for word in words[bisect_left(words, box.y0, key=_middle) : bisect_right(words, box.y1, key=_middle)]:
             if box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):
                 word.link = target
 
 
-def _height(word: Word) -> float:
+def _middle(word: Word) -> float:
     return (word.box.y0 + word.box.y1) / 2

@@ -19,11 +19,11 @@ def unnamed_glyphs(words: list[Word], rules: list[Box]) -> list[Word]:
     lone = [word for word in words if len(word.text) == 1 and (word.text == UNREAD or UNMAPPED.match(word.text))]
     if not lone:
         return []
-    wordy, nearby = {word.font for word in words if len(word.text) > 2}, SpatialIndex(words)
+    text_fonts, nearby = {word.font for word in words if len(word.text) > 2}, SpatialIndex(words)
     return [
         word
         for word in lone
-        if (word.text == UNREAD or word.font not in wordy) and not BIG_SIGN_FONT.search(word.font)
+        if (word.text == UNREAD or word.font not in text_fonts) and not BIG_SIGN_FONT.search(word.font)
         if word.box.width <= KEY_WIDTH * word.size and _fills_cell(word.box, word.size, nearby, rules)
     ]
 

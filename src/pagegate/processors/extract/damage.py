@@ -27,8 +27,8 @@ def forget_warnings() -> None:
     pymupdf.TOOLS.mupdf_warnings(reset=True)
 
 
-def damage_met(source: SourcePage) -> list[Reason]:
-    """What went wrong since `forget_warnings`."""
+def damage_reasons(source: SourcePage) -> list[Reason]:
+    """A reason if MuPDF has warned of lost content since `forget_warnings`."""
     warnings = pymupdf.TOOLS.mupdf_warnings(reset=True)
     if FLATE_ENDED in warnings and not _has_cut_stream(source.document):
         warnings = re.sub(f"{FLATE_ENDED}|read error; treating as end of file", "", warnings)

@@ -47,7 +47,7 @@ class FontFile:
         return None
 
     @cached_property
-    def overruled_letters(self) -> dict[int, str]:
+    def own_letters(self) -> dict[int, str]:
         """The plain letter or digit of each glyph, if the PDF has a /ToUnicode of its own for this font."""
         if not self.xref or self._document.xref_get_key(self.xref, "ToUnicode")[0] == "null" or not self._font:
             return {}

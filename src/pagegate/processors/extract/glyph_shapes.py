@@ -49,15 +49,15 @@ def read_glyph(
     gray = ink.close_up(box, EM / size, text=True)
     if not gray.size:
         return None
-    ground = int(np.median(ink.close_up(box, 4 / size)))
-    symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=ground))
+    background = int(np.median(ink.close_up(box, 4 / size)))
+    symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=background))
     tall_enough = box.height > (SMALLEST_TICK if symbol == symbols.TICK else SMALLEST_BOX) * size
     if symbol in NAMED_BY_GEOMETRY and tall_enough and box.y1 - baseline < KEY_DEPTH * size:
         return symbol
-    picture = _picture(np.abs(gray.astype(np.int16) - ground), (baseline - box.cy) / size) if any_sign else None
+    picture = _picture(np.abs(gray.astype(np.int16) - background), (baseline - box.cy) / size) if any_sign else None
     if not picture:
         return None
-    unbroken = len(_stretches((np.abs(gray.astype(np.int16) - ground) > symbols.INK).any(axis=0))) == 1
+    unbroken = len(_runs((np.abs(gray.astype(np.int16) - background) > symbols.INK).any(axis=0))) == 1
     if unbroken and picture.aspect > 3 and 0.15 < picture.middle < 0.5:
         return reported if reported and reported in "-–—" else "−"
     own = [_drawn(reported, face) for face in ("helv", "tiro", "tiit", "cour")] if reported else []
@@ -65,7 +65,7 @@ def read_glyph(
         return reported
     if symbol == symbols.DOT:
         return "•"
-    if arrow := _arrow(np.abs(gray.astype(np.int16) - ground) > 2 * symbols.INK):
+    if arrow := _arrow(np.abs(gray.astype(np.int16) - background) > 2 * symbols.INK):
         return arrow
     scores: dict[str, float] = {}
     for face, signs in SIGNS.items():
@@ -81,7 +81,7 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     gray = ink.close_up(box.padded(0, 0.02 * size), 2 * EM / size, text=True)
     darkness = np.abs(gray.astype(np.int16) - int(np.median(gray))) if gray.size else np.zeros((1, 1), np.int16)
     marked = darkness > 2 * symbols.INK
-    rows, columns = _stretches(marked.any(axis=1)), _stretches(marked.any(axis=0))
+    rows, columns = _runs(marked.any(axis=1)), _runs(marked.any(axis=0))
     if len(rows) != 1 or rows[0].stop - rows[0].start < 1.5 * EM:
         return None
     darkness = darkness[rows[0], columns[0].start : columns[-1].stop]
@@ -90,7 +90,7 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     if not all(side.max(axis=1).min() > 2 * symbols.INK for side in (darkness[:, :rim], darkness[:, -rim:])):
         return None
     inner = darkness[rim:-rim, rim:-rim]
-    parts = [inner[:, each] for each in _stretches((inner > 2 * symbols.INK).any(axis=0))]
+    parts = [inner[:, each] for each in _runs((inner > 2 * symbols.INK).any(axis=0))]
     legend = [_legend_character(part, len(parts) == 1) for part in parts]
     if not legend or None in legend:
         return None
@@ -102,7 +102,7 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     return f"[{text}]" if in_brackets else text
 
 
-def _stretches(flags: NDArray[np.bool_] | np.bool_) -> list[slice]:
+def _runs(flags: NDArray[np.bool_] | np.bool_) -> list[slice]:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(map(slice, edges[::2], edges[1::2]))
 

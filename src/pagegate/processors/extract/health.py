@@ -9,7 +9,7 @@ from pagegate.schemas.page import Word
 from pagegate.schemas.trace import TextHealth
 
 BROKEN_FONT_SHARE = 0.3
-"""Where this share of a font's characters has no meaning, the rest is there by accident."""
+"""If this share of a font's characters is unmapped, the others are not trusted either."""
 NARROWEST = 0.11
 """In font sizes: half the width of an i."""
 FEWEST_KINDS = 12
@@ -22,9 +22,9 @@ BULLET = "•"
 
 
 def split_by_health(
-    words: list[Word], lying: dict[str, str], health: TextHealth, marks: list[Word]
+    words: list[Word], mismapped: dict[str, str], health: TextHealth, marks: list[Word]
 ) -> tuple[list[Word], list[Word]]:
-    """The words to trust and those to read again by OCR. `lying` gives the fault of each font known to have one.
+    """The words to trust and those to read again by OCR. `mismapped` gives the fault of each font known to have one.
 
     `marks` are glyphs with no name that are to be withheld. The counts and the faults are left in `health`.
     """
@@ -32,11 +32,11 @@ def split_by_health(
         mark.text = UNREAD
     all_text = "".join([word.text for word in words])
     has_unmapped = bool(UNMAPPED.search(all_text))
-    words = _without_ornaments(words, set(map(id, marks))) if has_unmapped or UNREAD in all_text else words
+    words = _settle_lone_glyphs(words, set(map(id, marks))) if has_unmapped or UNREAD in all_text else words
     by_font: dict[str, list[Word]] = {}
     for word in words:
         by_font.setdefault(word.font, []).append(word)
-    faults = dict(lying)
+    faults = dict(mismapped)
     for font, own in by_font.items():
         text = "".join([word.text for word in own])
         if has_unmapped and len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
@@ -80,12 +80,12 @@ def _fault_of(word: Word, has_unmapped: bool) -> str | None:
     return None
 
 
-def _without_ornaments(words: list[Word], marks: set[int]) -> list[Word]:
+def _settle_lone_glyphs(words: list[Word], marks: set[int]) -> list[Word]:
     """Lone glyphs with no character, from a font that sets no words, are bullets, icons or pieces of tall brackets.
 
     One at the start of a line becomes a bullet. One amid text stays, since it may be a sign that matters.
     """
-    wordy = {word.font for word in words if len(word.text) > 2}
+    text_fonts = {word.font for word in words if len(word.text) > 2}
     per_line = Counter(word.line for word in words)
     kept: list[Word] = []
     for index, word in enumerate(words):
@@ -101,7 +101,7 @@ def _without_ornaments(words: list[Word], marks: set[int]) -> list[Word]:
             word.text = BULLET
             kept.append(word)
         elif not BIG_SIGN_FONT.search(word.font) and (
-            word.font in wordy or per_line[word.line] > 1 or (first and leads)
+            word.font in text_fonts or per_line[word.line] > 1 or (first and leads)
         ):
             kept.append(word)
     return kept

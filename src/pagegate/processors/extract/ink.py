@@ -23,6 +23,8 @@ def difference(one: Pixels, other: Pixels) -> Pixels:
 
 
 class PageInk:
+    """Each picture is drawn when it is first needed, in the reading frame: grey, or RGB with `color`."""
+
     def __init__(self, source: SourcePage, to_frame: Transform, frame: Box, *, color: bool = False) -> None:
         self.source, self.to_frame, self.frame, self.color = source, to_frame, frame, color
         self.scale = min(1.0, math.sqrt(MAX_PIXELS / max(frame.area, 1.0)))
@@ -32,14 +34,14 @@ class PageInk:
         return self.source.render(self.to_frame.then(zoom), zoom.box(self.frame), text=text, color=self.color)
 
     @cached_property
-    def ground(self) -> Pixels:
+    def background(self) -> Pixels:
         """The page without its text."""
         return self._render(text=False)
 
     @cached_property
     def text(self) -> Pixels:
         """How much the text changes each pixel."""
-        return difference(self._render(text=True), self.ground)
+        return difference(self._render(text=True), self.background)
 
     def close_up(self, box: Box, scale: float, *, text: bool = False) -> Pixels:
         """A small part of the page, at `scale` pixels to the point."""
@@ -78,6 +80,6 @@ class PageInk:
         return found
 
     def contrast(self, box: Box) -> int:
-        """The range of the ground within a box."""
-        pixels = self.ground[self.window(*box)]
+        """The range of the background within a box."""
+        pixels = self.background[self.window(*box)]
         return int(pixels.max()) - int(pixels.min()) if pixels.size else 0

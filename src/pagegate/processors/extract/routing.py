@@ -56,7 +56,7 @@ def route(
         page.ocr_requests = [
             *(OcrRequest(box, "picture") for box in _merged(marked, 0, 0)),
             *(OcrRequest(box.padded(2).clipped(frame), "outlines") for box in _merged(outlines, 12, 12)),
-            *(OcrRequest(box.clipped(frame), "unhealthy_text") for box in _stretches(unhealthy)),
+            *(OcrRequest(box.clipped(frame), "unhealthy_text") for box in _line_areas(unhealthy)),
         ]
 
     if reading.ocr == "always" and page.page_type not in (PageType.BLANK, PageType.SCANNED, PageType.CORRUPTED_TEXT):
@@ -70,7 +70,7 @@ def route(
 def _may_hold_text(box: Box, ink: PageInk) -> bool:
     if box.width < SMALLEST_PICTURE[0] or box.height < SMALLEST_PICTURE[1]:
         return False
-    pixels = ink.ground[ink.window(*box.padded(-2))]
+    pixels = ink.background[ink.window(*box.padded(-2))]
     return int(np.count_nonzero(difference(pixels[:, 1:], pixels[:, :-1]) >= EDGE)) >= FEWEST_EDGES
 
 
@@ -83,7 +83,7 @@ def _merged(boxes: list[Box], dx: float, dy: float) -> list[Box]:
     return [Box.around(boxes[index] for index in group) for group in clusters(boxes, dx, dy)]
 
 
-def _stretches(words: list[Word]) -> list[Box]:
+def _line_areas(words: list[Word]) -> list[Box]:
     lines = [Box.around(word.box for word in line).padded(2) for _, line in groupby(words, lambda word: word.line)]
     return _merged(lines, 4, 4)
 

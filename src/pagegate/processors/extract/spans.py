@@ -48,7 +48,7 @@ def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, An
 
 
 def _may_have_actual_text(source: SourcePage) -> bool:
-    """It needs marked content with properties, in the page's own stream or in one that the page calls or wears."""
+    """/ActualText needs marked content with properties: in the page's stream, an XObject or an annotation."""
     if source.pdf.first_annot or source.pdf.first_widget or source.catalog_has("StructTreeRoot"):
         return True
     content = source.pdf.read_contents()
@@ -56,7 +56,7 @@ def _may_have_actual_text(source: SourcePage) -> bool:
 
 
 def _contradicts(stated: str, drawn: str) -> bool:
-    """Whether /ActualText says something else than glyphs that speak for themselves.
+    """Whether /ActualText has other letters than the glyphs, where those are mapped and need no shaping.
 
     It is there to spell out ligatures, small capitals and the clusters of shaped scripts, but can hold anything.
     """

@@ -32,7 +32,7 @@ from pagegate.schemas.trace import CriticalToken
 STANDARD_FACES = ("Helvetica", "Times-Roman", "Times-BoldItalic", "Courier")
 SMALL_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 ENOUGH_LETTERS = 10
-"""A font that sets this many different small letters on a page is judged by those, in `fonts`."""
+"""A font that sets this many different small letters on a page is judged by those, in `font_maps`."""
 SHORTEST_WORD = 5
 EVIDENCE = PLAIN | {char for char in FontFile.LATIN if char.upper() != char.lower()} | {"¸"}
 TOLERANCE = 0.2
@@ -44,24 +44,24 @@ DINGBATS = re.compile("dings|dingbats", re.IGNORECASE)
 
 
 def rename_symbols(
-    glyphs: Glyphs, extents: Extents, lying: dict[str, str], files: FontFiles, ink: PageInk
+    glyphs: Glyphs, extents: Extents, mismapped: dict[str, str], files: FontFiles, ink: PageInk
 ) -> tuple[Glyphs, set[str]]:
     """The glyphs with the characters that they show, and the fonts in which some were renamed.
 
-    Where fonts of words are `lying` too, OCR reads the lines, and their punctuation with them.
+    Where fonts of words are `mismapped` too, OCR reads the lines, and their punctuation with them.
     """
     sparse = {
         font: own
         for font, own in extents.items()
         if own and len(SMALL_LETTERS.intersection(own)) < ENOUGH_LETTERS and not KNOWN.search(font)
     }
-    false = {font for font, own in sparse.items() if _reports_falsely(font, own, files.get(family_of(font), []))}
+    symbolic = {font for font, own in sparse.items() if _is_symbol_font(font, own, files.get(family_of(font), []))}
     unnamed = {
         font for font, own in sparse.items() if len(own) < ENOUGH_LETTERS and letters.UNMAPPED.search("".join(own))
     }
-    if not (false or unnamed) or not (wordy := _fonts_of_words(glyphs)).isdisjoint(lying):
+    if not (symbolic or unnamed) or not (text_fonts := _fonts_of_words(glyphs)).isdisjoint(mismapped):
         return glyphs, set()
-    false, judged = false - wordy, (false | unnamed) - wordy
+    symbolic, judged = symbolic - text_fonts, (symbolic | unnamed) - text_fonts
     usable = glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0)
     rows = np.flatnonzero(usable & glyphs.styled(lambda style: style.font in judged))
     shapes: dict[tuple[str, str, int, int], str] = {}
@@ -69,16 +69,16 @@ def rename_symbols(
     for row, box in zip(rows.tolist(), to_boxes(glyphs.boxes[rows]), strict=True):
         font, reported = glyphs.font_at(row), chr(glyphs.codes[row])
         baseline, size = float(glyphs.origins[row, 1]), float(glyphs.sizes[row])
-        if box.area and _is_in_doubt(reported, font, box, baseline, size, font in false):
+        if box.area and _is_in_doubt(reported, font, box, baseline, size, font in symbolic):
             key = font, reported, round(50 * box.width / size), round(50 * box.height / size)
             if key not in shapes:
-                shapes[key] = _named(reported, box, baseline, size, ink, font in false)
+                shapes[key] = _named(reported, box, baseline, size, ink, font in symbolic)
             texts[row] = shapes[key]
     renamed = {font for (font, reported, _, _), shown in shapes.items() if shown != reported}
-    return _without_padding(glyphs.respelt(texts), false), renamed
+    return _without_padding(glyphs.respelt(texts), symbolic), renamed
 
 
-def doubt_unread_symbols(page: PageContent, renamed: set[str]) -> None:
+def flag_unread_symbols(page: PageContent, renamed: set[str]) -> None:
     """Records the fonts, and has the gate withhold each glyph that could not be named."""
     page.trace.text_health.faults += [f"{font}: its symbols were read by their shapes" for font in sorted(renamed)]
     for word in page.words:
@@ -98,21 +98,21 @@ def _fonts_of_words(glyphs: Glyphs) -> set[str]:
     }
 
 
-def _is_in_doubt(reported: str, font: str, box: Box, baseline: float, size: float, false: bool) -> bool:
+def _is_in_doubt(reported: str, font: str, box: Box, baseline: float, size: float, is_symbolic: bool) -> bool:
     if letters.plain(reported, font) != reported:  # The font's own table has it.
         return False
     if letters.SUSPECT.match(reported) and letters.by_shape(reported, box, baseline, size) != reported:
         return False
-    return bool(letters.UNMAPPED.match(reported)) or (false and reported in FontFile.LATIN)
+    return bool(letters.UNMAPPED.match(reported)) or (is_symbolic and reported in FontFile.LATIN)
 
 
-def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, false: bool) -> str:
-    if false and box.height > 0.8 * size and (legend := read_key(box, size, ink)):
+def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, is_symbolic: bool) -> str:
+    if is_symbolic and box.height > 0.8 * size and (legend := read_key(box, size, ink)):
         return legend
-    if box.width > letters.KEY_WIDTH * size and false:
+    if box.width > letters.KEY_WIDTH * size and is_symbolic:
         return "\ufffd"
-    shown = read_glyph(box, baseline, size, ink, reported if reported in FontFile.LATIN else None, any_sign=false)
-    return shown or (UNREAD if false else reported)
+    shown = read_glyph(box, baseline, size, ink, reported if reported in FontFile.LATIN else None, any_sign=is_symbolic)
+    return shown or (UNREAD if is_symbolic else reported)
 
 
 def _without_padding(glyphs: Glyphs, fonts: set[str]) -> Glyphs:
@@ -125,7 +125,7 @@ def _without_padding(glyphs: Glyphs, fonts: set[str]) -> Glyphs:
     return glyphs.only(kept)
 
 
-def _reports_falsely(font: str, on_page: dict[str, Extent], files: list[FontFile]) -> bool:
+def _is_symbol_font(font: str, on_page: dict[str, Extent], files: list[FontFile]) -> bool:
     seen = {char: extent for char, extent in on_page.items() if char in FontFile.LATIN}
     if not seen or not files:
         return False

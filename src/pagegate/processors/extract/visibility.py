@@ -17,8 +17,8 @@ from pagegate.processors.extract.arrays import (
     to_boxes,
     touching,
 )
-from pagegate.processors.extract.art import Art
 from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.extract.graphics import Graphics
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.words import DrawnWords
 from pagegate.processors.source import SourcePage
@@ -43,7 +43,7 @@ def find_visible(drawn: DrawnWords, ink: PageInk) -> Flags:
     if (rows := np.flatnonzero(painted & ~visible)).size:  # Red on green of the same brightness vanishes in grey.
         doubtful, in_color = drawn.only(rows), PageInk(ink.source, ink.to_frame, ink.frame, color=True)
         changed, clear = _change_page(doubtful, in_color), _stand_out(doubtful, in_color)
-        # Letters in the colour of their ground may have an outline, unless the marks are a neighbour's.
+        # Letters in the colour of their background may have an outline, unless the marks are a neighbour's.
         outlined, neighbours = changed & ~clear, drawn.inks[visible]
         boxes = to_boxes(doubtful.inks[outlined])
         clear[outlined] = [not touching(neighbours, box.padded(1 / ink.scale)).any() for box in boxes]
@@ -52,7 +52,7 @@ def find_visible(drawn: DrawnWords, ink: PageInk) -> Flags:
     return visible
 
 
-def reveal_type3(glyphs: Glyphs, art: Art, source: SourcePage, ink: PageInk) -> None:
+def reveal_type3(glyphs: Glyphs, graphics: Graphics, source: SourcePage, ink: PageInk) -> None:
     """MuPDF draws some Type 3 glyphs as paths and reports their text as unpainted. Those paths become text again."""
     if glyphs.painted.all():
         return
@@ -62,13 +62,14 @@ def reveal_type3(glyphs: Glyphs, art: Art, source: SourcePage, ink: PageInk) -> 
     for group in group_slices(group_starts(glyphs.span[rows]), len(rows)):
         span = rows[group]
         box, inked = box_around(glyphs.boxes[span]), to_boxes(glyphs.boxes[span[~spaces[span]]])
-        on_picture = any(box.share_in(picture) > 0.5 and picture.area > 2 * box.area for picture in art.pictures)
+        on_picture = any(box.share_in(picture) > 0.5 and picture.area > 2 * box.area for picture in graphics.pictures)
         if not on_picture and inked and all(ink.contrast(glyph) >= VISIBLE for glyph in inked):
             glyphs.painted[span] = glyphs.as_paths[span] = True
             area = box.padded(1)
-            art.shapes = [shape for shape in art.shapes if shape.box.share_in(area) < 0.9]
-            art.rules, art.dashes, art.pictures = (
-                [each for each in boxes if each.share_in(area) < 0.9] for boxes in (art.rules, art.dashes, art.pictures)
+            graphics.shapes = [shape for shape in graphics.shapes if shape.box.share_in(area) < 0.9]
+            graphics.rules, graphics.dashes, graphics.pictures = (
+                [each for each in boxes if each.share_in(area) < 0.9]
+                for boxes in (graphics.rules, graphics.dashes, graphics.pictures)
             )
 
 
@@ -87,13 +88,15 @@ def _change_page(drawn: DrawnWords, ink: PageInk) -> Flags:
 
 
 def _stand_out(drawn: DrawnWords, ink: PageInk) -> Flags:
-    """For each word, whether its colour differs from some of its ground."""
+    """For each word, whether its colour differs from some of its background."""
     colors = drawn.colors[:, None] >> (16, 8, 0) & 255
     colors = colors if ink.color else (colors @ LUMINANCE // 255)[:, None]
-    differs: Flags = colors.min(axis=1) < int(ink.ground.min()) - VISIBLE  # darker than all of the page's ground
+    differs: Flags = (
+        colors.min(axis=1) < int(ink.background.min()) - VISIBLE
+    )  # darker than all of the page's background
     if not differs.all():
         boxes, own = drawn.inks[~differs], colors[~differs]
-        lightest, darkest = (ink.extremes(ink.ground, boxes, extreme) for extreme in (np.maximum, np.minimum))
+        lightest, darkest = (ink.extremes(ink.background, boxes, extreme) for extreme in (np.maximum, np.minimum))
         differs[~differs] = np.maximum(lightest - own, own - darkest).max(axis=1) >= VISIBLE
     return differs
 

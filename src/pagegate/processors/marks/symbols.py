@@ -9,7 +9,7 @@ EMPTY_BOX, TICKED_BOX, TICK, CROSS, DOT, RING, CHOSEN_RING, HAZARD = "☐☑✓�
 FILLED_BOX = "■"
 """A square with any other content: a legend's swatch, an icon, or a box that was scribbled in."""
 INK = 45
-"""The least difference from the ground, out of 255, that is ink."""
+"""The least difference from the background, out of 255, that is ink."""
 SMALLEST = 7
 """Pixels."""
 
@@ -18,9 +18,9 @@ Point = tuple[float, float]
 
 
 def symbol_in(gray: NDArray[np.uint8], ink: int = INK) -> str | None:
-    """The picture must hold one symbol, with some ground all round it."""
-    ground = np.median(np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1])))
-    marked = np.abs(gray.astype(np.int16) - ground) >= ink
+    """The picture must hold one symbol, with some background all round it."""
+    background = np.median(np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1])))
+    marked = np.abs(gray.astype(np.int16) - background) >= ink
     window = _extent(marked)
     mask = marked[window]
     height, width = mask.shape

@@ -1,4 +1,4 @@
-"""All that is drawn besides text: rules, shapes, pictures, and letters that are mere outlines."""
+"""What a page draws besides text: rules, shapes, pictures, and letters that are drawn as outlines."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ Path = dict[str, Any]
 
 
 @dataclass
-class Art:
+class Graphics:
     rules: list[Box] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
@@ -34,10 +34,10 @@ class Art:
     """Level strokes no longer than a letter or two, whether they show or not."""
 
 
-def read_art(source: SourcePage, to_frame: Transform, ink: PageInk) -> Art:
-    art, glyphs = Art(), list[tuple[Box, int]]()
+def read_graphics(source: SourcePage, to_frame: Transform, ink: PageInk) -> Graphics:
+    graphics, glyphs = Graphics(), list[tuple[Box, int]]()
     if not ink.contrast(ink.frame):  # Listing the paths would interpret the page once more, to find none that shows.
-        return art
+        return graphics
     transform = Transform(*source.pdf.rotation_matrix).then(to_frame)  # Paths come as if the page were not turned.
 
     def place(box: Box, clip: Box) -> Box | None:
@@ -48,33 +48,35 @@ def read_art(source: SourcePage, to_frame: Transform, ink: PageInk) -> Art:
     for path, clip in _clipped_paths(source):
         fill = _color(path.get("fill")) if path.get("fill_opacity") else None
         stroked = bool(path.get("stroke_opacity"))
-        rectangles, edges, curved = _take_apart(path, stroked)
+        rectangles, edges, curved = _split_path(path, stroked)
         if curved and (box := place(Box(*path["rect"]), clip)):
             if _is_rule(box) and fill is not None:
-                art.rules.append(box)
+                graphics.rules.append(box)
             else:
-                art.shapes.append(Shape(box, fill, stroked, rectangular=False))
+                graphics.shapes.append(Shape(box, fill, stroked, rectangular=False))
             if fill is not None and len(path["items"]) > 3 and box.height < GLYPH_HEIGHT[1]:
                 glyphs.append((box, len(path["items"])))
         for rectangle in rectangles:
             if box := place(rectangle, clip):
                 if min(box.width, box.height) <= RULE_THICKNESS:
-                    art.rules.append(box)
+                    graphics.rules.append(box)
                 elif fill is not None or stroked:
-                    art.shapes.append(Shape(box, fill, stroked))
-        art.rules += [box for edge in edges if (box := place(edge, clip))]
+                    graphics.shapes.append(Shape(box, fill, stroked))
+        graphics.rules += [box for edge in edges if (box := place(edge, clip))]
 
     placed = (Box(*picture["bbox"]).clipped(ink.frame) for picture in read_pictures(source, to_frame))
     pictures = list(filter(_exists, placed))
     tiled = [Box.around(pictures[index] for index in group) for group in _tiles(pictures)]
-    art.rules += [box for box in tiled if _is_rule(box)]
-    art.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]
-    strokes = join_level([box for box in art.rules if box.width > 2 * box.height], DASH_LENGTH[0])
-    art.dashes = [box for box in strokes if box.width < DASH_LENGTH[1]]
-    art.rules = [rule for rule in join_rules(art.rules) if ink.contrast(rule.padded(2)) >= VISIBLE]
-    art.shapes = [shape for shape in _thinned(art.shapes) if ink.contrast(shape.box.padded(2)) >= VISIBLE // 2]
-    art.outlines = _lettering(glyphs)
-    return art
+    graphics.rules += [box for box in tiled if _is_rule(box)]
+    graphics.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]
+    strokes = join_level([box for box in graphics.rules if box.width > 2 * box.height], DASH_LENGTH[0])
+    graphics.dashes = [box for box in strokes if box.width < DASH_LENGTH[1]]
+    graphics.rules = [rule for rule in join_rules(graphics.rules) if ink.contrast(rule.padded(2)) >= VISIBLE]
+    graphics.shapes = [
+        shape for shape in _merge_plot_marks(graphics.shapes) if ink.contrast(shape.box.padded(2)) >= VISIBLE // 2
+    ]
+    graphics.outlines = _outlined_text(glyphs)
+    return graphics
 
 
 def _exists(box: Box) -> bool:
@@ -103,7 +105,7 @@ def _clipped_paths(source: SourcePage) -> Iterator[tuple[Path, Box]]:
             yield path, clips[-1][1]
 
 
-def _take_apart(path: Path, stroked: bool) -> tuple[list[Box], list[Box], bool]:
+def _split_path(path: Path, stroked: bool) -> tuple[list[Box], list[Box], bool]:
     """A path's rectangles, its stroked level and upright edges, and whether anything else is left."""
     rectangles, segments, curved = list[Box](), list[Box](), False
     for kind, *points in path["items"]:
@@ -151,7 +153,7 @@ def _tiles(pictures: list[Box]) -> list[list[int]]:
     return [[index] for index in apart] + [[strips[index] for index in group] for group in groups]
 
 
-def _thinned(shapes: list[Shape]) -> list[Shape]:
+def _merge_plot_marks(shapes: list[Shape]) -> list[Shape]:
     if len(shapes) <= MAX_SHAPES:
         return shapes
     large, marks = list[Shape](), list[Box]()
@@ -164,7 +166,7 @@ def _thinned(shapes: list[Shape]) -> list[Shape]:
     return large + [Shape(box, stroked=True, rectangular=False) for box in plots]
 
 
-def _lettering(glyphs: list[tuple[Box, int]]) -> list[Box]:
+def _outlined_text(glyphs: list[tuple[Box, int]]) -> list[Box]:
     glyphs = [(box, strokes) for box, strokes in glyphs if box.height >= GLYPH_HEIGHT[0]]
     areas = []
     for group in clusters([box for box, _ in glyphs], 10, 2):

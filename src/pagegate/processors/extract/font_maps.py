@@ -1,5 +1,6 @@
 """Font maps that give plausible but wrong letters."""
 
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ STEP = 0.1
 """In font sizes: less than any text face's ascender or descender, more than its overshoot."""
 
 
-class Dispute(NamedTuple):
+class Conflict(NamedTuple):
     """A glyph that the file's /ToUnicode calls one thing, and the embedded font's own character map another."""
 
     font: str
@@ -31,38 +32,38 @@ class Dispute(NamedTuple):
     own: str
 
 
-def lying_fonts(extents: Extents, disputes: list[Dispute]) -> dict[str, str]:
+def mismapped_fonts(extents: Extents, conflicts: list[Conflict]) -> dict[str, str]:
     """The fault of each font whose glyphs are not the letters that it claims."""
     misshapen = [font for font, reach in extents.items() if _shapes_disagree(reach)]
-    at_odds = [dispute.font for dispute in disputes if dispute.claimed.lower() != dispute.own.lower()]
+    conflicting = [conflict.font for conflict in conflicts if conflict.claimed.lower() != conflict.own.lower()]
     return {
         **dict.fromkeys(misshapen, "its glyphs do not have the shapes of the letters that it reports"),
-        **dict.fromkeys(at_odds, "the file and the font disagree on what its glyphs are"),
+        **dict.fromkeys(conflicting, "the file and the font disagree on what its glyphs are"),
     }
 
 
-def restore_capitals(glyphs: Glyphs, disputes: list[Dispute]) -> None:
+def restore_capitals(glyphs: Glyphs, conflicts: list[Conflict]) -> None:
     """Text that was styled as capitals may leave a capital's glyph mapped to the small letter, for the whole font."""
-    capitals = {_place(each.origin) for each in disputes if each.own == each.claimed.upper()}
+    capitals = {_place(each.origin) for each in conflicts if each.own == each.claimed.upper()}
     if capitals:
         for row, (letter, origin) in enumerate(zip(glyphs.text, glyphs.origins.tolist(), strict=True)):
             if letter in PLAIN and _place(origin) in capitals:
                 glyphs.codes[row] = ord(letter.upper())
 
 
-def _place(origin: tuple[float, float]) -> tuple[float, float]:
+def _place(origin: Sequence[float]) -> tuple[float, float]:
     return round(origin[0], 1), round(origin[1], 1)
 
 
-def find_disputes(fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Dispute]:
-    """This finds a single swapped digit, which shapes cannot show, but only in a font that has kept its map."""
-    maps = {name: [file.overruled_letters for file in files] for name, files in fonts.items()}
+def find_conflicts(fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Conflict]:
+    """The glyphs on which the two maps disagree. This finds even one swapped digit, if the font has kept its map."""
+    maps = {name: [file.own_letters for file in files] for name, files in fonts.items()}
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
     # A ligature is reported as its first letter, but is no glyph of the map.
     return [
-        Dispute(span["font"], origin, chr(code), own[glyph])
-        for span in (source.glyphs(transform) if sure else ())
+        Conflict(span["font"], origin, chr(code), own[glyph])
+        for span in (source.text_trace(transform) if sure else ())
         if (own := sure.get(family_of(span["font"])))
         for code, glyph, origin, _ in span["chars"]
         if glyph in own and ord(own[glyph]) != code and chr(code) in PLAIN
