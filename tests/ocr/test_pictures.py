@@ -98,6 +98,35 @@ def test_the_cheap_test_finds_print_and_passes_over_a_photograph():
     assert Box.around(find_lettering(photograph, 28)).iou(Box(200, 228, 330, 252)) > 0.5
 
 
+def test_a_photograph_costs_no_reading(pipeline, monkeypatch):
+    monkeypatch.setattr(pipeline.context.ocr, "detector", lambda preferred: pytest.fail("the detector ran"))
+    page = pipeline.page(below_prose(scans.saved(scans.photograph())), until="ocr")
+    assert (read(page), len(page.pictures)) == ([], 1)
+
+
+def test_values_on_the_slices_of_a_pie_are_read_in_either_tone(pipeline):
+    pie = Sheet((252, 180))
+    pie.page.draw_circle((126, 90), 80, color=None, fill=(0.6, 0.6, 0.6))
+    pie.page.draw_sector((126, 90), (126, 10), 180, color=None, fill=(0.25, 0.25, 0.25))
+    pie.text(70, 95, "45%", 12, color=(1, 1, 1)).text(155, 95, "55%", 12)
+    assert sorted(read(pipeline.page(below_prose(pie.png()), until="ocr"))) == ["45%", "55%"]
+
+
+def test_grid_lines_and_the_outlines_of_native_labels_are_no_words(pipeline):
+    chart = Sheet((252, 180)).text(20, 20, "Inlet pressure", 12).text(120, 60, "42 kPa", 12)
+    for x in range(40, 240, 40):
+        chart.box(x, 150, x + 0.8, 159, fill=(0, 0, 0))
+    chart.box(40, 70, 70, 140, fill=(0.2, 0.2, 0.2))
+    page = pipeline.page(below_prose(chart.png()).text(200, 160, "42 kPa", 12), until="ocr")
+    assert (read(page), [word.text for word in page.words].count("42")) == (["Inlet", "pressure"], 1)
+
+
+def test_a_key_is_read_without_its_frame(pipeline):
+    key = Sheet((44, 18)).box(2, 2, 42, 16).text(5, 12.5, "ENTER", 10)
+    sheet = Sheet(SIZE).paragraph(40, 40, PROSE, 340).text(40, 150, "Then press").picture(98, 137, 142, 155, key.png())
+    assert read(pipeline.page(sheet, until="ocr")) == ["ENTER"]
+
+
 def test_a_screenshot_is_not_turned_by_the_chance_rows_of_its_few_letters(pipeline):
     menu = Sheet((252, 180)).box(5, 5, 247, 175)
     for step, word in enumerate(["Open", "Save", "Close", "Print", "Quit"]):

@@ -12,7 +12,7 @@ from pagegate.processors.ocr.image.artwork import find_rules
 from pagegate.processors.ocr.image.keys import without_cut_marks, without_key_frames
 from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
-from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, segment
+from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, cover, segment
 from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright
@@ -83,8 +83,14 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
     elif request.cause in ("picture", "outlines") and len(raster.gray) < LINE_OR_TWO * raster.em:
         raster = without_key_frames(raster)
     segments = segment(raster, picture=request.cause == "picture")
-    for strip in segments.strips:
-        strip.pictured = request.cause in ("picture", "outlines")
+    if request.cause in ("picture", "outlines"):
+        # Native text may have an outline or a shadow that is drawn apart from it, and so shows in the raster.
+        to_pixels = raster.to_frame.inverse()
+        native = [to_pixels.box(word.box.padded(1)) for word in page.words if word.box.touches(request.box)]
+        segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
+        segments.strips = [strip for strip in segments.strips if cover(strip.box, native) < 0.8]
+        for strip in segments.strips:
+            strip.pictured = True
     return Region(request, segments, raster.to_frame)
 
 

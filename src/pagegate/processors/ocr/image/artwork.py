@@ -1,12 +1,13 @@
 """What a raster shows besides text: rules, shaded boxes and pictures. All boxes are in its pixels."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import above, find_components, grown, quantiles, window_of
+from pagegate.processors.ocr.image.pixels import Mask, above, find_components, grown, quantiles, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -28,6 +29,14 @@ MIN_PICTURE = 3.0
 """Each side, in ems."""
 
 
+class Fill(NamedTuple):
+    box: Box
+    shades: Gray
+    """A small picture of its ground, without the print."""
+    inside: Mask
+    """Of that picture, the pixels that are well within its outline."""
+
+
 @dataclass
 class Ground:
     shapes: list[Shape]
@@ -36,6 +45,8 @@ class Ground:
     """Non-zero where text is not simply dark marks on paper, and only a detector can find it."""
     panels: list[Box] = field(default_factory=list)
     """Dark boxes of one shade, such as a banner or a table's header. They are not part of `dark`."""
+    fills: list[Fill] = field(default_factory=list)
+    """The parts of `dark` that are of flat shades, such as the slices of a pie."""
     papery: bool = True
     """A good part of it is of one light shade."""
 
@@ -54,7 +65,7 @@ def find_ground(gray: Gray, em: float) -> Ground:
     cell = em / step
     shapes, flat = _shaded_boxes(ground, small, paper, cell)
     dark = np.zeros_like(ground)
-    pictures, panels = [], []
+    pictures, panels, fills = [], [], []
     labels, boxes, areas = find_components(ground < round(DARK_GROUND * paper))
     for label in np.flatnonzero((boxes[:, 2:] - boxes[:, :2]).min(axis=1) >= 0.7 * cell):
         (x, y, right, bottom), area = boxes[label].tolist(), areas[label]
@@ -75,6 +86,8 @@ def find_ground(gray: Gray, em: float) -> Ground:
             panels.append(panel)
             continue
         dark[window][own] = 1
+        if np.mean(cv2.absdiff(small[window], ground[window])[own] < TINT) > 0.7:
+            fills.append(Fill(box, ground[window], ~grown(~np.pad(own, 1), 5, 5)[1:-1, 1:-1]))
         if min(width, height) > MIN_PICTURE * cell and area > 0.3 * width * height and flat[window][own].mean() < 0.5:
             pictures.append(box)
     for shape in shapes:
@@ -86,7 +99,7 @@ def find_ground(gray: Gray, em: float) -> Ground:
         dark, cv2.MORPH_CLOSE, np.ones((7, 9), np.uint8)
     )  # over the holes that large letters make
     full = cv2.resize(grown(closed > 0).view(np.uint8), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
-    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, papery)
+    return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, fills, papery)
 
 
 def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
@@ -131,6 +144,25 @@ def inverted(panel: Gray, em: float) -> Gray | None:
         return None
     marks = cv2.convertScaleAbs(above(inner, shade), alpha=255 / max(255 - shade, 80))
     return np.asarray(255 - np.pad(marks, rim), np.uint8)
+
+
+def marks_on_fill(fill: Fill, gray: Gray, em: float) -> Gray:
+    """The print on a fill, be it light or dark, as dark marks on white.
+
+    A mark must differ from the ground, which the gaps between letters do not, and be thin, which an edge is not.
+    """
+    image = gray[window_of(fill.box)]
+    ground, inside = (
+        np.asarray(cv2.resize(each, image.shape[::-1], interpolation=cv2.INTER_NEAREST), np.uint8)
+        for each in (fill.shades, fill.inside.view(np.uint8))
+    )
+    thin = np.ones((round(em / 2) | 1,) * 2, np.uint8)
+    darker = cv2.min(cv2.subtract(ground, image), cv2.morphologyEx(image, cv2.MORPH_BLACKHAT, thin))
+    lighter = cv2.min(cv2.subtract(image, ground), cv2.morphologyEx(image, cv2.MORPH_TOPHAT, thin))
+    marks = (
+        cv2.divide(each, np.maximum(room, 100), scale=255) for each, room in ((darker, ground), (lighter, ~ground))
+    )
+    return ~(np.asarray(cv2.max(*marks), np.uint8) * inside)
 
 
 def find_rules(flat: Gray, em: float) -> list[Box]:

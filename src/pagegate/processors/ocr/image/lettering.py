@@ -14,8 +14,8 @@ ORDINARY, DISPLAY = 2, 8
 """Ordinary print is looked for at half the resolution, and display type at an eighth."""
 LOWEST, TALLEST = 0.22, 5.0
 """The height of a letter, in ems."""
-FEWEST_STROKES = 4
-"""A row of print has at least this many strokes across it, as two or three letters do."""
+FEWEST_STROKES = 2.3
+"""A row of print has at least this many strokes across it, on average over its height, as two figures do."""
 CLEAN_GROUND = 0.2
 """Above and below print, the ground varies by less than this share of the print's contrast. Foliage varies more."""
 
@@ -70,4 +70,5 @@ def _stands_out(gray: Gray, row: Box, *, light: bool) -> bool:
     unevenness = np.abs(np.concatenate([top - bottom, ground[step:] - ground[:-step]]))
     lighter = (image - ground if light else ground - image) + 255
     opposite, contrast = (level - 255 for level in quantiles(lighter, 0.08, 0.92))
-    return max(quantiles(unevenness, 0.7)[0], -opposite / 1.5) < CLEAN_GROUND * contrast
+    allowed = CLEAN_GROUND * min(1, row.width / row.height / 4)  # The shorter the row, the likelier it is chance.
+    return max(quantiles(unevenness, 0.7)[0], -opposite / 1.5) < allowed * contrast

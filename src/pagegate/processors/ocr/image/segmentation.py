@@ -1,13 +1,21 @@
 """Page segmentation: splits a level raster into lines of text, rules, shaded boxes and pictures."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Detector, Gray
-from pagegate.processors.ocr.image.artwork import Ground, find_ground, find_light_rules, find_rules, inverted
+from pagegate.processors.ocr.image.artwork import (
+    Fill,
+    Ground,
+    find_ground,
+    find_light_rules,
+    find_rules,
+    inverted,
+    marks_on_fill,
+)
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
 from pagegate.processors.ocr.image.pixels import shifted, window_of
@@ -15,6 +23,8 @@ from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
+SHORTEST_LETTERING = 2.2
+"""Lettering that is fewer times as long as it is high is not worth the detector's time."""
 DISPLAY_ZOOM = 4
 LINE_OR_TWO = 3
 """In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
@@ -58,6 +68,8 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
         segments.dark_area = cv2.countNonZero(ground.dark)
         if not picture:
             segments.lettering = _lettering_on(ground.dark, raster)
+    segments.lettering = [box for box in segments.lettering if box.width > SHORTEST_LETTERING * box.height]
+    segments.strips += [strip for fill in ground.fills for strip in _values_on(fill, raster)]
     artwork = ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
     if artwork and find_lettering(gray, em, DISPLAY):
         segments.strips += _display_type(raster)
@@ -69,6 +81,15 @@ def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
     x, y, width, height = cv2.boundingRect(dark)
     found = find_lettering(raster.gray[y : y + height, x : x + width], raster.em)
     return [box for box in (shifted(box, x, y) for box in found) if dark[window_of(box)].any()]
+
+
+def _values_on(fill: Fill, raster: Raster) -> list[Strip]:
+    """Short labels, such as the values on a pie. Longer print may be too dense to tell from its ground."""
+    return [
+        replace(strip, box=shifted(strip.box, fill.box.x0, fill.box.y0), detected=True, pictured=True)
+        for strip in find_lines(marks_on_fill(fill, raster.gray, raster.em), raster.em).strips
+        if 1.2 * strip.height < strip.width < 5 * strip.height and len(strip.runs) > 1
+    ]
 
 
 def _display_type(raster: Raster) -> list[Strip]:
@@ -127,7 +148,7 @@ def cover(box: Box, others: list[Box]) -> float:
 
 def _may_be_words(box: Box, em: float) -> bool:
     thickness, length = sorted((box.width, box.height))
-    return thickness < 4 * em or length > 1.6 * thickness
+    return length > (1.2 if thickness < 4 * em else 1.6) * thickness
 
 
 def _read_paper(segments: Segmentation, ground: Ground) -> None:
