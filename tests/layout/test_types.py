@@ -154,7 +154,7 @@ def test_a_chart_is_one_figure_with_its_labels_caption_and_crop(pipeline):
     document = pipeline.parse(sheet.paragraph(72, 370, f"Figure 2 shows the leaks. {CODES}"))
     assert [e.type for e in document.elements] == ["paragraph", "figure", "caption", "paragraph"]
     figure = document.elements[1]
-    assert figure.figure.labels == ["60", "40", "20", "0", "North", "East", "South", "West"]
+    assert figure.figure.labels == ["60 40 20 0", "North", "East", "South", "West"]
     assert (figure.figure.caption, figure.figure.description_status) == ("Figure 2. Leaks by site", "not generated")
     assert related(document, document.elements[2], "caption_of") == [figure.text]
     crop = Image.open(io.BytesIO(pipeline.context.store.get(figure.figure.crop)))

@@ -117,9 +117,11 @@ def is_signal(text: str) -> bool:
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(SENTENCE_END.search(text[-12:]))
+    return not text[-1:].isalpha() and bool(SENTENCE_END.search(text[-12:]))
 
 
 def is_capitals(text: str) -> bool:
-    letters = [letter for letter in text if letter.isalpha()]
-    return len(letters) > 3 and sum(letter.isupper() for letter in letters) > 0.85 * len(letters)
+    if text[len(text) // 3 :].islower():  # Most text, and far quicker to tell.
+        return False
+    capitals = sum(map(str.isupper, text))
+    return capitals > 3 and capitals > 0.85 * sum(map(str.isalpha, text))

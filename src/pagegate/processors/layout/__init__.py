@@ -21,7 +21,7 @@ from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
 from pagegate.processors.layout.paragraphs import build_paragraphs
-from pagegate.processors.layout.tags import mark_tagged_headings
+from pagegate.processors.layout.tags import TaggedLine, in_tagged_order, propose_tagged, read_tags
 from pagegate.processors.lines import Line, split_runs
 from pagegate.processors.proposals import resolve
 from pagegate.processors.tables.detect import find_tables
@@ -50,12 +50,15 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = gather_code(regions, body)
     regions = gather_notices(gather_equations(regions, page.rules, body), frames, page, body)
     mark_headings(regions, page, body)
-    if page.tagged and page.page_type is not PageType.SCANNED:
-        mark_tagged_headings(regions, context.source(job).page(page.number), page.to_display.inverse())
     roles.mark_list_items(regions)
+    tags: dict[Region, TaggedLine] = {}
+    if page.tagged and page.page_type is not PageType.SCANNED:
+        tags = read_tags(regions, context.source(job).page(page.number), page.to_display.inverse())
+        propose_tagged(tags)
     mark_sidebars(regions, frames)
 
-    ordered = _in_order(regions, page, body.size) + [(each, "laid over the page") for each in line_numbers + watermarks]
+    ordered = _in_order(regions, page, body.size, tags)
+    ordered += [(each, "laid over the page") for each in line_numbers + watermarks]
     page.blocks, page.words = [_block(region, place) for region, place in ordered], []
     store_crops(page, job, context)
 
@@ -99,7 +102,9 @@ def _table_region(table: Block) -> Region:
     return region
 
 
-def _in_order(regions: list[Region], page: PageContent, size: float) -> list[tuple[Region, str]]:
+def _in_order(
+    regions: list[Region], page: PageContent, size: float, tags: dict[Region, TaggedLine]
+) -> list[tuple[Region, str]]:
     """Headers, the text, its footnotes, then footers."""
     zones: list[list[Region]] = [[], [], [], []]
     for region in regions:
@@ -110,9 +115,11 @@ def _in_order(regions: list[Region], page: PageContent, size: float) -> list[tup
     text = "".join(region.text for region in zones[1])
     backwards = 2 * len(RIGHT_TO_LEFT.findall(text)) > len(text)
     names = ("header", "text", "footnotes", "footer")
-    return [
-        each for zone, name in zip(zones, names, strict=True) for each in reading_order(zone, name, size, backwards)
-    ]
+    parts = [reading_order(zone, name, size, backwards) for zone, name in zip(zones, names, strict=True)]
+    placed = [region for region, _ in parts[1]]
+    if tags and (declared := in_tagged_order(placed, tags)) and declared != placed:
+        parts[1] = [(region, "text > in the order of the file's tags") for region in declared]
+    return [each for part in parts for each in part]
 
 
 def _block(region: Region, place: str) -> Block:

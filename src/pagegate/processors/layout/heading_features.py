@@ -1,28 +1,31 @@
 """What the heading model knows of a block: its type, its wording, its neighbours and its page.
 
 Lengths are in sizes of the running text. No feature depends on a font's name or on the page's size, and only `usual`,
-`division` and the like depend on the language. A change here needs a new model: see training/headings.
+`division` and the like depend on the language. A change here needs a new model: see training/layout.
 """
 
 import re
 from collections import defaultdict
+from functools import cache
 from math import log
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.trees import ABSENT, Features
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent, Shape
 
 REACH = 8.0
 """How far above and below a block its neighbours are looked for, in its own font size."""
 RUNNING_WORDS = 12
+SAMPLE = 8
+"""Blocks of one style that are asked what follows them."""
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 """Letters of scripts that put no spaces between words. Two of them count as a word."""
-NEIGHBOUR = ("gap", "words", "size", "bold", "alike", "listed", "float", "table", "shift", "centred", "width", "lower")
-ABSENT = -9.0
-
-Features = dict[str, float]
+NEIGHBOUR = ("gap", "words", "size", "bold", "alike", "listed", "float", "table", "shift", "centred", "width", "plain")
+NAMES = {side: [f"{side}_{name}" for name in NEIGHBOUR] for side in ("above", "below", "beside")}
+NO_NEIGHBOUR = (2 * REACH, *[ABSENT] * (len(NEIGHBOUR) - 1))
 
 
 class PageFeatures:
@@ -30,13 +33,13 @@ class PageFeatures:
         content = [region for region in regions if region.type not in FURNITURE]
         self.page, self.body, self.nearby = page, body, SpatialIndex(content)
         self.art = SpatialIndex([*(Shape(rule) for rule in page.rules if rule.width > rule.height), *page.shapes])
-        self.words = {region: region.word_count + len(UNSPACED.findall(region.text)) // 2 for region in content}
-        self.in_style: dict[Style, list[int]] = defaultdict(list)
+        self.words = {region: _word_count(region) for region in content}
+        self.in_style: dict[Style, list[Region]] = defaultdict(list)
         texts = [region for region in content if region.type is ElementType.PARAGRAPH]
         for region in texts:
-            self.in_style[region.style].append(self.words[region])
+            self.in_style[region.style].append(region)
         self.total = sum(self.words[region] for region in texts) or 1
-        self.long = {style: sum(n > RUNNING_WORDS for n in each) / len(each) for style, each in self.in_style.items()}
+        self.neighbour, self._style_features = cache(self._neighbour), cache(self._use_of_style)
         self.largest = max((region.style.size for region in texts if len(region.text) > 3), default=body.size)
         self.top = min((region.box.y0 for region in content), default=0.0)
 
@@ -48,9 +51,8 @@ class PageFeatures:
             "words": self.words[region],
             "lines": len(region.lines),
             "width": box.width / style.size,
-            "style_blocks": len(self.in_style[style]),
-            "style_long": self.long[style],
-            "style_share": sum(self.in_style[style]) / self.total,
+            **self._style_features(style),
+            "points": style.size,
             "of_largest": style.size / self.largest,
             "page_words": log(self.total),
             "page_depth": box.cy / self.page.frame.height,
@@ -60,17 +62,30 @@ class PageFeatures:
         above, below = self.neighbour(region, -1), self.neighbour(region, 1)
         further = self.neighbour(below, 1) if below else None
         for name, other in (("above", above), ("below", below), ("beside", self._beside(region))):
-            values = self._neighbour_features(region, other) if other else [ABSENT] * len(NEIGHBOUR)
-            features.update(zip([f"{name}_{each}" for each in NEIGHBOUR], values, strict=True))
+            values = self._neighbour_features(region, other) if other else NO_NEIGHBOUR
+            features.update(zip(NAMES[name], values, strict=True))
         features["above_unfinished"] = bool(above and above.lines and not labels.ends_sentence(above.text))
         features["further_words"] = self.words[further] if further else ABSENT
         features["further_alike"] = bool(further and further.style == style)
-        features["nearer_below"] = (features["above_gap"] if above else REACH) - (
-            features["below_gap"] if below else REACH
+        features["below_lower"] = bool(
+            below and below.type is ElementType.PARAGRAPH and opens_in_lower_case(below.text)
         )
+        features["nearer_below"] = min(features["above_gap"], REACH) - min(features["below_gap"], REACH)
         return features
 
-    def neighbour(self, region: Region, direction: int) -> Region | None:
+    def _use_of_style(self, style: Style) -> Features:
+        group = self.in_style[style]
+        words = [self.words[region] for region in group]
+        pairs = [(region, self.neighbour(region, 1)) for region in group[:SAMPLE]]
+        leads = sum(bool(b and b.style != style and (b.block or self.words[b] > 2 * self.words[a])) for a, b in pairs)
+        return {
+            "style_blocks": len(group),
+            "style_long": sum(count > RUNNING_WORDS for count in words) / len(group),
+            "style_share": sum(words) / self.total,
+            "style_leads": leads / len(pairs),
+        }
+
+    def _neighbour(self, region: Region, direction: int) -> Region | None:
         """The nearest block above (-1) or below (1)."""
         box, size = region.box, max(region.style.size, self.body.size)
         y0, y1 = (box.y1, box.y1 + REACH * size) if direction > 0 else (box.y0 - REACH * size, box.y0)
@@ -105,7 +120,7 @@ class PageFeatures:
             max(-5.0, min(5.0, (theirs.x0 - box.x0) / size)),
             abs(theirs.cx - box.cx) < size / 2 < abs(theirs.x0 - box.x0),
             min(box.width / (theirs.width or 1.0), 3.0),
-            text and opens_in_lower_case(other.text),
+            text and other.style == self.body,
         ]
 
     def _ornament_features(self, region: Region) -> Features:
@@ -121,8 +136,12 @@ class PageFeatures:
         }
 
 
+def _word_count(region: Region) -> int:
+    return region.word_count + (0 if region.text.isascii() else len(UNSPACED.findall(region.text)) // 2)
+
+
 def _type_features(region: Region, body: Style) -> Features:
-    style, words = region.style, [word for line in region.lines for word in line.words]
+    style = region.style
     return {
         "size": style.size / body.size if not style.same_size(body) else 1.0,
         "bolder": style.heavier(body) - body.heavier(style),
@@ -131,8 +150,8 @@ def _type_features(region: Region, body: Style) -> Features:
         "other_font": style.font != body.font and not UNSPACED.search(region.text),
         "other_color": style.color != body.color and not style.ocr,
         "ocr": style.ocr + (style.ocr and not body.ocr),
-        "run_in": words[0].bold and not words[-1].bold,
-        "bulleted": region.lines[0].bulleted or bool(labels.BULLET.match(region.text)),
+        "run_in": region.lines[0].words[0].bold and not region.lines[-1].words[-1].bold,
+        "bulleted": region.bulleted,
     }
 
 

@@ -1,26 +1,38 @@
-"""Headings: short blocks that stand out from the text that they introduce. Rules and a model weigh the evidence."""
+"""Headings: short blocks that stand out from the text that they introduce. A model weighs the evidence."""
 
 import re
-from math import exp
+from pathlib import Path
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout import heading_rules
 from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatures, opens_in_lower_case
-from pagegate.processors.layout.heading_model import MODEL
-from pagegate.processors.layout.heading_rules import MOST_WORDS, is_display
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.layout.model import DISPLAY, Region
 from pagegate.processors.layout.roles import is_contents_entry
+from pagegate.processors.lines import Style
 from pagegate.processors.proposals import LIKELY
+from pagegate.processors.trees import Trees
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
+EVIDENCE = {
+    "its type": ("size", "bolder", "italic", "mono", "other_", "ocr", "run_in", "of_largest", "points", "capitals"),
+    "its length": ("words", "lines", "width"),
+    "the white round it": ("above_gap", "below_gap", "nearer_below"),
+    "what follows it": ("below_", "beside_", "further_"),
+    "what precedes it": ("above_",),
+    "the use of its style on the page": ("style_",),
+    "its place on the page": ("page_", "from_top"),
+    "a rule or a band": ("band", "rule_"),
+    "its number": ("numbered", "division"),
+    "its wording": ("",),
+}
+MODEL = Trees(Path(__file__).parent / "models/headings.json", EVIDENCE)
 NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
 FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{1,4}")
 KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 """Korean reports mark their sections with a square, which elsewhere is a bullet."""
-MOST_LINES = 4
+MOST_LINES, MOST_WORDS = 4, 26
 FEWEST_ENTRIES = 4
 WORTH_RECORDING = 0.15
 OWN_TEXT, BANNER = 0.25, 1.6
@@ -38,18 +50,15 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
         return
     features, contents = PageFeatures(regions, page, body), _contents_area(regions)
     for region, values in [(region, features.of(region)) for region in candidates]:
-        above, below = features.neighbour(region, -1), features.neighbour(region, 1)
-        learned, ruled = MODEL.log_odds(values), heading_rules.log_odds(region, above, below, body, values)
-        probability = 1 / (1 + exp(-(learned + ruled) / 2))
-        if probability < WORTH_RECORDING:
+        if (probability := MODEL.probability(values)) < WORTH_RECORDING:
             continue
-        reason = f"the model gives {learned:+.1f} ({MODEL.reason(values)}) and the rules {ruled:+.1f}"
+        above, below = features.neighbour(region, -1), features.neighbour(region, 1)
+        reason = f"the model gives it {probability:.0%} ({MODEL.reason(values)})"
         if probability < LIKELY:
             region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
+        elif (region.bulleted and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
             continue
-        if (_is_bulleted(region) and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
-            continue
-        if contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
+        elif contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
             region.propose("position", ElementType.PARAGRAPH, 0.9, "it stands among entries of contents", "contents")
         elif below and _titles_float(region, below, above is None, body):
             region.propose("position", ElementType.CAPTION, 0.6, f"centred just over a {below.type}", below.type.value)
@@ -65,7 +74,7 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
         region
         for region in regions
         if region.type is ElementType.PARAGRAPH and _may_head(region)
-        if region.style != body or not (region.text[-1] in ".,;。" or _is_bulleted(region))
+        if region.style != body or not (region.text[-1] in ".,;。" or region.bulleted)
         if region.style.larger(body) or region.word_count < 4 or not opens_in_lower_case(region.text)
     ]
 
@@ -108,7 +117,7 @@ def _contents_area(regions: list[Region]) -> Box | None:
 def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:
     """Centred just over a figure or a table. At the top of a page it may be a slide's title."""
     centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
-    close = below.box.y0 - region.box.y1 < 2 * body.size and not is_display(region, body)
+    close = below.box.y0 - region.box.y1 < 2 * body.size and region.style.size < DISPLAY * body.size
     kind = below.type in (ElementType.FIGURE, ElementType.TABLE) and (not opens_page or region.text[-1] == ":")
     return kind and centred and close and not labels.SECTION_NUMBER.match(region.text)
 
@@ -118,11 +127,15 @@ def _titles_listing(region: Region, below: Region, body: Style) -> bool:
     return below.type is ElementType.CODE and bool(named) and region.style.size < 1.15 * body.size
 
 
+def is_short(region: Region) -> bool:
+    """Short enough for a heading. One in a narrow margin may have more lines, of a word or two."""
+    return region.word_count <= (MOST_WORDS if len(region.lines) <= MOST_LINES else 2 * MOST_LINES)
+
+
 def _may_head(region: Region) -> bool:
     text, first = region.text, region.lines[0]
     return (
-        len(region.lines) <= MOST_LINES
-        and region.word_count <= MOST_WORDS
+        is_short(region)
         and not (first.words[0].angle or first.is_field or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
         and not (labels.LEADER.search(text) or labels.DATE.fullmatch(text))
@@ -130,12 +143,8 @@ def _may_head(region: Region) -> bool:
     )
 
 
-def _is_bulleted(region: Region) -> bool:
-    return bool(region.lines) and (region.lines[0].bulleted or bool(labels.BULLET.match(region.text)))
-
-
 def _is_ornament(region: Region, below: Region | None, body: Style) -> bool:
     """A bullet before larger, heavier type that introduces plain text adorns a heading, and starts no list."""
-    plain = below and below.word_count > RUNNING_WORDS and not _is_bulleted(below)
-    marked = plain and (region.style.bold or is_display(region, body))
+    plain = below and below.word_count > RUNNING_WORDS and not below.bulleted
+    marked = plain and (region.style.bold or region.style.size >= DISPLAY * body.size)
     return region.style.larger(body) and bool(marked or KOREAN_HEAD.match(region.text))

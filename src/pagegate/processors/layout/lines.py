@@ -29,13 +29,10 @@ GUTTER_REACH = 5.0
 def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
     """`blanks` are the boxes and the rules in which a form's values may stand."""
     nearby = SpatialIndex(pieces)
-    left = min((piece.box.x0 for piece in pieces), default=0.0)
-    right = max((piece.box.x1 for piece in pieces), default=0.0)
     before: dict[Line, Line] = {}
     values: set[Line] = set()
-    for piece in pieces:
-        after = _right_neighbour(piece, nearby, right - left)
-        if after is None or (after in before and before[after].box.x1 > piece.box.x1):
+    for piece, after in _right_neighbours(pieces).items():
+        if after in before and before[after].box.x1 > piece.box.x1:
             continue
         gap = (after.box.x0 - piece.box.x1) / max(piece.size, after.size)
         if _same_line(piece, after, gap, nearby):
@@ -65,9 +62,11 @@ def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
     symbols = _bullet_fonts(lines)
     for line in lines:
         box, size = line.box, line.size
-        beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.15 * size, box.cy + 0.2 * size)
-        typed = len(line.words) > 1 and (line.words[0].font in symbols or tabs.is_dingbat(*line.words[:2]))
-        line.bulleted = typed or (size < LARGEST_ITEM and any(_is_bullet(dot, size) for dot in beside))
+        if len(line.words) > 1 and (line.words[0].font in symbols or tabs.is_dingbat(line.words[0], line.words[1])):
+            line.bulleted = True
+        elif dots and size < LARGEST_ITEM:
+            beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.15 * size, box.cy + 0.2 * size)
+            line.bulleted = any(_is_bullet(dot, size) for dot in beside)
 
 
 def _is_bullet(dot: Shape, size: float) -> bool:
@@ -76,8 +75,9 @@ def _is_bullet(dot: Shape, size: float) -> bool:
 
 def _bullet_fonts(lines: list[Line]) -> set[str]:
     """Fonts that print nothing but one character, at the start of several lines. It may report itself as any letter."""
-    first = Counter((line.words[0].font, line.words[0].text) for line in lines if len(line.words) > 2)
-    marks = {(font, text) for (font, text), count in first.items() if count > 1 and len(text) == 1 and text.isalpha()}
+    starts = [line.words[0] for line in lines if len(line.words) > 2 and line.text[1] == " "]
+    first = Counter((word.font, word.text) for word in starts)
+    marks = {(font, text) for (font, text), count in first.items() if count > 1 and text.isalpha()}
     if not marks:
         return set()
     used = Counter(word.font for line in lines for word in line.words)
@@ -87,7 +87,7 @@ def _bullet_fonts(lines: list[Line]) -> set[str]:
 def _with_stray_marks(lines: list[Line]) -> list[Line]:
     """A superscript or a symbol that was drawn apart joins the line that it sits on."""
     strays = [line for line in lines if len(line.text) <= 3]
-    nearby = SpatialIndex(line for line in lines if len(line.words) > 2)
+    nearby = SpatialIndex(line for line in lines if strays and len(line.words) > 2)
     extra: dict[Line, list[Word]] = {}
     placed = set()
     for stray in strays:
@@ -114,18 +114,22 @@ def _with_marks(line: Line, marks: list[Word]) -> Line:
     return Line(words)
 
 
-def _right_neighbour(piece: Line, nearby: SpatialIndex[Line], reach: float) -> Line | None:
-    x0, y0, x1, y1 = piece.box
-    best = None
-    for distance in (tabs.TAB * piece.size, reach):
-        for other in nearby.within(x1 - piece.size, y0, x1 + distance, y1):
-            box = other.box
-            level = min(y1, box.y1) - max(y0, box.y0) > 0.5 * min(y1 - y0, box.y1 - box.y0)
-            if level and box.x0 > max(x0, x1 - piece.size) and (best is None or box.x0 < best.box.x0):
-                best = other
-        if best:
-            break
-    return best
+def _right_neighbours(pieces: list[Line]) -> dict[Line, Line]:
+    """For each piece the nearest one on its right that is level with it, found in one sweep down the page."""
+    nearest: dict[Line, Line] = {}
+    pieces = sorted(pieces, key=lambda piece: piece.box.y0)
+    for index, piece in enumerate(pieces, 1):
+        _, y0, _, y1 = piece.box
+        for other in map(pieces.__getitem__, range(index, len(pieces))):
+            _, top, _, bottom = other.box
+            if top >= y1:
+                break
+            if min(y1, bottom) - top > 0.5 * min(y1 - y0, bottom - top):
+                left, right = (piece, other) if piece.box.x0 < other.box.x0 else (other, piece)
+                clear = right.box.x0 > max(left.box.x0, left.box.x1 - left.size)
+                if clear and (left not in nearest or right.box.x0 < nearest[left].box.x0):
+                    nearest[left] = right
+    return nearest
 
 
 def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -> bool:
@@ -133,13 +137,23 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
         return True
+    if (
+        gap > SPACE
+        and min(len(left.words), len(right.words)) > 3
+        and abs(right.words[0].line - left.words[-1].line) > 5
+    ):
+        return False  # The lines of two columns, drawn or read far apart.
     if tabs.is_tabbed(left, right, gap, nearby):
         return not tabs.in_two_columns(left, right, nearby)
     if gap > STRETCHED_SPACE or (gap > SPACE and not _alike(left, right)):
         return False
     cover, aligned = _follow_gap(left, right, nearby)
-    if tabs.drawn_together(left, right) and cover <= GUTTER_REACH + 1 and aligned < 3:
-        return True
+    if tabs.drawn_together(left, right):
+        stretched = gap < 2 * WIDE_SPACE and not aligned and len(left.words) > 5
+        if stretched or (cover <= GUTTER_REACH + 1 and aligned < 3):
+            return True
+    elif gap > SPACE and not right.style.ocr and min(len(left.words), len(right.words)) > 1:
+        return cover < 3.2 and aligned < 1.5  # Else a line overruns its column, and comes close to the next.
     return aligned < 2 and (gap <= WIDE_SPACE or (cover < 3.2 and aligned < 1.5))
 
 

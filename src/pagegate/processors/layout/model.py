@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from pagegate.processors import labels
 from pagegate.processors.lines import Line as Line
 from pagegate.processors.lines import Style as Style
 from pagegate.processors.lines import style_of as style_of
@@ -15,6 +16,8 @@ from pagegate.schemas.page import Block
 
 LARGEST_TEXT = 15.0
 """Points. Only slides and posters set running text larger."""
+DISPLAY = 1.4
+"""In sizes of the running text. Type this large is a title's or a headline's."""
 LISTING_WEIGHT = 0.05
 """Fixed-pitch type is the running text only of a page that has next to nothing else."""
 
@@ -57,6 +60,10 @@ class Region(Classified):
         styles = {line.style for line in lines}
         self.style = styles.pop() if len(styles) == 1 else style_of([word for line in lines for word in line.words])
         self.word_count = sum([len(line.words) for line in lines])
+
+    @property
+    def bulleted(self) -> bool:
+        return bool(self.lines) and (self.lines[0].bulleted or bool(labels.BULLET.match(self.text)))
 
     @staticmethod
     def of(lines: list[Line]) -> "Region":

@@ -70,14 +70,16 @@ def _is_margin(column: Regions, rest: Regions, size: float) -> bool:
     widths = [Box.around(region.box for region in each).width for each in (column, rest)]
     headings = [region for region in column if region.type is ElementType.HEADING]
     notes = [region for region in column if region.type in (ElementType.CALLOUT, ElementType.WARNING)]
-    text = max(rest, key=lambda region: region.word_count).style
-    others = [region for region in column if region not in headings and region not in notes and region.lines]
     if widths[0] > SIDE_COLUMN * widths[1] or not (headings or notes) or any(each.role == "sidebar" for each in notes):
         return False
-    return all(text.larger(region.style) for region in others) and all(
-        any(abs(each.box.y0 - heading.box.y0) < size and each.type is not ElementType.HEADING for each in rest)
-        and not any(0 <= each.box.y0 - heading.box.y1 < 1.5 * size for each in others)
-        for heading in headings
+    text = max(rest, key=lambda region: region.word_count).style
+    others = [region for region in column if region not in headings and region not in notes and region.lines]
+    starts = [region.box.y0 for region in rest if region.type is not ElementType.HEADING]
+    level = sum(any(abs(start - heading.box.y0) < size for start in starts) for heading in headings)
+    return (
+        all(text.larger(region.style) or region.word_count <= LABEL_WORDS for region in others)
+        and 2 * level >= len(headings)
+        and not any(0 <= each.box.y0 - heading.box.y1 < 1.5 * size for each in others for heading in headings)
     )
 
 

@@ -27,7 +27,7 @@ RUN_ON_SHARE = 0.4
 
 def take_watermarks(words: list[Word]) -> tuple[list[Region], list[Word]]:
     """Slanted, translucent or pale text that lies across the page; and the other words."""
-    odd = [word for word in words if word.angle % 90 or _is_pale(word)]
+    odd = [word for word in words if word.angle % 90 or word.faint or (word.color and _is_pale(word))]
     if not odd:
         return [], words
     plain = [word for word in words if not word.angle % 90 and not _is_pale(word)]

@@ -80,7 +80,8 @@ def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
     full = last[-1].box.x1 - block.box.x0 + first[0].box.width + size > measure
     running = len(last) > 3 and (len(block.lines) > 1 or len(draft.block.lines) > 1)
     caseless = not draft.text[0].isascii() and not draft.text[0].isupper()
-    return full and flush and running and (caseless or not interrupted) and (turned_page or len(block.lines) > 1)
+    resumes = caseless or not interrupted or _is_justified_to_the_end(block, size)
+    return full and flush and running and resumes and (turned_page or len(block.lines) > 1)
 
 
 def _is_justified_to_the_end(block: Block, size: float) -> bool:

@@ -1,4 +1,4 @@
-"""Documents in random styles whose headings are known, as HTML for Chromium to print.
+"""Documents in random styles whose paragraphs, headings and running heads are known, as HTML for Chromium to print.
 
 The words are invented, since the model sees only their case, length and punctuation. Beside the headings stand the
 things that are taken for them: kickers, bylines, pull quotes, key figures, names under portraits, lead-ins and labels.
@@ -18,6 +18,7 @@ class Document:
     def __init__(self, seed: int) -> None:
         self.dice = dice = Random(seed)
         self.headings: list[str] = []
+        self.running: list[str] = []
         self.korean = dice.random() < 0.12
         self.designed = dice.random() < 0.45
         """A report or a brochure, as against a manual or a paper."""
@@ -37,13 +38,37 @@ class Document:
             f"<section>{self._opening()}<div style='columns:{columns};gap:2em'>{self._sections()}</div></section>"
             for _ in range(6 if self.slides else 3)
         )
-        return f"""<style>@page{{size:{page};margin:{dice.randint(16, 28)}mm}} section{{break-before:page}}
-        body{{font:{dice.uniform(7.5, 11.5):.1f}pt/{dice.uniform(1.15, 1.5):.2f} '{self.font}';margin:0}}
+        size, margin = (
+            dice.uniform(11, 18) if self.slides else dice.uniform(7.5, 12),
+            dice.choice([12, 16, 20, 24, 28, 36]),
+        )
+        leading = dice.uniform(1.15, 1.5) if self.designed or dice.random() < 0.88 else dice.uniform(1.7, 2.4)
+        margins = "".join(self._running_head(edge, size, margin) for edge in ("top", "bottom"))
+        return f"""<style>@page{{size:{page};margin:{margin}mm 20mm;{margins}}} section{{break-before:page}}
+        body{{font:{size:.1f}pt/{leading:.2f} '{self.font}';margin:0}}
         p,ul,ol{{margin:0 0 {self.spacing}em;text-align:{dice.choice(["left", "left", "justify"])}}}
-        p.text{{text-indent:{0 if self.spacing else 1.5}em}} ul,ol{{padding-left:1.8em}}
+        p.text{{text-indent:{0 if self.spacing else dice.choice([0, 1, 1.5, 1.5, 3])}em}} ul,ol{{padding-left:1.8em}}
         .row{{display:flex;gap:2.5em;margin:1.5em 0;break-inside:avoid}} .row>*{{flex:1}}
         .row>.side{{flex:0 0 22%}} .side>*{{margin-top:0!important}}
         td{{border-bottom:.5pt solid;padding:.3em}}</style>{body}"""
+
+    def _running_head(self, edge: str, size: float, margin: int) -> str:
+        """CSS for up to three texts in the top or the bottom margin."""
+        dice, name = self.dice, self._phrase(1, 7, title=True)
+        if margin < 16 or dice.random() < 0.35:
+            return ""
+        name = name.upper() if dice.random() < 0.3 else name
+        forms = ["#", "#", "#", "- # -", "Page # of 9", f"{name} | #", f"# {name}", f"© 2020 {name}", "Rev. 2.1"]
+        texts = dice.sample([name, dice.choice(forms), self._phrase(1, 4, title=True)], dice.choice([1, 2, 2, 3]))
+        texts = texts if edge == "top" or dice.random() < 0.4 else [dice.choice(forms), *texts[: dice.randint(0, 1)]]
+        self.running += texts
+        css = f"font:{size * dice.choice([0.7, 0.8, 0.9, 0.9, 1, 1]):.1f}pt '{self.font}';white-space:nowrap;"
+        css += dice.choice(["", "", "font-style:italic;", "font-weight:bold;", f"color:{self.accent};"])
+        inner = "bottom" if edge == "top" else "top"
+        css += f"vertical-align:{inner};padding-{inner}:{dice.uniform(4, margin - 11):.1f}mm"
+        contents = ['"' + text.replace("#", '" counter(page) "') + '"' for text in texts]
+        places = dice.sample(["left", "right", "center"], len(texts))
+        return "".join(f"@{edge}-{at}{{content:{each};{css}}}" for at, each in zip(places, contents, strict=True))
 
     def _word(self) -> str:
         dice = self.dice
@@ -58,6 +83,9 @@ class Document:
         words = [word.capitalize() if not n or (title and not small[n]) else word for n, word in enumerate(words)]
         if count > 2 and dice.random() < 0.1:
             words[-1] = str(dice.randint(1990, 2030))
+        if count > 5 and dice.random() < 0.3:
+            at = dice.randrange(1, count)
+            words[at] = dice.choice([words[at].capitalize(), words[at].upper(), "J. Doe", f"{dice.randint(1, 9)}.5"])
         if count > 3 and dice.random() < count / 25:
             words[dice.randrange(count - 1)] += ","
         return " ".join(words)
@@ -70,7 +98,7 @@ class Document:
         size = dice.choice(
             [[1.2, 1.4, 1.7, 2.0, 2.4, 3.0], [1.0, 1.1, 1.2, 1.3, 1.5], [0.9, 1.0, 1.0, 1.0, 1.1]][level]
         )
-        bold, color = dice.random() < (0.85 if size < 1.2 else 0.6), dice.random() < (0.55 if self.designed else 0.15)
+        bold, color = dice.random() < (0.65 if size < 1.2 else 0.55), dice.random() < (0.55 if self.designed else 0.15)
         plain = not bold and size < 1.15
         capitals, other_font = dice.random() < (0.4 if plain else 0.15), dice.random() < 0.35 and not self.korean
         italic = dice.random() < (0.6 if plain and not (capitals or color or other_font) else 0.05)
@@ -108,11 +136,15 @@ class Document:
             html += self._line(
                 dice.choice([kicker, kicker.upper()]), "font-weight:bold", "color:ACCENT", "font-size:.9em"
             )
+        if not self.slides and dice.random() < 0.1:  # A statement's title, in short centred lines over its table.
+            lines = [self._phrase(2, 6, title=True) for _ in range(dice.randint(2, 4))]
+            self.headings.append(" ".join(lines))
+            return html + self._line(" <br>".join(lines), "font-weight:bold;text-align:center") + self._table()
         if self.slides or dice.random() < 0.75:
             if not (self.designed or html) and dice.random() < 0.25:
                 self.headings.append(f"{dice.choice(['Chapter', 'Part', 'Appendix'])} {dice.randint(1, 20)}")
                 html += f'<div style="{self.styles[0]["css"]};zoom:.85">{self.headings[-1]}</div>'
-            html += self._heading(0)
+            html += self._heading(dice.choice([0, 0, 0, 1, 2]))
             if self.designed and dice.random() < 0.4:
                 html += self._line(
                     self._prose(2), "font-size:1.4em;color:ACCENT", "font-size:1.2em", "font-weight:bold"
@@ -127,7 +159,7 @@ class Document:
     def _sections(self) -> str:
         dice, html = self.dice, ""
         blocks = [self._text, self._list, self._lead_in, self._figure, self._table]
-        blocks += [self._lines, self._quote, self._cards]
+        blocks += [self._lines, self._quote, self._cards, self._entries, self._listing]
         if self.slides:
             return "".join(block() for block in dice.choices([*blocks[1:5], self._cards, self._cards], k=2))
         for index in range(dice.randint(3, 7)):
@@ -136,6 +168,7 @@ class Document:
                 heading = self._heading(level) + (self._heading(2) if level == 1 and dice.random() < 0.2 else "")
             text = dice.choices(blocks[:6], [12, 3, 1, 1, 1.5, 0.7])[0]()
             weights = [8, 2, 2, 1.5, 1, 1.5, *([1.2, 2.0] if self.designed else [0.3, 0.1])]
+            weights += [0.5, 0.0] if self.designed else [2.5, 0.8]
             text += "".join(block() for block in dice.choices(blocks, weights, k=dice.randint(0, 2)))
             side = f"<div class=row><div class=side>{heading}</div><div>{text}</div></div>"
             html += side if self.side_headings else heading + text
@@ -143,14 +176,17 @@ class Document:
 
     def _text(self) -> str:
         dice = self.dice
+        if dice.random() < 0.15:  # A paragraph of one line, or with no full stop.
+            return f"<p class=text>{self._phrase(5, 25)}{dice.choice(['', '.', ':'])}</p>"
         run_in = f"<b>{self._phrase(1, 3)}{dice.choice('.:')}</b> " * (dice.random() < 0.1)
         return f"<p class=text>{run_in}{self._prose(dice.choice([1, 3, 6]))}</p>"
 
     def _list(self) -> str:
-        dice, tag = self.dice, self.dice.choice(["ul", "ul", "ol"])
-        most, end, gap = dice.choice([3, 8, 22]), dice.choice(["", "", ".", ";"]), dice.choice([0, 0.3, 0.7])
+        dice, tag = self.dice, self.dice.choice(["ul", "ol"])
+        counter = dice.choice(["decimal", "decimal", "lower-alpha", "lower-roman"]) if tag == "ol" else "disc"
+        most, end, gap = dice.choice([3, 8, 22, 30]), dice.choice(["", "", ".", ";"]), dice.choice([0, 0.3, 0.7])
         items = (f"<li style='margin:{gap}em 0'>{self._phrase(1, most)}{end}" for _ in range(dice.randint(2, 5)))
-        return f"<{tag}>{''.join(items)}</{tag}>"
+        return f"<{tag} style='list-style:{counter}'>{''.join(items)}</{tag}>"
 
     def _lead_in(self) -> str:
         lead = self._phrase(3, 12) + self.dice.choice([":", ":", ":", ""])
@@ -186,11 +222,37 @@ class Document:
                 html += self._line(self._phrase(1, 4, title=True), "", "font-style:italic")
             case 2:
                 link = f"{self._phrase(3, 8)} {dice.randint(2, 99)}"
-                html = self._line(link, "font-weight:bold;font-size:.9em", "color:ACCENT", "font-style:italic")
+                html = self._line(link, "font-weight:bold;font-size:.9em", "color:ACCENT")
             case _:
                 fields = (f"<b>{self._phrase(1, 2)}:</b> {self._phrase(1, 3)}" for _ in range(dice.randint(1, 4)))
                 html = "".join(self._line(field, "") for field in fields)
         return f"<div style='margin:1.2em 0'>{html}</div>"
+
+    def _entries(self) -> str:
+        """Terms over their definitions, references that hang, numbered notes or an index, with no white between."""
+        dice, count = self.dice, range(1, self.dice.randint(3, 7))
+        match dice.randrange(4):
+            case 0:
+                term = dice.choice(["font-weight:bold", "font-family:monospace", "font-style:italic", ""])
+                rows = [(self._phrase(1, 3), term) for _ in count]
+                rows = [each for row in rows for each in (row, (self._prose(2), "margin:0 0 .4em 2.5em"))]
+            case 1:
+                rows = [(self._prose(2), "padding-left:2em;text-indent:-2em") for _ in count]
+            case 2:
+                mark = dice.choice(["{} ", "{}. ", "[{}] ", "<sup>{}</sup> "])
+                rows = [(mark.format(number) + self._prose(2), "font-size:.85em") for number in count]
+            case _:
+                pages = ["", *[f", {dice.randint(1, 300)}"] * 3]
+                entries = (self._phrase(1, 5).lower() + dice.choice(pages) for _ in range(4 * len(count)))
+                rows = [(entry, f"padding-left:{dice.choice([0, 1.2, 1.2, 2.4])}em") for entry in entries]
+        return f"<div style='margin:1em 0'>{''.join(self._line(text, f'margin:0;{css}') for text, css in rows)}</div>"
+
+    def _listing(self) -> str:
+        dice = self.dice
+        forms = ["{} = {}({})", "$ {} --{} {}", "  {}: {} {}", "{} /{}/{}"]
+        lines = (dice.choice(forms).format(*(self._word() for _ in range(3))) for _ in range(dice.randint(1, 6)))
+        style = f"font:{dice.choice([0.85, 1])}em 'Liberation Mono';margin:{dice.choice([0, 0.5])}em 2em"
+        return self._line(self._phrase(4, 14) + ":", "margin:0") + f'<pre style="{style}">{chr(10).join(lines)}</pre>'
 
     def _quote(self) -> str:
         dice, text = self.dice, self._phrase(7, 24) + "."
@@ -211,6 +273,9 @@ class Document:
             if kind == 1:
                 portrait = "<svg width=120 height=120><circle cx=60 cy=60 r=59 fill='#ba9'/></svg>"
                 return portrait + self._line(self._phrase(2, 2, True), name) + self._line(self._phrase(1, 5, True), "")
-            return self._heading(2) + (self._list() if dice.random() < 0.3 else self._line(self._prose(1), ""))
+            under = self._line(self._phrase(4, 14), "font-size:.85em", "", "font-size:.85em;color:#555")
+            return self._heading(2) + dice.choice(
+                [self._list(), self._line(self._prose(1), ""), under + self._figure()]
+            )
 
         return f"<div class=row>{''.join(f'<div>{card()}</div>' for _ in range(2))}</div>"
