@@ -48,11 +48,12 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
 
 
 def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
-    """More white, or a greater change of size, than a paragraph has within it unless its sentence plainly goes on."""
-    small, large = sorted((last.size, line.size))
-    spaced = line.baseline - last.baseline > (usual + small / 2 if usual else WIDE_PITCH * small)
+    """More white, or a greater change of size, than a paragraph has. A sentence that goes on is allowed a little."""
+    (small, large), pitch = sorted((last.size, line.size)), line.baseline - last.baseline
+    if line.text[0].islower() and line.style.mono == last.style.mono:
+        return usual is not None and pitch > usual + small
     resized = large > 1.15 * small and not (last.style.ocr or last.style.mono or line.style.mono)
-    return (spaced or resized) and (not line.text[0].islower() or line.style.mono != last.style.mono)
+    return resized or pitch > (usual + small / 2 if usual else WIDE_PITCH * small)
 
 
 def _is_announced(first: Line, last: Line, line: Line) -> bool:
