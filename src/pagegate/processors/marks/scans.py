@@ -70,9 +70,8 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
 def _with_level_run(marks: Components, ink: Mask, em: float) -> list[int]:
     """The marks that may be a bar or struck letters. Letters that merely touch have no long unbroken run of ink."""
     mended = (ink[:-1] | ink[1:]).view(np.uint8)
-    rows, columns = np.divmod(
-        np.flatnonzero(cv2.erode(mended, np.ones((1, round(0.85 * em)), np.uint8)).view(np.bool_)), ink.shape[1]
-    )
+    runs = cv2.erode(mended, np.ones((1, round(0.85 * em)), np.uint8))
+    rows, columns = np.divmod(np.flatnonzero(runs[:, :-1] > runs[:, 1:]), ink.shape[1] - 1)  # where each run ends
     crossed = np.zeros(len(marks.boxes), bool)
     crossed[marks.labels[rows, columns]] = crossed[marks.labels[rows + 1, columns]] = True
     wide = (marks.widths > em) & (marks.heights > 0.35 * em) & (marks.heights < 12 * em)
@@ -142,16 +141,19 @@ def _strike(page: PageContent, strokes: list[Box]) -> None:
 def _symbols(gray: Pixels, ink: Mask, marks: Components, em: float) -> Iterator[tuple[Box, str]]:
     widths, heights = marks.widths, marks.heights
     squarish = (heights > 0.3 * em) & (heights < 9 * em) & (widths > 0.6 * heights) & (widths < 2 * heights)
-    left, top, right, bottom = marks.boxes[squarish].T
     before, after = (round(gap * em) for gap in CLEAR)
-    sums = cv2.integral(ink.view(np.uint8))
+    # Most marks are letters, and meet their neighbour at half their height.
+    left, top, right, bottom = marks.boxes[squarish].T[:, :, None]
+    beside = np.hstack([left - np.arange(2, before + 1), right + np.arange(1, after)]).clip(0, ink.shape[1] - 1)
+    apart = ink[(top + bottom) // 2, beside].sum(axis=1) < 0.1 * em
+    apart &= ink[(top + 4 * bottom) // 5, beside].sum(axis=1) < 0.1 * em
 
-    def is_white(x0: np.ndarray, x1: np.ndarray) -> np.ndarray:
-        x0, x1 = x0.clip(0, ink.shape[1]), x1.clip(0, ink.shape[1])
-        return np.asarray(sums[bottom, x1] - sums[top, x1] - sums[bottom, x0] + sums[top, x0] < 0.1 * em)
+    def stands_alone(box: Box) -> bool:
+        sides = box._replace(x0=box.x0 - before, x1=box.x0 - 1), box._replace(x0=box.x1 + 1, x1=box.x1 + after)
+        return box.height > 1.8 * em or all(np.count_nonzero(ink[window_of(side)]) < 0.1 * em for side in sides)
 
-    lone = is_white(left - before, left - 1) & is_white(right + 1, right + after)
-    boxes = [Box(*box) for box in marks.boxes[squarish][lone | (bottom - top > 1.8 * em)].tolist()]
+    likely = marks.boxes[squarish][apart | (heights[squarish] > 1.8 * em)].tolist()
+    boxes = list(filter(stands_alone, map(Box._make, likely)))
     named: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.area) if len(boxes) <= MOST else ():
         crop = gray[window_of(box.padded(3))]

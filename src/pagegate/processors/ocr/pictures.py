@@ -12,7 +12,7 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.pixels import quantiles, window_of
 from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, cover
 from pagegate.processors.ocr.regions import Region
-from pagegate.processors.ocr.text.pieces import CERTAIN, OcrLine, Piece
+from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece
 from pagegate.processors.ocr.text.shapes import looks_printed
 from pagegate.schemas.geometry import Box
 
@@ -56,7 +56,7 @@ def drop_unsure_labels(region: Region) -> None:
     """Leaves in artwork only the labels that were read whole and surely."""
     gray, picture = region.segments.raster.gray, region.request.cause == "picture"
     lines = _artwork_lines(region)
-    prose = list(filter(_is_prose, lines))
+    prose = [line for line in lines if _is_prose(line) and (not picture or _stands_clear(line, gray))]
     labels = [line for line in lines if line not in prose and _trim_to_label(line) and _stands_clear(line, gray)]
     if _is_poorly_read(region, labels + prose):
         labels = list(filter(_is_certain, labels))
@@ -183,6 +183,8 @@ def _trim_to_label(line: OcrLine) -> bool:
             del line.pieces[end]
     if not any(map(str.isalnum, line.text)) or _is_stroke(line):
         return False
+    if len(line.text) == 1 and line.text.isdigit():
+        return line.legibility >= SURE
     if len(line.text) <= SHORT_LABEL and not re.fullmatch(r"[\d.,%-]+", line.text):
         return _is_certain(line)
     return (

@@ -23,6 +23,8 @@ from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
+LONG_LETTERING = 8
+"""Lettering that is this many times as long as it is high is a line by itself."""
 SHORTEST_LETTERING = 2.2
 """Lettering that is fewer times as long as it is high is not worth the detector's time."""
 DISPLAY_ZOOM = 4
@@ -129,16 +131,16 @@ def detect(raster: Raster, places: list[Box], known: list[Box], detector: Detect
         ):
             axis[span] = True
     rows, columns = map(np.flatnonzero, wanted)
-    strips = []
+    lines = []
     for box in detector.detect(gray[rows][:, columns], DPI * em / GOOD_EM):
         ys, xs = (axis[span] for axis, span in zip((rows, columns), window_of(box), strict=True))
-        if not ys.size or not xs.size or np.ptp(ys) >= ys.size or np.ptp(xs) >= xs.size:  # It lies across a seam.
-            continue
-        line = Box(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1)
-        core = line.padded(-0.2 * min(line.width, line.height))
-        if _may_be_words(line, em) and cover(core, known) < 0.8 and (strip := cut_detected(gray, line, em)):
-            strips.append(strip)
-    return strips
+        if ys.size and xs.size and np.ptp(ys) < ys.size and np.ptp(xs) < xs.size:  # or it lies across a seam
+            lines.append(Box(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
+    # The detector breaks up lines that are set tight, where the lettering itself may be whole.
+    long = [box for box in places if box.width > LONG_LETTERING * box.height]
+    lines += [box.padded(0.2 * box.height) for box in long if all(box.share_in(line) < 0.8 for line in lines)]
+    new = (line for line in lines if cover(line.padded(-0.2 * min(line.width, line.height)), known) < 0.8)
+    return [strip for line in new if _may_be_words(line, em) and (strip := cut_detected(gray, line, em))]
 
 
 def cover(box: Box, others: list[Box]) -> float:
