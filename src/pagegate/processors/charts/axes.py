@@ -50,7 +50,7 @@ def find_axes(labels: list[Label]) -> list[Axis]:
         return []
     index = SpatialIndex(numbers)
     runs = (Axis(run, upright) for upright in (True, False) for run in _runs(numbers, index, upright))
-    return [axis for axis in runs if len(axis.ticks) >= FEWEST_TICKS and _is_round(axis)]
+    return [axis for axis in runs if len(axis.ticks) >= FEWEST_TICKS and _is_regular(axis)]
 
 
 def _runs(numbers: list[Label], index: SpatialIndex[Label], upright: bool) -> Iterator[list[Label]]:
@@ -79,9 +79,10 @@ def _runs(numbers: list[Label], index: SpatialIndex[Label], upright: bool) -> It
             yield run
 
 
-def _is_round(axis: Axis) -> bool:
-    """Whether the step is round or counts from zero, each tick lies on a step, and few are missing."""
-    first = axis.ticks[0].amount if f"{abs(axis.step):e}"[:4] in ("1.00", "2.00", "2.50", "5.00") else 0
+def _is_regular(axis: Axis) -> bool:
+    """Whether each tick lies on a step, and few are missing. A short axis has a round step, or counts from zero."""
+    is_round = f"{abs(axis.step):e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
+    first = axis.ticks[0].amount if is_round or len(axis.ticks) >= 2 * FEWEST_TICKS else 0
     counts = [(tick.amount - first) / axis.step for tick in axis.ticks]
     whole = all(abs(count - round(count)) < 0.01 for count in counts)
     return whole and all(b - a < MOST_MISSING + 1.5 for a, b in pairwise(counts))

@@ -42,7 +42,7 @@ def find_categories(values: list[Label], names: list[Label]) -> Categories:
     for layout in sorted([*axes, *map(_one_to_one, sides)], key=lambda each: (-len(each), _distance(each))):
         # A second chart beside the first has categories of its own, which stand nearer to its values.
         own = {value: each for value, each in layout.items() if not any(_nearer(value, axis, each) for axis in axes)}
-        if len({each.name for each in own.values()}) > 1 and found.keys().isdisjoint(own):
+        if len({each.name.text for each in own.values()}) > 1 and found.keys().isdisjoint(own):
             found |= own
     taken = {*found, *(each.name for each in found.values())}
     return found | _one_to_one([pair for pairs in sides for pair in pairs if taken.isdisjoint(pair)])

@@ -6,6 +6,7 @@ import numpy as np
 
 from pagegate.processors.extract.arrays import centred_in, group_boxes
 from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.extract.letters import UNMAPPED
 from pagegate.schemas.geometry import Box
 
 BIG_SIGN_FONT = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
@@ -32,7 +33,7 @@ def sign_named(name: str) -> str | None:
 def set_big_signs(glyphs: Glyphs) -> Glyphs:
     """Makes one glyph of each sign that is built from pieces, and puts each sign on the baseline of its formula.
 
-    Such a sign hangs from its origin, which would place it on the line above.
+    Such a sign hangs from its origin, which would place it on the line above. One with no character is dropped.
     """
     hangs = glyphs.boxes[:, 3] - glyphs.origins[:, 1] > HANGING * glyphs.sizes
     hangs &= (glyphs.origins[:, 1] - glyphs.boxes[:, 1] < 0.1 * glyphs.sizes) & (glyphs.angles == 0)
@@ -47,7 +48,9 @@ def set_big_signs(glyphs: Glyphs) -> Glyphs:
     signs, boxes = rows[starts], group_boxes(glyphs.boxes[rows], starts)
     glyphs.boxes[signs] = boxes
     glyphs.baselines[signs] = (boxes[:, 1] + boxes[:, 3]) / 2 + MATH_AXIS * glyphs.sizes[signs]
-    return glyphs.only(~np.isin(np.arange(len(glyphs)), np.setdiff1d(rows, signs)))
+    kept = ~is_big
+    kept[signs] = ~glyphs.matching(UNMAPPED)[signs]
+    return glyphs.only(kept)
 
 
 def bracket_roots(glyphs: Glyphs, strokes: list[Box]) -> Glyphs:

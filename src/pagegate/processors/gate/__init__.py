@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from pagegate.processors.contract import Context
 from pagegate.processors.formats.media import has_pages
-from pagegate.processors.gate import boxes, census, grids, integrity, order, pages, requirements, text
+from pagegate.processors.gate import boxes, census, grids, integrity, missed_tables, order, pages, requirements, text
 from pagegate.processors.gate.generated import admit_generated
 from pagegate.processors.gate.placing import place, withheld_share
 from pagegate.processors.gate.view import Doubt, PageView, page_views
@@ -24,13 +24,15 @@ PAGE_RULES = (
     pages.inked_but_empty,
     pages.print_is_covered,
     text.conserved,
+    text.labels_are_printed,
     text.overprinted,
     text.legible,
     text.agrees_with_image,
     boxes.on_page,
     boxes.on_ink,
     order.follows_columns,
-    grids.values_have_labels,
+    missed_tables.values_have_labels,
+    missed_tables.rows_are_kept,
 )
 """These need pages as their evidence: ink, and boxes."""
 CENSUS_RULES = (census.accounted_for, census.decoded_whole, census.headed_tables)

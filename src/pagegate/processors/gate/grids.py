@@ -4,16 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pagegate.processors.gate.view import Doubt, PageView, letters, quote
+from pagegate.processors.gate.view import Doubt, letters, quote
 from pagegate.schemas.document import Cell, Document, Element, ElementType, Part, Table
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 NUMERIC = re.compile(r"\W*\d[\d\W]*")
-VALUE = re.compile(r"[-−+($€£]*(?!(?:19|20)\d\d$)\d(?:[\d,.]*\d%?|%)\)?")
-"""Neither a year nor a lone digit, which numbers a part in a drawing."""
-BARE_SHARE, FEWEST_BARE, LONGEST_ROW = 0.8, 8, 600
-"""The share of a paragraph's words that are values, how many of those a page may have, and characters."""
 FOOT_OF_PAGE, HEAD_OF_PAGE = 0.8, 0.2
 """A table that reaches below the first of these was cut off by the page, if one starts above the second."""
 
@@ -27,20 +23,6 @@ def sound_tables(document: Document, limits: Limits) -> Iterator[Doubt]:
             }.items():
                 reason = Reason(code=fault[0], page=page, message=fault[1], region=bbox.normalized)
                 yield Doubt(reason, element=element)
-
-
-def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    """Reports paragraphs of bare numbers, which are left by a table or a chart that was not recognised."""
-    bare = []
-    for share in view.shares:
-        if share.element.searchable and share.element.type is ElementType.PARAGRAPH and len(share.text) < LONGEST_ROW:
-            words = share.text.split()
-            if (values := sum(bool(VALUE.fullmatch(word)) for word in words)) >= max(1, BARE_SHARE * len(words)):
-                bare.append((share, values))
-    if sum(values for _, values in bare) >= FEWEST_BARE:
-        for share, _ in bare:
-            message = f"{quote(share.text)} stands apart from the labels that say what it is."
-            yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, share)
 
 
 def _grid_fault(table: Table) -> tuple[ReasonCode, str] | None:

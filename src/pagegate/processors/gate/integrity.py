@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pagegate.processors.gate.view import letters, quote, tokens_of
+from pagegate.processors.gate.view import letters, quote
 from pagegate.schemas.document import FURNITURE, Document, Element, ElementType
 from pagegate.schemas.reasons import Reason, ReasonCode
 
@@ -35,8 +35,6 @@ def _own_fault(element: Element) -> str | None:
         return "should have a grid if, and only if, it is a table"
     if cells and not _same_letters(element.text, "\t".join([cell.text for cell in cells])):
         return "has other text than its cells"
-    if element.type is ElementType.FIGURE and element.text_spans and not _is_printed(element):
-        return "has a label that is not on the page"
     if any(score is not None and not 0 <= score <= 1 for score in (element.confidence.layout, element.confidence.text)):
         return "has a confidence outside 0 to 1"
     return None
@@ -45,12 +43,6 @@ def _own_fault(element: Element) -> str | None:
 def _same_letters(a: str, b: str) -> bool:
     """Whether two texts have the same letters. A cheap comparison comes first, to spare tokenising a large sheet."""
     return a.replace("\n", "\t") == b.replace("\n", "\t") or letters(a) == letters(b)
-
-
-def _is_printed(figure: Element) -> bool:
-    """Whether the spans have each word of the labels. The ink is compared with a figure's spans, and not its text."""
-    printed = letters(" ".join(span.text for span in figure.text_spans))
-    return all(token in printed for token in tokens_of(figure.text))
 
 
 def _link_fault(element: Element, index: int, places: dict[str, int], pages: set[int]) -> str | None:

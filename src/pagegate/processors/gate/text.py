@@ -101,6 +101,17 @@ def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
     return missed or list(suspects)
 
 
+def labels_are_printed(view: PageView, limits: Limits) -> Iterator[Doubt]:
+    """Reports a figure's label that its spans lack. `conserved` holds the ink against those spans, and not its text."""
+    for share in view.shares:
+        if share.element.type is ElementType.FIGURE:
+            printed = letters(share.printed)
+            for token in (token for token in tokens_of(share.text) if token not in printed):
+                mended = (token[:cut] in printed and token[cut:] in printed for cut in range(2, len(token) - 1))
+                if not (token.isalpha() and any(mended)):
+                    yield view.doubt_element(ReasonCode.TEXT_ALTERED, f"{quote(token)} is not in the figure.", share)
+
+
 def overprinted(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Reports text that came to layout twice, as from a text layer and from OCR, which `conserved` cannot see."""
     runs = sorted(view.runs, key=lambda run: (run.tokens, run.box.cx + run.box.cy))

@@ -16,6 +16,7 @@ LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 """A drawing narrower than the first is a legend or a group of bars, and belongs with a drawing within the second."""
 SWATCH, LEGEND_GAP = 2.0, 12.0
 """The greatest size of a legend's swatch, and its greatest distance from the chart."""
+SCALE_GAP = 5.0
 PAGE_RULE = 0.72
 """A rule longer than this share of the page is no axis."""
 CAPTION_GAP = 4.5
@@ -147,6 +148,15 @@ def _serves_text(box: Box, text: PageText) -> bool:
         if within and region.style.ocr:
             return True
     return False
+
+
+def with_scales(box: Box, text: PageText) -> Box:
+    """The area, grown over the scales that run along its sides."""
+    for scale in (axis.box for axis in text.scales):
+        along = max(box.x_overlap(scale) / scale.width, box.y_overlap(scale) / scale.height) > 0.7
+        if along and box.touches(scale, SCALE_GAP * text.body.size) and not text.crosses(Box.around((box, scale))):
+            box = Box.around((box, scale))
+    return box
 
 
 def with_legend(box: Box, shapes: list[Shape], text: PageText) -> Box:

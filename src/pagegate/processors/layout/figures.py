@@ -7,6 +7,7 @@ from pagegate.processors.layout.drawings import (
     find_drawings,
     with_legend,
     with_loose_parts,
+    with_scales,
 )
 from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Region, in_rows
@@ -36,7 +37,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     pictures = charts + [box for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(find_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
     drawings = [box for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
-    drawings = [text.with_labels(with_legend(box, page.shapes, text)) for box in drawings]
+    drawings = [text.with_labels(with_legend(with_scales(box, text), page.shapes, text)) for box in drawings]
     captioned = captioned_areas(page, text, tables, pictures + drawings)
     drawings += captioned
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]

@@ -1,0 +1,81 @@
+"""Finds tables and charts that layout missed, by the values that they leave outside any table."""
+
+import re
+from collections import ChainMap, Counter
+from collections.abc import Iterator
+
+from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, quote
+from pagegate.schemas.document import ElementType
+from pagegate.schemas.policy import Limits
+from pagegate.schemas.reasons import ReasonCode
+
+VALUE = re.compile(r"[-−+($€£]*(?!(?:19|20)\d\d$)\d(?:[\d,.]*\d%?|%)\)?")
+"""Neither a year nor a lone digit, which numbers a part in a drawing."""
+BARE_SHARE, FEWEST_BARE, LONGEST_ROW = 0.8, 8, 600
+"""The share of a paragraph's words that are values, how many of those a page may have, and characters."""
+LOOSE = frozenset({ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING, ElementType.FIGURE})
+LONGEST_CELL = 45
+"""Characters."""
+FEWEST_ROWS, FEWEST_COLUMNS = 6, 3
+SAME_ROW, SAME_EDGE = 2.0, 3.0
+"""Points."""
+
+
+def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
+    """Reports paragraphs of bare numbers."""
+    bare = []
+    for share in view.shares:
+        if share.element.searchable and share.element.type is ElementType.PARAGRAPH and len(share.text) < LONGEST_ROW:
+            words = share.text.split()
+            if (values := sum(bool(VALUE.fullmatch(word)) for word in words)) >= max(1, BARE_SHARE * len(words)):
+                bare.append((share, values))
+    if sum(values for _, values in bare) >= FEWEST_BARE:
+        for share, _ in bare:
+            message = f"{quote(share.text)} stands apart from the labels that say what it is."
+            yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, share)
+
+
+def rows_are_kept(view: PageView, limits: Limits) -> Iterator[Doubt]:
+    """Reports rows of a label and values that stand in columns, and are torn apart or lie in a figure."""
+    rows = [row for row in _rows(view) if len(row) >= FEWEST_COLUMNS and _has_label_and_value(row)]
+    edges = Counter(edge for row in rows for run in row for edge in _edges(run))
+    torn = []
+    for row in rows if len(rows) >= FEWEST_ROWS else ():
+        if sum(max(edges[edge] for edge in _edges(run)) >= FEWEST_ROWS - 1 for run in row) >= FEWEST_COLUMNS:
+            holders = {id(share): share for run in row for share in view.shares_at(run.region)[:1]}
+            if len(holders) > 1 or any(share.element.type is ElementType.FIGURE for share in holders.values()):
+                torn.append(holders)
+    for share in ChainMap(*torn).values() if len(torn) >= FEWEST_ROWS else ():
+        message = f"{quote(share.text)} seems to be part of a table, and is not read by rows and columns."
+        yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, share)
+
+
+def _rows(view: PageView) -> list[list[Run]]:
+    """The short runs of ink that are level with each other, outside tables, listings and charts."""
+    short = [run for run in view.runs if len(run.text) < LONGEST_CELL]
+    if len(short) < FEWEST_ROWS * FEWEST_COLUMNS:
+        return []
+    exempt = (each for each in view.shares if each.element.type not in LOOSE or _is_read_chart(each))
+    for area in (view.box(region) for share in exempt for region in share.regions):
+        short = [run for run in short if not area.holds_centre(run.box)]
+    rows: list[list[Run]] = []
+    for run in sorted(short, key=lambda run: run.box.y1):
+        if not rows or run.box.y1 - rows[-1][0].box.y1 > SAME_ROW:
+            rows.append([])
+        rows[-1].append(run)
+    return rows
+
+
+def _is_read_chart(share: ElementOnPage) -> bool:
+    """Whether it is a figure in which most labels are a name with its values."""
+    labels = share.element.figure.labels if share.element.figure else []
+    return 2 * sum(": " in label for label in labels) > len(labels)
+
+
+def _has_label_and_value(row: list[Run]) -> bool:
+    counts = [(sum(map(str.isalpha, run.text)), sum(map(str.isdigit, run.text))) for run in row]
+    return any(letters >= 3 for letters, _ in counts) and any(digits >= max(letters, 1) for letters, digits in counts)
+
+
+def _edges(run: Run) -> tuple[tuple[str, int], ...]:
+    return ("left", round(run.box.x0 / SAME_EDGE)), ("right", round(run.box.x1 / SAME_EDGE))

@@ -1,0 +1,28 @@
+from pdfs import PROSE, Sheet
+
+ROWS = [
+    (name, f"{17 + 3 * row} to 90", f"{41 - row} m")
+    for row, name in enumerate(["Inlet", "Outlet", "Drain", "Vent", "Bypass", "Return", "Spare"])
+]
+
+
+def sheet():
+    made = Sheet().paragraph(72, 100, PROSE * 3)
+    return made.table(72, 240, [("Line", "Pressure", "Length"), *ROWS], [140, 140, 140], ruled=False)
+
+
+def test_a_table_that_was_missed_is_not_published_as_paragraphs(pipeline, monkeypatch):
+    assert pipeline.parse(sheet()).status == "accepted"
+    monkeypatch.setattr("pagegate.processors.layout.find_tables", lambda *arguments: [])
+    assert {reason.code for reason in pipeline.parse(sheet()).reasons} == {"unplaced_cell"}
+
+
+def test_a_figure_may_mend_a_hyphenated_label_but_not_change_a_value(pipeline, monkeypatch):
+    chart = Sheet().paragraph(72, 100, PROSE).rule(100, 330, 460, 330)
+    for x, value, lines in [(120, 50, ("Manu-", "facturing")), (230, 31, ("Trans-", "port")), (340, 19, ("Other", ""))]:
+        chart.box(x, 330 - 2 * value, x + 26, 330, fill=(0.2, 0.4, 0.8)).text(x + 3, 326 - 2 * value, f"{value}%", 9)
+        chart.text(x, 343, lines[0], 9).text(x, 354, lines[1], 9)
+    document = pipeline.parse(chart)
+    assert document.status == "accepted" and "Manufacturing: 50%" in document.elements[1].text
+    monkeypatch.setattr("pagegate.processors.layout.crops.chart_text", lambda *arguments: ["Other: 91%"])
+    assert {reason.code for reason in pipeline.parse(chart).reasons} == {"text_altered"}
