@@ -94,7 +94,7 @@ def _by_pages(document: Document, doubts: list[Doubt], policy: Policy) -> Findin
     drop_scraps(document, placement.scraps)
     admit_generated(document, placement.parts, policy.critical_tokens)
     passages = (
-        (view.number, " ".join(each.text for each in view.shares if each.element.searchable)) for view in judged
+        (view.number, " ".join(each.text for each in view.fragments if each.element.searchable)) for view in judged
     )
     return Findings([], placement.parts, withheld_share(placement.parts, views), placement.reasons, passages)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, letters, quote, tokens_of
+from pagegate.processors.gate.view import Doubt, Fragment, PageView, Run, letters, quote, tokens_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -26,7 +26,7 @@ class TextBox:
 
     box: Box
     letters: str
-    share: ElementOnPage
+    fragment: Fragment
     tokens: list[str] | None = None
     """Of a cell."""
 
@@ -35,11 +35,11 @@ Bands = dict[int, list[TextBox]]
 
 
 def on_page(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    for share in view.shares:
-        for x, y, width, height in share.regions + [cell.bbox.normalized for cell in share.cells]:
+    for fragment in view.fragments:
+        for x, y, width, height in fragment.regions + [cell.bbox.normalized for cell in fragment.cells]:
             if not (min(x, y, width, height) >= -ROUNDING and x + width <= 1 + ROUNDING and y + height <= 1 + ROUNDING):
-                message = f"A box of the {share.element.type} {quote(share.text)} leaves the page."
-                yield Doubt(view.reason(ReasonCode.BOX_OFF_PAGE, message, [0, 0, 1, 1]), element=share.element)
+                message = f"A box of the {fragment.element.type} {quote(fragment.text)} leaves the page."
+                yield Doubt(view.reason(ReasonCode.BOX_OFF_PAGE, message, [0, 0, 1, 1]), element=fragment.element)
                 break
 
 
@@ -53,11 +53,12 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
     if not doubted:
         return
     orphans = {tuple(span.bbox.normalized) for span in view.page.trace.orphan_spans}
-    held = letters(" ".join(share.printed for share in view.shares))
+    held = letters(" ".join(fragment.printed for fragment in view.fragments))
     tabled, loose, overflowing = list[Run](), list[Run](), list[Run]()
     for run, ends in doubted:
         table = next(
-            (each.share for each in _near(run.box, bands) if each.share.cells and each.box.holds_centre(run.box)), None
+            (each.fragment for each in _near(run.box, bands) if each.fragment.cells and each.box.holds_centre(run.box)),
+            None,
         )
         if table and table.implied and (_is_above_cells(run, table, view) or _is_repeated_header(run, table)):
             continue
@@ -71,7 +72,8 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
     if len(loose) > 1 or any(run is each and not ends for each in loose for run, ends in doubted):
         for run in loose:
             holder = next(
-                (share.element for share in view.shares if "".join(run.tokens) in letters(share.printed)), None
+                (fragment.element for fragment in view.fragments if "".join(run.tokens) in letters(fragment.printed)),
+                None,
             )
             message = f"The box for {quote(run.text)} is not where that text is."
             yield Doubt(view.reason(ReasonCode.BOX_OFF_INK, message, run.region), element=holder)
@@ -84,12 +86,12 @@ def on_ink(view: PageView, limits: Limits) -> Iterator[Doubt]:
 def _bands(view: PageView) -> Bands:
     bands: Bands = defaultdict(list)
     longest = max(view.page.width, view.page.height)
-    for share in view.shares:
-        own = "" if share.cells else letters(share.printed)
-        holders = [TextBox(view.box(region).padded(SLACK), own, share) for region in share.regions]
-        for cell in share.cells:
+    for fragment in view.fragments:
+        own = "" if fragment.cells else letters(fragment.printed)
+        holders = [TextBox(view.box(region).padded(SLACK), own, fragment) for region in fragment.regions]
+        for cell in fragment.cells:
             tokens = tokens_of(cell.text)
-            holders.append(TextBox(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), share, tokens))
+            holders.append(TextBox(view.box(cell.bbox.normalized).padded(SLACK), "".join(tokens), fragment, tokens))
         for holder in holders:
             for band in range(int(max(0, holder.box.y0) // BAND), int(min(longest, holder.box.y1) // BAND) + 1):
                 bands[band].append(holder)
@@ -100,12 +102,12 @@ def _near(box: Box, bands: Bands) -> list[TextBox]:
     return bands.get(int(box.cy // BAND), [])
 
 
-def _is_repeated_header(run: Run, table: ElementOnPage) -> bool:
+def _is_repeated_header(run: Run, table: Fragment) -> bool:
     """Whether the run is a table's header, printed again where the table continues in the page's next column."""
     return len(table.regions) > 1 and "".join(run.tokens) in letters(table.implied)
 
 
-def _is_above_cells(run: Run, table: ElementOnPage, view: PageView) -> bool:
+def _is_above_cells(run: Run, table: Fragment, view: PageView) -> bool:
     return run.box.cy < view.box(table.cells[0].bbox.normalized).y0
 
 

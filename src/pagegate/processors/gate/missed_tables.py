@@ -4,7 +4,7 @@ import re
 from collections import ChainMap, Counter
 from collections.abc import Iterator
 
-from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, quote
+from pagegate.processors.gate.view import Doubt, Fragment, PageView, Run, quote
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -24,15 +24,19 @@ SAME_ROW, SAME_EDGE = 2.0, 3.0
 def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Reports paragraphs of bare numbers."""
     bare = []
-    for share in view.shares:
-        if share.element.searchable and share.element.type is ElementType.PARAGRAPH and len(share.text) < LONGEST_ROW:
-            words = share.text.split()
+    for fragment in view.fragments:
+        if (
+            fragment.element.searchable
+            and fragment.element.type is ElementType.PARAGRAPH
+            and len(fragment.text) < LONGEST_ROW
+        ):
+            words = fragment.text.split()
             if (values := sum(bool(VALUE.fullmatch(word)) for word in words)) >= max(1, BARE_SHARE * len(words)):
-                bare.append((share, values))
+                bare.append((fragment, values))
     if sum(values for _, values in bare) >= FEWEST_BARE:
-        for share, _ in bare:
-            message = f"{quote(share.text)} stands apart from the labels that say what it is."
-            yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, share)
+        for fragment, _ in bare:
+            message = f"{quote(fragment.text)} stands apart from the labels that say what it is."
+            yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, fragment)
 
 
 def rows_are_kept(view: PageView, limits: Limits) -> Iterator[Doubt]:
@@ -42,12 +46,12 @@ def rows_are_kept(view: PageView, limits: Limits) -> Iterator[Doubt]:
     torn = []
     for row in rows if len(rows) >= FEWEST_ROWS else ():
         if sum(max(edges[edge] for edge in _edges(run)) >= FEWEST_ROWS - 1 for run in row) >= FEWEST_COLUMNS:
-            holders = {id(share): share for run in row for share in view.shares_at(run.region)[:1]}
-            if len(holders) > 1 or any(share.element.type is ElementType.FIGURE for share in holders.values()):
+            holders = {id(fragment): fragment for run in row for fragment in view.fragments_at(run.region)[:1]}
+            if len(holders) > 1 or any(fragment.element.type is ElementType.FIGURE for fragment in holders.values()):
                 torn.append(holders)
-    for share in ChainMap(*torn).values() if len(torn) >= FEWEST_ROWS else ():
-        message = f"{quote(share.text)} seems to be part of a table, and is not read by rows and columns."
-        yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, share)
+    for fragment in ChainMap(*torn).values() if len(torn) >= FEWEST_ROWS else ():
+        message = f"{quote(fragment.text)} seems to be part of a table, and is not read by rows and columns."
+        yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, fragment)
 
 
 def _rows(view: PageView) -> list[list[Run]]:
@@ -55,8 +59,8 @@ def _rows(view: PageView) -> list[list[Run]]:
     short = [run for run in view.runs if len(run.text) < LONGEST_CELL]
     if len(short) < FEWEST_ROWS * FEWEST_COLUMNS:
         return []
-    exempt = (each for each in view.shares if each.element.type not in LOOSE or _is_read_chart(each))
-    for area in (view.box(region) for share in exempt for region in share.regions):
+    exempt = (each for each in view.fragments if each.element.type not in LOOSE or _is_read_chart(each))
+    for area in (view.box(region) for fragment in exempt for region in fragment.regions):
         short = [run for run in short if not area.holds_centre(run.box)]
     rows: list[list[Run]] = []
     for run in sorted(short, key=lambda run: run.box.y1):
@@ -66,9 +70,9 @@ def _rows(view: PageView) -> list[list[Run]]:
     return rows
 
 
-def _is_read_chart(share: ElementOnPage) -> bool:
+def _is_read_chart(fragment: Fragment) -> bool:
     """Whether it is a figure in which most labels are a name with its values."""
-    labels = share.element.figure.labels if share.element.figure else []
+    labels = fragment.element.figure.labels if fragment.element.figure else []
     return 2 * sum(": " in label for label in labels) > len(labels)
 
 

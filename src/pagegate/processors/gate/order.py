@@ -65,20 +65,20 @@ def _broken(element: Element, how: str) -> Reason:
 
 
 def follows_columns(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    flow = [share for share in view.shares if share.element.type in FLOW and share.element.searchable]
+    flow = [fragment for fragment in view.fragments if fragment.element.type in FLOW and fragment.element.searchable]
     blocks = [
-        Stretch(view.box(region), share.text, region, resumed=bool(index) or share.element.page != view.number)
-        for share in flow
-        for index, region in enumerate(share.regions)
-        if _is_prose(share.text)
+        Stretch(view.box(region), fragment.text, region, resumed=bool(index) or fragment.element.page != view.number)
+        for fragment in flow
+        for index, region in enumerate(fragment.regions)
+        if _is_prose(fragment.text)
     ]
     lines = [
         [
             Stretch(view.box(span.bbox.normalized), span.text, span.bbox.normalized)
-            for span in share.element.text_spans
+            for span in fragment.element.text_spans
             if span.page == view.number and _is_prose(span.text)
         ]
-        for share in flow
+        for fragment in flow
     ]
     crossed = [*_crossed_lines(list(chain(*lines))), *_crossed_blocks(blocks)]
     for found in crossed:

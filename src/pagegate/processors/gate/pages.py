@@ -39,7 +39,7 @@ def all_present(document: Document, job: Job) -> Iterator[Reason]:
 def inked_but_empty(view: PageView, limits: Limits) -> Iterator[Doubt]:
     if view.page.page_type in PICTURED and (not view.page.trace.ink or _only_guesses(view)):
         yield view.doubt_page(ReasonCode.INKED_BUT_EMPTY, "The page has marks on it, and no text was read from them.")
-    elif view.runs and not view.shares:
+    elif view.runs and not view.fragments:
         yield view.doubt_page(ReasonCode.INKED_BUT_EMPTY, "The page has text on it, and no element.")
 
 
@@ -55,7 +55,7 @@ def _only_guesses(view: PageView) -> bool:
     if words:
         return max(words) < SURE_WORDS and len(words) <= FEW_RUNS
     guesses = sum((run.confidence or 1) < SURE_STRAY for run in ink)
-    pictured = any(share.element.type is ElementType.FIGURE for share in view.shares)
+    pictured = any(fragment.element.type is ElementType.FIGURE for fragment in view.fragments)
     return 2 * guesses > len(ink) and (pictured or guesses > MOST_SPECKS or smudged > FEWEST_CELLS)
 
 
@@ -68,7 +68,7 @@ def print_is_covered(view: PageView, limits: Limits) -> Iterator[Doubt]:
     inner = product(range(EDGE_CELLS, rows - EDGE_CELLS), range(EDGE_CELLS, columns - EDGE_CELLS))
     unread = _lines_of_print(marks, sideways=view.page.trace.turn % 180 != 0).intersection(inner)
     printed = len(unread)
-    for x, y, width, height in (region for share in view.shares for region in share.regions):
+    for x, y, width, height in (region for fragment in view.fragments for region in fragment.regions):
         unread.difference_update(product(_cells(y, height, rows), _cells(x, width, columns)))
     if len(unread) > max(limits.max_unread_print * printed, FEWEST_CELLS):
         region = region_around([x / columns, y / rows, 1 / columns, 1 / rows] for y, x in unread)

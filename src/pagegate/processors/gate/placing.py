@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, letters
+from pagegate.processors.gate.view import Doubt, Fragment, PageView, letters
 from pagegate.schemas.document import Cell, Document, Element, ElementType, Scope, Withheld
 from pagegate.schemas.reasons import Reason
 
@@ -44,9 +44,9 @@ def place(document: Document, doubts: list[Doubt], views: dict[int, PageView]) -
 def _figure_of(doubt: Doubt, view: PageView) -> Element | None:
     """The figure in which a doubtful token stands."""
     region = doubt.reason.region
-    for share in view.shares_at(region) if doubt.scope == "token" and region else ():
-        if letters(doubt.text) in letters(share.printed):
-            return share.element if share.element.type is ElementType.FIGURE else None
+    for fragment in view.fragments_at(region) if doubt.scope == "token" and region else ():
+        if letters(doubt.text) in letters(fragment.printed):
+            return fragment.element if fragment.element.type is ElementType.FIGURE else None
     return None
 
 
@@ -68,75 +68,81 @@ def withheld_share(parts: list[Withheld], views: dict[int, PageView]) -> float:
 
 
 def _parts(doubt: Doubt, view: PageView | None) -> Iterator[Withheld]:
-    def part(scope: Scope, reading: str, share: ElementOnPage | None = None, cell: Cell | None = None) -> Withheld:
+    def part(scope: Scope, reading: str, fragment: Fragment | None = None, cell: Cell | None = None) -> Withheld:
         return Withheld(
             **doubt.reason.model_dump(),
             withheld_id="",
             scope=scope,
-            element_id=share.element.element_id if share else "",
+            element_id=fragment.element.element_id if fragment else "",
             cell_id=cell.cell_id if cell else None,
             reading=reading,
         )
 
     region = doubt.reason.region
     if view is None or doubt.scope == "page" or (region is None and doubt.element is None):
-        page = part("page", "\n".join(share.text for share in view.shares if share.element.searchable) if view else "")
+        page = part(
+            "page",
+            "\n".join(fragment.text for fragment in view.fragments if fragment.element.searchable) if view else "",
+        )
         page.region = [0.0, 0.0, 1.0, 1.0]
         yield page
         return
     if doubt.element or region is None:
-        shares = [share for share in view.shares if share.element is doubt.element]
+        fragments = [fragment for fragment in view.fragments if fragment.element is doubt.element]
     else:
-        shares = [] if doubt.gap else view.shares_at(region)
-    if not shares and doubt.scope == "element":
+        fragments = [] if doubt.gap else view.fragments_at(region)
+    if not fragments and doubt.scope == "element":
         yield part("element", doubt.text)
         return
-    shares = [share for share in shares or view.shares if share.element.searchable]
-    for share in shares if doubt.scope == "token" and region else ():
+    fragments = [fragment for fragment in fragments or view.fragments if fragment.element.searchable]
+    for fragment in fragments if doubt.scope == "token" and region else ():
         assert region is not None
-        cell = _cell_at(view, share, region)
-        text = cell.text if cell else "" if share.cells else share.element.text
-        if (start := _start_of(doubt.text, text, share, view, region)) is not None:
+        cell = _cell_at(view, fragment, region)
+        text = cell.text if cell else "" if fragment.cells else fragment.element.text
+        if (start := _start_of(doubt.text, text, fragment, view, region)) is not None:
             whole_cell = cell is not None and text == doubt.text
-            token = part("cell" if whole_cell else "token", doubt.text, share, cell)
+            token = part("cell" if whole_cell else "token", doubt.text, fragment, cell)
             token.start, token.candidates = start, doubt.candidates
             yield token
             return
-    for share in shares if doubt.element or region is None else _covered(view, shares, region):
-        if doubt.scope == "token" and region and (cell := _cell_at(view, share, region)):
-            whole = part("cell", cell.text, share, cell)
+    for fragment in fragments if doubt.element or region is None else _covered(view, fragments, region):
+        if doubt.scope == "token" and region and (cell := _cell_at(view, fragment, region)):
+            whole = part("cell", cell.text, fragment, cell)
             whole.region = cell.bbox.normalized
         else:
-            whole = part("element", share.text if share.cells else share.element.text, share)
-            whole.region = next(iter(share.regions), region)
+            whole = part("element", fragment.text if fragment.cells else fragment.element.text, fragment)
+            whole.region = next(iter(fragment.regions), region)
         yield whole
 
 
-def _covered(view: PageView, shares: list[ElementOnPage], region: list[float]) -> list[ElementOnPage]:
+def _covered(view: PageView, fragments: list[Fragment], region: list[float]) -> list[Fragment]:
     """The elements inside a region, or else the one that fits best around it."""
-    box, near = view.box(region), [share for share in view.shares_at(region) if any(share is each for each in shares)]
-    inside = [share for share in near if any(view.box(each).share_in(box) > 0.5 for each in share.regions)]
+    box, near = (
+        view.box(region),
+        [fragment for fragment in view.fragments_at(region) if any(fragment is each for each in fragments)],
+    )
+    inside = [fragment for fragment in near if any(view.box(each).share_in(box) > 0.5 for each in fragment.regions)]
     return inside or near[:1]
 
 
-def _cell_at(view: PageView, share: ElementOnPage, region: list[float]) -> Cell | None:
+def _cell_at(view: PageView, fragment: Fragment, region: list[float]) -> Cell | None:
     box = view.box(region)
-    return next((cell for cell in share.cells if view.box(cell.bbox.normalized).holds_centre(box)), None)
+    return next((cell for cell in fragment.cells if view.box(cell.bbox.normalized).holds_centre(box)), None)
 
 
-def _start_of(token: str, text: str, share: ElementOnPage, view: PageView, region: list[float]) -> int | None:
+def _start_of(token: str, text: str, fragment: Fragment, view: PageView, region: list[float]) -> int | None:
     """Where the token under the region stands in a text that may hold the same token several times."""
     box = view.box(region)
-    if not token or not any(view.box(each).touches(box) for each in share.regions):
+    if not token or not any(view.box(each).touches(box) for each in fragment.regions):
         return None
     starts = [match.start() for match in re.finditer(rf"(?<![0-9A-Za-z]){re.escape(token)}(?![0-9A-Za-z])", text)]
     starts = starts or [match.start() for match in re.finditer(re.escape(token), text)]
     if len(starts) < 2:
         return next(iter(starts), None)
-    if share.cells:
+    if fragment.cells:
         return None
     before = 0.0  # The letters that the element has before the region, going by its spans.
-    for span in share.element.text_spans:
+    for span in fragment.element.text_spans:
         line, size = view.box(span.bbox.normalized), len(letters(span.text))
         if span.page == view.number and line.holds_centre(box):
             before += size * (box.x0 - line.x0) / max(line.width, 1)

@@ -10,7 +10,7 @@ from pagegate.processors.gate.evidence import NUMBER
 from pagegate.processors.gate.gaps import locate
 from pagegate.processors.gate.gibberish import is_lone_letters, non_words
 from pagegate.processors.gate.pages import PICTURED
-from pagegate.processors.gate.view import Doubt, ElementOnPage, PageView, Run, letters, quote, region_around, tokens_of
+from pagegate.processors.gate.view import Doubt, Fragment, PageView, Run, letters, quote, region_around, tokens_of
 from pagegate.schemas.document import ElementType, TextSource, TextSpan
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -41,18 +41,18 @@ def conserved(view: PageView, limits: Limits) -> Iterator[Doubt]:
     Words are compared first, then the letters of those that are left, so a rejoined hyphenation is no difference.
     """
     inked = Counter([token for run in view.runs for token in run.tokens])
-    held = _tokens(share.printed for share in view.shares)
-    if not view.shares or inked.items() == held.items():
+    held = _tokens(fragment.printed for fragment in view.fragments)
+    if not view.fragments or inked.items() == held.items():
         return
     missing, surplus = inked - held, held - inked
     lost, gained = _letters(missing) - _letters(surplus), _letters(surplus) - _letters(missing)
-    repeated = _letters(_tokens(share.implied for share in view.shares))
+    repeated = _letters(_tokens(fragment.implied for fragment in view.fragments))
     # A repeated header may add "continued", or be read a little differently.
     lost, allowed = lost - repeated, limits.max_lost_text * view.size + min(repeated.total(), FEWEST_LETTERS)
     if gained and not lost and all(token in inked for token in surplus if len(token) > FEWEST_LETTERS):
-        share = max(view.shares, key=lambda share: (_tokens([share.text]) & surplus).total())
-        message = f"{gained.total():,} letters are in the result once too often, as in {quote(share.text)}."
-        yield view.doubt_element(ReasonCode.REPEATED_TEXT, message, share)
+        fragment = max(view.fragments, key=lambda fragment: (_tokens([fragment.text]) & surplus).total())
+        message = f"{gained.total():,} letters are in the result once too often, as in {quote(fragment.text)}."
+        yield view.doubt_element(ReasonCode.REPEATED_TEXT, message, fragment)
     elif gained or _is_respaced(surplus, view.size):
         runs = _missed_runs(view, missing)
         for run in runs:
@@ -94,7 +94,9 @@ def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
     missed = []
     for run in view.runs:
         if any(token in missing for token in run.tokens):
-            held = letters(" ".join(f"{share.printed} {share.implied}" for share in view.shares_at(run.region)))
+            held = letters(
+                " ".join(f"{fragment.printed} {fragment.implied}" for fragment in view.fragments_at(run.region))
+            )
             if any(token not in held for token in run.tokens) or not held:
                 missed.append(run)
     suspects = (run for run in view.runs if any(token in missing for token in run.tokens))
@@ -103,13 +105,13 @@ def _missed_runs(view: PageView, missing: Counter[str]) -> list[Run]:
 
 def labels_are_printed(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Reports a figure's label that its spans lack. `conserved` holds the ink against those spans, and not its text."""
-    for share in view.shares:
-        if share.element.type is ElementType.FIGURE:
-            printed = letters(share.printed)
-            for token in (token for token in tokens_of(share.text) if token not in printed):
+    for fragment in view.fragments:
+        if fragment.element.type is ElementType.FIGURE:
+            printed = letters(fragment.printed)
+            for token in (token for token in tokens_of(fragment.text) if token not in printed):
                 mended = (token[:cut] in printed and token[cut:] in printed for cut in range(2, len(token) - 1))
                 if not (token.isalpha() and any(mended)):
-                    yield view.doubt_element(ReasonCode.TEXT_ALTERED, f"{quote(token)} is not in the figure.", share)
+                    yield view.doubt_element(ReasonCode.TEXT_ALTERED, f"{quote(token)} is not in the figure.", fragment)
 
 
 def overprinted(view: PageView, limits: Limits) -> Iterator[Doubt]:
@@ -123,22 +125,26 @@ def overprinted(view: PageView, limits: Limits) -> Iterator[Doubt]:
 
 
 def legible(view: PageView, limits: Limits) -> Iterator[Doubt]:
-    shares = [share for share in view.shares if share.element.searchable and share.element.type not in NOT_PROSE]
-    text = "\n".join(share.text for share in shares)
+    fragments = [
+        fragment
+        for fragment in view.fragments
+        if fragment.element.searchable and fragment.element.type not in NOT_PROSE
+    ]
+    text = "\n".join(fragment.text for fragment in fragments)
     allowed = max(limits.max_unreadable_text * len(text), FEWEST_LETTERS)
-    prose = " ".join(share.text for share in shares if not share.cells)
+    prose = " ".join(fragment.text for fragment in fragments if not fragment.cells)
     unsure = _unsure(view, limits)
     unsure_size = sum(len(run.text) for run in unsure)
     if view.page.page_type in PICTURED and is_lone_letters(prose):
         yield view.doubt_page(ReasonCode.UNREADABLE_TEXT, f"The text is lone letters: {quote(prose)}.")
     elif unsure_size > max(allowed, UNREADABLE_PAGE * len(text)):
         worst = max(unsure, key=lambda run: len(run.text))
-        share = min(unsure_size / max(len(text), 1), 1)
-        message = f"OCR is unsure of {share:.0%} of the text, such as {quote(worst.text)}."
+        rate = min(unsure_size / max(len(text), 1), 1)
+        message = f"OCR is unsure of {rate:.0%} of the text, such as {quote(worst.text)}."
         yield view.doubt_page(ReasonCode.UNREADABLE_TEXT, message)
     else:
         if sum(map(len, non_words(text))) > allowed:
-            yield from _garbled_elements(view, shares, limits)
+            yield from _garbled_elements(view, fragments, limits)
         for run in (run for run in unsure if _is_wordy(run)):
             reason = view.reason(ReasonCode.UNREADABLE_TEXT, f"OCR is unsure of {quote(run.text)}.", run.box)
             yield Doubt(reason, "token", run.text)
@@ -149,11 +155,11 @@ def _is_wordy(run: InkRun) -> bool:
     return sum(map(str.isalpha, run.text)) >= SHORTEST_WORD
 
 
-def _garbled_elements(view: PageView, shares: list[ElementOnPage], limits: Limits) -> Iterator[Doubt]:
-    for share in shares:
-        if sum(map(len, found := non_words(share.text))) > limits.max_unreadable_text * len(share.text) / 2:
+def _garbled_elements(view: PageView, fragments: list[Fragment], limits: Limits) -> Iterator[Doubt]:
+    for fragment in fragments:
+        if sum(map(len, found := non_words(fragment.text))) > limits.max_unreadable_text * len(fragment.text) / 2:
             message = f"Much of the text is not words, such as {quote(' '.join(found))}."
-            yield view.doubt_element(ReasonCode.UNREADABLE_TEXT, message, share)
+            yield view.doubt_element(ReasonCode.UNREADABLE_TEXT, message, fragment)
 
 
 def agrees_with_image(view: PageView, limits: Limits) -> Iterator[Doubt]:
@@ -203,7 +209,7 @@ def _unsure(view: PageView, limits: Limits) -> list[InkRun]:
         run
         for run in view.page.trace.ink
         if run.confidence is not None and run.confidence < limits.min_ocr_confidence
-        if any(share.element.type not in NOT_PROSE for share in _searchable_at(view, run.box))
+        if any(fragment.element.type not in NOT_PROSE for fragment in _searchable_at(view, run.box))
     ]
 
 
@@ -212,8 +218,8 @@ def _matters(view: PageView, token: CriticalToken) -> bool:
     return any(_searchable_at(view, token.bbox.normalized))
 
 
-def _searchable_at(view: PageView, region: list[float]) -> Iterator[ElementOnPage]:
+def _searchable_at(view: PageView, region: list[float]) -> Iterator[Fragment]:
     box = view.box(region)
-    for share in view.shares:
-        if share.element.searchable and any(view.box(each).touches(box) for each in share.regions):
-            yield share
+    for fragment in view.fragments:
+        if fragment.element.searchable and any(view.box(each).touches(box) for each in fragment.regions):
+            yield fragment

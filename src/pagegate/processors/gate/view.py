@@ -47,7 +47,7 @@ class Run:
 
 
 @dataclass(slots=True)
-class ElementOnPage:
+class Fragment:
     """The part of an element that lies on one page."""
 
     element: Element
@@ -83,7 +83,7 @@ class Doubt:
 @dataclass
 class PageView:
     page: Page
-    shares: list[ElementOnPage] = field(default_factory=list)
+    fragments: list[Fragment] = field(default_factory=list)
 
     @property
     def number(self) -> int:
@@ -123,51 +123,51 @@ class PageView:
     def doubt_page(self, code: ReasonCode, message: str) -> Doubt:
         return Doubt(self.reason(code, message, [0.0, 0.0, 1.0, 1.0]), "page")
 
-    def doubt_element(self, code: ReasonCode, message: str, share: ElementOnPage) -> Doubt:
-        return Doubt(self.reason(code, message, next(iter(share.regions), None)), element=share.element)
+    def doubt_element(self, code: ReasonCode, message: str, fragment: Fragment) -> Doubt:
+        return Doubt(self.reason(code, message, next(iter(fragment.regions), None)), element=fragment.element)
 
-    def shares_at(self, region: list[float]) -> list[ElementOnPage]:
+    def fragments_at(self, region: list[float]) -> list[Fragment]:
         """The elements that lie over a region, or mostly inside it, the closest fit first."""
         box = self.box(region)
         fits = []
-        for index, share in enumerate(self.shares):
-            boxes = [self.box(each) for each in share.regions]
+        for index, fragment in enumerate(self.fragments):
+            boxes = [self.box(each) for each in fragment.regions]
             if over := [each for each in boxes if each.holds_centre(box) or each.share_in(box) > 0.5]:
                 fits.append((-max(each.iou(box) for each in over), index))
-        return [self.shares[index] for _, index in sorted(fits)]
+        return [self.fragments[index] for _, index in sorted(fits)]
 
 
 def page_views(document: Document) -> list[PageView]:
     """Comments are left out: they are laid over a page, so its ink is no evidence for or against them."""
     views = {page.page: PageView(page) for page in document.pages}
     for element in document.elements:
-        for number, share in () if element.role == ANNOTATION else _shares(element):
+        for number, fragment in () if element.role == ANNOTATION else _fragments(element):
             if number in views:
-                views[number].shares.append(share)
+                views[number].fragments.append(fragment)
     return list(views.values())
 
 
-def _shares(element: Element) -> Iterator[tuple[int, ElementOnPage]]:
-    shares = {element.page: ElementOnPage(element, "", [element.bbox.normalized])}
+def _fragments(element: Element) -> Iterator[tuple[int, Fragment]]:
+    fragments = {element.page: Fragment(element, "", [element.bbox.normalized])}
     for part in element.parts[1:]:
-        shares.setdefault(part.page, ElementOnPage(element, "", [])).regions.append(part.bbox.normalized)
+        fragments.setdefault(part.page, Fragment(element, "", [])).regions.append(part.bbox.normalized)
     if element.table:
-        _share_cells(element, element.table, shares)
+        _distribute_cells(element, element.table, fragments)
     else:
         for number, (start, end) in page_ranges(element).items():
-            shares[number].text = element.text[start:end]
-    yield from shares.items()
+            fragments[number].text = element.text[start:end]
+    yield from fragments.items()
 
 
-def _share_cells(element: Element, table: Table, shares: dict[int, ElementOnPage]) -> None:
+def _distribute_cells(element: Element, table: Table, fragments: dict[int, Fragment]) -> None:
     for cell in table.cells:
-        shares.setdefault(cell.page, ElementOnPage(element, "", [])).cells.append(cell)
-    for share in shares.values():
-        share.text = "\n".join([cell.text for cell in share.cells])
+        fragments.setdefault(cell.page, Fragment(element, "", [])).cells.append(cell)
+    for fragment in fragments.values():
+        fragment.text = "\n".join([cell.text for cell in fragment.cells])
     header = "\n".join(cell.text for cell in table.cells if cell.role == "column_header" or not cell.row)
     for join in table.joins:
-        if join.page in shares:
-            shares[join.page].implied += f"\n{header}"
+        if join.page in fragments:
+            fragments[join.page].implied += f"\n{header}"
 
 
 def pages_of(element: Element) -> list[int]:
