@@ -334,6 +334,7 @@ def test_an_index_that_is_read_across_its_columns_is_not_broken(pipeline, ending
     document = pipeline.parse(sheet)
     spans = [span for element in document.elements for span in element.text_spans]
     del document.elements[1:]
+    document.elements[0].relations = []
     document.elements[0].text_spans = sorted(spans, key=lambda span: span.bbox.normalized[1::-1])
     assert judged(document) == codes
 
