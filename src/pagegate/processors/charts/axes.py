@@ -81,6 +81,8 @@ def _runs(numbers: list[Label], index: SpatialIndex[Label], upright: bool) -> It
 
 def _is_regular(axis: Axis) -> bool:
     """Whether each tick lies on a step, and few are missing. A short axis has a round step, or counts from zero."""
+    if axis.step == -1 and len(axis.ticks) == FEWEST_TICKS:  # Parts in a drawing are numbered so.
+        return False
     is_round = f"{abs(axis.step):e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
     first = axis.ticks[0].amount if is_round or len(axis.ticks) >= 2 * FEWEST_TICKS else 0
     counts = [(tick.amount - first) / axis.step for tick in axis.ticks]

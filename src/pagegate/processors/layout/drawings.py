@@ -1,6 +1,7 @@
 """Charts and diagrams, which a page has only as loose marks."""
 
 from collections.abc import Callable
+from functools import partial
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex, clusters
@@ -17,6 +18,10 @@ LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 SWATCH, LEGEND_GAP = 2.0, 12.0
 """The greatest size of a legend's swatch, and its greatest distance from the chart."""
 SCALE_GAP = 5.0
+BANNER = 5.0
+"""A title's banner is at least this many times as wide as it is tall."""
+LEADER_GAP, LEADER_REACH = 1.2, 12.0
+"""The widest gap between a leader line and its label, and how far the line may stick out of its picture."""
 PAGE_RULE = 0.72
 """A rule longer than this share of the page is no axis."""
 CAPTION_GAP = 4.5
@@ -68,18 +73,20 @@ def captioned_areas(page: PageContent, text: PageText, tables: list[Region], kno
         Shape(box) for box in drawn if box.area < BACKGROUND * page.frame.area and not _parts_page(box, page)
     )
 
-    def is_clear(box: Box) -> bool:
+    def is_clear(caption: Box, box: Box) -> bool:
         inner = box.padded(-size / 2)
+        beside = (other for other in captions if other.x_overlap(caption) < 0 and other.y_overlap(caption) > -2 * size)
         blocked = any(text.prose.within(*inner)) or any(table.box.touches(inner) for table in tables)
+        blocked = blocked or any(other.x_overlap(box) > 0 for other in beside)
         in_margin = not EDGE * page.frame.height < box.y0 < box.y1 < (1 - EDGE / 2) * page.frame.height
-        return not blocked and not in_margin and not any(caption.touches(inner) for caption in captions)
+        return not blocked and not in_margin and not any(other.touches(inner) for other in captions)
 
     areas = []
     for caption in captions[:MOST_DRAWINGS]:
         above = caption._replace(y0=caption.y0 - CAPTION_GAP * size, y1=caption.y0 - 1)
         below = caption._replace(y0=caption.y1 + 1, y1=caption.y1 + CAPTION_GAP * size)
         for side in sorted((above, below), key=lambda side: not any(box.touches(side) for box in known)):
-            if area := _spread(side, marks, text, is_clear):
+            if area := _spread(side, marks, text, partial(is_clear, caption)):
                 areas.append(area)
                 break
     return areas
@@ -113,7 +120,7 @@ def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box
     for group in clusters([part.box for part in parts], gap, gap):
         marks = [parts[index] for index in group if parts[index].fill is not None or parts[index].stroked]
         box = Box.around(parts[index].box for index in group)
-        if marks and all(_is_card(shape.box, text) for shape in marks):
+        if marks and (all(_is_card(shape.box, text) for shape in marks) or _is_banner(box, marks, text)):
             continue
         if _holds_running_text(box, text):
             loose += marks
@@ -129,6 +136,13 @@ def _is_card(box: Box, text: PageText) -> bool:
     inside = text.inside(box)
     words = [word.text for region in inside for line in region.lines for word in line.words]
     return len(inside) > 1 and len(words) > LABEL_WORDS and sum(map(str.isalpha, words)) > len(words) / 2
+
+
+def _is_banner(box: Box, marks: list[Shape], text: PageText) -> bool:
+    """A low band of rectangles behind a title."""
+    if box.width < BANNER * box.height or not all(shape.rectangular for shape in marks):
+        return False
+    return any(region.style.larger(text.body) and region.word_count > 2 for region in text.inside(box))
 
 
 def _holds_running_text(box: Box, text: PageText) -> bool:
@@ -148,6 +162,19 @@ def _serves_text(box: Box, text: PageText) -> bool:
         if within and region.style.ocr:
             return True
     return False
+
+
+def with_callouts(box: Box, page: PageContent, text: PageText) -> Box:
+    """The picture, grown over the short labels at the ends of lines that lead out of it."""
+    size, grown = text.body.size, box
+    strokes = [*page.rules, *(shape.box for shape in page.shapes if shape.stroked and not shape.rectangular)]
+    for line in strokes:
+        leads_out = line.touches(box.padded(-size / 2)) and line.padded(1).share_in(box.padded(2)) < 1
+        if leads_out and line.padded(1).share_in(box.padded(LEADER_REACH * size)) == 1 and line.area < box.area / 4:
+            ends = (each for each in text.all.within(*line.padded(LEADER_GAP * size)) if not each.box.touches(box))
+            wider = Box.around([grown, *(each.box for each in ends if text.is_label(each, each.box))])
+            grown = grown if text.crosses(wider) else wider
+    return grown
 
 
 def with_scales(box: Box, text: PageText) -> Box:

@@ -5,6 +5,7 @@ from pagegate.processors.layout.drawings import (
     MOST_DRAWINGS,
     captioned_areas,
     find_drawings,
+    with_callouts,
     with_legend,
     with_loose_parts,
     with_scales,
@@ -34,7 +35,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
         for box in _pasted_areas(page)
         if text.is_chart(box, page.frame) and not any(table.box.share_in(box) > 0.5 for table in tables)
     ]
-    pictures = charts + [box for box in page.pictures if not text.lies_on(box, page.frame)]
+    pictures = charts + [with_callouts(box, page, text) for box in page.pictures if not text.lies_on(box, page.frame)]
     drawings = sorted(find_drawings(page, text, tables), key=lambda box: -box.area)[:MOST_DRAWINGS]
     drawings = [box for box in with_loose_parts(drawings, text) if _is_large(box, "drawing", body)]
     drawings = [text.with_labels(with_legend(with_scales(box, text), page.shapes, text)) for box in drawings]
