@@ -13,12 +13,12 @@ import pagegate
 from pagegate.cli.app import app
 from pagegate.connectors.results import Result
 from pagegate.schemas.base import BlobRef
-from pagegate.schemas.events import DocumentAccepted, DocumentWithdrawn
+from pagegate.schemas.events import DocumentAccepted
 from pagegate.schemas.keys import record_key
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.policy import Limits, Policy
 from pagegate.streams import topology
-from pagegate.streams.kafka.client import request_id
+from pagegate.streams.kafka.catalog import Catalog
 
 
 def unpack(name, into):
@@ -69,16 +69,15 @@ def test_an_up_folder_that_was_stuck_recovers_with_all_that_it_held(tmp_path):
     process, env = up(unpack("up", tmp_path), "--workers", "ocr=0", PAGEGATE_PARTITIONS="1")
     try:
         stream = Deployment(tmp_path, env)
-        # The gate may answer before this process listens, so the topic is read from its start.
-        answers = eventually(
-            lambda: [e for e in stream.everything(topology.ACCEPTED) if request_id(e) == "withdraw-stuck"]
-        )
-        assert isinstance(answers[0], DocumentWithdrawn)
+        # The folder grows older by the day, so this relies on nothing that retention or compaction may remove.
+        catalog = Catalog(stream.client.store)
+        eventually(lambda: "withdraw-stuck" in [each.key for each in catalog.read("stuck").receipts])
 
         def held_by_a_new_subscriber():
             last = {each.document_id: each for each in stream.everything(topology.ACCEPTED)}
             found = {name: each.document for name, each in last.items() if isinstance(each, DocumentAccepted)}
-            return found if {"behind", "narrowed", "approved", "board", "purged", "excluded"} <= last.keys() else None
+            names = {"stuck", "behind", "narrowed", "approved", "board", "purged", "excluded"}
+            return found if names <= last.keys() else None
 
         published = eventually(held_by_a_new_subscriber)
         assert sorted(published) == ["approved", "behind", "board", "narrowed"]
