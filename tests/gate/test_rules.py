@@ -333,9 +333,11 @@ def test_an_index_that_is_read_across_its_columns_is_not_broken(pipeline, ending
         sheet.text(x, 200 + 26 * row, f"Gasket, replacing number {'abcdefgh'[row]}{'x' * (x > 72)}{ending}")
     document = pipeline.parse(sheet)
     spans = [span for element in document.elements for span in element.text_spans]
-    del document.elements[1:]
-    document.elements[0].relations = []
-    document.elements[0].text_spans = sorted(spans, key=lambda span: span.bbox.normalized[1::-1])
+    spans.sort(key=lambda span: span.bbox.normalized[1::-1])
+    entries = document.elements[0]
+    entries.text, entries.text_spans, entries.relations = " ".join(span.text for span in spans), spans, []
+    entries.parts = [part for element in document.elements for part in element.parts]
+    document.elements = [entries]
     assert judged(document) == codes
 
 

@@ -83,8 +83,8 @@ QUESTIONS = {
         lambda _, region: (region,),
         {"typeset": 1.0, "teacher": 1.5, "gold": 6.0},
         130,
-        "size bolder italic other_font other_color capitals usual numbered division band rule_under of_largest"
-        " above_gap nearer_below style_leads",
+        "size bolder italic other_font other_color capitals usual numbered numbered_clauses division"
+        " band rule_under of_largest above_gap nearer_below style_leads",
         "lower quoted stop run_in bulleted mono digits commas inner_stop style_long below_lower below_alike",
         weight_of_yes=2.0,  # The teacher leaves out more headings than it invents.
     ),

@@ -23,6 +23,8 @@ class Document:
         self.designed = dice.random() < 0.45
         """A report or a brochure, as against a manual or a paper."""
         self.numbered, self.counts = dice.random() < (0.1 if self.designed else 0.55), [0, 0, 0]
+        self.clauses = self.numbered and dice.random() < 0.2
+        """A contract or a regulation, whose paragraphs are numbered."""
         self.font = "NanumMyeongjo" if self.korean else dice.choice(FONTS)
         self.slides, self.side_headings = False, dice.random() < 0.06
         self.accent = dice.choice(COLORS)
@@ -120,8 +122,9 @@ class Document:
             dice.choice(USUAL) if dice.random() < 0.08 else self._phrase(most // 3 + 1, most, style["case"] == "title")
         )
         self.counts[level:] = [self.counts[level] + 1, *[0] * (2 - level)]
+        self.number = ".".join(str(max(1, count)) for count in self.counts[self.clauses and level > 0 : level + 1])
         if self.numbered and (level < 2 or style["case"] == "title"):
-            text = f"{'.'.join(str(max(1, count)) for count in self.counts[: level + 1])} {text}"
+            text = f"{self.number}{'.' * self.clauses} {text}"
         text = (text.upper() if style["case"] == "capitals" else text) + (style["end"] or "?" * (dice.random() < 0.04))
         self.headings.append(text)
         return f'<div style="{style["css"]}">{text}</div>'
@@ -167,6 +170,8 @@ class Document:
             if index or dice.random() < 0.6:
                 heading = self._heading(level) + (self._heading(2) if level == 1 and dice.random() < 0.2 else "")
             text = dice.choices(blocks[:6], [12, 3, 1, 1, 1.5, 0.7])[0]()
+            if heading and self.clauses:
+                text = "".join(self._line(f"{self.number}.{n}. {self._prose(2)}", "") for n in (1, 2, 3))
             weights = [8, 2, 2, 1.5, 1, 1.5, *([1.2, 2.0] if self.designed else [0.3, 0.1])]
             weights += [0.5, 0.0] if self.designed else [2.5, 0.8]
             text += "".join(block() for block in dice.choices(blocks, weights, k=dice.randint(0, 2)))

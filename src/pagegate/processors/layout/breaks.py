@@ -39,7 +39,7 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
         usual = pitches.get(round(last.size))
         if not _runs_on(last, line, right, usual) and (
             _stands_apart(last, line, usual)
-            or _is_announced(paragraphs[-1][0], last, line)
+            or _is_announced(paragraphs[-1][0], last, line, full=right - last.box.x1 < line.size)
             or MODEL.log_odds(features(paragraphs[-1], stack, index, right, usual)) > 0
         ):
             paragraphs.append([])
@@ -56,7 +56,7 @@ def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
     return resized or pitch > (usual + small / 2 if usual else WIDE_PITCH * small)
 
 
-def _is_announced(first: Line, last: Line, line: Line) -> bool:
+def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
     """A bullet or a label opens the line, or one of the two is a field, an entry of contents or a displayed formula."""
     text, shift = line.text, (line.box.x0 - last.box.x0) / line.size
     if (
@@ -71,8 +71,11 @@ def _is_announced(first: Line, last: Line, line: Line) -> bool:
     displayed = abs(shift) > DISPLAYED and not (last.style.mono and line.style.mono)
     if displayed and (is_formula(text) or is_formula(last.text)):
         return True
-    if labels.marker(first.text) and labels.marker(text) not in (None, text):
-        return line.box.x0 < first.box.x0 + INDENT * line.size  # The next item, unless it hangs under this one.
+    if (mark := labels.marker(text)) and mark != text:  # A counter or a dash can also stand in mid-sentence.
+        opening = labels.marker(first.text) if line.box.x0 < first.box.x0 + INDENT * line.size else None
+        listed = opening and (not full or mark == opening or mark[0].isdigit() or mark[-1] == ")")
+        is_folio = text[0] in "-–—" and labels.PAGE_NUMBER.fullmatch(text)
+        return bool(listed or is_folio or labels.ends_sentence(last.text) or last.style.heavier(line.style))
     if text[0].islower():
         return False
     signal = labels.SIGNAL.match(text)
@@ -92,16 +95,19 @@ def _is_next_note(first: Line, line: Line) -> bool:
 def _runs_on(last: Line, line: Line, right: float, usual: float | None) -> bool:
     """A sentence plainly goes on, from a full line to the next. Most lines do, and they spare the model's time."""
     size, word = line.size, line.words[0]
-    return (
-        usual is not None
-        and line.baseline - last.baseline < usual + EXTRA_LEAD * size
+    if last.text[-1] == "-" and word.text[0].islower() and last.text[-2:-1].islower() and len(last.words) > 3:
+        return line.baseline - last.baseline < (usual or WIDE_PITCH * size) + size and not line.bulleted
+    long = last.box.width > LONG_LINE * size
+    unspaced = last.text[-1] >= FIRST_CJK and len(last.words) == len(line.words) == 1
+    return bool(
+        line.baseline - last.baseline < (usual + EXTRA_LEAD * size if usual else WIDE_PITCH * size * long)
         and (last.size, last.style.bold, last.style.mono) == (size, line.style.bold, line.style.mono)
         and abs(line.box.x0 - last.box.x0) < INDENT * size
-        and right - last.box.x1 < min(word.box.width + size, 0.15 * last.box.width)
+        and right - last.box.x1 < min(size if unspaced else word.box.width + size, 0.15 * last.box.width)
         and (last.text[-1].isalpha() or last.text[-1] in "-,")
-        and word.text.isalpha()
+        and (word.text[0] if unspaced else word.text).isalpha()
         and not (line.bulleted or line.is_field or last.is_field or last.ends_in_tab)
-        and (word.text.islower() or (last.box.width > LONG_LINE * size and not labels.SIGNAL.match(line.text)))
+        and (word.text.islower() or (long and (usual or unspaced) and not labels.SIGNAL.match(line.text)))
     )
 
 

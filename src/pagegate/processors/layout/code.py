@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from pagegate.processors import labels
@@ -102,5 +102,6 @@ def _is_fixed(region: Region, body: Style) -> bool:
 def _is_listing(region: Region, beside_prose: bool, body: Style) -> bool:
     if sum(bool(SYNTAX.search(line.text)) for line in region.lines) >= SYNTAX_SHARE * len(region.lines):
         return "}@" not in region.text or len(region.lines) > 1  # Authors' addresses, as in {ann,bo}@example.org.
-    heads = region.style.bold and not body.larger(region.style)
+    spaced = any(b.box.x0 - a.box.x1 > a.size for line in region.lines for a, b in pairwise(line.words))
+    heads = region.style.bold and not body.larger(region.style) and not spaced
     return beside_prose and not heads and not (region.word_count == 1 and labels.ends_sentence(region.text))

@@ -70,6 +70,8 @@ class PageFeatures:
         features["below_lower"] = bool(
             below and below.type is ElementType.PARAGRAPH and opens_in_lower_case(below.text)
         )
+        number = labels.SECTION_NUMBER.match(region.text)
+        features["numbered_clauses"] = bool(number and below and below.text.startswith(f"{number[1]}.1"))
         features["nearer_below"] = min(features["above_gap"], REACH) - min(features["below_gap"], REACH)
         return features
 

@@ -94,7 +94,7 @@ def _with_stray_marks(lines: list[Line]) -> list[Line]:
         box, size = stray.box, stray.size
         hosts = [
             line
-            for line in nearby.within(box.x0 - 0.3 * size, box.y0, box.x0, box.y1)
+            for line in nearby.within(box.x0 - 0.3 * size, box.y0, box.x1 + 0.3 * size, box.y1)
             if line.size > 1.1 * size and box.y_overlap(line.box) > 0.2 * size
         ]
         if hosts:

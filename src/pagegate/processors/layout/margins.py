@@ -10,7 +10,7 @@ from pagegate.processors import labels
 from pagegate.processors.layout.model import DISPLAY, Region
 from pagegate.processors.lines import Style
 from pagegate.processors.trees import Features, Trees
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.languages import any_of
 
@@ -23,7 +23,7 @@ EVIDENCE = {
     "its wording": ("",),
 }
 MODEL = Trees(Path(__file__).parent / "models/margins.json", EVIDENCE)
-LIKELY_ENOUGH, SUREST = 0.6, 0.94
+LIKELY_ENOUGH, SURE, SUREST = 0.6, 0.85, 0.94
 """Furniture cannot be searched, so it takes better than even odds. Repetition through the document is surer still."""
 SIGNS = ("folio", "folio_beside", "folio_opposite", "imprint", "distinct", "next_lower")
 """Unless it is small, furniture must show one of these. Its place alone is never enough."""
@@ -52,9 +52,13 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
     for kind in (ElementType.FOOTER, ElementType.HEADER):
         rows = _rows_from_edge(texts, kind is ElementType.HEADER)
         for index, row in enumerate(rows[:-1][:MOST_ROWS]):  # A page is not all margin.
-            for region in row:
-                if _depth(region, frame) < MARGIN and _may_run(region, body):
-                    _judge(region, kind, features(region, rows, index, frame, body))
+            near = [region for region in row if _depth(region, frame) < MARGIN and _may_run(region, body)]
+            for region in near:
+                _judge(region, kind, features(region, rows, index, frame, body))
+            if not index and any(region.type in FURNITURE and region.confidence >= SURE for region in near):
+                for region in near:
+                    if region.type is ElementType.PARAGRAPH and len(region.lines) == 1:
+                        region.propose("position", kind, LIKELY_ENOUGH, "it shares the outermost line with furniture")
             if any(region.type is ElementType.PARAGRAPH or region.block for region in row):
                 break
 

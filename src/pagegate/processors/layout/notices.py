@@ -85,7 +85,8 @@ def _labelled(
     if not (match["stop"] or alone or signed or _stands_out(label, match[role], bool(frame))):
         return []
     parts = _framed(label, frame, nearby) if frame else [label]
-    if match.end() >= len(label.text.rstrip("!: ")) and len(parts) == 1:
+    rest = label.text[match.end() :].strip("!: ")
+    if (not rest or labels.SIGNAL.fullmatch(rest)) and len(parts) == 1:
         parts += _text_after(label, nearby)
         return parts if len(parts) > 1 else []
     return parts

@@ -79,6 +79,7 @@ def _is_margin(column: Regions, rest: Regions, size: float) -> bool:
     return (
         all(text.larger(region.style) or region.word_count <= LABEL_WORDS for region in others)
         and 2 * level >= len(headings)
+        and not any(each.type is ElementType.LIST_ITEM for each in others)
         and not any(0 <= each.box.y0 - heading.box.y1 < 1.5 * size for each in others for heading in headings)
     )
 
@@ -184,7 +185,7 @@ def _flows_on(upper: Regions, lower: Regions, size: float, first: bool, narrow: 
         return False
     if not _is_row(upper, size):
         return True
-    if first and _is_byline_row(upper, lower, size):
+    if (first and _is_byline_row(upper, lower, size)) or _starts_anew(upper, lower, size):
         return False
     if not _is_row(lower, size):
         return not ((first and _is_single_line(upper)) or (narrow and _is_label_row(upper, size)))
@@ -201,6 +202,13 @@ def _is_prose(band: Regions, size: float) -> bool:
     """Each of its columns begins with a paragraph."""
     tops = _tops(band, size)
     return all(top.type is ElementType.PARAGRAPH and (len(top.lines) > 1 or top.word_count > 5) for top in tops)
+
+
+def _starts_anew(upper: Regions, lower: Regions, size: float) -> bool:
+    """Three or more columns begin level, and most stopped well short. Columns that run on end close to the gap."""
+    tops, columns = [top.box.y0 for top in _tops(lower, size)], _slices(upper, 0, size)
+    short = sum(_gap(column, lower) > SECTION_GAP * size for column in columns)
+    return len(tops) > 2 and max(tops) - min(tops) < size and len(columns) / 2 <= short < len(columns)
 
 
 def _is_byline_row(upper: Regions, lower: Regions, size: float) -> bool:

@@ -31,7 +31,7 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     marked: list[Region] = []
     for region in reversed(notes):
         above = any(other.box.x_overlap(region.box) > 0 for other in marked[-5:])
-        numbered = labels.FOOTNOTE_MARK.match(region.text) and region.word_count > 1 and not region.style.bold
+        numbered = labels.FOOTNOTE_MARK.match(region.text) and len(region.text) > 5 and not region.style.bold
         carried = region.word_count > 3 and body.larger(region.style) and _under_short_rule(region, page)
         if numbered or above or carried:
             reason = "small text at the foot of its column" + ", after a mark" * bool(numbered)

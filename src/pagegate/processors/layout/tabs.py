@@ -12,6 +12,8 @@ TAB = 4.5
 FIELD = 18.0
 """How far a form's value may stand from its label."""
 LABEL_WORDS, VALUE_WORDS = 4, 6
+CLAUSE = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){2,}\.?")
+"""Standards and contracts set such a number far out in the margin."""
 ORNAMENTS = re.compile("ding|ornament", re.IGNORECASE)
 MEANINGFUL = re.compile("[\u0370-\u052f\u2070-\u22ff\u2460-\u24ff\u3400-\ud7a3¹²³†‡§]")
 """Letters of other scripts, mathematics, and the marks of notes."""
@@ -34,7 +36,9 @@ def is_dingbat(word: Word, after: Word) -> bool:
 
 def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -> bool:
     marked = labels.is_marker(left.text) or (len(left.words) == 1 and is_dingbat(left.words[0], right.words[0]))
-    if gap <= TAB and marked and not labels.is_marker(right.text):
+    if (
+        (gap <= TAB and marked) or (gap <= 3 * TAB and CLAUSE.fullmatch(left.text) and right.text[0].isalpha())
+    ) and not labels.is_marker(right.text):
         return _starts_row(left, nearby)
     if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")):
         return not labels.CAPTION.match(right.text)
@@ -82,8 +86,9 @@ def in_two_columns(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
         if len(line.words) > 3
         or (flush and len(line.text) > 3 and line.text[0].isalpha() and not labels.is_marker(line.text))
     ]
-    ends = sorted(box.x1 for box in full if box.x0 < left.box.x1 and left.box.x0 < box.x1 < x1)
-    return len(ends) > 1 and sum(ends[-1] < box.x0 < x1 + size / 3 for box in full) > 2
+    ends = [box for box in full if box.x0 < x0 and left.box.x0 < box.x1 < x1]
+    ends = [box for box in ends if box.width > ROWS * size or abs(box.x1 - x0) < size / 2]
+    return len(ends) > 1 and sum(max(end.x1 for end in ends) < box.x0 < x1 + size / 3 for box in full) > 2
 
 
 def _starts_row(piece: Line, nearby: SpatialIndex[Line]) -> bool:

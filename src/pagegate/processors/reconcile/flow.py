@@ -22,6 +22,8 @@ SHORT_NOTE = 60
 def join_continued(drafts: list[Draft]) -> list[Draft]:
     kept: list[Draft] = []
     text: Draft | None = None
+    unfinished: Draft | None = None
+    """A paragraph that broke off before text in other type, such as a caption with no label."""
     table: Draft | None = None
     caption: Draft | None = None
     interrupted = False
@@ -39,6 +41,8 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
         elif draft.type not in ASIDES and not (len(draft.text) < SHORT_NOTE and labels.CONTINUED.search(draft.text)):
             table = caption = None
 
+        if draft.type is ElementType.PARAGRAPH and unfinished and _resumes(unfinished, draft):
+            text, unfinished, interrupted = unfinished, None, True
         if draft.type is ElementType.PARAGRAPH and text and _continues(text, draft, interrupted):
             text.parts += draft.parts
             text.text, interrupted = draft.text, False
@@ -46,6 +50,7 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
         if draft.type in FLOATS or draft.role in ("sidebar", "quote"):
             interrupted = True
         elif draft.type not in ASIDES:
+            unfinished = next((each for each in (unfinished, text) if each and _interrupts(draft, each)), None)
             text, interrupted = draft if draft.type in RUNNING else None, False
         kept.append(draft)
     return kept
@@ -61,12 +66,27 @@ def _joins_table(table: Draft, draft: Draft, caption: Draft | None) -> bool:
     return True
 
 
+def _interrupts(draft: Draft, text: Draft) -> bool:
+    page, block = text.parts[-1]
+    is_open = text.type is ElementType.PARAGRAPH and len(block.lines) > 2 and text.text[-1].isalpha()
+    return is_open and draft.type is ElementType.PARAGRAPH and draft.page is page and not _same_type(text, draft)
+
+
+def _resumes(text: Draft, draft: Draft) -> bool:
+    return draft.text[0].islower() and _continues(text, draft, interrupted=True)
+
+
+def _same_type(text: Draft, draft: Draft) -> bool:
+    return text.style.same_size(draft.style) and text.style.bold == draft.style.bold
+
+
 def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
     page, block = text.parts[-1]
     box, size = draft.block.box, draft.style.size
     turned_page = draft.page.number == page.number + 1
     next_column = draft.page is page and box.y0 < block.box.y1 - size and box.x_overlap(block.box) < size
-    if not (turned_page or next_column) or not text.style.same_size(draft.style) or text.style.bold != draft.style.bold:
+    cut_off = interrupted and draft.page is page and draft.text[0].islower() and _is_justified_to_the_end(block, size)
+    if not (turned_page or next_column or cut_off) or not _same_type(text, draft):
         return False
     last, first = block.lines[-1], draft.block.lines[0]
     if sum(map(len, block.lines)) < 4 or "contents" in (text.role, draft.role) or "field" in (text.role, draft.role):
