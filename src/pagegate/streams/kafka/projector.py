@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 
 CATCH_UP_SECONDS = 20
 TOPICS = (*topology.VERDICTS, topology.ACTIONS)
-GATHER_SECONDS = 0.2
-"""Between transactions, so that a busy stream is written in batches."""
+GATHER_SECONDS, BUSY_GATHER_SECONDS = 0.2, 1
+"""The waits between transactions. A stream is busy if more came than an action and its answer."""
 
 
 class Projector:
@@ -43,8 +43,8 @@ class Projector:
             if self._lacks_rights():
                 self._sync_all()
             while not stop.is_set():
-                if self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader) < BATCH:
-                    stop.wait(GATHER_SECONDS)
+                if (count := self.record(islice(iter(lambda: reader.poll(0), None), BATCH), reader)) < BATCH:
+                    stop.wait(BUSY_GATHER_SECONDS if count > 2 else GATHER_SECONDS)
 
     def catch_up(self) -> None:
         """Reads what the topics hold now. A long backlog, or a dead worker's open transaction, is not waited out."""
