@@ -67,31 +67,35 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         raster, slant = render(paper_only(draw, found[1]), request.box, dpi, whole_page=True)
         raster = replace(raster, steps=("perspective", *raster.steps))
         page.trace.marks = []  # they are of the photograph, in which the table's grain looks like print
-    skew = (slant + 45) % 90 - 45
     if request.cause == "scan" or (request.cause == "outlines" and not page.words):
-        free = readers.asked.rotate is None
-        segments = set_upright(raster, slant, readers) if free else segment(raster.turned(skew))
+        if readers.asked.rotate is None:
+            segments = set_upright(raster, slant, readers)
+        else:
+            segments = segment(raster.turned((slant + 45) % 90 - 45))
         return Region(request, segments, _reframe(page, request, segments.raster))
-    if (
-        request.cause == "picture"
-        and LEAST_PICTURE_SKEW < abs(slant) < MAX_PICTURE_SKEW
-        and not _has_level_rule(raster)
-    ):
-        raster = raster.turned(skew)
-    if request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT:
-        raster = without_key_frames(without_cut_marks(raster))
-    elif request.cause in ("picture", "outlines") and len(raster.gray) < LINE_OR_TWO * raster.em:
-        raster = without_key_frames(raster)
-    segments = segment(raster, picture=request.cause == "picture")
     if request.cause in ("picture", "outlines"):
-        # Native text may have an outline or a shadow that is drawn apart from it, and so shows in the raster.
-        to_pixels = raster.to_frame.inverse()
-        native = [to_pixels.box(word.box.padded(1)) for word in page.words if word.box.touches(request.box)]
-        segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
-        segments.strips = [strip for strip in segments.strips if cover(strip.box, native) < 0.8]
-        for strip in segments.strips:
-            strip.pictured = True
-    return Region(request, segments, raster.to_frame)
+        segments = _segment_drawing(page, request, raster, slant)
+    elif request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT:
+        segments = segment(without_key_frames(without_cut_marks(raster)))
+    else:
+        segments = segment(raster)
+    return Region(request, segments, segments.raster.to_frame)
+
+
+def _segment_drawing(page: PageContent, request: OcrRequest, raster: Raster, slant: float) -> Segmentation:
+    """Segments a picture, or text drawn as outlines, on a page that has native text."""
+    picture = request.cause == "picture"
+    if picture and LEAST_PICTURE_SKEW < abs(slant) < MAX_PICTURE_SKEW and not _has_level_rule(raster):
+        raster = raster.turned(slant)
+    if len(raster.gray) < LINE_OR_TWO * raster.em:
+        raster = without_key_frames(raster)
+    segments = segment(raster, picture=picture)
+    # Native text may have an outline or a shadow that is drawn apart from it, and so shows in the raster.
+    to_pixels = raster.to_frame.inverse()
+    native = [to_pixels.box(word.box.padded(1)) for word in page.words if word.box.touches(request.box)]
+    segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
+    segments.strips = [replace(strip, pictured=True) for strip in segments.strips if cover(strip.box, native) < 0.8]
+    return segments
 
 
 def _has_level_rule(raster: Raster) -> bool:
