@@ -26,6 +26,8 @@ BULLET = 0.17
 """A dot of this size may stand by itself."""
 DUST = 0.06
 """A mark with less area than a square of this side is not even a full stop."""
+ACCENT_GAP = 0.2
+"""The most room between an accent and its letter."""
 MIN_CONTRAST = 35
 
 
@@ -146,6 +148,8 @@ def find_lines(flat: Gray, em: float) -> Marks:
     dust = dot & (area < max(2, (DUST * em) ** 2))
     dots = np.flatnonzero(dot & ~dust)
     owner[dots] = find_hosts(boxes[dots], rows, em, growth=1.12, lowest=0.8)
+    accents = dots[owner[dots] < 0]
+    owner[accents] = _row_below(boxes[accents], labels, owner, em)
     bullets = np.flatnonzero(dot & (owner < 0) & (np.minimum(width, height) >= BULLET * em))
     owner[bullets] = owner.max() + 1 + np.arange(len(bullets))
     owner = merge_small_rows(boxes, owner, em)
@@ -155,6 +159,14 @@ def find_lines(flat: Gray, em: float) -> Marks:
         if 0 <= (row := owner[members[0]]) < dustbin and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
             marks.strips.append(strip)
     return marks
+
+
+def _row_below(dots: Boxes, labels: NDArray[np.int32], owner: Indices, em: float) -> Indices:
+    """The row of the letter that each dot stands over, as the accent of a capital does, or -1."""
+    reach = round(ACCENT_GAP * em)
+    ys = (dots[:, 3, None, None] + np.arange(reach)[:, None]).clip(max=len(labels) - 1)
+    xs = ((dots[:, 0] + dots[:, 2])[:, None, None] // 2 + np.arange(-reach, reach + 1, 2)).clip(0, labels.shape[1] - 1)
+    return np.asarray(owner[labels[ys, xs]].max(axis=(1, 2), initial=-1), np.intp)
 
 
 def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, members: Boxes, em: float) -> Strip | None:
