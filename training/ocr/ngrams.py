@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from texts import RUSSIAN, Texts
+from alphabet import RUSSIAN
+from texts import Texts
 
 ORDER = 4
 STEPS = 8

@@ -1,33 +1,42 @@
 """Trains pagegate's line model, a small convolutional CTC recognizer for Latin, Cyrillic and Hangul.
 
     training/ocr/fetch DATA
-    python training/ocr/train.py DATA OUT --minutes 20
+    python training/ocr/train.py DATA OUT --minutes 70 [--start-from MODEL]
 
 Runs on one CPU core, and needs torch, onnx, pillow, fonttools and opencv-python-headless. OUT gets a checkpoint and the
-model each minute, and a second run goes on from the checkpoint.
+model each minute, and a second run goes on from the checkpoint. MODEL is the folder of an earlier model, whose
+weights are trained further.
 """
 
 import argparse
 import copy
 import json
 import time
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import torch
+from alphabet import CLASSES, MARKS, RAISED, SYLLABLE, TWINS, UNKNOWN, label
 from lines import HEIGHT, Lines
-from texts import CLASSES, SYLLABLE, TWINS, UNKNOWN
 from torch import nn
 from torch.nn import functional
 
 FRAME = 4
 """Pixels of a line for each step of the output."""
-RIBBON = 16384
+RIBBON = 20480
 """A batch is lines laid end to end to this width."""
 JAMO = (19, 21, 28)
 """A Hangul syllable is one of so many initials, vowels and finals. Each is predicted by itself."""
-OUTPUTS = len(CLASSES) + sum(JAMO)
+PARTS = (len(CLASSES), len(MARKS), *JAMO)
+"""What each frame's output is made of. Each part is a distribution of its own."""
+OUTPUTS = sum(PARTS)
+KERNEL_NORM = 1.1
+"""About the length at which weight decay holds each kernel. The learning rate is set for it."""
+MISREAD = 1.5
+"""A line with a greater CTC loss is shown again."""
 
 
 def layer(inputs: int, outputs: int, kernel, stride=1, padding=0, dilation=1) -> nn.Sequential:
@@ -63,7 +72,7 @@ class Published(nn.Module):
         self.model = copy.deepcopy(model).eval()
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
-        scores = self.model((1 - image[:, :1]) / 2).split([len(CLASSES), *JAMO], dim=1)
+        scores = self.model((1 - image[:, :1]) / 2).split(PARTS, dim=1)
         return torch.cat([part.softmax(1) for part in scores], dim=1)[None]
 
 
@@ -100,31 +109,80 @@ def batch(lines: Lines):
     return torch.from_numpy(ribbon)[None, None] / 255, placed
 
 
-def losses(scores: torch.Tensor, placed) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """CTC for each line; each character's class at its middle, which anchors CTC; and the parts of each syllable."""
-    classes = scores[:, : len(CLASSES)].float().log_softmax(1)
-    starts = torch.tensor([(x - 16) // FRAME for _, x in placed])
-    lengths = torch.tensor([(sample.image.shape[1] + 32) // FRAME for sample, _ in placed])
-    frames = (torch.arange(int(lengths.max()))[:, None] + starts).clamp(max=len(classes) - 1)
-    targets = torch.tensor([index for sample, _ in placed for index in sample.classes])
-    counts = torch.tensor([len(sample.text) for sample, _ in placed])
-    by_line = classes.index_select(0, frames.ravel()).view(*frames.shape, -1)
-    ctc = functional.ctc_loss(by_line, targets, lengths, counts, reduction="sum", zero_infinity=True)
+def ctc_losses(classes: torch.Tensor, placed) -> torch.Tensor:
+    """The loss of each line. CTC is given only the classes that a line has, which is several times quicker."""
+    found = [np.unique([0, *(label(each)[0] for each in line.text)], return_inverse=True) for line, _ in placed]
+    columns = nn.utils.rnn.pad_sequence([torch.from_numpy(own) for own, _ in found], batch_first=True)
+    targets = torch.from_numpy(np.concatenate([places[1:] for _, places in found]))
+    counts = torch.tensor([len(line.text) for line, _ in placed])
+    lengths = torch.tensor([(line.image.shape[1] + 32) // FRAME for line, _ in placed])
+    steps = torch.arange(int(lengths.max()))[:, None]
+    frames = (steps + torch.tensor([(x - 16) // FRAME for _, x in placed])).clamp(max=len(classes) - 1)
+    cells = frames[..., None] * len(CLASSES) + columns
+    own = classes.ravel().gather(0, cells.ravel()).view(cells.shape)
+    loss = functional.ctc_loss(own, targets, lengths, counts, reduction="none", zero_infinity=True)
+    # torch's gradient has a term that cancels only over a whole distribution, so it is taken out here.
+    extra = (own.exp().sum(2) * (steps < lengths)).sum(0) * (loss > 0)
+    return loss - extra + extra.detach()
+
+
+def losses(scores: torch.Tensor, placed, lines: Lines) -> torch.Tensor:
+    """CTC; each character's class at its middle, which anchors CTC; its mark; and the parts of each syllable."""
+    classes, rest = scores.split([len(CLASSES), OUTPUTS - len(CLASSES)], dim=1)
+    classes = classes.log_softmax(1, dtype=torch.float32)
+    ctc = ctc_losses(classes, placed)
+    lines.missed += [
+        each for (each, _), loss in zip(placed, ctc.tolist(), strict=True) if loss > MISREAD and each.clean
+    ]
+    text = "".join(sample.text for sample, _ in placed)
+    targets, marks = torch.tensor([label(each) for each in text]).T
     middles = torch.from_numpy(np.concatenate([(sample.centres + x) // FRAME for sample, x in placed])).long()
-    anchor = functional.nll_loss(classes.index_select(0, middles), targets, reduction="sum")
-    codes = torch.tensor([ord(each) for sample, _ in placed for each in sample.text]) - ord("가")
-    hangul = targets == CLASSES.index(SYLLABLE)
-    near = (middles[hangul, None] + torch.arange(-1, 2)).ravel()
-    codes = codes[hangul].repeat_interleave(3)
-    parts = scores.index_select(0, near)[:, len(CLASSES) :].float().split(JAMO, dim=1)
+    anchor = -classes[middles, targets].sum()
+    near = middles[:, None] + torch.arange(-1, 2)
+    mark_scores, *parts = rest.index_select(0, near.ravel()).float().split(PARTS[1:], dim=1)
+    # A narrow letter shares its frames with its neighbours, so its mark counts where its own class is given.
+    own = classes.detach()[near, targets[:, None]].softmax(1).ravel()
+    mark = own @ functional.cross_entropy(mark_scores, marks.repeat_interleave(3), reduction="none")
+    hangul = (targets == CLASSES.index(SYLLABLE)).repeat_interleave(3)
+    codes = (torch.tensor([ord(each) for each in text]) - ord("가")).repeat_interleave(3)[hangul]
     truths = codes // 588, codes // 28 % 21, codes % 28
-    jamo = sum(functional.cross_entropy(*pair, reduction="sum") for pair in zip(parts, truths, strict=True)) / 3
-    return ctc / len(targets), anchor / len(targets), jamo / len(targets)
+    pairs = zip(parts, truths, strict=True)
+    jamo = sum(functional.cross_entropy(part[hangul], truth, reduction="sum") for part, truth in pairs) / 3
+    return torch.stack([ctc.sum(), anchor, mark, jamo]) / len(text)
+
+
+def start_from(model: Model, folder: Path, lines: Lines) -> None:
+    """Takes over an exported model's weights, and starts each new output as the unknown character."""
+    graph = onnx.load(folder / "inference.onnx").graph
+    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)).float() for each in graph.initializer}
+    *layers, head = [[stored[f"{name}.half"] for name in n.input[1:]] for n in graph.node if n.op_type == "Conv"]
+    config = json.loads((folder / "inference.yml").read_text())
+    old, new = (
+        [*classes, *(("mark", mark) for mark in marks), *range(sum(JAMO))]
+        for classes, marks in ((config["classes"], config.get("marks", [])), (CLASSES, MARKS))
+    )
+
+    def unfold(bias: torch.Tensor, norm: nn.BatchNorm2d, inputs: tuple[torch.Tensor]) -> None:
+        """Export folds each normalization into its convolution. This gives it back its scale and shift."""
+        norm.weight.copy_(inputs[0].std((0, 2, 3)))
+        norm.bias.copy_(inputs[0].mean((0, 2, 3)) + bias)
+
+    with torch.no_grad():
+        hooks = []
+        for (convolution, norm, _), (weight, bias) in zip([*model.shapes, *model.context], layers, strict=True):
+            convolution.weight.copy_(weight)
+            hooks.append(norm.register_forward_pre_hook(partial(unfold, bias)))
+        model(batch(lines)[0])
+        for hook, (convolution, _, _) in zip(hooks, [*model.shapes, *model.context], strict=True):
+            hook.remove()
+            convolution.weight.mul_(KERNEL_NORM / convolution.weight.square().sum((1, 2, 3), keepdim=True).sqrt())
+        rows = [old.index(output if output in old else UNKNOWN) for output in new]
+        for own, taken in zip((model.head.weight, model.head.bias), head, strict=True):
+            own.view(2, OUTPUTS, -1).copy_(taken.view(2, len(old), -1)[:, rows])
+        model.head.bias.view(2, OUTPUTS).sub_(3 * torch.tensor([output not in old for output in new]))
 
 
 def export(model: Model, folder: Path) -> None:
-    import onnx
-
     path = folder / "inference.onnx"
     example = (torch.zeros(1, 3, HEIGHT, 256),)
     torch.onnx.export(Published(model), example, path, input_names=["x"], dynamic_axes={"x": {3: "w"}}, dynamo=False)
@@ -136,6 +194,7 @@ def export(model: Model, folder: Path) -> None:
             exported.graph.node.insert(0, onnx.helper.make_node("Cast", [tensor.name], [name], to=1))
     onnx.save(exported, path)
     config = {"classes": CLASSES, "syllable": SYLLABLE, "unknown": UNKNOWN, "twins": TWINS}
+    config |= {"marks": MARKS, "raised": RAISED}
     (folder / "inference.yml").write_text(json.dumps(config, ensure_ascii=False) + "\n")
 
 
@@ -144,14 +203,16 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--minutes", type=float, default=20, help="of CPU time in all; the learning rate ends with it")
+    parser.add_argument("--start-from", type=Path, metavar="MODEL")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(0)
     cv2.setNumThreads(0)
     model = Model().to(memory_format=torch.channels_last)
     kernels = [weight for name, weight in model.named_parameters() if weight.ndim == 4 and "head" not in name]
     others = [weight for weight in model.parameters() if all(weight is not kernel for kernel in kernels)]
-    optimizers = {Muon(kernels, 0.014): 0.014, torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True): 0.003}
+    optimizers = {Muon(kernels, 0.01): 0.01, torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True): 0.003}
     checkpoint, step, spent = arguments.out / "checkpoint.pt", 0, 0.0
     arguments.out.mkdir(parents=True, exist_ok=True)
     if checkpoint.exists():
@@ -159,22 +220,24 @@ def main() -> None:
         for part, state in zip([model, *optimizers], states, strict=True):
             part.load_state_dict(state)
     lines = Lines(arguments.data, seed=step)
+    if arguments.start_from and not step:
+        start_from(model, arguments.start_from, lines)
     began, saved, recent = time.process_time() - spent, spent, []
     while (progress := spent / (60 * arguments.minutes)) < 1:
         ribbon, placed = batch(lines)
         with torch.autocast("cpu", torch.bfloat16):
             scores = model(ribbon)
-        ctc, anchor, jamo = losses(scores, placed)
-        (ctc + max(0.04, 1 - step / 200) * anchor + jamo).backward()
+        loss = losses(scores, placed, lines)
+        (loss @ torch.tensor([1, max(0.04, 1 - step / 200), 1, 1])).backward()
         for optimizer, rate in optimizers.items():
             optimizer.param_groups[0]["lr"] = rate * min((step + 1) / 20, 1.005 - progress)
             optimizer.step()
         model.zero_grad()
         step, spent = step + 1, time.process_time() - began
-        recent.append([ctc.item(), anchor.item(), jamo.item()])
+        recent.append(loss.tolist())
         if spent > saved + 60 or spent >= 60 * arguments.minutes:
             means = np.mean(recent, axis=0).round(4)
-            print(f"{spent:.0f} s, step {step}, CTC, anchor and jamo loss: {means}", flush=True)
+            print(f"{spent:.0f} s, step {step}, CTC, anchor, mark and jamo loss: {means}", flush=True)
             states = [part.state_dict() for part in (model, *optimizers)]
             torch.save((states, step, spent), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
