@@ -14,7 +14,7 @@ from pdfs import CODES, PROSE, Sheet
 
 from pagegate.connectors import conda
 from pagegate.connectors.models import MEASURED, PUBLISHED, TESSERACT, ModelFolder, find_tesseract, sha256
-from pagegate.connectors.ocr import InstalledEngines, builtin, trial
+from pagegate.connectors.ocr import InstalledEngines, builtin, known_line
 from pagegate.connectors.ocr.recognizer import PpocrRecognizer
 from pagegate.connectors.ocr.run_openvino import OpenVino
 from pagegate.connectors.ocr.tesseract import Tesseract
@@ -168,13 +168,15 @@ def test_an_export_that_was_not_measured_runs_lean_only_if_it_reads_so(models, m
     model = ModelFolder(models).find("PP-OCRv6_small_rec")
     monkeypatch.setitem(MEASURED, model.name, "another file's")
     recognizer = PpocrRecognizer(model, Runtime())
-    assert trial.reads_known_line(lambda lines: recognizer.read(lines, "quick"))
+    assert known_line.reads_known_line(lambda lines: recognizer.read(lines, "quick"))
     assert (recognizer._lean is not None) == (rewrite == "works")
 
 
-@pytest.mark.parametrize("language", list(trial.LINES))
+@pytest.mark.parametrize("language", list(known_line.LINES))
 def test_each_known_line_is_legible(language):
-    assert trial.reads_known_line(lambda lines: Tesseract(*find_tesseract(language)).read(lines, "quick"), language)
+    assert known_line.reads_known_line(
+        lambda lines: Tesseract(*find_tesseract(language)).read(lines, "quick"), language
+    )
 
 
 @pytest.mark.parametrize(
@@ -226,7 +228,7 @@ def test_tesseract_does_not_turn_a_unit_into_a_word(pipeline):
 def test_tesseract_ignores_a_data_folder_that_was_set_for_another_program(scan, tmp_path):
     (loop := tmp_path / "loop").symlink_to(loop)
     _, document = parse(scan, PAGEGATE_OCR_ENGINE="tesseract", TESSDATA_PREFIX=loop)
-    assert (document["status"], list(document["revisions"]["models"])) == ("accepted", ["tesseract-eng"])
+    assert (document["status"], "tesseract-eng" in document["revisions"]["models"]) == ("accepted", True)
 
 
 def test_a_tesseract_that_fails_says_why(tmp_path):

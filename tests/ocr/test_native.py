@@ -100,7 +100,8 @@ def test_a_broken_word_that_cannot_be_read_is_a_doubtful_token_in_its_place(pipe
     (broken,) = [word for word in page.words if word.text == "operator"]
     page.words.remove(broken)
     page.candidates, page.ocr_requests = [broken], [OcrRequest(broken.box.padded(2), "unhealthy_text")]
-    monkeypatch.setattr(pipeline.context.ocr.recognizer("en", None), "read", lambda lines, _: [[] for _ in lines])
+    for reader in (pipeline.context.ocr.builtin, pipeline.context.ocr.recognizer("en", None)):
+        monkeypatch.setattr(reader, "read", lambda lines, _: [[] for _ in lines])
 
     ocr(page, job, pipeline.context)
 

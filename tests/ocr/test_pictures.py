@@ -28,13 +28,13 @@ def in_points(region):
 
 @pytest.fixture
 def unsure_of_sevens(pipeline, monkeypatch):
-    reader = pipeline.context.ocr.recognizer("en", None)
-    sure = reader.read
+    def unsure(read):
+        return lambda *asked: [
+            [g._replace(confidence=0.55) if g.text == "7" else g for g in line] for line in read(*asked)
+        ]
 
-    def unsure(lines, effort):
-        return [[g._replace(confidence=0.55) if g.text == "7" else g for g in line] for line in sure(lines, effort)]
-
-    monkeypatch.setattr(reader, "read", unsure)
+    for reader in (pipeline.context.ocr.builtin, pipeline.context.ocr.recognizer("en", None)):
+        monkeypatch.setattr(reader, "read", unsure(reader.read))
 
 
 def test_an_unsure_label_of_a_chart_is_dropped_and_the_chart_stays_a_figure(pipeline, unsure_of_sevens):

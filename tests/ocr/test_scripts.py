@@ -40,7 +40,7 @@ def test_three_languages_on_one_page(pipeline):
     ]
     page = pipeline.page(scan(*lines), until="ocr")
     assert text_of(page) == " ".join(lines)
-    assert set(page.models) >= {"PP-OCRv6_small_rec", "pagegate_line"}
+    assert set(page.models) >= {"pagegate_line"}
 
 
 @pytest.mark.parametrize("word", ["위험", "ОПАСНО"])
@@ -53,9 +53,9 @@ def test_one_foreign_word_on_an_english_page(pipeline, word):
 def test_tesseract_reads_english_when_asked_and_leaves_other_scripts_to_the_built_in_model(pipeline, lines):
     page = pipeline.page(scan(*lines), until="ocr", engine="tesseract")
     assert text_of(page) == " ".join(lines)
-    assert {name for name in page.models if not name.startswith("tesseract-")} == (
-        set() if lines is ENGLISH else {"pagegate_line"}
-    )
+    assert {word.font for word in page.words if word.text.isalpha()} == {
+        "tesseract" if lines is ENGLISH else "pagegate"
+    }
 
 
 @pytest.mark.parametrize("lines", [ENGLISH, KOREAN, RUSSIAN])
@@ -84,9 +84,37 @@ def test_no_word_mixes_scripts_or_takes_a_look_alike(pipeline):
     assert [token for token in page.trace.critical_tokens if token.status != "confirmed"] == []
 
 
-def test_the_wrong_language_is_no_way_past_the_gate(pipeline):
-    document = pipeline.parse(scan(*RUSSIAN), languages=["en"])
-    assert (document.status, document.reasons[0].code) == ("quarantined", "unsupported_script")
+def test_a_page_is_read_in_its_own_script_whatever_language_is_named(pipeline):
+    assert text_of(pipeline.page(scan(*RUSSIAN), until="ocr", languages=["en"])) == " ".join(RUSSIAN)
+
+
+@pytest.mark.parametrize("engine", [None, "tesseract"])
+def test_accents_are_read_without_pp_ocr(pipeline, monkeypatch, engine):
+    monkeypatch.setattr(models.ModelFolder, "find", lambda *_: None)
+    lines = [
+        "Après l’arrêt, vidangez la chaudière et ôtez le câble.",
+        "Prüfen Sie die Größe der Türöffnung regelmäßig.",
+        "Przed użyciem należy sprawdzić ciśnienie w układzie.",
+        "La válvula pequeña está detrás del depósito.",
+    ]
+    assert text_of(pipeline.page(scan(*lines), until="ocr", engine=engine)).replace("'", "’") == " ".join(lines)
+
+
+def test_clean_english_prose_needs_no_second_engine(pipeline):
+    page = pipeline.page(Sheet((420, 140)).paragraph(30, 40, PROSE, 360).scanned(), until="ocr")
+    assert (text_of(page), list(page.models)) == (PROSE, ["pagegate_line"])
+
+
+@pytest.mark.parametrize(
+    "lines", [["本公司成立于北京，主要业务是技术研发。"], ["ポンプを点検する前に電源を切ってください。"]]
+)
+def test_chinese_and_japanese_are_read_without_being_named(pipeline, lines):
+    assert text_of(pipeline.page(scan(*lines), until="ocr")).replace(" ", "") == lines[0]
+
+
+def test_korean_syllables_that_differ_by_a_stroke(pipeline):
+    lines = ["오류 코드를 확인하고 고장 기록을 남기십시오.", "하드웨어와 소프트웨어 설정을 점검하십시오."]
+    assert text_of(pipeline.page(scan(*lines), until="ocr")) == " ".join(lines)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +142,7 @@ def test_a_page_that_reads_poorly_is_not_turned_for_scraps_that_read_well(pipeli
 
 
 def test_a_worn_english_word_is_not_taken_for_its_cyrillic_twin(pipeline, monkeypatch):
-    reader = pipeline.context.ocr.recognizer("en", None)
+    reader = pipeline.context.ocr.builtin
     read = reader.read
 
     def worn(lines, effort):

@@ -22,7 +22,7 @@ CLASSES = [
     *(each for each in RUSSIAN + RUSSIAN.upper() + "єЄґҐђЂљЉњЊћЋџЏ" if each not in {*TWINS, "ё", "Ё"}),
 ]
 RAISED = "^"
-SUPERSCRIPTS, SUBSCRIPTS, FIGURES = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "₀₁₂₃₄₅₆₇₈₉", "0123456789-"
+SUPERSCRIPTS, SUBSCRIPTS, FIGURES = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "₀₁₂₃₄₅₆₇₈₉", "0123456789-+"
 MARKS = ["", RAISED, *"\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0326\u0327\u0328"]
 """A letter's accent is predicted beside its class, so that what is learnt of "é" holds for "ś"."""
 

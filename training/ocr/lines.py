@@ -18,6 +18,7 @@ HEIGHT, INK_HEIGHT = 32, 28
 """The height of the model's input, and that of the line's ink within it."""
 EM, BASELINE, CANVAS = 40, 46, 66
 """Lines are typeset at this size in pixels, on a canvas of this height."""
+LIGATURES = {"ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "ffi": "ﬃ", "ffl": "ﬄ"}
 LANGUAGES = {("en",): 42, tuple(EUROPEAN): 15, ("ko",): 22, ("ru",): 16, tuple(SLAVIC): 3, (None,): 2}
 """The share of lines in each group of languages. None stands for scripts that the model does not know."""
 
@@ -144,9 +145,11 @@ class Lines:
         if text.isupper() and chance.random() < 0.15:  # a letter-spaced heading
             tracking, space = chance.uniform(3, 9), EM * chance.uniform(0.45, 0.8)
         thin_space = chance.uniform(3, 11) * (chance.random() < 0.25)  # as old books have before a semicolon
+        jitter = chance.uniform(2, 5) * (chance.random() < 0.12)  # as on a screen, where letters snap to its pixels
+        space = max(space, 0.2 * EM + 1.2 * jitter)
         x, drawn, centres, current = 16.0, "", [], fonts
-        for part in re.findall("fi|fl|." if chance.random() < 0.5 and not small_capitals else ".", text):
-            ligature = len(part) > 1 and current[0].glyph({"fi": "ﬁ", "fl": "ﬂ"}[part])
+        for part in re.findall("ffi|ffl|f[fil]|." if chance.random() < 0.5 and not small_capitals else ".", text):
+            ligature = len(part) > 1 and current[0].glyph(LIGATURES[part])
             for characters in [part] if ligature else part:
                 glyphs = (font.shaped(characters, small_capitals) for font in current)
                 if not (glyph := ligature or next(filter(None, glyphs), None)):
@@ -164,11 +167,21 @@ class Lines:
                     np.maximum(window, pixels[:, : window.shape[1]], out=window)
                 width = pixels.shape[1] or advance
                 centres += [start + width * (index + 0.5) / len(characters) for index in range(len(characters))]
-                x, drawn = x + advance + tracking, drawn + characters
+                x, drawn = x + advance + tracking + jitter * chance.triangular(-1, 1.2), drawn + characters
         image = canvas[:, : round(x) + 16]
         if chance.random() < 0.04 and len(drawn) > 4:
             row, start = BASELINE + chance.randint(3, 7), chance.choice([16, chance.randrange(round(x))])
             image[row : row + 2, start : min(round(x), start + chance.randint(100, 900))] = 255
+        elif chance.random() < 0.04:  # an underline was erased, and took the tails of the letters along
+            image[BASELINE + chance.randint(2, 5) : chance.choice([CANVAS, CANVAS, BASELINE + 7])] = 0
+        if chance.random() < 0.04 and len(drawn) > 2:  # what is left of a box or a cell's border
+            side, thickness = chance.choice([1, image.shape[1] - 13]), chance.randint(2, 5)
+            stem = side + chance.choice([0, 12 - thickness])
+            for row, step in chance.sample(
+                [(chance.randint(4, 12), 1), (chance.randint(52, 60), -1)], chance.randint(1, 2)
+            ):
+                cv2.line(image, (side, row), (side + 12, row), 255, thickness)
+                cv2.line(image, (stem, row), (stem, row + step * chance.randint(4, 20)), 255, thickness)
         return Sample(image, drawn, np.array(centres))
 
     def _noise(self, shape: tuple[int, int]) -> np.ndarray:
@@ -187,9 +200,10 @@ class Lines:
             columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
             image = cv2.remap(image, shifts[0] + columns, 0.7 * shifts[1] + rows, cv2.INTER_LINEAR)
         size = chance.uniform(10, 20) if chance.random() < 0.26 else chance.uniform(20, 40)
-        worn = size > 24 and chance.random() < 0.2
+        worn = size > 24 and chance.random() < 0.25
         blur = chance.uniform(0.25, 0.55) * EM / size * chance.choice([1, 1, 1.5 if size > 20 else 1])
-        image = cv2.GaussianBlur(image, (7, 7), max(blur, chance.uniform(0.9, 1.5) * worn))
+        if size < 14 or worn or chance.random() > 0.07:  # or else it is aliased, as a screenshot that was shrunk
+            image = cv2.GaussianBlur(image, (7, 7), max(blur, chance.uniform(0.9, 1.5) * worn))
         ink = cv2.resize(image, None, fx=size / EM, fy=size / EM).astype(np.float32)
         ink *= 1 / max(float(ink.max()), 1)
         if worn:  # letterpress: hairlines break, and counters fill
@@ -218,7 +232,7 @@ class Lines:
         if height < 0.2 * len(scan):
             return None
         if chance.random() < (0.45 if len(text) < 20 else 0.1):  # part of a taller line, or beside a speck
-            room = 0.55 if height < 0.36 * len(scan) else 0.22
+            room = 0.55 if height < 0.36 * len(scan) or (len(text) < 9 and text[0].isdigit()) else 0.22
             over, under = (round(chance.choice([0, chance.uniform(0, room)]) * height) for _ in range(2))
             y, height = max(0, y - over), height + min(y, over) + under
         image = scan[y : y + height, x : x + width].copy()
@@ -227,7 +241,7 @@ class Lines:
         if width > 100 and chance.random() < 0.05:  # the tip of a letter in the next line
             centre = chance.randrange(width), chance.choice([0, len(image) - 1])
             cv2.ellipse(image, centre, (chance.randint(1, 5), chance.randint(1, 3)), 0, 0, 360, 255, -1)
-        scale = INK_HEIGHT / len(image) * chance.uniform(0.82, 1.15)
+        scale = INK_HEIGHT / len(image) * chance.uniform(0.88, 1.24)
         method = cv2.INTER_AREA if len(image) > 40 else cv2.INTER_LINEAR
         image = cv2.resize(image, (max(2, round(width * scale)), INK_HEIGHT), interpolation=method)
         margin = (HEIGHT - INK_HEIGHT) // 2

@@ -1,22 +1,26 @@
-"""Counts the letter n-grams with which the line model's decoder weighs doubtful Russian words and Korean syllables.
+"""Makes what the line model's decoder weighs doubtful words by: English words, Russian 4-grams and Korean bigrams.
 
 python training/ocr/ngrams.py DATA OUT
 """
 
 import random
 import re
+import shutil
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import alphabet
 import numpy as np
-from alphabet import RUSSIAN
 from texts import Texts
 
+RUSSIAN = alphabet.RUSSIAN.replace("ё", "")
+"""The decoder weighs a word before it puts on the marks."""
 ORDER = 4
+SHORT_WORD_USES = 10
 STEPS = 8
-"""A table holds negative natural logarithms, in so many steps to the unit."""
+"""The Russian table holds negative natural logarithms, in so many steps to the unit."""
 
 
 def inflected(root: Path, chance: random.Random) -> Iterator[str]:
@@ -49,18 +53,28 @@ def letter_table(words: Counter[str]) -> np.ndarray:
     return chances
 
 
+def syllable_pairs(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair of Hangul syllables as one number, in order, and its count. A word's edge is one more syllable."""
+    edge = ord("힣") + 1 - ord("가")
+    codes = np.array([ord(each) - ord("가") if "가" <= each <= "힣" else edge for each in " ".join(words)])
+    pairs, counts = np.unique(codes[:-1] * (edge + 1) + codes[1:], return_counts=True)
+    return pairs[:-1], counts[:-1]  # the last is two edges
+
+
 def main(root: Path, out: Path) -> None:
     texts = Texts(root, chance := random.Random(0))
-    words = Counter(re.findall("[а-яё]+", " ".join([*inflected(root, chance), *texts.prose["ru"] * 2]).lower()))
-    syllables = np.zeros(ord("힣") - ord("가") + 1)
-    for source in (texts.words["ko"], texts.prose["ko"]):
-        codes = [ord(each) - ord("가") for each in re.findall("[가-힣]", "".join(source))]
-        syllables += np.bincount(codes, minlength=len(syllables)) / len(codes) / 2
-    tables = {"russian": letter_table(words), "korean": syllables + 1e-7}
-    costs = {
-        name: np.round(-STEPS * np.log(table)).clip(0, 14 * STEPS).astype(np.uint8) for name, table in tables.items()
-    }
-    np.savez_compressed(out / "ngrams.npz", **costs)
+    words = Counter(
+        re.findall("[а-яё]+", " ".join([*inflected(root, chance), *texts.prose["ru"] * 2]).lower().replace("ё", "е"))
+    )
+    russian = np.round(-STEPS * np.log(letter_table(words))).clip(0, 14 * STEPS).astype(np.uint8)
+    pairs, counts = syllable_pairs([*texts.words["ko"], *texts.prose["ko"] * 2])
+    korean = {"korean_steps": np.diff(pairs, prepend=0).astype(np.uint32), "korean_counts": counts.astype(np.uint16)}
+    # Most short entries are abbreviations and symbols, which any misreading would match.
+    usage = Counter(re.findall("[a-z]+", " ".join(texts.prose["en"]).lower()))
+    english = {word for word in map(str.lower, texts.words["en"]) if len(word) > 3 or usage[word] >= SHORT_WORD_USES}
+    listed = np.frombuffer("\n".join(sorted(english)).encode(), np.uint8)
+    np.savez_compressed(out / "ngrams.npz", english=listed, russian=russian, **korean)
+    shutil.copyfile(root / "usr/share/doc/wamerican/copyright", out / "WORDLIST-COPYRIGHT")
 
 
 if __name__ == "__main__":

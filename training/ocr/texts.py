@@ -29,6 +29,7 @@ ACCENTED = "aàáâäãåāăąæ cçćč dďđ eéèêëěėēę gğ iíìîï�
 ACCENTED = {each[0]: each[1:] for each in ACCENTED}
 ALIKE_INITIALS = [(0, 15), (0, 15), (0, 1), (3, 16), (3, 5), (3, 4), (6, 7), (6, 11), (9, 12), (12, 14), (14, 18)]
 ALIKE_VOWELS = [(0, 2), (1, 5), (4, 6), (5, 7), (8, 12), (8, 18), (13, 17), (13, 18), (11, 19), (16, 19), (10, 15)]
+ALIKE_VOWELS += [(14, 16), (14, 15), (9, 11), (9, 10)]
 """Hangul letters that differ by one stroke, as in 고 and 코, by their numbers in Unicode's order."""
 UNITS = (
     "mTorr kPa MPa Pa bar psi rpm ppm dB Hz kHz MHz GHz V mV kV mA A W kW kWh kΩ N·m mm cm km µm m m² m³ kg mg g ml "
@@ -157,12 +158,16 @@ class Texts:
             return text.translate(str.maketrans(FIGURES, SUPERSCRIPTS))
 
         def formula() -> str:
-            return "".join(pick(["H", "C", "O", "N", "Cl", "Si", "x", "T"]) + pick(["", *SUBSCRIPTS[:7]]) for _ in "ab")
+            return "".join(
+                pick(["H", "C", "O", "N", "Cl", "Si", "x", "T"]) + pick(["", "", "⁺", *SUBSCRIPTS[1:7]]) for _ in "ab"
+            )
 
         number = pick([*[""] * 12, *"-+±~$$€£₩¥<>"]) + digits(3) + pick(["", "", f".{digits(2)}", f",{digits(3)}"])
         makers = [
             lambda: number,
             lambda: digits(5),
+            lambda: pick([capitals(2) + "I", "I" + capitals(2), "l" + word(), "AI", capitals(2) + "O" + digits(3)]),
+            lambda: digits(2) + pick(["0", "0%", "%", ",000", ".0", "00"]),
             lambda: pick([number + "%", f"({number})", f"0.{digits(4)}", f"{digits(3)},{digits(1)}00,{digits(1)}00"]),
             lambda: pick([word() + pick(["", ".", ","]) + raised(digits(2)), "10" + raised(pick(["", "-"]) + digits(1)),
                           formula(), number + pick(["°", "°C", " °C", "°F"]), f"{digits(2)}°{digits(2)}'"]),

@@ -40,7 +40,7 @@ def list_models() -> None:
     for name in models.ALL:
         typer.echo(f"  {name:<28}{model.sha256 if (model := folder.find(name)) else 'missing'}")
     typer.echo(f"In the package\n  {MODEL.name:<28}{MODEL.sha256}")
-    typer.echo("Engines (for ko and ru, those that read what the package's model is unsure of)")
+    typer.echo("Engines that read what the package's model is unsure of")
     for language in models.RECOGNIZERS:
         if engine := engines.recognizer(language, None):
             typer.echo(f"  {language}  " + ", ".join(f"{name} {sha[:12]}" for name, sha in engine.revisions.items()))

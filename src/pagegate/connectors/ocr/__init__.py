@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pagegate.connectors import models
 from pagegate.connectors.models import ModelFolder, ModelNeededError, PaddleModel
-from pagegate.processors.ocr.engine import BUILTIN_LANGUAGES, LATIN, Detector, Recognizer
+from pagegate.processors.ocr.engine import BUILTIN_LANGUAGES, LATIN, Detector, FirstRecognizer, Recognizer
 from pagegate.settings import Settings
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class InstalledEngines:
-    """For each language PP-OCR where its model is there, or else Tesseract, or else the built-in model.
+    """The built-in model, and for each language a larger engine: PP-OCR where its model is there, or else Tesseract.
 
     Nothing is downloaded here. With `ask`, the first want of a model raises `ModelNeededError`, so that the caller can
     fetch it and try again.
@@ -35,14 +35,13 @@ class InstalledEngines:
             if self._ask and key not in self._asked and (not found or better_to_be_had):
                 self._asked.add(key)
                 raise ModelNeededError(*key)
-            if not (found := found or self.builtin(language, preferred)):
+            if not found and language not in BUILTIN_LANGUAGES:
                 return None
-            self._recognizers[key] = found
+            self._recognizers[key] = found or self.builtin
         return self._recognizers[key]
 
-    def builtin(self, language: str, preferred: str | None) -> Recognizer | None:
-        tesseract = language == LATIN and (preferred or self._settings.ocr_engine) == "tesseract"
-        return self._builtin if language in BUILTIN_LANGUAGES and not tesseract else None
+    def is_named(self, preferred: str | None) -> bool:
+        return bool(preferred or self._settings.ocr_engine)
 
     def detector(self, preferred: str | None) -> Detector | None:
         if (preferred or self._settings.ocr_engine) == "tesseract":
@@ -54,7 +53,7 @@ class InstalledEngines:
         return self._detector or self._tesseract(LATIN)
 
     @cached_property
-    def _builtin(self) -> Recognizer:
+    def builtin(self) -> FirstRecognizer:
         from pagegate.connectors.ocr.builtin import BuiltinRecognizer
 
         return BuiltinRecognizer(self._runtime)

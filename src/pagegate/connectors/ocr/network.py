@@ -1,4 +1,4 @@
-"""What PP-OCR's code asks of an inference runtime."""
+"""What the recognizers and the detector ask of an inference runtime."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
@@ -32,6 +32,9 @@ class Runtime(Protocol):
 
 @runtime_checkable
 class LeanRuntime(Runtime, Protocol):
+    def load_8bit(self, model: PaddleModel, shape: Shape) -> Network:
+        """A recognizer for grey images whose convolutions are made 8-bit."""
+
     def load_lean(self, model: PaddleModel, classes: Sequence[int], shape: Shape) -> Network:
         """A recognizer remade for speed, for lower lines and only some classes."""
 

@@ -119,7 +119,7 @@ class PpocrRecognizer:
 
     def _works(self, lean: _Reader) -> bool:
         """The lean form is made by rewriting one known graph. Another export of the model may not take the rewrite."""
-        from pagegate.connectors.ocr.trial import reads_known_line
+        from pagegate.connectors.ocr.known_line import reads_known_line
 
         try:
             return reads_known_line(lambda lines: self._read(lean, lines, "quick"))

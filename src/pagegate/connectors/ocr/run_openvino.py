@@ -47,6 +47,18 @@ class OpenVino:
 
         return self._compiled(f"{model.sha256} {shape}", graph, _ONE_THREAD)
 
+    def load_8bit(self, model: PaddleModel, shape: Shape) -> Network:
+        def graph() -> Any:
+            from openvino._offline_transformations import apply_moc_transformations
+
+            lean = self._read(model)
+            lean.reshape([1, 1, *shape])
+            apply_moc_transformations(lean, False)
+            _quantize(lean, _nodes(lean, "Convolution"), self._core, list(_sample_lines(shape)))
+            return lean
+
+        return self._compiled(f"{model.sha256} {shape} 8-bit", graph, _EXACT)
+
     def load_lean(self, model: PaddleModel, classes: Sequence[int], shape: Shape) -> Network:
         def graph() -> Any:
             from openvino._offline_transformations import apply_moc_transformations
@@ -56,7 +68,8 @@ class OpenVino:
             apply_moc_transformations(lean, False)  # folds constants, so that each convolution has plain weights
             _take_grey(lean, shape)
             _spell_out_gates(lean)
-            _quantize(lean, self._core, list(_sample_lines(shape)))
+            backbone = [node for node in _nodes(lean, "Convolution") if node.get_input_shape(0)[2] > 1]
+            _quantize(lean, backbone[1:], self._core, list(_sample_lines(shape)))
             return lean
 
         return self._compiled(f"{model.sha256} {shape} lean {hash(tuple(classes))}", graph, _EXACT)
@@ -125,9 +138,8 @@ def _spell_out_gates(graph: Any) -> None:
         gate.output(0).replace(ops.clamp(line, 0, 1).output(0))
 
 
-def _quantize(graph: Any, core: Any, samples: list[Floats]) -> None:
-    """Makes the backbone's convolutions 8-bit, except the first, which sees the pixels."""
-    layers = [node for node in _nodes(graph, "Convolution") if node.get_input_shape(0)[2] > 1][1:]
+def _quantize(graph: Any, layers: list[Any], core: Any, samples: list[Floats]) -> None:
+    """Makes these convolutions 8-bit, for the ranges that the samples show."""
     extremes = [
         extreme(layer.input_value(0), [0, 2, 3], True)
         for layer in layers

@@ -1,69 +1,148 @@
-"""Weighs the built-in model's doubtful readings by how Russian and Korean are spelt.
+"""How English, Russian and Korean are spelt, for weighing the built-in model's doubtful readings.
 
-The tables are counted by `training/ocr/ngrams.py`.
+The word list and the tables are made by `training/ocr/ngrams.py`.
 """
 
 import math
-from functools import cache
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pagegate.connectors.ocr.network import Floats
-
-RUSSIAN = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
+RUSSIAN = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 STEPS = 8
-"""The tables hold negative natural logarithms, in so many steps to the unit."""
-LETTER_WEIGHT, SYLLABLE_WEIGHT = 0.7, 0.45
+"""The Russian table holds negative natural logarithms, in so many steps to the unit."""
+LETTER_POWER, SYLLABLE_POWER = 0.7, 0.45
 """The power to which a prior is raised. The network has learnt some of it already."""
-USUAL_LETTER = 2.0
-"""What a letter costs in an ordinary word. It is given back, so that a shorter word is not the likelier for that."""
-ODD = 8.0
-"""The cost of a letter that is more likely a misreading than a name or a rare word."""
-UNLIKELY, BEAM = 0.0005, 8
-"""A letter with less probability is not tried, and this many spellings are kept."""
+USUAL_LETTER, ODD_LETTER = 2.0, 8.0
+"""What a letter costs in an ordinary Russian word, and what one costs that is more likely a misreading."""
+ABBREVIATION = 3
+"""So few letters may be any letters at all."""
+NO_SYLLABLE = 11172
+"""Stands for the edge of a Korean word."""
+UNSEEN_PAIRS = 60
+"""Additive smoothing of the counts of Korean syllable pairs."""
+NEIGHBOURS = 8
+"""Words to each side, which show whether a word stands in English text."""
+
+# The weight of a spelling, against 1 for an ordinary word.
+NOT_ENGLISH = 0.02
+NOT_RUSSIAN = 0.02
+"""That of a word with a letter of another language in Cyrillic."""
+MIXED_CASE = 0.05
+MIXED_SCRIPTS = 0.0001
+LETTER_IN_NUMBER = 0.03
+
+_LETTERS = re.compile("[A-Za-zÀ-ÖØ-öø-žȘ-țЀ-ӿ]+")
+_CYRILLIC = re.compile("[Ѐ-ӿ]")
+_LETTER_IN_NUMBER = re.compile(r"\d[oOlIзЗб](?![^\W\d])|(?<![^\W\d])[olзЗб]\d|[a-z][01]+[a-z]")
+_INNER_CAPITALS = re.compile("(?<=[a-zа-я])[A-ZА-Я]+")
 
 
-def likeliest_russian(chances: Floats, absent: Floats) -> tuple[list[int], list[float]]:
-    """Beam search over a word, given each place's probability of each letter of `RUSSIAN`, and of holding none.
+class Spelling:
+    """Judges words in which each letter that both scripts have is the Latin one of its `twins`."""
 
-    Returns the index of each place's letter, or -1 for none, and the posterior probability of that choice.
-    """
-    costs = _table("russian")
-    beam: list[tuple[float, tuple[int, ...], tuple[int, int, int]]] = [(0.0, (), (0, 0, 0))]
-    for row, none in zip(chances, absent.tolist(), strict=True):
-        letters = [(int(index), math.log(row[index])) for index in np.flatnonzero(row >= min(UNLIKELY, row.max()))]
-        grown = [
-            (score + chance + _prior(costs[(*last, index + 1)]), (*picked, index), (last[1], last[2], index + 1))
-            for score, picked, last in beam
-            for index, chance in letters
-        ]
-        grown += [(score + math.log(none), (*picked, -1), last) for score, picked, last in beam if none > UNLIKELY]
-        beam = sorted(grown, reverse=True)[:BEAM]
-    scores = np.array([score + _prior(costs[(*last, 0)]) / 2 for score, _, last in beam])  # it may be hyphenated
-    weights, spellings = np.exp(scores - scores.max()), np.array([picked for _, picked, _ in beam])
-    best = spellings[scores.argmax()]
-    return best.tolist(), (weights / weights.sum() @ (spellings == best)).tolist()
+    def __init__(self, twins: dict[str, str]) -> None:
+        twins = twins | {"ё": "ë", "Ё": "Ë", "ї": "ï", "Ї": "Ï"}
+        self._to_cyrillic = str.maketrans({latin: cyrillic for cyrillic, latin in twins.items()})
+        self._judge = lru_cache(8192)(self._judge_letters)
+
+    def in_scripts(self, text: str) -> str:
+        """The text with each run of letters that has a Cyrillic one written in Cyrillic."""
+
+        def written(run: re.Match[str]) -> str:
+            return run[0].translate(self._to_cyrillic) if _CYRILLIC.search(run[0]) else run[0]
+
+        return _LETTERS.sub(written, text) if _CYRILLIC.search(text) else text
+
+    def in_english(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """For each word, whether most of the longer words around it are English."""
+        bare = (word.strip(".,:;!?()“”‘’\"'").lower() for word in words)
+        votes = [0 if len(word) < 3 or not word.isalpha() else 1 if word in _english() else -1.5 for word in bare]
+        totals = np.convolve([*votes, 0], np.ones(2 * NEIGHBOURS + 1))[NEIGHBOURS : NEIGHBOURS + len(votes)]
+        return totals > 0
+
+    def weight(self, word: str, english: bool) -> float:
+        """The prior probability of this spelling, against 1 for an ordinary word."""
+        letters = math.prod(self._judge(run, english)[0] for run in _LETTERS.findall(word))
+        return letters * LETTER_IN_NUMBER ** len(_LETTER_IN_NUMBER.findall(word))
+
+    def is_unusual(self, word: str, english: bool) -> bool:
+        """Whether it is malformed, or is no English word in English text."""
+        if english and word in _english():
+            return False
+        return any(self._judge(run, english)[1] for run in _LETTERS.findall(word)) or self.is_malformed(word)
+
+    def is_malformed(self, word: str) -> bool:
+        """Whether it mixes scripts, has a run of letters that Russian hardly ever has, or has a letter for a figure."""
+        return bool(_LETTER_IN_NUMBER.search(word)) or (
+            not word.isascii() and any(self._judge(run, False)[2] for run in _LETTERS.findall(word))
+        )
+
+    def may_be_miscased(self, word: str) -> bool:
+        """Whether it is Cyrillic, of mixed case, and longer than a unit such as "кПа"."""
+        return any(
+            len(run) > ABBREVIATION + 1 and _CYRILLIC.search(run) and _is_mixed(run) for run in _LETTERS.findall(word)
+        )
+
+    def _judge_letters(self, letters: str, english: bool) -> tuple[float, bool, bool]:
+        """The weight of a run of letters, whether it is unusual, and whether it is malformed."""
+        weight = MIXED_CASE if _is_mixed(letters) else 1
+        if not _CYRILLIC.search(letters):
+            code = letters.isupper() and len(letters) <= ABBREVIATION + 1
+            unknown = english and not code and letters.lower() not in _english()
+            return weight * (NOT_ENGLISH if unknown else 1), unknown or weight < 1, False
+        word = letters.translate(self._to_cyrillic).lower()
+        weight *= MIXED_CASE ** max(0, len("".join(_INNER_CAPITALS.findall(letters))) - 1)
+        weight *= NOT_ENGLISH**2 if english else 1
+        if latin := len(_CYRILLIC.sub("", word)):
+            return weight * MIXED_SCRIPTS ** min(latin, len(_CYRILLIC.findall(letters))), True, True
+        if not set(word) <= set(RUSSIAN):
+            return weight * NOT_RUSSIAN, True, False
+        codes = [0, 0, 0, *(RUSSIAN.index(letter) + 1 for letter in word), 0]
+        *costs, end = (_table("russian")[codes[:-3], codes[1:-2], codes[2:-1], codes[3:]] / STEPS).tolist()
+        # Each letter's usual cost is given back, or a shorter word would always win. The word may be hyphenated.
+        usual = math.exp(-LETTER_POWER * (sum(costs) + 0.7 * end - USUAL_LETTER * (len(costs) + 0.7)))
+        if len(word) <= ABBREVIATION:
+            return weight * (1 if letters.isupper() else min(max(usual, NOT_RUSSIAN), 1)), weight < 1, False
+        return weight * usual, weight < 1, max(costs) > ODD_LETTER and not letters.isupper()
 
 
-def is_oddly_spelt(word: str) -> bool:
-    """Whether a Russian word has a run of letters that the language hardly ever has."""
-    codes = [0, 0, 0, *(RUSSIAN.index(letter) + 1 for letter in word.lower())]
-    return bool(_table("russian")[codes[:-3], codes[1:-2], codes[2:-1], codes[3:]].max() > ODD * STEPS)
+def _is_mixed(letters: str) -> bool:
+    return not letters.isupper() and letters[1:] != letters[1:].lower()
+
+
+def syllable_weights(before: int, candidates: NDArray[np.intp], after: int) -> NDArray[np.float64]:
+    """The prior of each Hangul syllable between two others. Each is its number in Unicode's order, or `NO_SYLLABLE`."""
+    pairs, counts, totals = _syllable_pairs()
+    alone = totals / totals.sum()
+
+    def following(first: NDArray[np.intp] | int, second: NDArray[np.intp] | int) -> NDArray[np.float64]:
+        keys = first * len(totals) + second
+        at = np.searchsorted(pairs, keys).clip(0, len(pairs) - 1)
+        seen = counts[at] * (pairs[at] == keys)
+        return np.asarray((seen + UNSEEN_PAIRS * alone[second]) / (totals[first] + UNSEEN_PAIRS))
+
+    return np.asarray((following(before, candidates) * following(candidates, after)) ** SYLLABLE_POWER)
 
 
 @cache
-def syllable_prior() -> Floats:
-    """The weight of each Hangul syllable, in Unicode's order."""
-    return np.asarray(np.exp(-SYLLABLE_WEIGHT / STEPS * _table("korean")), np.float32)
-
-
-def _prior(cost: np.uint8) -> float:
-    return LETTER_WEIGHT * (USUAL_LETTER - int(cost) / STEPS)
+def _syllable_pairs() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.floating[Any]]]:
+    """The pairs that were seen, in order; how often each was; and how often each syllable was."""
+    pairs, counts = _table("korean_steps").cumsum(dtype=np.int64), _table("korean_counts")
+    return pairs, counts, np.bincount(pairs // (NO_SYLLABLE + 1), counts, NO_SYLLABLE + 1) + 0.05
 
 
 @cache
-def _table(language: str) -> NDArray[np.uint8]:
+def _english() -> frozenset[str]:
+    return frozenset(_table("english").tobytes().decode().split())
+
+
+@cache
+def _table(name: str) -> NDArray[Any]:
     with np.load(Path(__file__).with_name("model") / "ngrams.npz") as tables:
-        return np.asarray(tables[language])
+        return np.asarray(tables[name])

@@ -55,6 +55,11 @@ class Recognizer(Engine, Protocol):
         """
 
 
+class FirstRecognizer(Recognizer, Protocol):
+    def is_english(self, word: str) -> bool:
+        """Whether all its runs of letters are in the English word list, and no letter stands for a figure."""
+
+
 class Detector(Engine, Protocol):
     def detect(self, image: Gray, dpi: float) -> list[Box]:
         """A loose box in pixels around each line of text, on any ground."""
@@ -63,10 +68,14 @@ class Detector(Engine, Protocol):
 class Engines(Protocol):
     """The engines at hand. `preferred` is the engine that the policy or the arrival asks for, if any."""
 
+    @property
+    def builtin(self) -> FirstRecognizer:
+        """The small model for Latin, Cyrillic and Hangul, which reads every line first."""
+
     def recognizer(self, language: str, preferred: str | None) -> Recognizer | None:
         """The largest model at hand for the language."""
 
-    def builtin(self, language: str, preferred: str | None) -> Recognizer | None:
-        """The small model for Latin, Cyrillic and Hangul. It leaves Latin to Tesseract where that is asked for."""
+    def is_named(self, preferred: str | None) -> bool:
+        """Whether an engine was asked for, by `preferred` or by the settings."""
 
     def detector(self, preferred: str | None) -> Detector | None: ...

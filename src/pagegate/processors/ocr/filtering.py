@@ -47,7 +47,7 @@ def find_missed_lines(region: Region, readers: Readers) -> None:
     if (places := _unread_places(region, read)) and (detector := readers.detector()):
         strips += detect(raster, places, read, detector)
     region.lines += [
-        line for line in read_quickly(strips, readers.latin) if line.legibility >= STRAY or line.strip.pictured
+        line for line in read_quickly(strips, readers.first) if line.legibility >= STRAY or line.strip.pictured
     ]
 
 
@@ -110,7 +110,7 @@ def keep_text(region: Region, readers: Readers) -> None:
         _lead_with_mark(line)
     lines = [line for line in region.lines if is_text(line) or _is_mark(line)]
     lines += [
-        OcrLine(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.latin)])
+        OcrLine(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.first)])
         for strip in region.segments.strips
         if strip.height < LOWEST_LINE * strip.em and (mark := mark_of(strip, 0, strip.image.shape[1]))
     ]

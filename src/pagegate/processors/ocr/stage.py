@@ -5,14 +5,13 @@ from itertools import count
 from pagegate.processors.contract import Context
 from pagegate.processors.marks.scans import read_scan_marks
 from pagegate.processors.ocr import filtering, native
-from pagegate.processors.ocr.engine import LATIN
 from pagegate.processors.ocr.output import write_trace, write_words
 from pagegate.processors.ocr.pictures import drop_unsure_labels, is_figure, mark_artwork
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
-from pagegate.processors.ocr.scripts import first_reader, read_scripts
+from pagegate.processors.ocr.scripts import read_as_asked, read_unknown_scripts
 from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
-from pagegate.processors.ocr.text.reading import Readers, read_again, read_quickly, read_thoroughly
-from pagegate.processors.ocr.unread import report_broken_words, report_unread, unread_lines
+from pagegate.processors.ocr.text.reading import Readers, read_again, read_quickly
+from pagegate.processors.ocr.unread import report_broken_words, report_unread
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import PageType
 from pagegate.schemas.options import Reading
@@ -22,11 +21,11 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Context) -> None:
     """Reads the page's OCR requests, and adds their words, artwork and problems to the page."""
-    if not context.ocr or not (latin := context.ocr.recognizer(LATIN, asked.engine)):
+    if not context.ocr:
         message = "It needs OCR, and no engine is at hand. Run: pagegate models pull"
         page.problems.append(Reason(code=ReasonCode.UNSUPPORTED_SCRIPT, page=page.number, message=message))
         return
-    readers = Readers(context.ocr, asked, latin)
+    readers = Readers(context.ocr, asked)
     regions = [open_region(page, request, source, readers) for request in page.ocr_requests if request.box.area]
     _read(page, regions, readers)
     patterns = context.policy.critical_tokens
@@ -39,7 +38,7 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
             read_scan_marks(page, region.segments.raster.gray, region.segments.raster.em, region.place)
     write_trace(page, regions, notes)
     pieces = [piece for region in regions for line in region.lines for piece in line.pieces]
-    for engine in dict.fromkeys([*readers.used, latin, *(piece.reader for piece in pieces)]):
+    for engine in dict.fromkeys([readers.first, *readers.used, *(piece.reader for piece in pieces)]):
         page.models |= engine.revisions
     _settle_type(page, regions)
 
@@ -47,21 +46,20 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
 def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     """Fills in each region's lines. All regions are read together, which batches the engines' work."""
     strips = [strip for region in regions for strip in region.segments.strips]
-    lines = read_quickly(strips, first_reader(strips, readers))
+    lines = read_quickly(strips, readers.first)
     for region in regions:
         own = {id(strip.box) for strip in region.segments.strips}
         region.lines = [line for line in lines if id(line.strip.box) in own]
-    read_scripts(lines, readers)
     for region in regions:
         filtering.find_missed_lines(region, readers)
         region.lines = filtering.without_overlaps(region.lines)
+        mark_artwork(region)
     lines = [line for region in regions for line in region.lines]
+    read_as_asked(lines, readers)
+    read_unknown_scripts(lines, readers)
     read_again(lines, readers)
     settle_homoglyphs(lines)
     for region in regions:
-        mark_artwork(region)
-        if unread_lines(region.lines):
-            read_thoroughly(region.lines, readers.latin)
         report_unread(page, region, lambda: _unread_message(readers))
         filtering.keep_text(region, readers)
         drop_unsure_labels(region)
@@ -71,8 +69,7 @@ def _unread_message(readers: Readers) -> str:
     if missing := readers.missing:
         message = "Some text is in a script that no engine at hand reads."
         return f"{message} Run: pagegate models pull --lang {','.join(missing)}"
-    message = f"Some text could not be read as {', '.join([LATIN, *readers.languages])}."
-    return f"{message} Name its language with --lang, or ask for a better scan."
+    return "Some text could not be read. Name its language with --lang, or ask for a better scan."
 
 
 def _merge(page: PageContent, regions: list[Region], patterns: dict[str, str]) -> None:

@@ -23,14 +23,14 @@ MARGIN = 0.15
 def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
     """Segments the raster in the orientation in which a sample of its lines reads best."""
     first = _segment(raster.turned(slant), readers)
-    if _is_plainly_upright(list(islice(_printed_starts(first), 1)), readers.quick):
+    if _is_plainly_upright(list(islice(_printed_starts(first), 1)), readers.first):
         return first
     scored: list[tuple[float, Segmentation, bool]] = []
     for segments in _axes(first, raster, slant, readers):
         sample = _sample(segments)
         # Across its lines, a page falls into scraps, and an engine makes something of a scrap whichever way up it is.
         credit = min(1.0, 2 * _line_length(segments) / max(1.0, _line_length(first)))
-        for reader in _recognizers(readers) if sample else [readers.quick]:
+        for reader in [readers.first, *(readers.for_languages if sample else ())]:
             scored.append((credit * _legibility(sample, reader), segments, False))
             if scored[-1][0] < CLEAR:
                 upside_down = [strip.flipped() for strip in sample]
@@ -61,10 +61,6 @@ def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -
     """The likelier axis, then the other one: a table's columns can line up better than its rows."""
     yield first
     yield _segment(raster.turned(slant - 90 if slant > 0 else slant + 90), readers)
-
-
-def _recognizers(readers: Readers) -> Iterator[Recognizer]:
-    return iter(dict.fromkeys([readers.quick, *readers.foreign]))
 
 
 def _line_length(segments: Segmentation) -> float:

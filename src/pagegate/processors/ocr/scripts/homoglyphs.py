@@ -5,16 +5,16 @@ import re
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.schemas.tokens import LATIN_UNITS
 
-CYRILLIC_TWINS, LATIN_TWINS = "АВСЕНКМОРТХасеорху", "ABCEHKMOPTXaceopxy"
+CYRILLIC_TWINS, LATIN_TWINS = "АВСЕНКМОРТХЁасеорхуё", "ABCEHKMOPTXËaceopxyë"
 AS_LATIN, AS_CYRILLIC = str.maketrans(CYRILLIC_TWINS, LATIN_TWINS), str.maketrans(LATIN_TWINS, CYRILLIC_TWINS)
 
-_LETTERS = re.compile("[A-Za-z\u0400-\u04ff]+")
+_LETTERS = re.compile("[A-Za-zËë\u0400-\u04ff]+")
 _ALWAYS_LATIN = re.compile(r"\W*(?:[A-Z]{1,5}-?\d{2,}.*|X{2,3}\W*)|.*°C\W*|.*\d[xX]\d.*")
 """A code, a Roman numeral, degrees Celsius or a size."""
 _UNIT = re.compile(rf"(?:{LATIN_UNITS})\W*")
 _RUSSIAN_PREPOSITIONS = frozenset(["c", "co", "o", "y"])
 _LETTER_AS_THREE = re.compile(r"(?<![^\W\d])(?<![^\W\d]\.)З(?![.-]?[^\W\d]|-\d)")
-_THREE_AS_LETTER = re.compile(r"(?<!\d)3(?=[а-я]{3}|[А-Я]{2})|(?<=[А-Я])3(?=[А-Я])|(?<=\d-Ф)3")
+_THREE_AS_LETTER = re.compile(r"(?<!\d)3(?=[а-я]{3}|[А-Я]{2})|(?<=[А-Я])3(?=[А-Я])|(?<=\d-Ф)3|(?<=[А-Я]{4})3\b")
 """The letter "З" and the figure 3 are told apart by their company: "3.1", "Закон" and "52-ФЗ"."""
 _COMPANY = re.compile("[O0]{3}")
 """Before a name in quotes, this is "ООО", a limited company, and no number."""
@@ -47,7 +47,7 @@ def _script(text: str) -> str | None:
     """That of most of the letters which only one script has."""
     letters = "".join(_LETTERS.findall(text))
     latin = sum(letter.isascii() and letter not in LATIN_TWINS for letter in letters)
-    cyrillic = sum(not letter.isascii() and letter not in CYRILLIC_TWINS for letter in letters)
+    cyrillic = sum(letter >= "\u0400" and letter not in CYRILLIC_TWINS for letter in letters)
     return "cyrillic" if cyrillic and cyrillic >= latin else "latin" if latin else None
 
 

@@ -9,14 +9,12 @@ from typing import Literal
 from pagegate.processors.ocr.engine import Effort, Recognizer
 from pagegate.processors.ocr.scripts.homoglyphs import AS_LATIN
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
+from pagegate.processors.ocr.text.reading import CREDIBLE
 from pagegate.processors.ocr.text.shapes import letter_like
 
 Status = Literal["confirmed", "doubtful", "clash"]
 Votes = list[tuple[str, float]]
 """Readings of one piece, each with its confidence."""
-
-CREDIBLE = 0.8
-"""A reading with this confidence can confirm a token, or contest it."""
 
 DISTINCT_SHARE = 0.4
 """If this share of a page's zeros have a dot, or of its ones a flag, one without is suspect."""

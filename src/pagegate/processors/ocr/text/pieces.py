@@ -12,17 +12,18 @@ from pagegate.processors.ocr.text.shapes import mended, with_degrees
 from pagegate.processors.ocr.text.spaces import GLYPH_REACH, SPACE, find_spaces, text_width
 
 SURE, CERTAIN = 0.9, 0.97
-"""A word read with the first confidence is not read again. A number needs the second."""
+"""A word read with the first confidence is taken as right. A number needs the second."""
 LETTER, WIDEST_LETTER = 0.38, 1.5
 """The least height of a letter, and the greatest width."""
 _PLAIN = str.maketrans({"℃": "°C", "℉": "°F", "º": "°"} | {chr(0xFEE0 + code): chr(code) for code in range(33, 127)})
-_LOST_LIGATURE = re.compile(r"\bf[bcdgkmnstvxz][a-z]{2}|\bf[lr][b-df-hj-np-tv-xz]")
-"""As "frst" and "ftted", where the i of a joined "fi" was not seen."""
+IDEOGRAPH = re.compile("[\u3040-\u9fff]")
+"""A Chinese or Japanese character."""
 FOREIGN_LETTER = re.compile("[\u0400-\u1cff\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]|[α-ω](?=[ά-ώ])")
 _LATIN_CORE = re.compile("[^가-힣]*[0-9A-Za-z\ufffd][^가-힣]*")
 _PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
 """Korean endings that never stand alone. The room beside a figure 1 can look like a space before them."""
 _CELL_BORDER = re.compile(r"^\|(?=[A-Za-z]{2})|(?<=[a-z]{2})\|$")
+_FIGURE = re.compile(r"\d")
 _MANY_MARKS = frozenset('"%')
 
 
@@ -44,7 +45,7 @@ class Piece:
     """What its marks look like, where that is not what the engines read."""
     glyphs: list[Glyph] = field(default_factory=list)
     short: bool = False
-    """It has fewer glyphs than separate marks: its type is broken, or a narrow character was dropped."""
+    """It is a number with fewer glyphs than separate marks: its type is broken, or a narrow character was dropped."""
 
     @property
     def is_latin(self) -> bool:
@@ -174,7 +175,7 @@ def _with_small_marks(words: list[tuple[list[Glyph], int, int]], strip: Strip) -
 
 def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recognizer) -> Piece:
     read = "".join(glyph.text for glyph in letters)
-    read = read if re.search("[\u3040-\u9fff]", read) else read.translate(_PLAIN)  # Chinese keeps its wide commas
+    read = read if IDEOGRAPH.search(read) else read.translate(_PLAIN)  # Chinese keeps its wide commas
     read = _CELL_BORDER.sub("", read)
     piece = Piece(mended(read, strip, x0, x1), x0, x1, min((g.confidence for g in letters), default=0.0), reader)
     piece.alternatives = [read] if piece.text != read else []
@@ -183,11 +184,8 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
         piece.unread = _unread(strip, piece, letters)
     else:
         piece.unread = max(0.0, (x1 - x0) / strip.unit - WIDEST_LETTER * len(letters))
-    marks = bisect_left(strip.runs, (x1, 0)) - bisect_left(strip.runs, (x0, 0))
-    piece.short = (
-        marks > len(piece.text) and max(piece.text, default="") < "\u0400" and not _MANY_MARKS & set(piece.text)
-    )
-    piece.short = piece.short or bool(_LOST_LIGATURE.search(piece.text))
+    if _FIGURE.search(read) and piece.text.isascii() and not _MANY_MARKS & set(read):
+        piece.short = bisect_left(strip.runs, (x1, 0)) - bisect_left(strip.runs, (x0, 0)) > len(piece.text)
     return piece
 
 

@@ -36,7 +36,7 @@ def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
 def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
     """The glyphs with a degree sign for each raised ring before a lone C or F. Engines drop it, or read a quote."""
     text = "".join(glyph.text[0] for glyph in glyphs)
-    for match in reversed(list(_DEGREES.finditer(text))):
+    for match in reversed(list(_DEGREES.finditer(text) if re.search(r"[CF℃](?![a-z])", text) else ())):
         unit = glyphs[match.end() - 1]
         at = min(range(len(strip.runs)), key=lambda index: abs(sum(strip.runs[index]) / 2 - unit.x - 0.1 * strip.unit))
         letter = strip.extent(*strip.runs[at])

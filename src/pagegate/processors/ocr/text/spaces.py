@@ -9,8 +9,8 @@ from pagegate.processors.ocr.engine import Glyph
 
 SPACE, GULF = 0.2, 0.8
 """A narrower gap than the first is never taken for a space that the engine missed. A wider one than the second is."""
-CLEAR_SPACE = 0.32
-"""Wider than any gap within a Korean word, or between a number and a unit that is set close."""
+CLEAR_SPACE, KOREAN_SPACE = 0.32, 0.6
+"""Wider than the gap between a number and a unit that is set close, and than any gap within a Korean word."""
 GLYPH_REACH = 0.62
 """Ink further than this from the centre of every glyph was not read."""
 STRAY_BOX = 2.2
@@ -163,7 +163,7 @@ def _least_space(pair: str, usual: float | None) -> float:
     """The narrowest gap between these two characters that is a space, in a line whose spaces are `usual`."""
     as_usual = min(0.9 * usual, GULF) if usual else GULF
     if _SYLLABLES.fullmatch(pair):
-        return min(max(as_usual, CLEAR_SPACE), 1.1 * CLEAR_SPACE)
+        return KOREAN_SPACE
     if pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and not usual)):
         return CLEAR_SPACE
     if _SYLLABLES.search(pair) and pair[1] not in ".,:;)":

@@ -72,7 +72,7 @@ def _load_networks(engines: Engines) -> None:
     line[8:24, 8:312:8] = 0
     if detector := engines.detector(None):
         detector.detect(line, 200)
-    for recognizer in filter(None, (engines.recognizer(LATIN, None), engines.builtin(LATIN, None))):
+    for recognizer in filter(None, (engines.recognizer(LATIN, None), engines.builtin)):
         for effort in get_args(Effort):
             recognizer.read([line], effort)
 
