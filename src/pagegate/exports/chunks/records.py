@@ -22,7 +22,7 @@ class Records:
     def __init__(self, document: Document, title: str) -> None:
         self._document, self._title = document, title
         self._labels = {page.page: page.label for page in document.pages}
-        self._traits = {element.element_id: _provenance(element) for element in document.elements}
+        self._provenance = {element.element_id: _provenance(element) for element in document.elements}
         self._withheld: dict[str | int | None, list[Withheld]] = defaultdict(list)
         for part in document.withheld:
             self._withheld[part.page if part.scope == "page" else part.cell_id or part.element_id].append(part)
@@ -36,7 +36,7 @@ class Records:
         boxes = list(_regions(passages))
         pages = sorted({box.page for box in boxes if box.role == "body"})
         rows = [passage for passage in own if passage.cells and not passage.is_header]
-        provenance = [self._traits[passage.element.element_id] for passage in passages if passage.text]
+        provenance = [self._provenance[passage.element.element_id] for passage in passages if passage.text]
         sources = set().union(*(sources for sources, _ in provenance))
         return Chunk(
             chunk_id=hashlib.sha256(f"{document.document_version_id}\0{number}\0{body}".encode()).hexdigest()[:32],
