@@ -108,3 +108,20 @@ def test_serve():
 def test_the_stream_benchmarks_on_one_set_of_services():
     output = run("benchmarks/stream/smoke.py")
     assert "between parse and submit: 0" in output and "The second worker" in output
+
+
+def test_tables(tmp_path):
+    """Only Chromium typesets here, since CI has no LaTeX."""
+    code = (
+        "import runpy, sys; script = runpy.run_path('benchmarks/tables/__main__.py'); script['SHARES'].clear();"
+        "script['SHARES']['chromium'] = 1; script['make'](script['Path'](sys.argv[1]), 2)"
+    )
+    run("-c", code, tmp_path / "set", PYTHONPATH="benchmarks/tables")
+    pagegate("parse", tmp_path / "set", "--out", tmp_path / "out", "--workers", 1)
+    assert "all tables" in run("benchmarks/tables", "score", tmp_path / "set", tmp_path / "out")
+    assert "boxed" in run("benchmarks/tables", "speed")
+
+
+def test_training_of_the_layout_models(tmp_path):
+    run("-m", "training.layout.train", tmp_path, "--documents", 6, "--out", tmp_path)
+    assert {"breaks.json", "margins.json", "headings.json"} <= {path.name for path in tmp_path.iterdir()}
