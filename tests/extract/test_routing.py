@@ -14,7 +14,9 @@ def remapped(change, codes=CODES):
     sheet, font = Sheet(), pymupdf.Font("tiro")
     sheet.page.insert_font("F0", fontbuffer=font.buffer)
     sheet.text(72, 100, PROSE[:80], font="F0").text(72, 115, codes, font="F0")
-    pairs = [f"<{font.has_glyph(ord(c)):04x}> <{ord(change(c)):04x}>" for c in sorted(set(PROSE + codes))]
+    pairs = [
+        f"<{font.has_glyph(ord(c)):04x}> <{change(c).encode('utf-16-be').hex()}>" for c in sorted(set(PROSE + codes))
+    ]
     cmap = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <0000> <ffff> "
         f"endcodespacerange {len(pairs)} beginbfchar {' '.join(pairs)} endbfchar endcmap end end"
@@ -39,6 +41,7 @@ LIES = {
     "two vowels swapped": lambda c: {"a": "e", "e": "a"}.get(c, c),
     "Latin read as Cyrillic": lambda c: chr(ord(c) - 97 + 0x430) if c.islower() else c,
     "Latin read as accented letters": lambda c: chr(ord(c) - 97 + 0xE0) if c.islower() else c,
+    "Latin read as Mac Roman": lambda c: bytes([ord(c) + 58]).decode("mac_roman") if c.islower() else c,
     "letters read as signs": lambda c: chr(ord(c) - 97 + 33) if c.islower() else c,
     "Latin read as Han": lambda c: chr(ord(c) + 0x4E00) if c.isalnum() else c,
 }
@@ -156,3 +159,13 @@ def test_an_arrow_with_a_nameless_hook_needs_no_ocr(pipeline, arrow, hook_at, ex
     page = pipeline.page(sheet, "extract")
     assert [word.text for word in page.words + page.candidates if word.box.y0 > 200] == [expected]
     assert not any(request.box.y1 > 200 for request in page.ocr_requests)
+
+
+def test_a_point_that_only_actual_text_names_stays_in_its_number(pipeline):
+    """InDesign may map a full stop to a space and a full stop, and name it in /ActualText."""
+    sheet = remapped(lambda c: " ." if c == "." else c, "1540.0 tons")
+    xref = sheet.page.get_contents()[-1]
+    point = b"%04x" % pymupdf.Font("tiro").has_glyph(ord("."))
+    marked = b">]TJ /Span <</ActualText (.)>> BDC [<" + point + b">]TJ EMC [<"
+    sheet.document.update_stream(xref, sheet.document.xref_stream(xref).replace(point, marked))
+    assert [word.text for word in pipeline.page(sheet, "extract").words][-2:] == ["1540.0", "tons"]

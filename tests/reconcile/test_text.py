@@ -2,7 +2,7 @@ import pytest
 from pdfs import PROSE, Sheet
 
 from pagegate.processors.reconcile.language import language_of
-from pagegate.processors.text import join_lines
+from pagegate.processors.text import join_lines, vocabulary_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
@@ -18,7 +18,7 @@ def joined(first, second, seen=""):
                 for n, text in enumerate(texts)
             ]
         )
-    return join_lines(lines, dict.fromkeys(seen.split(), 1))
+    return join_lines(lines, vocabulary_of([[Word(text, Box(0, 0, 1, 1), 10, 0) for text in f"{seen} .".split()]]))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,9 @@ def joined(first, second, seen=""):
         ("pump-", "room", "pump room", "pump-room"),
         ("low-", "ered", "lowered", "lowered"),
         ("state-of-", "the-art", "", "state-of-the-art"),
+        ("end-us-", "ers", "users us", "end-users"),
+        ("side-by-", "pass", "bypass by pass", "side-by-pass"),
+        ("проектно-", "сметной", "проектно-сметную", "проектно-сметной"),
         ("GS-", "4471", "", "GS-4471"),
         ("10-", "fold", "", "10-fold"),
         ("USB-", "powered", "", "USB-powered"),

@@ -27,6 +27,9 @@ LAST_LABEL = re.compile(r"(?:com|org|net|edu|gov|html?|pdf|php)\b")
 """Endings of hosts and pages that begin no sentence."""
 PUNCTUATION = ".,;:!?()[]<>\"'“”‘’«»"
 
+STEM = 5
+"""Letters."""
+
 Vocabulary = Mapping[str, int]
 
 
@@ -48,7 +51,15 @@ def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
         text = spelling.lower()
         for token in [text] if text.isalnum() else TOKEN.findall(text) + ROOT_FOLDER.findall(text):
             counts[token] = counts.get(token, 0) + count
+            if (stem := _stem(token)) != token:
+                counts[stem] = counts.get(stem, 0) + count
     return counts
+
+
+def _stem(token: str) -> str:
+    """A hyphenated word without its ending, so that all its inflections count as one. Any other word is kept whole."""
+    head, hyphen, tail = token.rpartition("-")
+    return f"{head}-{tail[:STEM]}" if hyphen else token
 
 
 def line_text(line: list[Word]) -> str:
@@ -147,6 +158,12 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
     solid, hyphenated = vocabulary.get(head + tail, 0), vocabulary.get(f"{head}-{tail}", 0)
     if solid != hyphenated:
         return solid > hyphenated
+    if not solid and _stem(f"{head}-{tail}") in vocabulary:
+        return False
+    last, first = head.rpartition("-")[2], tail.partition("-")[0]
+    both_known = last in vocabulary and first in vocabulary
+    if "-" in head + tail and (last + first).isalpha() and last + first in vocabulary and not both_known:
+        return True  # One part of a compound is broken, as in "end-us-ers".
     if after[0].isupper():
         return heads[-1].isupper() and tails[0].isupper() and tail.replace("_", "").isalpha() and len(head + tail) > 6
     if heads[-1].isupper() or HANGUL.match(after) or not (head + tail).isalpha():

@@ -47,13 +47,13 @@ class FontFile:
         return None
 
     @cached_property
-    def own_letters(self) -> dict[int, str]:
-        """The plain letter or digit of each glyph, if the PDF has a /ToUnicode of its own for this font."""
+    def own_letters(self) -> dict[int, int]:
+        """The code of each glyph that is a plain letter or digit, if the PDF has a /ToUnicode for this font."""
         if not self.xref or self._document.xref_get_key(self.xref, "ToUnicode")[0] == "null" or not self._font:
             return {}
         glyphs = {letter: self._font.fz_encode_character(ord(letter)) for letter in PLAIN}
         shared = Counter(glyphs.values())
-        return {glyph: letter for letter, glyph in glyphs.items() if glyph and shared[glyph] == 1}
+        return {glyph: ord(letter) for letter, glyph in glyphs.items() if glyph and shared[glyph] == 1}
 
     @cached_property
     def extents(self) -> dict[str, Extent]:

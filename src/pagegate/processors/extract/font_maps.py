@@ -62,11 +62,11 @@ def find_conflicts(fonts: FontFiles, source: SourcePage, transform: Transform) -
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
     # A ligature is reported as its first letter, but is no glyph of the map.
     return [
-        Conflict(span["font"], origin, chr(code), own[glyph])
+        Conflict(span["font"], origin, chr(code), chr(own[glyph]))
         for span in (source.text_trace(transform) if sure else ())
         if (own := sure.get(family_of(span["font"])))
         for code, glyph, origin, _ in span["chars"]
-        if glyph in own and ord(own[glyph]) != code and chr(code) in PLAIN
+        if own.get(glyph, code) != code and chr(code) in PLAIN
     ]
 
 

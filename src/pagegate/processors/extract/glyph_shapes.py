@@ -19,6 +19,8 @@ SIGNS = {
     "symb": "→←↑↓↔⇒⇔≤≥≠≈≡±×÷∞√∑∫∂∅°•∗Δ∇Ωαβγδεθλμπρστφω′″♦",
     "zadb": "✳✱▲▼★➤",
     "helv": "+=<>*™©®€£",
+    "tiro": "I",
+    "tibo": "I",
 }
 """By the name of the font, among those that PyMuPDF carries, in which each is drawn."""
 LEGENDS = {"helv": "ABCDEFGHJKLMNOPQRSTUVWXYZ0123456789adehknp()+=×÷", "zadb": "◆"}

@@ -14,7 +14,12 @@ NARROWEST = 0.11
 """In font sizes: half the width of an i."""
 FEWEST_KINDS = 12
 """A font that sets fewer different characters on a page gives too little to judge."""
-GARBLED = re.compile(r"""[À-ÖØ-öø-ÿ]{4}|(?:[ÃÐÑ][^\x00-\x7f]){2}|([!"#$%&'*+@\\^~])(?!\1)[!#$%&*+@\\^~]""")
+UPPER_HALF = "".join(bytes(range(0x80, 0x100)).decode(page, errors="ignore") for page in ("cp1252", "mac_roman"))
+"""The characters past ASCII in the code pages that fonts default to. No language writes four in a row."""
+GARBLED = re.compile(
+    rf"[À-ÖØ-öø-ÿ](?:[{UPPER_HALF}]{{3}}|(?<=[{UPPER_HALF}]{{4}}))|(?:[ÃÐÑ][^\x00-\x7f]){{2}}"
+    r"""|([!"#$%&'*+@\\^~])(?!\1)[!#$%&*+@\\^~]"""
+)
 PLAIN_WORD = re.compile("[a-z]{4}")
 GARBLED_SHARE = 0.35
 FULL_WIDTH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
@@ -76,7 +81,8 @@ def _fault_of(word: Word, has_unmapped: bool) -> str | None:
     if has_unmapped and UNMAPPED.search(word.text):
         return "some glyphs map to no character"
     if (length := len(word.text)) > 3 and word.box.x1 - word.box.x0 < NARROWEST * word.size * length and not word.angle:
-        return "it reports more letters than their place can hold"
+        is_leader = not any(map(str.isalnum, word.text))
+        return None if is_leader else "it reports more letters than their place can hold"
     return None
 
 

@@ -27,10 +27,12 @@ CALLS_STREAM = re.compile(rb"Do(?<=\sDo)\b")
 
 def read_glyphs(source: SourcePage, transform: Transform) -> Glyphs:
     text = text_page(source, transform, TEXT_FLAGS)
-    if _may_have_actual_text(source):
-        drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
-        text = drawn if _contradicts(text.extractText(), drawn.extractText()) else text
-    return glyphs_of(text)
+    if not _may_have_actual_text(source):
+        return glyphs_of(text)
+    drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
+    if (stated := text.extractText()) == (shown := drawn.extractText()):
+        return glyphs_of(text)
+    return glyphs_of(drawn) if _contradicts(stated, shown) else _with_boxes(glyphs_of(text), glyphs_of(drawn))
 
 
 def take_strokes(glyphs: Glyphs) -> tuple[Glyphs, list[Shape]]:
@@ -60,9 +62,24 @@ def _contradicts(stated: str, drawn: str) -> bool:
 
     It is there to spell out ligatures, small capitals and the clusters of shaped scripts, but can hold anything.
     """
-    if stated == drawn or NEEDS_SPELLING.search(drawn):
+    if NEEDS_SPELLING.search(drawn):
         return False
     return _letters(stated) != _letters(drawn)
+
+
+def _with_boxes(stated: Glyphs, drawn: Glyphs) -> Glyphs:
+    """MuPDF may give a character of /ActualText no width, and take the glyph that it stands for as a space.
+
+    Such a character gets that glyph's box.
+    """
+    flat = stated.boxes[:, 0] == stated.boxes[:, 2]
+    rows = np.flatnonzero(flat[:-1] & stated.inferred[1:] & ~stated.spaces[:-1])
+    inked = np.flatnonzero((drawn.boxes[:, 2:] > drawn.boxes[:, :2]).all(axis=1))
+    at = dict(zip(map(tuple, drawn.origins[inked].round(1).tolist()), inked.tolist(), strict=True))
+    for row, origin in zip(rows.tolist(), stated.origins[rows].round(1).tolist(), strict=True):
+        if (glyph := at.get(tuple(origin))) is not None:
+            stated.boxes[row] = drawn.boxes[glyph]
+    return stated
 
 
 def _letters(text: str) -> list[str]:
