@@ -1,11 +1,16 @@
 """Korean and Russian among Latin codes, with no language given."""
 
+import numpy as np
 import pymupdf
 import pytest
+import scans
 from pdfs import PROSE, Sheet
 
 from pagegate.connectors import models
 from pagegate.processors.ocr import upright
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.text.reading import read_quickly
+from pagegate.schemas.geometry import Box
 
 ENGLISH = [PROSE[:59].strip(), "Fit gasket GS-4471 above 80 mTorr."]
 KOREAN = ["압력이 80 mTorr 이상이면 E417 경보가 울립니다.", "부품 GS-4471을 교체하고 main valve를 여십시오."]
@@ -163,3 +168,18 @@ def test_a_large_korean_title_keeps_its_final_consonants(pipeline):
 def test_chinese_characters_in_korean_prose_are_read(pipeline):
     lines = ["美 연준은 회의에서 금리를 동결하고 對中 수출은 감소했다.", KOREAN[0]]
     assert text_of(pipeline.page(scan(*lines), until="ocr")) == " ".join(lines)
+
+
+def test_a_line_is_read_though_a_stray_mark_makes_it_taller(pipeline):
+    text = PROSE[:59].strip()
+    image = scans.pixels(Sheet((420, 60)).text(10, 20, text, 12))
+    rows, columns = np.nonzero(image < 128)
+    image = image[rows.min() : rows.max() + 28, columns.min() : columns.max() + 1].copy()
+    image[-12:, 300:304] = 0
+    (line,) = read_quickly([Strip(image, Box(0, 0, *image.shape[::-1]), em=33)], pipeline.context.ocr.builtin)
+    assert line.text == text.replace(" ", "")
+
+
+def test_small_figures_beside_larger_print_are_no_letters(pipeline):
+    sheet = Sheet((420, 200)).paragraph(30, 40, PROSE, 360).text(60, 140, "300", 7).text(160, 140, "30%", 7)
+    assert set(text_of(pipeline.page(sheet.scanned(), until="ocr")).split()[-2:]) == {"300", "30%"}

@@ -19,7 +19,7 @@ HEIGHT, INK_HEIGHT = 32, 28
 EM, BASELINE, CANVAS = 40, 46, 66
 """Lines are typeset at this size in pixels, on a canvas of this height."""
 LIGATURES = {"ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "ffi": "ﬃ", "ffl": "ﬄ"}
-LANGUAGES = {("en",): 42, tuple(EUROPEAN): 15, ("ko",): 22, ("ru",): 16, tuple(SLAVIC): 3, (None,): 2}
+LANGUAGES = {("en",): 35, tuple(EUROPEAN): 12, ("ko",): 32, ("ru",): 16, tuple(SLAVIC): 3, (None,): 2}
 """The share of lines in each group of languages. None stands for scripts that the model does not know."""
 
 UNUSABLE = re.compile(

@@ -74,6 +74,7 @@ class Decoder:
         marks = (frames[peaks, len(self._classes) : -sum(JAMO)] + 1e-9) * self._bears[picked]
         marks[np.outer(english, self._is_accent)] *= ENGLISH_MARK
         texts = self._marked[picked, marks.argmax(axis=1)]
+        texts[english & (texts == "ı")] = "i"
         sure = characters["sure"] * marks.max(axis=1) / marks.sum(axis=1) * (picked != self._unknown)
         if len(syllables := np.flatnonzero(picked == self._syllable)):
             texts[syllables], chance = _hangul(frames, peaks[syllables], np.diff(syllables) == 1)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 RUSSIAN = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 STEPS = 8
 """The Russian table holds negative natural logarithms, in so many steps to the unit."""
-LETTER_POWER, SYLLABLE_POWER = 0.7, 0.45
+LETTER_POWER, SYLLABLE_POWER = 0.7, 0.4
 """The power to which a prior is raised. The network has learnt some of it already."""
 USUAL_LETTER, ODD_LETTER = 2.0, 8.0
 """What a letter costs in an ordinary Russian word, and what one costs that is more likely a misreading."""
@@ -34,12 +34,15 @@ NOT_ENGLISH = 0.02
 NOT_RUSSIAN = 0.02
 """That of a word with a letter of another language in Cyrillic."""
 MIXED_CASE = 0.05
+DOTLESS_I = 0.1
+"""Outside Turkish, the dot was only lost."""
 MIXED_SCRIPTS = 0.0001
-LETTER_IN_NUMBER = 0.03
+LOOK_ALIKE = 0.03
 
 _LETTERS = re.compile("[A-Za-zÀ-ÖØ-öø-žȘ-țЀ-ӿ]+")
 _CYRILLIC = re.compile("[Ѐ-ӿ]")
-_LETTER_IN_NUMBER = re.compile(r"\d[oOlIзЗб](?![^\W\d])|(?<![^\W\d])[olзЗб]\d|[a-z][01]+[a-z]")
+_LOOK_ALIKE = re.compile(r"\d[oOlIзЗб](?![^\W\d])|(?<![^\W\d])[olзЗб]\d|[a-z][01]+[a-z]|\b[036][a-zа-я]{4}|[A-Z][–—]\d")
+"""A letter in a number, a figure in a word, or a dash in a code."""
 _INNER_CAPITALS = re.compile("(?<=[a-zа-я])[A-ZА-Я]+")
 
 
@@ -69,7 +72,7 @@ class Spelling:
     def weight(self, word: str, english: bool) -> float:
         """The prior probability of this spelling, against 1 for an ordinary word."""
         letters = math.prod(self._judge(run, english)[0] for run in _LETTERS.findall(word))
-        return letters * LETTER_IN_NUMBER ** len(_LETTER_IN_NUMBER.findall(word))
+        return letters * LOOK_ALIKE ** len(_LOOK_ALIKE.findall(word))
 
     def is_unusual(self, word: str, english: bool) -> bool:
         """Whether it is malformed, or is no English word in English text."""
@@ -78,8 +81,8 @@ class Spelling:
         return any(self._judge(run, english)[1] for run in _LETTERS.findall(word)) or self.is_malformed(word)
 
     def is_malformed(self, word: str) -> bool:
-        """Whether it mixes scripts, has a run of letters that Russian hardly ever has, or has a letter for a figure."""
-        return bool(_LETTER_IN_NUMBER.search(word)) or (
+        """Whether it mixes scripts, has a run of letters that Russian hardly ever has, or has a look-alike."""
+        return bool(_LOOK_ALIKE.search(word)) or (
             not word.isascii() and any(self._judge(run, False)[2] for run in _LETTERS.findall(word))
         )
 
@@ -95,6 +98,7 @@ class Spelling:
         if not _CYRILLIC.search(letters):
             code = letters.isupper() and len(letters) <= ABBREVIATION + 1
             unknown = english and not code and letters.lower() not in _english()
+            weight *= DOTLESS_I if "ı" in letters else 1
             return weight * (NOT_ENGLISH if unknown else 1), unknown or weight < 1, False
         word = letters.translate(self._to_cyrillic).lower()
         weight *= MIXED_CASE ** max(0, len("".join(_INNER_CAPITALS.findall(letters))) - 1)

@@ -53,7 +53,7 @@ def suspect(line: OcrLine) -> float:
 
 
 def _unexplained(piece: Piece, line: OcrLine) -> float:
-    if piece.sure:
+    if piece.sure and piece.text.isascii():
         return 0.0
     garbled = not piece.reader.locates_glyphs and piece.confidence < GARBLED
     unknown = 3 * piece.text.count(UNKNOWN) > len(piece.text)

@@ -9,6 +9,7 @@ CYRILLIC_TWINS, LATIN_TWINS = "АВСЕНКМОРТХЁасеорхуё", "ABCEH
 AS_LATIN, AS_CYRILLIC = str.maketrans(CYRILLIC_TWINS, LATIN_TWINS), str.maketrans(LATIN_TWINS, CYRILLIC_TWINS)
 
 _LETTERS = re.compile("[A-Za-zËë\u0400-\u04ff]+")
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
 _ALWAYS_LATIN = re.compile(r"\W*(?:[A-Z]{1,5}-?\d{2,}.*|X{2,3}\W*)|.*°C\W*|.*\d[xX]\d.*")
 """A code, a Roman numeral, degrees Celsius or a size."""
 _UNIT = re.compile(rf"(?:{LATIN_UNITS})\W*")
@@ -25,6 +26,8 @@ def settle_homoglyphs(lines: list[OcrLine]) -> None:
     for piece in (piece for line in lines for piece in line.pieces if re.search("[З3б]", piece.text)):
         piece.text = re.sub(r"б(?=\d)", "6", piece.text)
         piece.text = _THREE_AS_LETTER.sub("З", _LETTER_AS_THREE.sub("3", piece.text))
+    if not any(_CYRILLIC.search(line.text) for line in lines):
+        return
     votes = [_script(piece.text) for line in lines for piece in line.pieces]
     if "cyrillic" not in votes:
         return

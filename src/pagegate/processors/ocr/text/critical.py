@@ -9,7 +9,7 @@ from typing import Literal
 from pagegate.processors.ocr.engine import Effort, Recognizer
 from pagegate.processors.ocr.scripts.homoglyphs import AS_LATIN
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
-from pagegate.processors.ocr.text.reading import CREDIBLE
+from pagegate.processors.ocr.text.reading import CREDIBLE, GARBLED
 from pagegate.processors.ocr.text.shapes import letter_like
 
 Status = Literal["confirmed", "doubtful", "clash"]
@@ -58,7 +58,7 @@ def check_tokens(
     checked = {piece: line for line in lines for piece in _token_pieces(line, compiled)}
     votes: dict[Piece, Votes] = {piece: [(piece.text, piece.score)] for piece in checked}
     _vote(checked, {piece: second(piece) for piece in checked}, "wide", votes)
-    open_pieces = [piece for piece in checked if not _settled(votes[piece])]
+    open_pieces = [piece for piece in checked if not _settled(votes[piece], second(piece))]
     _vote(checked, {piece: piece.reader for piece in open_pieces}, "thorough", votes)
     _vote(checked, {p: second(p) for p in open_pieces if second(p) is not p.reader}, "thorough", votes)
     for line in dict.fromkeys(checked.values()):
@@ -116,6 +116,7 @@ def _repaired(piece: Piece) -> str:
     if not re.search(r"\d\d|\d[Oo]|[Il]\d", text) or _PLAIN_NUMBER.fullmatch(_bare(piece.text)):
         return text
     text = text.translate(AS_LATIN).translate(_SAME)
+    text = re.sub(r"^([A-Z]{0,2})l(?=[A-Z]{0,2}\d{3})", r"\1I", text)
     if not piece.sure:
         text = re.sub(r"^[\[\]|](?=\d{3})(?!.*\])", "I", text)
     if (prefix := re.match(r"[A-Z0]{1,5}(?=-\d\d)|[A-Z]0(?=\d{4})|0[A-Z]{1,2}(?=\d{3})", text)) and prefix[0].strip(
@@ -203,8 +204,11 @@ def _bare(text: str) -> str:
     return text.strip(_EDGE_MARKS).translate(_SAME)
 
 
-def _settled(votes: Votes) -> bool:
-    return len({_bare(text) for text, _ in votes}) == 1 and min(confidence for _, confidence in votes) >= CERTAIN
+def _settled(votes: Votes, second: Recognizer) -> bool:
+    """Whether the first two readings agree beyond doubt. Tesseract is never as sure as the other engines."""
+    (text, confidence), *others = votes
+    needed = CERTAIN if second.locates_glyphs else GARBLED
+    return confidence >= CERTAIN and all(_bare(other) == _bare(text) and sure >= needed for other, sure in others)
 
 
 def _elect(piece: Piece, votes: Votes) -> Status:

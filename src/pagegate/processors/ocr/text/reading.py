@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
+
+import numpy as np
 
 from pagegate.processors.ocr.engine import (
     BUILTIN_LANGUAGES,
@@ -70,14 +73,17 @@ class Readers:
         """The named languages that no engine at hand reads."""
         return [code for code, reader in self._named_languages.items() if not reader]
 
-    def second(self, piece: Piece) -> Recognizer:
-        """An engine that errs in other ways than the one that read this word, or else that one again."""
+    def second(self, piece: Piece, *, quick: bool = False) -> Recognizer:
+        """An engine that errs in other ways than the one that read this word, or else that one again.
+
+        With `quick` it is never Tesseract, which takes long to start.
+        """
         if piece.reader is not self.first:
             return self.first if piece.is_latin else piece.reader
         korean = _HANGUL.search(piece.text)
         other = self.larger if piece.is_latin else self.engines.recognizer("ko" if korean else "ru", self.asked.engine)
         # Tesseract lacks many syllables, and its English has few accents.
-        if not other or (other.name == "tesseract" and (korean or _ACCENTED.search(piece.text))):
+        if not other or (other.name == "tesseract" and (quick or korean or _ACCENTED.search(piece.text))):
             return self.first
         self.used.append(other)
         return other
@@ -89,24 +95,41 @@ class Readers:
 
 
 def read_quickly(strips: list[Strip], reader: Recognizer) -> list[OcrLine]:
-    """The first reading. A line that runs up or down the page is tried both ways."""
+    """The first reading. A line that reads poorly may have been cut out wrongly, and is tried in other ways."""
     lines = read_strips(reader, [strip for strip in strips if _may_be_text(strip)])
-    upright = [line for line in lines if line.strip.angle and line.legibility < CREDIBLE]
-    for line, flipped in zip(upright, read_strips(reader, [line.strip.flipped() for line in upright]), strict=True):
+    doubtful = [line for line in lines if line.legibility < CERTAIN or not line.text.isascii()]
+    poor = [line for line in doubtful if line.legibility < CREDIBLE]
+
+    def tried(change: Callable[[Strip], Strip | None], among: list[OcrLine]) -> Iterator[tuple[OcrLine, OcrLine]]:
+        changed = {line: strip for line in among if (strip := change(line.strip))}
+        return zip(changed, read_strips(reader, list(changed.values())), strict=True)
+
+    for line, flipped in tried(lambda strip: strip.flipped() if strip.angle else None, poor):
         if flipped.legibility > line.legibility:
             line.strip, line.pieces = flipped.strip, flipped.pieces
-    # Beside larger print, a small "300" is as low as small letters are, and reads as "зоо".
-    low = [line for line in lines if _may_be_small_number(line)]
-    smaller = [replace(line.strip, em=line.strip.height / FIGURE_HEIGHT) for line in low]
-    for line, number in zip(low, read_strips(reader, smaller), strict=True):
+    for line, trimmed in tried(_trimmed, poor):
+        if trimmed.legibility > max(line.legibility + 0.1, GARBLED):
+            line.pieces = trimmed.pieces
+    for line, number in tried(_as_small_figures, doubtful):
         if _NUMBER.fullmatch(number.text) and number.legibility > min(line.legibility, CREDIBLE):
             line.pieces = number.pieces
     return lines
 
 
-def _may_be_small_number(line: OcrLine) -> bool:
-    strip, doubtful = line.strip, line.legibility < CERTAIN or not line.text.isascii()
-    return doubtful and strip.height < 0.7 * strip.em and strip.width < 10 * strip.height
+def _trimmed(strip: Strip) -> Strip | None:
+    """A long line without the rows beyond its letters' tails, where marks of the next line may have strayed."""
+    density = strip.ink.sum(axis=1)
+    body = np.flatnonzero(density >= 0.4 * density.max())
+    tail = round(0.6 * (body[-1] + 1 - body[0]))
+    top, bottom = max(0, body[0] - tail), min(strip.height, body[-1] + 1 + tail)
+    loose = bottom - top < 0.85 * strip.height and strip.width > 6 * strip.height
+    return replace(strip, image=strip.image[top:bottom]) if loose else None
+
+
+def _as_small_figures(strip: Strip) -> Strip | None:
+    """Beside larger print, a small "300" is as low as small letters are, and reads as "зоо"."""
+    low = strip.height < 0.7 * strip.em and strip.width < 10 * strip.height
+    return replace(strip, em=strip.height / FIGURE_HEIGHT) if low else None
 
 
 def _may_be_text(strip: Strip) -> bool:
@@ -146,15 +169,16 @@ def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> t
     needed = CERTAIN if re.search(r"\d", piece.text) else CREDIBLE
     if piece.score >= needed and not stray:
         return None
-    larger = readers.larger if readers.larger.locates_glyphs else readers.first  # Tesseract is slow to start
     if line.legibility < SCRAP and (line.in_artwork or len(line.pieces) > 2) and not _is_label(line):
         return None
+    larger = readers.larger if readers.larger.locates_glyphs else readers.first
+    if stray:
+        return larger, "wide"
     # Korean prose has Chinese characters in it, which only the thorough reading knows.
     hanja = UNKNOWN in piece.text or (len(piece.text) <= 2 and not piece.is_latin)
-    if hanja and not line.in_artwork and not stray and _HANGUL.search(line.text):
+    if hanja and not line.in_artwork and _HANGUL.search(line.text):
         return larger, "thorough"
-    second = larger if stray else readers.second(piece)
-    return second if second.locates_glyphs else readers.first, "wide"
+    return readers.second(piece, quick=True), "wide"
 
 
 def _is_label(line: OcrLine) -> bool:

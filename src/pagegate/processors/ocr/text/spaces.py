@@ -163,7 +163,7 @@ def _least_space(pair: str, usual: float | None) -> float:
     """The narrowest gap between these two characters that is a space, in a line whose spaces are `usual`."""
     as_usual = min(0.9 * usual, GULF) if usual else GULF
     if _SYLLABLES.fullmatch(pair):
-        return KOREAN_SPACE
+        return min(max(as_usual, CLEAR_SPACE), KOREAN_SPACE)
     if pair[0].isdigit() and (pair[1] == "°" or (pair[1].isalpha() and not usual)):
         return CLEAR_SPACE
     if _SYLLABLES.search(pair) and pair[1] not in ".,:;)":
