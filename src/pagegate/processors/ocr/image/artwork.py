@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import Mask, above, find_components, grown, quantiles, window_of
+from pagegate.processors.ocr.image.pixels import Mask, above, find_components, grown, quantiles, transposed, window_of
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -177,7 +177,7 @@ def find_rules(flat: Gray, em: float) -> list[Box]:
     long = [[box for box in own if _is_long(box, em)] for own in measured]
     rules = []
     for view, own, ridges, across in zip(views, strokes, measured, reversed(long), strict=True):
-        crossing = list(map(_transposed, across))
+        crossing = list(map(transposed, across))
         short = [box for box in own if box.width + 2 < LONG_RULE * em and _crossings(box.padded(2), crossing)]
         rules.append(
             [
@@ -186,15 +186,11 @@ def find_rules(flat: Gray, em: float) -> list[Box]:
                 if _is_long(box, em) or _crossings(box, crossing) + _is_hairline(box) > 1
             ]
         )
-    return rules[0] + list(map(_transposed, rules[1]))
+    return rules[0] + list(map(transposed, rules[1]))
 
 
 def _crossings(box: Box, rules: list[Box]) -> int:
     return sum(box.touches(rule, RULE_STEP) for rule in rules)
-
-
-def _transposed(box: Box) -> Box:
-    return Box(box.y0, box.x0, box.y1, box.x1)
 
 
 def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
@@ -215,7 +211,7 @@ def _strokes(flat: Gray, em: float) -> list[Box]:
     level, upright = (
         _ridges(view, _level_strokes(view, em), em) for view in (flat, np.asarray(cv2.transpose(flat), np.uint8))
     )
-    return level + list(map(_transposed, upright))
+    return level + list(map(transposed, upright))
 
 
 def _is_hairline(box: Box) -> bool:

@@ -47,6 +47,10 @@ def shifted(box: Box, x: float, y: float) -> Box:
     return Box(box.x0 + x, box.y0 + y, box.x1 + x, box.y1 + y)
 
 
+def transposed(box: Box) -> Box:
+    return Box(box.y0, box.x0, box.y1, box.x1)
+
+
 def grown(mask: Mask, height: int = 3, width: int = 3) -> Mask:
     return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((height, width), np.uint8))).view(np.bool_)
 

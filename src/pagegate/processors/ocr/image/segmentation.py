@@ -18,7 +18,7 @@ from pagegate.processors.ocr.image.artwork import (
 )
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
-from pagegate.processors.ocr.image.pixels import shifted, window_of
+from pagegate.processors.ocr.image.pixels import shifted, transposed, window_of
 from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
@@ -71,6 +71,7 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
         if not picture:
             segments.lettering = _lettering_on(ground.dark, raster)
     segments.lettering = [box for box in segments.lettering if box.width > SHORTEST_LETTERING * box.height]
+    segments.lettering += [box for fill in ground.fills for box in _upright_lettering(fill.box, raster)]
     segments.strips += [strip for fill in ground.fills for strip in _values_on(fill, raster)]
     artwork = ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
     if artwork and find_lettering(gray, em, DISPLAY):
@@ -83,6 +84,14 @@ def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
     x, y, width, height = cv2.boundingRect(dark)
     found = find_lettering(raster.gray[y : y + height, x : x + width], raster.em)
     return [box for box in (shifted(box, x, y) for box in found) if dark[window_of(box)].any()]
+
+
+def _upright_lettering(band: Box, raster: Raster) -> list[Box]:
+    """Lettering that runs up or down a dark area, as on the tab at a page's edge."""
+    if band.height < 8 * raster.em:
+        return []
+    found = find_lettering(np.ascontiguousarray(raster.gray[window_of(band)].T), raster.em)
+    return [shifted(transposed(box), band.x0, band.y0) for box in found if box.width > SHORTEST_LETTERING * box.height]
 
 
 def _values_on(fill: Fill, raster: Raster) -> list[Strip]:
@@ -134,7 +143,8 @@ def detect(raster: Raster, places: list[Box], known: list[Box], detector: Detect
     lines = []
     for box in detector.detect(gray[rows][:, columns], DPI * em / GOOD_EM):
         ys, xs = (axis[span] for axis, span in zip((rows, columns), window_of(box), strict=True))
-        if ys.size and xs.size and np.ptp(ys) < ys.size and np.ptp(xs) < xs.size:  # or it lies across a seam
+        # A line that reaches the edge of what the detector saw may go on beyond it.
+        if ys.size and xs.size and np.ptp(ys) < ys.size and wanted[1][max(0, xs[0] - 1) : xs[-1] + 2].all():
             lines.append(Box(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
     # The detector breaks up lines that are set tight, where the lettering itself may be whole.
     long = [box for box in places if box.width > LONG_LETTERING * box.height]
