@@ -1,17 +1,14 @@
-"""Decides which of the lines that were read are text, and looks again where marks gave none."""
+"""Decides which of the lines that were read are text."""
 
 import re
 from itertools import pairwise
 
-from pagegate.processors.boxes import clusters
-from pagegate.processors.ocr.image.lines import Strip, find_upward_lines
-from pagegate.processors.ocr.image.segmentation import cover, detect
+from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine, Piece
-from pagegate.processors.ocr.text.reading import LOWEST_LINE, Readers, read_quickly
+from pagegate.processors.ocr.text.reading import LOWEST_LINE, Readers
 from pagegate.processors.ocr.text.shapes import looks_printed, mark_of
 from pagegate.processors.ocr.text.spaces import SPACE
-from pagegate.schemas.geometry import Box
 
 NOISE = 0.45
 """A line read worse than this is no text, or none that can be kept."""
@@ -19,8 +16,6 @@ STRAY = 0.8
 """The same for a character or two on their own, which any scratch can resemble."""
 STROKE = 10
 """A tall mark that is this many times as high as it is wide is the side of a box, however much it reads like a 1."""
-SHORTEST_LABEL = 1.8
-"""In a picture, lettering that is fewer times as long as it is high is not worth the detector's time."""
 FEWEST_IN_PICTURE = 4
 """Fewer characters than this in a whole photograph are its twigs and railings."""
 
@@ -38,47 +33,6 @@ def is_text(line: OcrLine) -> bool:
     # Tesseract doubts much Korean that it reads right.
     underrated = line.is_foreign and len(line.text) > 8 and not line.pieces[0].reader.locates_glyphs
     return read >= (NOISE / 3 if underrated else STRAY if logo else NOISE)
-
-
-def find_missed_lines(region: Region, readers: Readers) -> None:
-    """Looks again where marks made no text: for labels that run upwards, lines that touch, and print on artwork."""
-    raster, strips = region.segments.raster, _upward_labels(region)
-    read = [line.strip.box.padded(0.3 * raster.em) for line in region.lines if _is_well_read(line)]
-    if (places := _unread_places(region, read)) and (detector := readers.detector()):
-        strips += detect(raster, places, read, detector)
-    region.lines += [
-        line for line in read_quickly(strips, readers.first) if line.legibility >= STRAY or line.strip.pictured
-    ]
-
-
-def _upward_labels(region: Region) -> list[Strip]:
-    segments, em = region.segments, region.segments.raster.em
-    if segments.paper is None:
-        return []
-    level = [line for line in region.lines if not line.strip.detected and not line.is_foreign]
-    scraps = [
-        line.strip.box for line in level if line.legibility < STRAY or len(line.text) <= 2 or line.strip.box.width < em
-    ]
-    stacks = [Box.around(scraps[i] for i in group) for group in clusters(scraps, 0, 0.6 * em) if len(group) > 2]
-    return [
-        strip
-        for box in stacks
-        if box.height > 2 * em
-        for strip in find_upward_lines(segments.paper, box.padded(0.3 * em, 8 * em), em)
-        if len(strip.runs) > 3 and strip.box.touches(box) and strip.ink.any(axis=0).mean() > 0.65
-    ]
-
-
-def _is_well_read(line: OcrLine) -> bool:
-    return line.legibility >= STRAY or line.is_foreign
-
-
-def _unread_places(region: Region, read: list[Box]) -> list[Box]:
-    """Lettering that no well-read line covers, and badly read lines so tall that they may be several."""
-    em, shortest = region.segments.raster.em, SHORTEST_LABEL * (region.request.cause == "picture")
-    missed = [box for box in region.segments.lettering if box.width > shortest * box.height and cover(box, read) < 0.7]
-    poor = [line.strip for line in region.lines if not _is_well_read(line) and not line.strip.pictured]
-    return missed + [s.box for s in poor if s.height > 1.7 * em and len(s.runs) > 1 and s.box.width > 3 * em]
 
 
 def without_overlaps(lines: list[OcrLine]) -> list[OcrLine]:

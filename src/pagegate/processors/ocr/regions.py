@@ -11,8 +11,9 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import find_rules
 from pagegate.processors.ocr.image.keys import without_cut_marks, without_key_frames
 from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
+from pagegate.processors.ocr.image.pixels import cover
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
-from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, cover, segment
+from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation, segment
 from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.upright import set_upright

@@ -5,11 +5,15 @@ from itertools import count
 from pagegate.processors.contract import Context
 from pagegate.processors.marks.scans import read_scan_marks
 from pagegate.processors.ocr import filtering, native
+from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.labels import drop_unsure_labels
 from pagegate.processors.ocr.output import write_trace, write_words
-from pagegate.processors.ocr.pictures import drop_unsure_labels, is_figure, mark_artwork
+from pagegate.processors.ocr.pictures import is_figure, mark_artwork
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_as_asked, read_unknown_scripts
 from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
+from pagegate.processors.ocr.second_look import find_missed_strips, is_worth_keeping
+from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers, read_again, read_quickly
 from pagegate.processors.ocr.unread import report_broken_words, report_unread
 from pagegate.processors.source import SourcePage
@@ -44,14 +48,12 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
 
 
 def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
-    """Fills in each region's lines. All regions are read together, which batches the engines' work."""
-    strips = [strip for region in regions for strip in region.segments.strips]
-    lines = read_quickly(strips, readers.first)
-    for region in regions:
-        own = {id(strip.box) for strip in region.segments.strips}
-        region.lines = [line for line in lines if id(line.strip.box) in own]
-    for region in regions:
-        filtering.find_missed_lines(region, readers)
+    """Fills in each region's lines."""
+    for region, lines in zip(regions, _read_together([each.segments.strips for each in regions], readers), strict=True):
+        region.lines = lines
+    missed = _read_together([find_missed_strips(region, readers) for region in regions], readers)
+    for region, lines in zip(regions, missed, strict=True):
+        region.lines += filter(is_worth_keeping, lines)
         region.lines = filtering.without_overlaps(region.lines)
         mark_artwork(region)
     lines = [line for region in regions for line in region.lines]
@@ -63,6 +65,13 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
         report_unread(page, region, lambda: _unread_message(readers))
         filtering.keep_text(region, readers)
         drop_unsure_labels(region)
+
+
+def _read_together(groups: list[list[Strip]], readers: Readers) -> list[list[OcrLine]]:
+    """The first reading of each group of strips, in one batch."""
+    lines = read_quickly([strip for group in groups for strip in group], readers.first)
+    owners = [{id(strip.box) for strip in group} for group in groups]  # A strip that was flipped keeps its box.
+    return [[line for line in lines if id(line.strip.box) in own] for own in owners]
 
 
 def _unread_message(readers: Readers) -> str:

@@ -7,6 +7,7 @@ from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.engine import UNKNOWN
 from pagegate.processors.ocr.filtering import is_text
 from pagegate.processors.ocr.image.blur import find_blurred_print
+from pagegate.processors.ocr.native import WIDE_GLYPH, as_icon, is_key
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.scripts import SUSPECT, suspect
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine
@@ -26,8 +27,6 @@ WHOLE_PAGE = 0.5
 LEGIBLE = 0.7
 SHORT_WORD = 3
 """A broken word of so few characters is most often a bullet or a sign."""
-WIDE_GLYPH = 1.8
-"""In ems. A single glyph this wide shows a word, as the picture of a key does."""
 PASSAGE_GAP = 8.0
 """Points. Lost words that lie this close are one passage."""
 
@@ -84,9 +83,13 @@ def report_broken_words(page: PageContent, regions: list[Region], unmatched: lis
             page.problems.append(Reason(code=code, page=page.number, message=message, region=where.normalized))
             continue
         # A lone word keeps its place as a doubtful token, so that the text around it is published.
-        word = replace(lost[group[0]], text=UNKNOWN, source="ocr", confidence=0.0)
+        word = lost[group[0]]
         before = [i for i, each in enumerate(page.words) if (each.line, each.box.x0) < (word.line, word.box.x0)]
-        page.words.insert(before[-1] + 1 if before else 0, word)
+        at = before[-1] + 1 if before else 0
+        if is_key(word):
+            page.words.insert(at, as_icon(word))
+            continue
+        page.words.insert(at, replace(word, text=UNKNOWN, source="ocr", confidence=0.0))
         page.trace.critical_tokens.append(CriticalToken(kind="word", text=UNKNOWN, bbox=where, status="doubtful"))
 
 

@@ -1,13 +1,15 @@
 """Orientation detection: the marks give the axis of the lines, and a trial reading gives the top."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from statistics import mean
 
 from pagegate.processors.ocr.engine import Recognizer
+from pagegate.processors.ocr.image.detection import detect
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.image.raster import Raster
-from pagegate.processors.ocr.image.segmentation import Segmentation, detect, segment
+from pagegate.processors.ocr.image.segmentation import Segmentation, segment
 from pagegate.processors.ocr.text.pieces import CERTAIN, read_strips
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
@@ -18,6 +20,7 @@ CLEAR, LEGIBLE = 0.85, 0.7
 """A sample read as well as the first is not tried upside down. One read as well as the second ends the search."""
 MARGIN = 0.15
 """How much better another way up must read than the first."""
+_ASYMMETRIC = re.compile("[a-zа-я가-힣]")
 
 
 def set_upright(raster: Raster, slant: float, readers: Readers) -> Segmentation:
@@ -52,9 +55,9 @@ def _segment(raster: Raster, readers: Readers) -> Segmentation:
 
 
 def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
-    """Whether a line of small letters reads with certainty. Figures and capitals may also read upside down."""
+    """Whether a line of small letters or of syllables reads with certainty. Figures and capitals may also read upside down."""
     lines = read_strips(reader, sample)
-    return any(line.legibility >= CERTAIN and sum(map(str.islower, line.text)) >= SAMPLE_LENGTH for line in lines)
+    return any(line.legibility >= CERTAIN and len(_ASYMMETRIC.findall(line.text)) >= 6 for line in lines)
 
 
 def _axes(first: Segmentation, raster: Raster, slant: float, readers: Readers) -> Iterator[Segmentation]:

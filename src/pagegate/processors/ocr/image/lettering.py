@@ -64,9 +64,9 @@ def _in_words(marks: Boxes, strokes: np.ndarray) -> np.ndarray:
 
 def _stands_out(gray: Gray, row: Box, *, light: bool) -> bool:
     """Whether the marks in a row are lighter, or else darker, than the smooth ground above and below them."""
-    image = gray[window_of(row.padded(0, 1 + row.height // 12))].astype(np.int16)
+    image = gray[window_of(row.padded(0, 1 + row.height // 12))][:, :: 1 + int(row.height) // 24].astype(np.int16)
     top, bottom = image[[0, -1]]
-    ground, step = (top + bottom) // 2, max(1, min(len(image), len(top)) // 2)
+    ground, step = (top + bottom) // 2, max(1, min(len(image), len(top), 24) // 2)
     unevenness = np.abs(np.concatenate([top - bottom, ground[step:] - ground[:-step]]))
     lighter = (image - ground if light else ground - image) + 255
     opposite, contrast = (level - 255 for level in quantiles(lighter, 0.08, 0.92))

@@ -1,4 +1,4 @@
-"""Cuts lines of text out of a raster: from the marks themselves on paper, from a detector's boxes elsewhere."""
+"""Cuts lines of text out of a raster whose ground is white, by their connected components."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import Boxes, above, find_components, grown, quantiles
+from pagegate.processors.ocr.image.pixels import Boxes, find_components, grown
 from pagegate.processors.ocr.image.raster import INK
 from pagegate.processors.ocr.image.rows import (
     DOT,
@@ -179,13 +179,13 @@ def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, member
     owners = owner[labels[y0:y1, x0:x1]]
     if (foreign := (owners != row) & (owners >= 0)).any():
         image[grown(foreign) & (owners != row)] = 255
-    slope, level = _slope(members), _tight(image, x0, y0, em)
+    slope, level = _slope(members), tight_strip(image, x0, y0, em)
     if not level or abs(slope) * (x1 - x0) < 0.15 * (y1 - y0):
         return level
     shear, room = np.array([[1, 0, 0], [-slope, 1, slope * (x1 - x0) / 2]]), round(abs(slope) * (x1 - x0) / 2)
     shear[1, 2] += room
     size = image.shape[1], len(image) + 2 * room
-    sheared = _tight(np.asarray(cv2.warpAffine(image, shear, size, borderValue=(255,))), x0, y0 - room, em, slope)
+    sheared = tight_strip(np.asarray(cv2.warpAffine(image, shear, size, borderValue=(255,))), x0, y0 - room, em, slope)
     # The parts of Korean syllables stand at many levels, and may only seem to slope.
     return sheared if sheared and sheared.height < level.height else level
 
@@ -199,7 +199,7 @@ def _slope(members: Boxes) -> float:
     return float((y1 - y0) / max(x1 - x0, 1))
 
 
-def _tight(image: Gray, left: int, top: int, em: float, slope: float = 0.0) -> Strip | None:
+def tight_strip(image: Gray, left: int, top: int, em: float, slope: float = 0.0) -> Strip | None:
     """The image at full contrast, cut to its ink."""
     darkest = int(image.min())
     if darkest > 255 - MIN_CONTRAST:
@@ -222,42 +222,3 @@ def find_upward_lines(flat: Gray, box: Box, em: float) -> list[Strip]:
         for strip in find_lines(turned, em).strips
         if (b := strip.box).width > 2 * b.height
     ]
-
-
-def cut_detected(gray: Gray, box: Box, em: float) -> Strip | None:
-    """The line in a detector's box, whichever way it runs and whether it is lighter or darker than its ground."""
-    x0, y0, x1, y1 = (max(0, round(value)) for value in box)
-    image = gray[y0:y1, x0:x1]
-    if min(image.shape) < 6:
-        return None
-    low, ground, high = quantiles(image, 0.02, 0.5, 0.98)
-    [rim] = quantiles(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), 0.5)
-    if max(ground - low, high - ground) < MIN_CONTRAST:
-        return None
-    # The rim is the ground unless the box overshoots a narrow band; then both light and dark lie far from the middle.
-    ground = (
-        rim if min(ground - low, high - ground) > 0.3 * (high - low) and min(rim - low, high - rim) < 20 else ground
-    )
-    image = above(image, ground) if high - ground > ground - low else above(255 - image, 255 - ground)
-    strip = _tight(_without_neighbours(255 - image), x0, y0, em)
-    if strip is None:
-        return None
-    strip.detected = strip.pictured = True
-    if strip.box.height > 2 * strip.box.width and strip.box.height > 40:
-        return replace(strip, image=np.rot90(strip.image, -1).copy(), angle=270)
-    return strip
-
-
-def _without_neighbours(image: Gray) -> Gray:
-    """Clears marks that come in over the edge and stay out of the middle: other lines, borders, the next band."""
-    turned = image.shape[0] > 2 * image.shape[1]
-    view = image.T if turned else image
-    labels, boxes, _ = find_components(np.ascontiguousarray(view < (255 + int(view.min())) // 2))
-    height, width = view.shape
-    left, top, right, bottom = boxes.T
-    over, under = (top == 0) & (bottom < 0.4 * height), (bottom == height) & (top > 0.6 * height)
-    border = (bottom - top == height) & ((left == 0) | (right == width))
-    foreign = over | under | border
-    foreign[0] = False
-    view[grown(foreign[labels])] = 255
-    return image

@@ -1,4 +1,4 @@
-"""The few operations on images that several steps share."""
+"""The few operations on images and their boxes that several steps share."""
 
 from typing import NamedTuple
 
@@ -41,6 +41,11 @@ class Components(NamedTuple):
 def window_of(box: Box) -> tuple[slice, slice]:
     x0, y0, x1, y1 = (max(0, round(value)) for value in box)
     return slice(y0, y1), slice(x0, x1)
+
+
+def cover(box: Box, others: list[Box]) -> float:
+    """The share of a box that lies in the others, which do not overlap much."""
+    return sum(box.share_in(other) for other in others if other.touches(box))
 
 
 def shifted(box: Box, x: float, y: float) -> Box:

@@ -6,7 +6,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from pagegate.processors.ocr.engine import Detector, Gray
+from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import (
     Fill,
     Ground,
@@ -17,14 +17,12 @@ from pagegate.processors.ocr.image.artwork import (
     marks_on_fill,
 )
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
-from pagegate.processors.ocr.image.lines import Strip, cut_detected, find_lines
+from pagegate.processors.ocr.image.lines import Strip, find_lines
 from pagegate.processors.ocr.image.pixels import shifted, transposed, window_of
-from pagegate.processors.ocr.image.raster import DPI, GOOD_EM, Raster, flatten
+from pagegate.processors.ocr.image.raster import Raster, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
-LONG_LETTERING = 8
-"""Lettering that is this many times as long as it is high is a line by itself."""
 SHORTEST_LETTERING = 2.2
 """Lettering that is fewer times as long as it is high is not worth the detector's time."""
 DISPLAY_ZOOM = 4
@@ -88,7 +86,7 @@ def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
 
 def _upright_lettering(band: Box, raster: Raster) -> list[Box]:
     """Lettering that runs up or down a dark area, as on the tab at a page's edge."""
-    if band.height < 8 * raster.em:
+    if band.height < 8 * raster.em or band.area > raster.gray.size / 2:
         return []
     found = find_lettering(np.ascontiguousarray(raster.gray[window_of(band)].T), raster.em)
     return [shifted(transposed(box), band.x0, band.y0) for box in found if box.width > SHORTEST_LETTERING * box.height]
@@ -128,39 +126,6 @@ def _is_display_type(strip: Strip) -> bool:
     standing = [mark for mark in strip.marks if abs(mark.y1 - baseline) < 0.08 * strip.height < 0.3 * mark.height]
     solid = float(np.mean(strip.image[strip.ink] < 60))
     return strip.height > 0.6 * strip.em and len(standing) > 0.6 * len(strip.marks) and solid > 0.4
-
-
-def detect(raster: Raster, places: list[Box], known: list[Box], detector: Detector) -> list[Strip]:
-    """The lines that a detector finds around the places, besides those known. It sees only those rows and columns."""
-    gray, em = raster.gray, raster.em
-    wanted = np.zeros(len(gray), bool), np.zeros(gray.shape[1], bool)
-    for box in places:
-        for axis, span in zip(
-            wanted, window_of(box.padded(5 * max(em, box.height), max(0.7 * em, 0.5 * box.height))), strict=True
-        ):
-            axis[span] = True
-    rows, columns = map(np.flatnonzero, wanted)
-    lines = []
-    for box in detector.detect(gray[rows][:, columns], DPI * em / GOOD_EM):
-        ys, xs = (axis[span] for axis, span in zip((rows, columns), window_of(box), strict=True))
-        # A line that reaches the edge of what the detector saw may go on beyond it.
-        if ys.size and xs.size and np.ptp(ys) < ys.size and wanted[1][max(0, xs[0] - 1) : xs[-1] + 2].all():
-            lines.append(Box(int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1))
-    # The detector breaks up lines that are set tight, where the lettering itself may be whole.
-    long = [box for box in places if box.width > LONG_LETTERING * box.height]
-    lines += [box.padded(0.2 * box.height) for box in long if all(box.share_in(line) < 0.8 for line in lines)]
-    new = (line for line in lines if cover(line.padded(-0.2 * min(line.width, line.height)), known) < 0.8)
-    return [strip for line in new if _may_be_words(line, em) and (strip := cut_detected(gray, line, em))]
-
-
-def cover(box: Box, others: list[Box]) -> float:
-    """The share of a box that lies in the others, which do not overlap much."""
-    return sum(box.share_in(other) for other in others if other.touches(box))
-
-
-def _may_be_words(box: Box, em: float) -> bool:
-    thickness, length = sorted((box.width, box.height))
-    return length > (1.2 if thickness < 4 * em else 1.6) * thickness
 
 
 def _read_paper(segments: Segmentation, ground: Ground) -> None:
