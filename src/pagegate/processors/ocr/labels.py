@@ -5,7 +5,7 @@ import re
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.pixels import cover, quantiles, window_of
 from pagegate.processors.ocr.image.segmentation import LINE_OR_TWO, Segmentation
-from pagegate.processors.ocr.pictures import SURE_WORD, is_mostly_sure, is_pictured
+from pagegate.processors.ocr.pictures import SURE_WORD, is_pictured, sure_share
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece
 from pagegate.schemas.geometry import Box
@@ -14,6 +14,8 @@ SHORT_LABEL = 3
 """Any mark can look like so few characters, so they must be read beyond doubt."""
 POORLY_READ = 0.5
 """Where less than this share of the lettering is read surely, the type is beyond the engine, however sure it is."""
+LEGIBLE_TABLE = 0.4
+"""Where less than this share of the cells is read surely, the rules are those of a screen or a control panel."""
 CLEARANCE = 0.2
 """A whole label has no ink within this share of its height before and after it."""
 GAP = "…"
@@ -32,13 +34,32 @@ def drop_unsure_labels(region: Region) -> None:
     if len(gray) > LINE_OR_TWO * region.segments.raster.em and not any(len(line.text) > 1 for line in labels + prose):
         labels = []  # Lone characters without a word are strokes of the drawing, or its reference numbers.
     for line in prose if picture else ():  # On a scan, the gate judges running text.
-        for piece in line.pieces:
-            if (piece.confidence < SURE_WORD or piece.unread) and len(piece.text) > 1:
-                piece.text, piece.confidence, piece.unread, piece.alternatives = GAP, 1.0, 0.0, []
+        _leave_gaps(line)
     unsure = set(lines) - {*labels, *prose}
-    unsure |= {line for line in region.lines if picture and not re.search(r"\w", line.text) and not _is_certain(line)}
+    unsure |= {line for line in region.lines if _is_ornament(line, region)}
     region.dropped_labels = any(len(line.text) > 1 for line in unsure)
     region.lines = [line for line in region.lines if line not in unsure]
+
+
+def _is_ornament(line: OcrLine, region: Region) -> bool:
+    """Signs without a letter or a figure are no text in a picture unless they are certain, nor are a flag's stars."""
+    if re.search(r"\w", line.text):
+        return False
+    if region.request.cause == "picture" and not _is_certain(line):
+        return True
+    dark = (shape.box for shape in region.segments.shapes if shape.fill is not None and shape.fill < 0x808080)
+    return "*" in line.text and any(box.holds_centre(line.strip.box) for box in dark)
+
+
+def _leave_gaps(line: OcrLine) -> None:
+    """Replaces the unsure words of running text. At either end, a short one is an icon, and leaves no gap."""
+    unsure = [piece for piece in line.pieces if piece.confidence < SURE_WORD or piece.unread]
+    icons = [
+        piece for piece in (line.pieces[0], line.pieces[-1]) if piece in unsure and re.fullmatch(r"\D\D?", piece.text)
+    ]
+    for piece in unsure:
+        piece.text, piece.confidence, piece.unread, piece.short, piece.alternatives = GAP, 1.0, 0.0, False, []
+    line.pieces = [piece for piece in line.pieces if piece not in icons]
 
 
 def _is_poorly_read(region: Region, sure: list[OcrLine]) -> bool:
@@ -72,16 +93,17 @@ def _stands_clear(line: OcrLine, gray: Gray) -> bool:
 def _artwork_lines(region: Region) -> list[OcrLine]:
     """All lines in artwork but the cells of a legible table, where a dropped one would leave a hole."""
     cells = [line for line in region.lines if region.is_artwork and _in_ruled_table(line.strip.box, region.segments)]
-    table = {line for line in cells if not _is_stroke(line)} if is_mostly_sure(cells) else set()
+    table = {line for line in cells if not _is_stroke(line)} if sure_share(cells) > LEGIBLE_TABLE else set()
     return [line for line in region.lines if is_pictured(line, region) or (region.is_artwork and line not in table)]
 
 
 def _in_ruled_table(box: Box, segments: Segmentation) -> bool:
-    reach = 3 * segments.raster.em
+    """Whether rules cross above and below it, and beside it. The raster's edge may stand for one of each pair."""
+    reach, height = 3 * segments.raster.em, len(segments.raster.gray)
     level = [rule.cy for rule in segments.rules if rule.x0 < box.x0 < box.x1 < rule.x1]
     upright = [rule.cx for rule in segments.rules if rule.y0 < box.y0 < box.y1 < rule.y1]
-    between = any(0 < box.y0 - y < reach for y in level) and any(0 < y - box.y1 < reach for y in level)
-    return between and len(upright) > 2 and min(upright) < box.x0 and box.x1 < max(upright)
+    between = any(0 < box.y0 - y < reach for y in [0, *level]) and any(0 < y - box.y1 < reach for y in [*level, height])
+    return between and len(level) > 1 and len(upright) > 2
 
 
 def _is_prose(line: OcrLine) -> bool:

@@ -49,9 +49,9 @@ def is_pictured(line: OcrLine, region: Region) -> bool:
     return any(picture.holds_centre(line.strip.box) for picture in region.segments.pictures)
 
 
-def is_mostly_sure(lines: list[OcrLine]) -> bool:
+def sure_share(lines: list[OcrLine]) -> float:
     sure = sum(line.strip.width for line in lines if line.legibility >= SURE_WORD)
-    return sure > 0.7 * sum(line.strip.width for line in lines)
+    return sure / max(1, sum(line.strip.width for line in lines))
 
 
 def is_figure(region: Region) -> bool:
@@ -82,7 +82,7 @@ def _is_picture_of_text(segments: Segmentation, lines: list[OcrLine]) -> bool:
         return False
     legible = sum(line.strip.box.area for line in lines if line.legibility >= LEGIBLE)
     sentences = sum(box.width > max(SENTENCE * em, 12 * box.height) for box in printed)
-    readable = is_mostly_sure(lines) if len(printed) < FEW_LINES else 2 * legible >= area
+    readable = sure_share(lines) > 0.7 if len(printed) < FEW_LINES else 2 * legible >= area
     if area < PRINT_SHARE * gray.size or not (sentences or readable):
         return False
     shaded = [

@@ -62,6 +62,7 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     read_again(lines, readers)
     settle_homoglyphs(lines)
     for region in regions:
+        region.lines = filtering.without_overlaps(region.lines)  # A second reading may have made text of a duplicate.
         report_unread(page, region, lambda: _unread_message(readers))
         filtering.keep_text(region, readers)
         drop_unsure_labels(region)

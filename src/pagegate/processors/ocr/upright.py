@@ -55,7 +55,7 @@ def _segment(raster: Raster, readers: Readers) -> Segmentation:
 
 
 def _is_plainly_upright(sample: list[Strip], reader: Recognizer) -> bool:
-    """Whether a line of small letters or of syllables reads with certainty. Figures and capitals may also read upside down."""
+    """Whether small letters or syllables read with certainty. Figures and capitals may also read upside down."""
     lines = read_strips(reader, sample)
     return any(line.legibility >= CERTAIN and len(_ASYMMETRIC.findall(line.text)) >= 6 for line in lines)
 

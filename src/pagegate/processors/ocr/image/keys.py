@@ -20,7 +20,7 @@ def without_key_frames(raster: Raster) -> Raster:
     low, high = (share * raster.em for share in KEY_HEIGHT)
     hollow = (marks.heights > low) & (marks.heights < high) & (areas < 0.45 * marks.widths * marks.heights)
     frames = np.zeros(len(boxes), bool)
-    for label in np.flatnonzero(hollow & (marks.widths > 1.15 * marks.heights)):
+    for label in np.flatnonzero(hollow & (marks.widths > 1.05 * marks.heights)):
         x0, y0, x1, y1 = boxes[label].tolist()
         own, side = labels[y0:y1, x0:x1] == label, max(2, (y1 - y0) // 10)
         square = min(edge[:side].any(axis=0).mean() for edge in (own, own[::-1], own.T, own.T[::-1])) > 0.8
