@@ -99,7 +99,7 @@ def _artwork_lines(region: Region) -> list[OcrLine]:
 
 def _in_ruled_table(box: Box, segments: Segmentation) -> bool:
     """Whether rules cross above and below it, and beside it. The raster's edge may stand for one of each pair."""
-    reach, height = 3 * segments.raster.em, len(segments.raster.gray)
+    reach, height = 6 * segments.raster.em, len(segments.raster.gray)
     level = [rule.cy for rule in segments.rules if rule.x0 < box.x0 < box.x1 < rule.x1]
     upright = [rule.cx for rule in segments.rules if rule.y0 < box.y0 < box.y1 < rule.y1]
     between = any(0 < box.y0 - y < reach for y in [0, *level]) and any(0 < y - box.y1 < reach for y in [*level, height])
