@@ -6,9 +6,9 @@ import pytest
 import scans
 from pdfs import CODES, PROSE, Sheet
 
-from pagegate.processors.ocr import ocr
+from pagegate.processors.ocr import native, ocr
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import OcrRequest
+from pagegate.schemas.page import OcrRequest, PageContent, Word
 
 SIZE = (420, 300)
 
@@ -109,3 +109,11 @@ def test_a_broken_word_that_cannot_be_read_is_a_doubtful_token_in_its_place(pipe
     assert [(token.status, token.bbox) for token in page.trace.critical_tokens] == [
         ("doubtful", page.locate(broken.box))
     ]
+
+
+@pytest.mark.parametrize(("confidence", "kept"), [(0.95, "STOP"), (0.8, "\ufffc")])
+def test_a_key_that_is_read_unsurely_leaves_an_icon(confidence, kept):
+    page, box = PageContent(1, width=400, height=300), Box(40, 40, 66, 50)
+    read = Word("STOP", box, 10, 1, source="ocr", confidence=confidence)
+    native.merge(page, [Word("\ufffd", box, 10, 0)], [read], {}, same_ink=True)
+    assert ([word.text for word in page.words], page.trace.critical_tokens) == ([kept], [])

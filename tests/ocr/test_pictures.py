@@ -121,6 +121,12 @@ def test_grid_lines_and_the_outlines_of_native_labels_are_no_words(pipeline):
     assert (read(page), [word.text for word in page.words].count("42")) == (["Inlet", "pressure"], 1)
 
 
+def test_an_unsure_word_in_a_title_leaves_a_gap(pipeline, unsure_of_sevens):
+    chart = Sheet((252, 180)).text(20, 20, "Inlet pressure of 777 pumps", 12).box(40, 70, 70, 170, fill=(0.2, 0.2, 0.2))
+    page = pipeline.page(below_prose(chart.png()), until="ocr")
+    assert (read(page), page.problems) == (["Inlet", "pressure", "of", "…", "pumps"], [])
+
+
 def test_a_key_is_read_without_its_frame(pipeline):
     key = Sheet((44, 18)).box(2, 2, 42, 16).text(5, 12.5, "ENTER", 10)
     sheet = Sheet(SIZE).paragraph(40, 40, PROSE, 340).text(40, 150, "Then press").picture(98, 137, 142, 155, key.png())

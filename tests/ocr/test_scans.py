@@ -110,6 +110,12 @@ def test_light_text_on_a_dark_banner_is_read(pipeline):
     assert any(shape.box.iou(Box(40, 180, 380, 200)) > 0.8 for shape in read.shapes)
 
 
+def test_light_text_along_a_dark_tab_is_read(pipeline):
+    page = sheet().box(0, 10, 32, 230, fill=(0.4, 0.4, 0.4)).box(0, 10, 90, 30, fill=(0.6, 0.6, 0.6))
+    page.text(21, 180, "MAINTENANCE", 12, "hebo", color=(1, 1, 1), rotate=90)
+    assert "MAINTENANCE" in [word.text for word in pipeline.page(page.scanned(), until="ocr").words]
+
+
 def test_a_label_that_runs_upwards_is_read(pipeline):
     page = sheet().text(25, 170, "Pressure over time", 10, rotate=90)
     turned = [word for word in pipeline.page(page.scanned(), until="ocr").words if word.angle]
