@@ -67,6 +67,7 @@ QUESTIONS = {
         "pitch extra_pitch over_pitch_above over_pitch_below room white white_share other_size heavier_above heavier"
         " other_at_seam run_in other_case ended reference upper marked counts_on labelled",
         "hangs centred hyphen open lower in_item",
+        weight_of_yes=1.5,  # Labels that are found by their text miss more breaks than they invent.
     ),
     "margins": Question(
         margins.MODEL,

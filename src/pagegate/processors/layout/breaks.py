@@ -48,12 +48,20 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
 
 
 def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
-    """More white, or a greater change of size, than a paragraph has. A sentence that goes on is allowed a little."""
-    (small, large), pitch = sorted((last.size, line.size)), line.baseline - last.baseline
-    if line.text[0].islower() and line.style.mono == last.style.mono:
+    """More white, or a greater change of type, than a paragraph has. A sentence that goes on is allowed a little."""
+    a, b, (small, large), pitch = last.style, line.style, sorted((last.size, line.size)), line.baseline - last.baseline
+    if a.heavier(b) and not a.ocr and (a.larger(b) or last.box.width < 0.7 * line.box.width):
+        return True  # A heading, even over text that opens with a name in lower case.
+    if a.mono != b.mono:  # A listing is indented or follows a short line. A long name within a sentence does neither.
+        code, shift = (line, line.box.x0 - last.box.x0) if b.mono else (last, last.box.x0 - line.box.x0)
+        displayed = shift > INDENT * small and not labels.marker(last.text) and not last.bulleted
+        short = last.box.x1 + line.words[0].box.width + small < line.box.x1
+        if "://" not in code.words[0].text and (short or (displayed and all(word.mono for word in code.words))):
+            return True
+    elif line.text[0].islower():
         return usual is not None and pitch > usual + small
-    resized = large > 1.15 * small and not (last.style.ocr or last.style.mono or line.style.mono)
-    return resized or pitch > (usual + small / 2 if usual else WIDE_PITCH * small)
+    resized = large > 1.15 * small and not (a.ocr or a.mono or b.mono)
+    return resized or pitch > (usual + small / 3 if usual else WIDE_PITCH * small)
 
 
 def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
