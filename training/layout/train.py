@@ -21,6 +21,8 @@ from random import Random
 from typing import Any
 from unittest.mock import patch
 
+from sklearn.linear_model import LogisticRegression
+
 from pagegate.connectors.store.folder import FolderStore
 from pagegate.processors.classify import classify
 from pagegate.processors.contract import Context
@@ -39,6 +41,12 @@ from training.trees import Example, fit, save
 DOCUMENTS, TYPESET_PAGES = 160, 5
 MOST_EXAMPLES = 100
 """Beyond this many, a document's examples weigh less and less, so that a long manual does not drown the rest."""
+SIGNS = (
+    "bolder other_face other_color capitals numbered division usual lower quoted stop colon words_too_many run_in band"
+    " rule_under numbered_clauses below_introduced below_fellow below_title below_runs_on above_gap_none"
+)
+STEPS = [("size", 0.82), ("size", 0.99), ("size", 1.0), ("size", 1.13), ("size", 1.4), ("ocr", 1), ("below_gap", 15)]
+"""With the signs, the terms of the linear half of the heading model."""
 
 
 @dataclass
@@ -83,7 +91,7 @@ QUESTIONS = {
         (PageFeatures, "of"),
         lambda _, region: (region,),
         {"typeset": 1.0, "teacher": 1.5, "gold": 6.0},
-        130,
+        100,
         "size bolder italic other_font other_color capitals usual numbered numbered_clauses division"
         " band rule_under of_largest above_gap nearer_below style_leads",
         "lower quoted stop run_in bulleted mono digits commas inner_stop style_long below_lower below_alike",
@@ -135,7 +143,25 @@ def fitted(name: str, documents: list[Examples]) -> dict[str, Any]:
             weight = question.weights[source] * min(1.0, (MOST_EXAMPLES / len(group)) ** 0.5)
             examples += group
             weights += [weight * (question.weight_of_yes if label else 1.0) for _, label in group]
-    return fit(examples, weights, question.rising.split(), question.falling.split(), question.trees, depth=5)
+    model = fit(examples, weights, question.rising.split(), question.falling.split(), question.trees, depth=5)
+    return averaged_with_linear(model, examples, weights) if name == "headings" else model
+
+
+def averaged_with_linear(model: dict[str, Any], examples: list[Example], weights: list[float]) -> dict[str, Any]:
+    """The mean of the trees and of a logistic regression on a few signs, whose terms are stored as one-split trees.
+
+    The trees are better on kinds of page that they have seen, and the regression on others.
+    """
+
+    def halved(tree: list[Any]) -> list[Any]:
+        return [round(tree[0] / 2, 4), *tree[1:3], *map(halved, tree[3:])]
+
+    signs = [(name, 0.5) for name in SIGNS.split()] + STEPS
+    x = [[features[name] > threshold for name, threshold in signs] for features, _ in examples]
+    linear = LogisticRegression(C=0.3).fit(x, [label for _, label in examples], weights)
+    stumps = [[0.0, *sign, [0.0], [weight]] for sign, weight in zip(signs, linear.coef_[0].tolist(), strict=True)]
+    bias = round((model["bias"] + linear.intercept_.item()) / 2, 3)
+    return model | {"bias": bias, "trees": [halved(tree) for tree in model["trees"] + stumps]}
 
 
 def as_if_scanned(page: PageContent) -> None:

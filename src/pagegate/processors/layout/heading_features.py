@@ -11,7 +11,7 @@ from math import log
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.layout.model import DISPLAY, Region, Style
 from pagegate.processors.trees import ABSENT, Features
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent, Shape
@@ -73,7 +73,7 @@ class PageFeatures:
         number = labels.SECTION_NUMBER.match(region.text)
         features["numbered_clauses"] = bool(number and below and below.text.startswith(f"{number[1]}.1"))
         features["nearer_below"] = min(features["above_gap"], REACH) - min(features["below_gap"], REACH)
-        return features
+        return features | _conventions(features)
 
     def _use_of_style(self, style: Style) -> Features:
         group = self.in_style[style]
@@ -136,6 +136,20 @@ class PageFeatures:
             "rule_under": any(y > box.y1 - 0.4 * size for y in rules),
             "rule_over": any(y < box.y0 for y in rules),
         }
+
+
+def _conventions(of: Features) -> Features:
+    """What typesetters say for or against a heading. Trees would need far more examples to find these."""
+    running, large = of["below_words"] > RUNNING_WORDS, of["size"] >= DISPLAY
+    return {
+        "other_face": of["bolder"] <= 0 and (of["italic"] or (of["other_font"] and not of["mono"])),
+        "words_too_many": of["words"] > RUNNING_WORDS + 2 and not large,
+        "below_introduced": (running or of["below_listed"] > 0) and of["above_gap"] > max(0.9, of["below_gap"] - 0.3),
+        "below_fellow": of["below_alike"] > 0 and not running and not large,
+        "below_title": of["above_gap"] > REACH and of["below_size"] > 1.2 and max(of["below_gap"], of["from_top"]) < 3,
+        "below_runs_on": running and of["below_lower"],
+        "above_gap_none": of["above_gap"] < min(0.5, of["below_gap"] + 0.1),
+    }
 
 
 def _word_count(region: Region) -> int:
