@@ -30,3 +30,14 @@ def test_the_title_of_an_example_is_its_caption(pipeline):
     for row in range(20):
         sheet.text(72, 192 + 11 * row, f"pumpctl stop --line={row} --wait --verbose", 9, "cour")
     assert of_type(pipeline.parse(sheet), "caption") == ["Example 5.2. Stopping the pump"]
+
+
+def test_a_bold_section_over_its_numbered_clauses_is_a_heading(pipeline):
+    sheet = Sheet().paragraph(72, 100, f"5.4. {PROSE}").text(200, 160, "6. Terms of the work", font="hebo")
+    sheet.paragraph(72, 174, f"6.1. {PROSE}").paragraph(72, 217, f"6.2. {CODES}")
+    assert of_type(pipeline.parse(sheet), "heading") == ["6. Terms of the work"]
+
+
+def test_a_bold_line_of_a_file_format_is_code(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(100, 165, "WRAP.   NO    :  One line per step", font="cobo")
+    assert len(of_type(pipeline.parse(sheet.paragraph(72, 185, CODES)), "code")) == 1

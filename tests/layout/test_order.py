@@ -187,3 +187,21 @@ def test_margin_notes_do_not_make_a_column_of_the_side_headings(pipeline):
     sheet.text(60, 215, "Alarms", 12, "hebo").paragraph(200, 215, f"{CODES} {PROSE}", 330)
     sheet.paragraph(60, 245, "Note: The horn stops by itself after a minute or so.", 110, 8, "heit")
     assert in_order(pipeline.parse(sheet), "Duties", "night shift", "Tip:", "Alarms", "E417", "Note:")
+
+
+def test_a_sentence_goes_on_below_a_picture_and_past_its_unlabelled_caption(pipeline):
+    sheet, line = Sheet(), "the pumps of the first line are checked by each shift"
+    for x, y in [(60, 100), (60, 300), (320, 100)]:
+        for row in range(4):
+            sheet.text(x, y + 14 * row, line)
+    sheet.picture(60, 160, 300, 275, Sheet((40, 20)).box(0, 0, 40, 20, fill=(0.2, 0.4, 0.6)).png(72))
+    sheet.paragraph(60, 380, CODES, 230, 9, "hebo")
+    assert searchable(pipeline.parse(sheet)) == [" ".join([line] * 12), CODES]
+
+
+def test_a_side_heading_of_many_short_lines_goes_with_the_text_beside_it(pipeline):
+    sheet = Sheet().text(60, 100, "Content", font="hebo").paragraph(190, 100, PROSE, 340)
+    sheet.paragraph(60, 190, "Function instruments control pumpmatic extended", 70, font="hebo")
+    document = pipeline.parse(sheet.paragraph(190, 190, f"{CODES} {PROSE}", 340))
+    assert in_order(document, "Content", "night shift", "Function instruments")
+    assert holding(document, "E417").heading_path == ["Function instruments control pumpmatic extended"]

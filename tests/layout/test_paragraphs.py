@@ -1,3 +1,4 @@
+import pymupdf
 import pytest
 from elements import holding, of_type, searchable
 from pdfs import CODES, PROSE, Sheet
@@ -117,3 +118,36 @@ def test_labels_without_a_colon_keep_their_values_too(pipeline, blank):
             sheet.rule(170, y + 3, 400, y + 3)
         sheet.text(72, y, label).text(175, y, value)
     assert [(e.role, e.text) for e in pipeline.parse(sheet).elements] == [("field", " ".join(pair)) for pair in pairs]
+
+
+def test_a_clause_number_far_out_in_the_margin_starts_its_clause(pipeline):
+    sheet = Sheet().text(60, 120, "12.2.3.4").paragraph(190, 120, PROSE, 340)
+    document = pipeline.parse(sheet.text(60, 190, "12.2.3.4.1").paragraph(190, 190, CODES, 340))
+    assert searchable(document) == [f"12.2.3.4 {PROSE}", f"12.2.3.4.1 {CODES}"]
+
+
+def test_each_entry_of_an_index_is_a_block(pipeline):
+    lines = ["alarms, testing of, 14", "bearings, 9", "  greasing, 10", "  replacing worn ones, 12", "couplings, 31"]
+    assert searchable(pipeline.parse(set_lines(lines))) == [line.strip() for line in lines]
+
+
+def test_a_page_number_close_under_the_text_joins_no_sentence(pipeline):
+    lines = [
+        "The pump is stopped and the valve is shut before work on the",
+        "seal begins, and then the breaker is tagged by",
+    ]
+    document = pipeline.parse(set_lines([*lines, "- 22 -"], y=750, leading=22))
+    assert (searchable(document), of_type(document, "page_number")) == ([" ".join(lines)], ["- 22 -"])
+
+
+def test_a_stretched_space_in_a_paragraphs_first_line_does_not_cut_it(pipeline):
+    first = "The mail server comes with several small programs for its queue."
+    end = 72 + pymupdf.get_text_length(first) + 22
+    sheet = Sheet().text(72, 120, first).text(end, 120, "See the list in").text(72, 134, "the manual for their names.")
+    assert searchable(pipeline.parse(sheet)) == [f"{first} See the list in the manual for their names."]
+
+
+def test_a_signal_word_in_the_margin_keeps_the_text_beside_it(pipeline):
+    sheet = Sheet().text(60, 120, "Important", font="hebo").text(60, 134, "Note!", font="hebo")
+    (notice,) = pipeline.parse(sheet.paragraph(160, 120, PROSE, 360)).elements
+    assert (notice.type, notice.text) == ("warning", f"Important Note!\n{PROSE}")

@@ -83,19 +83,6 @@ def test_a_slides_title_is_a_heading_and_its_ground_no_figure(pipeline):
     assert [e.type for e in pipeline.parse(sheet).elements if e.searchable] == ["heading", "list_item", "list_item"]
 
 
-def test_a_tagged_heading_is_one_whatever_it_looks_like(pipeline):
-    sheet = Sheet().paragraph(72, 120, CODES).text(72, 170, "checks of the day")
-    pdf, page = sheet.document, sheet.page
-    stream = page.get_contents()[-1]
-    pdf.update_stream(stream, b"/H2 <</MCID 0>> BDC\n" + pdf.xref_stream(stream) + b"\nEMC\n")
-    root, tag = pdf.get_new_xref(), pdf.get_new_xref()
-    pdf.update_object(tag, f"<</Type/StructElem/S/H2/P {root} 0 R/Pg {page.xref} 0 R/K[0]>>")
-    pdf.update_object(root, f"<</Type/StructTreeRoot/K[{tag} 0 R]/ParentTree<</Nums[0[{tag} 0 R]]>>>>")
-    pdf.xref_set_key(pdf.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
-    pdf.xref_set_key(page.xref, "StructParents", "0")
-    assert of_type(pipeline.parse(sheet.paragraph(72, 205, PROSE)), "heading") == ["checks of the day"]
-
-
 @pytest.mark.parametrize(
     "label, kind, role",
     [

@@ -98,3 +98,8 @@ def test_headings_on_the_line_of_one_that_repeats_stay_searchable(pipeline):
     heads = ["Parts list"] * 4 + ["Seals", "Valves", "Fees"]
     document = pipeline.parse(book(7, lambda sheet, number: sheet.text(72, 110, heads[number - 1], 12, "hebo")))
     assert of_type(document, "heading")[-3:] == ["Seals", "Valves", "Fees"]
+
+
+def test_a_chapters_large_number_is_no_page_number(pipeline):
+    sheet = Sheet().text(500, 60, "4", 40, "hebo").text(300, 110, "Specifications", 28, "hebo")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 150, PROSE)), "page_number") == []

@@ -44,6 +44,7 @@ MOST_EXAMPLES = 100
 SIGNS = (
     "bolder other_face other_color capitals numbered division usual lower quoted stop colon words_too_many run_in band"
     " rule_under numbered_clauses below_introduced below_fellow below_title below_runs_on above_gap_none"
+    " title_apart beside_introduced"
 )
 STEPS = [("size", 0.82), ("size", 0.99), ("size", 1.0), ("size", 1.13), ("size", 1.4), ("ocr", 1), ("below_gap", 15)]
 """With the signs, the terms of the linear half of the heading model."""
@@ -93,7 +94,7 @@ QUESTIONS = {
         {"typeset": 1.0, "teacher": 1.5, "gold": 6.0},
         100,
         "size bolder italic other_font other_color capitals usual numbered numbered_clauses division"
-        " band rule_under of_largest above_gap nearer_below style_leads",
+        " band rule_under of_largest above_gap nearer_below title_apart beside_introduced style_leads",
         "lower quoted stop run_in bulleted mono digits commas inner_stop style_long below_lower below_alike",
         weight_of_yes=2.0,  # The teacher leaves out more headings than it invents.
     ),

@@ -16,13 +16,13 @@ from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.icons import mark_icons
 from pagegate.processors.layout.lines import build_lines, mark_bullets
 from pagegate.processors.layout.margins import mark_margins
-from pagegate.processors.layout.model import Region, Style, body_style
+from pagegate.processors.layout.model import Region, body_style
 from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
 from pagegate.processors.layout.paragraphs import build_paragraphs
 from pagegate.processors.layout.tags import TaggedLine, in_tagged_order, propose_tagged, read_tags
-from pagegate.processors.lines import Line, split_runs
+from pagegate.processors.lines import Line, Style, split_runs
 from pagegate.processors.proposals import resolve
 from pagegate.processors.tables.detect import find_tables
 from pagegate.schemas.document import FURNITURE, ElementType, PageType

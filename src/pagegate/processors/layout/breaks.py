@@ -1,4 +1,4 @@
-"""Where a paragraph ends within a stack of lines. Wording settles a few cases, and a model weighs the rest.
+"""Where a paragraph ends within a stack of lines. Rules settle the plain cases, and a model weighs the rest.
 
 Lengths are in font sizes. A change to the features needs a new model: see training/layout.
 """
@@ -33,7 +33,9 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
     paragraphs, ends = [stack[:1]], [line.box.x1 for line in stack]
     for index in range(1, len(stack)):
         last, line = stack[index - 1], stack[index]
-        right = max(ends[max(0, index - 4) : index + 3])
+        # A sentence that goes on is held against its own paragraph, which may be narrower than the one above.
+        top = index - min(len(paragraphs[-1]) if line.text[0].islower() else index, 4)
+        right = max(ends[top : index + 3])
         for each in floats.within(last.box.x1, last.box.y0, right, last.box.y1) if floats else ():
             right = min(right, each.box.x0) if each.box.x0 > last.box.x1 else right
         usual = pitches.get(round(last.size))
@@ -67,14 +69,9 @@ def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
 def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
     """A bullet or a label opens the line, or one of the two is a field, an entry of contents or a displayed formula."""
     text, shift = line.text, (line.box.x0 - last.box.x0) / line.size
-    if (
-        line.bulleted
-        or text[0] in labels.BULLETS + labels.RAISED_DIGITS
-        or line.is_field
-        or (last.is_field and shift < INDENT)
-    ):
+    if line.bulleted or text[0] in labels.BULLETS + labels.RAISED_DIGITS or line.is_field:
         return True
-    if last.ends_in_tab or labels.LEADER.search(last.text[-40:]):
+    if (last.is_field and shift < INDENT) or last.ends_in_tab or labels.LEADER.search(last.text[-40:]):
         return True
     displayed = abs(shift) > DISPLAYED and not (last.style.mono and line.style.mono)
     if displayed and (is_formula(text) or is_formula(last.text)):
@@ -86,7 +83,7 @@ def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
         return bool(listed or is_folio or labels.ends_sentence(last.text) or last.style.heavier(line.style))
     if text[0].islower():
         return False
-    signal = labels.SIGNAL.match(text)
+    signal = None if labels.SIGNAL.fullmatch(last.text) else labels.SIGNAL.match(text)
     fields = len(last.words) < 8 and labels.FIELD.match(text) and labels.FIELD.match(first.text)
     steps = labels.STEP.match(text) and labels.STEP.match(first.text)
     notes = _is_next_note(first, line) and labels.ends_sentence(last.text)

@@ -2,7 +2,8 @@
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.layout.model import Region
+from pagegate.processors.lines import Style
 from pagegate.schemas.document import ElementType
 
 FLOAT_GAP = 3.0

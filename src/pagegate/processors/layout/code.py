@@ -7,7 +7,8 @@ from statistics import fmean, median
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Region, Style, in_rows
+from pagegate.processors.layout.model import Region, in_rows
+from pagegate.processors.lines import Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Word
 

@@ -11,7 +11,8 @@ from math import log
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import DISPLAY, Region, Style
+from pagegate.processors.layout.model import DISPLAY, Region
+from pagegate.processors.lines import Style
 from pagegate.processors.trees import ABSENT, Features
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent, Shape
@@ -145,6 +146,8 @@ def _conventions(of: Features) -> Features:
         "other_face": of["bolder"] <= 0 and (of["italic"] or (of["other_font"] and not of["mono"])),
         "words_too_many": of["words"] > RUNNING_WORDS + 2 and not large,
         "below_introduced": (running or of["below_listed"] > 0) and of["above_gap"] > max(0.9, of["below_gap"] - 0.3),
+        "title_apart": running and of["title_case"] > 0.75 and of["lines"] == 1 and of["above_gap"] > 1.4,
+        "beside_introduced": of["beside_words"] > RUNNING_WORDS and of["beside_width"] < 0.4 and of["bolder"] > 0,
         "below_fellow": of["below_alike"] > 0 and not running and not large,
         "below_title": of["above_gap"] > REACH and of["below_size"] > 1.2 and max(of["below_gap"], of["from_top"]) < 3,
         "below_runs_on": running and of["below_lower"],

@@ -7,12 +7,10 @@ from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatures, opens_in_lower_case
 from pagegate.processors.layout.model import DISPLAY, Region
-from pagegate.processors.layout.roles import is_contents_entry
 from pagegate.processors.lines import Style
 from pagegate.processors.proposals import LIKELY
 from pagegate.processors.trees import Trees
 from pagegate.schemas.document import ElementType
-from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
 EVIDENCE = {
@@ -33,7 +31,6 @@ FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{1,4}")
 KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 """Korean reports mark their sections with a square, which elsewhere is a bullet."""
 MOST_LINES, MOST_WORDS = 4, 26
-FEWEST_ENTRIES = 4
 WORTH_RECORDING = 0.15
 OWN_TEXT, BANNER = 0.25, 1.6
 """The least share of a page's words that is native, and the size of a title in a picture over that of the body."""
@@ -48,8 +45,12 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
         candidates = [each for each in candidates if not _is_read(each) or each.style.size > BANNER * body.size]
     if not candidates:
         return
-    features, contents = PageFeatures(regions, page, body), _contents_area(regions)
+    features = PageFeatures(regions, page, body)
     for region, values in [(region, features.of(region)) for region in candidates]:
+        if _names_division(region) and not values["stop"] and values["above_gap"] > 0.5:
+            region.propose(
+                "wording", ElementType.HEADING, 0.6, "it names a chapter or the like, or a section in capitals"
+            )
         if (probability := MODEL.probability(values)) < WORTH_RECORDING:
             continue
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)
@@ -58,8 +59,6 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
             region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
         elif (region.bulleted and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
             continue
-        elif contents and contents.holds_centre(region.box) and not labels.CONTENTS.fullmatch(region.text):
-            region.propose("position", ElementType.PARAGRAPH, 0.9, "it stands among entries of contents", "contents")
         elif below and _titles_float(region, below, above is None, body):
             region.propose("position", ElementType.CAPTION, 0.6, f"centred just over a {below.type}", below.type.value)
         elif below and _titles_listing(region, below, body):
@@ -77,6 +76,15 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
         if region.style != body or not (region.text[-1] in ".,;。" or region.bulleted)
         if region.style.larger(body) or region.word_count < 4 or not opens_in_lower_case(region.text)
     ]
+
+
+def _names_division(region: Region) -> bool:
+    """Laws and contracts often set these in the type of their text."""
+    text = region.text
+    if len(region.lines) > 1 or region.word_count > 8:
+        return False
+    label = labels.DIVISION.match(text) or (text.isupper() and labels.SECTION_NUMBER.match(text))
+    return bool(label and not text[label.end() :].lstrip()[:1].islower())
 
 
 def _has_pasted_pictures(regions: list[Region], page: PageContent) -> bool:
@@ -100,18 +108,6 @@ def _mark_pull_quotes(regions: list[Region], body: Style) -> None:
     for region in large:
         if region.type is ElementType.PARAGRAPH and len(list(prose.within(*region.box.padded(-body.size)))) > 1:
             region.propose("position", ElementType.CALLOUT, 0.8, "the text wraps round it", "quote")
-
-
-def _contents_area(regions: list[Region]) -> Box | None:
-    """A table of contents sets the names of its parts like headings, but they head nothing there."""
-    entries = [region.box for region in regions if is_contents_entry(region)]
-    if len(entries) < FEWEST_ENTRIES:
-        return None
-    area = Box.around(entries)
-    if any(region.word_count > 40 and area.holds_centre(region.box) for region in regions):
-        return None
-    named = (each.box.y1 for each in regions if each.box.y1 < area.y0 and labels.CONTENTS.fullmatch(each.text))
-    return area._replace(y0=max(named, default=area.y0))
 
 
 def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:

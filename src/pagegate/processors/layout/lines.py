@@ -1,6 +1,5 @@
 """Pieces of runs into lines that stop at the edge of their column."""
 
-from collections import Counter
 from dataclasses import replace
 from math import inf
 
@@ -59,10 +58,9 @@ def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
         for shape in shapes
         if shape.box.height < 12 and abs(shape.box.width - shape.box.height) < 0.3 * shape.box.height
     )
-    symbols = _bullet_fonts(lines)
     for line in lines:
         box, size = line.box, line.size
-        if len(line.words) > 1 and (line.words[0].font in symbols or tabs.is_dingbat(line.words[0], line.words[1])):
+        if len(line.words) > 1 and tabs.is_dingbat(line.words[0], line.words[1]):
             line.bulleted = True
         elif dots and size < LARGEST_ITEM:
             beside = dots.within(box.x0 - 2.5 * size, box.cy - 0.1 * size, box.x0 - 0.15 * size, box.cy + 0.2 * size)
@@ -71,17 +69,6 @@ def mark_bullets(lines: list[Line], shapes: list[Shape]) -> None:
 
 def _is_bullet(dot: Shape, size: float) -> bool:
     return dot.box.height < (DISC_SIZE if dot.fill is not None and not dot.rectangular else BULLET_SIZE) * size
-
-
-def _bullet_fonts(lines: list[Line]) -> set[str]:
-    """Fonts that print nothing but one character, at the start of several lines. It may report itself as any letter."""
-    starts = [line.words[0] for line in lines if len(line.words) > 2 and line.text[1] == " "]
-    first = Counter((word.font, word.text) for word in starts)
-    marks = {(font, text) for (font, text), count in first.items() if count > 1 and text.isalpha()}
-    if not marks:
-        return set()
-    used = Counter(word.font for line in lines for word in line.words)
-    return {font for font, text in marks if used[font] == first[font, text]}
 
 
 def _with_stray_marks(lines: list[Line]) -> list[Line]:
@@ -137,11 +124,8 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
         return True
-    if (
-        gap > SPACE
-        and min(len(left.words), len(right.words)) > 3
-        and abs(right.words[0].line - left.words[-1].line) > 5
-    ):
+    fewest = min(len(left.words), len(right.words))
+    if gap > SPACE and fewest > 3 and abs(right.words[0].line - left.words[-1].line) > 5:
         return False  # The lines of two columns, drawn or read far apart.
     if tabs.is_tabbed(left, right, gap, nearby):
         return not tabs.in_two_columns(left, right, nearby)
@@ -152,7 +136,7 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         stretched = gap < 2 * WIDE_SPACE and not aligned and len(left.words) > 5
         if stretched or (cover <= GUTTER_REACH + 1 and aligned < 3):
             return True
-    elif gap > SPACE and not right.style.ocr and min(len(left.words), len(right.words)) > 1:
+    elif gap > SPACE and not right.style.ocr and fewest > 1:
         return cover < 3.2 and aligned < 1.5  # Else a line overruns its column, and comes close to the next.
     return aligned < 2 and (gap <= WIDE_SPACE or (cover < 3.2 and aligned < 1.5))
 

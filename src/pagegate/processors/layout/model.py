@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from pagegate.processors import labels
-from pagegate.processors.lines import Line as Line
-from pagegate.processors.lines import Style as Style
-from pagegate.processors.lines import style_of as style_of
+from pagegate.processors.lines import Line, Style, style_of
 from pagegate.processors.proposals import PLAIN_TEXT, Classified
 from pagegate.schemas.document import ElementType, Proposal
 from pagegate.schemas.geometry import Box

@@ -6,7 +6,8 @@ from collections import defaultdict
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.frames import frame_of
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.layout.model import Region
+from pagegate.processors.lines import Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.languages import any_of
@@ -23,7 +24,7 @@ SIDEBAR_WORDS = 12
 PARAGRAPH_GAP = 2.2
 """The widest gap between two paragraphs of one warning."""
 SIGN_REACH = 12.0
-"""How far a hazard sign in the margin may stand from its text."""
+"""How far a hazard sign or a signal word in the margin may stand from its text."""
 WORDS_OF_HAZARD = (6, 90)
 """The length of a passage that warns with no label. A longer one in bold type is an abstract."""
 ALERT = "⚠"
@@ -142,7 +143,7 @@ def _rest_of_warning(
     listing = False
     for each in below:
         last = (rest or parts)[-1]
-        style, bulleted = each.style, bool(labels.BULLET.match(each.text) or each.lines[0].bulleted)
+        style, bulleted = each.style, each.bulleted
         beside = signed and any(_stands_beside(sign, each) for sign in signs)
         listing = bulleted and (listing or last.text.endswith((":", "：")))
         distinct = (style.bold, style.italic, style.color) != (body.bold, body.italic, body.color)
@@ -231,7 +232,7 @@ def _framed(label: Region, frame: Box, nearby: SpatialIndex[Region]) -> list[Reg
 
 def _text_after(label: Region, nearby: SpatialIndex[Region]) -> list[Region]:
     box, size = label.box, label.style.size
-    beside = nearby.within(box.x1, box.y0, box.x1 + 5 * size, box.y1)
+    beside = nearby.within(box.x1, box.y0, box.x1 + SIGN_REACH * size, box.y1)
     under = nearby.within(box.x0, box.y1, box.x1 + 2 * size, box.y1 + LABEL_GAP * size)
     found = [each for each in under if each is not label and each.box.y0 > box.cy]
     found = found or [each for each in beside if each is not label]

@@ -6,7 +6,8 @@ from statistics import median
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Line, Region
+from pagegate.processors.layout.model import Region
+from pagegate.processors.lines import Line
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word

@@ -10,8 +10,8 @@ from pagegate.processors.layout.model import Region
 from pagegate.processors.lines import Line
 from pagegate.schemas.page import Shape
 
-WIDEST_PITCH = 2.95
-"""From the middle of a line to the middle of the next. Double-spaced text stays well within it."""
+WIDEST_PITCH = 2.6
+"""From the middle of a line to the middle of the next. Double-spaced text stays within it."""
 
 
 def build_paragraphs(

@@ -3,7 +3,8 @@
 import re
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Region, Style
+from pagegate.processors.layout.model import Region
+from pagegate.processors.lines import Style
 from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.page import PageContent
 
@@ -49,10 +50,8 @@ def _under_short_rule(region: Region, page: PageContent) -> bool:
     )
 
 
-def is_contents_entry(region: Region) -> bool:
-    if region.type is not ElementType.PARAGRAPH or not (
-        labels.LEADER.search(region.text[-40:]) or region.lines[-1].ends_in_tab
-    ):
+def _is_contents_entry(region: Region) -> bool:
+    if not (labels.LEADER.search(region.text[-40:]) or region.lines[-1].ends_in_tab):
         return False
     return bool(labels.PAGE_NUMBER.fullmatch(re.split(r"[\s.…]", region.text)[-1]))
 
@@ -63,7 +62,7 @@ def mark_list_items(regions: list[Region]) -> None:
         if region.type is not ElementType.PARAGRAPH or region.role:
             continue
         text, mark = region.text, labels.marker(region.text)
-        if is_contents_entry(region):
+        if _is_contents_entry(region):
             region.propose("wording", ElementType.PARAGRAPH, 0.9, "a title that leads to a page number", "contents")
         elif region.lines[0].bulleted or (mark != text and labels.BULLET.match(text)):
             region.propose("wording", ElementType.LIST_ITEM, 0.9, "it begins with a bullet", "bullet")

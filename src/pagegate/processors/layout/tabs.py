@@ -4,7 +4,7 @@ import re
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Line
+from pagegate.processors.lines import Line
 from pagegate.schemas.page import Shape, Word
 
 TAB = 4.5

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Style
+from pagegate.processors.lines import Style
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.reconcile.numbering import letters, names, rank
 from pagegate.schemas.document import FURNITURE, ElementType

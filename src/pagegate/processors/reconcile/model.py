@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pagegate.processors.layout.model import Style, style_of
+from pagegate.processors.lines import Style, style_of
 from pagegate.processors.proposals import PLAIN_TEXT, Classified
 from pagegate.schemas.document import ElementType, Proposal, Relation, Table
 from pagegate.schemas.page import Block, PageContent, Word

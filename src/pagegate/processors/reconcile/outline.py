@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Style
+from pagegate.processors.lines import Style
 from pagegate.processors.reconcile.bookmarks import Bookmark, propose_bookmarked
 from pagegate.processors.reconcile.contents import is_contents_title, propose_from_contents
 from pagegate.processors.reconcile.model import Draft

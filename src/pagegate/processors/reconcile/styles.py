@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import Style
+from pagegate.processors.lines import Style
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.reconcile.numbering import rank
 from pagegate.schemas.document import ElementType

@@ -1,7 +1,8 @@
 """The document's title, and the other large type on its cover, which heads nothing."""
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import DISPLAY, Style
+from pagegate.processors.layout.model import DISPLAY
+from pagegate.processors.lines import Style
 from pagegate.processors.reconcile.contents import is_contents_title
 from pagegate.processors.reconcile.model import Draft
 from pagegate.processors.reconcile.numbering import letters, rank
