@@ -31,24 +31,27 @@ def drop_unsure_labels(region: Region) -> None:
     labels = [line for line in lines if line not in prose and _trim_to_label(line) and _stands_clear(line, gray)]
     if _is_poorly_read(region, labels + prose):
         labels = list(filter(_is_certain, labels))
+        prose = list(filter(_is_certain, prose)) if picture else prose
     if len(gray) > LINE_OR_TWO * region.segments.raster.em and not any(len(line.text) > 1 for line in labels + prose):
         labels = []  # Lone characters without a word are strokes of the drawing, or its reference numbers.
     for line in prose if picture else ():  # On a scan, the gate judges running text.
         _leave_gaps(line)
     unsure = set(lines) - {*labels, *prose}
-    unsure |= {line for line in region.lines if _is_ornament(line, region)}
+    unsure |= {line for line in region.lines if _is_ornament(line, region) or _is_stars(line, region)}
     region.dropped_labels = any(len(line.text) > 1 for line in unsure)
     region.lines = [line for line in region.lines if line not in unsure]
 
 
 def _is_ornament(line: OcrLine, region: Region) -> bool:
-    """Signs without a letter or a figure are no text in a picture unless they are certain, nor are a flag's stars."""
-    if re.search(r"\w", line.text):
-        return False
-    if region.request.cause == "picture" and not _is_certain(line):
-        return True
+    """Whether it reads unsurely as mere signs, or as a picture's only character."""
+    scrap = not re.search(r"\w", line.text) or len(line.text) == len(region.lines) == 1
+    return scrap and region.request.cause == "picture" and not _is_certain(line)
+
+
+def _is_stars(line: OcrLine, region: Region) -> bool:
+    """Asterisks on a dark box are a flag or a rating."""
     dark = (shape.box for shape in region.segments.shapes if shape.fill is not None and shape.fill < 0x808080)
-    return "*" in line.text and any(box.holds_centre(line.strip.box) for box in dark)
+    return set(line.text) == {"*"} and any(box.holds_centre(line.strip.box) for box in dark)
 
 
 def _leave_gaps(line: OcrLine) -> None:

@@ -87,7 +87,7 @@ def _words(style: LineStyle, region: Region, numbers: Iterator[int]) -> Iterator
             font=weakest.reader.name,
             bold=style.bold[start],
             italic=style.italic[start],
-            angle=line.strip.angle,
+            angle=(line.strip.angle + region.angle) % 360,
             source="ocr",
             confidence=round(weakest.score, 3),
         )

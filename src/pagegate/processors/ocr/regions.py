@@ -1,5 +1,6 @@
 """Renders and segments one OCR request, and maps what is found there back to the page."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -10,6 +11,7 @@ from pagegate.processors.frame import render_frame
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.artwork import find_rules
 from pagegate.processors.ocr.image.keys import without_cut_marks, without_key_frames
+from pagegate.processors.ocr.image.lettering import find_lettering
 from pagegate.processors.ocr.image.perspective import find_perspective, paper_only
 from pagegate.processors.ocr.image.pixels import cover
 from pagegate.processors.ocr.image.raster import Raster, flatten, render, rotation
@@ -24,6 +26,8 @@ from pagegate.schemas.page import OcrRequest, PageContent, Word
 
 LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
 """Degrees. A picture's lines are short enough to bear less; and marks at a steeper angle are a curve of a chart."""
+LEAST_TURNED_TEXT = 30
+"""In ems. The title of a chart's axis is shorter."""
 TEXT_COVER = 0.12
 """A picture with this share of its area under words is a picture of text, and no figure."""
 
@@ -43,6 +47,11 @@ class Region:
 
     def place(self, box: Box) -> Box:
         return _moved(box, self.to_frame)
+
+    @property
+    def angle(self) -> int:
+        """In the reading frame, that of a line which is level in the raster."""
+        return 90 * round(math.atan2(self.to_frame.b, self.to_frame.a) / (math.pi / 2)) % 360
 
     @property
     def scale(self) -> float:
@@ -74,7 +83,9 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         else:
             segments = segment(raster.turned((slant + 45) % 90 - 45))
         return Region(request, segments, _reframe(page, request, segments.raster))
-    if request.cause in ("picture", "outlines"):
+    if request.cause == "picture" and abs(slant) >= MAX_PICTURE_SKEW and _is_turned_text(raster, slant):
+        segments = set_upright(raster, slant, readers)
+    elif request.cause in ("picture", "outlines"):
         segments = _segment_drawing(page, request, raster, slant)
     elif request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT:
         segments = segment(without_key_frames(without_cut_marks(raster)))
@@ -97,6 +108,14 @@ def _segment_drawing(page: PageContent, request: OcrRequest, raster: Raster, sla
     segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
     segments.strips = [replace(strip, pictured=True) for strip in segments.strips if cover(strip.box, native) < 0.8]
     return segments
+
+
+def _is_turned_text(raster: Raster, slant: float) -> bool:
+    """Whether a picture has far more print at this slant than level, as a page that was pasted in sideways has."""
+    level, turned = (
+        sum(box.width for box in find_lettering(each.gray, each.em)) for each in (raster, raster.turned(slant))
+    )
+    return turned > max(3 * level, LEAST_TURNED_TEXT * raster.em)
 
 
 def _has_level_rule(raster: Raster) -> bool:
