@@ -127,12 +127,11 @@ def test_an_unsure_word_in_a_title_leaves_a_gap(pipeline, unsure_of_sevens):
     assert (read(page), page.problems) == (["Inlet", "pressure", "of", "…", "pumps"], [])
 
 
-@pytest.mark.parametrize(("degrees", "angle"), [(90, 270), (270, 90)])
-def test_text_that_was_pasted_in_turned_is_read(pipeline, degrees, angle):
-    image = scans.turned(scans.pixels(Sheet((200, 200)).paragraph(15, 30, CODES, 170)), degrees)
-    sheet = Sheet((420, 420)).paragraph(40, 40, PROSE * 2, 340).picture(80, 170, 310, 400, scans.saved(image))
-    words = [word for word in pipeline.page(sheet, until="ocr").words if word.source == "ocr"]
-    assert (sorted(word.text for word in words), {word.angle for word in words}) == (sorted(CODES.split()), {angle})
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_text_that_was_pasted_in_turned_is_read(pipeline, degrees):
+    image = scans.turned(scans.pixels(Sheet((200, 200)).paragraph(15, 30, PROSE, 170)), degrees)
+    sheet = Sheet((420, 420)).paragraph(40, 40, CODES * 4, 340).picture(80, 170, 310, 400, scans.saved(image))
+    assert PROSE in " ".join(element.text for element in pipeline.parse(sheet).elements if element.searchable)
 
 
 def test_a_key_is_read_without_its_frame(pipeline):

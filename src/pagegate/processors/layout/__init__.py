@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from pagegate.processors.boxes import SpatialIndex
+from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.contract import Context
 from pagegate.processors.extract.direction import RIGHT_TO_LEFT, in_reading_order
 from pagegate.processors.layout import roles
@@ -92,7 +92,20 @@ def _text_regions(
     floats = SpatialIndex(Shape(box) for box in [*page.pictures, *filter(None, zones)])
     regions = build_paragraphs(lines, dividers, floats)
     inset = build_paragraphs([build_lines(pictured, blanks)], dividers, floats)
-    return regions + inset + [Region.of([line]) for line in turned], body_style(regions, inset, tables)
+    return regions + inset + _turned_regions(turned), body_style(regions, inset, tables)
+
+
+def _turned_regions(lines: list[Line]) -> list[Region]:
+    """Lines that run up or down the page. Long ones that lie close are a paragraph; a chart's labels are not."""
+    regions = []
+    for group in clusters([line.box.padded(0.3 * line.size, 0) for line in lines], 0, 0):
+        own = [lines[index] for index in group]
+        angles = {line.words[0].angle for line in own}
+        if angles in ({90}, {270}) and any(len(line.words) > 5 for line in own):
+            regions.append(Region.of(sorted(own, key=lambda line: line.box.cx, reverse=angles == {90})))
+        else:
+            regions += [Region.of([line]) for line in own]
+    return regions
 
 
 def _table_region(table: Block) -> Region:
