@@ -26,7 +26,7 @@ from pagegate.schemas.page import OcrRequest, PageContent, Word
 
 LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
 """Degrees. A picture's lines are short enough to bear less; and marks at a steeper angle are a curve of a chart."""
-LEAST_TURNED_TEXT = 30
+LEAST_TURNED_TEXT = 40
 """In ems. The title of a chart's axis is shorter."""
 TEXT_COVER = 0.12
 """A picture with this share of its area under words is a picture of text, and no figure."""
@@ -115,7 +115,7 @@ def _is_turned_text(raster: Raster, slant: float) -> bool:
     level, turned = (
         sum(box.width for box in find_lettering(each.gray, each.em)) for each in (raster, raster.turned(slant))
     )
-    return turned > max(3 * level, LEAST_TURNED_TEXT * raster.em)
+    return turned > max(1.8 * level, LEAST_TURNED_TEXT * raster.em)
 
 
 def _has_level_rule(raster: Raster) -> bool:
