@@ -36,10 +36,10 @@ class Settings(BaseSettings):
     policy: Path | None = Field(None, description="The policy file. Without one, the built-in default applies.")
     models: Path | None = Field(None, description="A folder of models, used instead of the download cache.")
     ocr_engine: Literal["ppocr", "tesseract", "paddleocr"] | None = Field(
-        None, description="The OCR engine for pages whose policy names none. The default is PP-OCR, then Tesseract."
+        None, description="An OCR engine that reads in place of the built-in model, where the policy names none."
     )
     ocr_runtime: Literal["openvino", "onnxruntime", "cuda"] = Field(
-        "openvino", description="What runs PP-OCR's models. `cuda` is ONNX Runtime on an NVIDIA GPU."
+        "openvino", description="What runs the OCR models. `cuda` is ONNX Runtime on an NVIDIA GPU."
     )
     page_seconds: float = Field(120, gt=0, description="Time that one page may take before its process is killed.")
     page_memory_mb: int = Field(3072, gt=0, description="Resident memory at which a page's process is killed.")

@@ -182,7 +182,7 @@ def provide(
         names = [DETECTOR, *(RECOGNIZERS[code] for code in published)]
         failure = _pull_all(folder, [name for name in names if not folder.find(name)], settings.ocr_runtime, strict)
         if failure and not strict:
-            _notice(f"Tesseract reads in place of PP-OCR: {failure}.")
+            _notice(f"Tesseract checks codes and numbers in place of PP-OCR: {failure}.")
     left = [code for code in wanted if code not in published or not folder.find(RECOGNIZERS[code])]
     lacking = _provide_tesseract(left, settings.models, keep_data=strict)
     if failure and strict:

@@ -6,7 +6,7 @@ is read window by window.
 
 import json
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from pagegate.connectors.models import PaddleModel
 from pagegate.connectors.ocr.decoding import BLANK, Decoder
-from pagegate.connectors.ocr.network import Floats, LeanRuntime, Runtime, line_input
+from pagegate.connectors.ocr.network import REMEMBERED, Floats, LeanRuntime, Runtime, line_input
 from pagegate.processors.ocr.engine import Effort, Glyph, Gray
 
 MODEL = PaddleModel("pagegate_line", Path(__file__).with_name("model"))
@@ -39,6 +39,7 @@ class BuiltinRecognizer:
 
     def __init__(self, runtime: Runtime) -> None:
         self._network = cache(partial(runtime.load_8bit if isinstance(runtime, LeanRuntime) else runtime.load, MODEL))
+        self._decode_again = lru_cache(REMEMBERED)(self._decode)
 
     @property
     def revisions(self) -> dict[str, str]:
@@ -54,16 +55,21 @@ class BuiltinRecognizer:
     def _read(self, lines: Sequence[Gray], stretch: float) -> list[list[Glyph]]:
         images, scales = zip(*(_fit(line, stretch) for line in lines), strict=True)
         edges = [0, *accumulate(image.shape[1] // FRAME for image in images)]
-        frames = self._run(np.hstack(images))
-        between = np.add.outer(edges, UNTRAINED_FRAMES).clip(0, len(frames) - 1)
-        frames[between] = np.arange(frames.shape[1]) == BLANK
-        texts, places, confidences = self._decoder.decode(frames, edges)
+        ribbon = np.hstack(images)
+        decode = self._decode_again if ribbon.shape[1] <= WIDTHS[-1] else self._decode
+        texts, places, confidences = decode(ribbon.tobytes(), tuple(edges))
         firsts = np.searchsorted(places, edges).tolist()
         readings = []
         for edge, scale, first, last in zip(edges, scales, firsts, firsts[1:], strict=False):
             xs = ((places[first:last] - edge) * FRAME - GAP / 2) / scale
             readings.append(list(map(Glyph, texts[first:last], xs.tolist(), confidences[first:last].tolist())))
         return readings
+
+    def _decode(self, ribbon: bytes, edges: tuple[int, ...]) -> tuple[list[str], Floats, Floats]:
+        frames = self._run(np.frombuffer(ribbon, np.uint8).reshape(HEIGHT, -1))
+        between = np.add.outer(edges, UNTRAINED_FRAMES).clip(0, len(frames) - 1)
+        frames[between] = np.arange(frames.shape[1]) == BLANK
+        return self._decoder.decode(frames, edges)
 
     @cached_property
     def _decoder(self) -> Decoder:

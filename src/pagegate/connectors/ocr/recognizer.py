@@ -21,9 +21,8 @@ from pagegate.processors.ocr.engine import LATIN, Effort, Glyph, Gray
 
 OVERLAP = 5
 """Frames that two windows share, so that each character is seen whole in one of them."""
-LEAN_HEIGHT, LEAN_WIDTHS = 32, (320, 1024)
-"""The short window is for the end of a ribbon. Most pictures, and most second readings, need no more."""
-FULL_HEIGHT, FULL_WIDTHS = 48, (640,)
+LEAN_HEIGHT, LEAN_WIDTH = 32, 384
+FULL_HEIGHT, FULL_WIDTH = 48, 640
 PIXELS_PER_STROKE = 9.2
 """The width that a quick reading leaves each upright stroke. Narrower, and doubled letters fall into one frame."""
 LEAN_CLASSES = re.compile("[ -ſȘ-țΑ-ωϕϵ–-⁹₀-₉€₩₽℃℉™←-↔⇒∀-∞∫≈≠-≥⋅①-⑳■□▪▲▶▼◆○●★☐-☒✓✔]?")
@@ -41,8 +40,8 @@ class _Frames(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, load: Callable[[Shape], Network], height: int, widths: Sequence[int], alphabet: list[str]):
-        self.height, self.widths, self.alphabet = height, widths, alphabet
+    def __init__(self, load: Callable[[Shape], Network], height: int, width: int, alphabet: list[str]):
+        self.height, self.width, self.alphabet = height, width, alphabet
         self._network, self.read = cache(load), lru_cache(REMEMBERED)(self._read)
         classes = {text: index for index, text in enumerate(alphabet)}
         groups = [[classes[text] for text in group if text in classes] for group in ALIKE]
@@ -105,7 +104,7 @@ class PpocrRecognizer:
 
     @cached_property
     def _full(self) -> _Reader:
-        return _Reader(partial(self._runtime.load, self._model), FULL_HEIGHT, FULL_WIDTHS, self._alphabet)
+        return _Reader(partial(self._runtime.load, self._model), FULL_HEIGHT, FULL_WIDTH, self._alphabet)
 
     @cached_property
     def _lean(self) -> _Reader | None:
@@ -114,7 +113,7 @@ class PpocrRecognizer:
             return None
         classes = [index for index, text in enumerate(self._alphabet) if LEAN_CLASSES.fullmatch(text)]
         load = partial(self._runtime.load_lean, self._model, classes)
-        lean = _Reader(load, LEAN_HEIGHT, LEAN_WIDTHS, [self._alphabet[index] for index in classes])
+        lean = _Reader(load, LEAN_HEIGHT, LEAN_WIDTH, [self._alphabet[index] for index in classes])
         return lean if self._model.sha256 == MEASURED[self._model.name] or self._works(lean) else None
 
     def _works(self, lean: _Reader) -> bool:
@@ -148,11 +147,10 @@ def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
 
 def _run(reader: _Reader, ribbon: Gray) -> _Frames:
     total, start = ribbon.shape[1] // FRAME, 0
-    spans = [width // FRAME for width in reader.widths]
-    ribbon = np.pad(ribbon, ((0, 0), (0, reader.widths[-1])), constant_values=255)
-    frames = _Frames(np.zeros(total + spans[-1], np.intp), *np.zeros((2, total + spans[-1]), np.float32))
+    span = reader.width // FRAME
+    ribbon = np.pad(ribbon, ((0, 0), (0, reader.width)), constant_values=255)
+    frames = _Frames(np.zeros(total + span, np.intp), *np.zeros((2, total + span), np.float32))
     while not start or start < total - OVERLAP:
-        span = spans[0] if total - start <= 2 * spans[0] - OVERLAP else spans[-1]
         found = reader.read(ribbon[:, start * FRAME : (start + span) * FRAME].tobytes())
         seam = _seam(frames.best[start : start + OVERLAP], found.best) if start else 0
         kept = slice(start + seam, start + span)

@@ -23,7 +23,7 @@ _LATIN_CORE = re.compile("[^가-힣]*[0-9A-Za-z\ufffd][^가-힣]*")
 _PARTICLE = re.compile("[을를은는가의와과]|에[서는게]?|으?로")
 """Korean endings that never stand alone. The room beside a figure 1 can look like a space before them."""
 _CELL_BORDER = re.compile(r"^\|(?=[A-Za-z]{2})|(?<=[a-z]{2})\|$")
-_FIGURE = re.compile(r"\d")
+NUMERAL = re.compile(r"\d|^[IVX]+[.)]$")
 _MANY_MARKS = frozenset('"%')
 
 
@@ -184,7 +184,7 @@ def _piece(strip: Strip, letters: list[Glyph], x0: int, x1: int, reader: Recogni
         piece.unread = _unread(strip, piece, letters)
     else:
         piece.unread = max(0.0, (x1 - x0) / strip.unit - WIDEST_LETTER * len(letters))
-    if _FIGURE.search(read) and piece.text.isascii() and not _MANY_MARKS & set(read):
+    if NUMERAL.search(read) and piece.text.isascii() and not _MANY_MARKS & set(read):
         piece.short = bisect_left(strip.runs, (x1, 0)) - bisect_left(strip.runs, (x0, 0)) > len(piece.text)
     return piece
 

@@ -21,7 +21,7 @@ from pagegate.processors.ocr.engine import (
     Recognizer,
 )
 from pagegate.processors.ocr.image.lines import Strip
-from pagegate.processors.ocr.text.pieces import CERTAIN, IDEOGRAPH, OcrLine, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.text.pieces import CERTAIN, IDEOGRAPH, NUMERAL, OcrLine, Piece, read_stretches, read_strips
 from pagegate.processors.ocr.text.spaces import SPACE
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
@@ -166,7 +166,7 @@ def _stray_words(line: OcrLine, rare: set[Piece]) -> list[Piece]:
 
 def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> tuple[Recognizer, Effort] | None:
     """The engine and effort for a second reading of the word, if it needs one."""
-    needed = CERTAIN if re.search(r"\d", piece.text) else CREDIBLE
+    needed = CERTAIN if NUMERAL.search(piece.text) else CREDIBLE
     if piece.score >= needed and not stray:
         return None
     if line.legibility < SCRAP and (line.in_artwork or len(line.pieces) > 2) and not _is_label(line):
