@@ -1,5 +1,7 @@
 """Tables as manuals, statements and papers really set them."""
 
+from itertools import product
+
 import pymupdf
 import pytest
 from grids import STOCK, draw, header_rows, put, rows_of, tables_of
@@ -138,3 +140,70 @@ def test_a_pasted_picture_of_accounts_is_a_table(pipeline):
     draw(picture, 10, 10, rows, [130, 70], "none", header=0, right=(1,))
     sheet = Sheet().picture(40, 200, 260, 380, picture.png(250)).paragraph(300, 220, f"{PROSE} {PROSE}", width=240)
     assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_notes_in_columns_under_a_table_are_no_row_of_it(pipeline):
+    rows = [["Site", *"ABCDEFG"], *([name, *(f"{n}.5" for n in range(7))] for name in ("North", "South", "East"))]
+    sheet = Sheet()
+    foot = draw(sheet, 60, 100, rows, [60] * 8, "level")
+    sheet.paragraph(65, foot + 14, PROSE, 220, 8).paragraph(305, foot + 14, PROSE, 220, 8)
+    assert rows_of(only_table(pipeline, sheet.rule(60, foot + 52, 540, foot + 52))) == rows
+
+
+def test_the_frame_and_the_title_block_of_a_drawing_sheet_are_not_the_tables(pipeline):
+    sheet = Sheet().box(56, 12, 580, 830, stroke=(0, 0, 0)).rule(56, 786, 580, 786).rule(56, 808, 580, 808)
+    sheet.rule(120, 786, 120, 830).rule(240, 786, 240, 830).text(300, 800, "AB 436430 002").text(66, 800, "Rev.")
+    draw(sheet, 72, 676, STOCK, [140, 140, 100, 100])
+    assert rows_of(only_table(pipeline, sheet)) == STOCK
+
+
+def test_words_that_overflow_a_cell_do_not_join_the_next(pipeline):
+    sheet, row = Sheet(), ["libreoffice-impress", "Back yard", "3", "1.10"]
+    draw(sheet, 72, 200, [STOCK[0], row, *STOCK[1:]], [70, 90, 60, 60])
+    assert rows_of(only_table(pipeline, sheet))[1] == row
+
+
+def test_the_colours_of_a_heat_map_merge_no_labels(pipeline):
+    levels = ["Easy", "Normal", "Hard", "Mixed", "Blind"]
+    rows = [["Task", "First", "Second"], *([name, f"0.{n + 1}5", f"0.{9 - n}0"] for n, name in enumerate(levels))]
+    sheet = Sheet()
+    for row, column in product(range(5), range(2)):
+        x, y = 172 + 60 * column, 213 + 13 * row
+        sheet.box(x, y, x + 60, y + 13, fill=(0.5 + 0.1 * column, 0.5 + 0.08 * row, 0.8))
+    draw(sheet, 72, 200, rows, [100, 60, 60], "outer", pad=0.5)
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_values_centred_beside_cells_of_two_lines(pipeline):
+    sheet = Sheet()
+    rows = [["", f"2022-0{n}-25\n2022-1{n}-01", ""] for n in (1, 2, 3)]
+    draw(sheet, 72, 200, [["Station", "Dates", "Hours"], *rows], [80, 100, 60], "outer", pad=1)
+    for n in range(3):
+        put(put(sheet, 77, 230 + 26 * n, f"{13 + n}"), 257, 230 + 26 * n, f"{1410 + n}")
+    assert rows_of(only_table(pipeline, sheet))[1:] == [
+        [f"{12 + n}", f"2022-0{n}-25 2022-1{n}-01", f"{1409 + n}"] for n in (1, 2, 3)
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["1.", "Kind of works", "A new main"], ["2.", "Stage", "Design"], ["3.", "Purpose", "Supply"]],
+        [["Reserves", "", ""], ["Retained profit", "2,038.11", "2,034.59"], ["Total", "2,986.04", "3,062.04"]],
+        [["Opening balance", "26,633"], ["Donations", "400"], ["Sales", "435"], ["Closing balance", "27,468"]],
+    ],
+)
+def test_a_first_row_that_is_like_the_rest_is_no_header(pipeline, rows):
+    sheet = Sheet()
+    draw(sheet, 72, 200, rows, [120] * len(rows[0]), header=len(rows[0]) == 2)
+    assert header_rows(only_table(pipeline, sheet)) == 0
+
+
+def test_two_statements_side_by_side_keep_their_own_rows(pipeline):
+    names = ["Donations", "Sales", "Grants", "Outreach", "Facilities", "Partners", "Events", "Support"]
+    left = [["Item", "Amount"], *([name, f"{1150 + 730 * n:,}"] for n, name in enumerate(names))]
+    right = [["Item", "Amount"], *([name, f"{9040 - 610 * n:,}"] for n, name in enumerate(names))]
+    sheet = Sheet()
+    draw(sheet, 60, 200, left, [110, 70], "none", pad=2)
+    draw(sheet, 320, 203, right, [110, 70], "none", pad=2)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [left, right]

@@ -1,5 +1,6 @@
 """Fills a table's grid with each cell's text and role: column header, row header or data."""
 
+from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.phrases import to_lines, turned_boxes
@@ -27,8 +28,10 @@ def fill(structure: Structure) -> Grid:
 
 def _lines(cell: DraftCell) -> list[list[Word]]:
     if len(cell.phrases) == 1 or any(phrase.words[0].angle for phrase in cell.phrases):
-        return [phrase.words for phrase in sorted(cell.phrases, key=lambda phrase: phrase.words[0].line)]
-    return [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(cell.phrases)]
+        lines = [phrase.words for phrase in sorted(cell.phrases, key=lambda phrase: phrase.words[0].line)]
+    else:
+        lines = [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(cell.phrases)]
+    return list(map(in_reading_order, lines))
 
 
 def _role(cell: DraftCell, header_rows: int, stub: int) -> CellRole:

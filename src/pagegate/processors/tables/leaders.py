@@ -12,6 +12,9 @@ DOT_WIDTH = 0.5
 FEWEST_DOTS = 4
 """Fewer are an ellipsis, or stand for a missing value."""
 
+MAY_LEAD = re.compile(r"[.·…_=|-](?: ?[.·]|[…_=-]|(?<=\|)|(?<=^[.·])$)")
+"""A line that this does not match has no leaders."""
+
 _MARKS = ".·…_-="
 _LEADER = re.compile(r"[.·…_]{4,}|[-=]{5,}")
 _GLUED = re.compile(r"([.·]{4,}|…{2,})")

@@ -5,8 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
 
+from pagegate.processors.lines import Line
+from pagegate.processors.tables.leaders import MAY_LEAD, split_leaders
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import BULLETS, CURRENCY, is_figure
 from pagegate.schemas.geometry import Box
@@ -27,6 +30,8 @@ SAME_LINE = 0.35
 SLANTED = range(295, 336)
 """The angles of labels that rise to the right."""
 
+_BOX = attrgetter("box")
+_DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"\d{3}\b")
 
 
@@ -55,6 +60,10 @@ class Phrase:
             box = box._replace(x1=box.x0 + 1.5 * head.size)
         middle = words[len(words) // 2]
         return Phrase(words, box, text, middle.size, middle.bold and head.bold, is_figure(text))
+
+    @staticmethod
+    def of_piece(piece: Line) -> "Phrase":
+        return Phrase(piece.words, piece.box, piece.text, piece.size, piece.style.bold, is_figure(piece.text))
 
     def placed(self, first: int, last: int) -> "Phrase":
         return Phrase(self.words, self.box, self.text, self.size, self.bold, self.figure, first, last)
@@ -104,35 +113,57 @@ def to_lines(phrases: Iterable[Phrase]) -> list[PhraseLine]:
         else:
             groups.append([phrase])
             level, size = phrase.box.cy, phrase.size
-    return [PhraseLine.of(sorted(group, key=lambda phrase: phrase.box.x0)) for group in groups]
+    return [PhraseLine.of(sorted(group, key=_BOX)) for group in groups]
 
 
-def read_phrases(words: list[Word], ruling: Ruling) -> list[Phrase]:
+def read_phrases(pieces: list[Line], ruling: Ruling) -> tuple[list[PhraseLine], list[Word]]:
+    """The text as lines of phrases, and the leaders that were taken out of it."""
     walls = _Walls(ruling.upright)
-    level, turned = list[Phrase](), list[Phrase]()
-    for (_, angle), group in groupby(words, lambda word: (word.line, word.angle)):
-        if angle:
-            turned.append(Phrase.of(list(group)))
-        else:
-            level += map(Phrase.of, _split(list(group), walls))
-    return [phrase for line in to_lines(level) for phrase in _rejoined(line.phrases, walls)] + turned
+    level, turned, leaders = list[Phrase](), list[Phrase](), list[Word]()
+
+    def is_whole(piece: Line) -> bool:
+        widest = WIDEST_SPACE if piece.style.mono and not _DIGIT.search(piece.text) else SPACE
+        plain = piece.widest <= widest and not piece.words[0].angle and not MAY_LEAD.search(piece.text)
+        return plain and not (walls.xs and walls.cross(piece.box))
+
+    for whole, group in groupby(pieces, is_whole):
+        if whole:
+            level += map(Phrase.of_piece, group)
+            continue
+        words, dots = split_leaders([word for piece in group for word in piece.words])
+        leaders += dots
+        for (_, angle), run in groupby(words, lambda word: (word.line, word.angle)):
+            if not angle:
+                level += map(Phrase.of, _split(list(run), walls))
+            elif angle in (90, 270) or angle in SLANTED:
+                turned.append(Phrase.of(list(run)))
+    lines = to_lines(level)
+    for line in lines:
+        if len(line.phrases) > 1:
+            line.phrases = list(_rejoined(line.phrases, walls))
+    return to_lines(phrases_of(lines) + turned) if turned else lines, leaders
 
 
 class _Walls:
+    """The upright rules, which end a phrase however narrow the gap in which they stand."""
+
     def __init__(self, upright: list[Box]) -> None:
         self.rules, self.xs = upright, [rule.cx for rule in upright]
 
+    def cross(self, box: Box) -> bool:
+        near = self.rules[bisect_left(self.xs, box.x0) : bisect_right(self.xs, box.x1)]
+        return any(rule.y0 <= box.cy <= rule.y1 for rule in near)
+
     def part(self, left: Box, right: Box) -> bool:
-        near = self.rules[bisect_left(self.xs, left.x1 - 1) : bisect_right(self.xs, right.x0 + 1)]
-        return any(rule.y0 <= left.cy <= rule.y1 for rule in near)
+        return bool(self.xs) and self.cross(Box(left.x1 - 1, left.y0, right.x0 + 1, left.y1))
 
 
 def _split(run: list[Word], walls: _Walls) -> Iterator[list[Word]]:
-    gaps = [max(b.box.x0 - a.box.x1, a.box.x0 - b.box.x1) / (a.size or 1) for a, b in pairwise(run)]
+    gaps = [(b.box.x0 - a.box.x1) / (a.size or 1) for a, b in pairwise(run)]
     start, space = 0, min([*gaps, USUAL_SPACE] if len(gaps) < 2 else gaps)
     for index, gap in enumerate(gaps, 1):
         left, right = run[index - 1], run[index]
-        if (gap > SPACE and _apart(left, right, gap, space)) or (walls.xs and walls.part(left.box, right.box)):
+        if (gap > SPACE and _apart(left, right, gap, space)) or walls.part(left.box, right.box):
             yield run[start:index]
             start = index
     yield run[start:]
@@ -165,7 +196,7 @@ def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
             or (left.text in BULLETS and gap < BULLET_INDENT and not right.figure and _is_item(left, right))
             or (gap < WIDEST_STRETCH and _justified(phrases, gaps, index))
         )
-        if joins and not (walls.xs and walls.part(left.box, right.box)):
+        if joins and not walls.part(left.box, right.box):
             words = words + right.words
         else:
             yield whole if words is whole.words else Phrase.of(words)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pagegate.processors.boxes import join_rules
+from pagegate.processors.lines import Line
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent, Word
+from pagegate.schemas.page import PageContent
 
 Stretch = tuple[float, float]
 
@@ -49,26 +50,27 @@ class Ruling:
     """From top to bottom."""
     upright: list[Box]
     """From left to right."""
+    drawn: list[Box]
+    """The upright ones that are rules, and not edges of shading."""
 
     @staticmethod
-    def of(page: PageContent, words: list[Word]) -> "Ruling":
+    def of(page: PageContent, pieces: list[Line]) -> "Ruling":
         edges = list(_shading_edges(page))
         rules = join_rules(page.rules + edges) if edges else page.rules
-        level = _without_underlines([rule for rule in rules if rule.width > rule.height], words)
+        level = _without_underlines([rule for rule in rules if rule.width > rule.height], pieces)
         upright = [rule for rule in rules if rule.width <= rule.height]
-        return Ruling(sorted(level, key=lambda rule: rule.cy), sorted(upright, key=lambda rule: rule.cx))
+        drawn = [rule for rule in page.rules if rule.width <= rule.height]
+        return Ruling(sorted(level, key=lambda rule: rule.cy), sorted(upright, key=lambda rule: rule.cx), drawn)
 
     def within(self, box: Box, slack: float = 2.0) -> "Ruling":
         area = box.padded(slack)
         level = (rule.clipped(area) for rule in self.level if area.y0 <= rule.cy <= area.y1)
         upright = (rule.clipped(area) for rule in self.upright if area.x0 <= rule.cx <= area.x1)
-        return Ruling([r for r in level if r.width > 3 * slack], [r for r in upright if r.height > 3 * slack])
-
-    def without(self, boxes: list[Box], slack: float = 2.0) -> "Ruling":
-        def outside(rules: list[Box]) -> list[Box]:
-            return [rule for rule in rules if not any(rule.share_in(box.padded(slack)) > 0.99 for box in boxes)]
-
-        return Ruling(outside(self.level), outside(self.upright))
+        return Ruling(
+            [r for r in level if r.width > 3 * slack],
+            [r for r in upright if r.height > 3 * slack],
+            list(filter(area.touches, self.drawn)),
+        )
 
     def horizontal_borders(self, reach: float) -> list[Border]:
         return _borders(((rule.cy, rule.x0, rule.x1) for rule in self.level), reach)
@@ -152,15 +154,13 @@ def _unshared(sides: list[tuple[float, float, float]]) -> Iterator[tuple[float, 
             depth, since = depth + step, point
 
 
-def _without_underlines(level: list[Box], words: list[Word]) -> list[Box]:
-    if not level:
-        return level
-    words = sorted(words, key=lambda word: word.box.y1)
-    bottoms = [word.box.y1 for word in words]
+def _without_underlines(level: list[Box], pieces: list[Line]) -> list[Box]:
+    pieces = sorted(pieces if level else (), key=lambda piece: piece.baseline)
+    bottoms = [piece.baseline for piece in pieces]
 
     def underlines(rule: Box) -> bool:
-        near = words[bisect_left(bottoms, rule.cy - 1) : bisect_right(bottoms, rule.cy + 3)]
-        over = [word for word in near if word.box.x1 > rule.x0 and word.box.x0 < rule.x1]
+        near = pieces[bisect_left(bottoms, rule.cy - 1) : bisect_right(bottoms, rule.cy + 3)]
+        over = [word for piece in near for word in piece.words if word.box.x1 > rule.x0 and word.box.x0 < rule.x1]
         if not over:
             return False
         text, slack = Box.around(word.box for word in over), UNDERLINE_OVERHANG * over[0].size

@@ -36,7 +36,7 @@ def is_unfinished(text: str) -> bool:
 def is_mark(text: str) -> bool:
     """Whether the text is the marker of a list item or a reference. A plain number or a decimal is not."""
     if len(text) == 1:
-        return not text.isalnum() or text == "o"  # Word's second-level bullet
+        return not text.isalnum() or text in "oㅇ"  # Letters that serve as bullets
     return text[-1] in ".)]" and labels.is_marker(text)
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pagegate.processors.tables.detect.text import bridges, is_caption, is_parted
+from pagegate.processors.tables.detect.text import bridges, is_caption, is_item, is_parted
 from pagegate.processors.tables.phrases import Phrase, PhraseLine, to_lines, white_between
-from pagegate.processors.tables.wording import YEAR, is_value
+from pagegate.processors.tables.wording import YEAR, is_note, is_value
 
 WIDEST_ROW_GAP = 4.5
 BLANK_LINE = 1.9
 """Groups of rows may be parted by this much more white than the rows are."""
 STANDS_OFF = 0.8
+ITEM_WORDS = 4
+"""A list marker and more words than this are a line of text, not two cells."""
 RECENT = 12
 """A line is held against this many before it."""
 
@@ -39,12 +41,16 @@ def _follows(run: list[PhraseLine], waiting: list[PhraseLine], line: PhraseLine)
     usual = max(white_between(run[-RECENT:]), default=em)
     if gap > min(WIDEST_ROW_GAP * em, usual + BLANK_LINE * em) or is_caption(line):
         return False
+    if len(line.phrases) < 3 and is_note(line.text):
+        return False
+    if len(run) == 1 and len(waiting) > 2:
+        return False  # A line of prose with wide spaces.
     model = _fullest(run[-RECENT:])
-    if len(line.phrases) == 1:
+    if len(line.phrases) == 1 or (is_item(line) and len(line.phrases[1].words) > ITEM_WORDS and not is_item(model)):
         # A section's name may run past the first column, but only for one line, and not to the table's edge.
         extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
-        again = any(bridges(other.phrases[0], extents) for other in waiting[-1:])
-        return not bridges(line.phrases[0], extents) or (not again and line.box.width < 0.7 * model.box.width)
+        again = any(bridges(other.box, extents) for other in waiting[-1:])
+        return not bridges(line.box, extents) or (not again and line.box.width < 0.7 * model.box.width)
     if len(run) > 2 and (waiting or gap > usual + em / 2) and _is_new_header(line, run):
         return False
     if any(cell.box.x0 - em < line.box.x0 and line.box.x1 < cell.box.x1 + em for cell in model.phrases[1:]):

@@ -3,9 +3,10 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import takewhile
 
 from pagegate.processors import labels
-from pagegate.processors.tables.detect.prose import is_running_text
+from pagegate.processors.tables.detect.page_columns import is_running_text
 from pagegate.processors.tables.detect.text import Text, bridges, is_caption, is_item
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell
@@ -32,7 +33,7 @@ LONGEST_LABEL, LONGEST_ROW = 60, 120
 
 
 def with_row_labels(box: Box, text: Text) -> Box:
-    """Widens the box to the row labels on its left, since rules often enclose only the figures."""
+    """Widens the box to the row labels on its left, since rules often enclose only the figures, or the last of them."""
     lines = to_lines(text.inside(box))
     if len(lines) < 2 or sum(line.phrases[0].figure for line in lines) < 0.6 * len(lines):
         return box
@@ -42,22 +43,11 @@ def with_row_labels(box: Box, text: Text) -> Box:
     found = []
     for line in lines:
         at = bisect_left(levels, line.box.cy - SAME_LINE * em)
-        if at < len(beside) and levels[at] < line.box.cy + SAME_LINE * em and not beside[at].phrases[-1].figure:
-            found.append(beside[at].phrases[-1])
+        if at < len(beside) and levels[at] < line.box.cy + SAME_LINE * em:
+            found += [phrase for phrase in beside[at].phrases if not phrase.figure][-1:]
     if len(found) < max(2, 0.7 * len(lines)) or is_running_text(found):
         return box
     return box._replace(x0=min(label.box.x0 for label in found))
-
-
-def is_highlight(box: Box, text: Text, frames: list[Box]) -> bool:
-    """Whether the box only frames the last columns of a larger table, whose rows of figures begin outside it."""
-    lines = [line for line in to_lines(text.inside(box)) if line.phrases[0].figure]
-    if len(lines) < 2:
-        return False
-    em = font_size(lines)
-    beside = text.across(Box(box.x0 - OVERHANG * em, box.y0, box.x0 - 0.01, box.y1))
-    levels = [each.box.cy for each in beside if each.figure and not any(f.holds_centre(each.box) for f in frames)]
-    return sum(any(abs(y - line.box.cy) < SAME_LINE * em for y in levels) for line in lines) > 0.7 * len(lines)
 
 
 def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
@@ -137,7 +127,7 @@ class _Pattern:
         """Of the lines above the header, nearest first, returns those that stand only over the columns of values."""
         found = []
         for line in lines[:3]:
-            over_values = line.phrases[-1].box.x0 > extents[0][1] and not bridges(line.phrases[0], extents)
+            over_values = line.phrases[-1].box.x0 > extents[0][1] and not bridges(line.phrases[0].box, extents)
             if not (over_values and self.may_follow(line, last, self.reach)):
                 break
             found.append(line)
@@ -170,28 +160,26 @@ def without_title_and_notes(table: Structure) -> Box:
         return labels.is_caption(cell.text) or (full_width and (over_labels or len(cell.text) > LONGEST_LABEL))
 
     def is_footer(row: int) -> bool:
-        cell = rows[row][0]
-        full_width = cell.last - cell.first + 1 == table.columns
-        return is_note(cell.text) or labels.is_caption(cell.text) or (full_width and len(cell.text) > LONGEST_ROW)
+        """A note, or long text that ignores the columns. Notes may be set in columns of their own."""
+        cells = rows[row]
+        across = sum(cell.last - cell.first + 1 for cell in cells) >= 0.9 * table.columns
+        long = all(len(cell.text) > (LONGEST_ROW if len(cells) == 1 else LONGEST_ROW / 3) for cell in cells)
+        alone = cells[:1] if len(cells) == 1 else [cell for cell in cells[:1] if cell.last > cell.first]
+        return (across and long) or any(is_note(cell.text) or labels.is_caption(cell.text) for cell in alone)
 
-    top, end = 0, table.rows
-    while table.columns > 1 and end - top > 2 and len(rows[top]) == 1 and is_title(top):
+    def is_text(row: int) -> bool:
+        return 2 * len(rows[row]) <= table.columns and not any(cell.phrases[0].figure for cell in rows[row])
+
+    top = 0
+    while table.columns > 1 and table.rows - top > 2 and len(rows[top]) == 1 and is_title(top):
         top += 1
-    while table.columns > 1 and end - top > 2 and len(rows[end - 1]) == 1 and is_footer(end - 1):
-        end -= 1
+    last_rows = takewhile(is_text, range(table.rows - 1, top + 1, -1))
+    end = min(filter(is_footer, last_rows), default=table.rows)
     box = Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
-    first, *others = to_lines(phrase for cell in table.cells for phrase in cell.phrases)
+    first, *others = to_lines(table.phrases)
     if not top and len(others) > 1 and len(others[0].phrases) > 3 and _is_unit_note(first, table):
         box = box._replace(y0=first.box.y1)
-    if end == table.rows and len(others) > 2 and _is_foot_note(others[-1], others[-2], table):
-        box = box._replace(y1=others[-1].box.y0)
     return box
-
-
-def _is_foot_note(line: PhraseLine, above: PhraseLine, table: Structure) -> bool:
-    """Whether the line is a source note that was taken into the last row, for want of a rule above it."""
-    flush = line.box.x0 < table.xs[1] and line.box.y0 > above.box.cy
-    return flush and len(line.phrases) < table.columns / 2 and bool(labels.SOURCE_NOTE.match(line.text))
 
 
 def _is_unit_note(line: PhraseLine, table: Structure) -> bool:

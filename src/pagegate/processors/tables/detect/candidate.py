@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
+from pagegate.processors.tables.detect.page_columns import flowing_share
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import RULED, DraftCell
 from pagegate.processors.tables.wording import is_figure
@@ -19,8 +21,8 @@ class Candidate:
     ruled: bool
     """Rules or shading proposed it, not alignment alone."""
     captioned: bool
-    leaders: int
-    """How many of its lines have a row of dots."""
+    typewritten: bool
+    """The whole page is in fixed-pitch type."""
     longest_rule: float
     """The width of its widest level rule."""
 
@@ -74,6 +76,42 @@ class Candidate:
         drawn = self.boxed and table.walled > 0.75 and table.ruled_rows >= 0.8 * (table.rows - 1)
         labels = (sum(s.bottom - s.top + 1 for s in column if not s.phrases[0].figure) for column in self.columns)
         return drawn and table.columns > 1 and body > 2 and max(labels) >= 0.7 * body
+
+    @cached_property
+    def valued_rows(self) -> int:
+        """How many rows have a label in the first column and a figure in another."""
+        labelled = {cell.top for cell in self.columns[0] if not cell.phrases[0].figure}
+        return len(labelled & {cell.top for column in self.columns[1:] for cell in column if cell.phrases[0].figure})
+
+    @cached_property
+    def flowing_share(self) -> float:
+        """The largest share of a column's cells into which a sentence runs on, with no rule between."""
+        unruled = 1 - self.table.ruled_rows / max(1, self.table.rows - 1)
+        return unruled and unruled * max((flowing_share(column) for column in self.columns if column), default=0.0)
+
+    @cached_property
+    def card_share(self) -> float:
+        """The share of its columns with bold names over plain lines, as authors or addresses have. 0 with figures."""
+        texts = [[phrase for cell in column for phrase in cell.phrases] for column in self.columns if column]
+        if not texts or any(phrase.figure for phrase in texts[-1]):
+            return 0.0
+        return sum(any(a.bold > b.bold for a, b in pairwise(column)) for column in texts) / len(texts)
+
+    @cached_property
+    def has_loose_shapes(self) -> bool:
+        """Whether several shapes, such as bars, lie among text that only its alignment proposed."""
+        inside = (shape.box for shape in self.page.shapes if shape.box.share_in(self.table.box) > 0.9)
+        return not self.ruled and sum(min(box.width, box.height) > self.table.em / 2 for box in inside) > 3
+
+    @property
+    def code_share(self) -> float:
+        """The share of its words in fixed-pitch type, on a page that is not typewritten."""
+        return 0.0 if self.typewritten else sum(word.mono for word in self.words) / max(1, len(self.words))
+
+    @property
+    def may_go_on(self) -> bool:
+        """Whether it starts so high on its page that it may be the rest of a table from the page before."""
+        return self.page.number > 1 and self.table.box.y0 < 0.15 * self.page.frame.height
 
     @property
     def framed(self) -> bool:

@@ -43,15 +43,9 @@ def _is_picture(candidate: Candidate) -> bool:
         and spanning <= len(candidate.filled) / 8
         and (candidate.full or (candidate.framed and candidate.share > 0.6))
     )
-    in_picture = page.page_type is PageType.HYBRID and not _is_statement(candidate)
+    statement = candidate.valued_rows >= max(FEW_CELLS, table.rows) / 2
+    in_picture = page.page_type is PageType.HYBRID and not statement
     return (in_picture and not (plain and candidate.labelled)) or (len(candidate.filled) < FEW_CELLS and spanning > 1)
-
-
-def _is_statement(candidate: Candidate) -> bool:
-    """Whether most rows are a label and a value, as in a financial statement with no header."""
-    labels, *others = ({cell.top: cell.phrases[0].figure for cell in column} for column in candidate.columns)
-    rows = sum(not figure and any(column.get(row) for column in others) for row, figure in labels.items())
-    return rows >= max(FEW_CELLS / 2, 0.7 * candidate.table.rows)
 
 
 def _is_diagram(candidate: Candidate) -> bool:
@@ -66,7 +60,7 @@ def _is_diagram(candidate: Candidate) -> bool:
 
 
 def _is_drawing(candidate: Candidate) -> bool:
-    """Whether shapes cross the cells' edges, as curves do. Icons stay in one cell, and a frame encloses them all."""
+    """Whether shapes cross the cells' edges, as curves do. Icons and braces are smaller, and frames larger."""
     table, em = candidate.table, candidate.table.em
     if candidate.is_checklist:
         return False
@@ -75,7 +69,11 @@ def _is_drawing(candidate: Candidate) -> bool:
         return True
     for shape in candidate.page.shapes:
         mark = shape.box
-        if shape.rectangular or mark.height < LARGEST_ICON * em or mark.area > 0.8 * table.box.area:
+        if (
+            shape.rectangular
+            or min(mark.height, 2 * mark.width) < LARGEST_ICON * em
+            or mark.area > 0.8 * table.box.area
+        ):
             continue
         if _lies_on(table.xs, mark.x0, mark.x1) and _lies_on(table.ys, mark.y0, mark.y1):
             continue  # The borders of a row, painted as one outline.

@@ -7,6 +7,7 @@ from pagegate.processors import labels
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import RULED
 from pagegate.processors.tables.phrases import PhraseLine, to_lines
+from pagegate.processors.tables.wording import is_note
 from pagegate.schemas.geometry import Box
 
 HEADING_SIZE = 1.15
@@ -23,7 +24,7 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
     """
     if table.walled > RULED or table.columns < 2:
         return None
-    lines = to_lines(phrase for cell in table.cells for phrase in cell.phrases)
+    lines = to_lines(table.phrases)
     runs = [list(run) for _, run in groupby(lines, lambda line: _is_whole(line, table))]
     gaps = sorted(max(0.0, b.box.y0 - a.box.y1) for a, b in pairwise(lines))
     white = (gaps[len(gaps) // 4] if gaps else 0.0) + WHITE * table.em
@@ -54,7 +55,8 @@ def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) ->
     """Of a run of lines without cells, returns those from the first heading or sentence to the last."""
     spanning = [line for line in run if _spans(line, table)]
     ended = any(labels.ends_sentence(line.text) for line in run[run.index(spanning[0]) :]) if spanning else False
-    prose = spanning if (ended and (stands_off or len(spanning) > 1)) or len(spanning) > 3 else []
+    apart = stands_off or len(spanning) > 1 or is_note(run[0].text)
+    prose = spanning if (ended and apart) or len(spanning) > 3 else []
     found = [index for index, line in enumerate(run) if line in prose or _is_heading(line, table)]
     if not found:
         return []

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from pagegate.processors.boxes import clusters
+from pagegate.processors.tables.detect.text import Text
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.schemas.geometry import Box
 
@@ -11,15 +12,40 @@ TOUCH = 3.5
 BORDER = 8.0
 """Rules this near an area's edge are its frame."""
 NARROWEST = 50.0
+PAGE_FRAME = 0.9
+"""An upright rule of this share of the page's height is no table's."""
 
 
-def lattices(ruling: Ruling) -> list[Box]:
-    """The box of each connected set of rules that makes cells. Smallest first, so a table comes before its frame."""
+def lattices(ruling: Ruling, text: Text, page: Box) -> list[Box]:
+    """The box of each connected set of rules that makes cells.
+
+    The smallest come first, so that a table is found before the frame round it. But one that is only a part of a
+    larger table comes last.
+    """
     if len(ruling.upright) < 2:
         return []
     rules = ruling.level + ruling.upright + _ties(ruling)
+    boxes = _connected(rules)
+    if frame := [rule for rule in ruling.upright if rule.height > PAGE_FRAME * page.height]:
+        # A table may touch the title block of a drawing sheet, which hangs on the sheet's frame.
+        loose = _connected([rule for rule in rules if not any(rule.touches(side, TOUCH) for side in frame)])
+        boxes |= {box for box in loose if box.height > page.height / 10}
+    tables = [box for box in boxes if box.height < PAGE_FRAME * page.height]
+    return sorted(boxes, key=lambda box: (any(_is_nested(box, other, ruling, text) for other in tables), box.area, box))
+
+
+def _connected(rules: list[Box]) -> set[Box]:
     groups = ([rules[index] for index in group] for group in clusters(rules, TOUCH, TOUCH))
-    return sorted((Box.around(group) for group in groups if _makes_cells(group)), key=lambda box: box.area)
+    return {Box.around(group) for group in groups if _makes_cells(group)}
+
+
+def _is_nested(box: Box, outer: Box, ruling: Ruling, text: Text) -> bool:
+    """Whether the box lies in a cell of the outer table: a rule parts it from its row's label on the left."""
+    if box.share_in(outer) < 0.95 or box == outer:
+        return False
+    beside = Box(outer.x0, box.y0 - BORDER, box.x0, box.y1)
+    walls = [rule.cx for rule in ruling.within(beside, 0.0).upright if rule.height > box.height]
+    return any(phrase.box.x1 < max(walls, default=0) and not phrase.words[0].angle for phrase in text.inside(beside))
 
 
 def _makes_cells(rules: list[Box]) -> bool:

@@ -3,15 +3,13 @@
 from bisect import bisect_left, bisect_right
 
 from pagegate.processors import labels
-from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of, to_lines
+from pagegate.processors.tables.phrases import Phrase, PhraseLine
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.processors.tables.wording import is_mark
 from pagegate.schemas.geometry import Box
 
-MARGIN = 0.11
-"""The share of a page's height, at its head and at its foot, in which running lines are set."""
-STANDS_OFF = 1.4
-"""A running line has at least this much white between it and the text."""
+MARGIN = 0.08
+"""The share of a page's height in which a running head is set."""
 
 
 class Text:
@@ -35,29 +33,13 @@ class Text:
         self.phrases[start:end], self._levels[start:end] = left, [phrase.box.cy for phrase in left]
 
 
-def without_running_lines(phrases: list[Phrase], frame: Box, ruling: Ruling) -> list[Phrase]:
-    """Drops the page's header and footer, which look like table rows when they have several parts and a rule."""
-    lines = to_lines(phrases)
-    if len(lines) > 5 and _runs_along(lines[:8], frame, ruling):
-        del lines[0]
-    if len(lines) > 5 and _runs_along(lines[:-9:-1], frame, ruling):
-        del lines[-1]
-    return phrases_of(lines)
-
-
-def _runs_along(inwards: list[PhraseLine], frame: Box, ruling: Ruling) -> bool:
-    """Whether the first of these lines stands apart in the margin, out of step with the others."""
-    line, second, third = (each.box for each in inwards[:3])
-    own, em = inwards[0].phrases, inwards[0].phrases[0].size
-    if len(own) > 3 or frame.padded(0, -MARGIN * frame.height).holds_centre(line):
+def is_running_head(lines: list[PhraseLine], ruling: Ruling, page: Box) -> bool:
+    """Whether the first line stands alone in the top margin, with no rule above or beside it."""
+    if len(lines) < 3 or len(lines[0].phrases) > 3 or lines[0].box.y1 > MARGIN * page.height:
         return False
-    stands_off = -line.y_overlap(second) > max(STANDS_OFF * em, -1.5 * second.y_overlap(third))
-    starts = [phrase.box.x0 for phrase in phrases_of(inwards[1:])]
-    in_step = len(own) > 1 and all(any(abs(phrase.box.x0 - x) < 0.1 * em for x in starts) for phrase in own)
-    outwards = line._replace(y0=line.y0 - 3 * em) if line.cy < second.cy else line._replace(y1=line.y1 + 3 * em)
-    shut_in = any(rule.touches(outwards) and not line.y0 < rule.cy < line.y1 + 2 for rule in ruling.level)
-    walled = any(rule.y0 < second.cy < rule.y1 and rule.y0 < line.cy < rule.y1 for rule in ruling.upright)
-    return stands_off and not (in_step or shut_in or walled)
+    first, second, third = (line.box for line in lines[:3])
+    stands_off = second.y0 - first.y1 > max(first.height, 1.5 * (third.y0 - second.y1))
+    return stands_off and not any(rule.y0 < first.cy for rule in (*ruling.level, *ruling.upright))
 
 
 def is_caption(line: PhraseLine) -> bool:
@@ -73,6 +55,6 @@ def is_parted(line: PhraseLine) -> bool:
     return len(line.phrases) > 1 and not is_item(line)
 
 
-def bridges(phrase: Phrase, extents: list[tuple[float, float]]) -> bool:
-    """Whether the phrase runs from the first of these columns into the second."""
-    return len(extents) > 1 and phrase.box.x0 < extents[0][1] and extents[1][0] < phrase.box.x1
+def bridges(text: Box, extents: list[tuple[float, float]]) -> bool:
+    """Whether the text runs from the first of these columns into the second."""
+    return len(extents) > 1 and text.x0 < extents[0][1] and extents[1][0] < text.x1

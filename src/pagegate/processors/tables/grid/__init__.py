@@ -1,16 +1,15 @@
 """The grid of a table: its columns and rows, and the cells that span them. Lengths are in font sizes."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagegate.processors.tables.grid.cells import RULED, DraftCell, make_cells, span_section_names, widen_to_borders
+from pagegate.processors.tables.grid.cells import DraftCell, make_cells, span_section_names, widen_to_borders
 from pagegate.processors.tables.grid.columns import WALL, Edge, find_edges, place, text_extents
 from pagegate.processors.tables.grid.fused import split_fused
 from pagegate.processors.tables.grid.header import MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.grid.rows import Row, find_rows
-from pagegate.processors.tables.phrases import PhraseLine, font_size
-from pagegate.processors.tables.ruling import Border, Ruling
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, font_size
+from pagegate.processors.tables.ruling import Ruling
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
@@ -18,8 +17,6 @@ DOUBLE_RULE = 0.45
 """Rules closer than this are one border."""
 WHOLE_COLUMN = 0.8
 """A level rule parts rows if it runs along this much of some column."""
-STRIKE = 0.3
-"""A rule this near the middle of a line runs through it."""
 
 
 @dataclass(slots=True)
@@ -48,6 +45,10 @@ class Structure:
     @property
     def box(self) -> Box:
         return Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [phrase for cell in self.cells for phrase in cell.phrases]
 
     def box_of(self, cell: DraftCell) -> Box:
         return Box(self.xs[cell.first], self.ys[cell.top], self.xs[cell.last + 1], self.ys[cell.bottom + 1])
@@ -81,10 +82,10 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
 
     widths = list(pairwise(xs)) if all(walls) else extents
     level = [border for border in level if any(border.cover(*column) > WHOLE_COLUMN for column in widths)]
-    rows = find_rows(lines, _without_strikes(level, lines), box, em, boxed)
+    rows = find_rows(lines, level, box, em, boxed)
     if any(edge.border for edge in edges):
-        for index, line in enumerate(lines if boxed else lines[:MOST_ROWS]):
-            widen_to_borders(line, lines[max(0, index - 3) : index], edges, upright, boxed)
+        for line in lines if boxed else lines[:MOST_ROWS]:
+            widen_to_borders(line, edges, upright, boxed)
 
     count = count_header_rows(rows, extents)
     span_section_names(rows[count:], box, len(extents), em)
@@ -94,25 +95,13 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
     body = ys[len(header) if len(header) < len(rows) else 0], box.y1
     drawn = [edge.border for edge in edges if edge.border] if edges else upright
     walled = sum(border.cover(*body) for border in drawn) / len(drawn) if boxed else 0.0
-    cells = make_cells(rows, len(header), extents, boxed, em)
+    # Shading that stops short may only colour values, as in a heat map, and so merges no cells.
+    cells = make_cells(rows, len(header), extents, boxed and bool(ruling.drawn), em)
     return Structure(xs, ys, cells, len(header), walled, sum(bool(row.border) for row in rows), em, unplaced)
 
 
 def _is_wall(edge: Edge, box: Box) -> bool:
     return edge.border is not None and edge.border.length > WALL * box.height
-
-
-def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Border]:
-    """Drops borders that run through the middle of text. They are strike-throughs or blurred edges of shading."""
-    levels = [line.box.cy for line in lines]
-
-    def strikes(border: Border) -> bool:
-        at = bisect_left(levels, border.at)
-        near = (phrase for line in lines[max(0, at - 1) : at + 1] for phrase in line.phrases)
-        hit = (p for p in near if abs(p.box.cy - border.at) < STRIKE * p.size and not p.words[0].angle)
-        return any(border.cover(phrase.box.x0, phrase.box.x1) > RULED for phrase in hit)
-
-    return [border for border in borders if not strikes(border)]
 
 
 def _row_edges(rows: list[Row], box: Box) -> list[float]:

@@ -10,7 +10,7 @@ from pagegate.processors.tables.grid.header import LEVEL_PITCH
 from pagegate.processors.tables.grid.rows import WIDEST_LEADING, Row
 from pagegate.processors.tables.phrases import Phrase, PhraseLine
 from pagegate.processors.tables.ruling import Border
-from pagegate.processors.tables.wording import TOTAL
+from pagegate.processors.tables.wording import TOTAL, is_unfinished
 from pagegate.schemas.geometry import Box
 
 RULED = 0.6
@@ -49,15 +49,12 @@ def make_cells(rows: list[Row], header_rows: int, extents: Extents, boxed: bool,
         if index and (row.border or index < header_rows):
             _merge_down(places, index, row.border, extents, index < header_rows, boxed, em)
     if len(extents) >= (2 if any(row.border for row in rows[header_rows + 1 :]) else 3):
-        if sum(not row[0].phrases for row in places[header_rows:]) > 1:
-            _join_wrapped_names(places[header_rows:], rows[header_rows:], em)
+        _join_wrapped_names(places[header_rows:], rows[header_rows:], em)
         _span_group_names(places[header_rows:], rows[header_rows:], extents[0], em)
     return sorted({cell for row in places for cell in row}, key=lambda cell: (cell.top, cell.first))
 
 
-def widen_to_borders(
-    line: PhraseLine, before: list[PhraseLine], edges: list[Edge], upright: list[Border], boxed: bool
-) -> None:
+def widen_to_borders(line: PhraseLine, edges: list[Edge], upright: list[Border], boxed: bool) -> None:
     """Widens text that is alone between two vertical borders to span all the columns between them."""
 
     def stands(border: Border | None) -> bool:
@@ -67,15 +64,9 @@ def widen_to_borders(
     if len(closed) == len(edges) + 2 or not (len(closed) > 2 or (boxed and any(map(stands, upright)))):
         return
     for after, group in groupby(line.phrases, lambda phrase: bisect_left(closed, phrase.first)):
-        phrases = list(group)
+        phrase, *others = group
         first, last = closed[after - 1] + 1, closed[after]
-        if all(edge.border for edge in edges[first:last]):
-            spans = len(phrases) == 1 or (boxed and _is_split_label(phrases))
-        else:  # Rules that part only groups of columns: a label spans its group, and a cell's further line does not.
-            divided = any(sum(first <= phrase.first <= last for phrase in other.phrases) > 1 for other in before)
-            label = len(phrases) == 1 and not phrases[0].figure and phrases[0].first > 0
-            spans = label and not divided and len(line.phrases) < len(edges)
-        for phrase in phrases if spans else ():
+        if not others and all(edge.border for edge in edges[first:last]):
             phrase.first, phrase.last = first, max(last, phrase.last)
 
 
@@ -87,12 +78,6 @@ def span_section_names(body: list[Row], box: Box, columns: int, em: float) -> No
             centred = abs(name.box.cx - box.cx) < em / 2 and name.first > 0
             if centred and not name.figure and (name.last > name.first or name.bold):
                 name.first, name.last = 0, columns - 1
-
-
-def _is_split_label(phrases: list[Phrase]) -> bool:
-    """Whether the phrases are one label in which OCR left wide gaps."""
-    worded = all(phrase.words[0].source == "ocr" and not phrase.figure for phrase in phrases)
-    return worded and all(right.box.x0 - left.box.x1 < left.size for left, right in pairwise(phrases))
 
 
 def _row_cells(index: int, row: Row, columns: int) -> list[DraftCell]:
@@ -180,20 +165,15 @@ def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, floa
 
 def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
     """Rejoins a group's name that has wrapped onto the line of the group's second row."""
-    names = [row[0] for row in body if row[0].phrases]
-    if sum(name.phrases[0].text[0].isupper() for name in names) < MOST_NAMED * len(names):
-        return
-    for above, row, own in zip(body, body[1:], rows[1:], strict=False):
-        upper, lower = above[0], row[0]
-        alone = upper is not lower and upper.last == lower.last == 0 and lower.top == lower.bottom and not own.border
-        in_group = bool(row[1].phrases) and not row[1].phrases[0].figure
-        if (
-            alone
-            and in_group
-            and upper.phrases
-            and lower.phrases
-            and _belong_together(upper.phrases, lower.phrases, False, False, em)
-        ):
+    for (upper, *_), row, own in zip(body, body[1:], rows[1:], strict=False):
+        lower, in_group = row[0], row[1].phrases and not row[1].phrases[0].figure and not own.border
+        wraps = (
+            upper is not lower
+            and upper.last == lower.last == 0
+            and lower.top == lower.bottom
+            and is_unfinished(upper.text)
+        )
+        if in_group and wraps and _belong_together(upper.phrases, lower.phrases, False, False, em):
             upper.bottom, upper.phrases, row[0] = lower.bottom, upper.phrases + lower.phrases, upper
 
 

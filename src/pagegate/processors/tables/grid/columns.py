@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,14 +70,15 @@ def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
 
     def pieces(phrase: Phrase, line: PhraseLine) -> Iterable[Phrase]:
         spans = phrase.first in walls and phrase.words[0].source == "native" and not is_figure(phrase.words[-1].text)
-        return map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors))
+        return chain.from_iterable(map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors)))
 
-    def walled_in(phrase: Phrase) -> Phrase:
-        """Keeps a word in its own cell if it only overflows the cell's border."""
-        border = edges[phrase.first].border if phrase.last == phrase.first + 1 and len(phrase.words) == 1 else None
-        if border is None or phrase.figure or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
-            return phrase
-        return phrase.placed(phrase.first, phrase.first)
+    def walled_in(phrase: Phrase) -> Iterable[Phrase]:
+        """Where text only overflows a cell's border, each word belongs to the cell in which it starts."""
+        border = edges[phrase.first].border if phrase.last > phrase.first else None
+        if border is None or phrase.figure or phrase.words[0].angle or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
+            return [phrase]
+        starts = groupby(phrase.words, lambda word: _columns_of(word.box, word.size, xs)[0])
+        return [Phrase.of(list(words)).placed(column, column) for column, words in starts]
 
     return [
         PhraseLine(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
@@ -193,8 +194,8 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
 def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
     """Finds gutters greedily: each is the x that separates the most remaining neighbours and cuts the fewest phrases.
 
-    Where columns are ruled, a further gutter needs most rows to agree. Where every cell is boxed, it also needs a
-    heading of its own.
+    Where columns are ruled, a further gutter may cut fewer phrases. Where every cell is boxed, it also needs a heading
+    of its own.
     """
     # Each gap between neighbours: its start, its end, and whether it lies between two headings.
     spaces = [
@@ -226,8 +227,7 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
         headed = gaps[through, 2].any()
-        open_lane = headed and not cut[best] and parted[best] >= 3 and points[best + 1] - points[best] > em
-        if not drawn or open_lane or (_most_rows(int(parted[best]), x, ruled, lines) and (headed or not boxed)):
+        if not boxed or headed:
             found.append(x)
         gaps = gaps[~through]
     return found
@@ -274,11 +274,6 @@ def _depth(
     """The total weight of the intervals that cover each gap between neighbouring points."""
     opened, closed = (np.bincount(np.searchsorted(points, xs), weights, len(points)) for xs in (starts, ends))
     return np.cumsum(opened - closed, dtype=np.float64)[:-1].round(3)
-
-
-def _most_rows(parted: int, x: float, ruled: list[float], lines: list[PhraseLine]) -> bool:
-    column = bisect_right(ruled, x)
-    return parted >= sum(any(bisect_right(ruled, p.box.cx) == column for p in line.phrases) for line in lines) / 2
 
 
 def _without_false_columns(edges: list[Edge], lines: list[PhraseLine]) -> list[Edge]:

@@ -1,5 +1,6 @@
 """Which rows are the header, and how its labels stack and span. Lengths are in font sizes."""
 
+import re
 from collections import Counter
 
 from pagegate.processors.tables.grid.columns import Extents
@@ -17,15 +18,17 @@ FULL_RULE = 0.9
 LEVEL_PITCH = 1.55
 """Lines further apart than this are two levels of the header, not one label."""
 
+_AMOUNT = re.compile(r"\W{0,2}\d{1,3}(,\d{3})+(\.\d+)?\)?")
+
 
 def count_header_rows(rows: list[Row], extents: Extents) -> int:
     """Counts the rows down to the first full rule, or else the first row, plus further rows that label columns."""
     if len(rows) < 2:
         return 0 if _is_data(rows[0]) else 1
-    if len(extents) == 2 and all(map(_is_name_and_value, rows[:3])):
-        return 0
     table = _Rows(rows, extents)
-    if (_is_prose(rows[0]) or _names_like_the_rest(rows)) and not table.is_styled(rows[0]):
+    if _is_sum(rows[0]):
+        return 0
+    if (_is_prose(rows[0]) or _is_like_the_next(rows)) and not table.is_styled(rows[0]):
         return 0
     if table.ruled and _closes_header(rows, table.ruled):
         count = table.ruled[0]
@@ -75,9 +78,24 @@ class _Rows:
         return _subdivides(above, row) or under_short_rule or bold_too or over_figures
 
 
-def _is_name_and_value(row: Row) -> bool:
-    """Whether the row is a bold name and a plain value, as in a data sheet with no header."""
-    return {(phrase.first, phrase.bold) for phrase in row.phrases} == {(0, True), (1, False)}
+def _is_like_the_next(rows: list[Row]) -> bool:
+    """Whether the first row is plainly one of the body's.
+
+    It is if it is counted, if it names a section of figures, or if like the next rows it is a name in bold or
+    fixed-pitch type beside plain text.
+    """
+    if not all(row.lines for row in rows[:3]):
+        return False
+    starts = [row.lines[0].phrases for row in rows[:3]]
+    counted = [line[0].text.rstrip(".)") for line in starts[:2]] == ["1", "2"]
+    styles = {tuple((phrase.bold, phrase.words[0].mono) for phrase in line) for line in starts}
+    named = styles in ({((True, False), (False, False))}, {((False, True), (False, False))})
+    return (counted and not starts[0][-1].figure) or named or (_is_section(rows[0]) and _is_data(rows[1]))
+
+
+def _is_sum(row: Row) -> bool:
+    """Whether the row is a label and one amount, such as the opening balance of a statement, however it is styled."""
+    return len(row.phrases) == 2 and bool(_AMOUNT.fullmatch(row.phrases[1].text))
 
 
 def _is_prose(row: Row) -> bool:
@@ -86,13 +104,6 @@ def _is_prose(row: Row) -> bool:
     for phrase in row.phrases:
         words[phrase.first] += len(phrase.words) * (phrase.first == phrase.last)
     return max(words.values(), default=0) > LONGEST_LABEL
-
-
-def _names_like_the_rest(rows: list[Row]) -> bool:
-    """Whether the first row, like the second, is a fixed-pitch name and its meaning, and so no header."""
-    return all(
-        [phrase.words[0].mono for phrase in row.lines[0].phrases] == [True, False] for row in rows[:2] if row.lines
-    )
 
 
 def _has_label(row: Row) -> bool:

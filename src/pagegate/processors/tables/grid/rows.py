@@ -52,7 +52,9 @@ def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: floa
     reader = _Reader(bands, em)
     splits = [reader.split(band.lines) for band in bands]
     body = [[start for _, start in split] for split in (splits[1:] or splits) if split]
-    grouped = sum(len(starts) for starts in body if _holds_rows(starts, boxed)) >= sum(map(len, body)) / 2
+    grouped = (
+        sum(len(starts) for starts in body if _holds_rows(starts, boxed or len(body) > 3)) >= sum(map(len, body)) / 2
+    )
     rows = []
     for index, (band, split) in enumerate(zip(bands, splits, strict=True)):
         open_band = not boxed and (index == 0 or len(body) < 2)
@@ -80,13 +82,13 @@ def _holds_figures(starts: list[Start]) -> bool:
     return figures > 0 and figures >= sum(map(bool, starts)) / (3 if figures > 1 else 2)
 
 
-def _holds_rows(starts: list[Start], boxed: bool) -> bool:
+def _holds_rows(starts: list[Start], well_ruled: bool) -> bool:
     """Whether a band between two rules holds several rows.
 
     Two lists in neighbouring boxes look alike, but end apart.
     """
     plain, all_starts = sum(start >= Start.LABELLED for start in starts), sum(map(bool, starts))
-    return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, 0.4 * all_starts))
+    return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if well_ruled else max(1, 0.4 * all_starts))
 
 
 def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
@@ -144,7 +146,7 @@ class _Reader:
         rows, latest = list[Row](), dict[int, Phrase]()
         for index, line in enumerate(lines):
             added = [line]
-            if not index or self._starts_row(latest, lines[index - 1], line, lines[index + 1 : index + 2]):
+            if not index or self._starts_row(latest, lines[index - 1], line):
                 added = [*self._begun_earlier(rows[-1], line), line] if rows else added
                 rows.append(Row([]))
                 latest = {}
@@ -173,27 +175,25 @@ class _Reader:
         after_section = set(latest) == {0} and 0 in heads and self._pair_weight(latest[0], heads[0]) > 0
         if len(heads) < 2 or (len(latest) < 2 and not after_section) or runs_on:
             return Start.LIKELY
-        if any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures):
+        new_figures = any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures)
+        if new_figures and (0 in heads or len(heads) > len(latest) / 2):
             return Start.FIGURES
         return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
 
-    def _starts_row(
-        self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine, following: list[PhraseLine]
-    ) -> bool:
+    def _starts_row(self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine) -> bool:
         pairs = _pairs(latest, line)
         if not pairs:
             return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
         if figures := [self._gap(upper.box, lower.box) for upper, lower in pairs if self._two_figures(upper, lower)]:
             tucked = max(figures) < self.row_gap - 0.6 and line.phrases[0].first > 0
-            return not tucked
+            # Values that are centred on a cell of two lines stand between those lines.
+            around = self._gap(previous.box, line.box) < OVERLAP and len(line.phrases) < len(previous.phrases)
+            return not (tucked or around)
         if any(
             b.first in self.numeric and is_value(b.text) and self._gap(a.box, b.box) > WIDEST_LEADING for a, b in pairs
         ):
             return True
-        weight = self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line)
-        if following and len(line.phrases) == 1 < len(following[0].phrases):
-            weight += 2 * self._runs_on(line.phrases[0], following[0].phrases[0])
-        return weight >= 0
+        return self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line) >= 0
 
     def _two_figures(self, upper: Phrase, lower: Phrase) -> bool:
         return upper.figure and lower.figure and lower.first in self.numeric and not is_unfinished(upper.text)
@@ -231,10 +231,6 @@ class _Reader:
         if lower.first == 0 and sentence_case and opening.istitle() and opening.isalpha():
             return 1.0
         return -0.5 if len(upper.words) > 1 else 0.25
-
-    def _runs_on(self, upper: Phrase, lower: Phrase) -> bool:
-        """Whether a label begins here and ends on the next line, which holds its values."""
-        return upper.first == lower.first and not upper.text[0].islower() and self._pair_weight(upper, lower) <= -2
 
 
 def _without_group_names(lines: list[PhraseLine]) -> list[PhraseLine]:

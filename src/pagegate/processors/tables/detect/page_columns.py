@@ -1,5 +1,6 @@
 """Tells running text from a table's column of descriptions. Lengths are in font sizes."""
 
+import math
 from bisect import bisect_left
 from itertools import pairwise
 
@@ -20,16 +21,17 @@ ROW_WHITE = 0.8
 
 
 def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
-    """The run's text on each side of a page's gutters, if one of its columns is running text. Otherwise nothing."""
-    if sum(map(_is_wide, phrases_of(run))) < 2:
+    """The run's text on each side of a page's gutters, if it has running text or two tables. Otherwise nothing."""
+    if sum(map(_is_wide, phrases_of(run))) < 2 and max(len(line.phrases) for line in run) < 4:
         return []
     em = font_size(run)
     edges = find_edges(run, [], Box.around(line.box for line in run), em)
     columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
     for phrase in phrases_of(place(run, edges)):
         columns[phrase.first].append(phrase)
-    if are_page_columns(columns):
-        return columns
+    for index in range(2, len(columns) - 1):
+        if _is_another_table(columns[:index], columns[index], em):
+            return [[phrase for column in side for phrase in column] for side in (columns[:index], columns[index:])]
     for index, column in enumerate(columns if edges and not _comes_in_rows(run, em) else ()):
         beside = columns[0 if index else 1]
         if sum(phrase.figure for phrase in beside) > len(beside) / 2 and not is_running_text(column):
@@ -42,19 +44,19 @@ def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
     return []
 
 
-def are_page_columns(columns: list[list[Phrase]]) -> bool:
-    """Whether the columns are all prose of one width. A table's first column is seldom as wide as its descriptions."""
-    if len(columns) < 2 or not all(map(_wrapped_lines, columns)):
+def _is_another_table(left: list[list[Phrase]], labels: list[Phrase], em: float) -> bool:
+    """Whether a column of figures is followed by labels that keep to lines of their own."""
+    figures = [phrase.box.cy for phrase in left[-1] if phrase.figure]
+    if len(figures) < max(5, len(left[-1]) / 2) or sum(not phrase.figure for phrase in labels) < len(figures) / 2:
         return False
-    widths = [Box.around(phrase.box for phrase in column).width for column in columns]
-    return min(widths) > 0.88 * max(widths)
+    levels = {round(phrase.box.cy * 5 / em) for phrase in labels}
+    return sum(round(y * 5 / em) in levels for y in figures) < len(figures) / 3
 
 
-def flows(column: list[DraftCell]) -> bool:
-    """Whether sentences go on from one supposed cell into the next."""
-    width = max((phrase.box.width for cell in column for phrase in cell.phrases if _is_wide(phrase)), default=0.0)
-    cut = sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column))
-    return width > 0 and cut >= 2 and cut > 0.4 * (len(column) - 1)
+def flowing_share(column: list[DraftCell]) -> float:
+    """The share of a column's supposed cells into which a sentence runs on from the one above."""
+    width = max((phrase.box.width for cell in column for phrase in cell.phrases if _is_wide(phrase)), default=math.inf)
+    return sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column)) / len(column)
 
 
 def is_running_text(column: list[Phrase]) -> bool:

@@ -1,0 +1,57 @@
+"""What is never a table, whatever the model makes of it."""
+
+import re
+
+from pagegate.processors import labels
+from pagegate.processors.tables.detect.candidate import Candidate
+from pagegate.processors.tables.detect.charts import is_chart
+
+FEWEST_CELLS, FEWEST_UNRULED = 3, 5
+HOLLOW = 0.15
+"""The most of a grid that merged, empty cells take."""
+SPARSE = 0.4
+"""A grid with less of its body filled needs labels for its rows or its columns, as a sheet to fill in has."""
+FOOT = 0.92
+"""Below this share of a page's height, a grid is a footer or a drawing's title block."""
+
+_PROMPT = re.compile(r"[^:\d]{2,25}[:：]( |$)")
+
+
+def is_vetoed(candidate: Candidate) -> bool:
+    return not (_is_large_enough(candidate) and _is_regular(candidate)) or _is_text(candidate) or is_chart(candidate)
+
+
+def _is_large_enough(candidate: Candidate) -> bool:
+    """Whether it has two rows and two columns. Boxed, it may be one column, or the last row from the page before."""
+    table, cells = candidate.table, len(candidate.filled)
+    if table.columns == 1:
+        return candidate.boxed and table.ruled_rows + 1 == cells == table.rows >= FEWEST_CELLS
+    enough = cells >= (FEWEST_CELLS if candidate.ruled or candidate.captioned else FEWEST_UNRULED)
+    several_rows = enough and candidate.filled[-1].bottom > candidate.filled[0].top
+    return several_rows or (enough and candidate.boxed and candidate.may_go_on)
+
+
+def _is_regular(candidate: Candidate) -> bool:
+    """Whether the cells make a regular grid. The boxes of a diagram also touch, but leave odd, empty spaces."""
+    table = candidate.table
+    if candidate.has_loose_shapes and not candidate.labelled:
+        return False
+    if candidate.share < SPARSE and not (candidate.labelled or candidate.is_checklist or candidate.may_go_on):
+        return False
+    merged = [cell for cell in table.cells if cell.bottom > cell.top or cell.last > cell.first]
+    empty = (cell for cell in merged if not cell.phrases and (cell.top or cell.first))
+    hollow = sum((cell.bottom - cell.top + 1) * (cell.last - cell.first + 1) for cell in empty)
+    regular = hollow <= HOLLOW * table.rows * table.columns and len(merged) <= len(table.cells) / 2
+    return regular or (candidate.boxed and candidate.captioned)
+
+
+def _is_text(candidate: Candidate) -> bool:
+    """Whether it is a footer, code, prose, a form, a framed warning, or authors side by side."""
+    table, texts = candidate.table, [cell.text for cell in candidate.filled]
+    code = candidate.code_share > 0.9 and not (candidate.boxed and table.columns > 1)
+    prompts = [text.endswith(":") or bool(_PROMPT.match(text)) for text in texts]
+    form = any(prompts[:2]) and sum(prompts) > 0.4 * len(prompts)
+    notice = len(texts) <= 4 and any(map(labels.is_signal, texts[:2]))
+    cards = not candidate.ruled and candidate.card_share == 1
+    at_foot = table.box.y0 > FOOT * candidate.page.frame.height
+    return at_foot or code or candidate.flowing_share > 0.5 or (not candidate.captioned and (form or notice or cards))
