@@ -52,6 +52,7 @@ class Ground:
 
 
 def find_ground(gray: Gray, em: float) -> Ground:
+    """Estimates the background at a lower resolution, and sorts its dark areas into panels, fills and pictures."""
     step = max(1, round(em / 7))
     # Letters cover under half of any patch, so the median is the ground, whether they are darker or lighter than it.
     small = np.ascontiguousarray(gray[::step, ::step])
@@ -95,9 +96,7 @@ def find_ground(gray: Gray, em: float) -> Ground:
     if not dark.any():
         return Ground(shapes, pictures, None, panels)
     papery = bool(np.mean(ground > paper - TINT) > 0.3)
-    closed = cv2.morphologyEx(
-        dark, cv2.MORPH_CLOSE, np.ones((7, 9), np.uint8)
-    )  # over the holes that large letters make
+    closed = cv2.morphologyEx(dark, cv2.MORPH_CLOSE, np.ones((7, 9), np.uint8))  # over the holes of large letters
     full = cv2.resize(grown(closed > 0).view(np.uint8), None, fx=step, fy=step, interpolation=cv2.INTER_NEAREST)
     return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, fills, papery)
 

@@ -125,13 +125,13 @@ class Strip:
 
 
 @dataclass
-class Marks:
+class FoundLines:
     strips: list[Strip] = field(default_factory=list)
     drawings: list[Box] = field(default_factory=list)
     """Marks too large or too spindly to be letters."""
 
 
-def find_lines(flat: Gray, em: float) -> Marks:
+def find_lines(flat: Gray, em: float) -> FoundLines:
     """Groups the connected components of an image with a white ground into lines."""
     labels, boxes, area = find_components(flat < INK)
     width, height = (boxes[:, 2:] - boxes[:, :2]).T
@@ -139,9 +139,9 @@ def find_lines(flat: Gray, em: float) -> Marks:
     dot = np.maximum(width, height) < DOT * em
     drawing[0] = dot[0] = False  # the paper
     letters = np.flatnonzero(~drawing & ~dot)[1:]
-    marks = Marks(drawings=[Box(*box) for box in boxes[drawing].tolist()])
+    found = FoundLines(drawings=[Box(*box) for box in boxes[drawing].tolist()])
     if not len(letters):
-        return marks
+        return found
     owner = np.full(len(boxes), -1, np.intp)
     owner[letters] = group_letters(boxes[letters], em)
     rows = group_bounds(boxes, owner)
@@ -153,12 +153,12 @@ def find_lines(flat: Gray, em: float) -> Marks:
     bullets = np.flatnonzero(dot & (owner < 0) & (np.minimum(width, height) >= BULLET * em))
     owner[bullets] = owner.max() + 1 + np.arange(len(bullets))
     owner = merge_small_rows(boxes, owner, em)
-    owner[dust] = dustbin = owner.max() + 1  # a row of its own, which is cleared from all the others and never cut
+    owner[dust] = dust_row = owner.max() + 1  # a row of its own, which is cleared from all the others and never cut
     order = np.argsort(owner, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
-        if 0 <= (row := owner[members[0]]) < dustbin and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
-            marks.strips.append(strip)
-    return marks
+        if 0 <= (row := owner[members[0]]) < dust_row and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
+            found.strips.append(strip)
+    return found
 
 
 def _row_below(dots: Boxes, labels: NDArray[np.int32], owner: Indices, em: float) -> Indices:

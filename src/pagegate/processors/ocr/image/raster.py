@@ -132,6 +132,7 @@ def _drawn(draw: Draw, box: Box, dpi: float, source_dpi: float | None) -> Raster
 
 
 def _cleaned(raster: Raster) -> Raster:
+    """Removes specks or grain, and restores faded print, each only where a sample of the rows shows it."""
     gray, steps = raster.gray, raster.steps
     if min(gray.shape) < 24:
         return raster
@@ -144,10 +145,8 @@ def _cleaned(raster: Raster) -> Raster:
         gray, steps = np.asarray(cv2.GaussianBlur(gray, (5, 5), 0.8)), (*steps, "denoise")
     darkest, paper = int(gray[::2, ::2].min()), float(np.median(gray[::16, ::16]))
     if 100 < darkest < paper - 40:  # faded print
-        gray, steps = (
-            np.asarray(cv2.convertScaleAbs(gray, alpha=(gain := 255 / (255 - darkest)), beta=-darkest * gain)),
-            (*steps, "contrast"),
-        )
+        gain = 255 / (255 - darkest)
+        gray, steps = np.asarray(cv2.convertScaleAbs(gray, alpha=gain, beta=-darkest * gain)), (*steps, "contrast")
     return replace(raster, gray=gray, steps=steps)
 
 
@@ -194,7 +193,7 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
     few = centres[:: len(centres) // 1500 + 1]
     patches = np.unique(few // PATCH @ (1, 10_000), return_inverse=True)[1]
     coarse = np.arange(-90.0, 90.0)
-    scores = _gathering(few % PATCH, patches, coarse)
+    scores = _profile_sharpness(few % PATCH, patches, coarse)
     if scores.max() < MIN_ALIGNMENT * np.median(scores):
         return None
     slant = float(coarse[scores.argmax()])
@@ -202,20 +201,19 @@ def _slant(letters: NDArray[np.float32]) -> float | None:
     columns = (many[:, 0 if abs(slant) < 45 else 1] // PATCH).astype(np.intp)
     for reach, groups in ((1.5, columns), (0.25, np.zeros_like(columns))):
         near = slant + np.linspace(-reach, reach, 21)
-        scores = _gathering(many, groups, near)
+        scores = _profile_sharpness(many, groups, near)
         slant = float(np.average(near, weights=np.maximum(scores - 0.85 * scores.max(), 1e-9)))
     quarter = 90 * round(slant / 90)
     length = float(np.ptp(letters[:, 1 if quarter else 0]))
-    negligible = abs(slant - quarter) < max(
-        MIN_SKEW, math.degrees(0.5 * band / length)
-    )  # short rows cannot show a small one
+    measurable = math.degrees(0.5 * band / length)  # Short rows cannot show a small skew.
+    negligible = abs(slant - quarter) < max(MIN_SKEW, measurable)
     return quarter if negligible else round(slant, 2)
 
 
-def _gathering(
+def _profile_sharpness(
     points: NDArray[np.float32], patches: NDArray[np.intp], degrees: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """For each turn, how sharply the points of each patch fall into bands one unit high."""
+    """For each turn, how sharp the projection profile of each patch's points is, in bands one unit high."""
     radians = np.radians(degrees)
     levels = np.stack([np.sin(radians), np.cos(radians)], axis=1).astype(np.float32) @ points.T
     levels -= levels.min(axis=1, keepdims=True)

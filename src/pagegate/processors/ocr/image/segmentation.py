@@ -26,6 +26,7 @@ from pagegate.schemas.page import Shape
 SHORTEST_LETTERING = 2.2
 """Lettering that is fewer times as long as it is high is not worth the detector's time."""
 DISPLAY_ZOOM = 4
+"""By how much a raster is shrunk, for display type to have the size of ordinary print."""
 LINE_OR_TWO = 3
 """In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
 ALL_PICTURE = 0.9
@@ -63,13 +64,13 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
     ground = find_ground(gray, em)
     segments = Segmentation(raster, [], [], ground.shapes, ground.pictures, lettering=lettering)
     if ground.papery or sum(box.area for box in ground.pictures) <= ALL_PICTURE * gray.size:
-        _read_paper(segments, ground)
+        _segment_paper(segments, ground)
     if ground.dark is not None:
         segments.dark_area = cv2.countNonZero(ground.dark)
         if not picture:
             segments.lettering = _lettering_on(ground.dark, raster)
     segments.lettering = [box for box in segments.lettering if box.width > SHORTEST_LETTERING * box.height]
-    segments.lettering += [box for fill in ground.fills for box in _upright_lettering(fill.box, raster)]
+    segments.lettering += [box for fill in ground.fills for box in _vertical_lettering(fill.box, raster)]
     segments.strips += [strip for fill in ground.fills for strip in _values_on(fill, raster)]
     artwork = ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
     if artwork and find_lettering(gray, em, DISPLAY):
@@ -84,7 +85,7 @@ def _lettering_on(dark: Gray, raster: Raster) -> list[Box]:
     return [box for box in (shifted(box, x, y) for box in found) if dark[window_of(box)].any()]
 
 
-def _upright_lettering(band: Box, raster: Raster) -> list[Box]:
+def _vertical_lettering(band: Box, raster: Raster) -> list[Box]:
     """Lettering that runs up or down a dark area, as on the tab at a page's edge."""
     if band.height < 8 * raster.em or band.area > raster.gray.size / 2:
         return []
@@ -128,7 +129,8 @@ def _is_display_type(strip: Strip) -> bool:
     return strip.height > 0.6 * strip.em and len(standing) > 0.6 * len(strip.marks) and solid > 0.4
 
 
-def _read_paper(segments: Segmentation, ground: Ground) -> None:
+def _segment_paper(segments: Segmentation, ground: Ground) -> None:
+    """Adds the rules, lines and drawings that are on paper or on a panel."""
     gray, em = segments.raster.gray, segments.raster.em
     flat = flatten(gray, em)
     if ground.dark is not None:
