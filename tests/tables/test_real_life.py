@@ -207,3 +207,9 @@ def test_two_statements_side_by_side_keep_their_own_rows(pipeline):
     draw(sheet, 60, 200, left, [110, 70], "none", pad=2)
     draw(sheet, 320, 203, right, [110, 70], "none", pad=2)
     assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [left, right]
+
+
+def test_a_hyphen_at_the_end_of_a_cells_line_follows_the_documents_spelling(pipeline):
+    sheet = Sheet().paragraph(72, 100, "Each pump has a non-return valve, which the night shift checks.")
+    draw(sheet, 72, 200, [STOCK[0], ["Spare non-\nreturn valve", "Work-\nshop", "3", "1.10"], *STOCK[1:]], [100] * 4)
+    assert rows_of(only_table(pipeline, sheet))[1][:2] == ["Spare non-return valve", "Workshop"]

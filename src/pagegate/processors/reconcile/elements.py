@@ -9,7 +9,7 @@ from pagegate.processors.layout.equations import makes_sense
 from pagegate.processors.layout.order import OVERLAPPING, UNSURE
 from pagegate.processors.proposals import ranked
 from pagegate.processors.reconcile.model import Draft
-from pagegate.processors.tables.elements import table_lines, table_text
+from pagegate.processors.tables.elements import respell_cells, table_lines, table_text
 from pagegate.processors.text import Vocabulary, code_text, join_lines, line_text
 from pagegate.schemas.document import (
     ANNOTATION,
@@ -36,6 +36,7 @@ RUNNING_TEXT = frozenset(
 
 def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
     if draft.table:
+        respell_cells(draft.table, [block for _, block in draft.parts], vocabulary)
         return table_text(draft.table)
     if draft.type is ElementType.FIGURE:
         return "\n".join(map(line_text, draft.lines) if draft.block.labels is None else draft.block.labels)

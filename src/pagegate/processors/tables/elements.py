@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 from pagegate.processors.inlines import inlines_of
 from pagegate.processors.tables.joins import Join, TablePart, find_join
 from pagegate.processors.tables.wording import is_value
-from pagegate.processors.text import join_lines
+from pagegate.processors.text import Vocabulary, join_lines
 from pagegate.schemas.document import Cell, Table, TableJoin
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, GridCell, PageContent, Word
@@ -23,6 +23,16 @@ def table_text(table: Table) -> str:
     """A line for each row, with tabs between its cells."""
     rows = groupby(table.cells, lambda cell: cell.row)
     return "\n".join("\t".join(cell.text for cell in cells) for _, cells in rows)
+
+
+def respell_cells(table: Table, blocks: list[Block], vocabulary: Vocabulary) -> None:
+    """Joins each cell with a hyphen at a line's end anew, now that the document's own spellings are known."""
+    cells = (cell.lines for block in blocks if block.grid for cell in block.grid.cells)
+    broken = {join_lines(lines): lines for lines in cells if any(line[-1].text[-1] == "-" for line in lines[:-1])}
+    for cell in table.cells if broken else ():
+        if lines := broken.get(cell.text):
+            cell.text = join_lines(lines, vocabulary)
+            cell.inlines = inlines_of(cell.text, lines, emphasis=False)
 
 
 def table_lines(block: Block) -> Iterator[list[Word]]:

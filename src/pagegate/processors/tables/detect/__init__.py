@@ -10,7 +10,7 @@ from pagegate.processors.tables.detect.interruptions import uninterrupted_parts
 from pagegate.processors.tables.detect.judge import judge
 from pagegate.processors.tables.detect.lattices import lattices
 from pagegate.processors.tables.detect.page_columns import page_columns
-from pagegate.processors.tables.detect.screening import Screen
+from pagegate.processors.tables.detect.screening import Screen, is_plain
 from pagegate.processors.tables.detect.stacks import stacks
 from pagegate.processors.tables.detect.text import Text, is_running_head
 from pagegate.processors.tables.grid import Structure, find_structure
@@ -29,6 +29,8 @@ CAPTION_REACH, ROW_REACH = 5.0, 3.0
 
 def find_tables(page: PageContent, pieces: list[Line]) -> list[Block]:
     """A block for each table, whose words are taken out of `page.words`. Layout calls this first."""
+    if is_plain(page, pieces):
+        return []
     ruling = Ruling.of(page, pieces)
     lines, leaders = read_phrases(pieces, ruling)
     lines = lines[1:] if is_running_head(lines, ruling, page.frame) else lines

@@ -68,12 +68,17 @@ class Candidate:
         """Whether vertical rules separate the columns."""
         return self.ruled and self.table.walled > RULED
 
+    @property
+    def ruled_share(self) -> float:
+        """The share of its rows that a rule parts from the one before."""
+        return self.table.ruled_rows / max(1, self.table.rows - 1)
+
     @cached_property
     def is_checklist(self) -> bool:
         """Whether every cell is boxed and one column has words in most rows. The others may be nearly empty."""
         table = self.table
         body = table.rows - table.header_rows
-        drawn = self.boxed and table.walled > 0.75 and table.ruled_rows >= 0.8 * (table.rows - 1)
+        drawn = self.boxed and table.walled > 0.75 and self.ruled_share >= 0.8
         labels = (sum(s.bottom - s.top + 1 for s in column if not s.phrases[0].figure) for column in self.columns)
         return drawn and table.columns > 1 and body > 2 and max(labels) >= 0.7 * body
 
@@ -86,8 +91,8 @@ class Candidate:
     @cached_property
     def flowing_share(self) -> float:
         """The largest share of a column's cells into which a sentence runs on, with no rule between."""
-        unruled = 1 - self.table.ruled_rows / max(1, self.table.rows - 1)
-        return unruled and unruled * max((flowing_share(column) for column in self.columns if column), default=0.0)
+        shares = (flowing_share(column) for column in self.columns if column and self.ruled_share < 1)
+        return (1 - self.ruled_share) * max(shares, default=0.0)
 
     @cached_property
     def card_share(self) -> float:

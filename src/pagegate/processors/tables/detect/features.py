@@ -39,7 +39,7 @@ def signs_for(candidate: Candidate) -> Features:
         "rules": candidate.ruled,
         "rules_upright": table.walled * candidate.ruled,
         "rules_level": min(4, table.ruled_rows * candidate.ruled),
-        "rules_boxes": table.walled * candidate.ruled * table.ruled_rows / max(1, table.rows - 1),
+        "rules_boxes": table.walled * candidate.ruled * candidate.ruled_share,
         "caption": candidate.captioned,
         "header": candidate.labelled,
         "header_bold": candidate.labelled and body_bold < 0.5 and all(cell.phrases[0].bold for cell in header),
@@ -57,7 +57,7 @@ def signs_against(candidate: Candidate) -> Features:
     table, filled, words = candidate.table, candidate.filled, candidate.words
     texts, columns = [cell.text for cell in filled], [column for column in candidate.columns if column] or [filled]
     body = [cell for column in columns for cell in column]
-    unruled = 1 - table.ruled_rows / max(1, table.rows - 1)
+    unruled = 1 - candidate.ruled_share
     listed = [cell for cell in filled if any(p.text[0] in labels.BULLETS and p.words[1:] for p in cell.phrases)]
     name, beside = filled[0].phrases[0], filled[1].phrases[0]
     return {

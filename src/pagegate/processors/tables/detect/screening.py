@@ -5,17 +5,19 @@ from itertools import pairwise
 
 from pagegate.processors import labels
 from pagegate.processors.lines import Line
-from pagegate.processors.tables.detect.text import is_parted
+from pagegate.processors.tables.detect.text import MARGIN, is_parted
 from pagegate.processors.tables.phrases import PhraseLine
 from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.wording import is_mark
 from pagegate.schemas.languages import any_of
-from pagegate.schemas.page import Word
+from pagegate.schemas.page import PageContent, Word
 
 DOUBLE_RULE = 4.0
 """Points."""
 PROSE_WORDS = 5
 """A line of running text has more words than this."""
-
+MOST_PAGES = 1500
+"""A larger number after a title is more likely a year."""
 
 _PAGE_HEADING = re.compile(rf"{any_of('tables.page_column')}|[ivx]*|.", re.IGNORECASE)
 _PAGE_NUMBERS = re.compile(r"[.… ]*(\d{1,4}|[ivxlc]{1,6})((, |[-–])\d+)*")
@@ -23,7 +25,18 @@ _TITLE = re.compile(r"[^\W\d]{3}|[\u2e80-\ud7a3]")
 _INDEX_ENTRY = re.compile(r"\w, \d{1,3}([-–]\d+)?$")
 
 
+def is_plain(page: PageContent, pieces: list[Line]) -> bool:
+    """Whether, between its margins, the page has next to no rules, shapes or text side by side."""
+    top, foot = MARGIN * page.frame.height, (1 - MARGIN) * page.frame.height
+    inner = [piece for piece in pieces if top < piece.baseline < foot and not is_mark(piece.text)]
+    inner.sort(key=lambda piece: piece.baseline)
+    signs = sum(b.baseline - a.baseline < 0.7 * b.size for a, b in pairwise(inner)) + len(page.shapes)
+    return signs + sum(top < rule.y1 and rule.y0 < foot for rule in page.rules) < 3
+
+
 class Screen:
+    """Tests the lines of one page, and of areas on it."""
+
     def __init__(self, pieces: list[Line], leaders: list[Word]) -> None:
         self.typewritten = sum(not piece.style.mono for piece in pieces) < 2
         """The whole page is in fixed-pitch type, which is then no sign of code."""
@@ -31,8 +44,9 @@ class Screen:
 
     def passes_page(self, lines: list[PhraseLine], ruling: Ruling) -> bool:
         """Whether there are rules for a table, or rows other than the page's header and footer."""
-        rows = sum(map(self._may_be_row, lines[1:-1])) + sum(len(line.phrases) > 2 for line in lines[:1] + lines[-1:])
-        return len(ruling.upright) > 2 or len(ruling.level) > 3 - rows or rows > (len(lines) > 4)
+        rows = sum(map(self._may_be_row, lines[1:-1] if len(lines) > 4 else lines))
+        rows += sum(len(line.phrases) > 2 for line in lines[:1] + lines[-1:])
+        return rows > 1 or rows + len(ruling.level) > 3 or len(ruling.upright) > 2
 
     def passes(self, lines: list[PhraseLine], ruling: Ruling) -> bool:
         """Whether an area with these lines and rules may be a table."""
@@ -44,12 +58,8 @@ class Screen:
             return False
         rows = [line for line in lines if self._may_be_row(line)]
         beside_prose = sum(len(line.phrases) > 2 for line in rows) > 1
-        return (
-            (headed and last.bold)
-            or beside_prose
-            or len(ruling.level) > 2
-            or len(rows) > max(1, sum(map(is_parted, lines)) / 3)
-        )
+        mostly_rows = len(rows) > max(1, sum(map(is_parted, lines)) / 3)
+        return mostly_rows or beside_prose or (headed and last.bold) or len(ruling.level) > 2
 
     def _may_be_row(self, line: PhraseLine) -> bool:
         worded = all(len(phrase.words) > PROSE_WORDS for phrase in line.phrases)
@@ -76,7 +86,7 @@ def _is_contents(lines: list[PhraseLine]) -> bool:
     pages = [
         int(page.text)
         for *numbers, title, page in parted
-        if page.text.isdecimal() and len(page.text) < 5 and _TITLE.search(title.text)
+        if page.text.isdecimal() and len(page.text) < 5 and int(page.text) < MOST_PAGES and _TITLE.search(title.text)
         if all(len(number.text) < 4 or number.figure or labels.DIVISION.match(number.text) for number in numbers)
     ]
     return sum(a <= b for a, b in pairwise(pages)) > max(1, 0.7 * (len(parted) - 1))

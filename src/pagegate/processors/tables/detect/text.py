@@ -9,7 +9,7 @@ from pagegate.processors.tables.wording import is_mark
 from pagegate.schemas.geometry import Box
 
 MARGIN = 0.08
-"""The share of a page's height in which a running head is set."""
+"""The share of a page's height in which its header is set, and likewise its footer."""
 
 
 class Text:

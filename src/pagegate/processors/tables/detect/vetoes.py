@@ -5,14 +5,13 @@ import re
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
+from pagegate.processors.tables.detect.text import MARGIN
 
 FEWEST_CELLS, FEWEST_UNRULED = 3, 5
 HOLLOW = 0.15
 """The most of a grid that merged, empty cells take."""
 SPARSE = 0.4
 """A grid with less of its body filled needs labels for its rows or its columns, as a sheet to fill in has."""
-FOOT = 0.92
-"""Below this share of a page's height, a grid is a footer or a drawing's title block."""
 
 _PROMPT = re.compile(r"[^:\d]{2,25}[:：]( |$)")
 
@@ -53,5 +52,5 @@ def _is_text(candidate: Candidate) -> bool:
     form = any(prompts[:2]) and sum(prompts) > 0.4 * len(prompts)
     notice = len(texts) <= 4 and any(map(labels.is_signal, texts[:2]))
     cards = not candidate.ruled and candidate.card_share == 1
-    at_foot = table.box.y0 > FOOT * candidate.page.frame.height
+    at_foot = table.box.y0 > (1 - MARGIN) * candidate.page.frame.height
     return at_foot or code or candidate.flowing_share > 0.5 or (not candidate.captioned and (form or notice or cards))
