@@ -41,3 +41,8 @@ def test_a_bold_section_over_its_numbered_clauses_is_a_heading(pipeline):
 def test_a_bold_line_of_a_file_format_is_code(pipeline):
     sheet = Sheet().paragraph(72, 100, PROSE).text(100, 165, "WRAP.   NO    :  One line per step", font="cobo")
     assert len(of_type(pipeline.parse(sheet.paragraph(72, 185, CODES)), "code")) == 1
+
+
+def test_a_headline_whose_lines_are_scaled_to_one_width_is_one_heading(pipeline):
+    sheet = Sheet().text(72, 120, "SEAGRASS", 36, "hebo").text(72, 146, "IN THE LOWER BAY", 22, "hebo")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 190, PROSE)), "heading") == ["SEAGRASS IN THE LOWER BAY"]

@@ -25,6 +25,8 @@ DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 LONG_LINE = 16.0
 """A line this wide is running text, in scripts too whose words cannot be counted."""
+HEADLINE_SIZE = 16.0
+"""Points."""
 PAGE_REFERENCE = re.compile(r", \d{1,4}$")
 
 
@@ -39,7 +41,7 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
         for each in floats.within(last.box.x1, last.box.y0, right, last.box.y1) if floats else ():
             right = min(right, each.box.x0) if each.box.x0 > last.box.x1 else right
         usual = pitches.get(round(last.size))
-        if not _runs_on(last, line, right, usual) and (
+        if not (_runs_on(last, line, right, usual) or _is_headline(last, line)) and (
             _stands_apart(last, line, usual)
             or _is_announced(paragraphs[-1][0], last, line, full=right - last.box.x1 < line.size)
             or MODEL.log_odds(features(paragraphs[-1], stack, index, right, usual)) > 0
@@ -114,6 +116,15 @@ def _runs_on(last: Line, line: Line, right: float, usual: float | None) -> bool:
         and not (line.bulleted or line.is_field or last.is_field or last.ends_in_tab)
         and (word.text.islower() or (long and (usual or unspaced) and not labels.SIGNAL.match(line.text)))
     )
+
+
+def _is_headline(last: Line, line: Line) -> bool:
+    """A designer stacks the capitals of a headline closely, and may scale each line to fill the same width."""
+    small, large = (last.size, line.size) if last.size < line.size else (line.size, last.size)
+    if small < HEADLINE_SIZE or large > 2 * small or last.style.font != line.style.font:
+        return False
+    close = line.box.y0 - last.box.y1 < small / 3 and abs(line.box.cx - last.box.cx) < small
+    return close and last.text.isupper() and line.text.isupper() and not labels.marker(line.text)
 
 
 def features(paragraph: list[Line], stack: list[Line], index: int, right: float, usual: float | None) -> Features:

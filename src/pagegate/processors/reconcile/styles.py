@@ -38,8 +38,10 @@ def propose_from_styles(drafts: list[Draft], body: Style) -> None:
         share, long = len(headings) / len(group), sum(len(draft.text) > LONGEST_HEADING for draft in group)
         reason = f"{len(headings)} of the {len(group)} blocks in its style are headings"
         if len(headings) > 1 and share >= KEPT_FOR_HEADINGS and long <= len(group) / 10:
-            for draft in filter(_may_head, group):
-                draft.propose("styles", ElementType.HEADING, 0.85, reason)
+            colon = ":" * all(heading.text.endswith(":") for heading in headings)
+            for draft in group:
+                if _may_head(draft, draft.text.removesuffix(colon) or draft.text):
+                    draft.propose("styles", ElementType.HEADING, 0.85, reason)
         elif len(group) >= MANY_USES and share < SELDOM_HEADINGS and not (style.bold or style.larger(body)):
             for draft in headings:
                 if not _reads_as_heading(draft.text):
@@ -48,8 +50,7 @@ def propose_from_styles(drafts: list[Draft], body: Style) -> None:
     _propose_code(drafts, body)
 
 
-def _may_head(draft: Draft) -> bool:
-    text = draft.text
+def _may_head(draft: Draft, text: str) -> bool:
     plain = draft.role in (None, "step", "field") and text[0].isalnum() and not text[0].islower()
     short = len(text) <= LONGEST_HEADING and not labels.ends_sentence(text) and not labels.DATE.fullmatch(text)
     return draft.type is not ElementType.HEADING and plain and short and sum(map(str.isalpha, text)) > 1
