@@ -205,3 +205,11 @@ def test_a_side_heading_of_many_short_lines_goes_with_the_text_beside_it(pipelin
     document = pipeline.parse(sheet.paragraph(190, 190, f"{CODES} {PROSE}", 340))
     assert in_order(document, "Content", "night shift", "Function instruments")
     assert holding(document, "E417").heading_path == ["Function instruments control pumpmatic extended"]
+
+
+def test_an_index_is_read_down_its_columns(pipeline):
+    sheet = Sheet().text(60, 100, "Index", 18, "hebo")
+    entries = [f"{name} of the pump, {page}" for name in ("bearings", "seals") for page in range(10, 22)]
+    for number, entry in enumerate(entries):
+        sheet.text(60 + 260 * (number > 11), (128 if number < 12 else 96) + 14 * (number % 12), entry)
+    assert searchable(pipeline.parse(sheet)) == ["Index", *entries]

@@ -151,3 +151,8 @@ def test_a_signal_word_in_the_margin_keeps_the_text_beside_it(pipeline):
     sheet = Sheet().text(60, 120, "Important", font="hebo").text(60, 134, "Note!", font="hebo")
     (notice,) = pipeline.parse(sheet.paragraph(160, 120, PROSE, 360)).elements
     assert (notice.type, notice.text) == ("warning", f"Important Note!\n{PROSE}")
+
+
+def test_a_full_line_of_japanese_runs_on_at_a_wide_pitch(pipeline):
+    lines = ["毎朝の点検では入口の圧力を記録してか", "ら漏れがないことを確かめて日誌に書く。"]
+    assert searchable(pipeline.parse(set_lines(lines, leading=24, size=14, font="japan"))) == ["".join(lines)]

@@ -51,6 +51,7 @@ NAMED_PAGE = rf"(?i:{any_of([each for each in phrases('margins.page') if each.in
 """A pattern for "Page 3". It leaves out abbreviations as short as "p. 3", which also end citations."""
 PAGE_OF_PAGES = rf"{NAMED_PAGE}(?i:{_OUT_OF})"
 WATERMARK = re.compile(rf"\b{any_of('margins.watermark')}\b", re.IGNORECASE)
+PAGE_REFERENCE = re.compile(r", \d{1,4}$")
 LEADER = re.compile(r"(?:[.·…_]\s?){4,}")
 DATE = re.compile(
     rf"(?:\d{{1,2}}\.?\s+)?{any_of('months')}\.?\s+(?:\d{{1,2}},?\s+)?\d{{4}}(?: ?{any_of('after_date')})?"
@@ -118,6 +119,11 @@ def is_signal(text: str) -> bool:
 
 def ends_sentence(text: str) -> bool:
     return not text[-1:].isalpha() and bool(SENTENCE_END.search(text[-12:]))
+
+
+def ends_in_page_reference(text: str) -> bool:
+    """As an entry of an index does."""
+    return text[-1:].isdigit() and bool(PAGE_REFERENCE.search(text[-6:]))
 
 
 def is_capitals(text: str) -> bool:

@@ -3,7 +3,6 @@
 Lengths are in font sizes. A change to the features needs a new model: see training/layout.
 """
 
-import re
 from pathlib import Path
 
 from pagegate.processors import labels
@@ -25,9 +24,10 @@ DISPLAYED = 3.0
 """A formula that is indented this far is displayed, and no part of the sentence round it."""
 LONG_LINE = 16.0
 """A line this wide is running text, in scripts too whose words cannot be counted."""
+SHORT_LINE = 5.0
+"""A line that leaves this much white had room for any counter."""
 HEADLINE_SIZE = 16.0
 """Points."""
-PAGE_REFERENCE = re.compile(r", \d{1,4}$")
 
 
 def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialIndex[Shape]) -> list[list[Line]]:
@@ -43,7 +43,7 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
         usual = pitches.get(round(last.size))
         if not (_runs_on(last, line, right, usual) or _is_headline(last, line)) and (
             _stands_apart(last, line, usual)
-            or _is_announced(paragraphs[-1][0], last, line, full=right - last.box.x1 < line.size)
+            or _is_announced(paragraphs[-1][0], last, line, white=(right - last.box.x1) / line.size)
             or MODEL.log_odds(features(paragraphs[-1], stack, index, right, usual)) > 0
         ):
             paragraphs.append([])
@@ -68,7 +68,7 @@ def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
     return resized or pitch > (usual + small / 3 if usual else WIDE_PITCH * small)
 
 
-def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
+def _is_announced(first: Line, last: Line, line: Line, white: float) -> bool:
     """A bullet or a label opens the line, or one of the two is a field, an entry of contents or a displayed formula."""
     text, shift = line.text, (line.box.x0 - last.box.x0) / line.size
     if line.bulleted or text[0] in labels.BULLETS + labels.RAISED_DIGITS or line.is_field:
@@ -80,9 +80,15 @@ def _is_announced(first: Line, last: Line, line: Line, full: bool) -> bool:
         return True
     if (mark := labels.marker(text)) and mark != text:  # A counter or a dash can also stand in mid-sentence.
         opening = labels.marker(first.text) if line.box.x0 < first.box.x0 + INDENT * line.size else None
-        listed = opening and (not full or mark == opening or mark[0].isdigit() or mark[-1] == ")")
+        listed = opening and (white >= 1 or mark == opening or mark[0].isdigit() or mark[-1] == ")")
         is_folio = text[0] in "-–—" and labels.PAGE_NUMBER.fullmatch(text)
-        return bool(listed or is_folio or labels.ends_sentence(last.text) or last.style.heavier(line.style))
+        return bool(
+            listed
+            or white > SHORT_LINE
+            or is_folio
+            or labels.ends_sentence(last.text)
+            or last.style.heavier(line.style)
+        )
     if text[0].islower():
         return False
     signal = None if labels.SIGNAL.fullmatch(last.text) else labels.SIGNAL.match(text)
@@ -110,7 +116,7 @@ def _runs_on(last: Line, line: Line, right: float, usual: float | None) -> bool:
         line.baseline - last.baseline < (usual + EXTRA_LEAD * size if usual else WIDE_PITCH * size * long)
         and (last.size, last.style.bold, last.style.mono) == (size, line.style.bold, line.style.mono)
         and abs(line.box.x0 - last.box.x0) < INDENT * size
-        and right - last.box.x1 < min(size if unspaced else word.box.width + size, 0.15 * last.box.width)
+        and right - last.box.x1 < min(1.5 * size if unspaced else word.box.width + size, 0.15 * last.box.width)
         and (last.text[-1].isalpha() or last.text[-1] in "-,")
         and (word.text[0] if unspaced else word.text).isalpha()
         and not (line.bulleted or line.is_field or last.is_field or last.ends_in_tab)
@@ -169,7 +175,7 @@ def features(paragraph: list[Line], stack: list[Line], index: int, right: float,
         "colon": end.text[-1] in ":：",
         "hyphen": end.text[-1] in "-\u00ad" and len(end.text) > 2,
         "open": end.text[-1] in ",-/(&–" or (end.text.islower() and end.text.isalpha() and len(end.text) < 4),
-        "reference": bool(PAGE_REFERENCE.search(last.text[-6:])),
+        "reference": labels.ends_in_page_reference(last.text),
         "address": "/" in end.text or "@" in end.text or "/" in start.text,
         "lower": start.text[0].islower() and not mark,
         "upper": start.text[0].isupper(),

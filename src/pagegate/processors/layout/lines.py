@@ -133,7 +133,8 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         return False
     cover, aligned = _follow_gap(left, right, nearby)
     if tabs.drawn_together(left, right):
-        stretched = gap < 2 * WIDE_SPACE and not aligned and len(left.words) > 5
+        in_mid_line = len(left.words) > 5 or not tabs.starts_row(left, nearby, WIDE_SPACE)
+        stretched = gap < 2 * WIDE_SPACE and not aligned and in_mid_line
         if stretched or (cover <= GUTTER_REACH + 1 and aligned < 3):
             return True
     elif gap > SPACE and not right.style.ocr and fewest > 1:

@@ -18,6 +18,7 @@ SIDE_COLUMN = 0.6
 """A column narrower than this share of the next may hold side headings."""
 LABEL_WORDS = 6
 """A block with no more words than this is a label, a date or a name, and no column's text."""
+FEWEST_ENTRIES = 8
 DEEPEST = 24
 """Cuts within cuts. No real page has so many, and the limit keeps a spiral of boxes from costing quadratic time."""
 UNSURE = 0.6
@@ -143,6 +144,8 @@ def _spans(spans: Spans, size: float) -> Spans:
 def _sections(bands: list[Regions], size: float) -> list[Regions]:
     """Bands, rejoined where the white between them is only a chance alignment of gaps in neighbouring columns."""
     covers = [_spans([(region.box.x0, region.box.x1) for region in band], size) for band in bands]
+    entries = [labels.ends_in_page_reference(region.text) for band in bands for region in band]
+    is_index = sum(entries) > max(FEWEST_ENTRIES, len(entries) / 3)  # Its short entries stand level, but make no rows.
     sections: list[Regions] = []
     start = floor = 0
     while start < len(bands):
@@ -153,7 +156,7 @@ def _sections(bands: list[Regions], size: float) -> list[Regions]:
         spans, end = covers[start], start + 1
         while end < len(bands) and len(wider := _spans(spans + covers[end], size)) > 1:
             narrow = wider[0][1] - wider[0][0] < SIDE_COLUMN * (wider[1][1] - wider[1][0])
-            if not _flows_on(bands[end - 1], bands[end], size, end == start + 1, narrow):
+            if not (is_index or _flows_on(bands[end - 1], bands[end], size, end == start + 1, narrow)):
                 break
             spans, end = wider, end + 1
         while end > start + 1 and len(covers[end - 1]) < 2 and _leads_on(bands[end - 1]):

@@ -39,7 +39,7 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -
     if (
         (gap <= TAB and marked) or (gap <= 3 * TAB and CLAUSE.fullmatch(left.text) and right.text[0].isalpha())
     ) and not labels.is_marker(right.text):
-        return _starts_row(left, nearby)
+        return starts_row(left, nearby, CLEAR)
     if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")):
         return not labels.CAPTION.match(right.text)
     if labels.EQUATION_NUMBER.fullmatch(right.text):
@@ -91,9 +91,9 @@ def in_two_columns(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
     return len(ends) > 1 and sum(max(end.x1 for end in ends) < box.x0 < x1 + size / 3 for box in full) > 2
 
 
-def _starts_row(piece: Line, nearby: SpatialIndex[Line]) -> bool:
+def starts_row(piece: Line, nearby: SpatialIndex[Line], clear: float) -> bool:
     box = piece.box
-    return not any(nearby.within(box.x0 - CLEAR * piece.size, box.cy, box.x0 - 0.01, box.cy))
+    return not any(nearby.within(box.x0 - clear * piece.size, box.cy, box.x0 - 0.01, box.cy))
 
 
 def _ends_row(piece: Line, nearby: SpatialIndex[Line], clear: float) -> bool:

@@ -91,6 +91,8 @@ def _continues(text: Draft, draft: Draft, interrupted: bool) -> bool:
     last, first = block.lines[-1], draft.block.lines[0]
     if sum(map(len, block.lines)) < 4 or "contents" in (text.role, draft.role) or "field" in (text.role, draft.role):
         return False
+    if len(block.lines) == 1 and labels.ends_in_page_reference(text.text):
+        return False
     flush = first[0].box.x0 - box.x0 < size / 2
     if labels.ends_sentence(text.text):
         return flush and not interrupted and _is_justified_to_the_end(block, size) and len(draft.block.lines) > 1
