@@ -182,7 +182,7 @@ def provide(
         names = [DETECTOR, *(RECOGNIZERS[code] for code in published)]
         failure = _pull_all(folder, [name for name in names if not folder.find(name)], settings.ocr_runtime, strict)
         if failure and not strict:
-            _notice(f"Tesseract checks codes and numbers in place of PP-OCR: {failure}.")
+            _notice("Tesseract checks codes and numbers in place of PP-OCR", failure)
     left = [code for code in wanted if code not in published or not folder.find(RECOGNIZERS[code])]
     lacking = _provide_tesseract(left, settings.models, keep_data=strict)
     if failure and strict:
@@ -226,6 +226,11 @@ def _provide_tesseract(languages: list[str], models: Path | None, keep_data: boo
     return [code for code in languages if not found[code]]
 
 
-@cache
-def _notice(message: str) -> None:
-    log.warning("%s", message)
+_noticed: set[str] = set()
+
+
+def _notice(message: str, cause: str | None = None) -> None:
+    """Logs each message once in a process, with the first cause that is given for it."""
+    if message not in _noticed:
+        _noticed.add(message)
+        log.warning("%s", f"{message}: {cause}." if cause else message)
