@@ -125,3 +125,7 @@ def test_tables(tmp_path):
 def test_training_of_the_layout_models(tmp_path):
     run("-m", "training.layout.train", tmp_path, "--documents", 6, "--out", tmp_path)
     assert {"breaks.json", "margins.json", "headings.json"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_training_of_the_table_model(tmp_path):
+    assert "Trained on" in run("-m", "training.tables.train", tmp_path, "--documents", 1, "--out", tmp_path / "m.json")
