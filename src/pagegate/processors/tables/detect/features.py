@@ -56,26 +56,20 @@ def signs_against(candidate: Candidate) -> Features:
     """Features that can only lower the odds. Each is the mark of something that looks like a table."""
     table, filled, words = candidate.table, candidate.filled, candidate.words
     texts, columns = [cell.text for cell in filled], [column for column in candidate.columns if column] or [filled]
-    body = [cell for column in columns for cell in column]
-    unruled = 1 - candidate.ruled_share
     listed = [cell for cell in filled if any(p.text[0] in labels.BULLETS and p.words[1:] for p in cell.phrases)]
+    shortest = min(_share(len(cell.text) for cell in column) for column in columns)
     name, beside = filled[0].phrases[0], filled[1].phrases[0]
     return {
         "header_deep": table.header_rows / table.rows * (table.header_rows > 1),
-        "place_whole_page": table.box.area > 0.8 * candidate.page.frame.area,
-        "type_headlines": _share(cell.phrases[0].size > 1.3 * table.em for cell in body),
         "type_side_head": name.bold and not beside.bold and len(beside.words) > 4,
-        "shapes": candidate.has_loose_shapes,
         "type_cards": candidate.card_share,
         "type_code": candidate.code_share,
         "type_code_names": _share(c.phrases[0].words[0].mono for c in columns[0]) * (not candidate.labelled),
         "type_mathematics": _share(bool(_MATH_FONT.search(word.font)) for word in words),
-        "prose_everywhere": min(80, min(_share(len(cell.text) for cell in column) for column in columns)) * unruled,
+        "prose_everywhere": min(80, shortest) * (1 - candidate.ruled_share),
         "prose_flows": candidate.flowing_share,
-        "list_marks": _share(is_mark(cell.text) for cell in columns[0]) * unruled,
         "list_bullets": len(listed) / len(filled) * any(cell.first == 0 for cell in listed),
         "equations": min(1, sum(bool(_RELATION.search(text)) for text in texts) / table.rows),
-        "equation_numbers": _share(bool(labels.EQUATION_NUMBER.fullmatch(cell.text)) for cell in columns[-1]) > 0.9,
     }
 
 

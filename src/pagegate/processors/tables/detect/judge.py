@@ -13,7 +13,6 @@ EVIDENCE = {
     "its size": ("size_",),
     "how full it is": ("filled",),
     "its rules": ("rules",),
-    "shapes among its text": ("shapes",),
     "a caption": ("caption",),
     "its header": ("header",),
     "its place on the page": ("place_",),

@@ -45,12 +45,19 @@ def _is_regular(candidate: Candidate) -> bool:
 
 
 def _is_text(candidate: Candidate) -> bool:
-    """Whether it is a footer, code, prose, a form, a framed warning, or authors side by side."""
+    """Whether it is a footer, code, prose, a form, a framed warning, equations, or authors side by side."""
     table, texts = candidate.table, [cell.text for cell in candidate.filled]
     code = candidate.code_share > 0.9 and not (candidate.boxed and table.columns > 1)
     prompts = [text.endswith(":") or bool(_PROMPT.match(text)) for text in texts]
     form = any(prompts[:2]) and sum(prompts) > 0.4 * len(prompts)
     notice = len(texts) <= 4 and any(map(labels.is_signal, texts[:2]))
     cards = not candidate.ruled and candidate.card_share == 1
+    numbered = [labels.EQUATION_NUMBER.fullmatch(cell.text) for cell in candidate.columns[-1]]
+    equations = not candidate.framed and bool(numbered) and all(numbered)
     at_foot = table.box.y0 > (1 - MARGIN) * candidate.page.frame.height
-    return at_foot or code or candidate.flowing_share > 0.5 or (not candidate.captioned and (form or notice or cards))
+    return (
+        at_foot
+        or code
+        or candidate.flowing_share > 0.5
+        or (not candidate.captioned and (form or notice or cards or equations))
+    )

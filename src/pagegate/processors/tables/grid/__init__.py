@@ -1,15 +1,16 @@
 """The grid of a table: its columns and rows, and the cells that span them. Lengths are in font sizes."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pagegate.processors.tables.grid.cells import DraftCell, make_cells, span_section_names, widen_to_borders
+from pagegate.processors.tables.grid.cells import RULED, DraftCell, make_cells, span_section_names, widen_to_borders
 from pagegate.processors.tables.grid.columns import WALL, Edge, find_edges, place, text_extents
 from pagegate.processors.tables.grid.fused import split_fused
 from pagegate.processors.tables.grid.header import MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.grid.rows import Row, find_rows
-from pagegate.processors.tables.phrases import Phrase, PhraseLine, font_size
-from pagegate.processors.tables.ruling import Ruling
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, font_size, phrases_of
+from pagegate.processors.tables.ruling import Border, Ruling
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
@@ -17,6 +18,8 @@ DOUBLE_RULE = 0.45
 """Rules closer than this are one border."""
 WHOLE_COLUMN = 0.8
 """A level rule parts rows if it runs along this much of some column."""
+STRIKE = 0.3
+"""A rule this near the middle of a line runs through it."""
 
 
 @dataclass(slots=True)
@@ -82,7 +85,7 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
 
     widths = list(pairwise(xs)) if all(walls) else extents
     level = [border for border in level if any(border.cover(*column) > WHOLE_COLUMN for column in widths)]
-    rows = find_rows(lines, level, box, em, boxed)
+    rows = find_rows(lines, _without_strikes(level, lines), box, em, boxed)
     if any(edge.border for edge in edges):
         for line in lines if boxed else lines[:MOST_ROWS]:
             widen_to_borders(line, edges, upright, boxed)
@@ -102,6 +105,19 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
 
 def _is_wall(edge: Edge, box: Box) -> bool:
     return edge.border is not None and edge.border.length > WALL * box.height
+
+
+def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Border]:
+    """Drops borders that run through the middle of scanned text. They are blurred edges of shading."""
+    levels = [line.box.cy for line in lines]
+
+    def strikes(border: Border) -> bool:
+        at = bisect_left(levels, border.at)
+        near = (phrase for phrase in phrases_of(lines[max(0, at - 1) : at + 1]) if not phrase.words[0].angle)
+        hit = (p for p in near if abs(p.box.cy - border.at) < STRIKE * p.size and p.words[0].source == "ocr")
+        return any(border.cover(phrase.box.x0, phrase.box.x1) > RULED for phrase in hit)
+
+    return [border for border in borders if not strikes(border)]
 
 
 def _row_edges(rows: list[Row], box: Box) -> list[float]:
