@@ -9,7 +9,7 @@ from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatu
 from pagegate.processors.layout.model import DISPLAY, Region
 from pagegate.processors.lines import Style
 from pagegate.processors.proposals import LIKELY
-from pagegate.processors.trees import Trees
+from pagegate.processors.trees import Features, Trees
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import PageContent
 
@@ -31,6 +31,8 @@ FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{1,4}")
 KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 """Korean reports mark their sections with a square, which elsewhere is a bullet."""
 MOST_LINES, MOST_WORDS = 4, 26
+OPENING_DEPTH = 4.0
+"""A page's title may stand this far down, under a topic's name."""
 WORTH_RECORDING = 0.15
 OWN_TEXT, BANNER = 0.25, 1.6
 """The least share of a page's words that is native, and the size of a title in a picture over that of the body."""
@@ -48,14 +50,14 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     features = PageFeatures(regions, page, body)
     for region, values in [(region, features.of(region)) for region in candidates]:
         if _names_division(region) and not values["stop"] and values["above_gap"] > 0.5:
-            region.propose(
-                "wording", ElementType.HEADING, 0.6, "it names a chapter or the like, or a section in capitals"
-            )
+            region.propose("wording", ElementType.HEADING, 0.6, "it names a chapter, or a section in capitals")
         if (probability := MODEL.probability(values)) < WORTH_RECORDING:
             continue
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)
         reason = f"the model gives it {probability:.0%} ({MODEL.reason(values)})"
-        if probability < LIKELY:
+        if probability < LIKELY and _opens_page(values):
+            region.propose("position", ElementType.HEADING, 0.55, "it opens the page, in the page's largest type")
+        elif probability < LIKELY:
             region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
         elif (region.bulleted and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
             continue
@@ -76,6 +78,11 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
         if region.style != body or not (region.text[-1] in ".,;。" or region.bulleted)
         if region.style.larger(body) or region.word_count < 4 or not opens_in_lower_case(region.text)
     ]
+
+
+def _opens_page(values: Features) -> bool:
+    prominent = values["of_largest"] >= 1 and values["size"] > 1.1 and values["from_top"] < OPENING_DEPTH
+    return prominent and not (values["stop"] or values["quoted"] or values["lower"] or values["bulleted"])
 
 
 def _names_division(region: Region) -> bool:
