@@ -47,6 +47,14 @@ def test_a_digit_that_is_outvoted_stays_on_record():
     assert (line.text, token.status, token.candidates) == ("E417", "confirmed", ["E417", "E411"])
 
 
+def test_an_outvoted_letter_that_looks_like_the_figure_is_flagged():
+    engine = Scripted(**dict.fromkeys(["quick", "wide", "thorough"], ("16638", 0.99)))
+    (line,) = read_strips(engine, [Strip(np.zeros((28, 60), np.uint8), Box(0, 0, 60, 28), em=28)])
+    line.pieces[0].alternatives.append("I6638")
+    (token,) = check_tokens([line], CRITICAL_TOKENS, lambda piece: engine)
+    assert (token.status, token.candidates) == ("doubtful", ["16638", "I6638"])
+
+
 def test_three_different_guesses_are_doubtful():
     (token,), _, _ = check(("E417", 0.6), ("E411", 0.5), ("E477", 0.4))
     assert (token.status, len(token.candidates)) == ("doubtful", 3)

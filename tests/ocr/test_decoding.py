@@ -50,6 +50,12 @@ def test_a_code_is_not_made_a_word():
     assert decode("replace the seal with part ", {"G": 0.2, "Q": 0.8}, "O-417")[0].endswith("QO-417")
 
 
+def test_a_unit_keeps_its_case():
+    assert decode("the motor draws 15 ", {"k": 0.7, "K": 0.3}, "W")[0].endswith("15 kW")
+    assert decode("давление 15 к", {"П": 0.7, "п": 0.3}, "а")[0].endswith("15 кПа")
+    assert decode("зазор 15 ", *[{"м": 0.7, "М": 0.3}] * 2)[0].endswith("15 мм")
+
+
 def test_a_russian_word_has_one_script_and_one_case():
     capital = {"О": 0.9, "о": 0.1}
     text, _ = decode("в с", capital, capital, "тветствии до", {"r": 0.6, "г": 0.4}, "овору")

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pagegate.schemas.tokens import UNITS
+
 RUSSIAN = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 STEPS = 8
 """The Russian table holds negative natural logarithms, in so many steps to the unit."""
@@ -30,6 +32,7 @@ NEIGHBOURS = 8
 """Words to each side, which show whether a word stands in English text."""
 
 # The weight of a spelling, against 1 for an ordinary word.
+UNIT = 2
 NOT_ENGLISH = 0.02
 NOT_RUSSIAN = 0.02
 """That of a word with a letter of another language in Cyrillic."""
@@ -40,6 +43,7 @@ MIXED_SCRIPTS = 0.0001
 LOOK_ALIKE = 0.03
 
 _LETTERS = re.compile("[A-Za-zÀ-ÖØ-öø-žȘ-țЀ-ӿ]+")
+_UNIT = re.compile(UNITS)
 _CYRILLIC = re.compile("[Ѐ-ӿ]")
 _LOOK_ALIKE = re.compile(r"\d[oOlIзЗб](?![^\W\d])|(?<![^\W\d])[olзЗб]\d|[a-z][01]+[a-z]|\b[036][a-zа-я]{4}|[A-Z][–—]\d")
 """A letter in a number, a figure in a word, or a dash in a code."""
@@ -94,6 +98,8 @@ class Spelling:
 
     def _judge_letters(self, letters: str, english: bool) -> tuple[float, bool, bool]:
         """The weight of a run of letters, whether it is unusual, and whether it is malformed."""
+        if len(letters) > 1 and _UNIT.fullmatch(self.in_scripts(letters)):
+            return UNIT, False, False
         weight = MIXED_CASE if _is_mixed(letters) else 1
         if not _CYRILLIC.search(letters):
             code = letters.isupper() and len(letters) <= ABBREVIATION + 1

@@ -11,6 +11,7 @@ from pagegate.processors.ocr.scripts.homoglyphs import AS_LATIN
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.reading import CREDIBLE, GARBLED
 from pagegate.processors.ocr.text.shapes import letter_like
+from pagegate.schemas.tokens import LATIN_UNITS
 
 Status = Literal["confirmed", "doubtful", "clash"]
 Votes = list[tuple[str, float]]
@@ -33,6 +34,7 @@ _TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
 """As "9.699.60", an amount whose comma has lost its tail."""
 _PLAIN_NUMBER = re.compile(r"\d*00|1[5-9]\d\d")
 """A round number or a year, which is no code however much its first figure looks like a letter."""
+_UNIT_IN_ANY_CASE = re.compile(LATIN_UNITS, re.IGNORECASE)
 _EDGE_MARKS = ".,:;()[]«»\"'“”‘’/"
 
 
@@ -63,7 +65,7 @@ def check_tokens(
     _vote(checked, {p: second(p) for p in open_pieces if second(p) is not p.reader}, "thorough", votes)
     for line in dict.fromkeys(checked.values()):
         for number, unit in pairwise(line.pieces):
-            if unit in votes and _may_be_unit(number, unit):
+            if unit in votes and unit.reader.name == "tesseract" and _may_be_unit(number, unit):
                 votes[unit] = _fitting_the_ink(votes[unit], line, number, unit)
     statuses = {piece: _elect(piece, _pooled(votes[piece], piece, line, compiled)) for piece, line in checked.items()}
     tokens = [token for line in dict.fromkeys(checked.values()) for token in _tokens(line, compiled, statuses)]
@@ -74,7 +76,9 @@ def check_tokens(
 def _garbled(line: OcrLine) -> Iterator[Token]:
     """A number that makes no sense."""
     for number, unit in pairwise(line.pieces) if line.is_foreign else ():
-        if number.text[-1:].isdigit() and unit.text == "C":  # the ring of "°C" is the first thing that noise takes
+        if (
+            number.text[-1:].isdigit() and _bare(unit.text) == "C"
+        ):  # the ring of "°C" is the first thing that noise takes
             text = f"{number.text} C"
             yield Token("quantity", text, line, [number, unit], "doubtful", [text, f"{number.text} °C"])
     for piece in line.pieces:
@@ -146,9 +150,10 @@ def _token_pieces(line: OcrLine, patterns: Mapping[str, re.Pattern[str]]) -> lis
 
 
 def _may_be_unit(before: Piece, piece: Piece) -> bool:
-    """Whether this is a word after a number that Tesseract may have made of a unit, as "rom" of "rpm"."""
-    after_number = before.text[-1:].isdigit() and bool(re.fullmatch("[A-Za-z]{2,5}", _bare(piece.text)))
-    return after_number and piece.reader.name == "tesseract" and piece.confidence < CERTAIN
+    """Whether a word after a number may be a misread unit: "kw" for "kW", or Tesseract's "rom" for "rpm"."""
+    if not before.text[-1:].isdigit() or not re.fullmatch("[A-Za-z]{2,5}", word := _bare(piece.text)):
+        return False
+    return bool(_UNIT_IN_ANY_CASE.fullmatch(word)) or (piece.reader.name == "tesseract" and piece.confidence < CERTAIN)
 
 
 def _fitting_the_ink(votes: Votes, line: OcrLine, number: Piece, unit: Piece) -> Votes:
@@ -251,7 +256,9 @@ def _tokens(line: OcrLine, patterns: Mapping[str, re.Pattern[str]], statuses: di
             ]
             if number:  # only another reading of these pieces is a token
                 outvoted = status == "confirmed" and texts != [_repaired(piece) for piece in line.pieces]
-                if outvoted or seen.intersection(touched):
+                # Votes cannot tell I from 1 or O from 0 where the font does not.
+                same_shape = found.translate(_AS_DIGITS) == text and not _PLAIN_NUMBER.fullmatch(text)
+                if (outvoted and not same_shape) or seen.intersection(touched):
                     continue
                 status = "doubtful" if status == "confirmed" else status
             elif seen.issuperset(touched):

@@ -223,6 +223,8 @@ def _keep_surer(line: OcrLine, run: list[Piece], new: list[Piece], stray: bool, 
     """Where the two readings have different figures, the loser is kept as an alternative."""
     old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
     better = _is_surer(OcrLine(line.strip, new), OcrLine(line.strip, run), stray, first)
+    if old_text == new_text and re.match(r"0-?\d{3}", old_text):  # both engines may take the O of a code for a zero
+        return
     kept, dropped = (new, old_text) if better else (run, new_text)
     kept[0].joined = run[0].joined
     if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
