@@ -1,8 +1,9 @@
 """Picks the script of words such as "сор" and "cop", whose letters Latin and Cyrillic draw alike."""
 
 import re
+from itertools import pairwise
 
-from pagegate.processors.ocr.text.pieces import OcrLine, Piece
+from pagegate.processors.ocr.text.pieces import SURE, OcrLine, Piece
 from pagegate.schemas.tokens import LATIN_UNITS
 
 CYRILLIC_TWINS, LATIN_TWINS = "АВСЕНКМОРТХЁасеорхуё", "ABCEHKMOPTXËaceopxyë"
@@ -17,12 +18,14 @@ _RUSSIAN_PREPOSITIONS = frozenset(["c", "co", "o", "y"])
 _LETTER_AS_THREE = re.compile(r"(?<![^\W\d])(?<![^\W\d]\.)З(?![.-]?[^\W\d]|-\d)")
 _THREE_AS_LETTER = re.compile(r"(?<!\d)3(?=[а-я]{3}|[А-Я]{2})|(?<=[А-Я])3(?=[А-Я])|(?<=\d-Ф)3|(?<=[А-Я]{4})3\b")
 """The letter "З" and the figure 3 are told apart by their company: "3.1", "Закон" and "52-ФЗ"."""
+_ITEM_NUMBER = re.compile(r"(?:\d{1,2}|[IVl]{1,3})[.)]")
 _COMPANY = re.compile("[O0]{3}")
 """Before a name in quotes, this is "ООО", a limited company, and no number."""
 
 
 def settle_homoglyphs(lines: list[OcrLine]) -> None:
     """A word follows its other letters, or else its neighbours in the line, or else most of the page."""
+    _settle_first_item(lines)
     for piece in (piece for line in lines for piece in line.pieces if re.search("[З3б]", piece.text)):
         piece.text = re.sub(r"б(?=\d)", "6", piece.text)
         piece.text = _THREE_AS_LETTER.sub("З", _LETTER_AS_THREE.sub("3", piece.text))
@@ -44,6 +47,16 @@ def settle_homoglyphs(lines: list[OcrLine]) -> None:
             elif _LETTERS.search(piece.text):
                 script = scripts[index] or _from_context(line, index, scripts) or usual
                 piece.text = _LETTERS.sub(lambda run, script=script: _in_script(run[0], script), piece.text)  # type: ignore[misc]
+
+
+def _settle_first_item(lines: list[OcrLine]) -> None:
+    """A list's number that reads as "I." or "l." is "1." if the next number below it is "2."."""
+    numbered = [line for line in lines if line.pieces and _ITEM_NUMBER.fullmatch(line.pieces[0].text)]
+    for line, following in pairwise(sorted(numbered, key=lambda line: line.strip.box.y0)):
+        number, stop = line.pieces[0], line.pieces[0].text[-1]
+        aligned = abs(line.strip.box.x0 - following.strip.box.x0) < line.strip.em
+        if number.text[:-1] in ("I", "l", "1") and following.pieces[0].text == f"2{stop}" and aligned:
+            number.text, number.confidence = f"1{stop}", max(number.confidence, SURE)
 
 
 def _script(text: str) -> str | None:

@@ -199,9 +199,11 @@ def _pooled(votes: Votes, piece: Piece, line: OcrLine, patterns: Mapping[str, re
         single = re.sub(r"([a-z])\1", r"\1", _bare(text))  # CTC may merge a doubled letter, as in "mTor"
         return re.sub("[가-힣]", "?", single.translate(_AS_DIGITS).lower())
 
-    # A state such as "ON" that is read twice with certainty is not contested by a reading that is no token.
-    state = _bare(first).isupper() and _bare(first).isalpha() and sum(t == first and c >= CERTAIN for t, c in votes) > 1
-    slips = {text for text, _ in votes if (state or shape(text) == shape(first)) and not is_token(text)}
+    # A state such as "ON" that is read twice with certainty, or a unit that is read so three times, is not contested by
+    # a reading that is no token.
+    certain = sum(text == first and confidence >= CERTAIN for text, confidence in votes)
+    firm = _bare(first).isalpha() and certain >= (2 if _bare(first).isupper() else 3)
+    slips = {text for text, _ in votes if (firm or shape(text) == shape(first)) and not is_token(text)}
     return [(first if text in slips else text, sure) for text, sure in votes]
 
 

@@ -223,8 +223,8 @@ def _keep_surer(line: OcrLine, run: list[Piece], new: list[Piece], stray: bool, 
     """Where the two readings have different figures, the loser is kept as an alternative."""
     old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
     better = _is_surer(OcrLine(line.strip, new), OcrLine(line.strip, run), stray, first)
-    if old_text == new_text and re.match(r"0-?\d{3}", old_text):  # both engines may take the O of a code for a zero
-        return
+    if old_text == new_text and not run[0].sure and re.match(r"0-?[1-9]\d\d", old_text):
+        run[0].look_alike = new[0].look_alike = f"O{run[0].text[1:]}"  # both engines may take a code's O for a zero
     kept, dropped = (new, old_text) if better else (run, new_text)
     kept[0].joined = run[0].joined
     if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
