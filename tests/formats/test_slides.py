@@ -99,3 +99,17 @@ def test_a_table_with_merged_cells(pipeline):
 def test_every_symbol_of_a_run_is_translated(pipeline):
     run = '<a:p><a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>5 \uf06dm \uf0b1 2 \uf057</a:t></a:r></a:p>'
     assert texts(read(pipeline, "a.pptx", pptx(slide(TITLE, shape((5, 30, 90, 9), run)))))[1] == "5 μm ± 2 Ω"
+
+
+def test_text_under_a_black_highlight_or_a_black_bar_is_redacted(pipeline):
+    def bar(box):
+        look = '<a:prstGeom prst="rect"/><a:solidFill><a:srgbClr val="000000"/></a:solidFill></p:spPr>'
+        return shape(box).replace("</p:spPr>", look)
+
+    marked = '<a:r><a:rPr><a:highlight><a:srgbClr val="000000"/></a:highlight></a:rPr><a:t>Quill</a:t></a:r>'
+    shapes = [TITLE, bar((5, 10, 90, 1)), shape((5, 20, 90, 9), f"<a:p><a:r><a:t>Ask </a:t></a:r>{marked}</a:p>")]
+    shapes += [shape((5, 40, 90, 9), "The price is 4711."), bar((30, 42, 20, 5))]
+    shapes += [bar((5, 60, 90, 9)), shape((5, 60, 90, 9), "Set on a band.")]
+    document = read(pipeline, "a.pptx", pptx(slide(*shapes)))
+    assert texts(document) == ["Shutdown", "Ask [redacted]", "[redacted]", "Set on a band."]
+    assert "Quill" not in document.model_dump_json() and "4711" not in document.model_dump_json()

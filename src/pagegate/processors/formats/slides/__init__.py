@@ -24,7 +24,7 @@ from pagegate.processors.formats.package import (
 )
 from pagegate.processors.formats.roles import LONGEST_HEADING, as_notice
 from pagegate.processors.formats.slides.order import in_reading_order
-from pagegate.processors.formats.slides.text import TextReader
+from pagegate.processors.formats.slides.text import TextReader, is_black
 from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.schemas.document import ANNOTATION, ElementType
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
@@ -38,6 +38,9 @@ FURNITURE = {
     "dt": ElementType.FOOTER,
     "hdr": ElementType.HEADER,
 }
+LOWEST_BAR = 0.02
+"""The share of the slide's height, about that of small type. A lower black bar is a rule."""
+COVERED = 0.8
 QUARTER_TURN = 90 * 60_000
 HEAD_OF_SLIDE = 0.25
 """On a slide with no title placeholder, the title starts within this share of its height."""
@@ -135,7 +138,8 @@ class SlideReader:
         return [Block(ElementType.TITLE if opens else ElementType.HEADING, text, self._locator, level=1)]
 
     def _shapes(self, group: Xml, to_slide: Transform) -> Iterator[Shape]:
-        for node in group:
+        bars = [(index, to_slide.box(box)) for index, node in enumerate(group) if (box := self._black_bar(node))]
+        for index, node in enumerate(group):
             kind = local_name(node)
             if node.tag == MC + "AlternateContent":
                 self._content.omit("".join(text for other in list(node)[1:] for text in texts(other, A + "t")))
@@ -153,7 +157,17 @@ class SlideReader:
                         yield Shape(Box.around(shape.box for shape in inner), self._ordered(inner))
                 else:
                     placeholder = None if marker is NOTHING else marker.get("type", "body")
-                    yield Shape(box, self._blocks(lineage, placeholder), placeholder)
+                    over = (bar for above, bar in bars if above > index and frame is not NOTHING)
+                    covered = any(max(bar.share_in(box), box.share_in(bar)) > COVERED for bar in over)
+                    yield Shape(box, self._blocks(lineage, placeholder, covered), placeholder)
+
+    def _black_bar(self, node: Xml) -> Box | None:
+        """Returns the box of a black rectangle with no text of its own, if it is tall enough to hide a line."""
+        look = child(node, P + "spPr")
+        is_bar = is_black(child(look, A + "solidFill")) and child(look, A + "prstGeom").get("prst") == "rect"
+        box = _box(_frame(node), "off", "ext")
+        is_wide = box.width > box.height > LOWEST_BAR * self._area.height
+        return box if is_bar and is_wide and not "".join(texts(node, A + "t")).strip() else None
 
     def _inherited(self, marker: Xml) -> list[Xml]:
         """Returns the layout's and the master's placeholders, from which a shape inherits position and format."""
@@ -167,16 +181,16 @@ class SlideReader:
         owners = (each.iterancestors(P + "sp", P + "pic", P + "graphicFrame") for each in in_layout[:1] + in_master[:1])
         return [next(each, NOTHING) for each in owners]
 
-    def _blocks(self, lineage: list[Xml], placeholder: str | None) -> list[Block]:
+    def _blocks(self, lineage: list[Xml], placeholder: str | None, covered: bool) -> list[Block]:
         node = lineage[0]
         if (table := descendant(node, A + "tbl")) is not NOTHING:
-            return self._table(table)
+            return self._table(table, covered)
         styles = [child(each, P + "txBody", A + "lstStyle") for each in lineage]
         if placeholder and placeholder not in FURNITURE:
             styles.append(
                 child(self._master, P + "txStyles", P + ("titleStyle" if placeholder in TITLES else "bodyStyle"))
             )
-        blocks = self._text.blocks(child(node, P + "txBody"), styles)
+        blocks = self._text.blocks(child(node, P + "txBody"), styles, covered=covered)
         if blocks and placeholder is None and all(each.searchable for each in blocks) and (notice := as_notice(blocks)):
             blocks = [notice]
         alt_text, graphic = child(node[0], P + "cNvPr").get("descr"), descendant(node, *GRAPHICS)
@@ -186,7 +200,7 @@ class SlideReader:
             blocks += graphic_blocks(self._package, self._part, graphic, self._locator, alt_text)
         return blocks
 
-    def _table(self, table: Xml) -> list[Block]:
+    def _table(self, table: Xml, covered: bool) -> list[Block]:
         cells, headed = [], child(table, A + "tblPr").get("firstRow") in TRUE
         for row, line in enumerate(table.iterchildren(A + "tr")):
             for col, cell in enumerate(line.iterchildren(A + "tc")):
@@ -194,7 +208,7 @@ class SlideReader:
                     self._content.omit("".join(texts(cell, A + "t")), "hidden")
                 else:
                     down, across = (max(1, integer(cell.get(name))) for name in ("rowSpan", "gridSpan"))
-                    blocks = self._text.blocks(child(cell, A + "txBody"), [])
+                    blocks = self._text.blocks(child(cell, A + "txBody"), [], covered=covered)
                     cells.append(DeclaredCell(row, col, blocks, down, across, headed and not row))
         return table_blocks(cells, self._locator, self._package.limits)
 

@@ -10,7 +10,7 @@ from pagegate.processors.formats.drawings import A
 from pagegate.processors.formats.inline import MONO_FONT, TINY, Paragraph, RunFormat, bullet, symbols
 from pagegate.processors.formats.latex import M, to_latex
 from pagegate.processors.formats.package import NOTHING, TRUE, R, Xml, child, integer, local_name, texts
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import REDACTED, ElementType
 from pagegate.schemas.locator import Locator
 
 BULLETS = (A + "buNone", A + "buChar", A + "buAutoNum", A + "buBlip")
@@ -22,21 +22,29 @@ PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
 
 
+def is_black(fill: Xml) -> bool:
+    """Whether a fill or a highlight is plain, opaque black. In nearly all themes, so is the first text colour."""
+    return any(each.get("val") in ("000000", "black", "tx1", "dk1") and not len(each) for each in fill)
+
+
 @dataclass
 class TextReader:
     content: Content
     address: Callable[[str | None], str | None]
     locator: Locator
 
-    def blocks(self, body: Xml, styles: list[Xml]) -> list[Block]:
-        """Returns a text body's blocks. `styles` are the list styles that apply, the most specific first."""
+    def blocks(self, body: Xml, styles: list[Xml], *, covered: bool = False) -> list[Block]:
+        """Returns a text body's blocks. `styles` are the list styles that apply, the most specific first.
+
+        Text that is `covered` by a black bar is redacted whole, since the file does not say which words lie under it.
+        """
         blocks: list[Block] = []
         counts: dict[int, tuple[list[tuple[str, str]], int]] = {}
         for node in body.iterchildren(A + "p"):
             own = child(node, A + "pPr")
             depth = min(max(integer(own.get("lvl")), 0), 8) + 1
             levels = [own, *(child(style, f"{A}lvl{depth}pPr") for style in styles)]
-            paragraph = self._paragraph(node, [child(level, A + "defRPr") for level in levels])
+            paragraph = self._paragraph(node, [child(level, A + "defRPr") for level in levels], covered)
             found = paragraph.blocks(self.locator)
             blocks += found
             if not found or not found[0].searchable:
@@ -55,7 +63,7 @@ class TextReader:
                 _listed(found[0], bullet(mark.get("char", ""), font), "bullet", depth)
         return blocks
 
-    def _paragraph(self, node: Xml, defaults: list[Xml]) -> Paragraph:
+    def _paragraph(self, node: Xml, defaults: list[Xml], covered: bool) -> Paragraph:
         paragraph = Paragraph()
         for run in node:
             if run.tag == A + "br":
@@ -72,6 +80,11 @@ class TextReader:
                 ):
                     self.content.omit(text, "hidden")
                     continue
+                color = next((fill for each in (own, *defaults) for fill in each.iterchildren(A + "solidFill")), None)
+                if covered or (is_black(child(own, A + "highlight")) and (color is None or is_black(color))):
+                    self.content.omit(text, "redacted")
+                    paragraph.redact()
+                    continue
                 for code in set(SYMBOL_CODE.findall(text)):
                     text = text.replace(code, symbols(code, child(own, A + "sym").get("typeface", "")))
                 form = RunFormat(
@@ -87,7 +100,7 @@ class TextReader:
             else:
                 for math in run.iter(M + "oMath"):
                     self.content.omit("".join(texts(math, A + "t")))
-                    paragraph.add(f"${to_latex(math)}$")
+                    paragraph.add(REDACTED if covered else f"${to_latex(math)}$")
         return paragraph
 
 
