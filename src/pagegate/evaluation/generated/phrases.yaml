@@ -35,7 +35,7 @@ en:
   drawing: ["Connections of the {part}", "Flow through the {part}"]
   signal: [WARNING, DANGER, CAUTION]
   table: [Table]
-  picture: [Statistic]
+  picture: [Figure]
   page: ["{}", "Page {}", "- {} -"]
   running: ["Maintenance handbook {id}", "Revision {count} / Internal"]
   stub: [Part, Item, Component]
