@@ -1,8 +1,7 @@
 """Approvals, corrections, retries and their undoing, alike on both runtimes."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 from runtimes import ID, POLICY, outcome
 
 from pagegate.exports.markdown import to_markdown

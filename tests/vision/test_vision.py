@@ -1,9 +1,9 @@
 import json
-from dataclasses import replace
 
 import office
 import pytest
 from commands import pagegate
+from msgspec.structs import replace
 from pdfs import PROSE, Sheet
 from vision_server import serving
 

@@ -5,7 +5,7 @@ Every box is in the page's *reading frame*: points, origin top left, with the ma
 `PageContent.to_display` leads from there to the page as a viewer shows it.
 """
 
-from dataclasses import dataclass, field, make_dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import msgspec
@@ -47,10 +47,6 @@ class Word(msgspec.Struct, omit_defaults=True, gc=False):
     struck: bool = False
     link: str | None = None
     """The target of the link that covers it."""
-
-
-# Lets `dataclasses.replace` copy a word, as it does the other parts of a page.
-Word.__dataclass_fields__ = vars(make_dataclass("Word", Word.__struct_fields__))["__dataclass_fields__"]
 
 
 @dataclass(slots=True)

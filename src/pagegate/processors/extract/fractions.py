@@ -1,10 +1,10 @@
 """Stacked fractions, written along the line as "(a + b)/c". Lengths are in font sizes."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pagegate.processors.extract.arrays import Indexes, box_around, centred_in
 from pagegate.processors.extract.glyphs import Glyphs

@@ -1,7 +1,8 @@
 """Pieces of runs into lines that stop at the edge of their column."""
 
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from pagegate.processors.boxes import clusters

@@ -1,7 +1,8 @@
 """Finds print that OCR left unread, and says where it is."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pagegate.processors.boxes import clusters
 from pagegate.processors.ocr.engine import UNKNOWN

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from pagegate.processors import labels
 from pagegate.processors.reconcile.model import Draft

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from statistics import median
 
+from msgspec.structs import replace
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
