@@ -23,7 +23,8 @@ STEPS = 100_000
 class Word(msgspec.Struct, omit_defaults=True, gc=False):
     """Text between spaces. Its box is about one font size tall whatever its letters, so boxes on a line agree.
 
-    As a struct it is built, encoded and decoded several times as fast as a dataclass.
+    As a struct it is built, encoded and decoded several times as fast as a dataclass. Copy one with
+    `msgspec.structs.replace`: mypy accepts `dataclasses.replace` too, which fails.
     """
 
     text: str

@@ -1,7 +1,8 @@
 """Lines into paragraphs: first stacks of closely set lines, then the breaks within each stack."""
 
-from dataclasses import replace
 from statistics import median
+
+from msgspec.structs import replace
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex

@@ -5,11 +5,11 @@ Lengths are in ems, the size of the scan's running text.
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pagegate.processors.tables.grid.columns import Extents
 from pagegate.processors.tables.phrases import Phrase, PhraseLine
