@@ -41,3 +41,11 @@ def test_a_tall_stroke_is_no_figure_one(sheet, kept):
 def test_the_gap_between_the_strokes_of_a_syllable_is_no_space():
     letters = [Glyph("이", 14, 1.0), Glyph("상", 52, 1.0)]
     assert find_spaces(letters, [], [(0, 17), (24, 27), (37, 70)], 32, True) == (letters, [])
+
+
+def test_the_room_beside_a_typewriters_hyphen_is_no_space():
+    text = "at a b LM -22"
+    places = [index - (index > 9) for index, character in enumerate(text) if character != " "]
+    letters = [Glyph(character, 20 * at + 10, 1.0) for character, at in zip(text.replace(" ", ""), places, strict=True)]
+    runs = [(20 * at + (6 if at == 9 else 2), 20 * at + (14 if at == 9 else 18)) for at in places]
+    assert [index for index, _, _ in find_spaces(letters, [2, 3, 4, 6], runs, 30, True)[1]] == [2, 3, 4]

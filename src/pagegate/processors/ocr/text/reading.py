@@ -223,9 +223,11 @@ def _keep_surer(line: OcrLine, run: list[Piece], new: list[Piece], stray: bool, 
     """Where the two readings have different figures, the loser is kept as an alternative."""
     old_text, new_text = (" ".join(piece.text for piece in pieces) for pieces in (run, new))
     better = _is_surer(OcrLine(line.strip, new), OcrLine(line.strip, run), stray, first)
-    if old_text == new_text and not run[0].sure and re.match(r"0-?[1-9]\d\d", old_text):
-        run[0].look_alike = new[0].look_alike = f"O{run[0].text[1:]}"  # both engines may take a code's O for a zero
     kept, dropped = (new, old_text) if better else (run, new_text)
+    if dropped == kept[0].text and not run[0].sure and re.match(r"0-?[1-9]\d\d", dropped):
+        kept[0].look_alike = f"O{dropped[1:]}"  # both engines may take a code's O for a zero
+    elif re.match(r"[IO](?:-\d\d|\d{4})", dropped) and re.match("[10]", kept[0].text):
+        kept[0].look_alike = dropped[0] + kept[0].text[1:]
     kept[0].joined = run[0].joined
     if re.findall(r"\d", old_text) != re.findall(r"\d", new_text):
         next((piece for piece in kept if re.search(r"\d", piece.text)), kept[0]).alternatives.append(dropped)

@@ -120,13 +120,13 @@ def _spaces_read(letters: list[Glyph], breaks: list[int], gaps: list[_Gap], unit
         near = near if found else [gap for gap in near if gap[1] > before - 0.15 * unit]
         cuts.append((index, *max(near, key=lambda gap: gap[1] - gap[0], default=(middle, middle))))
     usual = median(x1 - x0 for _, x0, x1 in cuts) if len(cuts) > 2 else 0.3 * unit
-    # Engines like to put a space between the letters and the figures of a code.
-    return [
-        (index, x0, x1)
-        for index, x0, x1 in cuts
-        if x1 - x0 >= min(0.6 * usual, SPACE * unit)
-        or not _CLOSE_PAIR.fullmatch(letters[index - 1].text + letters[index].text)
-    ]
+
+    def is_space(pair: str, width: int) -> bool:
+        """Engines like to put a space within a code, most of all beside the narrow hyphen of a typewriter's face."""
+        least = min(0.6 * usual, (2 if "-" in pair else 1) * SPACE * unit)
+        return width >= least or not _CLOSE_PAIR.fullmatch(pair)
+
+    return [cut for cut in cuts if is_space(letters[cut[0] - 1].text + letters[cut[0]].text, cut[2] - cut[1])]
 
 
 def _spaces_missed(letters: list[Glyph], read: list[Cut], gaps: list[_Gap], unit: float, exact: bool) -> list[Cut]:
