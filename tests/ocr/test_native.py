@@ -1,6 +1,6 @@
 """Native text and OCR on one page."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 import pytest
 import scans
