@@ -151,3 +151,8 @@ def test_a_space_drawn_elsewhere_does_not_part_a_word(pipeline):
     sheet.text(72, 300, " ")
     sheet.text(72 + pymupdf.get_text_length("Issues", fontsize=11), 100, ":")
     assert texts(pipeline, sheet) == ["Issues:"]
+
+
+def test_the_space_of_a_blank_line_does_not_lift_the_next_line(pipeline):
+    sheet = Sheet().text(72, 92.5, " ", 12).text(72, 100, "Scope of work", 12)
+    assert [round(word.box.y1) for word in pipeline.page(sheet, "extract").words] == [102] * 3

@@ -107,6 +107,13 @@ def test_line_numbers_stay_out_of_the_sentences(pipeline):
     assert holding(document, "12 13 14").role == "line_numbers"
 
 
+def test_the_line_numbers_of_a_listing_stay_out_of_its_code(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    for row in range(14):
+        sheet.text(80, 160 + 12 * row, str(94 + row), 6).text(100, 160 + 12 * row, f"Valve{row}.close()", 9, "cour")
+    assert searchable(pipeline.parse(sheet)) == [PROSE, "\n".join(f"Valve{row}.close()" for row in range(14))]
+
+
 @pytest.mark.parametrize("blank", ["box", "line", "none"])
 def test_labels_without_a_colon_keep_their_values_too(pipeline, blank):
     sheet, pairs = Sheet(), [("Pump", "P-200"), ("Result", "Passed")]

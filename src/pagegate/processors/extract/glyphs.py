@@ -37,7 +37,7 @@ class Glyphs(Table):
     span: Indexes
     """Lines and spans count up. A span is a part of a line in one font, size and colour."""
     baselines: Floats
-    """Where its span starts, from the top of the page."""
+    """Of its span's first glyph with ink, from the top of the page."""
     angles: Indexes
     """Of its line, in degrees clockwise. Vertical writing runs at 90."""
     vertical: Flags

@@ -28,6 +28,8 @@ SYMBOL_FONT = {
     **dict(zip(range(0xF0AB, 0xF0BD), "↔←↑→↓°±″≥×∝∂•÷≠≡≈…", strict=True)),
     0xF05B: "[", 0xF05D: "]", 0xF07E: "∼", 0xF0A2: "′", 0xF0A3: "≤", 0xF0A5: "∞", 0xF0D2: "®", 0xF0D3: "©",
     0xF0D4: "™", 0xF0D6: "√", 0xF0D7: "⋅", 0xF0DE: "⇒", 0xF0E5: "∑",
+    **dict(enumerate("⎛⎜⎝⎡⎢⎣⎧⎨⎩", 0xF0E6)), **dict(enumerate("⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF0F1)),
+    **dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇", 0xF0C4)), 0xF0D5: "∏", 0xF0E1: "⟨",
     **dict.fromkeys((0xF0BD, 0xF0EF, 0xF8E6, 0xF8F4), "|"),  # Pieces of tall signs, which typists use as a bar.
 }  # fmt: skip
 _DIGITS_IN_CIRCLES = "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿"

@@ -67,6 +67,8 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
     looks: dict[tuple[int, int, int], int] = {}
     keys = zip(font[firsts].tolist(), flags[firsts].tolist(), chars["argb"][firsts].tolist(), strict=True)
     style = np.array([looks.setdefault(key, len(looks)) for key in keys], np.intp)
+    # MuPDF may begin a span with the space of a blank line above it, so the baseline is that of the first ink.
+    inked = np.minimum.reduceat(np.where(boxes[:, 3] > boxes[:, 1], np.arange(len(chars)), len(chars)), firsts)
     glyphs = Glyphs(
         codes=chars["c"].copy(),
         boxes=boxes,
@@ -74,7 +76,7 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
         sizes=sizes,
         line=line,
         span=span,
-        baselines=origins[firsts, 1][span],
+        baselines=origins[np.where(inked < len(chars), inked, firsts), 1][span],
         angles=angles,
         vertical=vertical > 0,
         superscript=superscript,

@@ -31,7 +31,7 @@ SIGNS = re.compile(
 LONGEST_WORD = 64
 FEWEST_KINDS = 5
 """Fewer odd words than this are names, and count once however often they come."""
-ADDRESS = re.compile(r"[/\\@_=]|\w\.\w|[{<\[].*[]>}]")
+ADDRESS = re.compile(r"[/\\@_=]|\w\.\w|[{<\[].*[]>}]|^[a-z]{2,}[A-Z]{3,}[a-z]{3,}")
 """Links, paths, identifiers and markup follow no language."""
 LETTER_SPACED = re.compile(r"(?<!\S)(?:[a-zа-я] ){12,}")
 FEWEST_LONE, LONE_SHARE = 8, 0.6

@@ -219,7 +219,10 @@ def _matters(view: PageView, token: CriticalToken) -> bool:
 
 
 def _searchable_at(view: PageView, region: list[float]) -> Iterator[Fragment]:
+    """The searchable fragments over a region. A table's repeated header is not published, so it is in none."""
     box = view.box(region)
     for fragment in view.fragments:
         if fragment.element.searchable and any(view.box(each).touches(box) for each in fragment.regions):
-            yield fragment
+            tops = (view.box(cell.bbox.normalized).y0 for cell in fragment.cells)
+            if not fragment.implied or box.cy > min(tops, default=0):
+                yield fragment

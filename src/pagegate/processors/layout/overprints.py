@@ -7,7 +7,7 @@ from statistics import median
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region
-from pagegate.processors.lines import Line
+from pagegate.processors.lines import MOSTLY, Line
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
@@ -20,7 +20,7 @@ PALE = 0xA0
 """Text is pale if none of its colour channels is darker than this."""
 NUMBERED_LINES = 12
 """Numbers that count fewer lines than this are more likely a list."""
-LEFT_MARGIN = 0.2
+LEFT_MARGIN = 0.25
 """As a share of the page's width."""
 RUN_ON_SHARE = 0.4
 """Of the lines of prose, at least this share begin in mid-sentence. The rows of a numbered table do not."""
@@ -58,11 +58,13 @@ def _is_watermark(line: Line, scale: float, repeats: int, plain: SpatialIndex[Wo
 
 
 def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list[Word]]:
-    """The count that runs down the margin of a pleading, a bill or a manuscript; and the other words."""
+    """The count that runs down the margin of a pleading, a manuscript or a listing; and the other words."""
     numbers = [word for word in words if word.box.x1 < LEFT_MARGIN * frame.width and word.text.isdecimal()]
     if len(numbers) < 3:
         return [], words
-    edge = min((word.box.x0 for word in words if not word.text.isdecimal() and not word.angle), default=0.0)
+    top, bottom = min(word.box.y0 for word in numbers), max(word.box.y1 for word in numbers)
+    level = (word for word in words if top < word.box.cy < bottom and not word.angle)
+    edge = min((word.box.x0 for word in level if not word.text.isdecimal()), default=0.0)
     column = sorted((word for word in numbers if word.box.x1 < edge and len(word.text) < 5), key=lambda w: w.box.y0)
     steps = {int(lower.text) - int(upper.text) for upper, lower in pairwise(column)}
     if steps not in ({1}, {5}) or len(column) * max(steps) < NUMBERED_LINES:
@@ -72,7 +74,8 @@ def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list
     rows = [row for row in rows if row]
     tabbed = sum(any(b.box.x0 - a.box.x1 > 1.5 * a.size for a, b in pairwise(row)) for row in rows)
     running = sum(len(row) > 4 and row[0].text[0].islower() for row in rows)
-    if running <= RUN_ON_SHARE * len(rows) or tabbed > len(rows) / 4:
+    is_listing = sum(row[0].mono for row in rows) > MOSTLY * len(rows) and not column[0].mono
+    if not is_listing and (running <= RUN_ON_SHARE * len(rows) or tabbed > len(rows) / 4):
         return [], words
     lines = [Line([word]) for word in column]
     region = Region.of(lines)
