@@ -265,7 +265,8 @@ def test_a_result_far_from_the_last_is_stopped(good):
 
 
 @pytest.mark.parametrize(
-    "text", [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", r"McGraw a.b/xq_zk \mbox{xq} makeHTMLTags"]
+    "text",
+    [PROSE, RUSSIAN, KOREAN, GERMAN, "W Szczebrzeszynie chrząszcz brzmi", r"McGraw a.b/xq_zk \mbox{xq} makeHTMLTags"],
 )
 def test_words_are_not_non_words(text):
     assert non_words(text) == []

@@ -163,3 +163,26 @@ def test_a_signal_word_in_the_margin_keeps_the_text_beside_it(pipeline):
 def test_a_full_line_of_japanese_runs_on_at_a_wide_pitch(pipeline):
     lines = ["毎朝の点検では入口の圧力を記録してか", "ら漏れがないことを確かめて日誌に書く。"]
     assert searchable(pipeline.parse(set_lines(lines, leading=24, size=14, font="japan"))) == ["".join(lines)]
+
+
+def test_terms_in_fixed_pitch_each_stay_with_their_definition(pipeline):
+    sheet, terms = (
+        Sheet().paragraph(72, 100, PROSE),
+        {"E_text": "Send the text to the log.", "--": "Take the rest as names of files."},
+    )
+    for row, (term, meaning) in enumerate(terms.items()):
+        sheet.text(72, 170 + 20 * row, term, 11, "cour").text(130, 170 + 20 * row, meaning)
+    assert " ".join(searchable(pipeline.parse(sheet))[1:]).split() == " ".join(map(" ".join, terms.items())).split()
+
+
+def test_a_host_name_that_is_broken_before_its_ending_is_whole(pipeline):
+    sheet = Sheet().text(72, 100, "Upload the package and then wait for the answer from queue.example.")
+    assert "queue.example.org before" in searchable(pipeline.parse(sheet.text(72, 114, "org before you go on.")))[0]
+
+
+def test_slide_titles_at_the_very_top_are_headings(pipeline):
+    sheet, titles = Sheet((364, 273)), ["What is a pump?", "Starting it", "Stopping it", "Seals", "Questions"]
+    for title in titles:
+        sheet.box(0, 0, 364, 20, fill=(0.2, 0.5, 0.2)).text(9, 14, title, 13, color=(1, 1, 1))
+        sheet.paragraph(30, 90, f"{title} {PROSE}", 300, 10).next_page((364, 273))
+    assert [each.text for each in pipeline.parse(sheet).elements if each.type in ("title", "heading")] == titles

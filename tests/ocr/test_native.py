@@ -1,9 +1,8 @@
 """Native text and OCR on one page."""
 
-from msgspec.structs import replace
-
 import pytest
 import scans
+from msgspec.structs import replace
 from pdfs import CODES, PROSE, Sheet
 
 from pagegate.processors.ocr import native, ocr

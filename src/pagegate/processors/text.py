@@ -23,7 +23,8 @@ KOREAN_FINALS = frozenset(phrases("line_ends.final_syllables"))
 """The syllables in which nearly all Korean words end, once they carry their particle."""
 ROOT_FOLDER = re.compile(r"(?<!\S)/\w+")
 ADDRESS = re.compile(r"://|\w@|\bwww\.")
-LAST_LABEL = re.compile(r"(?:com|org|net|edu|gov|html?|pdf|php)\b")
+DOTTED_NAME = re.compile(r"\w[./][\w-]{2,}\.$")
+LAST_LABEL = re.compile(r"(?:com|org|net|edu|gov|html?|pdf|php|txt)\b")
 """Endings of hosts and pages that begin no sentence."""
 PUNCTUATION = ".,;:!?()[]<>\"'“”‘’«»"
 
@@ -122,6 +123,8 @@ def _address_runs_on(first: Word, second: Word, vocabulary: Vocabulary) -> bool:
         return bool(first.mono and second.mono and folder and folder[0] in vocabulary)
     if before.endswith(":"):
         return after.startswith("//") and head.endswith(("http:", "https:", "ftp:", "file:"))
+    if DOTTED_NAME.search(before) and LAST_LABEL.match(tail):
+        return True
     if before[-1] not in "/._=?&@" or not tail or "://" in after or not ADDRESS.search(before):
         return False
     if first.link and first.link == second.link and head + tail in first.link:

@@ -83,13 +83,21 @@ def gather_code(regions: list[Region], body: Style) -> list[Region]:
         for part in parts:
             x0, y0, x1, y1 = part.box
             for each in nearby.within(first.box.x0, y0, max(x1, x0 + INDENT * size), y1 + BLANK_LINES * size):
-                if each not in taken and not any(others.within(x0, y1 + 1, x1, max(y1 + 1, each.box.y0 - 1))):
+                between = others.within(x0, y1 + 1, max(x1, each.box.x1), max(y1 + 1, each.box.y0 - 1))
+                if each not in taken and not any(between) and not (_is_term(part, others) and _is_term(each, others)):
                     taken.add(each)
                     parts.append(each)
         listing = Region.of(in_rows([line for part in parts for line in part.lines], joined=True))
         listing.propose("typography", ElementType.CODE, 0.85, "lines in fixed-pitch type, or after a prompt")
         listings += [listing] if _is_listing(listing, beside_prose, body) else parts
     return [region for region in regions if region not in taken] + listings
+
+
+def _is_term(region: Region, others: SpatialIndex[Region]) -> bool:
+    """Whether it is one line with its definition beginning beside it."""
+    (_, y0, x1, y1), size = region.box, region.style.size
+    beside = others.within(x1, y0, x1 + INDENT * size, y1)
+    return len(region.lines) == 1 and any(abs(each.box.y0 - y0) < size / 3 and each.word_count > 3 for each in beside)
 
 
 def _is_fixed(region: Region, body: Style) -> bool:

@@ -105,6 +105,12 @@ def _runs(line: list[Word]) -> list[list[Word]]:
     return [list(run) for _, run in groupby(line, lambda word: (word.source, word.font.startswith(VISION)))]
 
 
+def _has_content(draft: Draft) -> bool:
+    """Whether it has a letter or a digit, or is code such as "--" or "}". A typed rule is neither."""
+    is_rule = len(draft.text) > 3 and len(set(draft.text)) == 1
+    return any(map(str.isalnum, draft.text)) or (draft.type is ElementType.CODE and not is_rule)
+
+
 def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> Element:
     parts = [Part(page=page.number, bbox=page.locate(block.box)) for page, block in draft.parts]
     spans = [
@@ -125,7 +131,7 @@ def _element(draft: Draft, order: int, path: list[str], caption: str | None) -> 
         role=draft.role,
         order=order,
         text=draft.text,
-        searchable=is_live and any(map(str.isalnum, draft.text)) and makes_sense(draft.text, draft.role),
+        searchable=is_live and _has_content(draft) and makes_sense(draft.text, draft.role),
         page=draft.page.number,
         level=draft.level,
         heading_path=[] if furniture else path,

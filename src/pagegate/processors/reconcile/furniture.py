@@ -41,7 +41,10 @@ FOLIO = re.compile(rf"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|{la
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:
     if page_count < 2:
         return
-    edge = list(filter(_at_edge, drafts))
+    titles = _slide_titles(drafts, page_count)
+    for draft in titles:
+        draft.propose("repetition", ElementType.HEADING, 0.97, "each slide has a line of its own in this place")
+    edge = [draft for draft in drafts if _at_edge(draft) and draft not in titles]
     alike: dict[tuple[bool, bool, str], list[Draft]] = defaultdict(list)
     for draft in edge:
         alike[_is_top(draft), draft.type is ElementType.FIGURE, _wording(draft)].append(draft)
@@ -55,6 +58,17 @@ def settle_furniture(drafts: list[Draft], page_count: int) -> None:
         for group in _by_depth([draft for draft in edge if _is_top(draft) is top], SAME_LINE):
             confirmed.update(_propose_in_line(group, page_count))
     _return_to_text(drafts, confirmed)
+
+
+def _slide_titles(drafts: list[Draft], page_count: int) -> set[Draft]:
+    """The blocks that head most landscape pages, in larger type than the text and with words that mostly differ."""
+    wide = [each for each in drafts if each.page.frame.width > each.page.frame.height and each.block.lines]
+    sizes = [each.style.size for each in wide if each.type not in FURNITURE and not _at_edge(each)]
+    least = 1.1 * median(sizes) if sizes else float("inf")
+    heads = [each for each in wide if each.type in (ElementType.HEADER, ElementType.HEADING) and _at_edge(each)]
+    groups = _by_depth([each for each in heads if _is_top(each) and each.style.size > least])
+    varied = (group for group in groups if len(set(map(_wording, group))) > max(2, page_count / 2))
+    return {draft for group in varied for draft in group}
 
 
 def _propose(draft: Draft, confidence: float, reason: str) -> None:

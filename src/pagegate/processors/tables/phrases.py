@@ -184,7 +184,10 @@ def _apart(left: Word, right: Word, gap: float, space: float) -> bool:
 
 
 def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
-    """Joins what only seems apart: separate runs, a bullet and its item, a sign and its sum, justified words."""
+    """Joins what only seems apart: separate runs, a bullet and its item, a sign and its sum, justified words.
+
+    A value and its tolerance are one phrase too.
+    """
     gaps = [(right.box.x0 - left.box.x1) / (left.size or 1) for left, right in pairwise(phrases)]
     words = phrases[0].words
     whole = phrases[0]
@@ -193,6 +196,7 @@ def _rejoined(phrases: list[Phrase], walls: _Walls) -> Iterator[Phrase]:
         joins = (
             (left.words[-1].line != right.words[0].line and not _apart(left.words[-1], right.words[0], gap, SPACE))
             or (left.text in CURRENCY and right.figure)
+            or (left.figure and right.text[0] == "±" and gap < WIDEST_STRETCH)
             or (left.text in BULLETS and gap < BULLET_INDENT and not right.figure and _is_item(left, right))
             or (gap < WIDEST_STRETCH and _justified(phrases, gaps, index))
         )
