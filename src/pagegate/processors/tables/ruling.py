@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pagegate.processors.boxes import join_rules
 from pagegate.processors.lines import Line
+from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
@@ -14,6 +15,7 @@ Stretch = tuple[float, float]
 
 PAPER = 0xFB
 """A fill this light in every channel is the paper itself."""
+DARKEST_SHADOW = 0xE0E0E0
 SEAM = 0.6
 """Points. Two areas of one colour that are this close look like one."""
 TILE = 40.0
@@ -107,8 +109,12 @@ def is_tint(fill: int | None) -> bool:
 def _shading_edges(page: PageContent) -> Iterator[Box]:
     """Yields the outline of each colour's shading, without the seams between the pieces that it was painted in."""
     by_fill = defaultdict[int | None, list[Box]](list)
+    # On a scan with a faint shadow, a patch that is no darker than the shadow is uneven light too.
+    backdrops = (shape.fill or 0 for shape in page.shapes if _is_backdrop(shape.box, page.frame))
+    shadows = [fill for fill in backdrops if fill > DARKEST_SHADOW] if page.page_type is PageType.SCANNED else []
     for shape in page.shapes:
-        if shape.rectangular and is_tint(shape.fill) and not _is_backdrop(shape.box, page.frame):
+        is_shaded = is_tint(shape.fill) and all((shape.fill or 0) < shadow for shadow in shadows)
+        if shape.rectangular and is_shaded and not _is_backdrop(shape.box, page.frame):
             by_fill[shape.fill].append(shape.box)
     for boxes in map(_outermost, by_fill.values()):
         for y, start, end in _unshared([(b.y0, b.x0, b.x1) for b in boxes] + [(b.y1, b.x1, b.x0) for b in boxes]):
