@@ -46,3 +46,10 @@ def test_a_bold_line_of_a_file_format_is_code(pipeline):
 def test_a_headline_whose_lines_are_scaled_to_one_width_is_one_heading(pipeline):
     sheet = Sheet().text(72, 120, "SEAGRASS", 36, "hebo").text(72, 146, "IN THE LOWER BAY", 22, "hebo")
     assert of_type(pipeline.parse(sheet.paragraph(72, 190, PROSE)), "heading") == ["SEAGRASS IN THE LOWER BAY"]
+
+
+def test_a_topic_set_small_over_a_headline_is_no_heading(pipeline):
+    sheet = Sheet((720, 405)).text(40, 60, "Pump Service", 14, "hebo")
+    sheet.text(40, 92, "Three checks keep a pump running", 24, "hebo").paragraph(40, 140, f"{PROSE} {CODES}", 600)
+    headings = [each.text for each in pipeline.parse(sheet).elements if each.type in ("title", "heading")]
+    assert headings == ["Three checks keep a pump running"]

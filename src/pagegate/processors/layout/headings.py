@@ -33,6 +33,8 @@ KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 MOST_LINES, MOST_WORDS = 4, 26
 OPENING_DEPTH = 4.0
 """A page's title may stand this far down, under a topic's name."""
+KICKER = 1.3
+"""A headline is this many times as large as the line over it."""
 WORTH_RECORDING = 0.15
 OWN_TEXT, BANNER = 0.25, 1.6
 """The least share of a page's words that is native, and the size of a title in a picture over that of the body."""
@@ -59,7 +61,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
             region.propose("position", ElementType.HEADING, 0.55, "it opens the page, in the page's largest type")
         elif probability < LIKELY:
             region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
-        elif (region.bulleted and not _is_ornament(region, below, body)) or (above and above.text.endswith("=")):
+        elif _is_ruled_out(region, above, below, body):
             continue
         elif below and _titles_float(region, below, above is None, body):
             region.propose("position", ElementType.CAPTION, 0.6, f"centred just over a {below.type}", below.type.value)
@@ -115,6 +117,20 @@ def _mark_pull_quotes(regions: list[Region], body: Style) -> None:
     for region in large:
         if region.type is ElementType.PARAGRAPH and len(list(prose.within(*region.box.padded(-body.size)))) > 1:
             region.propose("position", ElementType.CALLOUT, 0.8, "the text wraps round it", "quote")
+
+
+def _is_ruled_out(region: Region, above: Region | None, below: Region | None, body: Style) -> bool:
+    """Whether it is a list's item, the second line of a formula, or a kicker."""
+    if region.bulleted and not _is_ornament(region, below, body):
+        return True
+    return above.text.endswith("=") if above else below is not None and _is_kicker(region, below)
+
+
+def _is_kicker(region: Region, below: Region) -> bool:
+    """A topic's name, set small just over a headline."""
+    numbered = labels.DIVISION.match(region.text) or labels.SECTION_NUMBER.match(region.text)
+    close = below.box.y0 - region.box.y1 < 2 * below.style.size
+    return close and below.style.size > KICKER * region.style.size and below.word_count > 3 and not numbered
 
 
 def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:

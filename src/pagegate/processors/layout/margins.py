@@ -55,12 +55,18 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
             near = [region for region in row if _depth(region, frame) < MARGIN and _may_run(region, body)]
             for region in near:
                 _judge(region, kind, features(region, rows, index, frame, body))
-            if not index and any(region.type in FURNITURE and region.confidence >= SURE for region in near):
-                for region in near:
+            sure = [each.style.size for each in near if each.type in FURNITURE and each.confidence >= SURE]
+            if not index and sure:
+                # OCR overrates the size of capitals, so a scanned running head may seem as large as a title.
+                for region in (each for each in row if each in near or _is_read_alike(each, max(sure))):
                     if region.type is ElementType.PARAGRAPH and len(region.lines) == 1:
                         region.propose("position", kind, LIKELY_ENOUGH, "it shares the outermost line with furniture")
             if any(region.type is ElementType.PARAGRAPH or region.block for region in row):
                 break
+
+
+def _is_read_alike(region: Region, size: float) -> bool:
+    return region.style.ocr and region.style.size < 1.25 * size
 
 
 def _judge(region: Region, kind: ElementType, values: Features) -> None:
