@@ -1,7 +1,9 @@
 """Approvals, corrections, retries and their undoing, alike on both runtimes."""
 
+from dataclasses import replace
+
 import pytest
-from msgspec.structs import replace
+from msgspec import structs
 from runtimes import ID, POLICY, outcome
 
 from pagegate.exports.markdown import to_markdown
@@ -36,7 +38,7 @@ def new_parser(monkeypatch):
 
     def change(old, new):
         def changed(page, job, context):
-            page.words = [replace(word, text=new) if word.text == old else word for word in page.words]
+            page.words = [structs.replace(word, text=new) if word.text == old else word for word in page.words]
             page.trace.ink = [replace(run, text=run.text.replace(old, new)) for run in page.trace.ink]
             real(page, job, context)
 
