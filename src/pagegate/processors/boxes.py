@@ -1,7 +1,7 @@
 """Operations on many boxes at once, which several stages need."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from pagegate.schemas.geometry import Box
@@ -81,6 +81,20 @@ def join_level(pieces: list[Box], shortest: float) -> list[Box]:
             else:
                 rules.append(piece)
     return [rule for rule in rules if rule.width >= shortest]
+
+
+Item = TypeVar("Item")
+
+
+def group_rows(items: Iterable[Item], is_level: Callable[[Item, Item], bool]) -> list[list[Item]]:
+    """Groups items that come from top to bottom. Each joins the last row if it is level with that row's first."""
+    rows: list[list[Item]] = []
+    for item in items:
+        if rows and is_level(rows[-1][0], item):
+            rows[-1].append(item)
+        else:
+            rows.append([item])
+    return rows
 
 
 class Boxed(Protocol):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from pagegate.processors.boxes import group_rows
 from pagegate.processors.charts.axes import Axis, find_axes
 from pagegate.processors.charts.categories import Categories, find_categories
 from pagegate.processors.charts.labels import Label, split_labels, wrapped
@@ -64,9 +65,5 @@ def _in_rows(names: list[Label], owned: dict[Label, list[str]], scales: list[Axi
     texts |= {
         axis.ticks[0]: " ".join(tick.text.rstrip(" " + "".join(TICK_MARKS)) for tick in axis.ticks) for axis in scales
     }
-    rows: list[list[Label]] = []
-    for label in sorted(texts, key=lambda label: label.first.box.cy):
-        if not rows or not label.first.is_level(rows[-1][0].first):
-            rows.append([])
-        rows[-1].append(label)
+    rows = group_rows(sorted(texts, key=lambda label: label.first.box.cy), lambda a, b: a.first.is_level(b.first))
     return [texts[label] for row in rows for label in sorted(row, key=lambda label: label.box.x0)]

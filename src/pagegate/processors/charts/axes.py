@@ -50,7 +50,7 @@ def find_axes(labels: list[Label]) -> list[Axis]:
         return []
     index = SpatialIndex(numbers)
     runs = (Axis(run, upright) for upright in (True, False) for run in _runs(numbers, index, upright))
-    return [axis for axis in runs if len(axis.ticks) >= FEWEST_TICKS and _is_regular(axis)]
+    return [axis for axis in runs if _is_regular(axis)]
 
 
 def _runs(numbers: list[Label], index: SpatialIndex[Label], upright: bool) -> Iterator[list[Label]]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pagegate.processors.charts.categories import Categories, Side
 from pagegate.processors.charts.labels import Label
+from pagegate.processors.extract.arrays import true_runs
 from pagegate.processors.source import Pixels
 from pagegate.schemas.geometry import Box
 
@@ -70,7 +71,7 @@ class Legend:
         total = sum(value.amount for value in values if not value.is_share)
         found = {}
         for value in values:
-            around = self._picture.at(value.box.padded(value.size)).copy()
+            around = self._picture.at(value.box.padded(value.size))
             tag = round(len(around) / 5)
             around[tag:-tag, tag:-tag] = NO_COLOR  # It may be printed on a tag of its own colour.
             stated = value.amount / (100 if value.is_share else total or 1)
@@ -116,12 +117,12 @@ def _swatch(name: Label, labels: list[Label], picture: Picture) -> Colors | None
     middle, unit = len(window) // 2, len(window) / 2
     band = slice(max(middle - round(unit / 4), 0), middle + round(unit / 4) + 1)
     inked = contrast > max(SAME_COLOR / 2, contrast[band, -round(2 * unit) :].max() / 2)
-    columns = _last_run(inked[band].any(axis=0))
+    columns = next(reversed(true_runs(inked[band].any(axis=0))), slice(0, 0))
     width = columns.stop - columns.start
     if width < 0.25 * unit or window.shape[1] - columns.stop > SWATCH_GAP * unit:
         return None
     filled = inked[:, columns].mean(axis=1) > 0.6
-    rows = [run for run in _runs(filled) if run.start <= middle + unit / 4 and run.stop >= middle - unit / 4]
+    rows = [run for run in true_runs(filled) if run.start <= middle + unit / 4 and run.stop >= middle - unit / 4]
     if len(rows) != 1 or rows[0].stop - rows[0].start > SWATCH_HEIGHT * unit:
         return None
     patch = window[rows[0], columns].reshape(-1, 3)
@@ -131,12 +132,3 @@ def _swatch(name: Label, labels: list[Label], picture: Picture) -> Colors | None
     return (
         color if solid and stands_out and (rows[0].stop - rows[0].start > 0.25 * unit or width > 1.2 * unit) else None
     )
-
-
-def _runs(marked: NDArray[np.bool_]) -> list[slice]:
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
-
-
-def _last_run(marked: NDArray[np.bool_]) -> slice:
-    return next(reversed(_runs(marked)), slice(0, 0))

@@ -51,6 +51,12 @@ def group_slices(starts: Indexes, total: int) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise([*starts.tolist(), total]))
 
 
+def true_runs(flags: Flags | np.bool_) -> list[slice]:
+    """The stretches of consecutive flags that are set."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
 def group_boxes(boxes: Floats, starts: Indexes) -> Floats:
     """The box around each group."""
     return np.hstack((np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)))

@@ -7,6 +7,7 @@ import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
+from pagegate.processors.extract.arrays import true_runs
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.marks import symbols
 from pagegate.processors.source import Pixels
@@ -59,7 +60,7 @@ def read_glyph(
     picture = _picture(np.abs(gray.astype(np.int16) - background), (baseline - box.cy) / size) if any_sign else None
     if not picture:
         return None
-    unbroken = len(_runs((np.abs(gray.astype(np.int16) - background) > symbols.INK).any(axis=0))) == 1
+    unbroken = len(true_runs((np.abs(gray.astype(np.int16) - background) > symbols.INK).any(axis=0))) == 1
     if unbroken and picture.aspect > 3 and 0.15 < picture.middle < 0.5:
         return reported if reported and reported in "-–—" else "−"
     own = [_drawn(reported, face) for face in ("helv", "tiro", "tiit", "cour")] if reported else []
@@ -83,7 +84,7 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     gray = ink.close_up(box.padded(0, 0.02 * size), 2 * EM / size, text=True)
     darkness = np.abs(gray.astype(np.int16) - int(np.median(gray))) if gray.size else np.zeros((1, 1), np.int16)
     marked = darkness > 2 * symbols.INK
-    rows, columns = _runs(marked.any(axis=1)), _runs(marked.any(axis=0))
+    rows, columns = true_runs(marked.any(axis=1)), true_runs(marked.any(axis=0))
     if len(rows) != 1 or rows[0].stop - rows[0].start < 1.5 * EM:
         return None
     darkness = darkness[rows[0], columns[0].start : columns[-1].stop]
@@ -92,7 +93,7 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     if not all(side.max(axis=1).min() > 2 * symbols.INK for side in (darkness[:, :rim], darkness[:, -rim:])):
         return None
     inner = darkness[rim:-rim, rim:-rim]
-    parts = [inner[:, each] for each in _runs((inner > 2 * symbols.INK).any(axis=0))]
+    parts = [inner[:, each] for each in true_runs((inner > 2 * symbols.INK).any(axis=0))]
     legend = [_legend_character(part, len(parts) == 1) for part in parts]
     if not legend or None in legend:
         return None
@@ -102,11 +103,6 @@ def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     if text not in (text.upper(), text.lower()):  # A small l or c was taken for its capital.
         return None
     return f"[{text}]" if in_brackets else text
-
-
-def _runs(flags: NDArray[np.bool_] | np.bool_) -> list[slice]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(map(slice, edges[::2], edges[1::2]))
 
 
 def _legend_character(darkness: NDArray[np.int16], alone: bool) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap, Counter
 from collections.abc import Iterator
 
+from pagegate.processors.boxes import group_rows
 from pagegate.processors.gate.view import Doubt, Fragment, PageView, Run, quote
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.policy import Limits
@@ -62,12 +63,7 @@ def _rows(view: PageView) -> list[list[Run]]:
     exempt = (each for each in view.fragments if each.element.type not in LOOSE or _is_read_chart(each))
     for area in (view.box(region) for fragment in exempt for region in fragment.regions):
         short = [run for run in short if not area.holds_centre(run.box)]
-    rows: list[list[Run]] = []
-    for run in sorted(short, key=lambda run: run.box.y1):
-        if not rows or run.box.y1 - rows[-1][0].box.y1 > SAME_ROW:
-            rows.append([])
-        rows[-1].append(run)
-    return rows
+    return group_rows(sorted(short, key=lambda run: run.box.y1), lambda a, b: b.box.y1 - a.box.y1 <= SAME_ROW)
 
 
 def _is_read_chart(fragment: Fragment) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pagegate.processors.gate.view import Doubt, Fragment, PageView, letters
+from pagegate.processors.gate.view import Doubt, Fragment, PageView, letters, whole_token
 from pagegate.schemas.document import Cell, Document, Element, ElementType, Scope, Withheld
 from pagegate.schemas.reasons import Reason
 
@@ -135,7 +135,7 @@ def _start_of(token: str, text: str, fragment: Fragment, view: PageView, region:
     box = view.box(region)
     if not token or not any(view.box(each).touches(box) for each in fragment.regions):
         return None
-    starts = [match.start() for match in re.finditer(rf"(?<![0-9A-Za-z]){re.escape(token)}(?![0-9A-Za-z])", text)]
+    starts = [match.start() for match in re.finditer(whole_token(token), text)]
     starts = starts or [match.start() for match in re.finditer(re.escape(token), text)]
     if len(starts) < 2:
         return next(iter(starts), None)

@@ -27,6 +27,11 @@ def letters(text: str) -> str:
     return "".join(tokens_of(text))
 
 
+def whole_token(text: str) -> str:
+    """A pattern for the text where it is no part of a longer word or number."""
+    return rf"(?<![0-9A-Za-z]){re.escape(text)}(?![0-9A-Za-z])"
+
+
 def quote(text: str) -> str:
     text = " ".join(text.split())
     return f"“{text if len(text) <= QUOTED else text[: QUOTED - 1] + '…'}”"

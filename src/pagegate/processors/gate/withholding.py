@@ -5,7 +5,7 @@ import re
 from pagegate.processors.gate.gaps import add_gaps, drop_empty_gaps
 from pagegate.processors.gate.masking import mask, replace_element, unmask, with_table, with_text
 from pagegate.processors.gate.placing import place
-from pagegate.processors.gate.view import Doubt, page_ranges, pages_of
+from pagegate.processors.gate.view import Doubt, page_ranges, pages_of, whole_token
 from pagegate.schemas.document import WITHHELD, Correction, Document, Element, Withheld
 from pagegate.schemas.page_ranges import selected_pages
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -46,7 +46,7 @@ def drop_scraps(document: Document, scraps: dict[str, list[str]]) -> None:
     """Takes each label with a doubtful token out of its figure's text. The figure's spans still have it."""
     for index, element in enumerate(document.elements if scraps else ()):
         if doubted := scraps.get(element.element_id):
-            scrap = re.compile("|".join(rf"(?<![0-9A-Za-z]){re.escape(text)}(?![0-9A-Za-z])" for text in doubted))
+            scrap = re.compile("|".join(map(whole_token, doubted)))
             kept = [label for label in element.text.split("\n") if not scrap.search(label)]
             document.elements[index] = with_text(element, "\n".join(kept))
 

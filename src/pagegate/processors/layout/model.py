@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from pagegate.processors import labels
+from pagegate.processors.boxes import group_rows
 from pagegate.processors.lines import Line, Style, style_of
 from pagegate.processors.proposals import PLAIN_TEXT, Classified
 from pagegate.schemas.document import ElementType, Proposal
@@ -22,11 +23,8 @@ LISTING_WEIGHT = 0.05
 
 def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
     """From top to bottom, and from left to right where they are level; if `joined`, as one line for each row."""
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.box.cy):
-        if not rows or line.box.cy - rows[-1][0].box.cy > 0.6 * max(line.size, rows[-1][0].size):
-            rows.append([])
-        rows[-1].append(line)
+    downwards = sorted(lines, key=lambda line: line.box.cy)
+    rows = group_rows(downwards, lambda a, b: b.box.cy - a.box.cy <= 0.6 * max(a.size, b.size))
     rows = [sorted(row, key=lambda line: line.box.x0) for row in rows]
     if joined:
         return [Line([word for line in row for word in line.words]) for row in rows]
