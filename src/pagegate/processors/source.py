@@ -33,6 +33,13 @@ mupdf.fz_disable_icc()
 _open_pages: "WeakSet[SourcePage]" = WeakSet()
 
 
+def as_pdf(document: pymupdf.Document) -> mupdf.PdfDocument:
+    """Use this in place of `mupdf.pdf_specifics`, which makes and drops an empty PDF. That clears MuPDF's cache of
+    drawn glyphs, and the next page then takes four times as long to draw.
+    """
+    return mupdf.PdfDocument(document.this)
+
+
 def forget_pictures() -> None:
     """MuPDF draws a picture from any finer decoding that it has kept, so pixels would depend on earlier renders.
 
@@ -49,7 +56,7 @@ def forget_pictures() -> None:
 @contextlib.contextmanager
 def loaded_font(document: pymupdf.Document, xref: int) -> Iterator[tuple[mupdf.PdfObj, Any] | None]:
     """A font's key in MuPDF's store and its `pdf_font_desc`, which is valid in the block. None if it is broken."""
-    pdf = mupdf.pdf_specifics(document.this)
+    pdf = as_pdf(document)
     key, font = mupdf.pdf_new_indirect(pdf, xref, 0), None
     with contextlib.suppress(mupdf.FzErrorBase):
         font = mupdf.ll_pdf_load_font(pdf.m_internal, None, key.m_internal)
@@ -147,7 +154,7 @@ class SourcePage:
 
     @cached_property
     def _trailer(self) -> mupdf.PdfObj:
-        return mupdf.pdf_trailer(mupdf.pdf_specifics(self.document.this))
+        return mupdf.pdf_trailer(as_pdf(self.document))
 
     @property
     def to_pdf(self) -> Transform:

@@ -10,6 +10,8 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
+from pagegate.processors.source import as_pdf
+
 PdfObject = Any
 SCRIPT, PROGRAM = "JavaScript", "Launch"
 FIELD_EVENTS = frozenset({"K", "F", "V", "C", "Fo", "Bl", "E", "X", "D", "U"})
@@ -18,7 +20,7 @@ FIELD_EVENTS = frozenset({"K", "F", "V", "C", "Fo", "Bl", "E", "X", "D", "U"})
 
 def find_active_content(document: pymupdf.Document) -> str | None:
     """What the file does, as the rest of a sentence."""
-    pdf = mupdf.pdf_specifics(document.this)
+    pdf = as_pdf(document)
     catalog = pdf.pdf_trailer().pdf_dict_gets("Root")
     if catalog.pdf_dict_gets("NeedsRendering").pdf_to_bool():
         return "is a dynamic XFA form, whose pages only a script can draw"

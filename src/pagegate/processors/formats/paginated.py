@@ -10,7 +10,7 @@ from pymupdf import mupdf
 from pagegate.processors.classify.active_content import find_active_content
 from pagegate.processors.formats.backend import Backend, Member
 from pagegate.processors.refusal import CUT_OFF, RefusedError
-from pagegate.processors.source import PDF, SourceFile
+from pagegate.processors.source import PDF, SourceFile, as_pdf
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
 
@@ -60,7 +60,7 @@ class Paginated(Backend):
 
 
 def _embedded_files(document: pymupdf.Document, on_pages: bool) -> Iterator[Member]:
-    pdf = mupdf.pdf_specifics(document.this)
+    pdf = as_pdf(document)
     named = mupdf.pdf_load_name_tree(pdf, mupdf.pdf_new_name("EmbeddedFiles"))
     specifications = [named.pdf_dict_get_val(index) for index in range(named.pdf_dict_len())]
     for number in range(document.page_count if on_pages else 0):
