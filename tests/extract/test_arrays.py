@@ -17,6 +17,7 @@ def source():
     sheet = Sheet()
     sheet.paragraph(72, 100, PROSE)
     sheet.text(72, 400, "Größe 12 µm", 20, font="tibo", color=(1, 0, 0))
+    sheet.text(72, 430, "slanted", font="tiit")
     sheet.box(500, 800, 600, 850, fill=(0, 0.5, 1))
     return SourceFile(sheet.pdf(), PDF).page(1)
 
@@ -34,8 +35,17 @@ def test_glyphs_read_from_memory_are_those_that_pymupdf_reports(source):
     assert [(style.font, style.color) for style in styles] == [(span["font"], span["color"]) for _, span in chars]
 
 
-def test_another_layout_of_the_struct_is_an_error(source, monkeypatch):
-    monkeypatch.setattr(stext, "CHAR", np.dtype([("added", "u4"), *stext.FIELDS.items()], align=True))
+def test_a_font_says_whether_it_is_bold_or_italic():
+    fonts = [pymupdf.Font(name).this for name in ("tiro", "tibo", "tiit")]
+    found, _ = stext._fonts(np.array([font.m_internal_value() for font in fonts]))
+    assert [font[1:] for font in found] == [(False, False), (True, False), (False, True)]
+
+
+@pytest.mark.parametrize("struct", ["LINE", "CHAR", "FONT"])
+def test_another_layout_of_a_struct_is_an_error(source, monkeypatch, struct):
+    fields = [(name, kind) for name, (kind, _) in getattr(stext, struct).fields.items()]
+    monkeypatch.setattr(stext, struct, np.dtype([("added", "u4"), *fields], align=True))
+    stext._check_layout.cache_clear()
     with pytest.raises(RuntimeError, match=pymupdf.mupdf_version):
         stext.glyphs_of(text_page(source, IDENTITY, TEXT_FLAGS))
 

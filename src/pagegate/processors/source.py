@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pymupdf import mupdf
 
 from pagegate.processors.annotations import Annotations, lift_annotations
-from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.geometry import IDENTITY, Box, Transform
 
 if TYPE_CHECKING:
     from pagegate.processors.extract.font_files import FontFile
@@ -69,6 +69,26 @@ def loaded_font(document: pymupdf.Document, xref: int) -> Iterator[tuple[mupdf.P
 def ignore_text(device: mupdf.FzDevice) -> None:
     """Makes a device skip text without looking at its glyphs. Text that clips still reaches it."""
     device.m_internal.fill_text = device.m_internal.stroke_text = device.m_internal.ignore_text = None
+
+
+class Inventory(mupdf.FzDevice2):  # type: ignore[misc]
+    """A device that notes whether a page has things which take a further pass to read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_pictures = self.has_actual_text = False
+        self.use_virtual_fill_image()
+        self.use_virtual_fill_image_mask()
+        self.use_virtual_fill_shade()
+        self.use_virtual_begin_metatext()
+
+    def fill_image(self, *_: object) -> None:
+        self.has_pictures = True
+
+    fill_image_mask = fill_shade = fill_image
+
+    def begin_metatext(self, _context: object, kind: int, _text: str) -> None:
+        self.has_actual_text |= kind == mupdf.FZ_METATEXT_ACTUALTEXT
 
 
 class SourceFile:
@@ -136,6 +156,17 @@ class SourcePage:
             mupdf.fz_close_device(device)
         return drawing
 
+    @cached_property
+    def inventory(self) -> Inventory:
+        self.run(inventory := Inventory())
+        return inventory
+
+    def run(self, device: mupdf.FzDevice, transform: Transform = IDENTITY, area: Box | None = None) -> None:
+        """Plays the page to a device and closes that. What `transform` puts outside `area` is skipped."""
+        scissor = mupdf.FzRect(*area) if area else mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+        mupdf.fz_run_display_list(self.drawing.this, device, mupdf.FzMatrix(*transform), scissor, mupdf.FzCookie())
+        mupdf.fz_close_device(device)
+
     @property
     def label(self) -> str | None:
         """The page's number as the file declares it."""
@@ -166,10 +197,7 @@ class SourcePage:
     def text_trace(self, transform: Transform) -> list[dict[str, Any]]:
         """Spans of glyphs as drawn, in the form of PyMuPDF's `get_texttrace`, which would interpret the page again."""
         spans: list[dict[str, Any]] = []
-        device = pymupdf.extra.JM_new_texttrace_device(spans)
-        everywhere = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
-        mupdf.fz_run_display_list(self.drawing.this, device, mupdf.FzMatrix(*transform), everywhere, mupdf.FzCookie())
-        mupdf.fz_close_device(device)
+        self.run(pymupdf.extra.JM_new_texttrace_device(spans), transform)
         return spans
 
     def render(self, transform: Transform, area: Box, *, text: bool = True, color: bool = False) -> Pixels:
@@ -185,9 +213,7 @@ class SourcePage:
         if not text:
             device = mupdf.fz_new_culling_device_with_rects(draw, 1, mupdf.FzRect(-1e6, -1e6, 1e6, 1e6))
             ignore_text(device)
-        matrix, scissor = mupdf.FzMatrix(*transform), mupdf.FzRect(bounds)
-        mupdf.fz_run_display_list(self.drawing.this, device, matrix, scissor, mupdf.FzCookie())
-        mupdf.fz_close_device(device)
+        self.run(device, transform, Box(bounds.x0, bounds.y0, bounds.x1, bounds.y1))
         if device is not draw:
             mupdf.fz_close_device(draw)
         shape = (pixmap.h(), pixmap.w(), 3) if color else (pixmap.h(), pixmap.w())

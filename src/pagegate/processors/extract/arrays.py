@@ -51,6 +51,12 @@ def group_slices(starts: Indexes, total: int) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise([*starts.tolist(), total]))
 
 
+def first_of_each(keys: Indexes) -> Indexes:
+    """The row at which each key first appears, in order. This is several times as quick as `np.unique`."""
+    ordered, rows = np.divmod(np.sort(keys * len(keys) + np.arange(len(keys))), len(keys))
+    return np.sort(rows[changes(ordered)])
+
+
 def true_runs(flags: Flags | np.bool_) -> list[slice]:
     """The stretches of consecutive flags that are set."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()

@@ -56,6 +56,18 @@ class FontFile:
         return {glyph: ord(letter) for letter, glyph in glyphs.items() if glyph and shared[glyph] == 1}
 
     @cached_property
+    def maps_agree(self) -> bool:
+        """Whether /ToUnicode is known to agree with `own_letters`, so that no page need be searched for conflicts."""
+        if not (own := self.own_letters):
+            return True
+        with loaded_font(self._document, self.xref) as loaded:
+            if not loaded or not (font := loaded[1]).to_unicode or font.to_ttf_cmap or font.cid_to_gid_len > 256:
+                return False
+            cids = range(256) if font.cid_to_gid else own  # Without a table, a glyph's number is its CID.
+            codes = {cid: own.get(mupdf.ll_pdf_font_cid_to_gid(font, cid)) for cid in cids}
+            return all(mupdf.ll_pdf_lookup_cmap(font.to_unicode, cid) == code for cid, code in codes.items() if code)
+
+    @cached_property
     def extents(self) -> dict[str, Extent]:
         """Of the Latin characters that it claims to have. A font with most of the alphabet sets text, and has none."""
         font = self._font

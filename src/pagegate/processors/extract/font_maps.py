@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagegate.processors.extract.arrays import changes
+from pagegate.processors.extract.arrays import changes, first_of_each
 from pagegate.processors.extract.font_files import PLAIN, Extent, Extents, FontFiles, family_of
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.source import SourcePage
@@ -57,7 +57,8 @@ def _place(origin: Sequence[float]) -> tuple[float, float]:
 
 def find_conflicts(fonts: FontFiles, source: SourcePage, transform: Transform) -> list[Conflict]:
     """The glyphs on which the two maps disagree. This finds even one swapped digit, if the font has kept its map."""
-    maps = {name: [file.own_letters for file in files] for name, files in fonts.items()}
+    suspects = {name: files for name, files in fonts.items() if not all(file.maps_agree for file in files)}
+    maps = {name: [file.own_letters for file in files] for name, files in suspects.items()}
     # Glyph numbers mean nothing unless it is known which font they are from.
     sure = {name: own[0] for name, own in maps.items() if own[0] and all(other == own[0] for other in own)}
     # A ligature is reported as its first letter, but is no glyph of the map.
@@ -86,7 +87,7 @@ def measure_glyphs(glyphs: Glyphs) -> Extents:
     names = [style.font for style in glyphs.styles]
     numbers = {name: index for index, name in enumerate(names)}
     font = np.array([numbers[name] for name in names], np.intp)[glyphs.style]
-    rows = np.sort(rows[np.unique(font[rows] << 32 | glyphs.codes[rows], return_index=True)[1]])
+    rows = rows[first_of_each(font[rows] << 21 | glyphs.codes[rows])]
     base = glyphs.origins[rows, 1]
     extents = np.column_stack((base - y0[rows], y1[rows] - base, (x1 - x0)[rows])) / glyphs.sizes[rows, None]
     fonts: Extents = {}

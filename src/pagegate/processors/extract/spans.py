@@ -22,12 +22,11 @@ NEEDS_SPELLING = re.compile("[\u0590-\u109f\u1780-\u17ff\ue000-\uf8ff\ufffd\x00-
 """Shaped scripts, and glyphs with no character of their own."""
 STROKE_FONT = re.compile(r"XY(?:DASH|LINE|CIRC|BSQL|[AB]TIP|(?:CM|EU|LU)[AB]T)|LINEW?10|LCIRCLEW?10")
 """TeX draws diagrams with fonts of line segments and arrowheads, whose glyphs report arbitrary letters."""
-CALLS_STREAM = re.compile(rb"Do(?<=\sDo)\b")
 
 
 def read_glyphs(source: SourcePage, transform: Transform) -> Glyphs:
     text = text_page(source, transform, TEXT_FLAGS)
-    if not _may_have_actual_text(source):
+    if not source.inventory.has_actual_text:
         return glyphs_of(text)
     drawn = text_page(source, transform, TEXT_FLAGS | mupdf.FZ_STEXT_IGNORE_ACTUALTEXT)
     if (stated := text.extractText()) == (shown := drawn.extractText()):
@@ -46,15 +45,9 @@ def take_strokes(glyphs: Glyphs) -> tuple[Glyphs, list[Shape]]:
 
 def read_pictures(source: SourcePage, transform: Transform) -> list[dict[str, Any]]:
     """In the form of PyMuPDF's `get_image_info`, which would interpret the page again."""
+    if not source.inventory.has_pictures:
+        return []
     return list(text_page(source, transform, PICTURE_FLAGS, text=False).extractIMGINFO())
-
-
-def _may_have_actual_text(source: SourcePage) -> bool:
-    """/ActualText needs marked content with properties: in the page's stream, an XObject or an annotation."""
-    if source.pdf.first_annot or source.pdf.first_widget or source.catalog_has("StructTreeRoot"):
-        return True
-    content = source.pdf.read_contents()
-    return b"BDC" in content or bool(CALLS_STREAM.search(content))
 
 
 def _contradicts(stated: str, drawn: str) -> bool:
@@ -87,13 +80,12 @@ def _letters(text: str) -> list[str]:
 
 
 def text_page(source: SourcePage, transform: Transform, flags: int, *, text: bool = True) -> pymupdf.TextPage:
-    area = mupdf.FzRect(*transform.box(Box(*source.pdf.rect)))
-    text_page = mupdf.FzStextPage(area)
+    area = transform.box(Box(*source.pdf.rect))
+    text_page = mupdf.FzStextPage(mupdf.FzRect(*area))
     device = mupdf.fz_new_stext_device(text_page, mupdf.FzStextOptions(flags))
     if not text:
         ignore_text(device)
-    mupdf.fz_run_display_list(source.drawing.this, device, mupdf.FzMatrix(*transform), area, mupdf.FzCookie())
-    mupdf.fz_close_device(device)
+    source.run(device, transform, area)
     return pymupdf.TextPage(text_page)
 
 

@@ -1,16 +1,14 @@
 """Copies the characters of MuPDF's structured text (stext) into arrays.
 
-PyMuPDF offers them only as a dict or an object each, which takes ten times as long as finding them on the page. They
-are a linked list of `fz_stext_char`, a public struct (mupdf/fitz/structured-text.h), so they are read from memory.
+PyMuPDF offers them only as a dict or an object each, which takes ten times as long as finding them on the page. Lines,
+characters and fonts are public structs (mupdf/fitz/structured-text.h and font.h), so they are read from memory.
 """
 
 import ctypes
 import math
 import re
 import sys
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
 
 import numpy as np
 import pymupdf
@@ -20,11 +18,17 @@ from pymupdf import mupdf
 from pagegate.processors.extract.arrays import Floats, Indexes, changes, group_sizes, group_starts
 from pagegate.processors.extract.glyphs import Glyphs, Style
 
-FIELDS = {
-    "c": "u4", "bidi": "u2", "flags": "u2", "argb": "u4", "origin": "2f4", "quad": "8f4", "size": "f4",
-    "font": "uintp", "next": "uintp",
-}  # fmt: skip
-CHAR = np.dtype(list(FIELDS.items()), align=True)
+
+def _struct(**fields: str) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
+
+
+LINE = _struct(wmode="u1", flags="u1", dir="2f4", bbox="4f4", first_char="P", last_char="P", prev="P", next="P")
+CHAR = _struct(c="u4", bidi="u2", flags="u2", argb="u4", origin="2f4", quad="8f4", size="f4", font="P", next="P")
+FONT = _struct(refs="i4", name="S32", family="S32", buffer="P", flags="u4")
+"""The start of `fz_font`."""
+IS_BOLD, IS_ITALIC = 4, 8
+"""Bits of a font's flags."""
 POINTER = ctypes.sizeof(ctypes.c_void_p)
 MEMORY = memoryview((ctypes.c_char * (sys.maxsize // POINTER * POINTER)).from_address(POINTER)).cast("B").cast("P")
 """The address space, without the null pointer. Item i lies at the address `(i + 1) * POINTER`."""
@@ -42,26 +46,25 @@ MONO_NAME = re.compile(
 )
 FILLED_AND_STROKED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 
-Line = Any
-"""MuPDF's `fz_stext_line`. It is valid only while its page lives."""
-Chars = NDArray[np.void]
+Structs = NDArray[np.void]
 Font = tuple[str, bool, bool]
 """Its name, and whether it says that it is bold, and italic."""
 
 
 def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
     """The characters that lie on the page."""
-    lines = list(_lines(page))
-    chars, starts = _copy_chars(lines)
+    _check_layout()
+    lines, _ = _linked_lists(LINE, _first_lines(page))
+    chars, starts = _linked_lists(CHAR, lines["first_char"].tolist())
     line = np.repeat(np.arange(len(lines)), np.diff(starts))
-    directions = [_direction(each.wmode, (along := each.dir).x, along.y) for each in lines]
+    directions = list(map(_direction, lines["wmode"].tolist(), *lines["dir"].T.tolist()))
     angles, vertical, level = np.array(directions, np.intp).reshape(-1, 3).T.take(line, 1)
     origins, sizes = chars["origin"].astype(np.float64), chars["size"].astype(np.float64)
     superscript = (level > 0) & (origins[:, 1] < origins[starts[line], 1] - 0.1 * sizes)
     boxes = _boxes(chars, vertical > 0)
 
     flags = chars["flags"] & ~np.uint16(mupdf.FZ_STEXT_SYNTHETIC)
-    fonts, font = _fonts(chars, lines, starts)
+    fonts, font = _fonts(chars["font"])
     begins = changes(line, font, sizes, flags, chars["argb"], chars["bidi"], superscript)
     span, firsts = begins.cumsum() - 1, np.flatnonzero(begins)
     looks: dict[tuple[int, int, int], int] = {}
@@ -92,43 +95,57 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
     return glyphs if on_page.all() else glyphs.only(on_page)
 
 
-def _lines(page: pymupdf.TextPage) -> Iterator[Line]:
-    block = page.this.m_internal.first_block
+def _first_lines(page: pymupdf.TextPage) -> list[int]:
+    """The address of each block's first line."""
+    addresses, block = list[int](), page.this.m_internal.first_block
     while block:
-        if block.type == mupdf.FZ_STEXT_BLOCK_TEXT:
-            line = mupdf.FzStextBlock(block).begin().m_internal
-            while line:
-                if line.first_char:
-                    yield line
-                line = line.next
+        if block.type == mupdf.FZ_STEXT_BLOCK_TEXT and (line := mupdf.FzStextBlock(block).begin().m_internal):
+            addresses.append(int(line.this))
         block = block.next
+    return addresses
 
 
-def _copy_chars(lines: list[Line]) -> tuple[Chars, Indexes]:
-    """All characters, and the row at which each line starts, followed by their number."""
-    addresses, starts, memory, width = list[int](), [0], MEMORY, CHAR.itemsize // POINTER
-    if lines:
-        _check_layout(lines[0].first_char)
-    to_next = width - 2
-    for line in lines:
-        address = int(line.first_char.this)
+def _linked_lists(struct: np.dtype[np.void], heads: list[int]) -> tuple[Structs, Indexes]:
+    """The members of lists whose struct ends in the pointer to the next one.
+
+    Also returns the row at which each list starts, followed by the number of rows.
+    """
+    addresses, starts, memory, to_next = list[int](), [0], MEMORY, struct.itemsize // POINTER - 2
+    for address in heads:
         while address:
             addresses.append(address)
             address = memory[address // POINTER + to_next]
         starts.append(len(addresses))
-    items = np.array(addresses, np.intp)[:, None] // POINTER + np.arange(-1, width - 1)
-    return np.frombuffer(memory, np.uintp)[items].view(CHAR).ravel(), np.array(starts)
+    return _copied(struct, addresses), np.array(starts)
 
 
-def _check_layout(char: Any) -> None:
-    """Raises before any pointer is followed, if a release of MuPDF has moved the struct's fields."""
-    copy = np.frombuffer(ctypes.string_at(int(char.this), CHAR.itemsize), CHAR)[0]
-    expected = char.c, char.flags, char.argb, int(char.font.this), int(char.next.this) if char.next else 0
-    if copy[["c", "flags", "argb", "font", "next"]].item() != expected:
-        raise RuntimeError(f"MuPDF {pymupdf.mupdf_version} has another fz_stext_char than pagegate was made for")
+def _copied(struct: np.dtype[np.void], addresses: list[int]) -> Structs:
+    everywhere = np.ndarray(len(MEMORY) // struct.itemsize, f"V{struct.itemsize}", MEMORY, strides=POINTER)
+    return everywhere[np.fromiter(addresses, np.intp, len(addresses)) // POINTER - 1].view(struct)
 
 
-def _boxes(chars: Chars, vertical: NDArray[np.bool_]) -> Floats:
+@cache
+def _check_layout() -> None:
+    """Raises before any pointer is followed, if a release of MuPDF has moved a field that is read here."""
+    text, page = mupdf.FzText(), mupdf.FzStextPage(mupdf.FzRect(0, 0, 99, 99))
+    for top in (20, 32):
+        text.fz_show_string(mupdf.fz_new_base14_font("Courier"), mupdf.FzMatrix(9, 0, 0, -9, 9, top), "ab", 0, 0, 0, 0)
+    device = mupdf.fz_new_stext_device(page, mupdf.FzStextOptions())
+    mupdf.fz_ignore_text(device, text, mupdf.FzMatrix())
+    mupdf.fz_close_device(device)
+    line = mupdf.FzStextBlock(page.m_internal.first_block).begin().m_internal
+    char = line.first_char
+    for struct, pointer, expected in (
+        (LINE, line, {"dir": [1, 0], "first_char": int(char.this), "next": int(line.next.this)}),
+        (CHAR, char, {"c": char.c, "size": 9, "font": int(char.font.this), "next": int(char.next.this)}),
+        (FONT, char.font, {"name": char.font.name.encode(), "buffer": int(char.font.buffer.this)}),
+    ):
+        copy = _copied(struct, [int(pointer.this)])[0]
+        if any(copy[field].tolist() != value for field, value in expected.items()):
+            raise RuntimeError(f"MuPDF {pymupdf.mupdf_version} has other structs of text than pagegate was made for")
+
+
+def _boxes(chars: Structs, vertical: NDArray[np.bool_]) -> Floats:
     corners = np.ascontiguousarray(chars["quad"].T).reshape(4, 2, -1)
     (x0, y0), (x1, y1) = corners.min(axis=0), corners.max(axis=0)
     y0 = np.where(vertical, np.minimum(y0, y1 - chars["size"]), y0)  # A column's glyph takes a whole font size.
@@ -143,19 +160,15 @@ def _direction(wmode: int, across: float, down: float) -> tuple[int, bool, bool]
     return (quarter if abs(degrees - quarter) <= LEVEL_WITHIN else round(degrees)) % 360, bool(wmode), degrees == 0
 
 
-def _fonts(chars: Chars, lines: list[Line], starts: Indexes) -> tuple[list[Font], Indexes]:
-    """The fonts, and the index of each character's. Subsets of one font count as one."""
-    rows = group_starts(chars["font"])
-    addresses, fonts, numbers = chars["font"][rows].tolist(), dict[Font, int](), dict[int, int]()
-    for address, row in dict(zip(reversed(addresses), reversed(rows.tolist()), strict=True)).items():
-        line = starts.searchsorted(row, "right") - 1
-        char = lines[line].first_char
-        for _ in range(row - starts[line]):
-            char = char.next
-        name = SUBSET_TAG.sub("", mupdf.ll_fz_font_name(char.font).encode(errors="surrogateescape").decode("latin-1"))
-        font = name, bool(mupdf.ll_fz_font_is_bold(char.font)), bool(mupdf.ll_fz_font_is_italic(char.font))
-        numbers[address] = fonts.setdefault(font, len(fonts))
-    return list(fonts), np.array([numbers[each] for each in addresses], np.intp).repeat(group_sizes(rows, len(chars)))
+def _fonts(addresses: NDArray[np.uintp]) -> tuple[list[Font], Indexes]:
+    """The fonts at these addresses, and the index of each address's font. Subsets of one font count as one."""
+    rows = group_starts(addresses)
+    used, fonts, numbers = addresses[rows].tolist(), dict[Font, int](), dict[int, int]()
+    distinct = list(dict.fromkeys(used))
+    for address, (_, name, _, _, flags) in zip(distinct, _copied(FONT, distinct).tolist(), strict=True):
+        name = SUBSET_TAG.sub("", name.partition(b"\0")[0].decode("latin-1"))
+        numbers[address] = fonts.setdefault((name, bool(flags & IS_BOLD), bool(flags & IS_ITALIC)), len(fonts))
+    return list(fonts), np.array([numbers[each] for each in used], np.intp).repeat(group_sizes(rows, len(addresses)))
 
 
 @lru_cache(maxsize=1024)
