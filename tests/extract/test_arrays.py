@@ -50,14 +50,13 @@ def test_another_layout_of_a_struct_is_an_error(source, monkeypatch, struct):
         stext.glyphs_of(text_page(source, IDENTITY, TEXT_FLAGS))
 
 
-@pytest.mark.parametrize("color", [False, True])
-def test_the_extremes_of_many_boxes_are_those_of_each_window(source, color):
-    frame = Box(*source.pdf.rect)
-    ink, random = PageInk(source, IDENTITY, frame, color=color), np.random.default_rng(1)
-    pixels = random.integers(0, 256, ink.background.shape, np.uint8)
+def test_the_samples_of_a_box_lie_in_its_window(source):
+    ink, random = PageInk(source, IDENTITY, Box(*source.pdf.rect)), np.random.default_rng(1)
     corners = random.uniform(-30, 870, (300, 2))
-    boxes = np.vstack((np.hstack((corners, corners + random.uniform(0, 5, (300, 2)))), [frame, (590, 838, 600, 850)]))
-    for extreme in (np.minimum, np.maximum):
-        windows = (pixels[ink.window(*box)] for box in boxes)
-        expected = [extreme.reduce(each, axis=(0, 1)) if each.size else np.zeros(pixels.shape[2:]) for each in windows]
-        assert np.array_equal(ink.extremes(pixels, boxes, extreme).squeeze(), expected)
+    boxes = np.hstack((corners, corners + random.uniform(0, 40, (300, 2))))
+    rows, columns, on_page = ink.samples(boxes)
+    assert 100 < on_page.sum() < 300
+    for box, row, across in zip(boxes[on_page], rows[on_page], columns.T[on_page], strict=True):
+        inside = np.zeros_like(ink.background, bool)
+        inside[ink.window(*box)] = True
+        assert inside[row, across].all()

@@ -117,12 +117,12 @@ class Transform(NamedTuple):
         """The upright box around the image of a box."""
         a, b, c, d, e, f = self
         x0, y0, x1, y1 = box
-        return Box(
-            min(a * x0, a * x1) + min(c * y0, c * y1) + e,
-            min(b * x0, b * x1) + min(d * y0, d * y1) + f,
-            max(a * x0, a * x1) + max(c * y0, c * y1) + e,
-            max(b * x0, b * x1) + max(d * y0, d * y1) + f,
-        )
+        ax0, ax1, cy0, cy1, bx0, bx1, dy0, dy1 = a * x0, a * x1, c * y0, c * y1, b * x0, b * x1, d * y0, d * y1
+        ax0, ax1 = (ax1, ax0) if ax1 < ax0 else (ax0, ax1)
+        cy0, cy1 = (cy1, cy0) if cy1 < cy0 else (cy0, cy1)
+        bx0, bx1 = (bx1, bx0) if bx1 < bx0 else (bx0, bx1)
+        dy0, dy1 = (dy1, dy0) if dy1 < dy0 else (dy0, dy1)
+        return _new(Box, (ax0 + cy0 + e, bx0 + dy0 + f, ax1 + cy1 + e, bx1 + dy1 + f))
 
     def then(self, other: "Transform") -> "Transform":
         a, b, c, d, e, f = self

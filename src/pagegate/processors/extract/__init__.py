@@ -2,6 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 
+import numpy as np
+
 from pagegate.processors.annotations import read_links
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import vertical
@@ -117,12 +119,12 @@ def _overlaps(box: Box, areas: list[Box]) -> bool:
 
 
 def _attach_links(words: list[Word], links: list[tuple[Box, str]]) -> None:
-    words = sorted(words, key=_middle) if links else []
+    if not links:
+        return
+    middles = np.array([word.box.y0 + word.box.y1 for word in words]) / 2
+    order = middles.argsort()
+    middles, words = middles[order].tolist(), [words[index] for index in order.tolist()]
     for box, target in links:
-        for word in words[bisect_left(words, box.y0, key=_middle) : bisect_right(words, box.y1, key=_middle)]:
-            if box.x_overlap(word.box) > 0.5 * min(box.width, word.box.width):
+        for word in words[bisect_left(middles, box.y0) : bisect_right(middles, box.y1)]:
+            if (overlap := box.x_overlap(word.box)) > 0 and overlap > 0.5 * min(box.width, word.box.width):
                 word.link = target
-
-
-def _middle(word: Word) -> float:
-    return (word.box.y0 + word.box.y1) / 2

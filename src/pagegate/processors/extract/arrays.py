@@ -1,8 +1,7 @@
 """Helpers for data that is held as parallel arrays, in which rows that belong together are consecutive."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +13,6 @@ Flags = NDArray[np.bool_]
 Indexes = NDArray[np.intp]
 Floats = NDArray[np.float64]
 """An array of boxes has a row of x0, y0, x1 and y1 for each."""
-
-_as_box = partial(tuple.__new__, Box)
-"""Three times as quick as `Box(*values)`."""
 
 
 class Table:
@@ -31,16 +27,17 @@ class Table:
 
 def changes(*columns: NDArray[Any]) -> Flags:
     """For each row, whether it is the first or differs from the row before it in any column."""
-    changed = np.zeros(len(columns[0]), bool)
-    changed[:1] = True
-    for column in columns:
+    first, *others = columns
+    changed = np.empty(len(first), bool)
+    changed[:1], changed[1:] = True, first[1:] != first[:-1]
+    for column in others:
         changed[1:] |= column[1:] != column[:-1]
     return changed
 
 
 def group_starts(*columns: NDArray[Any]) -> Indexes:
     """The first row of each group of consecutive rows that are equal in all columns."""
-    return np.flatnonzero(changes(*columns))
+    return changes(*columns).nonzero()[0]
 
 
 def group_sizes(starts: Indexes, total: int) -> Indexes:
@@ -69,7 +66,7 @@ def group_boxes(boxes: Floats, starts: Indexes) -> Floats:
 
 
 def to_boxes(boxes: Floats) -> list[Box]:
-    return list(map(_as_box, boxes.tolist()))
+    return list(map(tuple.__new__, repeat(Box), zip(*boxes.T.tolist(), strict=True)))  # quicker than `Box(...)`
 
 
 def box_around(boxes: Floats) -> Box:

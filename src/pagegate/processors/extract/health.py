@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from itertools import groupby
+from operator import attrgetter
 
 from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
 from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
@@ -16,9 +18,12 @@ FEWEST_KINDS = 12
 """A font that sets fewer different characters on a page gives too little to judge."""
 UPPER_HALF = "".join(bytes(range(0x80, 0x100)).decode(page, errors="ignore") for page in ("cp1252", "mac_roman"))
 """The characters past ASCII in the code pages that fonts default to. No language writes four in a row."""
+ACCENTED, SIGNS = "À-ÖØ-öø-ÿ", r"!#$%&*+@\\^~"
 GARBLED = re.compile(
-    rf"[À-ÖØ-öø-ÿ](?:[{UPPER_HALF}]{{3}}|(?<=[{UPPER_HALF}]{{4}}))|(?:[ÃÐÑ][^\x00-\x7f]){{2}}"
-    r"""|([!"#$%&'*+@\\^~])(?!\1)[!#$%&*+@\\^~]"""
+    rf"""([{ACCENTED}{SIGNS}"'])(?:"""  # A pattern that starts with one set of characters is searched quickly.
+    rf"(?<=[{ACCENTED}])(?:[{UPPER_HALF}]{{3}}|(?<=[{UPPER_HALF}]{{4}}))"
+    r"|(?<=[ÃÐÑ])[^\x00-\x7f][ÃÐÑ][^\x00-\x7f]"
+    rf"|(?<![{ACCENTED}])(?!\1)[{SIGNS}])"
 )
 PLAIN_WORD = re.compile("[a-z]{4}")
 GARBLED_SHARE = 0.35
@@ -39,8 +44,8 @@ def split_by_health(
     has_unmapped = bool(UNMAPPED.search(all_text))
     words = _settle_lone_glyphs(words, set(map(id, marks))) if has_unmapped or UNREAD in all_text else words
     by_font: dict[str, list[Word]] = {}
-    for word in words:
-        by_font.setdefault(word.font, []).append(word)
+    for font, run in groupby(words, attrgetter("font")):
+        by_font.setdefault(font, []).extend(run)
     faults = dict(mismapped)
     for font, own in by_font.items():
         text = "".join([word.text for word in own])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pagegate.processors.extract.arrays import Floats
+from pagegate.processors.extract.arrays import Flags, Floats, Indexes
 from pagegate.processors.source import Pixels, SourcePage
 from pagegate.schemas.geometry import Box, Transform
 
@@ -13,6 +13,8 @@ MAX_PIXELS = 4_000_000
 """Pages up to A1 are drawn at 72 dpi, larger ones more coarsely."""
 VISIBLE = 12
 """The least difference, out of 255, that a reader sees as a mark."""
+SAMPLES = np.linspace(0.1, 0.9, 7)[:, None]
+"""Places across a box, as shares of its width."""
 
 
 def difference(one: Pixels, other: Pixels) -> Pixels:
@@ -39,9 +41,14 @@ class PageInk:
         return self._render(text=False)
 
     @cached_property
-    def text(self) -> Pixels:
-        """How much the text changes each pixel."""
-        return difference(self._render(text=True), self.background)
+    def printed(self) -> Pixels:
+        """The page with its text."""
+        return self._render(text=True)
+
+    def text_change(self, box: Box) -> int:
+        """The most that the text changes any pixel within a box."""
+        window = self.window(*box)
+        return int(difference(self.printed[window], self.background[window]).max(initial=0))
 
     def close_up(self, box: Box, scale: float, *, text: bool = False) -> Pixels:
         """A small part of the page, at `scale` pixels to the point."""
@@ -56,28 +63,13 @@ class PageInk:
         top, left = int(y0 * scale) if y0 > 0 else 0, int(x0 * scale) if x0 > 0 else 0
         return slice(top, int(y1 * scale) + 1), slice(left, int(x1 * scale) + 1)
 
-    def extremes(self, pixels: Pixels, boxes: Floats, extreme: np.ufunc) -> Pixels:
-        """The `np.maximum` or `np.minimum` of the pixels in each box's window, by channel. It is 0 off the page."""
-        height, width = pixels.shape[:2]
-        edges = np.floor(boxes * self.scale) + np.array((0, 0, 1, 1))
-        left, top, right, bottom = np.clip(edges, 0, (width, height, width, height)).astype(np.intp).T
-        found = np.zeros((len(boxes), 3 if self.color else 1), np.uint8)
-        if not (seen := np.flatnonzero((left < right) & (top < bottom))).size:
-            return found
-        # Each row of each window is a stretch of the flat picture. `reduceat` also reduces what lies between two
-        # stretches, unless the second starts earlier. It takes no end past the last pixel, hence the extra one.
-        heights = (bottom - top)[seen]
-        firsts = heights.cumsum() - heights
-        starts = np.repeat((top[seen] - firsts) * width + left[seen], heights) + np.arange(heights.sum()) * width
-        ends = starts + np.repeat((right - left)[seen], heights)
-        order = starts.argsort()[::-1]
-        flat = pixels.reshape(height * width, -1)
-        flat = np.vstack((flat, flat[:1])) if ends.max() == len(flat) else flat
-        rows = np.empty((len(starts), flat.shape[1]), np.uint8)
-        stretches = np.column_stack((starts[order], ends[order])).ravel()
-        rows[order] = extreme.reduceat(flat[: ends.max() + 1], stretches)[::2]
-        found[seen] = extreme.reduceat(rows, firsts)
-        return found
+    def samples(self, boxes: Floats) -> tuple[Indexes, Indexes, Flags]:
+        """The rows and columns of a few pixels along the middle of each box, and whether those are on the page."""
+        x0, y0, x1, y1 = boxes.T * self.scale
+        rows, columns = (y0 + y1) / 2, x0 + (x1 - x0) * SAMPLES
+        height, width = self.background.shape[:2]
+        on_page = (x0 >= 0) & (x1 < width) & (rows >= 0) & (rows < height) & (x0 <= x1)
+        return (rows * on_page).astype(np.intp), (columns * on_page).astype(np.intp), on_page
 
     def contrast(self, box: Box) -> int:
         """The range of the background within a box."""

@@ -33,13 +33,10 @@ def black_bars(graphics: Graphics, marked: list[Box], ink: PageInk) -> list[Box]
     bars = []
     for box in dict.fromkeys(dark + graphics.pictures):
         if min(box.width, box.height) >= THINNEST_BAR:
-            window = ink.window(*box.padded(-1.5))
-            background = ink.background[window]
-            if (
-                background.size
-                and background.max() <= min(BLACK, int(background.min()) + VISIBLE)
-                and not _shows_text(ink, window)
-            ):
+            background = ink.background[ink.window(*(inside := box.padded(-1.5)))]
+            is_black = background.size and background.max() <= min(BLACK, int(background.min()) + VISIBLE)
+            # Black text on a bar that is not quite black changes its pixels, and still cannot be read.
+            if is_black and ink.text_change(inside) <= BLACK / 2:
                 bars.append(box)
     # A marked area is drawn black, so it is found as a bar too.
     return [bar for bar in bars if not any(bar.iou(box) > 0.9 for box in marked)] + marked
@@ -86,8 +83,3 @@ def write_redactions(page: PageContent, bars: list[Box], found: dict[Box, list[S
     clear(page, list(found))
     insert_words(page, [place for places in found.values() for place in places])
     place_bars(page, [bar for bar in bars if not any(bar.share_in(other) > 0.5 for other in found)])
-
-
-def _shows_text(ink: PageInk, window: tuple[slice, slice]) -> bool:
-    """Black text on a bar that is not quite black changes its pixels, and still cannot be read."""
-    return bool(ink.text[window].max() > BLACK / 2)

@@ -19,9 +19,9 @@ from pagegate.processors.extract.arrays import (
 )
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.graphics import Graphics
-from pagegate.processors.extract.ink import VISIBLE, PageInk
+from pagegate.processors.extract.ink import VISIBLE, PageInk, difference
 from pagegate.processors.extract.words import DrawnWords
-from pagegate.processors.source import SourcePage
+from pagegate.processors.source import Pixels, SourcePage
 from pagegate.schemas.geometry import Box, Transform
 
 SMALLEST_SIZE = 2.0
@@ -79,26 +79,31 @@ def _change_page(drawn: DrawnWords, ink: PageInk) -> Flags:
     x0, y0, x1, y1 = drawn.inks.T
     thinnest = np.minimum(x1 - x0, y1 - y0) * ink.scale
     inset = np.where(thinnest > 4, 1, np.where(thinnest > 2, 0, -1)) / ink.scale
-    change = ink.extremes(ink.text, drawn.inks + inset[:, None] * (1, 1, -1, -1), np.maximum).max(axis=1)
-    changed: Flags = change >= VISIBLE
-    for row in np.flatnonzero((change >= 2) & ~changed).tolist():
+    boxes = drawn.inks + inset[:, None] * (1, 1, -1, -1)
+    rows, columns, on_page = ink.samples(boxes)
+    changed = on_page & _differ(ink.printed[rows, columns], ink.background[rows, columns])
+    for row in np.flatnonzero(~changed).tolist():  # A few pixels settle nearly every word. The others need all.
         word = drawn.words[row]
-        changed[row] = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
+        is_fine = word.size * ink.scale < FINE_PRINT or not (len(word.text) > 1 or word.text.isalnum())
+        changed[row] = ink.text_change(Box(*boxes[row].tolist())) >= (2 if is_fine else VISIBLE)
     return changed
 
 
 def _stand_out(drawn: DrawnWords, ink: PageInk) -> Flags:
     """For each word, whether its colour differs from some of its background."""
-    colors = drawn.colors[:, None] >> (16, 8, 0) & 255
-    colors = colors if ink.color else (colors @ LUMINANCE // 255)[:, None]
-    differs: Flags = (
-        colors.min(axis=1) < int(ink.background.min()) - VISIBLE
-    )  # darker than all of the page's background
-    if not differs.all():
-        boxes, own = drawn.inks[~differs], colors[~differs]
-        lightest, darkest = (ink.extremes(ink.background, boxes, extreme) for extreme in (np.maximum, np.minimum))
-        differs[~differs] = np.maximum(lightest - own, own - darkest).max(axis=1) >= VISIBLE
+    channels = drawn.colors[:, None] >> (16, 8, 0) & 255
+    colors = (channels if ink.color else channels @ LUMINANCE // 255).astype(np.uint8)
+    rows, columns, on_page = ink.samples(drawn.inks)
+    differs = on_page & _differ(ink.background[rows, columns], colors)
+    for row in np.flatnonzero(~differs).tolist():
+        background = ink.background[ink.window(*drawn.inks[row].tolist())]
+        differs[row] = difference(background, colors[row]).max(initial=0) >= VISIBLE
     return differs
+
+
+def _differ(samples: Pixels, others: Pixels) -> Flags:
+    """For each word, whether any of its samples differs visibly, in any channel."""
+    return np.asarray(np.atleast_3d(difference(samples, others)).max(axis=(0, 2)) >= VISIBLE)
 
 
 def _painted_over(drawn: DrawnWords, rows: Indexes, ink: PageInk) -> list[int]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from statistics import median
 
 import numpy as np
@@ -74,13 +74,11 @@ def build_words(glyphs: Glyphs) -> DrawnWords:
     main, inks = glyphs.only(main_rows), group_boxes(glyphs.boxes, starts)
     boxes, sizes = _line_boxes(inks, main)
     faint = main.styled(lambda style: style.faint) & ~main.as_paths
-    columns = (each.tolist() for each in (sizes, main.line, main.style, main.angles, faint, main.struck))
-    words = []
-    for text, box, size, number, style, angle, is_faint, struck in zip(texts, to_boxes(boxes), *columns, strict=True):
-        font, bold, italic, mono, color, _ = main.styles[style]
-        word = Word(text, box, size, number, font, bold, italic, mono, color, angle, is_faint)
-        word.struck = struck
-        words.append(word)
+    looks = np.array([style[:5] for style in main.styles], object).reshape(-1, 5)[main.style].T
+    fields = (each.tolist() for each in (sizes, main.line, *looks, main.angles, faint))
+    words = list(map(Word, texts, to_boxes(boxes), *fields))
+    for word in compress(words, main.struck.tolist()):
+        word.struck = True
     colors = np.array([style.color for style in main.styles], np.intp)[main.style]
     objects = np.fromiter(words, object)
     drawn = DrawnWords(objects, boxes, inks, sizes, main.line, main.angles, colors, faint, main.painted, main.as_paths)

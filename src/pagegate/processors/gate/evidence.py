@@ -35,13 +35,14 @@ def record_ink(page: PageContent) -> None:
         else:
             runs.append([word])
         last_kind, (left, top, right, bottom) = kind, word.box
-    page.trace.ink = [_ink(run, page) for run in runs]
+    sheet = Box(0, 0, page.width, page.height)
+    page.trace.ink = [_ink(run, page.shown(Box.around([word.box for word in run])), sheet) for run in runs]
     page.trace.turn = -90 * round(math.degrees(math.atan2(page.to_display.b, page.to_display.a)) / 90) % 360
 
 
-def _ink(run: list[Word], page: PageContent) -> InkRun:
-    x0, y0, x1, y1 = page.shown(Box.around([word.box for word in run])).clipped(Box(0, 0, page.width, page.height))
-    normalized = x0 / page.width, y0 / page.height, (x1 - x0) / page.width, (y1 - y0) / page.height
+def _ink(run: list[Word], shown: Box, sheet: Box) -> InkRun:
+    (x0, y0, x1, y1), (_, _, width, height) = shown.clipped(sheet), sheet
+    normalized = x0 / width, y0 / height, (x1 - x0) / width, (y1 - y0) / height
     scores = sorted([word.confidence for word in run if word.confidence is not None])
     return InkRun(
         text=" ".join([word.text for word in run]),

@@ -13,6 +13,8 @@ from pagegate.schemas.reasons import Reason, ReasonCode
 
 TOKEN = re.compile(r"[^\W_]+")
 """Letters and digits. Layout is free to change spaces, hyphens and bullets."""
+ASCII_TOKENS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256))
+"""A table that turns all else into spaces."""
 LEVEL = {chr(shifted): chr(level) for level, shifted in (*SUPERSCRIPTS.items(), *SUBSCRIPTS.items())}
 SHIFTED = re.compile(f"[{''.join(LEVEL)}]")
 """Layout may also find that a character is raised or lowered."""
@@ -20,7 +22,9 @@ QUOTED = 60
 
 
 def tokens_of(text: str) -> list[str]:
-    return TOKEN.findall(text if text.isascii() else SHIFTED.sub(lambda found: LEVEL[found[0]], text))
+    if text.isascii():  # Several times as quick as the pattern.
+        return text.encode().translate(ASCII_TOKENS).decode().split()
+    return TOKEN.findall(SHIFTED.sub(lambda found: LEVEL[found[0]], text))
 
 
 def letters(text: str) -> str:
