@@ -4,16 +4,18 @@ import os
 import shutil
 import tempfile
 import threading
+import uuid
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from pagegate.api.inputs import StrPath, existing_file, name_of, paths_of, readings, save
 from pagegate.connectors.files import announce, find_inputs
 from pagegate.connectors.passwords import unlock
-from pagegate.connectors.store.folder import FolderStore, local_file
+from pagegate.connectors.store.folder import FolderStore, local_file, write_whole
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.options import Metadata, OcrMode, Reading
@@ -96,12 +98,13 @@ class _Pool:
         self.config_key = os.getpid(), settings, policy.model_dump_json(), artifacts, workers
         self.scratch = Path(tempfile.mkdtemp(prefix="pagegate-"))
         self.store = FolderStore(artifacts or self.scratch)
-        self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: Document.encode, workers)
+        deliver = partial(_write_result, self.scratch)
+        self._runtime = LocalRuntime(settings, policy, self.store, lambda arrival: deliver, workers)
         self._sandboxes = self._runtime.new_pool()
         self.close = weakref.finalize(self, _release, os.getpid(), self._sandboxes, self.scratch)
 
     def run(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
-        return map(Document.decode, self._runtime.run(arrivals, self._sandboxes))
+        return map(_read_result, self._runtime.run(arrivals, self._sandboxes))
 
     def run_with_children(self, arrivals: Iterable[DocumentArrived]) -> Iterator[Document]:
         begun: dict[str, DocumentArrived] = {}
@@ -114,6 +117,18 @@ class _Pool:
                 begun |= {child.document_id: child for child in inside}
                 self._runtime.follow_ups += inside
             yield document
+
+
+def _write_result(scratch: Path, document: Document) -> Path:
+    """Runs in the sandbox. To return the JSON itself would put two more copies of it in memory."""
+    write_whole(path := scratch / f"{uuid.uuid4().hex}.json", document.json_pieces())
+    return path
+
+
+def _read_result(path: Path) -> Document:
+    document = Document.decode(path.read_bytes())
+    path.unlink()
+    return document
 
 
 @contextmanager

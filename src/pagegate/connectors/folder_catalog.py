@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from pagegate import lifecycle
@@ -14,7 +15,16 @@ from pagegate.schemas.base import BlobRef
 from pagegate.schemas.catalog import Entry, Record
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, Job
-from pagegate.schemas.keys import CATALOG, artifact_key, record_key
+from pagegate.schemas.keys import CATALOG, artifact_key, canonical_key, record_key
+
+
+class _StreamedDocuments(lifecycle.Documents):
+    """Writes a document's JSON straight to its file. That of a large sheet has hundreds of megabytes."""
+
+    _store: FolderStore
+
+    def _put(self, version: str, document: Document) -> BlobRef:
+        return self._store.put_pieces(document.json_pieces(), partial(canonical_key, version))
 
 
 @dataclass
@@ -57,7 +67,7 @@ class FolderCatalog:
         self, document_id: str, event_for: Callable[[Record], lifecycle.RunFinished | lifecycle.ActionReceived]
     ) -> lifecycle.Transition:
         """Runs the state machine, and makes the result files show the new record. `event_for` may set its `file`."""
-        documents, transitions = lifecycle.Documents(self.store), []
+        documents, transitions = _StreamedDocuments(self.store), []
 
         def change(record: Record) -> Record:
             before = record.model_copy()  # `event_for` may replace its `file`.
@@ -78,11 +88,11 @@ class FolderCatalog:
             return
         writer, earlier = self.writer(record), shown(before) if before.file == record.file else {}
 
-        def content(folder: str, entry: Entry) -> tuple[bytes, Document] | None:
+        def content(folder: str, entry: Entry) -> tuple[Iterator[bytes], Document] | None:
             same = folder in earlier and earlier[folder].canonical == entry.canonical
             if same and writer.path(folder).exists() and writer.path(folder, "md").exists():
                 return None
-            return self.store.get(entry.canonical), documents.view(entry.canonical)
+            return self.store.get_pieces(entry.canonical), documents.view(entry.canonical)
 
         writer.write(record.document_id, {folder: content(folder, entry) for folder, entry in shown(record).items()})
         record.file.stem = writer.stem

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -74,7 +74,7 @@ class ResultWriter:
 
     def __call__(self, document: Document) -> Written:
         """Writes a verdict, and removes the one that it replaces."""
-        self.write(document.document_id, {document.status: (document.encode(), document)})
+        self.write(document.document_id, {document.status: (document.json_pieces(), document)})
         path = self.path(document.status)
         waiting = sum(not part.reviewed for part in document.withheld)
         written = Written(document.source.name, path, document.status, len(document.pages), document.reasons, waiting)
@@ -84,17 +84,16 @@ class ResultWriter:
     def path(self, folder: str, suffix: str = "json") -> Path:
         return self.root / folder / f"{self.stem}.{suffix}"
 
-    def write(self, document_id: str, shown: Mapping[str, tuple[bytes, Document] | None]) -> None:
+    def write(self, document_id: str, shown: Mapping[str, tuple[Iterable[bytes], Document] | None]) -> None:
         """Writes the document's JSON and Markdown to the named folders, and deletes them from the others.
 
         A folder that maps to None keeps its files. `stem` changes if another process has taken it for another document.
         """
-        files = {
-            (folder, suffix): data
-            for folder, result in shown.items()
-            if result
-            for suffix, data in (("md", to_markdown(result[1], furniture=self.furniture).encode()), ("json", result[0]))
-        }
+        files: dict[tuple[str, str], Iterable[bytes]] = {}
+        for folder, result in shown.items():
+            if result:
+                files[folder, "md"] = [to_markdown(result[1], furniture=self.furniture).encode()]
+                files[folder, "json"] = result[0]
         with locked(self.root / "artifacts" / ".lock"):
             if _owner(self.root, self.stem) not in (None, document_id):
                 self.stem = _own_stem(self.stem, document_id)

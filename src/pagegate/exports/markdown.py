@@ -24,6 +24,8 @@ BULLET = re.compile(r"^(?:[^\w\s(\[①-⑳☐☑☒✓✔✗⚠]|[oㅇㆍ](?=\s)
 LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 BESIDE_MARKUP = re.compile(r"[\\`*_\[\]<~]|&(?=#?\w+;)|!$")
 """What must be escaped in a text that has links or emphasis of its own."""
+CELL_MARKUP = re.compile(r"[\\<&\]`*_~|]")
+"""A cell without any of these has nothing to escape."""
 URI_MARKS = ":/?#@!$&'+,;=%"
 MARKS = {"bold": "**", "italic": "*"}
 
@@ -90,8 +92,10 @@ def table_markdown(table: Table, *, links: bool = False) -> str:
         return table_html(table, links=links)
     rows = [[""] * table.columns for _ in range(table.rows)]
     for cell in table.cells:
-        inlines = usable(cell.text, cell.inlines) if links else []
-        rows[cell.row][cell.col] = " ".join(_inline(cell.text.replace("\n", " "), inlines).split()).replace("|", "\\|")
+        text = cell.text
+        if (links and cell.inlines) or CELL_MARKUP.search(text):
+            text = _inline(text.replace("\n", " "), usable(text, cell.inlines) if links else []).replace("|", "\\|")
+        rows[cell.row][cell.col] = " ".join(text.split())
     rows.insert(1, ["---"] * table.columns)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

@@ -14,10 +14,8 @@ class Documents:
         self._last: tuple[BlobRef, Document] | None = None
 
     def save(self, version: str, document: Document) -> BlobRef:
-        data = document.encode()
-        ref = self._store.put(canonical_key(version, hashlib.sha256(data).hexdigest()), data)
-        self._last = ref, document
-        return ref
+        self._last = self._put(version, document), document
+        return self._last[0]
 
     def load(self, ref: BlobRef) -> Document:
         """Returns a copy that the caller may change. Raises `BlobMissingError`."""
@@ -26,3 +24,7 @@ class Documents:
     def view(self, ref: BlobRef) -> Document:
         """For reading only. The document that was saved last is not fetched again."""
         return self._last[1] if self._last and self._last[0] == ref else self.load(ref)
+
+    def _put(self, version: str, document: Document) -> BlobRef:
+        data = document.encode()
+        return self._store.put(canonical_key(version, hashlib.sha256(data).hexdigest()), data)

@@ -3,19 +3,18 @@
 What a long document has by the hundred thousand is a dataclass, which takes a fifth of the memory of a model.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pagegate.schemas import long_json
 from pagegate.schemas.base import SCHEMA_VERSION, BlobRef, Model, is_absent
 from pagegate.schemas.family import Child, Parent
 from pagegate.schemas.interning import Interner
 from pagegate.schemas.locator import Locator
+from pagegate.schemas.long_json import LongModel
 from pagegate.schemas.options import Metadata
 from pagegate.schemas.reasons import Reason
 from pagegate.schemas.spans import BBox as BBox
@@ -86,6 +85,8 @@ REDACTED = "[redacted]"
 
 NO_BOX = BBox(normalized=[], pdf_points=[])
 """The `bbox` of whatever is in a file without pages. A null there would break the readers of the Avro schemas."""
+NO_INLINES: "list[Inline]" = []
+"""Shared by the plain cells of a long table, where a list for each would be a sixth of the memory. Never add to it."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -133,6 +134,13 @@ class Cell:
     """In a sheet or a CSV file, such as `B4`."""
     inlines: list[Inline] = field(default_factory=list)
 
+    def intern(self, interner: Interner) -> None:
+        self.inlines = self.inlines or NO_INLINES
+        if self.bbox.normalized:
+            interner.boxes([self.bbox])
+        else:
+            self.bbox = NO_BOX
+
 
 class TableJoin(Model):
     """Why the rows from `row` on, found on `page`, were taken to continue the table."""
@@ -143,13 +151,19 @@ class TableJoin(Model):
     confidence: float
 
 
-class Table(Model):
+class Table(LongModel):
+    long_fields = ("cells",)
+
     rows: int
     columns: int
     cells: list[Cell]
     joins: list[TableJoin] = Field(default_factory=list)
     unplaced: list[str] = Field(default_factory=list)
     """Text inside the table's area that fits no cell."""
+
+    def intern(self, interner: Interner) -> None:
+        for cell in self.cells:
+            cell.intern(interner)
 
 
 class Figure(Model):
@@ -199,7 +213,9 @@ class Explanation:
     place: str | None = None
 
 
-class Element(Model):
+class Element(LongModel):
+    long_fields = ("table",)  # A sheet is one element, whose cells may be nearly all of a document.
+
     element_id: str
     type: ElementType
     role: str | None = None
@@ -225,6 +241,13 @@ class Element(Model):
     """The vision model that read some of its text."""
     explanation: Explanation | None = Field(default=None, exclude_if=is_absent)
 
+    def intern(self, interner: Interner) -> None:
+        interner.boxes([self.bbox, *(part.bbox for part in self.parts)])
+        interner.spans(self.text_spans)
+        interner.field_names(self)
+        if self.table:
+            self.table.intern(interner)
+
 
 class Render(Model):
     """The raster that OCR read."""
@@ -236,7 +259,7 @@ class Render(Model):
     """The matrix from its pixels to points on the displayed page."""
 
 
-class Page(Model):
+class Page(LongModel):
     page: int
     label: str | None = None
     """Its number as declared or printed, such as "iv" or "4-2"."""
@@ -248,6 +271,9 @@ class Page(Model):
     render: Render | None = None
     """Null for a page that needed no raster."""
     trace: Trace = Field(default_factory=Trace)
+
+    def intern(self, interner: Interner) -> None:
+        interner.trace(self.trace)
 
 
 class Source(Model):
@@ -330,7 +356,9 @@ class Approval(Model):
     corrections: list[Correction] = Field(default_factory=list)
 
 
-class Document(Model):
+class Document(LongModel):
+    long_fields = ("pages", "elements")
+
     schema_version: int = SCHEMA_VERSION
     document_id: str
     document_version_id: str
@@ -358,51 +386,3 @@ class Document(Model):
     """Empty in a quarantined document, which holds all that was read and gives `reasons` instead."""
     unmasked: list[Element] = Field(default_factory=list)
     """The elements that `withheld` touches, as they were read. They are for the reviewer, and never for an index."""
-
-    def encode(self) -> bytes:
-        """As JSON. It is written piece by piece, so that memory never holds a second copy."""
-        pages, elements = ([page.encode()] for page in self.pages), map(_element_json, self.elements)
-        outline = self.model_copy(update={"pages": [], "elements": []}).model_dump_json().encode()
-        return long_json.joined(long_json.filled(outline, pages=pages, elements=elements))
-
-    @classmethod
-    def _from_json(cls, data: bytes) -> Self:
-        if len(data) < long_json.LONG:
-            return cls.model_validate_json(data)
-        outline, (pages, elements) = long_json.without(data, "pages", "elements")
-        document, interner = cls.model_validate_json(outline), Interner()
-        for page in long_json.items(pages):
-            document.pages.append(Page.model_validate_json(bytes(page)))
-            interner.trace(document.pages[-1].trace)
-        document.elements = [interned(_element_from_json(element), interner) for element in long_json.items(elements)]
-        return document
-
-
-def interned(element: Element, interner: Interner) -> Element:
-    cells = element.table.cells if element.table and not element.locator else ()
-    interner.boxes([element.bbox, *(part.bbox for part in element.parts), *(cell.bbox for cell in cells)])
-    interner.spans(element.text_spans)
-    interner.field_names(element)
-    return element
-
-
-def _element_json(element: Element) -> Iterable[bytes]:
-    if (table := element.table) is None:
-        return [element.encode()]
-    outline = element.model_copy(update={"table": table.model_copy(update={"cells": []})}).encode()
-    return long_json.filled(outline, cells=long_json.batches(table.cells, Cell))
-
-
-def _element_from_json(data: long_json.Raw) -> Element:
-    """A sheet is one element, whose cells may be nearly all of a document."""
-    if len(data) < long_json.LONG:
-        return Element.model_validate_json(bytes(data))
-    outline, [table] = long_json.without(data, "table")
-    element = Element.model_validate_json(outline)
-    if len(table) > len(b"null"):
-        outline, [cells] = long_json.without(table, "cells")
-        element.table = Table.model_validate_json(outline.replace(b"{", b'{"cells":[],', 1))
-        for cell in long_json.validated(cells, Cell):
-            cell.bbox = cell.bbox if cell.bbox.normalized else NO_BOX
-            element.table.cells.append(cell)
-    return element

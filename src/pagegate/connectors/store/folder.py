@@ -1,10 +1,11 @@
 """The store of the local runtime: a folder."""
 
 import fcntl
+import hashlib
 import math
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from pagegate.schemas.base import BlobRef, PagegateError
 
 LOCAL_FILE = "file:"
 """As a bucket, it marks a key as the path of an input file. No S3 bucket can have this name."""
+PIECE_BYTES = 256 << 10
 
 
 @dataclass
@@ -40,6 +42,22 @@ class FolderStore:
     def put(self, key: str, data: bytes) -> BlobRef:
         write_whole(self.root / key, data)
         return describe(key, data)
+
+    def put_pieces(self, pieces: Iterable[bytes], key_for: Callable[[str], str]) -> BlobRef:
+        """Stores an object that need not fit in memory, under the key that `key_for` gives for its SHA-256."""
+        with _draft_of(self.root / key_for("")) as draft:
+            with draft.open("w+b") as file:
+                file.writelines(pieces)
+                size, _ = file.tell(), file.seek(0)
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            draft.replace(self.root / (key := key_for(sha256)))
+        return BlobRef(key=key, sha256=sha256, size=size)
+
+    def get_pieces(self, ref: BlobRef) -> Iterator[bytes]:
+        """Yields an object a little at a time. Unlike `get`, it does not check the hash."""
+        with self._path(ref).open("rb") as file:
+            while piece := file.read(PIECE_BYTES):
+                yield piece
 
 
 def local_file(path: Path) -> BlobRef:
@@ -74,13 +92,21 @@ def lock_or_fail(path: Path, message: str) -> BinaryIO:
     return file
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes | Iterable[bytes]) -> None:
     """Writes a file atomically: a reader sees the old file or the new one, never a part."""
+    with _draft_of(path) as draft:
+        with draft.open("wb") as file:
+            file.writelines([data] if isinstance(data, bytes) else data)
+        draft.replace(path)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """Gives a temporary name in the file's folder, which is deleted if the writing fails."""
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(path)
+        yield draft
     except OSError as error:  # A full disk is no document's fault.
         with suppress(OSError):
             draft.unlink()

@@ -21,7 +21,7 @@ from pagegate.processors.reconcile.relations import relate
 from pagegate.processors.reconcile.word_file import WordFile
 from pagegate.processors.source import PDF
 from pagegate.processors.text import vocabulary_of
-from pagegate.schemas.document import Document, ElementType, Fingerprint, Page, interned
+from pagegate.schemas.document import Document, ElementType, Fingerprint, Page
 from pagegate.schemas.events import Job
 from pagegate.schemas.page import PageContent
 
@@ -50,8 +50,9 @@ def _join_pages(pages: Iterable[PageContent], job: Job, context: Context) -> Doc
         document.elements = list(build_elements(_drafts(document, pages, job, context)))
     else:
         with closing(WordFile()) as words:
-            drafts = _drafts(document, pages, job, context, words)
-            document.elements = [interned(element, words.interner) for element in build_elements(drafts)]
+            for element in build_elements(_drafts(document, pages, job, context, words)):
+                element.intern(words.interner)
+                document.elements.append(element)
     label_pages(document.pages, document.elements)
     _describe(document)
     return document

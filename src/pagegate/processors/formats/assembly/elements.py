@@ -7,6 +7,7 @@ from pagegate.schemas.document import (
     ANNOTATION,
     HEADINGS,
     NO_BOX,
+    NO_INLINES,
     Cell,
     CellRole,
     Element,
@@ -87,8 +88,10 @@ def _table(grid: Grid, identifier: str) -> Table:
                 page=NO_PAGE,
                 bbox=NO_BOX,
                 address=f"{grid.column_letters[col]}{number}" if grid.column_letters else None,
-                inlines=_valid(grid.inlines.get((row, col), []), text, False) if grid.inlines else [],
+                inlines=NO_INLINES,
             )
+            if grid.inlines and (row, col) in grid.inlines:
+                cell.inlines = _valid(grid.inlines[row, col], text, False)
             if grid.spans and (row, col) in grid.spans:
                 cell.row_span, cell.col_span = grid.spans[row, col]
             cells.append(cell)

@@ -129,9 +129,15 @@ def _decimal(tokens: list[str]) -> Formatter:
     fewest_whole = next((len(whole) - rank for rank, n in enumerate(whole) if tokens[n] == "0"), 0)
     fewest_decimals = max((rank + 1 for rank, n in enumerate(decimals) if tokens[n] == "0"), default=0)
     step = Decimal(1).scaleb(-len(decimals))
+    # Most codes are like #,##0.00, which Python's own formatting gives in half the time.
+    between = "".join(blank[places[0] : places[-1]])
+    is_plain = fewest_whole == 1 and fewest_decimals == len(decimals) and between == "." * bool(decimals)
+    before, after, plain_format = "".join(blank[: places[0]]), "".join(blank[places[-1] :]), "," * grouped + "f"
 
     def show(value: float) -> str:
         rounded = EXACT.quantize(Decimal(f"{value:.15g}").scaleb(power), step)
+        if is_plain:
+            return before + format(rounded, plain_format) + after
         left, _, right = f"{rounded:f}".partition(".")
         left, shown = left.lstrip("0").rjust(fewest_whole, "0"), blank.copy()
         for place, digit in zip(decimals, right.rstrip("0").ljust(fewest_decimals, "0"), strict=False):
@@ -194,6 +200,7 @@ def _date(tokens: list[str], from_1904: bool) -> Formatter:
     twelve = "am/pm" in codes or "a/p" in codes
     literals = list(map(_literal, tokens))
 
+    @lru_cache(maxsize=1024)  # A column of dates has few different ones.
     def show(value: float) -> str:
         if value > LAST_DAY:
             return general(value)
