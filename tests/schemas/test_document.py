@@ -1,5 +1,6 @@
 import pickle
 
+from office import worksheet, xlsx
 from pdfs import PROSE, Sheet
 
 from pagegate.processors import reconcile
@@ -19,6 +20,14 @@ def test_a_long_document_is_written_and_read_in_pieces_to_the_same(pipeline, mon
     monkeypatch.setattr(long_json, "BATCH", 3)
     assert document.encode() == document.model_dump_json().encode()
     assert Document.decode(document.encode()) == document
+
+
+def test_a_long_sheet_is_read_in_pieces_to_the_same(pipeline, monkeypatch):
+    document = pipeline.parse(xlsx({"Parts": worksheet([["Part", "Count"], *[["Seal", n] for n in range(5)]])}))
+    monkeypatch.setattr(long_json, "LONG", 0)
+    monkeypatch.setattr(long_json, "BATCH", 5)
+    assert document.elements[-1].table.rows == 6 and document.encode() == document.model_dump_json().encode()
+    assert Document.decode(document.model_dump_json(indent=2)) == document
 
 
 def test_words_that_are_kept_in_a_file_give_the_same_elements(pipeline, monkeypatch):

@@ -88,17 +88,18 @@ def _members(data: bytes | str | Raw) -> dict[str, Raw]:
 
 
 def _array_pieces(values: list[Any]) -> Iterator[bytes]:
-    step = 1 if (of_models := isinstance(values[0], LongModel)) else BATCH
+    kind: Any = type(values[0])
+    step = 1 if (of_models := issubclass(kind, LongModel)) else BATCH
     for start in range(0, len(values), step):
         yield b"," if start else b"["
         if of_models:
             yield from values[start].json_pieces()
         else:
-            yield _list_of(type(values[0])).dump_json(values[start : start + BATCH])[1:-1]
+            yield _list_of(kind).dump_json(values[start : start + BATCH])[1:-1]
     yield b"]"
 
 
-def _read_array(array: Raw, kind: type, interner: Interner) -> Iterator[Any]:
+def _read_array(array: Raw, kind: Any, interner: Interner) -> Iterator[Any]:
     unread = items(array)
     if issubclass(kind, LongModel):
         yield from (kind._from_pieces(item, interner) for item in unread)
@@ -112,5 +113,5 @@ def _read_array(array: Raw, kind: type, interner: Interner) -> Iterator[Any]:
 
 
 @cache
-def _list_of(kind: type) -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list[kind])  # type: ignore[valid-type]
+def _list_of(kind: Any) -> TypeAdapter[list[Any]]:
+    return TypeAdapter(list[kind])
