@@ -6,6 +6,7 @@ from pathlib import Path
 import pagegate
 from pagegate.connectors import metrics
 from pagegate.settings import Settings
+from pagegate.streams.topology import STAGES, TOPICS
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -34,6 +35,24 @@ def test_every_setting_is_documented_as_it_is():
 
 def test_every_metric_is_documented_as_it_is():
     assert rows("monitoring.md", "pagegate_") == list(metric_rows())
+
+
+def test_the_table_of_topics_follows_the_topology():
+    """Each topic has one row, which says whether it is compacted and which stages read it."""
+    table = (DOCS / "kafka.md").read_text().partition("| topic | carries |")[2].partition("\n\n")[0]
+    documented = []
+    for row in table.splitlines()[2:]:
+        _, first, *_, readers, _ = row.split("|")
+        documented += (topics := re.findall("`(.+?)`", first))
+        assert {"(compacted)" in first} == {TOPICS[topic].get("cleanup.policy") == "compact" for topic in topics}
+        stages = [name for topic in topics for name, stage in STAGES.items() if topic in stage.inputs]
+        assert [word for word in re.findall(r"\w+", readers) if word in STAGES] == stages
+    assert sorted(documented) == sorted(TOPICS)
+
+
+def test_the_diagram_of_the_stages_follows_the_topology():
+    [diagram] = re.findall("^arrived > (.+) > accepted$", (DOCS / "architecture.md").read_text(), re.MULTILINE)
+    assert re.findall(r"\w+", diagram) == list(STAGES)
 
 
 def test_every_public_name_loads_and_is_documented():
