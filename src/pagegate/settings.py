@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -26,6 +27,11 @@ def login() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user with no name
         return "operator"
+
+
+def cores() -> int:
+    """The cores that this process may use, which in a container is fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Settings(BaseSettings):

@@ -20,8 +20,8 @@ from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived
 from pagegate.schemas.options import Metadata, OcrMode, Reading
 from pagegate.schemas.policy import Policy, load_policy
-from pagegate.settings import Settings
-from pagegate.streams.local import LocalRuntime, cores
+from pagegate.settings import Settings, cores
+from pagegate.streams.local import LocalRuntime
 from pagegate.streams.sandbox import Sandbox
 
 _threads = threading.local()

@@ -87,12 +87,20 @@ def options(
     """Turn PDFs, scans, Office files, web pages and mail into documents that retrieval can trust and cite."""
 
 
+def _keep_only(name: str) -> None:
+    """Drops the other commands, if this is one. Typer would build the options of all before it ran it."""
+    if any(name in commands for commands in COMMANDS.values()):
+        app.registered_commands = [each for each in app.registered_commands if each.name == name]
+        app.registered_groups = [each for each in app.registered_groups if each.name == name]
+
+
 def main() -> None:
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
     for variable, value in ONE_THREAD.items():
         os.environ.setdefault(variable, value)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter is no reason to fail.
+    _keep_only("".join(sys.argv[1:2]))
     try:
         app(prog_name="pagegate")
     except Exception as error:

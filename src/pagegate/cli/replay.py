@@ -132,7 +132,7 @@ def _replay(selection: "Selection", stage: str, settings: "Settings", window: in
 
 
 def _shadow(selection: "Selection", stage: str, settings: "Settings", out: Path | None, resume: str | None) -> None:
-    from pagegate.streams.local import cores
+    from pagegate.settings import cores
     from pagegate.streams.replay.shadow import ShadowPlan, shadow
 
     if resume:

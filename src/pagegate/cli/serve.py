@@ -33,8 +33,7 @@ def serve(
     from pagegate.schemas.base import PagegateError
     from pagegate.schemas.policy import load_policy
     from pagegate.server import process
-    from pagegate.settings import Settings
-    from pagegate.streams.local import cores
+    from pagegate.settings import Settings, cores
 
     settings = Settings()
     folder = folder or (None if settings.kafka_bootstrap else DEFAULT_FOLDER)

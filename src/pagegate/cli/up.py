@@ -27,9 +27,8 @@ def up(
     from pagegate.connectors.models import provide
     from pagegate.connectors.services.supervisor import StoppedError
     from pagegate.schemas.policy import load_policy
-    from pagegate.settings import Settings
+    from pagegate.settings import Settings, cores
     from pagegate.streams.kafka.stack import run_stack
-    from pagegate.streams.local import cores
 
     children = {"ocr": min(cores(), MAX_OCR_CHILDREN)} | dict(map(_count, workers or []))
     load_policy(Settings().policy)

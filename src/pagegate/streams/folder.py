@@ -20,10 +20,10 @@ from pagegate.schemas.catalog import Record, ResultFile
 from pagegate.schemas.document import Document
 from pagegate.schemas.events import DocumentArrived, DocumentSkipped, OperatorAction, RerunRequested
 from pagegate.schemas.policy import Policy
-from pagegate.settings import Settings
+from pagegate.settings import Settings, cores
 from pagegate.streams.batch import Batch, Parsed
 from pagegate.streams.checkpoints import checkpoints
-from pagegate.streams.local import LocalRuntime, cores
+from pagegate.streams.local import LocalRuntime
 from pagegate.streams.sandbox import Sandbox
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,6 @@
 """The local runtime: the same stages over a pool of sandboxes, with no services."""
 
 import logging
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -28,11 +27,6 @@ from pagegate.streams.topology import STAGES, next_stage
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
-
-
-def cores() -> int:
-    """The cores that this process may use, which in a container is fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass

@@ -9,12 +9,13 @@ import gc
 import itertools
 import math
 import os
+import select
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 import psutil
@@ -82,7 +83,7 @@ class Sandbox:
         Work on a whole document gets more time and memory for each of its `pages`.
         """
         # An idle child sends nothing, so a readable connection means that it has died.
-        if self._child and (self._child[1].poll() or self._bloated()):
+        if self._child and (_readable([self._child[1]]) or self._bloated()):
             self.close()
         self._pages, seconds = pages, seconds + SECONDS_PER_PAGE * pages
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
@@ -94,7 +95,7 @@ class Sandbox:
         """The outcome, or None while the work goes on. Never blocks."""
         assert self._child is not None
         connection = self._child[1]
-        if connection.poll():
+        if _readable([connection]):
             try:
                 outcome: Outcome = connection.recv()
             except (EOFError, OSError):
@@ -156,8 +157,17 @@ class Sandbox:
         return Failed(Reason(code=code, message=f"Reading it {what}."))
 
 
-def wait_for_any(sandboxes: Iterable[Sandbox], seconds: float = WATCH_SECONDS) -> None:
-    wait([sandbox.connection for sandbox in sandboxes], seconds)
+def wait_for_any(sandboxes: Iterable[Sandbox]) -> None:
+    """Blocks until one has an outcome, or it is time to check the limits."""
+    _readable([sandbox.connection for sandbox in sandboxes], WATCH_SECONDS)
+
+
+def _readable(connections: list[Connection], seconds: float = 0) -> bool:
+    """Whether any has data or is closed. `Connection.poll` builds a selector each time, at ten times the cost."""
+    poller = select.poll()
+    for connection in connections:
+        poller.register(connection, select.POLLIN)
+    return bool(poller.poll(seconds * 1000))
 
 
 def _main(descriptor: int) -> None:

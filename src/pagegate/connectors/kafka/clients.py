@@ -102,9 +102,8 @@ def _security(settings: Settings) -> dict[str, Any]:
     return config | ({"ssl.ca.location": str(authority)} if authority else {})
 
 
-def producer(settings: Settings, on_delivery: Callable[..., None] | None = None, **required: Any) -> Producer:
-    reports = {"on_delivery": on_delivery} if on_delivery else {}
-    return _open(Producer, client_config(settings, PRODUCER | reports, **required))
+def producer(settings: Settings, defaults: Mapping[str, Any] | None = None, **required: Any) -> Producer:
+    return _open(Producer, client_config(settings, {**PRODUCER, **(defaults or {})}, **required))
 
 
 def consumer(settings: Settings, group: str, **required: Any) -> Consumer:

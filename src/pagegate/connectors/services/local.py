@@ -18,9 +18,15 @@ from pagegate.connectors.services.broker import broker
 from pagegate.connectors.services.supervisor import Program, Supervisor
 from pagegate.connectors.store.folder import lock_or_fail
 from pagegate.schemas.base import Model
+from pagegate.settings import cores
 
 LOOPBACK = "127.0.0.1"
 SERVICES = ("kafka", "minio")
+FEWEST_PARTITIONS, MOST_PARTITIONS = 2, 6
+"""A new folder gets a partition for each core, within these bounds.
+
+A commit flushes each partition that it writes to twice, so partitions that no worker needs only slow the broker.
+"""
 
 
 class SavedState(Model):
@@ -28,6 +34,8 @@ class SavedState(Model):
 
     ports: dict[str, int] = Field(default_factory=dict)
     secret_key: str = Field(default_factory=lambda: secrets.token_hex(20))
+    partitions: int = 6
+    """Of each topic. Format 1 did not save it."""
 
 
 class LocalServices:
@@ -43,18 +51,19 @@ class LocalServices:
         self._lock = lock_or_fail(self.folder / "lock", in_use)
         self.supervisor = Supervisor(self.folder / "logs", stop)
         self._file = self.folder / "services.json"
-        self._kept = SavedState.model_validate_json(self._file.read_bytes()) if self._file.exists() else SavedState()
+        new = SavedState(partitions=min(max(cores(), FEWEST_PARTITIONS), MOST_PARTITIONS))
+        self.saved = SavedState.decode(self._file.read_bytes()) if self._file.exists() else new
         self.env: dict[str, str] = {}
 
     def port(self, name: str) -> int:
         """Returns the port that `name` had last time if it is free, or else a new one. Ask once per start."""
-        others = {port for owner, port in self._kept.ports.items() if owner != name}
-        port = self._kept.ports.get(name)
+        others = {port for owner, port in self.saved.ports.items() if owner != name}
+        port = self.saved.ports.get(name)
         while port is None or port in others or not _is_free(port):
             # Below the range that outgoing connections draw from, so that none takes it during a restart.
             port = 10_000 + secrets.randbelow(22_000)
-        self._kept.ports[name] = port
-        write_private(self._file, self._kept.model_dump_json())
+        self.saved.ports[name] = port
+        write_private(self._file, self.saved.model_dump_json())
         return port
 
     def __enter__(self) -> Self:
@@ -65,7 +74,7 @@ class LocalServices:
                 "PAGEGATE_KAFKA_BOOTSTRAP": f"{LOOPBACK}:{kafka_port}",
                 "PAGEGATE_S3_ENDPOINT": f"http://{LOOPBACK}:{s3_port}",
                 "PAGEGATE_S3_ACCESS_KEY": "pagegate",
-                "PAGEGATE_S3_SECRET_KEY": self._kept.secret_key,
+                "PAGEGATE_S3_SECRET_KEY": self.saved.secret_key,
             }
             kafka = broker(self.folder / "kafka", kafka_port, self.port("controller"), self.broker_properties)
             self.supervisor.start(kafka)
@@ -90,6 +99,8 @@ class LocalServices:
             "MINIO_BROWSER": "off",
             "MINIO_UPDATE": "off",
             "MINIO_SCANNER_SPEED": "slowest",
+            # It needs about a tenth of the stack's CPU. Go's idle threads spin, on cores that the workers could use.
+            "GOMAXPROCS": str(max(cores() // 4, 1)),
         }
         minio = shutil.which("minio") or conda.install("minio-server") / "bin" / "minio"
         return Program("minio", [str(minio), "server", *options, str(home / "data")], env)

@@ -40,6 +40,9 @@ log = logging.getLogger(__name__)
 
 Verdict = DocumentAccepted | DocumentQuarantined | DocumentSkipped | DocumentWithdrawn
 
+LINGER_MS = 100
+"""How long an event waits for others to share its request, unless it is flushed. Each request wakes a worker."""
+
 
 def request_id(verdict: Verdict) -> str | None:
     """The ID of the arrival or action that a verdict answers. A dead letter has none."""
@@ -57,7 +60,7 @@ class Client:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.codec = settings, codec_for(settings)
         self._lost: list[KafkaError] = []
-        self._producer = clients.producer(settings, on_delivery=self._delivered)
+        self._producer = clients.producer(settings, {"on_delivery": self._delivered, "linger.ms": LINGER_MS})
         self.store = S3Store(settings)
         clients.partitions_of(self._producer, settings, [settings.topic(topology.ARRIVED)])
 

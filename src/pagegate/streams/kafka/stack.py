@@ -22,6 +22,7 @@ from pagegate.streams.topology import STAGES
 PAGEGATE = (sys.executable, "-P", "-m", "pagegate")
 SHARED = (
     "PAGEGATE_TOPIC_PREFIX",
+    "PAGEGATE_PARTITIONS",
     "PAGEGATE_S3_BUCKET",
     "PAGEGATE_POLICY",
     "PAGEGATE_MODELS",
@@ -43,7 +44,8 @@ def run_stack(
     env_file.unlink(missing_ok=True)
     with services, ExitStack() as on_exit:
         on_exit.callback(env_file.unlink, missing_ok=True)
-        env = services.env | {name: os.environ[name] for name in SHARED if os.environ.get(name)}
+        env = services.env | {"PAGEGATE_PARTITIONS": str(services.saved.partitions)}
+        env |= {name: os.environ[name] for name in SHARED if os.environ.get(name)}
         port = services.port("review-page")
         env["PAGEGATE_LEDGER_URL"] = f"sqlite:///{services.folder.absolute() / 'ledger.sqlite'}"
         env["PAGEGATE_REVIEW_URL"] = f"http://{LOOPBACK}:{port}{_review_token_path(env)}"
