@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 from rig import Rig, manual, rig
 
-from pagegate.streams.local import cores
+from pagegate.settings import cores
 
 DIFFERENT_FILES = 100
 """The backlog repeats these under IDs of their own, which saves the time to make each."""

@@ -2,6 +2,7 @@
 
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -139,6 +140,17 @@ def up(folder: Path) -> Iterator[psutil.Process]:
     finally:
         process.terminate()
         process.wait()
+
+
+def cpu_seconds(stack: psutil.Process | None) -> Counter[str]:
+    """The CPU used so far by the commands that have ended, and by each program under `stack`."""
+    spent = Counter({"command": sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])})
+    for program in stack.children() if stack else []:
+        words = program.cmdline()
+        name = program.name() if "pagegate" not in words else words[words.index("pagegate") + 1]
+        name = words[words.index("run") + 1] if name == "run" else name
+        spent[name] += sum(sum(each.cpu_times()[:4]) for each in (program, *program.children()))
+    return spent
 
 
 def manual(pages: int, rng: random.Random, scanned: bool = False) -> bytes:

@@ -7,7 +7,6 @@ the workers, the ledger and the review page. Wall times mean something only on a
 """
 
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from typing import Annotated
 
 import psutil
 import typer
-from rig import manual, up
+from rig import cpu_seconds, manual, up
 
 from pagegate.connectors.result_folder import ResultFolder
 from pagegate.schemas.options import Metadata
@@ -29,16 +28,6 @@ from pagegate.streams.kafka.client import Client, Reader
 from pagegate.streams.kafka.stack import PAGEGATE
 
 SETTLE_SECONDS = 3
-
-
-def cpu_seconds(stack: psutil.Process | None) -> Counter[str]:
-    spent = Counter({"command": sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])})
-    for program in stack.children() if stack else []:
-        words = program.cmdline()
-        name = program.name() if "pagegate" not in words else words[words.index("pagegate") + 1]
-        name = words[words.index("run") + 1] if name == "run" else name
-        spent[name] += sum(sum(each.cpu_times()[:4]) for each in (program, *program.children()))
-    return spent
 
 
 def timed(label: str, stack: psutil.Process | None, *arguments: str | Path) -> tuple[float, Counter[str]]:
@@ -61,12 +50,15 @@ def differing(first: Path, second: Path) -> int:
 def latencies(folder: Path, number: int, pause: Callable[[], None]) -> list[float]:
     """Seconds from the start of an upload to its verdict, for one digital page at a time."""
     settings, rng, found = Settings(), random.Random(1), []
-    with Client(settings) as client, Reader(settings) as reader:
+    client = Client(settings)
+    with Reader(settings) as reader:
         for index in range(number):
             (path := folder / f"single-{index}.pdf").write_bytes(manual(1, rng))
             pause()
             started = time.monotonic()
-            next(reader.verdicts([client.submit(path, Metadata()).arrival_id], 60))
+            with client:
+                arrival = client.submit(path, Metadata())
+            next(reader.verdicts([arrival.arrival_id], 60))
             found.append(time.monotonic() - started)
     return found
 
