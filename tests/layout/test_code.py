@@ -23,3 +23,18 @@ def test_a_line_of_code_within_a_sentence_is_a_listing(pipeline):
     document = pipeline.parse(sheet)
     assert of_type(document, "code") == ["pumpctl stop --now"]
     assert searchable(document)[-1] == "and then waits for the lamp to go out."
+
+
+def test_two_listings_on_a_page_both_lose_their_line_numbers(pipeline):
+    sheet, listings = Sheet().text(72, 200, "8.2 Starting", 13, "hebo").paragraph(72, 320, PROSE), []
+    for top, numbers in ((100, range(162, 167)), (230, range(1, 4))):
+        listings.append("\n".join(f"valve{number}.close()" for number in numbers))
+        for row, number in enumerate(numbers):
+            sheet.text(72, top + 12 * row, str(number), 6).text(95, top + 12 * row, f"valve{number}.close()", 9, "cour")
+    assert of_type(pipeline.parse(sheet), "code") == listings
+
+
+def test_a_word_between_two_alternatives_stays_between_them(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 170, "WRAP = YES", font="cour").text(200, 182, "OR")
+    document = pipeline.parse(sheet.text(72, 194, "WRAP = NO", font="cour"))
+    assert searchable(document)[1:] == ["WRAP = YES", "OR", "WRAP = NO"]

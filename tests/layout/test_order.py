@@ -213,3 +213,23 @@ def test_an_index_is_read_down_its_columns(pipeline):
     for number, entry in enumerate(entries):
         sheet.text(60 + 260 * (number > 11), (128 if number < 12 else 96) + 14 * (number % 12), entry)
     assert searchable(pipeline.parse(sheet)) == ["Index", *entries]
+
+
+MEANINGS = {"D": "Day of the month, in one or two digits", "MM": "Month, as a number", "MMM": "Month, by its name"}
+
+
+@pytest.mark.parametrize("font", ["helv", "hebo", "cour"])
+def test_each_term_of_a_close_list_stays_with_its_meaning(pipeline, font):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    for row, (term, meaning) in enumerate(MEANINGS.items()):
+        sheet.text(72, 170 + 13 * row, term, font=font).text(140, 170 + 13 * row, meaning)
+    text = " ".join(searchable(pipeline.parse(sheet))[1:])
+    assert text.split() == " ".join(map(" ".join, MEANINGS.items())).split()
+
+
+def test_examples_stay_with_the_remarks_that_are_typed_beside_them(pipeline):
+    sheet, rows = Sheet().paragraph(72, 100, PROSE), []
+    for row, fluid in enumerate(["Argon", "Water"]):
+        rows += [f"Ask for the density of {fluid} as it boils", f"This gives a value for {fluid} in metric units."]
+        sheet.text(72, 250 + 30 * row, rows[-2]).text(320, 250 + 30 * row, rows[-1], font="heit")
+    assert searchable(pipeline.parse(sheet))[1:] == rows

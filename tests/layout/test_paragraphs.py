@@ -186,3 +186,11 @@ def test_slide_titles_at_the_very_top_are_headings(pipeline):
         sheet.box(0, 0, 364, 20, fill=(0.2, 0.5, 0.2)).text(9, 14, title, 13, color=(1, 1, 1))
         sheet.paragraph(30, 90, f"{title} {PROSE}", 300, 10).next_page((364, 273))
     assert [each.text for each in pipeline.parse(sheet).elements if each.type in ("title", "heading")] == titles
+
+
+def test_indexes_that_are_drawn_after_their_line_rejoin_their_letters(pipeline):
+    start, sheet = "The cloud types are coded as C", Sheet()
+    x = 72 + pymupdf.get_text_length(start)
+    sheet.text(72, 120, start).text(x + 5, 120, "C").text(x + 21, 120, "in each report.").paragraph(72, 170, PROSE)
+    document = pipeline.parse(sheet.text(x, 123, "L", 7).text(x + 13, 123, "H", 7))
+    assert searchable(document) == [f"{start}LCH in each report.", PROSE]

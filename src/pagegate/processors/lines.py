@@ -71,7 +71,7 @@ def style_of(words: Sequence[Word]) -> Style:
 class Line:
     """Words on one baseline in one column, from left to right."""
 
-    __slots__ = ("baseline", "box", "bulleted", "is_field", "size", "style", "text", "widest", "words")
+    __slots__ = ("baseline", "box", "bulleted", "is_field", "opens_row", "size", "style", "text", "widest", "words")
 
     def __init__(self, words: list[Word], widest_gap: float = 0.0) -> None:
         x0, y0, x1, y1 = zip(*map(_BOX, words), strict=True)
@@ -85,6 +85,8 @@ class Line:
         """In a piece from `split_runs`, the widest gap between its words, in font sizes."""
         self.is_field = False
         """A form's label and its value."""
+        self.opens_row = False
+        """A term, or the first line of what stands beside one."""
         self.bulleted = False
         """It has a bullet that its text does not show: a drawn one, or a dingbat."""
 

@@ -6,10 +6,10 @@ from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.lines import Style
 from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
 SAMPLE = 40
@@ -18,8 +18,6 @@ NARROW, WIDE = "ijlftrI1.,:;/-'()[]!|", "mwMW@%"
 """In proportional type these are about half, and one and a half times, as wide as other characters."""
 TELLING = 1.15
 """Words say something of a font only if proportional type would make some this much wider, letter for letter."""
-INDENT = 6.0
-"""How far a line of a listing may be indented past the start of a short line above it."""
 BLANK_LINES = 4.0
 """The white that one listing may have within it."""
 SYNTAX = re.compile(r"[{}=<>\\|$#_]|\w\(|\s--?\w|;$|^[a-z]\w*:(?: |$)")
@@ -64,40 +62,36 @@ def _is_fixed_pitch(widths: dict[str, float]) -> bool:
 
 
 def gather_code(regions: list[Region], body: Style) -> list[Region]:
+    """A listing is the blocks in fixed-pitch type that the file draws one after another, down the page."""
     texts = [region for region in regions if region.type is ElementType.PARAGRAPH]
-    fixed = sorted(
-        (region for region in texts if _is_fixed(region, body) and region.text[0] not in labels.BULLETS),
-        key=lambda region: region.box.y0,
-    )
-    beside_prose = any(not region.style.mono and region.word_count > 5 for region in texts)
-    nearby, others = (
-        SpatialIndex(fixed),
-        SpatialIndex(region for region in regions if fixed and not _is_fixed(region, body)),
-    )
-    taken, listings = set[Region](), list[Region]()
-    for first in fixed:
-        if first in taken:
+    if not (fixed := {region for region in texts if _is_fixed(region, body)}):
+        return regions
+    groups: list[list[Region]] = []
+    box, last_run = None, 0
+    for region in sorted(regions, key=lambda region: region.drawn or (0, 0)):
+        if region not in fixed:
+            box = None
             continue
-        parts, size = [first], first.style.size
-        taken.add(first)
-        for part in parts:
-            x0, y0, x1, y1 = part.box
-            for each in nearby.within(first.box.x0, y0, max(x1, x0 + INDENT * size), y1 + BLANK_LINES * size):
-                between = others.within(x0, y1 + 1, max(x1, each.box.x1), max(y1 + 1, each.box.y0 - 1))
-                if each not in taken and not any(between) and not (_is_term(part, others) and _is_term(each, others)):
-                    taken.add(each)
-                    parts.append(each)
+        if not (box and _goes_on(box, last_run, region)):
+            box = region.box
+            groups.append([])
+        groups[-1].append(region)
+        box, last_run = Box.around((box, region.box)), max(last_run, region.lines[-1].words[-1].line)
+    beside_prose = any(not region.style.mono and region.word_count > 5 for region in texts)
+    kept = [region for region in regions if region not in fixed]
+    for parts in groups:
         listing = Region.of(in_rows([line for part in parts for line in part.lines], joined=True))
         listing.propose("typography", ElementType.CODE, 0.85, "lines in fixed-pitch type, or after a prompt")
-        listings += [listing] if _is_listing(listing, beside_prose, body) else parts
-    return [region for region in regions if region not in taken] + listings
+        kept += [listing] if _is_listing(listing, beside_prose, body) else parts
+    return kept
 
 
-def _is_term(region: Region, others: SpatialIndex[Region]) -> bool:
-    """Whether it is one line with its definition beginning beside it."""
-    (_, y0, x1, y1), size = region.box, region.style.size
-    beside = others.within(x1, y0, x1 + INDENT * size, y1)
-    return len(region.lines) == 1 and any(abs(each.box.y0 - y0) < size / 3 and each.word_count > 3 for each in beside)
+def _goes_on(listing: Box, last_run: int, region: Region) -> bool:
+    """It follows closely, or its lines end those of the listing, as a column of comments does."""
+    size, gap = region.style.size, region.box.y0 - listing.y1
+    if gap < -size:
+        return region.box.y0 > listing.y0 - size and region.lines[0].words[0].line <= last_run + 1
+    return gap < (size / 2 if region.box.x1 < listing.x0 + size else BLANK_LINES * size)
 
 
 def _is_fixed(region: Region, body: Style) -> bool:
@@ -105,7 +99,9 @@ def _is_fixed(region: Region, body: Style) -> bool:
     if not region.style.mono:
         return bool(PROMPT.match(region.text)) and region.style.font != body.font
     number = labels.SECTION_NUMBER.match(region.text)
-    return not (number and "." in number[0].rstrip(". ") and not region.lines[0].words[0].mono)
+    return region.text[0] not in labels.BULLETS and not (
+        number and "." in number[0].rstrip(". ") and not region.lines[0].words[0].mono
+    )
 
 
 def _is_listing(region: Region, beside_prose: bool, body: Style) -> bool:

@@ -9,7 +9,6 @@ from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.letters import raised
 from pagegate.processors.layout import tabs
 from pagegate.processors.lines import SPACE, Line
-from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
 
 WIDE_SPACE = 1.6
@@ -30,6 +29,7 @@ def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
     """`blanks` are the boxes and the rules in which a form's values may stand."""
     nearby = SpatialIndex(pieces)
     before: dict[Line, Line] = {}
+    terms: dict[Line, Line] = {}
     values: set[Line] = set()
     for piece, after in _right_neighbours(pieces).items():
         if after in before and before[after].box.x1 > piece.box.x1:
@@ -37,9 +37,18 @@ def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
         gap = (after.box.x0 - piece.box.x1) / max(piece.size, after.size)
         if _same_line(piece, after, gap, nearby):
             before[after] = piece
-        elif tabs.is_field(piece, after, gap, nearby, blanks) and not tabs.in_two_columns(piece, after, nearby):
+        elif tabs.is_field(piece, after, gap, blanks) and not tabs.in_two_columns(piece, after, nearby):
             before[after] = piece
             values.add(after)
+        elif tabs.is_term(piece, after, nearby):
+            terms[piece] = after
+    for pairs in tabs.definition_lists(terms):
+        joined = tabs.reads_as_fields(pairs)
+        for term, after in pairs:
+            term.opens_row = after.opens_row = True
+            if joined:
+                before[after] = term
+                values.add(after)
     following = {piece: after for after, piece in before.items()}
     lines = []
     for piece in pieces:
@@ -49,6 +58,7 @@ def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
                 chain.append(following[chain[-1]])
             lines.append(Line([word for each in chain for word in each.words]) if len(chain) > 1 else piece)
             lines[-1].is_field = not values.isdisjoint(chain)
+            lines[-1].opens_row = any(each.opens_row for each in chain)
     return _with_stray_marks(lines)
 
 
@@ -73,32 +83,37 @@ def _is_bullet(dot: Shape, size: float) -> bool:
 
 
 def _with_stray_marks(lines: list[Line]) -> list[Line]:
-    """A superscript or a symbol that was drawn apart joins the line that it sits on."""
-    strays = [line for line in lines if len(line.text) <= 3]
-    nearby = SpatialIndex(line for line in lines if strays and len(line.words) > 2)
-    extra: dict[Line, list[Word]] = {}
+    """Superscripts, indexes and symbols that were drawn apart join the line that they sit on."""
+    strays = {line for line in lines if len(line.text) <= 3 or len(line.text) < 2 * len(line.words)}
+    nearby = SpatialIndex(line for line in lines if strays and len(line.words) > 2 and line not in strays)
+    marks: dict[Line, list[Word]] = {}
     placed = set()
-    for stray in strays:
+    for stray in filter(strays.__contains__, lines):
         box, size = stray.box, stray.size
         hosts = [
             line
             for line in nearby.within(box.x0 - 0.3 * size, box.y0, box.x1 + 0.3 * size, box.y1)
-            if line.size > 1.1 * size and box.y_overlap(line.box) > 0.2 * size
+            if line.size > 1.1 * size or (not stray.text.isalnum() and box.share_in(line.box) > 0.7)
+            if box.y_overlap(line.box) > 0.2 * size and (len(stray.words) == 1 or line.style.ocr == stray.style.ocr)
         ]
         if hosts:
-            extra.setdefault(max(hosts, key=lambda line: box.y_overlap(line.box)), []).extend(stray.words)
+            marks.setdefault(max(hosts, key=lambda line: box.y_overlap(line.box)), []).extend(stray.words)
             placed.add(stray)
-    return [_with_marks(line, extra[line]) if line in extra else line for line in lines if line not in placed]
+    return [_with_marks(line, marks[line]) if line in marks else line for line in lines if line not in placed]
 
 
 def _with_marks(line: Line, marks: list[Word]) -> Line:
+    """A raised number or an index becomes part of the word that it touches."""
     words: list[Word] = []
+    indexed = False
     for word in sorted(line.words + marks, key=lambda word: word.box.x0):
         is_call = word in marks and word.text.isdigit() and word.box.y1 < line.baseline - 0.3 * line.size
-        if is_call and words and word.box.x0 - words[-1].box.x1 < 0.2 * line.size:
-            host = words.pop()
-            word = replace(host, text=host.text + raised(word.text), box=Box.around((host.box, word.box)))
+        is_index = word in marks and word.size < line.size and word.box.cy > line.box.cy
+        if (is_call or is_index or indexed) and words and abs(word.box.x0 - words[-1].box.x1) < 0.2 * line.size:
+            host, text = words.pop(), raised(word.text) if is_call else word.text
+            word = replace(host, text=host.text + text, box=host.box._replace(x1=word.box.x1))
         words.append(word)
+        indexed = is_index
     return Line(words)
 
 
@@ -125,12 +140,14 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         return labels.is_marker(left.text) and gap < SPACE and not left.text[0].isalnum()
     if gap <= SPACE / 2:
         return True
-    fewest = min(len(left.words), len(right.words))
-    if gap > SPACE and fewest > 3 and abs(right.words[0].line - left.words[-1].line) > 5:
+    apart = abs(right.words[0].line - left.words[-1].line)
+    if gap > SPACE and apart > 5 and min(len(left.words), len(right.words)) > 3:
         return False  # The lines of two columns, drawn or read far apart.
     if tabs.is_tabbed(left, right, gap, nearby):
         return not tabs.in_two_columns(left, right, nearby)
-    if gap > STRETCHED_SPACE or (gap > SPACE and not _alike(left, right)):
+    if gap > (WIDE_SPACE if apart > 2 and not right.style.ocr else STRETCHED_SPACE):
+        return False
+    if gap > SPACE and not _alike(left, right):
         return False
     cover, aligned = _follow_gap(left, right, nearby)
     if tabs.drawn_together(left, right):
@@ -138,7 +155,7 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
         stretched = gap < 2 * WIDE_SPACE and not aligned and in_mid_line
         if stretched or (cover <= GUTTER_REACH + 1 and aligned < 3):
             return True
-    elif gap > SPACE and not right.style.ocr and fewest > 1:
+    elif gap > SPACE and not right.style.ocr and min(len(left.words), len(right.words)) > 1:
         return cover < 3.2 and aligned < 1.5  # Else a line overruns its column, and comes close to the next.
     return aligned < 2 and (gap <= WIDE_SPACE or (cover < 3.2 and aligned < 1.5))
 

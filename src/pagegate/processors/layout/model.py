@@ -61,6 +61,13 @@ class Region(Classified):
     def bulleted(self) -> bool:
         return bool(self.lines) and (self.lines[0].bulleted or bool(labels.BULLET.match(self.text)))
 
+    @property
+    def drawn(self) -> tuple[int, int] | None:
+        """The first and the last of its runs, in the order in which the file draws them. OCR's words have none."""
+        lines = self.block.lines if self.block else [line.words for line in self.lines]
+        runs = [line[0].line for line in lines if line and line[0].source == "native"]
+        return (min(runs), max(runs)) if runs else None
+
     @staticmethod
     def of(lines: list[Line]) -> "Region":
         return Region(Box.around([line.box for line in lines]), lines)

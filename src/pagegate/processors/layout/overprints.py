@@ -58,29 +58,36 @@ def _is_watermark(line: Line, scale: float, repeats: int, plain: SpatialIndex[Wo
 
 
 def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list[Word]]:
-    """The count that runs down the margin of a pleading, a manuscript or a listing; and the other words."""
-    numbers = [word for word in words if word.box.x1 < LEFT_MARGIN * frame.width and word.text.isdecimal()]
-    if len(numbers) < 3:
-        return [], words
-    top, bottom = min(word.box.y0 for word in numbers), max(word.box.y1 for word in numbers)
-    level = (word for word in words if top < word.box.cy < bottom and not word.angle)
-    edge = min((word.box.x0 for word in level if not word.text.isdecimal()), default=0.0)
-    column = sorted((word for word in numbers if word.box.x1 < edge and len(word.text) < 5), key=lambda w: w.box.y0)
-    steps = {int(lower.text) - int(upper.text) for upper, lower in pairwise(column)}
-    if steps not in ({1}, {5}) or len(column) * max(steps) < NUMBERED_LINES:
-        return [], words
-    nearby = SpatialIndex(words)
-    rows = [sorted(nearby.within(edge, n.box.cy, frame.x1, n.box.cy), key=lambda w: w.box.x0) for n in column]
-    rows = [row for row in rows if row]
+    """The counts that run down the margin of a pleading, a manuscript or a listing; and the other words."""
+    numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5]
+    nearby = SpatialIndex(words if len(numbers) > 2 else ())
+    counts: list[list[Word]] = []
+    for word in sorted(numbers, key=lambda word: word.box.y0):
+        if word.box.x1 < LEFT_MARGIN * frame.width and not any(
+            nearby.within(0, word.box.cy, word.box.x0 - 1, word.box.cy)
+        ):
+            last = counts[-1][-1] if counts else word
+            if int(word.text) - int(last.text) not in (1, 5) or word.box.x_overlap(last.box) < 0:
+                counts.append([])
+            counts[-1].append(word)
+    regions = [Region.of([Line([word]) for word in count]) for count in counts if _counts_lines(count, nearby, frame)]
+    for region in regions:
+        region.propose("position", ElementType.PAGE_NUMBER, 0.9, "numbers that count the lines", "line_numbers")
+    return regions, _without(words, [line for region in regions for line in region.lines]) if regions else words
+
+
+def _counts_lines(numbers: list[Word], words: SpatialIndex[Word], frame: Box) -> bool:
+    """Beside a listing they are in other type. Beside prose they are many, and the sentences run on past them."""
+    if len(numbers) < 2:
+        return False
+    beside = (words.within(each.box.x1 + 0.1, each.box.cy, frame.x1, each.box.cy) for each in numbers)
+    rows = [row for each in beside if (row := sorted(each, key=lambda word: word.box.x0))]
+    if sum(row[0].mono for row in rows) > MOSTLY * len(rows):
+        return numbers[0].size < 0.85 * rows[0][0].size or (not numbers[0].mono and len(numbers) >= NUMBERED_LINES)
     tabbed = sum(any(b.box.x0 - a.box.x1 > 1.5 * a.size for a, b in pairwise(row)) for row in rows)
     running = sum(len(row) > 4 and row[0].text[0].islower() for row in rows)
-    is_listing = sum(row[0].mono for row in rows) > MOSTLY * len(rows) and not column[0].mono
-    if not is_listing and (running <= RUN_ON_SHARE * len(rows) or tabbed > len(rows) / 4):
-        return [], words
-    lines = [Line([word]) for word in column]
-    region = Region.of(lines)
-    region.propose("position", ElementType.PAGE_NUMBER, 0.9, "numbers that count the lines", "line_numbers")
-    return [region], _without(words, lines)
+    many = int(numbers[-1].text) - int(numbers[0].text) + 1 >= NUMBERED_LINES
+    return many and running > RUN_ON_SHARE * len(rows) and tabbed <= len(rows) / 4
 
 
 def _without(words: list[Word], lines: list[Line]) -> list[Word]:

@@ -60,7 +60,7 @@ def _links(lines: list[Line], rules: SpatialIndex[Shape]) -> dict[Line, Line]:
     below: dict[Line, Line] = {}
     for index, line in enumerate(lines):
         under = _neighbour(lines, levels, index, 1)
-        if under is None or _neighbour(lines, levels, under, -1) != index:
+        if under is None or lines[under].opens_row or _neighbour(lines, levels, under, -1) != index:
             continue
         upper, lower = line.box, lines[under].box
         between = rules.within(lower.x0, upper.y1 + 0.1 * line.size, lower.x1, lower.y0) if rules else ()

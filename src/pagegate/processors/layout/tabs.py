@@ -1,6 +1,7 @@
 """The kinds of line that have a wide gap in them by design: items, fields, entries of contents, formulas, code."""
 
 import re
+from collections import defaultdict
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
@@ -12,6 +13,8 @@ TAB = 4.5
 FIELD = 18.0
 """How far a form's value may stand from its label."""
 LABEL_WORDS, VALUE_WORDS = 4, 6
+NARROW = 0.6
+"""Terms are narrower than this share of their meanings."""
 CLAUSE = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){2,}\.?")
 """Standards and contracts set such a number far out in the margin."""
 ORNAMENTS = re.compile("ding|ornament", re.IGNORECASE)
@@ -46,15 +49,21 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -
         return _ends_row(right, nearby, CLEAR)
     if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
         return True
-    is_code = left.style.mono and right.style.mono and len(left.words) + len(right.words) < 10
+    is_code = left.style.mono and right.style.mono
     return (is_code and drawn_together(left, right)) or _is_entry(left, right, nearby)
 
 
-def is_field(label: Line, value: Line, gap: float, nearby: SpatialIndex[Line], blanks: SpatialIndex[Shape]) -> bool:
-    """A short label and its value, shown by a colon, by a box or a line to write on, or by rows of such pairs."""
+def is_field(label: Line, value: Line, gap: float, blanks: SpatialIndex[Shape]) -> bool:
+    """A short label and its value, shown by a colon, or by a box or a line to write on."""
     short = len(label.words) <= LABEL_WORDS and len(value.words) <= VALUE_WORDS and gap < FIELD
     short = short and value.size < 1.4 * label.size
-    if not short or label.text[0].islower() or not label.text[0].isalpha() or value.text.endswith(":"):
+    if (
+        not short
+        or label.text[0].islower()
+        or not label.text[0].isalpha()
+        or value.text.endswith(":")
+        or value.text[0] in labels.BULLETS
+    ):
         return False
     if label.text.endswith(":"):
         return True
@@ -62,16 +71,42 @@ def is_field(label: Line, value: Line, gap: float, nearby: SpatialIndex[Line], b
     for blank in blanks.within(box.x0, box.y0, box.x1, box.y1 + size / 2):
         if label.box.x1 < blank.box.x0 <= box.x0 + 1 and blank.box.x1 >= box.x1 and blank.box.height < 3 * size:
             return not any(each.box.y1 > label.box.cy for each in blanks.within(*label.box.padded(0, size / 2)))
-    if not drawn_together(label, value) or labels.marker(value.text) or gap < 1.6:
+    return False
+
+
+def is_term(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
+    """A few words, after which the file goes straight on across a gap, in a column that has no running text."""
+    if (
+        len(left.words) > LABEL_WORDS
+        or not drawn_together(left, right)
+        or abs(left.baseline - right.baseline) > left.size / 3
+    ):
         return False
-    close = nearby.within(label.box.x0, box.y0 - size, box.x0 + 1, box.y1 + size)
-    starts = [
-        round(other.box.x0)
-        for other in close
-        if abs(other.box.cy - box.cy) > size / 2 and abs(other.words[0].line - value.words[0].line) <= 3
-        if len(other.words) <= VALUE_WORDS and not other.text[0].islower()
+    (x0, y0, x1, y1), reach = left.box, ROWS * left.size
+    column = nearby.within(x0, y0 - reach, x1, y1 + reach)
+    return not any(len(each.words) > VALUE_WORDS and each.box.x1 < right.box.x0 for each in column)
+
+
+def definition_lists(terms: dict[Line, Line]) -> list[list[tuple[Line, Line]]]:
+    """The terms with their meanings, by tab stop. Two columns that are as wide as each other are no such list."""
+    stops = defaultdict(list)
+    for term, meaning in terms.items():
+        stops[round(meaning.box.x0)].append((term, meaning))
+    return [
+        pairs
+        for pairs in stops.values()
+        if all(len(term.words) <= 2 for term, _ in pairs)
+        or max(term.box.width for term, _ in pairs) < NARROW * max(meaning.box.width for _, meaning in pairs)
     ]
-    return round(label.box.x0) in starts and round(box.x0) in starts
+
+
+def reads_as_fields(pairs: list[tuple[Line, Line]]) -> bool:
+    """Whether each term makes one line with its meaning. Terms in a type of their own may be headings, or code."""
+    short = all(len(meaning.words) <= VALUE_WORDS and term.text[0].isalpha() for term, meaning in pairs)
+    alike = all(term.style.same_size(meaning.style) and not meaning.style.bold for term, meaning in pairs)
+    plain = all(term.style.font == meaning.style.font and meaning.text[0].isalpha() for term, meaning in pairs)
+    close = all(meaning.box.x0 - term.box.x1 < FIELD * term.size for term, meaning in pairs)
+    return len(pairs) > 1 and alike and close and (short or plain)
 
 
 def in_two_columns(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
