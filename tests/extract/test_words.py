@@ -156,3 +156,24 @@ def test_a_space_drawn_elsewhere_does_not_part_a_word(pipeline):
 def test_the_space_of_a_blank_line_does_not_lift_the_next_line(pipeline):
     sheet = Sheet().text(72, 92.5, " ", 12).text(72, 100, "Scope of work", 12)
     assert [round(word.box.y1) for word in pipeline.page(sheet, "extract").words] == [102] * 3
+
+
+def test_scripts_that_are_drawn_after_their_line_take_their_places(pipeline):
+    parts = [("Mix H", 11, 0), ("2", 7, -2), ("O and CO", 11, 0), ("2", 7, -2), (" on 5 m", 11, 0), ("3", 7, 4)]
+    starts = [72 + sum(pymupdf.get_text_length(text, fontsize=size) for text, size, _ in parts[:n]) for n in range(6)]
+    sheet = Sheet()
+    for x, (text, size, rise) in sorted(zip(starts, parts, strict=True), key=lambda part: -part[1][1]):
+        sheet.text(x, 100 - rise, text, size)
+    assert texts(pipeline, sheet) == ["Mix", "H₂O", "and", "CO₂", "on", "5", "m³"]
+
+
+def test_small_text_that_lies_across_a_line_gives_it_no_letters(pipeline):
+    sheet = Sheet().text(72, 100, "Drivers for value", 16).text(300, 300, "Aside").text(90, 103, "Corporate tale", 9)
+    assert texts(pipeline, sheet) == ["Drivers", "for", "value", "Aside", "Corporate", "tale"]
+
+
+@pytest.mark.parametrize(("left", "right", "font"), [("−", "0.5", "tiro"), ("≤", "40", "tiro"), ("約", "18", "japan")])
+def test_a_thin_space_after_a_sign_or_an_ideograph_is_a_space(pipeline, left, right, font):
+    width = pymupdf.Font(font).text_length(left, 11)
+    sheet = Sheet().text(72, 100, left, font=font).text(72 + width + 0.25 * 11, 100, right)
+    assert texts(pipeline, sheet) == [left, right]

@@ -17,6 +17,7 @@ COUNTER = re.compile(
     rf"|(?:（(?:\d{{1,3}}|[{COUNTING_LETTERS}])）|(?:\d{{1,2}}|[{COUNTING_LETTERS}])[、．](?!\d))\s*",
     re.IGNORECASE,
 )
+YEAR = re.compile(r"(?:19|20)\d\d")
 STEP = re.compile(any_of("step"), re.IGNORECASE)
 SECTION_NUMBER = re.compile(
     r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+(?=\D)|([A-Z](?:\.\d{1,2})+)\.?\s+|(?:[IVX]{1,5}|[A-Z])\.\s+"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.charts.labels import YEAR, Label
+from pagegate.processors.charts.labels import Label
+from pagegate.processors.labels import YEAR
 from pagegate.schemas.geometry import Box
 
 FEWEST_TICKS = 3

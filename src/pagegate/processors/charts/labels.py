@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from pagegate.processors.labels import YEAR
 from pagegate.processors.lines import split_runs
 from pagegate.processors.text import join_lines, line_text
 from pagegate.schemas.geometry import Box
@@ -18,7 +19,6 @@ NUMBER = re.compile(
 WITH_SHARE = re.compile(r"\D?[\d,. ]+ \([\d,.]+ ?%\)")
 """As in "1,200 (35%)"."""
 SWATCH = re.compile("[■-◿•·▪⬛⬜]+")
-YEAR = re.compile(r"(?:19|20)\d\d")
 LINE_PITCH = 1.5
 """The lines of one label are no further apart, from middle to middle."""
 MOST_LINES = 4

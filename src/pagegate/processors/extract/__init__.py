@@ -19,6 +19,7 @@ from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.graphics import read_graphics
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.misnamed import correct_misnamed
 from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
 from pagegate.processors.extract.redactions import black_bars, painted_out, redact, write_redactions
@@ -59,6 +60,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     mismapped = mismapped_fonts(extents, conflicts)
     glyphs, renamed = rename_symbols(glyphs, extents, mismapped, fonts, ink)
     mismapped = {font: fault for font, fault in mismapped.items() if font not in renamed}
+    correct_misnamed(glyphs, extents, {*mismapped, *renamed})
     graphics = read_graphics(source, to_frame, ink)
     reveal_type3(glyphs, graphics, source, ink)
     mark_struck(glyphs, graphics, [to_frame.box(box) for box in annotations.struck], ink)

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
-from pagegate.processors.extract.letters import KEY_WIDTH, UNMAPPED, UNREAD
+from pagegate.processors.extract.letters import KEY_WIDTH, UNKNOWN, UNMAPPED, UNREAD
 from pagegate.schemas.page import Word
 from pagegate.schemas.trace import TextHealth
 
@@ -59,7 +59,7 @@ def split_by_health(
     for word in words:
         if fault := faults.get(word.font) or _fault_of(word, has_unmapped):
             found.setdefault(word.font, fault)
-            word.text = UNMAPPED.sub("\ufffd", word.text)
+            word.text = UNMAPPED.sub(UNKNOWN, word.text)
             unhealthy.append(word)
         else:
             healthy.append(word)

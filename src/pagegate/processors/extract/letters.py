@@ -60,11 +60,18 @@ KEY_WIDTH = 1.15
 
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf\U0001d400-\U0001d7ff]+")
 ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u200e\u200f"))
+IDLE_NON_JOINER = re.compile("(?<![\u0600-\u0dff])\u200c")
+"""It is part of the spelling only in Arabic and Indic scripts."""
 RESPELT = re.compile(f"[\xad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]|{PRESENTATION_FORMS.pattern.removesuffix('+')}")
 """The characters that `plain` may change, in composed text and in a font that has no dingbats."""
+UNKNOWN = "\ufffd"
+"""Stands for a glyph that OCR is to read."""
 UNREAD = "\ufffc"
 """Stands for a glyph, a mark or an icon whose shape has no name."""
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+
+TEX_ITALIC = re.compile("CMMI|Maths?Italic")
+"""The fonts of the letters in TeX's formulas."""
 
 # Some journals' typesetting systems name the signs of their formula fonts after Latin-1 letters.
 MISNAMED_BRACKETS = {"ð": "(", "Þ": ")", "½": "["}
@@ -107,6 +114,7 @@ def plain(text: str, font: str) -> str:
         return text.translate(bare | {code | 0xF000: sign for code, sign in signs.items()})
     text = text.translate(SYMBOL_FONT if "Symbol" in font else {})
     text = PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(ZERO_WIDTH))
+    text = IDLE_NON_JOINER.sub("", text)
     # What is left of soft hyphens is not drawn, unless the line breaks at one.
     text = text[:-1].replace("\xad", "") + text[-1:].replace("\xad", "-")
     return unicodedata.normalize("NFC", text).strip()

@@ -40,7 +40,12 @@ TOLERANCE = 0.2
 WRONG_SHARE = 0.3
 KNOWN = re.compile(r"^(?:\w{6}\+)?Symbol(?:MT)?$|CMEX|Math|txex|pxex", re.IGNORECASE)
 """Their encodings are standard, or their brackets and signs come in all sizes."""
-DINGBATS = re.compile("dings|dingbats", re.IGNORECASE)
+SIGNS_ONLY = re.compile("dings|dingbats|^WP.?(?:Math|Typographic|Iconic)|Math(?:ematical)?.?Pi", re.IGNORECASE)
+"""Dingbats, WordPerfect's signs and Mathematical Pi. They have no letters or digits, whatever they report."""
+
+
+def sets_text(on_page: dict[str, Extent]) -> bool:
+    return len(SMALL_LETTERS.intersection(on_page)) >= ENOUGH_LETTERS
 
 
 def rename_symbols(
@@ -53,7 +58,7 @@ def rename_symbols(
     sparse = {
         font: own
         for font, own in extents.items()
-        if own and len(SMALL_LETTERS.intersection(own)) < ENOUGH_LETTERS and not KNOWN.search(font)
+        if own and not sets_text(own) and (SIGNS_ONLY.search(font) or not KNOWN.search(font))
     }
     symbolic = {font for font, own in sparse.items() if _is_symbol_font(font, own, files.get(family_of(font), []))}
     unnamed = {
@@ -110,7 +115,7 @@ def _named(reported: str, box: Box, baseline: float, size: float, ink: PageInk, 
     if is_symbolic and box.height > 0.8 * size and (legend := read_key(box, size, ink)):
         return legend
     if box.width > letters.KEY_WIDTH * size and is_symbolic:
-        return "\ufffd"
+        return letters.UNKNOWN
     shown = read_glyph(box, baseline, size, ink, reported if reported in FontFile.LATIN else None, any_sign=is_symbolic)
     return shown or (UNREAD if is_symbolic else reported)
 
@@ -129,7 +134,7 @@ def _is_symbol_font(font: str, on_page: dict[str, Extent], files: list[FontFile]
     seen = {char: extent for char, extent in on_page.items() if char in FontFile.LATIN}
     if not seen or not files:
         return False
-    if DINGBATS.search(font):
+    if SIGNS_ONLY.search(font):
         return True
     named_as_symbols = "symb" in font.lower()
     # A font's own map counts only if it is the one by which the page reports, since /ToUnicode may mend it.

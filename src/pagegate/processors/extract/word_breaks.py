@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pagegate.processors.extract import letters
 from pagegate.processors.extract.arrays import Flags, Floats, Indexes, changes
@@ -22,6 +23,10 @@ OVERRUN = 0.08
 """Fixed-pitch type is never kerned, so text in another font that starts this far within it was placed on its own."""
 HOOK = 0.35
 """The hook of an arrow is no larger than this."""
+SIGN_GAP = 0.2
+"""TeX sets two ninths of the size round an operator, and Chinese and Japanese a quarter round a Latin word."""
+SIGNS, MATH_LETTERS, CJK_LETTERS = range(0x2070, 0x2C00), range(0x1D400, 0x1D800), range(0x3041, 0xA000)
+VECTOR_ARROW = 0x20D7
 NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
@@ -54,6 +59,8 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
 
     space, typed = changes(all_spaces[rows])[1:], changes(typed_spaces[rows])[1:]
     breaks = (gap > np.where(space, NO_GAP, 2 * WORD_GAP) * size) | (gap < -np.where(typed, WORD_GAP, STEP_BACK) * size)
+    if glyphs.codes.max() >= SIGNS.start:
+        breaks |= (gap > SIGN_GAP * size) & _may_lack_space(glyphs.codes)
     hangul = (glyphs.codes >= ord("가")) & (glyphs.codes <= ord("힣"))
     if hangul.any():
         # Korean syllables abut, so on a line where some do, a gap is a space. MuPDF infers none in Korean.
@@ -75,6 +82,15 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
     return glyphs, starts, np.append(False, typed | parted)[starts]
 
 
+def _may_lack_space(codes: NDArray[np.uint32]) -> Flags:
+    """For each glyph after the first, whether it follows a sign, or is Latin after CJK. MuPDF infers no space there."""
+
+    def follows(block: range) -> Flags:
+        return (codes[:-1] >= block.start) & (codes[:-1] < block.stop)
+
+    return follows(SIGNS) | follows(MATH_LETTERS) | (follows(CJK_LETTERS) & (codes[1:] < SIGNS.stop))
+
+
 def _correct_codes(glyphs: Glyphs) -> Flags:
     """Gives `ODD` characters the code of what they draw. Returns the rows that are only a part of another."""
     codes, dropped = glyphs.codes.copy(), np.zeros(len(glyphs), bool)
@@ -85,6 +101,11 @@ def _correct_codes(glyphs: Glyphs) -> Flags:
         dropped[row] |= _hooks_arrow(glyphs, row, ink)
         glyphs.codes[row] = ord(_as_drawn(chr(codes[row]), ink, glyphs.origins[row, 1], glyphs.sizes[row]))
     glyphs.codes[codes == NON_BREAKING_HYPHEN] = ord("-")
+    for row in np.flatnonzero(codes[:-1] == VECTOR_ARROW).tolist():
+        # TeX draws the arrow before its letter.
+        if letters.TEX_ITALIC.search(glyphs.font_at(row)) and chr(codes[row + 1]).isalpha():
+            glyphs.codes[row : row + 2] = codes[row + 1], VECTOR_ARROW
+            glyphs.boxes[row] = glyphs.boxes[row + 1]
     return dropped
 
 
@@ -142,7 +163,7 @@ def _distance(boxes: Floats) -> Floats:
 def _combine_accent(glyphs: Glyphs, index: int) -> None:
     """Of two glyphs in one place, an accent becomes a combining mark after its letter."""
     first, second = map(chr, glyphs.codes[index : index + 2].tolist())
-    if first in letters.ACCENTS and glyphs.span[index] == glyphs.span[index + 1]:
+    if first in letters.ACCENTS and (second.isalpha() or glyphs.span[index] == glyphs.span[index + 1]):
         glyphs.codes[index : index + 2] = ord(second.replace("ı", "i")), ord(letters.ACCENTS[first])
     elif second in letters.ACCENTS:
         glyphs.codes[index + 1] = ord(letters.ACCENTS[second])

@@ -24,15 +24,12 @@ from pagegate.processors.extract.arrays import (
 )
 from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
 from pagegate.processors.extract.glyphs import Glyphs
+from pagegate.processors.extract.scripts import SCRIPT_SHIFT, gather_scripts, script_of_spans
 from pagegate.processors.extract.word_breaks import WORD_GAP, split_words
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
 
 ASCENT, DESCENT = 0.8, 0.2
-SCRIPT_SHIFT = (0.1, 0.7)
-"""How far a super- or subscript's baseline lies from that of its neighbour."""
-LONGEST_SCRIPT = 16
-"""Characters."""
 LETTER_SPACING = 0.6
 """The widest tracking of a spaced-out heading. Single letters further apart are cells of a table."""
 FEWEST_SPACED = 4
@@ -64,11 +61,13 @@ class DrawnWords(Table):
 
 def build_words(glyphs: Glyphs) -> DrawnWords:
     line = _rejoined_lines(glyphs)
+    if (gathered := gather_scripts(glyphs, line)) is not glyphs:
+        glyphs, line = gathered, _rejoined_lines(gathered)
     if not (has_text := np.bincount(line, ~glyphs.spaces) > 0).all():  # A stray space may be drawn amid a word.
         glyphs = glyphs.only(has_text[line])
         line = _rejoined_lines(glyphs)
     glyphs = replace(glyphs, line=line, span=changes(glyphs.span, glyphs.struck, line).cumsum() - 1)
-    scripts = _scripts(glyphs)
+    scripts = script_of_spans(glyphs)
     glyphs, starts, spaced = split_words(glyphs)
     texts, main_rows = _spell(glyphs, starts, scripts[glyphs.span])
     main, inks = glyphs.only(main_rows), group_boxes(glyphs.boxes, starts)
@@ -100,26 +99,6 @@ def _rejoined_lines(glyphs: Glyphs) -> Indexes:
     flowing = (glyphs.angles == 0) & (glyphs.line >= 0)  # A fraction's terms have negative numbers, and stay apart.
     begins[after] = ~(near & level & flowing[before] & flowing[after])
     return np.asarray(begins.cumsum() - 1)
-
-
-def _scripts(glyphs: Glyphs) -> Indexes:
-    """For each span, 1 for a superscript, -1 for a subscript, else 0, by the nearest full-size text on its line."""
-    starts = group_starts(glyphs.span)
-    line, baseline, size = glyphs.line[starts], glyphs.baselines[starts], glyphs.sizes[starts]
-    scripts = np.zeros(len(starts), np.intp)
-    if not (changes(baseline) & ~changes(line)).any():
-        return scripts
-    lengths, has_text = group_sizes(starts, len(glyphs)), np.logical_or.reduceat(~glyphs.spaces, starts)
-    own = np.flatnonzero((lengths <= LONGEST_SCRIPT) & (glyphs.angles[starts] == 0))
-    # A column for each short span, and a row for each of its neighbours in order of preference.
-    other = np.clip(own + np.array([[-1], [-2], [-3], [1], [2]]), 0, len(starts) - 1)
-    rise = (baseline[other] - baseline[own]) / np.where(size == 0, 1, size)[other]
-    smaller = (0.4 * size[other] < size[own]) & (size[own] < 0.9 * size[other])
-    same_size_marker = (glyphs.superscript[starts] & (lengths <= 2))[own] & (rise > 0.25)
-    fits = (smaller | same_size_marker) & has_text[other] & (line[other] == line[own])
-    rise = np.where(fits.any(axis=0), rise[fits.argmax(axis=0), np.arange(len(own))], 0)
-    scripts[own] = np.sign(rise) * ((SCRIPT_SHIFT[0] < np.abs(rise)) & (np.abs(rise) < SCRIPT_SHIFT[1]))
-    return scripts
 
 
 def _spell(glyphs: Glyphs, starts: Indexes, scripts: Indexes) -> tuple[list[str], Indexes]:
