@@ -53,6 +53,12 @@ def test_a_documents_text_and_name_stay_text_on_every_screen(output):
             assert "&lt;img src=x" in html and "<img" not in html
 
 
+def test_the_plots_of_a_source_have_a_point_for_today(output):
+    with site(output) as client:
+        page = client.get("/sources?days=10").text
+    assert re.findall(r'<circle r="2.5" cx="(.+?)" cy="(.+?)"', page) == [("380.0", "0.0"), ("380.0", "100.0")]
+
+
 def test_pages_are_drawn_only_of_files_that_intake_took(output):
     with site(output) as client:
         assert client.get(f"{link(client, 'memo')}/pages/1").content.startswith(b"\xff\xd8")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from pagegate.connectors.ledger.figures import SourceFigures
+from pagegate.connectors.ledger.figures import Day, SourceFigures
 from pagegate.connectors.ledger.projection import History, Row
 from pagegate.lifecycle.conflicts import DONE
 from pagegate.schemas.document import Correction
@@ -83,6 +83,20 @@ def figures(source: SourceFigures) -> Iterator[tuple[str, str]]:
     yield "cost per 1,000 accepted pages", NOTHING if cost is None else f"{cost * 1000:,.4f}"
     yield "to verdict, median", duration(source.median_seconds)
     yield "to verdict, p95", duration(source.p95_seconds)
+
+
+@dataclass
+class DailyShare:
+    day: date
+    slot: int
+    """Days since the first of the plot."""
+    share: float
+
+
+def daily_shares(days: list[Day], part: str, whole: str, since: date) -> list[DailyShare]:
+    """The ratio of two of a day's counts, for each day on which it is defined."""
+    counted = ((each.day, getattr(each, part), getattr(each, whole)) for each in days)
+    return [DailyShare(day, (day - since).days, some / total) for day, some, total in counted if total]
 
 
 def reading(options: Reading) -> str:

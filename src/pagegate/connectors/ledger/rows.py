@@ -88,7 +88,7 @@ def document_id_of(event: Event) -> str:
 def to_row(event: Event, store: Store, sample_share: float) -> tuple[Table, Values]:
     """Converts an event to a row. Idempotent: the same event always gives the same row ID."""
     if isinstance(event, Verdict):
-        return tables.verdicts, _verdict(event, sample_share) | _counts(_facts(event, store), event.cause)
+        return tables.verdicts, _verdict(event, sample_share) | _counts(_stats(event, store), event.cause)
     ids = {"document_key": key(event.document_id)}
     if isinstance(event, OperatorAction):
         values = event.model_dump(include=set(tables.actions.c.keys()) - {"readings"})
@@ -153,7 +153,7 @@ def _waited(event: Verdict) -> float | None:
     return seconds if seconds > 0 and event.cause == "arrival" else None
 
 
-def _facts(event: Verdict, store: Store) -> DocumentStats | None:
+def _stats(event: Verdict, store: Store) -> DocumentStats | None:
     if isinstance(event, DocumentAccepted) and event.document:
         return DocumentStats.model_validate(event.document, from_attributes=True)
     if event.canonical:
@@ -162,22 +162,22 @@ def _facts(event: Verdict, store: Store) -> DocumentStats | None:
     return None
 
 
-def _counts(facts: DocumentStats | None, cause: str) -> Values:
-    pages = facts.pages if facts else []
-    read = [*pages, *facts.pictures] if facts and cause in READING_CAUSES else []
+def _counts(stats: DocumentStats | None, cause: str) -> Values:
+    pages = stats.pages if stats else []
+    read = [*pages, *stats.pictures] if stats and cause in READING_CAUSES else []
     usages = [usage for page in read for usage in page.trace.model_usage]
     kinds = [page.page_type for page in pages]
     return {
         "pages": len(pages),
         "ocr_pages": sum(kind in OCR_PAGES for kind in kinds),
         **{f"{kind}_pages": kinds.count(kind) for kind in PageType},
-        "tables": facts.fingerprint.tables if facts else 0,
+        "tables": stats.fingerprint.tables if stats else 0,
         "cpu_seconds": sum(sum(page.trace.timings.values()) for page in read),
         "model_calls": sum(usage.calls for usage in usages),
         "model_input_tokens": sum(usage.input_tokens for usage in usages),
         "model_output_tokens": sum(usage.output_tokens for usage in usages),
-        "language": facts and facts.language,
-        "parser": facts and facts.revisions.parser,
-        "policy": facts and facts.revisions.policy,
-        "source_key": facts and facts.source.blob and facts.source.blob.key,
+        "language": stats and stats.language,
+        "parser": stats and stats.revisions.parser,
+        "policy": stats and stats.revisions.policy,
+        "source_key": stats and stats.source.blob and stats.source.blob.key,
     }

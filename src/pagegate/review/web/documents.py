@@ -35,7 +35,7 @@ def show(context: Context, verdict_id: str, page: int | None = None, finding: In
         if context.wanted.state or context.wanted.search:  # It was opened from a list.
             previous = queue.neighbour(connection, context.wanted, verdict, older=False)
             following = queue.neighbour(connection, context.wanted, verdict, older=True)
-    values: dict[str, Any] = {"view": None, "detail": None, "index": 0, "findings": [], "before": None}
+    values: dict[str, Any] = {"view": None, "detail": None, "index": 0, "findings": [], "before_retry": None}
     readings = context.backend.readings(verdict)
     if document := context.services.documents.get(verdict):
         findings = findings_of(document)
@@ -44,7 +44,7 @@ def show(context: Context, verdict_id: str, page: int | None = None, finding: In
         values |= {"view": view, "findings": findings, "index": index if findings else 0}
         values["detail"] = current and detail_of(document, current)
         values["crop"] = view and merge_readings(readings, view.number).crop
-        values["before"] = _before_retry(context, verdict, history)
+        values["before_retry"] = _before_retry(context, verdict, history)
     return context.render(
         "document.html",
         context.wanted.state,

@@ -13,6 +13,7 @@ from pagegate.schemas.reasons import Reason
 
 WIDTH = 1000
 """Of the page in the overlay's units."""
+BADGE_RADIUS = 12
 TEXTS_PER_SCREEN = 400
 """A file without pages is shown about this many paragraphs and cells at a time."""
 LEAST_DETAIL = (110, 44)
@@ -79,6 +80,11 @@ class Detail:
     size: tuple[float, float]
     mark: Box
     """The finding's region, in the same units as `size` and after the turn."""
+
+
+def badge_centre(box: Box) -> tuple[float, float]:
+    """Where an element's number is drawn: left of its first line, but never off the page."""
+    return max(box.x0 - BADGE_RADIUS - 4, BADGE_RADIUS), box.y0 + 8
 
 
 def findings_of(document: Document) -> list[Reason]:

@@ -10,8 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pagegate.connectors.ledger.queue import Filter
 from pagegate.lifecycle.conflicts import DONE
+from pagegate.lifecycle.results import KEPT_TEXT
 from pagegate.processors.gate.corrections import can_be_searchable
 from pagegate.review import formatting
+from pagegate.review.web.page_view import BADGE_RADIUS, WIDTH, badge_centre
 from pagegate.schemas.document import WITHHELD, ElementType
 from pagegate.schemas.reasons import ReasonCode
 
@@ -45,13 +47,20 @@ templates.filters |= {
     "difference": formatting.difference,
     "contrast": formatting.contrast,
     "number": "{:,}".format,
+    "spaced": lambda name: name.replace("_", " "),
+    "without_backticks": lambda message: message.replace("`", ""),  # Messages mark commands as Markdown does.
     "moment": "{:%Y-%m-%d %H:%M:%S} UTC".format,
 }
 templates.globals |= {
     "query": query,
+    "daily_shares": formatting.daily_shares,
     "REASONS": {code.value: code for code in ReasonCode},
+    "BADGE_RADIUS": BADGE_RADIUS,
+    "badge_centre": badge_centre,
     "DONE": DONE,
+    "KEPT_TEXT": KEPT_TEXT,
     "LISTS": LISTS,
+    "PAGE_WIDTH": WIDTH,
     "STATIC": STATIC,
     "TYPES": list(ElementType),
     "can_be_searchable": can_be_searchable,
