@@ -113,3 +113,17 @@ def test_text_under_a_black_highlight_or_a_black_bar_is_redacted(pipeline):
     document = read(pipeline, "a.pptx", pptx(slide(*shapes)))
     assert texts(document) == ["Shutdown", "Ask [redacted]", "[redacted]", "Set on a band."]
     assert "Quill" not in document.model_dump_json() and "4711" not in document.model_dump_json()
+
+
+def test_notes_keep_their_exponents_and_lose_what_is_struck_or_blacked_out(pipeline):
+    run = "<a:r><a:rPr {}>{}</a:rPr><a:t>{}</a:t></a:r>".format
+    runs = [
+        run('strike="sngStrike"', "", "Old: "),
+        run("", "", "10"),
+        run('baseline="30000"', "", "6"),
+        run("", "", " cycles, says "),
+        run("", '<a:highlight><a:srgbClr val="000000"/></a:highlight>', "Quill"),
+    ]
+    notes = slide(shape((0, 0, 1, 1), f"<a:p>{''.join(runs)}</a:p>", placeholder="body"))
+    document = read(pipeline, "a.pptx", pptx(slide(TITLE), notesSlide=notes))
+    assert texts(document) == ["Shutdown", "10⁶ cycles, says [redacted]"]

@@ -172,3 +172,39 @@ def test_a_markdown_footnote_of_one_word_is_kept(pipeline):
 def test_black_text_on_black_is_redacted(pipeline):
     page = '<p>Ask <span style="color:#000; background:black">Quill</span> or <b style="background-color:#000">Ops</b>'
     assert texts(read(pipeline, "a.html", page)) == ["Ask [redacted] or Ops"]
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        '<p style="color:#000;background:#000">Quill</p>',
+        '<style>.cut { background: black; color: black }</style><p><span class="cut">Quill</span></p>',
+    ],
+)
+def test_a_block_or_a_class_may_be_black_on_black(pipeline, secret):
+    assert texts(read(pipeline, "a.html", f"<p>Ask</p>{secret}")) == ["Ask", "[redacted]"]
+
+
+def test_a_black_box_whose_content_has_a_colour_of_its_own_is_read(pipeline):
+    page = "<style>div{color:#000;background:#000} div p{color:#fff}</style><div><p>Stop the pump.</div>"
+    assert texts(read(pipeline, "a.html", page)) == ["Stop the pump."]
+
+
+def test_the_style_of_a_row_or_a_cell_applies_to_its_text(pipeline):
+    page = (
+        "<style>.old{text-decoration:line-through}</style><table><tr><th>Part<th>Limit<tr class=old><td>Seal<td>90"
+        "<tr><td>Hose<td class=old>80<tr><td>Valve<td style='color:#000;background:#000'>70</table>"
+    )
+    assert texts(read(pipeline, "a.html", page)) == ["Part\tLimit\n\t\nHose\t\nValve\t[redacted]"]
+
+
+@pytest.mark.parametrize(
+    ("math", "latex"),
+    [
+        ('<mfrac linethickness="0pt"><mi>n</mi><mn>2</mn></mfrac>', r"{n\atop2}"),
+        ('<mfenced open="{" close="" separators=";"><mn>1</mn><mn>2</mn></mfenced>', r"\{1;2"),
+        ("<mmultiscripts><mi>U</mi><mprescripts/><mn>92</mn><mn>235</mn></mmultiscripts>", "{}_{92}^{235}U"),
+    ],
+)
+def test_rarer_mathml_keeps_its_meaning(pipeline, math, latex):
+    assert texts(read(pipeline, "a.html", f"<p>Take <math>{math}</math>")) == [f"Take ${latex}$"]

@@ -238,3 +238,26 @@ def test_text_under_a_black_highlight_is_redacted_and_white_on_black_is_not(pipe
         pipeline, "a.docx", docx(paragraph("Ask ", run("Quill", black), run("feather", black), ": ", shown))
     )
     assert texts(document) == ["Ask [redacted]: Stop"] and "Quill" not in document.model_dump_json()
+
+
+def test_black_text_in_a_black_paragraph_or_cell_is_redacted(pipeline):
+    fill, secret = '<w:shd w:val="clear" w:fill="000000"/>', run("Quill", '<w:color w:val="000000"/>')
+    cell = "<w:tc><w:tcPr>{}</w:tcPr>{}</w:tc>".format
+    rows = (
+        [cell(fill, paragraph("Role")), cell(fill, paragraph("Name"))],
+        [cell("", paragraph("Agent")), cell(fill, paragraph(secret))],
+    )
+    table = f"<w:tbl>{''.join(map('<w:tr>{}</w:tr>'.format, map(''.join, rows)))}</w:tbl>"
+    document = read(pipeline, "a.docx", docx(paragraph("Ask ", secret, properties=fill), table))
+    assert texts(document) == ["Ask [redacted]", "Role\tName\nAgent\t[redacted]"]
+
+
+def test_struck_text_and_comments_in_a_footnote_stay_out_of_its_text(word):
+    note = paragraph("Up to ", run("90 ", "<w:strike/>"), "70 bar.", '<w:r><w:commentReference w:id="1"/></w:r>')
+    document = word(
+        paragraph("See the limit.", '<w:r><w:footnoteReference w:id="7"/></w:r>'),
+        footnotes=f'<w:footnote w:id="7">{note}</w:footnote>',
+        comments=f'<w:comment w:id="1">{paragraph("Is that so?")}</w:comment>',
+    )
+    assert texts(document) == ["See the limit.¹", "¹ Up to 70 bar."]
+    assert {each.text for each in document.elements if not each.searchable} == {"90", "Is that so?"}

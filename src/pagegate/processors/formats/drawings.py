@@ -1,9 +1,10 @@
 """Reads the DrawingML that Word, PowerPoint and Excel share: charts, SmartArt and pictures."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from pagegate.processors.formats.blocks import Block, Grid
-from pagegate.processors.formats.inline import clean
+from pagegate.processors.formats.inline import MONO_FONT, Paragraph, RunFormat, clean
 from pagegate.processors.formats.package import (
     NOTHING,
     TRUE,
@@ -38,9 +39,41 @@ def graphic_blocks(package: Package, part: str, node: Xml, locator: Locator, alt
 
 
 def plain_text(body: Xml) -> str:
-    """Returns a text body's text, with one line for each paragraph."""
-    lines = ("".join(each.text or " " for each in line.iter(A + "t", A + "br")) for line in body.iter(A + "p"))
-    return clean("\n".join(lines))
+    """Returns a text body's text, with one line for each paragraph and without struck runs."""
+    text = Paragraph()
+    for node in body.iter(A + "p", A + "br", A + "r", A + "fld"):
+        own = child(node, A + "rPr")
+        if node.tag in (A + "p", A + "br"):
+            text.add("\n" if node.tag == A + "p" else " ")
+        elif is_blacked_out(own):
+            text.redact()
+        else:
+            text.add(child(node, A + "t").text or "", run_format(own))
+    return clean("".join(text.pieces))
+
+
+def run_format(own: Xml, defaults: Sequence[Xml] = ()) -> RunFormat:
+    """The format of a run with these properties. `defaults` are those that it inherits, the most specific first."""
+    given = {name: value for each in reversed([own, *defaults]) for name, value in each.items()}
+    return RunFormat(
+        size=integer(given.get("sz"), 1800) / 100,
+        bold=given.get("b") in TRUE,
+        mono=bool(MONO_FONT.search(child(own, A + "latin").get("typeface", ""))),
+        struck=given.get("strike", "noStrike") != "noStrike",
+        shift=integer(given.get("baseline", "").rstrip("%")),
+        italic=given.get("i") in TRUE,
+    )
+
+
+def is_blacked_out(own: Xml, defaults: Sequence[Xml] = ()) -> bool:
+    """Whether a run with these properties is black on a black highlight."""
+    colour = next((fill for each in (own, *defaults) for fill in each.iterchildren(A + "solidFill")), None)
+    return is_black(child(own, A + "highlight")) and (colour is None or is_black(colour))
+
+
+def is_black(fill: Xml) -> bool:
+    """Whether a fill or a highlight is plain, opaque black. In nearly all themes, so is the first text colour."""
+    return any(each.get("val") in ("000000", "black", "tx1", "dk1") and not len(each) for each in fill)
 
 
 def _chart(package: Package, space: Xml, locator: Locator) -> list[Block]:

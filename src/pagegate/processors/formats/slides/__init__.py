@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pagegate.processors.formats.backend import Member
 from pagegate.processors.formats.blocks import Block, Content
-from pagegate.processors.formats.drawings import GRAPHICS, A, graphic_blocks, plain_text
+from pagegate.processors.formats.drawings import GRAPHICS, A, graphic_blocks, is_black, plain_text
 from pagegate.processors.formats.inline import clean
 from pagegate.processors.formats.package import (
     EMBEDDED,
@@ -24,7 +24,7 @@ from pagegate.processors.formats.package import (
 )
 from pagegate.processors.formats.roles import LONGEST_HEADING, as_notice
 from pagegate.processors.formats.slides.order import in_reading_order
-from pagegate.processors.formats.slides.text import TextReader, is_black
+from pagegate.processors.formats.slides.text import TextReader
 from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.schemas.document import ANNOTATION, ElementType
 from pagegate.schemas.geometry import IDENTITY, Box, Transform

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pagegate.processors.formats.blocks import Block, Content
 from pagegate.processors.formats.counters import counter
-from pagegate.processors.formats.drawings import A
-from pagegate.processors.formats.inline import MONO_FONT, TINY, Paragraph, RunFormat, bullet, symbols
+from pagegate.processors.formats.drawings import A, is_blacked_out, run_format
+from pagegate.processors.formats.inline import TINY, Paragraph, bullet, symbols
 from pagegate.processors.formats.latex import M, to_latex
-from pagegate.processors.formats.package import NOTHING, TRUE, R, Xml, child, integer, local_name, texts
+from pagegate.processors.formats.package import NOTHING, R, Xml, child, integer, local_name, texts
 from pagegate.schemas.document import REDACTED, ElementType
 from pagegate.schemas.locator import Locator
 
@@ -20,11 +20,6 @@ COUNTERS = {
 }  # fmt: skip
 PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
 SYMBOL_CODE = re.compile("[\uf020-\uf0ff]")
-
-
-def is_black(fill: Xml) -> bool:
-    """Whether a fill or a highlight is plain, opaque black. In nearly all themes, so is the first text colour."""
-    return any(each.get("val") in ("000000", "black", "tx1", "dk1") and not len(each) for each in fill)
 
 
 @dataclass
@@ -70,7 +65,6 @@ class TextReader:
                 paragraph.add("\n")
             elif run.tag in (A + "r", A + "fld"):
                 own = child(run, A + "rPr")
-                given = {name: value for each in reversed([own, *defaults]) for name, value in each.items()}
                 text, start = child(run, A + "t").text or "", len(paragraph.pieces)
                 unfilled = child(own, A + "noFill") is not NOTHING and child(own, A + "ln") is NOTHING
                 if (
@@ -80,22 +74,13 @@ class TextReader:
                 ):
                     self.content.omit(text, "hidden")
                     continue
-                color = next((fill for each in (own, *defaults) for fill in each.iterchildren(A + "solidFill")), None)
-                if covered or (is_black(child(own, A + "highlight")) and (color is None or is_black(color))):
+                if covered or is_blacked_out(own, defaults):
                     self.content.omit(text, "redacted")
                     paragraph.redact()
                     continue
                 for code in set(SYMBOL_CODE.findall(text)):
                     text = text.replace(code, symbols(code, child(own, A + "sym").get("typeface", "")))
-                form = RunFormat(
-                    size=integer(str(given.get("sz")), 1800) / 100,
-                    bold=given.get("b") in TRUE,
-                    mono=bool(MONO_FONT.search(child(own, A + "latin").get("typeface", ""))),
-                    struck=given.get("strike", "noStrike") != "noStrike",
-                    shift=integer(str(given.get("baseline")).rstrip("%")),
-                    italic=given.get("i") in TRUE,
-                )
-                paragraph.add(text, form)
+                paragraph.add(text, run_format(own, defaults))
                 paragraph.link(start, self.address(child(own, A + "hlinkClick").get(R + "id")))
             else:
                 for math in run.iter(M + "oMath"):

@@ -1,5 +1,7 @@
 """Converts MathML to LaTeX. As plain text, a fraction or a power would run its digits together."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from pagegate.processors.formats.inline import clean
@@ -12,6 +14,8 @@ TEMPLATES = {
     **dict.fromkeys(("msub", "munder"), "{}_{{{}}}"),
     **dict.fromkeys(("msubsup", "munderover"), "{}_{{{}}}^{{{}}}"),
 }
+NO_BAR = re.compile(r"0(?:\.0*)?[a-z%]*")
+"""The thickness of the bar in a binomial coefficient, which is no fraction."""
 MAX_DEPTH = 50
 
 
@@ -30,15 +34,28 @@ def _latex(node: LexborNode, depth: int) -> str:
         return rf"\text{{{text}}}" if node.tag == "mtext" else text
     parts = [_latex(each, depth + 1) for each in children]
     match node.tag:
+        case "mfrac" if NO_BAR.fullmatch(node.attrs.get("linethickness") or ""):
+            return "{" + r"\atop ".join(parts) + "}"
+        case "mmultiscripts":
+            # The base, then pairs of a subscript and a superscript. Those after <mprescripts> come before the base.
+            split = next((index for index, each in enumerate(children) if each.tag == "mprescripts"), len(parts))
+            return _scripts(parts[split + 1 :]) + "".join(parts[:1]) + _scripts(parts[1:split]).removeprefix("{}")
         case str(tag) if tag in TEMPLATES:
             return TEMPLATES[tag].format(*parts, "", "")
         case "msqrt":
             return rf"\sqrt{{{''.join(parts)}}}"
         case "mfenced":
-            return f"{node.attrs.get('open') or '('}{','.join(parts)}{node.attrs.get('close') or ')'}"
+            given = {"open": "(", "separators": ",", "close": ")"} | node.attributes
+            left, between, right = ((given[name] or "").strip() for name in ("open", "separators", "close"))
+            return left.translate(ESCAPED) + (between[:1] or " ").join(parts) + right.translate(ESCAPED)
         case "mtable":
             return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
         case "mtr":
             return " & ".join(parts)
         case _:
             return "".join(parts)
+
+
+def _scripts(parts: list[str]) -> str:
+    pairs = zip(parts[::2], parts[1::2], strict=False)
+    return "".join("{}" + f"_{{{low}}}" * bool(low) + f"^{{{high}}}" * bool(high) for low, high in pairs)

@@ -14,6 +14,7 @@ from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.formats.tables import DeclaredCell, check_cells, table_blocks
 from pagegate.processors.formats.web.mathml import math_to_latex
+from pagegate.processors.formats.web.selection import BLACK_ON_BLACK
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
@@ -41,8 +42,6 @@ STYLES: dict[re.Pattern[str], dict[str, bool | int]] = {
     re.compile(r"vertical-align\s*:\s*super"): FORMATS["sup"],
     re.compile(r"vertical-align\s*:\s*sub"): FORMATS["sub"],
 }
-BLACK = r"\s*:\s*(?:black|#000(?:000)?|rgb\(0,\s*0,\s*0\))\s*(?:[;!]|$)"
-BLACK_ON_BLACK = re.compile(rf"(?=.*;\s*color{BLACK})(?=.*background(?:-color)?{BLACK})", re.IGNORECASE | re.DOTALL)
 OWN_BOX = re.compile(r"display\s*:\s*(?:block|table-cell|flex|grid)")
 CHILDREN_IN_BOXES = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 """A browser sets such text apart even where the markup has no space."""
@@ -114,8 +113,12 @@ class HtmlReader:
     def _children(self, parent: LexborNode, form: RunFormat) -> None:
         if self._depth > MAX_DEPTH:
             return self._flatten(parent, form)
+        style = self._style(parent)
+        if BLACK_ON_BLACK.match(style) and _has_one_colour(parent):
+            self._content.omit(parent.text(), "redacted")
+            return self._paragraph.redact() if parent.text(strip=True) else None
         self._depth += 1
-        in_boxes = CHILDREN_IN_BOXES.search(self._style(parent))
+        in_boxes = CHILDREN_IN_BOXES.search(style)
         for node in parent.iter(include_text=True):
             if (text := node.text_content) is not None:
                 self._paragraph.add(text if self._verbatim else text.translate(BREAKS), form)
@@ -131,6 +134,15 @@ class HtmlReader:
 
     def _style(self, node: LexborNode) -> str:
         return f"{self._styles.get(node.mem_id, '')};{node.attrs.get('style') or ''}"
+
+    def _formatted(self, node: LexborNode, form: RunFormat, is_block: bool = True) -> RunFormat:
+        """The format of the text inside a node, given that of its parent. A block's alignment raises no text."""
+        style = self._style(node)
+        styled = (changes for rule, changes in STYLES.items() if rule.search(style))
+        for changes in (FORMATS.get(node.tag or ""), *styled):
+            if changes and not (is_block and "shift" in changes):
+                form = form._replace(**changes)  # type: ignore[arg-type]
+        return form
 
     def _flatten(self, parent: LexborNode, form: RunFormat) -> None:
         waiting = [parent]
@@ -169,14 +181,8 @@ class HtmlReader:
             self._flush()
             self._anchor = self._anchor if self._in_cells else attributes.get("id") or self._anchor
             self._line = _number(attributes.get("data-source-line"), self._line or 0) or None
-        style = self._style(node)
-        for changes in filter(None, [FORMATS.get(tag), *(each for rule, each in STYLES.items() if rule.search(style))]):
-            if not (is_block and "shift" in changes):
-                form = form._replace(**changes)  # type: ignore[arg-type]
-        if not is_block and BLACK_ON_BLACK.match(style) and len(node.css("[style], [class], a, font")) == 1:
-            self._content.omit(node.text(), "redacted")
-            self._paragraph.redact()
-        elif not is_block:
+        form = self._formatted(node, form, is_block)
+        if not is_block:
             self._inline(node, tag, attributes, form)
         elif self._verbatim:
             self._children(node, form)
@@ -275,7 +281,7 @@ class HtmlReader:
             lines = list(self._within(group, "tr"))
             busy: dict[int, tuple[int, int]] = {}  # By its first column, the row and column after a cell from above.
             for index, line in enumerate(lines):
-                col, left = 0, len(lines) - index
+                col, left, row_form = 0, len(lines) - index, self._formatted(line, form)
                 for cell in self._within(line, "td", "th"):
                     while busy.get(col, (0, 0))[0] > row:
                         col = busy[col][1]
@@ -284,7 +290,8 @@ class HtmlReader:
                     if down > 1:
                         busy[col] = row + down, col + across
                     header = cell.tag == "th" or group.tag == "thead"
-                    cells.append(DeclaredCell(row, col, self.blocks_in(cell, form), down, across, header))
+                    blocks = self.blocks_in(cell, self._formatted(cell, row_form))
+                    cells.append(DeclaredCell(row, col, blocks, down, across, header))
                     col += across
                 row += 1
                 check_cells(len(lines) * len(busy), self._limits)
@@ -300,6 +307,12 @@ class HtmlReader:
 def _number(text: str | None, default: int) -> int:
     found = re.match(r"\s*-?[0-9]{1,9}", text) if text else None
     return int(found[0]) if found else default
+
+
+def _has_one_colour(node: LexborNode) -> bool:
+    """Whether the node holds only text and bare tags such as <b>. A style sheet may well recolour any other."""
+    inside = (each for each in node.css("*") if each.mem_id != node.mem_id)
+    return all(each.tag in (*FORMATS, "br", "span", "u") and not each.attributes for each in inside)
 
 
 def _list_state(node: LexborNode, tag: str, attributes: dict[str, str | None]) -> ListState:

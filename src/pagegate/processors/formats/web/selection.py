@@ -19,6 +19,8 @@ OUT_OF_SIGHT = re.compile(
 )
 TINY = re.compile(r"(?<![\w-])font-size\s*:\s*(?:0[a-z%]*|[01](?:\.\d+)?p[xt])\s*(?:[;!]|$)", re.IGNORECASE)
 WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?\b|rgb\(255,\s*255,\s*255\))", re.IGNORECASE)
+BLACK = r"\s*:\s*(?:black|#000(?:000)?|rgb\(0,\s*0,\s*0\))\s*(?:[;!]|$)"
+BLACK_ON_BLACK = re.compile(rf"(?=.*;\s*color{BLACK})(?=.*background(?:-color)?{BLACK})", re.IGNORECASE | re.DOTALL)
 CSS_TOKEN = re.compile(r"/\*.*?(?:\*/|$)|[{};]|[^{};/]+|/", re.DOTALL)
 OTHER_MEDIA = re.compile(r"@(?!media|supports|layer)|@media(?:(?!.*screen).*print|.*max-(?:device-)?width)", re.DOTALL)
 """Rules for paper, for telephones, and those that style no element."""
@@ -74,13 +76,17 @@ def text_styles(tree: LexborHTMLParser) -> dict[int, str]:
 
     Without them a raised digit would join its number, and so would two values that are laid out side by side.
     """
-    rules = [rule for rule in _rules([UTILITY_CLASSES, *_style_sheets(tree)]) if TEXT_STYLE.search(rule[1])]
+    rules = ((selector, _text_style(given)) for selector, given in _rules([UTILITY_CLASSES, *_style_sheets(tree)]))
     found: dict[int, str] = {}
-    for selector, declarations in rules[:MOST_RULES]:
-        relevant = ";".join(TEXT_STYLE.findall(declarations))
+    for selector, relevant in [rule for rule in rules if rule[1]][:MOST_RULES]:
         for node in _select(tree, selector):
             found[node.mem_id] = f"{found.get(node.mem_id, '')};{relevant}"
     return found
+
+
+def _text_style(declarations: str) -> str:
+    blacked_out = ["color:black;background:black"] if BLACK_ON_BLACK.match(f";{declarations.strip()}") else []
+    return ";".join(TEXT_STYLE.findall(declarations) + blacked_out)
 
 
 def _style_sheets(tree: LexborHTMLParser) -> list[str]:

@@ -27,7 +27,7 @@ from pagegate.processors.formats.pictures import figure
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.formats.tables import DeclaredCell, table_blocks
 from pagegate.processors.formats.word.numbering import Label, Numbering
-from pagegate.processors.formats.word.runs import REMOVED, RunReader, T
+from pagegate.processors.formats.word.runs import BLACK, REMOVED, RunReader, T
 from pagegate.processors.formats.word.styles import OFF, VAL, Properties, Styles, W, is_on, properties
 from pagegate.schemas.document import ANNOTATION, ElementType
 from pagegate.schemas.locator import Locator, Story
@@ -103,29 +103,32 @@ class WordReader:
                     self._runs.chosen(node) if node.tag == MC + "AlternateContent" else node, *tags
                 )
 
-    def _blocks(self, parent: Xml) -> list[Block]:
+    def _blocks(self, parent: Xml, cell_fill: str | None = None) -> list[Block]:
         blocks: list[Block] = []
         paragraph = Paragraph()
         for node in self._children(parent, W + "p", W + "tbl"):
             self._advance()
             if node.tag == W + "tbl":
                 blocks += paragraph.blocks(self._locator) + self._table(node)
-            elif (found := self._paragraph(node, paragraph)) is not None:
+            elif (found := self._paragraph(node, paragraph, cell_fill)) is not None:
                 blocks += found
             else:
                 continue
             paragraph = Paragraph()
         return blocks + paragraph.blocks(self._locator)
 
-    def _paragraph(self, node: Xml, paragraph: Paragraph) -> list[Block] | None:
+    def _paragraph(self, node: Xml, paragraph: Paragraph, cell_fill: str | None) -> list[Block] | None:
         """Returns a paragraph's blocks, or None if its end mark is deleted or hidden and it joins the next one."""
         direct = child(node, W + "pPr")
         own = properties(direct)
         style = self._styles[own.get("pStyle", self._styles.default)]
         found = style.paragraph | own
         inherited = self._styles.default_run | style.run
-        if "shd" in found or "framePr" in found:
-            inherited["highlight"] = "1"
+        if found.get("shd", cell_fill) == BLACK:
+            # A table's style, which is not read, may turn the document's default colour white.
+            inherited |= {"shd": BLACK, "color": style.run.get("color", "auto")}
+        elif "shd" in found or "framePr" in found:
+            inherited["highlight"] = "1"  # Something may lie behind the text, so white text counts as visible.
         self._runs.equations = []
         self._runs.read(node, paragraph, inherited)
         mark = style.run | properties(child(direct, W + "rPr"))
@@ -187,7 +190,7 @@ class WordReader:
                 col = max(0, integer(settings.get("gridBefore")))
                 for cell in self._children(line, W + "tc"):
                     own = properties(child(cell, W + "tcPr"))
-                    width, blocks = max(1, integer(own.get("gridSpan"))), self._blocks(cell)
+                    width, blocks = max(1, integer(own.get("gridSpan"))), self._blocks(cell, own.get("shd"))
                     if own.get("vMerge", "restart") != "restart" and col in above:
                         above[col].row_span = row - above[col].row + 1
                         above[col].blocks += blocks
@@ -238,7 +241,7 @@ class WordReader:
         self._content.source_texts += texts(note, T, W + "delText")
         with self._inside(part, NOTE_STORIES[kind]):
             blocks = self._blocks(note)
-        lines = [block for block in blocks if block.text]
+        lines = [block for block in blocks if block.text and block.searchable and block.role != ANNOTATION]
         if not lines:
             return blocks
         first = lines[0]
@@ -251,7 +254,7 @@ class WordReader:
                 called.add(self._next_mark(kind), RunFormat(shift=1))
                 paragraph.add(called.pieces[0], form._replace(shift=0))
                 first.prepend(called.pieces[0])
-        return [first, *(block for block in blocks if not block.text)]
+        return [first, *(block for block in blocks if block not in lines)]
 
     def _next_mark(self, kind: str) -> str:
         rules = properties(child(self._settings, f"{W}{kind}Pr")) | properties(child(self._section, f"{W}{kind}Pr"))

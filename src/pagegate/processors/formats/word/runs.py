@@ -16,6 +16,7 @@ REMOVED = frozenset({W + "del", W + "moveFrom"})
 ANCHORS = frozenset(
     W + name for name in ("drawing", "pict", "object", "footnoteReference", "endnoteReference", "commentReference")
 )
+BLACK = "000000"
 SHIFTS = {"superscript": 1, "subscript": -1}
 HYPERLINK = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
 
@@ -152,8 +153,8 @@ def _is_blacked_out(found: Properties) -> bool:
     """Whether the text is black on black. Word turns automatic text white on shading, but not on a highlight."""
     colour = found.get("color", "auto")
     if found.get("highlight") == "black":
-        return colour in ("auto", "000000")
-    return colour == found.get("shd") == "000000" and not is_on(found, "highlight")
+        return colour in ("auto", BLACK)
+    return colour == found.get("shd") == BLACK and not is_on(found, "highlight")
 
 
 def _is_white(found: Properties) -> bool:
