@@ -116,11 +116,13 @@ def test_hangul(pipeline):
         return f'<tc><subList>{line(f"<t>{text}</t>")}</subList><cellAddr rowAddr="{row}" colAddr="{col}"/></tc>'
 
     header = """<head><numbering id="1"><paraHead level="1" numFormat="HANGUL_SYLLABLE">^1.</paraHead></numbering>
-    <paraPr id="1"><heading type="NUMBER" idRef="1" level="0"/></paraPr></head>"""
+    <paraPr id="1"><heading type="NUMBER" idRef="1" level="0"/></paraPr>
+    <charPr id="1"><strikeout shape="SOLID"/></charPr></head>"""
     table = (
         f"<tbl><tr>{cell(0, 0, '부품')}{cell(0, 1, '수량')}</tr><tr>{cell(1, 0, '펌프')}{cell(1, 1, '3')}</tr></tbl>"
     )
-    note = f"<ctrl><footNote><subList>{line('<t>매일</t>')}</subList></footNote></ctrl>"
+    struck = '<p><run charPrIDRef="1"><t>매주</t></run></p>'
+    note = f"<ctrl><footNote><subList>{struck}{line('<t>매일</t>')}</subList></footNote></ctrl>"
     body = (
         line(f"<t>밸브를<fwSpace/>닫는다.</t>{note}", 1)
         + line("<t><deleteBegin/>두 번 <deleteEnd/>연다.</t>", 1)

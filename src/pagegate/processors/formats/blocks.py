@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pagegate.schemas.document import ElementType, Inline
+from pagegate.schemas.document import ANNOTATION, ElementType, Inline
 from pagegate.schemas.locator import Locator
 
 
@@ -50,6 +50,11 @@ class Block:
     note_of: "Block | None" = None
     """The block to which a footnote, a comment or struck text belongs."""
     searchable: bool = True
+
+    @property
+    def is_content(self) -> bool:
+        """False for struck text, furniture and comments, which must never be merged into other text."""
+        return self.searchable and self.role != ANNOTATION
 
     def prepend(self, label: str) -> None:
         if label:

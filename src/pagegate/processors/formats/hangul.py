@@ -125,9 +125,10 @@ class HangulReader:
                 self._notes[name] += 1
                 paragraph.add(f"{self._notes[name]})", RunFormat(shift=1))
                 place = Locator(story="footnotes" if name == "footNote" else "endnotes", paragraph=self._notes[name])
-                paragraph.attached.append(
-                    Block(ElementType.FOOTNOTE, f"{paragraph.pieces[-1]} {self._flat(node)}", place)
-                )
+                lines = self._blocks(node)
+                text = flat_text([line for line in lines if line.is_content])
+                paragraph.attached.append(Block(ElementType.FOOTNOTE, f"{paragraph.pieces[-1]} {text}", place))
+                paragraph.attached += [line for line in lines if not line.is_content]
             case "header" | "footer" if text := self._flat(node):
                 place = Locator(story="header" if name == "header" else "footer")
                 self.content.blocks.append(Block(MARGINS[name], text, place, searchable=False))

@@ -10,7 +10,7 @@ from pagegate.processors import labels
 from pagegate.processors.formats.blocks import Block, Grid
 from pagegate.processors.formats.roles import as_notice
 from pagegate.processors.refusal import RefusedError
-from pagegate.schemas.document import ANNOTATION, HEADINGS, ElementType
+from pagegate.schemas.document import HEADINGS, ElementType
 from pagegate.schemas.locator import Locator
 from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import ReasonCode
@@ -66,8 +66,7 @@ def table_blocks(cells: list[DeclaredCell], locator: Locator, limits: Limits) ->
 
 
 def _is_cell_text(block: Block) -> bool:
-    apart = block.type in (ElementType.FIGURE, ElementType.FOOTNOTE) or block.role == ANNOTATION
-    return block.searchable and not apart
+    return block.is_content and block.type not in (ElementType.FIGURE, ElementType.FOOTNOTE)
 
 
 def _reattached(blocks: list[Block], owner: Block) -> list[Block]:

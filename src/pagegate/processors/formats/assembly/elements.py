@@ -4,7 +4,6 @@ import hashlib
 
 from pagegate.processors.formats.blocks import Block, Grid
 from pagegate.schemas.document import (
-    ANNOTATION,
     HEADINGS,
     NO_BOX,
     NO_INLINES,
@@ -51,7 +50,7 @@ class ElementBuilder:
             role=block.role,
             order=0,
             text=text,
-            searchable=block.searchable and block.role != ANNOTATION and any(map(str.isalnum, text)),
+            searchable=block.is_content and any(map(str.isalnum, text)),
             page=NO_PAGE,
             level=block.level,
             bbox=NO_BOX,

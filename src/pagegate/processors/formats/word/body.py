@@ -241,7 +241,7 @@ class WordReader:
         self._content.source_texts += texts(note, T, W + "delText")
         with self._inside(part, NOTE_STORIES[kind]):
             blocks = self._blocks(note)
-        lines = [block for block in blocks if block.text and block.searchable and block.role != ANNOTATION]
+        lines = [block for block in blocks if block.text and block.is_content]
         if not lines:
             return blocks
         first = lines[0]
