@@ -15,6 +15,8 @@ from pagegate.cli.review_actions import (
     ReasonOption,
     SourceOption,
     WaitOption,
+    filter_of,
+    open_current,
 )
 
 if TYPE_CHECKING:
@@ -49,8 +51,8 @@ def list_(
     """List documents, the newest first."""
     from pagegate.connectors.ledger import part_queue, queue
 
-    wanted = review_actions.filter_of(reason, source, search, state or (None if search else "quarantined"))
-    with review_actions.open_current(folder, policy).ledger.reading() as connection:
+    wanted = filter_of(reason, source, search, state or (None if search else "quarantined"))
+    with open_current(folder, policy).ledger.reading() as connection:
         rows, total = queue.listed(connection, wanted, limit), queue.count(connection, wanted)
         parts = 0 if state else part_queue.count(connection, wanted)
     if as_json:
@@ -78,7 +80,7 @@ def show(
     from pagegate.review import formatting
     from pagegate.schemas.reasons import Reason
 
-    verdict = review_actions.find(backend := review_actions.open_current(folder, policy), name)
+    verdict = review_actions.find(backend := open_current(folder, policy), name)
     with backend.ledger.reading() as connection:
         history = formatting.timeline(queue.history_of(connection, verdict))
     reasons = document.reasons if (document := backend.document(verdict)) else []
@@ -123,14 +125,7 @@ def retry(
     reading = {"languages": common.languages(lang), "ocr": ocr and ocr.value, "engine": engine, "rotate": rotate}
     given = reading | {"crop": common.split(crop) or None, "pages": common.split(pages) or None}
     decision = review_actions.decision_of(action="retry", note=note, reading=given, preview=preview)
-    review_actions.act(
-        review_actions.open_current(folder, policy),
-        documents,
-        review_actions.filter_of(reason, source),
-        decision,
-        actor,
-        wait,
-    )
+    review_actions.act(open_current(folder, policy), documents, filter_of(reason, source), decision, actor, wait)
 
 
 @app.command()
@@ -152,14 +147,7 @@ def approve(
         raise typer.BadParameter("--correct takes ID=TEXT, and is for one document.")
     corrections = [dict(zip(("target", "text"), each.split("=", 1), strict=True)) for each in correct or []]
     decision = review_actions.decision_of(action="approve", note=note, corrections=corrections)
-    review_actions.act(
-        review_actions.open_current(folder, policy),
-        documents,
-        review_actions.filter_of(reason, source),
-        decision,
-        actor,
-        wait,
-    )
+    review_actions.act(open_current(folder, policy), documents, filter_of(reason, source), decision, actor, wait)
 
 
 def _add_command(action: str, summary: str) -> None:
@@ -174,14 +162,8 @@ def _add_command(action: str, summary: str) -> None:
         folder: common.FolderOption = None,
         policy: common.PolicyOption = None,
     ) -> None:
-        review_actions.act(
-            review_actions.open_current(folder, policy),
-            documents,
-            review_actions.filter_of(reason, source),
-            review_actions.decision_of(action=action, note=note),
-            actor,
-            wait,
-        )
+        decision = review_actions.decision_of(action=action, note=note)
+        review_actions.act(open_current(folder, policy), documents, filter_of(reason, source), decision, actor, wait)
 
 
 _add_command("exclude", "Keep this version of documents from subscribers, until it is restored.")
@@ -203,7 +185,7 @@ def undo(
     """Take back the last action on a document."""
     from pagegate.settings import login
 
-    verdict = review_actions.find(backend := review_actions.open_current(folder, policy), name)
+    verdict = review_actions.find(backend := open_current(folder, policy), name)
     last = next((each.action_id for each in backend.undoable(verdict)), None)
     review_actions.report(backend, [verdict], [backend.undo(verdict, last, actor or login())], wait)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pagegate.exports.context import parts_of
 from pagegate.schemas.document import ANNOTATION, STRUCK, Document
+from pagegate.schemas.geometry import Box
 
 
 def to_layoutparser(document: Document) -> dict[int, dict[str, Any]]:
@@ -17,8 +18,8 @@ def to_layoutparser(document: Document) -> dict[int, dict[str, Any]]:
     for element in document.elements if pages else ():
         following = next((relation.target for relation in element.relations if relation.type == "next"), None)
         for index, part in enumerate(parts_of(element)):
-            (x, y, width, height), page = part.bbox.normalized, pages[part.page]
-            corners = x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height
+            page = pages[part.page]
+            corners = Box.of_region(part.bbox.normalized, page.width, page.height)
             block = {
                 **{name: round(value, 2) for name, value in zip(("x_1", "y_1", "x_2", "y_2"), corners, strict=True)},
                 "block_type": "rectangle",

@@ -48,8 +48,7 @@ def same_input(record: Record, run: Run) -> Entry | None:
 
 def may_pass_now(entry: Entry) -> bool:
     """Whether reading the same input again, with the same parser and policy, could give more than this entry."""
-    reasons = entry.reasons if entry.status == "quarantined" else [part.reason for part in entry.open_parts]
-    return any(reason.code in TRANSIENT for reason in reasons)
+    return any(reason.code in TRANSIENT for reason in entry.open_reasons)
 
 
 def restore_readings(record: Record, version: str, arrival: DocumentArrived) -> None:

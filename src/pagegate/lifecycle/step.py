@@ -122,7 +122,6 @@ class Step:
         return self.skipped
 
     def tell_producer(self, entry: Entry, request: ActionRef, note: str | None, *, cancelled: bool = False) -> None:
-        reasons = entry.reasons if entry.status == "quarantined" else [part.reason for part in entry.open_parts]
         self.original_requested = OriginalRequested(
             request_id=request.action_id,
             document_id=self.record.document_id,
@@ -132,7 +131,7 @@ class Step:
             actor=request.actor,
             requested_at=request.at,
             note=note,
-            reasons=reasons[:EVENT_REASONS],
+            reasons=entry.open_reasons[:EVENT_REASONS],
             cancelled=cancelled,
         )
 

@@ -98,6 +98,11 @@ class Entry(Model):
         return [part for part in self.parts if not part.reviewed]
 
     @property
+    def open_reasons(self) -> list[Reason]:
+        """Why it is in quarantine or, if it is accepted, why parts of it wait for a person."""
+        return self.reasons if self.status == "quarantined" else [part.reason for part in self.open_parts]
+
+    @property
     def awaits_person(self) -> bool:
         return any(reason.code in AWAITING_PERSON for reason in self.reasons)
 

@@ -24,10 +24,10 @@ class Box(NamedTuple):
         return _new(Box, (x0, y0, x1, y1))
 
     @staticmethod
-    def of_region(region: Sequence[float]) -> "Box":
-        """From x, y, width and height, the form of a normalized box."""
+    def of_region(region: Sequence[float], page_width: float = 1.0, page_height: float = 1.0) -> "Box":
+        """From x, y, width and height, the form of a normalized box. With the page's size, it is in points."""
         x, y, width, height = region
-        return Box(x, y, x + width, y + height)
+        return Box(x * page_width, y * page_height, (x + width) * page_width, (y + height) * page_height)
 
     @property
     def width(self) -> float:

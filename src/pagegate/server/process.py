@@ -2,7 +2,6 @@
 
 import secrets
 import signal
-import socket
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import uvicorn
 from pydantic import SecretStr
 
+from pagegate.connectors.listener import listen
 from pagegate.connectors.services.local import write_private
 from pagegate.exports.chunks.budget import Budget
 from pagegate.schemas.base import PagegateError
@@ -44,16 +44,8 @@ def serve(
         tokens = [_kept_token(token_file := folder / "token")]
     known = Tokens(tokens, settings.api_requests_per_minute)
     Budget.of(None, None, tokenizer)  # A wrong name fails now, and not at the first request.
-    try:
-        listener = socket.create_server(
-            address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET, backlog=2048
-        )
-    except OSError as error:
-        raise PagegateError(f"{error.strerror}. Choose another --port or --host.") from error
-    # Accepted sockets inherit this. Without it, a small answer waits 40 ms for the client's acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with (
-        listener,
+        listen(*address) as listener,
         closing(_backend(settings, policy, folder, workers)) as backend,
         closing(FileWorker(settings)) as files,
     ):

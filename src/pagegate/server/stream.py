@@ -52,7 +52,7 @@ class StreamBackend:
         with self._large if (arrival.blob.size or 0) > LARGE else nullcontext():
             arrival.blob = self._client.upload(arrival.document_id, file.read())
         self._send(lambda: self._client.announce(arrival))
-        self.store.put(_pending_key(arrival.document_id), Pending.of(arrival).model_dump_json().encode())
+        self.store.put(_pending_key(arrival.document_id), Pending.of(arrival).encode())
 
     def withdraw(self, action: OperatorAction) -> None:
         self._send(lambda: self._client.act(action))

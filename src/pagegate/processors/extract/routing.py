@@ -89,9 +89,7 @@ def _line_areas(words: list[Word]) -> list[Box]:
 
 
 def _crop(page: PageContent, crop: list[float]) -> None:
-    x, y, width, height = crop
-    shown = Box(x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height)
-    area = page.to_display.inverse().box(shown)
+    area = page.in_frame(Box.of_region(crop, page.width, page.height))
     page.words = [word for word in page.words if area.holds_centre(word.box)]
     page.candidates = [word for word in page.candidates if area.holds_centre(word.box)]
     page.rules = [rule.clipped(area) for rule in page.rules if rule.touches(area)]

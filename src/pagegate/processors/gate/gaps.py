@@ -60,8 +60,7 @@ def relink(document: Document) -> None:
 
 def locate(page: Page, region: list[float]) -> BBox:
     """A normalized box in both public forms, for a page whose user space starts at its corner."""
-    x, y, width, height = region
-    shown = Box(x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height)
+    shown = Box.of_region(region, page.width, page.height)
     unturned_height = page.width if page.rotation % 180 else page.height
     to_pdf = Transform.turn(-page.rotation, page.width, page.height).then(Transform(d=-1, f=unturned_height))
     return BBox(normalized=region, pdf_points=list(to_pdf.box(shown).rounded()))

@@ -79,9 +79,7 @@ def read_lines(page: PageContent, job: Job, context: Context, session: Session) 
 
 
 def _in_frame(page: PageContent, normalized: list[float]) -> Box:
-    x, y, width, height = normalized
-    shown = Box(x * page.width, y * page.height, (x + width) * page.width, (y + height) * page.height)
-    return page.in_frame(shown)
+    return page.in_frame(Box.of_region(normalized, page.width, page.height))
 
 
 def _lines_read(page: PageContent) -> list[TextLine]:

@@ -1,13 +1,13 @@
 """The process of `pagegate review`."""
 
 import logging
-import socket
 import threading
 from collections.abc import Callable
 from contextlib import closing
 
 import uvicorn
 
+from pagegate.connectors.listener import listen
 from pagegate.review.backend import ReviewBackend
 from pagegate.review.folder_backend import FolderBackend
 from pagegate.review.web.access import Authenticator
@@ -24,10 +24,7 @@ RESCAN_SECONDS = 5
 def serve(backend: ReviewBackend, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     """Serves until it is interrupted. `on_ready` is given the address to open."""
     authenticator = Authenticator(backend.settings, host)
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise PagegateError(f"{error.strerror}. Choose another --port or --host.") from error
+    listener = listen(host, port)
     backend.resume()
     if local := isinstance(backend, FolderBackend):
         threading.Thread(target=_rescan, args=(backend,), daemon=True).start()

@@ -42,7 +42,7 @@ def report_stalls(settings: Settings, workers: Mapping[str, Callable[[], Stall |
             stall, value = None if stopping else ask(), b""
             if stall and (stage not in reported or time.monotonic() - reported[stage] > REPEAT_SECONDS):
                 stall.message = masked(stall.message, settings.secrets())
-                reported[stage], value = time.monotonic(), stall.model_dump_json().encode()
+                reported[stage], value = time.monotonic(), stall.encode()
             elif stall or reported.pop(stage, None) is None:
                 continue
             if producer is None:

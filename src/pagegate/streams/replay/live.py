@@ -33,13 +33,13 @@ class Plan(Model):
     def make(cls, client: Client, selection: Selection, stage: str) -> Self:
         targets = [target_of(entry) for entry in selection.entries(Catalog(client.store))]
         plan = cls(replay_id=secrets.token_hex(6), stage=stage, started=datetime.now(UTC), targets=targets)
-        client.store.put(_key(plan.replay_id), plan.model_dump_json().encode())
+        client.store.put(_key(plan.replay_id), plan.encode())
         return plan
 
     @classmethod
     def load(cls, client: Client, replay_id: str) -> Self:
         try:
-            return cls.model_validate_json(client.store.get(BlobRef(key=_key(replay_id))))
+            return cls.decode(client.store.get(BlobRef(key=_key(replay_id))))
         except BlobMissingError:
             raise PagegateError(f"No replay has the ID {replay_id}.") from None
 

@@ -50,7 +50,7 @@ class Catalog:
         listing = self._store.keys(CATALOG)
         with ThreadPoolExecutor(READERS) as readers:
             while batch := dict(islice(listing, 32 * READERS)):
-                found = readers.map(lambda key: Record.model_validate_json(self._store.get(BlobRef(key=key))), batch)
+                found = readers.map(lambda key: Record.decode(self._store.get(BlobRef(key=key))), batch)
                 yield from zip(found, batch.values(), strict=True)
 
     def _read(self, document_id: str) -> tuple[Record, str | None]:
@@ -58,4 +58,4 @@ class Catalog:
             data, tag = self._store.get_tagged(BlobRef(key=record_key(document_id)))
         except BlobMissingError:
             return Record(document_id=document_id), None
-        return Record.model_validate_json(data), tag
+        return Record.decode(data), tag

@@ -53,7 +53,7 @@ def claim(store: S3Store, arrival: DocumentArrived) -> Reason | None:
         if found and found.tag == tag and (found == ours or found.document_id != ours.document_id):
             return None
         with suppress(ChangedMeanwhileError):
-            store.swap(_key(blob.key), ours.model_dump_json().encode(), version)
+            store.swap(_key(blob.key), ours.encode(), version)
             return None
 
 

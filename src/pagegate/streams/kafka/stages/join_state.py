@@ -38,13 +38,13 @@ class JoinState:
 
     def pages(self, run_id: str) -> dict[int, BlobRef]:
         rows = self._query("SELECT page, json FROM entry WHERE run = ? AND page > 0", run_id)
-        return {page: BlobRef.model_validate_json(blob) for page, blob in rows}
+        return {page: BlobRef.decode(blob) for page, blob in rows}
 
     def silent_since(self, moment: float, most: int) -> list[tuple[PageEvent, int]]:
         """The opening event and the partition of runs that have had no page since then."""
         silent = "SELECT run FROM entry GROUP BY run HAVING max(heard) < ? LIMIT ?"
         rows = self._query(f"SELECT json, part FROM entry WHERE page = 0 AND run IN ({silent})", moment, most)
-        return [(PageEvent.model_validate_json(opening), partition) for opening, partition in rows]
+        return [(PageEvent.decode(opening), partition) for opening, partition in rows]
 
     def _query(self, statement: str, *values: object) -> list[Any]:
         with self._lock:
