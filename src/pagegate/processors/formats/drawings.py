@@ -54,7 +54,7 @@ def plain_text(body: Xml) -> str:
 
 def run_format(own: Xml, defaults: Sequence[Xml] = ()) -> RunFormat:
     """The format of a run with these properties. `defaults` are those that it inherits, the most specific first."""
-    given = {name: value for each in reversed([own, *defaults]) for name, value in each.items()}
+    given = {name: str(value) for each in reversed([own, *defaults]) for name, value in each.items()}
     return RunFormat(
         size=integer(given.get("sz"), 1800) / 100,
         bold=given.get("b") in TRUE,
