@@ -1,6 +1,7 @@
 """A source file as pages that MuPDF can run, whether it came as a PDF or as a picture."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,14 +13,18 @@ from numpy.typing import NDArray
 from pymupdf import mupdf
 
 from pagegate.processors.annotations import Annotations, lift_annotations
+from pagegate.processors.picture_device import PictureDevice
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
 
 if TYPE_CHECKING:
     from pagegate.processors.extract.font_files import FontFile
+    from pagegate.processors.mipmap import Mipmap
     from pagegate.processors.tiff import Tiff
 
 PDF, TIFF = "application/pdf", "image/tiff"
 LONGEST_LABEL = 128
+USUAL_DPI, USUAL_PIXELS = 200, 6e6
+"""OCR first draws a page at this resolution, or at this size if that is less. No stage usually needs more."""
 
 Pixels = NDArray[np.uint8]
 
@@ -141,6 +146,7 @@ class SourcePage:
         self.annotations = Annotations()
         self.fonts_in_use: set[int] = set()
         """The xrefs of the fonts in which extract found text."""
+        self._mipmaps: dict[int, Mipmap] = {}
         _open_pages.add(self)
 
     @cached_property
@@ -207,14 +213,24 @@ class SourcePage:
         """
         space = mupdf.fz_device_rgb() if color else mupdf.fz_device_gray()
         bounds = mupdf.fz_round_rect(mupdf.FzRect(*area))
-        pixmap = mupdf.fz_new_pixmap_with_bbox(space, bounds, mupdf.FzSeparations(), 0)
-        pixmap.fz_clear_pixmap_with_value(255)
+        window = Box(bounds.x0, bounds.y0, bounds.x1, bounds.y1)
+        shape = int(max(0, window.height)), int(max(0, window.width))
+        pixels = np.full((*shape, 3) if color else shape, 255, np.uint8)
+        if not pixels.size:
+            return pixels
+        samples = mupdf.python_mutable_buffer_data(pixels)
+        pixmap = mupdf.fz_new_pixmap_with_bbox_and_data(space, bounds, mupdf.FzSeparations(), 0, samples)
         device = draw = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+        if has_pictures := self.inventory.has_pictures:
+            usual = min(USUAL_DPI / 72, math.sqrt(USUAL_PIXELS / max(abs(self.pdf.rect), 1)))
+            detail = max(1, usual / math.hypot(transform.a, transform.b))
+            device = pictures = PictureDevice(draw, window, self._mipmaps, detail, color=color)
         if not text:
-            device = mupdf.fz_new_culling_device_with_rects(draw, 1, mupdf.FzRect(-1e6, -1e6, 1e6, 1e6))
+            device = mupdf.fz_new_culling_device_with_rects(device, 1, mupdf.FzRect(-1e6, -1e6, 1e6, 1e6))
             ignore_text(device)
-        self.run(device, transform, Box(bounds.x0, bounds.y0, bounds.x1, bounds.y1))
+        self.run(device, transform, window)
         if device is not draw:
             mupdf.fz_close_device(draw)
-        shape = (pixmap.h(), pixmap.w(), 3) if color else (pixmap.h(), pixmap.w())
-        return np.frombuffer(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(shape).copy()
+        if has_pictures and pictures.error:
+            raise pictures.error
+        return pixels

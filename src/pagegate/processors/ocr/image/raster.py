@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.pixels import find_components
+from pagegate.processors.source import USUAL_DPI, USUAL_PIXELS
 from pagegate.schemas.geometry import Box, Transform
 
 cv2.setNumThreads(0)  # the runtimes use a process for each core
@@ -17,9 +18,9 @@ cv2.setNumThreads(0)  # the runtimes use a process for each core
 Draw = Callable[[Transform, Box], Gray]
 """Gives the pixels in a box, once a transform has mapped the reading frame to pixels."""
 
-DPI = 200
+DPI = USUAL_DPI
 """Ten-point type is then 28 pixels tall, the height that the recognizer reads."""
-LEAST_PIXELS, FIRST_PIXELS, MAX_PIXELS = 6e5, 6e6, 30e6
+LEAST_PIXELS, FIRST_PIXELS, MAX_PIXELS = 6e5, USUAL_PIXELS, 30e6
 """The least and the greatest size of a first render, and of a second one for print that proved small."""
 SMALL_EM, GOOD_EM = 19, 28
 """Type under the first size in pixels is rendered again at the second."""
