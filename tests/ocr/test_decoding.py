@@ -64,3 +64,9 @@ def test_a_russian_word_has_one_script_and_one_case():
 
 def test_blank_paper_reads_as_nothing():
     assert decode()[0] == ""
+
+
+@pytest.mark.parametrize(("start", "end", "read"), [("sa", "red", "sacred"), ("Sa", "red", "Saered")])
+def test_a_worn_letter_is_mended_in_a_word_and_not_in_a_name(start, end, read):
+    text, _ = decode(f"they spoke about the {start}", {"e": 0.6, "o": 0.4}, f"{end} place that day")
+    assert text == f"they spoke about the {read} place that day"

@@ -9,6 +9,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +30,8 @@ REACH = 6
 """Frames to each side of a word that may hold a character of it."""
 SPLIT = 0.15
 """The weight of an unlikely space. Many a name or term that is in no dictionary is two words that are."""
-OTHER_CASE = 0.02
-"""The least probability that a Russian letter is of the other case."""
+LOOK_ALIKE = 0.02
+"""The least probability that a letter is its look-alike."""
 ENGLISH_MARK = 0.05
 """The weight of an accent in English text, where a speck is likelier."""
 UNUSUAL_DOUBT, MOST_ADDED_DOUBT = 20, 0.22
@@ -85,7 +86,8 @@ class Decoder:
 
     def _greedy(self, chances: Floats) -> Characters:
         """Each run of frames with one likeliest class is a character."""
-        best = chances.argmax(axis=1)
+        best, busy = np.full(len(chances), BLANK), np.flatnonzero(chances[:, BLANK] < 0.5)
+        best[busy] = chances[busy].argmax(axis=1)
         top = chances[np.arange(len(best)), best]
         changes = np.diff(best, prepend=-1) != 0
         starts = np.flatnonzero(changes)
@@ -139,7 +141,7 @@ class Decoder:
         found = _beam_search(chances, self._space)
         totals: dict[str, float] = {}
         spellings = []
-        for chance, path in [*found, *self._in_one_case(*found[0], chances)]:
+        for chance, path in [*found, *self._respelt(*found[0], chances, english)]:
             text = "".join([self._classes[index] for _, index in path])
             shape = text.translate(self._shapes)
             weighed = chance * self.spelling.weight(text, english)
@@ -156,17 +158,14 @@ class Decoder:
             for frame, index in path
         ]
 
-    def _in_one_case(self, chance: float, path: _Path, chances: Floats) -> list[tuple[float, _Path]]:
-        """A Russian word of mixed case in each usual case. Most of its small letters are drawn as small capitals."""
+    def _respelt(self, chance: float, path: _Path, chances: Floats, english: bool) -> list[tuple[float, _Path]]:
+        """Spellings that the network may have ruled out, since print draws them so nearly alike."""
         text = "".join([self._classes[index] for _, index in path])
-        if text.isascii() or not self.spelling.may_be_miscased(text):
-            return []
         variants = []
-        word = self.spelling.in_scripts(text)
-        for cased in (word.lower(), word.title(), word.upper()):
-            classes = [self._index_of.get(each, old) for each, (_, old) in zip(cased, path, strict=False)]
+        for other in self.spelling.look_alikes(text, english):
+            classes = [self._index_of.get(each, old) for each, (_, old) in zip(other, path, strict=False)]
             odds = (
-                (chances[frame, new] + OTHER_CASE) / (chances[frame, old] + OTHER_CASE)
+                (chances[frame, new] + LOOK_ALIKE) / (chances[frame, old] + LOOK_ALIKE)
                 for (frame, old), new in zip(path, classes, strict=True)
             )
             variants.append((chance * math.prod(odds), tuple(zip((frame for frame, _ in path), classes, strict=True))))
@@ -190,16 +189,19 @@ def _beam_search(chances: Floats, space: int) -> list[tuple[float, _Path]]:
         if frame and len(choices) == len(options[frame - 1]) == 1 and choices[0][0] == options[frame - 1][0][0]:
             continue
         grown: dict[tuple[str, int], tuple[float, _Path]] = {}
+        choices.sort(key=itemgetter(1), reverse=True)
+        least = UNLIKELY * beam[0][1][0] * choices[0][1] if choices else 0
         for (spelling, last), (so_far, path) in beam:
             for index, chance in choices:
-                adds = index not in (BLANK, last)
+                if (joint := so_far * chance) < least:
+                    break
+                adds = index and index != last
                 key = spelling + chr(index) if adds else spelling, index
-                total, kept = grown.get(key) or (0.0, (*path, (frame, index)) if adds else path)
-                grown[key] = total + so_far * chance, kept
-        beam = list(grown.items())
-        if len(choices) > 1:
-            beam.sort(key=lambda entry: -entry[1][0])
-            beam = [entry for entry in beam[:BEAM] if entry[1][0] > UNLIKELY * beam[0][1][0]]
+                if known := grown.get(key):
+                    grown[key] = known[0] + joint, known[1]
+                else:
+                    grown[key] = joint, (*path, (frame, index)) if adds else path
+        beam = sorted(grown.items(), key=lambda entry: -entry[1][0])[:BEAM]
     return sorted((found for _, found in beam), reverse=True)
 
 

@@ -13,8 +13,10 @@ from pagegate.processors.ocr.engine import Gray
 from pagegate.processors.ocr.image.pixels import find_components
 from pagegate.schemas.geometry import Box
 
-TILE = 320
+TILE = (160, 320)
+"""Height and width. Most searches are for a line or two."""
 TILE_OVERLAP = 32
+STRIDES = [side - TILE_OVERLAP for side in TILE]
 DETECTION_DPI = 100
 """Six-point labels are still found at this resolution."""
 MAX_DETECTION_PIXELS = 1200 * 900
@@ -39,8 +41,10 @@ class PpocrDetector:
     def detect(self, image: Gray, dpi: float) -> list[Box]:
         scale = min(DETECTION_DPI / dpi, (MAX_DETECTION_PIXELS / image.size) ** 0.5)
         # A side that would just spill into another tile is shrunk to fit.
-        stride = TILE - TILE_OVERLAP
-        fits = (max(1, round((side * scale - TILE_OVERLAP) / stride)) * stride + TILE_OVERLAP for side in image.shape)
+        fits = (
+            max(1, round((side * scale - TILE_OVERLAP) / stride)) * stride + TILE_OVERLAP
+            for side, stride in zip(image.shape, STRIDES, strict=True)
+        )
         scale = min(
             [scale, *(fit / side for fit, side in zip(fits, image.shape, strict=True) if fit > 0.84 * side * scale)]
         )
@@ -58,24 +62,24 @@ class PpocrDetector:
 
     @cached_property
     def _search(self) -> Callable[[bytes], Floats]:
-        network = self._runtime.load(self._model, (TILE, TILE))
+        network = self._runtime.load(self._model, TILE)
 
         @lru_cache(REMEMBERED)
         def search(pixels: bytes) -> Floats:
-            tile = np.frombuffer(pixels, np.uint8).reshape(TILE, TILE)
+            tile = np.frombuffer(pixels, np.uint8).reshape(TILE)
             return np.array(network(np.asarray((tile / np.float32(255) - _MEAN) / _DEVIATION, np.float32))[0])
 
         return search
 
     def _text_map(self, image: Gray) -> Floats:
         height, width = image.shape
-        padded = np.pad(image, (0, TILE), mode="edge")
+        padded = np.pad(image, [(0, side) for side in TILE], mode="edge")
         chances = np.zeros(padded.shape, np.float32)
-        starts = (range(0, max(1, side - TILE_OVERLAP), TILE - TILE_OVERLAP) for side in image.shape)
+        starts = (range(0, max(1, side - TILE_OVERLAP), step) for side, step in zip(image.shape, STRIDES, strict=True))
         for y, x in product(*starts):
-            tile = padded[y : y + TILE, x : x + TILE]
+            tile = padded[y : y + TILE[0], x : x + TILE[1]]
             if cv2.absdiff(tile[:, 1:], tile[:, :-1]).max() >= MIN_EDGE:
                 found = self._search(tile.tobytes())
                 top, left = (TILE_OVERLAP // 2 if start else 0 for start in (y, x))
-                chances[y + top : y + TILE, x + left : x + TILE] = found[top:, left:]
+                chances[y + top : y + TILE[0], x + left : x + TILE[1]] = found[top:, left:]
         return chances[:height, :width]

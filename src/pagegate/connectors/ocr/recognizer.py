@@ -139,7 +139,7 @@ def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
         width = needed if effort == "quick" else max(1.25 * needed, 1.1 * width)
     size = max(2, round(width)), tall
     resized = cv2.resize(line, size, interpolation=cv2.INTER_AREA if tall < 0.7 * line.shape[0] else cv2.INTER_LINEAR)
-    margin = FRAME if effort == "quick" else height // 2
+    margin = height // 2 if effort == "thorough" else FRAME
     image = np.full((height, -(-(size[0] + 2 * margin) // FRAME) * FRAME), 255, np.uint8)
     image[above : above + tall, margin : margin + size[0]] = resized
     return image, margin, size[0] / line.shape[1]

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ UNSEEN_PAIRS = 60
 """Additive smoothing of the counts of Korean syllable pairs."""
 NEIGHBOURS = 8
 """Words to each side, which show whether a word stands in English text."""
+WORN = {"e": "ec", "l": "lh"}
+"""What a letter that was read may be in worn type."""
 
 # The weight of a spelling, against 1 for an ordinary word.
 UNIT = 2
@@ -43,6 +46,8 @@ MIXED_SCRIPTS = 0.0001
 LOOK_ALIKE = 0.03
 
 _LETTERS = re.compile("[A-Za-zÀ-ÖØ-öø-žȘ-țЀ-ӿ]+")
+_PLAIN_WORD = re.compile(r"\W*([a-z]{5,})\W*")
+"""Long enough to be no other word by chance, and no name."""
 _UNIT = re.compile(UNITS)
 _CYRILLIC = re.compile("[Ѐ-ӿ]")
 _LOOK_ALIKE = re.compile(r"\d[oOlIзЗб](?![^\W\d])|(?<![^\W\d])[olзЗб]\d|[a-z][01]+[a-z]|\b[036][a-zа-я]{4}|[A-Z][–—]\d")
@@ -90,11 +95,20 @@ class Spelling:
             not word.isascii() and any(self._judge(run, False)[2] for run in _LETTERS.findall(word))
         )
 
-    def may_be_miscased(self, word: str) -> bool:
-        """Whether it is Cyrillic, of mixed case, and longer than a unit such as "кПа"."""
-        return any(
-            len(run) > ABBREVIATION + 1 and _CYRILLIC.search(run) and _is_mixed(run) for run in _LETTERS.findall(word)
-        )
+    def look_alikes(self, word: str, english: bool) -> list[str]:
+        """Likelier words that print draws almost as it does this one.
+
+        Most small Russian letters are drawn as small capitals. In worn type, an English letter may seem another.
+        """
+        if not word.isascii():
+            long = (run for run in _LETTERS.findall(word) if len(run) > ABBREVIATION + 1)  # unlike the unit "кПа"
+            miscased = any(_CYRILLIC.search(run) and _is_mixed(run) for run in long)
+            word = self.in_scripts(word)
+            return [word.lower(), word.title(), word.upper()] if miscased else []
+        if not english or not (plain := _PLAIN_WORD.fullmatch(word)) or plain[1] in _english():
+            return []
+        spellings = map("".join, islice(product(*(WORN.get(letter, letter) for letter in plain[1])), 64))
+        return [word.replace(plain[1], each) for each in spellings if each in _english()]
 
     def _judge_letters(self, letters: str, english: bool) -> tuple[float, bool, bool]:
         """The weight of a run of letters, whether it is unusual, and whether it is malformed."""

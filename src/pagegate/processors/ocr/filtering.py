@@ -16,6 +16,10 @@ STRAY = 0.8
 """The same for a character or two on their own, which any scratch can resemble."""
 STROKE = 10
 """A tall mark that is this many times as high as it is wide is the side of a box, however much it reads like a 1."""
+THIN = 0.25
+"""A lone mark that is narrower than this share of its height may be the edge of the sheet, or part of a frame."""
+SMALL_LETTER = 0.58
+"""In ems. No capital is as low."""
 FEWEST_IN_PICTURE = 4
 """Fewer characters than this in a whole photograph are its twigs and railings."""
 
@@ -24,7 +28,7 @@ def is_text(line: OcrLine) -> bool:
     """Whether a line was read well enough to be text, and not a scratch, a border or part of a logo."""
     if line.strip.height > max(2 * line.strip.em, STROKE * line.strip.width):
         return False
-    if len(line.text) == 1 and line.strip.detected:
+    if len(line.text) == 1 and (line.strip.detected or line.strip.width < THIN * line.strip.height):
         return line.legibility >= SURE
     if len(line.text) <= 2 and not line.is_foreign:
         return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)
@@ -62,6 +66,7 @@ def keep_text(region: Region, readers: Readers) -> None:
     """Drops what is no text, and puts in the bullets and dashes that engines miss."""
     for line in region.lines:
         _lead_with_mark(line)
+        _settle_lone_letter(line, region)
     lines = [line for line in region.lines if is_text(line) or _is_mark(line)]
     lines += [
         OcrLine(strip, [Piece(mark, 0, strip.image.shape[1], 1.0, readers.first)])
@@ -105,11 +110,21 @@ def _lead_with_mark(line: OcrLine) -> None:
     if not apart or mark_of(strip, x0, x1) != "•":
         return
     bullet = Piece("•", x0, x1, 1.0, first.reader)
-    if first.x1 <= x1:
+    if first.x1 <= x1 or len(strip.runs) == 1:
         line.pieces[0] = bullet
     else:
         first.text, first.x0 = re.sub(r"^[•·●▪■:.*+=»-]", "", first.text), max(first.x0, strip.runs[1][0])
         line.pieces.insert(0, bullet)
+
+
+def _settle_lone_letter(line: OcrLine, region: Region) -> None:
+    """Justified Russian sets a word of one letter far apart. Engines doubt its case there, which its height tells."""
+    strip = line.strip
+    if line.text.lower() not in set("виксуя") or line.legibility < NOISE or strip.height > SMALL_LETTER * strip.em:
+        return
+    if not line.in_artwork and _in_a_row(line, [other.strip for other in region.lines if other.is_foreign]):
+        piece = next(piece for piece in line.pieces if piece.text)
+        piece.text, piece.confidence = piece.text.lower(), max(piece.confidence, SURE)
 
 
 def _is_mark(line: OcrLine) -> bool:
@@ -117,7 +132,7 @@ def _is_mark(line: OcrLine) -> bool:
 
 
 def _in_a_row(mark: OcrLine, worded: list[Strip]) -> bool:
-    """Whether a bullet has text just after it, or a dash has text somewhere on its level, as in a table."""
+    """Whether a bullet has text just after it, or another mark has text somewhere on its level, as in a table."""
     box, em = mark.strip.box, mark.strip.em
     level = [strip.box for strip in worded if abs(strip.box.cy - box.cy) < 0.3 * strip.box.height]
     return any(0 < other.x0 - box.x1 < 3.5 * em for other in level) if mark.pieces[0].text == "•" else bool(level)

@@ -50,8 +50,8 @@ def _is_ornament(line: OcrLine, region: Region) -> bool:
 
 def _is_stars(line: OcrLine, region: Region) -> bool:
     """Asterisks on a dark box are a flag or a rating."""
-    dark = (shape.box for shape in region.segments.shapes if shape.fill is not None and shape.fill < 0x808080)
-    return set(line.text) == {"*"} and any(box.holds_centre(line.strip.box) for box in dark)
+    stars = "*" in line.text and not re.search(r"\w", line.text)
+    return stars and any(panel.holds_centre(line.strip.box) for panel in region.segments.panels)
 
 
 def _leave_gaps(line: OcrLine) -> None:

@@ -27,6 +27,8 @@ LEGIBLE, SURE_WORD = 0.65, 0.8
 """The confidence above which print counts as read, and that which each word of a label needs."""
 FEW_LINES = 8
 """A picture with fewer lines and no sentence is a button or a dialog, unless it reads well."""
+PHOTOGRAPH, UNREAD_PANEL = 10, 0.3
+"""A panel with sides of so many ems, and less than this share of its lines read surely, is a photograph."""
 FIGURE_CHARACTERS = 40
 """A scan with more text than this is more than a figure."""
 
@@ -37,6 +39,18 @@ def mark_artwork(region: Region) -> None:
     region.is_artwork = region.request.cause == "picture" and not _is_picture_of_text(region.segments, region.lines)
     for line in region.lines:
         line.in_artwork = region.is_artwork or is_pictured(line, region)
+
+
+def mark_dim_photographs(region: Region) -> None:
+    """An evenly dim photograph passes for a panel, until the marks in it prove to be no print."""
+    segments = region.segments
+    for panel in segments.panels:
+        large = min(panel.width, panel.height) > PHOTOGRAPH * segments.raster.em
+        lines = [line for line in region.lines if large and panel.holds_centre(line.strip.box)]
+        if lines and sure_share(lines) < UNREAD_PANEL and panel.area < segments.raster.gray.size / 2:
+            segments.pictures.append(panel)
+            for line in lines:
+                line.in_artwork = True
 
 
 def _is_dense_print(picture: Box, lines: list[OcrLine]) -> bool:

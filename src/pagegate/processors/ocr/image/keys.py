@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pagegate.processors.ocr.image.pixels import Mask, find_components, grown
+from pagegate.processors.ocr.image.pixels import Labels, Mask, find_components, grown
 from pagegate.processors.ocr.image.raster import INK, Raster
 
 KEY_HEIGHT = (0.7, 2.0)
@@ -40,7 +39,7 @@ def without_cut_marks(raster: Raster) -> Raster:
     return _cleared(raster, cut, labels)
 
 
-def _cleared(raster: Raster, unwanted: Mask, labels: NDArray[np.int32]) -> Raster:
+def _cleared(raster: Raster, unwanted: Mask, labels: Labels) -> Raster:
     unwanted[0] = False
     if not unwanted.any():
         return raster

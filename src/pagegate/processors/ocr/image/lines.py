@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pagegate.processors.extract.arrays import true_runs
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import Boxes, find_components, grown
+from pagegate.processors.ocr.image.pixels import Boxes, Labels, find_components, grown
 from pagegate.processors.ocr.image.raster import INK
 from pagegate.processors.ocr.image.rows import (
     DOT,
@@ -29,6 +30,8 @@ DUST = 0.06
 ACCENT_GAP = 0.2
 """The most room between an accent and its letter."""
 MIN_CONTRAST = 35
+BADGE_INK = 0.6
+"""Not even bold print has this share of ink."""
 
 
 @dataclass
@@ -55,8 +58,7 @@ class Strip:
     @cached_property
     def runs(self) -> list[tuple[int, int]]:
         """The stretches of columns that hold ink."""
-        edges = np.flatnonzero(np.diff(self.ink.any(axis=0), prepend=False, append=False)).tolist()
-        return list(zip(edges[::2], edges[1::2], strict=True))
+        return [(run.start, run.stop) for run in true_runs(self.ink.any(axis=0))]
 
     @cached_property
     def marks(self) -> list[Box]:
@@ -157,11 +159,11 @@ def find_lines(flat: Gray, em: float) -> FoundLines:
     order = np.argsort(owner, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(owner[order])) + 1):
         if 0 <= (row := owner[members[0]]) < dust_row and (strip := _cut(flat, labels, owner, row, boxes[members], em)):
-            found.strips.append(strip)
+            found.strips.append(_print_on_badge(strip) or strip)
     return found
 
 
-def _row_below(dots: Boxes, labels: NDArray[np.int32], owner: Indices, em: float) -> Indices:
+def _row_below(dots: Boxes, labels: Labels, owner: Indices, em: float) -> Indices:
     """The row of the letter that each dot stands over, as the accent of a capital does, or -1."""
     reach = round(ACCENT_GAP * em)
     ys = (dots[:, 3, None, None] + np.arange(reach)[:, None]).clip(max=len(labels) - 1)
@@ -169,14 +171,14 @@ def _row_below(dots: Boxes, labels: NDArray[np.int32], owner: Indices, em: float
     return np.asarray(owner[labels[ys, xs]].max(axis=(1, 2), initial=-1), np.intp)
 
 
-def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, members: Boxes, em: float) -> Strip | None:
+def _cut(flat: Gray, labels: Labels, owner: Indices, row: int, members: Boxes, em: float) -> Strip | None:
     """A row without the ink of its neighbours, sheared level if it slopes."""
     (x0, y0), (x1, y1) = (
         np.maximum(members[:, :2].min(axis=0) - 1, 0).tolist(),
         (members[:, 2:].max(axis=0) + 1).tolist(),
     )
     image = flat[y0:y1, x0:x1].copy()
-    owners = owner[labels[y0:y1, x0:x1]]
+    owners = owner.take(labels[y0:y1, x0:x1])
     if (foreign := (owners != row) & (owners >= 0)).any():
         image[grown(foreign) & (owners != row)] = 255
     slope, level = _slope(members), tight_strip(image, x0, y0, em)
@@ -188,6 +190,18 @@ def _cut(flat: Gray, labels: NDArray[np.int32], owner: Indices, row: int, member
     sheared = tight_strip(np.asarray(cv2.warpAffine(image, shear, size, borderValue=(255,))), x0, y0 - room, em, slope)
     # The parts of Korean syllables stand at many levels, and may only seem to slope.
     return sheared if sheared and sheared.height < level.height else level
+
+
+def _print_on_badge(strip: Strip) -> Strip | None:
+    """The light print on a dark bar that is too low to count as ground, as dark marks on white."""
+    if len(strip.runs) > 1 or strip.width < 1.5 * strip.height or strip.ink.mean() < BADGE_INK:
+        return None
+    holes = find_components(np.pad(~strip.ink, 1, constant_values=True), connectivity=4)
+    inner = holes.labels[1:-1, 1:-1] > 1  # The first label is that of the paper around it.
+    if np.count_nonzero(holes.heights[2:] > 0.35 * strip.height) < 2 or strip.ink.mean(axis=1).max() < 0.9:
+        return None
+    marks = np.where(grown(inner) & (holes.labels[1:-1, 1:-1] != 1), ~strip.image, 255).astype(np.uint8)
+    return tight_strip(marks, int(strip.box.x0), int(strip.box.y0), strip.em, strip.slope)
 
 
 def _slope(members: Boxes) -> float:

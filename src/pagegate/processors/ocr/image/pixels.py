@@ -1,6 +1,6 @@
 """The few operations on images and their boxes that several steps share."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -12,12 +12,13 @@ from pagegate.schemas.geometry import Box
 Mask = NDArray[np.bool_]
 Boxes = NDArray[np.int32]
 """One row of x0, y0, x1, y1 for each box."""
+Labels = NDArray[np.uint16] | NDArray[np.int32]
 
 
 class Components(NamedTuple):
     """The connected components of a mask. Label 0 is the background, with an empty box and no area."""
 
-    labels: NDArray[np.int32]
+    labels: Labels
     """Of each pixel."""
     boxes: Boxes
     areas: NDArray[np.intp]
@@ -69,9 +70,12 @@ def above(image: Gray, level: float) -> Gray:
 def find_components(mask: Mask, connectivity: int = 8) -> Components:
     """Boxes and areas are taken from horizontal runs, which is several times as quick as OpenCV's own statistics."""
     padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(0,))
-    count, labelled = cv2.connectedComponents(padded, connectivity=connectivity)
-    labels, pixels = np.asarray(labelled, np.int32), padded.ravel()
+    pixels = padded.ravel()
     starts, ends = np.flatnonzero(pixels[1:] != pixels[:-1]).astype(np.int32).reshape(-1, 2).T
+    # Narrow labels are quicker. Only a run with nothing over its last pixel can take a new one.
+    narrow = len(ends) - np.count_nonzero(pixels[np.maximum(ends - padded.shape[1], 0)]) < 60_000
+    count, labelled = cv2.connectedComponents(padded, None, connectivity, cv2.CV_16U if narrow else cv2.CV_32S)
+    labels = cast(Labels, labelled)
     owners, lengths = labels.ravel()[ends].astype(np.intp), ends - starts
     y, x = np.divmod(starts, padded.shape[1])
     boxes = np.zeros((4, count), np.int32)

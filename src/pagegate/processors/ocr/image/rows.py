@@ -31,7 +31,19 @@ def group_letters(letters: Boxes, em: float) -> Indices:
         common = np.minimum(tall[:, None, 2:], rows[:, 2:]) - np.maximum(tall[:, None, :2], rows[:, :2])
         alone = np.flatnonzero(towering)[common.min(axis=2).max(axis=1) <= 0]
         row[alone] = len(rows) + np.arange(len(alone))
-    return merge_small_rows(letters, row, em)
+    row = merge_small_rows(letters, row, em)
+    return np.where(_joins_two_rows(letters, row, em), -1, row)
+
+
+def _joins_two_rows(letters: Boxes, row: Indices, em: float) -> NDArray[np.bool_]:
+    """Which marks are a row by themselves, and reach well into two others: a descender that touches an ascender."""
+    rows, counts = group_bounds(letters, row), np.bincount(row + 1)[row + 1]
+    joins: NDArray[np.bool_] = (counts == 1) & (letters[:, 3] - letters[:, 1] > em)
+    left, top, right, bottom = letters[joins].T[:, :, None]
+    x0, y0, x1, y1 = rows.T
+    within = (x0 < left) & (right < x1) & (np.minimum(bottom, y1) - np.maximum(top, y0) > 0.4 * em)
+    joins[joins] = within.sum(axis=1) == 2
+    return joins
 
 
 def merge_small_rows(boxes: Boxes, row: Indices, em: float) -> Indices:
@@ -100,6 +112,7 @@ def find_hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: flo
             | (bottom - top > 0.45 * (y1 - y0))
             | (right - left < np.minimum(1.3 * (bottom - top), 0.25 * (y1 - y0)))
         )
-        score = np.where(fits & wider, shared - np.maximum(gap, 0) / 4, -np.inf)
+        off_centre = np.abs(top + bottom - y0 - y1) / 2  # decides where the boxes of curved lines overlap
+        score = np.where(fits & wider, shared - np.maximum(gap, 0) / 4 - off_centre / 4, -np.inf)
         hosts[start : start + 256] = np.where(np.isfinite(score.max(axis=1)), living[score.argmax(axis=1)], -1)
     return hosts

@@ -46,6 +46,8 @@ class Segmentation:
     """The marks on paper alone: on white, without rules or dark ground."""
     lettering: list[Box] = field(default_factory=list)
     """What looks like print in artwork, where `strips` may have missed it."""
+    panels: list[Box] = field(default_factory=list)
+    """Dark boxes of one shade."""
     dark_area: int = 0
     """The pixels of photographs and other ground that is not paper."""
 
@@ -62,7 +64,7 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
     if large and not lettering and not find_lettering(gray, em, DISPLAY):
         return Segmentation(raster, [], [], [], [])
     ground = find_ground(gray, em)
-    segments = Segmentation(raster, [], [], ground.shapes, ground.pictures, lettering=lettering)
+    segments = Segmentation(raster, [], [], ground.shapes, ground.pictures, lettering=lettering, panels=ground.panels)
     if ground.papery or sum(box.area for box in ground.pictures) <= ALL_PICTURE * gray.size:
         _segment_paper(segments, ground)
     if ground.dark is not None:

@@ -171,6 +171,8 @@ def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> t
         return None
     if line.legibility < SCRAP and (line.in_artwork or len(line.pieces) > 2) and not _is_label(line):
         return None
+    if line.in_artwork and len(line.text) <= 2 and not any(map(str.isalnum, line.text)) and UNKNOWN not in line.text:
+        return None  # a bullet, a swatch or part of a QR code
     larger = readers.larger if readers.larger.locates_glyphs else readers.first
     if stray:
         return larger, "wide"

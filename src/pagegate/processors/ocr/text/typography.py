@@ -104,7 +104,9 @@ def _rises(line: OcrLine, extents: list[tuple[int, int]], baseline: float) -> tu
         float(np.mean(sorted(rise)[len(rise) // 4 : len(rise) - len(rise) // 4])) if rise else 0.0
         for rise in (tall, short)
     ]
-    return max(middle[0], 0.0), max(middle[1], 0.0)
+    # Capitals as low as the small letters beside them were misread, as "Worn" for "worn".
+    misread = len(short) > 2 * len(tall) and middle[0] < 1.1 * middle[1]
+    return 0.0 if misread else max(middle[0], 0.0), max(middle[1], 0.0)
 
 
 def _strokes(line: OcrLine) -> tuple[list[float], list[bool]]:
