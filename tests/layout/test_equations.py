@@ -60,7 +60,50 @@ def test_a_sign_that_only_its_tex_name_explains_is_read(pipeline):
     assert [word.text for word in pipeline.page(sheet, "extract").words][2] == "∑"
 
 
-def test_a_formula_with_limits_under_it_is_not_searchable(pipeline):
+def displayed(pipeline, sheet):
+    document = pipeline.parse(sheet.paragraph(72, 100, PROSE).paragraph(72, 240, CODES))
+    assert searchable(document)[::2] == [PROSE, CODES]
+    (equation,) = (element for element in document.elements if element.type == "equation")
+    return equation
+
+
+def fraction(sheet, x, top, bottom, width):
+    for term, y in ((top, 174), (bottom, 188)):
+        sheet.text(x + (width - pymupdf.get_text_length(term, fontsize=11)) / 2, y, term)
+    return sheet.rule(x, 177.2, x + width, 177.2, width=0.4)
+
+
+def test_the_limits_of_a_sum_follow_its_sign_and_its_box_holds_them(pipeline):
+    sheet = Sheet().text(220, 180, "s =").text(240, 183, "∑", 16, font="symb").text(241, 193, "i=1", 7)
+    equation = displayed(pipeline, sheet.text(244, 168, "n", 7).text(255, 180, "x").text(260.6, 182.5, "i", 7))
+    assert equation.text == "s = ∑_(i=1)^n x_i"
+    _, top, _, height = equation.bbox.normalized
+    assert top * sheet.page.rect.height < 165 and (top + height) * sheet.page.rect.height > 192
+
+
+def test_two_fractions_whose_bars_nearly_meet_stay_two(pipeline):
+    sheet = fraction(fraction(Sheet().text(220, 180, "y ="), 238, "1", "2", 7), 247.4, "a", "b + c", 25)
+    assert displayed(pipeline, sheet).text == "y = 1/2 a/(b + c)"
+
+
+def test_a_formula_is_read_by_its_places_in_whatever_order_it_was_drawn(pipeline):
+    sheet = Sheet().text(263.8, 175.5, "2", 7).text(258, 180, "x", font="tiit").text(220, 180, "y", font="tiit")
+    sheet.text(241, 174, "1").text(241, 188, "2").rule(240, 177.2, 248, 177.2, width=0.4)
+    assert (
+        displayed(pipeline, sheet.text(229, 180, "=", font="symb").text(250, 180, "+", font="symb")).text
+        == "y = 1/2 + x²"
+    )
+
+
+def test_the_rows_of_a_matrix_are_parted_by_semicolons(pipeline):
+    sheet = Sheet().text(215, 180, "A =")
+    for x, pieces in ((238, "⎛⎝"), (275, "⎞⎠")):
+        sheet.text(x, 175, pieces[0], font="symb").text(x, 186, pieces[1], font="symb")
+    sheet.text(246, 174, "1").text(265, 174, "2").text(246, 187, "3").text(265, 187, "4")
+    assert displayed(pipeline, sheet).text == "A = (1, 2; 3, 4)"
+
+
+def test_a_formula_with_a_row_that_cannot_be_placed_is_not_searchable(pipeline):
     sheet = Sheet().paragraph(72, 100, PROSE).text(240, 180, "r = max (a + t) for k").text(254, 189, "1 = t = n", 7)
     document = pipeline.parse(sheet.paragraph(72, 220, CODES))
     assert len(of_type(document, "equation")) == 1

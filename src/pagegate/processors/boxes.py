@@ -64,7 +64,7 @@ def _flipped(box: Box) -> Box:
     return Box(box.y0, box.x0, box.y1, box.x1)
 
 
-def join_level(pieces: list[Box], shortest: float) -> list[Box]:
+def join_level(pieces: list[Box], shortest: float, gap: float = RULE_GAP) -> list[Box]:
     rows: list[list[Box]] = []
     for piece in sorted(pieces, key=lambda box: box.cy):
         if rows and piece.cy - rows[-1][0].cy <= SAME_LINE:
@@ -76,7 +76,7 @@ def join_level(pieces: list[Box], shortest: float) -> list[Box]:
         first, *rest = sorted(row)
         rules.append(first)
         for piece in rest:
-            if piece.x0 - rules[-1].x1 <= RULE_GAP:
+            if piece.x0 - rules[-1].x1 <= gap:
                 rules[-1] = Box.around((rules[-1], piece))
             else:
                 rules.append(piece)

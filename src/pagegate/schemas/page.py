@@ -139,6 +139,8 @@ class PageContent:
     """Level and upright lines, each a thin box. Touching pieces of one line are joined."""
     shapes: list[Shape] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
+    formulas: list[Box] = field(default_factory=list)
+    """The ink of each formula that is taller than its line. Its words are written along that line."""
     hazard_signs: list[Box] = field(default_factory=list)
     """Warning triangles. They are not among the shapes or the pictures."""
     comments: list[Comment] = field(default_factory=list)

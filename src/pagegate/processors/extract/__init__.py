@@ -7,14 +7,15 @@ import numpy as np
 from pagegate.processors.annotations import read_links
 from pagegate.processors.contract import Context
 from pagegate.processors.extract import vertical
-from pagegate.processors.extract.big_signs import bracket_roots, set_big_signs
+from pagegate.processors.extract.big_signs import set_big_signs
 from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_reasons, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
 from pagegate.processors.extract.font_files import prepare_fonts, used_fonts
 from pagegate.processors.extract.font_maps import find_conflicts, measure_glyphs, mismapped_fonts, restore_capitals
-from pagegate.processors.extract.fractions import find_fractions, join_fractions
+from pagegate.processors.extract.formulas import read_formulas
+from pagegate.processors.extract.formulas.zones import cut_into_atoms
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.graphics import read_graphics
 from pagegate.processors.extract.health import split_by_health
@@ -68,9 +69,7 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     bars = black_bars(graphics, marked, ink)
     glyphs, redactions = redact(glyphs, bars)
 
-    glyphs = bracket_roots(set_big_signs(glyphs), graphics.rules + graphics.dashes)
-    fractions = find_fractions(glyphs, graphics.rules + graphics.dashes)
-    drawn = build_words(glyphs)
+    drawn = build_words(cut_into_atoms(set_big_signs(glyphs), graphics.bars))
     visible = find_visible(drawn, ink)
     hidden = drawn.words[~visible].tolist()
     redactions |= painted_out(drawn, visible, ink)
@@ -78,8 +77,9 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     healthy, unhealthy = split_by_health(
         words, mismapped, page.trace.text_health, unnamed_glyphs(words, graphics.rules)
     )
-    page.words = with_underscores(join_fractions(healthy, fractions), graphics.dashes, ink)
-    page.rules = [rule for rule in graphics.rules if all(rule != fraction.bar for fraction in fractions)]
+    formulas = read_formulas(healthy, drawn, graphics.bars)
+    page.words, page.formulas = with_underscores(formulas.words, graphics.dashes, ink), formulas.extents
+    page.rules = [rule for rule in graphics.rules if not any(map(rule.touches, formulas.bars))]
     page.shapes, page.pictures = graphics.shapes + strokes, graphics.pictures
 
     write_redactions(page, bars, redactions)

@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 
-from pagegate.processors.extract.arrays import centred_in, group_boxes
+from pagegate.processors.extract.arrays import group_boxes
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.letters import UNMAPPED
-from pagegate.schemas.geometry import Box
 
 BIG_SIGN_FONT = re.compile("CMEX|MathExtension|txex|pxex", re.IGNORECASE)
 SIGNS = {
@@ -51,18 +50,3 @@ def set_big_signs(glyphs: Glyphs) -> Glyphs:
     kept = ~is_big
     kept[signs] = ~glyphs.matching(UNMAPPED)[signs]
     return glyphs.only(kept)
-
-
-def bracket_roots(glyphs: Glyphs, strokes: list[Box]) -> Glyphs:
-    """Puts brackets round what lies under a root's bar, unless that is one symbol or one number."""
-    texts: dict[int, str] = {}
-    for row in np.flatnonzero(glyphs.codes == ord("√")).tolist() if strokes else ():
-        sign, size = Box(*glyphs.boxes[row].tolist()), glyphs.sizes[row]
-        bars = (box for box in strokes if abs(box.x0 - sign.x1) < size / 4 and abs(box.cy - sign.y0) < size / 4)
-        if bar := next(bars, None):
-            inside = centred_in(glyphs.boxes[row + 1 :], bar._replace(y1=sign.y1)) | glyphs.spaces[row + 1 :]
-            radicand = glyphs.text[row + 1 : row + 1 + int(np.append(inside, False).argmin())].rstrip()
-            if len(radicand.strip()) > 1 and not radicand.strip().isdigit():
-                last = row + len(radicand)
-                texts[row], texts[last] = "√(", texts.get(last, radicand[-1]) + ")"
-    return glyphs.respelt(texts) if texts else glyphs

@@ -15,7 +15,7 @@ RULE_THICKNESS = 3.0
 """Points. Anything thicker is a bar or a band."""
 MAX_SHAPES = 1500
 """Beyond this the curved and the small ones are the marks of a plot or a map, and only their clusters matter."""
-DASH_LENGTH = (1.5, 20.0)
+DASH_LENGTH, BAR_GAP = (1.5, 20.0), 1.0
 GLYPH_HEIGHT = (2.5, 120.0)
 FEWEST_STROKES = 30
 """The outlines of a short word have at least this many segments; a bullet or an arrowhead has a handful."""
@@ -32,6 +32,8 @@ class Graphics:
     """Areas whose paths look like lettering."""
     dashes: list[Box] = field(default_factory=list)
     """Level strokes no longer than a letter or two, whether they show or not."""
+    bars: list[Box] = field(default_factory=list)
+    """Level strokes, joined only where they meet, since the bars of two fractions lie closer than a rule's dashes."""
 
 
 def read_graphics(source: SourcePage, to_frame: Transform, ink: PageInk) -> Graphics:
@@ -69,8 +71,9 @@ def read_graphics(source: SourcePage, to_frame: Transform, ink: PageInk) -> Grap
     tiled = [Box.around(pictures[index] for index in group) for group in _tiles(pictures)]
     graphics.rules += [box for box in tiled if _is_rule(box)]
     graphics.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]
-    strokes = join_level([box for box in graphics.rules if box.width > 2 * box.height], DASH_LENGTH[0])
-    graphics.dashes = [box for box in strokes if box.width < DASH_LENGTH[1]]
+    level = [box for box in graphics.rules if box.width > 2 * box.height]
+    graphics.dashes = [box for box in join_level(level, DASH_LENGTH[0]) if box.width < DASH_LENGTH[1]]
+    graphics.bars = join_level(level, DASH_LENGTH[0], BAR_GAP)
     graphics.rules = [rule for rule in join_rules(graphics.rules) if ink.contrast(rule.padded(2)) >= VISIBLE]
     graphics.shapes = [
         shape for shape in _merge_plot_marks(graphics.shapes) if ink.contrast(shape.box.padded(2)) >= VISIBLE // 2

@@ -26,7 +26,6 @@ HOOK = 0.35
 SIGN_GAP = 0.2
 """TeX sets two ninths of the size round an operator, and Chinese and Japanese a quarter round a Latin word."""
 SIGNS, MATH_LETTERS, CJK_LETTERS = range(0x2070, 0x2C00), range(0x1D400, 0x1D800), range(0x3041, 0xA000)
-VECTOR_ARROW = 0x20D7
 NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
@@ -101,11 +100,6 @@ def _correct_codes(glyphs: Glyphs) -> Flags:
         dropped[row] |= _hooks_arrow(glyphs, row, ink)
         glyphs.codes[row] = ord(_as_drawn(chr(codes[row]), ink, glyphs.origins[row, 1], glyphs.sizes[row]))
     glyphs.codes[codes == NON_BREAKING_HYPHEN] = ord("-")
-    for row in np.flatnonzero(codes[:-1] == VECTOR_ARROW).tolist():
-        # TeX draws the arrow before its letter.
-        if letters.TEX_ITALIC.search(glyphs.font_at(row)) and chr(codes[row + 1]).isalpha():
-            glyphs.codes[row : row + 2] = codes[row + 1], VECTOR_ARROW
-            glyphs.boxes[row] = glyphs.boxes[row + 1]
     return dropped
 
 

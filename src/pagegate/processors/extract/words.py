@@ -51,6 +51,7 @@ class DrawnWords(Table):
     faint: Flags
     painted: Flags
     as_paths: Flags
+    in_formula: Flags
 
     def __len__(self) -> int:
         return len(self.words)
@@ -66,6 +67,7 @@ def build_words(glyphs: Glyphs) -> DrawnWords:
     if not (has_text := np.bincount(line, ~glyphs.spaces) > 0).all():  # A stray space may be drawn amid a word.
         glyphs = glyphs.only(has_text[line])
         line = _rejoined_lines(glyphs)
+    is_atom = np.bincount(line, glyphs.line < 0) > 0
     glyphs = replace(glyphs, line=line, span=changes(glyphs.span, glyphs.struck, line).cumsum() - 1)
     scripts = script_of_spans(glyphs)
     glyphs, starts, spaced = split_words(glyphs)
@@ -80,7 +82,8 @@ def build_words(glyphs: Glyphs) -> DrawnWords:
         word.struck = True
     colors = np.array([style.color for style in main.styles], np.intp)[main.style]
     objects = np.fromiter(words, object)
-    drawn = DrawnWords(objects, boxes, inks, sizes, main.line, main.angles, colors, faint, main.painted, main.as_paths)
+    flags = faint, main.painted, main.as_paths, is_atom[main.line]
+    drawn = DrawnWords(objects, boxes, inks, sizes, main.line, main.angles, colors, *flags)
     lengths = np.fromiter(map(len, texts), np.intp)
     kept = lengths > 0
     for number in np.flatnonzero(np.bincount(drawn.line, lengths == 1) >= FEWEST_SPACED).tolist():
@@ -96,7 +99,7 @@ def _rejoined_lines(glyphs: Glyphs) -> Indexes:
     size = np.maximum(glyphs.sizes[before], glyphs.sizes[after])
     near = np.abs(glyphs.boxes[after, 0] - glyphs.boxes[before, 2]) < 0.5 * size
     level = np.abs(glyphs.baselines[after] - glyphs.baselines[before]) < SCRIPT_SHIFT[1] * size
-    flowing = (glyphs.angles == 0) & (glyphs.line >= 0)  # A fraction's terms have negative numbers, and stay apart.
+    flowing = (glyphs.angles == 0) & (glyphs.line >= 0)  # A formula's atoms have negative numbers, and stay apart.
     begins[after] = ~(near & level & flowing[before] & flowing[after])
     return np.asarray(begins.cumsum() - 1)
 

@@ -48,7 +48,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     regions = gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
     regions = gather_code(regions, body)
-    regions = gather_notices(gather_equations(regions, page.rules, body), frames, page, body)
+    regions = gather_notices(gather_equations(regions, page, body), frames, page, body)
     mark_headings(regions, page, body)
     roles.mark_list_items(regions)
     tags: dict[Region, TaggedLine] = {}

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.extract.fractions import LONGEST_BAR, Fraction, join_fractions
+from pagegate.processors.layout.fractions import Fraction, find_fractions, join_fractions
 from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.lines import Line, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
+from pagegate.schemas.page import PageContent
 
 RELATION = re.compile(r"[=⁼≈≠≤≥≡∝∑∏∫√⇌]|\+.*→|\s×\s")
 PLAIN_WORD = re.compile(
@@ -19,7 +20,6 @@ LONGEST = 400
 """Characters."""
 MOST_WORDS = 9
 """Words that a formula with fractions may have: units, and the names of its terms."""
-TYPED_BAR = re.compile("[-–—―─_]{4,}")
 LIMIT_REACH = 1.2
 """A sum's or a product's sign is taller than its box, so its small limits seem to stand this far off."""
 SMALL = 0.85
@@ -37,19 +37,24 @@ def is_formula(text: str) -> bool:
     return bool(RELATION.search(text)) and _is_symbolic(text)
 
 
-def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> list[Region]:
+def gather_equations(regions: list[Region], page: PageContent, body: Style) -> list[Region]:
     short = [
         region
         for region in regions
         if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted and len(region.text) <= LONGEST
     ]
-    found = _find_fractions(short, rules, body.size) if any(RELATION.search(each.text) for each in short) else []
+    found = find_fractions(short, page.rules, body.size) if any(RELATION.search(each.text) for each in short) else []
     barred = (each for each in short if any(each.box.padded(0, body.size / 2).touches(bar) for bar, *_ in found))
     fractions = {region for region in barred if len(PLAIN_WORD.findall(region.text)) <= MOST_WORDS}
     seeds = [
         region
         for region in short
-        if is_formula(region.text) or _is_numbered(region) or (region in fractions and RELATION.search(region.text))
+        if is_formula(region.text)
+        or _is_numbered(region)
+        or (region in fractions and RELATION.search(region.text))
+        or (
+            any(region.box.share_in(extent.padded(2)) > 0.8 for extent in page.formulas) and not _is_worded(region.text)
+        )
     ]
     nearby = SpatialIndex(region for region in short if seeds and (region in fractions or _is_symbolic(region.text)))
     taken, equations = set[Region](), []
@@ -65,7 +70,7 @@ def gather_equations(regions: list[Region], rules: list[Box], body: Style) -> li
                 ]
                 taken.update(close)
                 parts += close
-            equations.append(_equation(parts, found))
+            equations.append(_equation(parts, found, page.formulas))
     for region in regions:
         if region.role == "picture" and _pictures_formula(region, body):
             role = "stacked" if _is_stacked(region) else None
@@ -79,33 +84,15 @@ def _is_limit(region: Region, body: Style) -> bool:
     return region.style.size < SMALL * body.size and len(region.text) < 20 and not region.style.ocr
 
 
-def _equation(parts: list[Region], fractions: list[Fraction]) -> Region:
+def _equation(parts: list[Region], fractions: list[Fraction], extents: list[Box]) -> Region:
     box = Box.around(part.box for part in parts)
+    box = Box.around([box, *(extent for extent in extents if box.holds_centre(extent))])
     words = [word for part in parts for line in part.lines for word in line.words]
-    own = [fraction for fraction in fractions if box.touches(fraction.bar)]
-    words = join_fractions([word for word in words if all(word.box != bar for bar, *_ in own)], own)
+    words = join_fractions(words, [fraction for fraction in fractions if box.touches(fraction.bar)])
     equation = Region(box, in_rows([Line([word]) for word in words], joined=True))
     role = "stacked" if _is_stacked(equation) else None
     equation.propose("wording", ElementType.EQUATION, 0.8, "symbols round a relation, set apart from the text", role)
     return equation
-
-
-def _find_fractions(regions: list[Region], rules: list[Box], size: float) -> list[Fraction]:
-    """Bars, drawn or typed as dashes, with text centred just over and just under them, as an underline has not.
-
-    Extract has already joined the fractions that a typesetter drew. These are scanned, or were placed by hand.
-    """
-    words = [word for region in regions for line in region.lines for word in line.words]
-    typed = [word.box for word in words if TYPED_BAR.fullmatch(word.text)]
-    index = SpatialIndex(word for word in words if word.box not in typed)
-    fractions = []
-    for bar in (box for box in rules + typed if box.height < box.width < LONGEST_BAR * size):
-        close = list(index.within(*bar.padded(-1, size / 2)))
-        sides = [[word.box for word in close if (word.box.cy < bar.cy) == above] for above in (True, False)]
-        terms, slack = [Box.around(side) for side in sides if side], max(size, bar.width / 6)
-        if len(terms) == 2 and all(abs(term.cx - bar.cx) < slack and term.width < bar.width + size for term in terms):
-            fractions.append(Fraction(bar, terms[0], terms[1], size))
-    return fractions
 
 
 def _is_symbolic(text: str) -> bool:
