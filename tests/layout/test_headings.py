@@ -53,3 +53,8 @@ def test_a_topic_set_small_over_a_headline_is_no_heading(pipeline):
     sheet.text(40, 92, "Three checks keep a pump running", 24, "hebo").paragraph(40, 140, f"{PROSE} {CODES}", 600)
     headings = [each.text for each in pipeline.parse(sheet).elements if each.type in ("title", "heading")]
     assert headings == ["Three checks keep a pump running"]
+
+
+def test_a_key_figure_is_no_heading(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 190, "55.5 bn", 24, "hebo").paragraph(72, 215, CODES)
+    assert not of_type(pipeline.parse(sheet), "heading")

@@ -233,3 +233,17 @@ def test_examples_stay_with_the_remarks_that_are_typed_beside_them(pipeline):
         rows += [f"Ask for the density of {fluid} as it boils", f"This gives a value for {fluid} in metric units."]
         sheet.text(72, 250 + 30 * row, rows[-2]).text(320, 250 + 30 * row, rows[-1], font="heit")
     assert searchable(pipeline.parse(sheet))[1:] == rows
+
+
+def test_each_party_to_a_contract_keeps_its_signatory(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 200, "BUYER:").text(340, 200, "SELLER:")
+    document = pipeline.parse(sheet.text(72, 222, "Director of the works").scanned())
+    assert in_order(document, "BUYER", "Director", "SELLER")
+
+
+def test_a_formula_that_overruns_its_column_does_not_mix_the_columns(pipeline):
+    sheet = Sheet().paragraph(60, 100, passage(1), 225).paragraph(60, 230, passage(2), 225)
+    formula = "y = a + b + c + d + e + f + g + h + i + j + k"
+    sheet.text(308 - pymupdf.get_text_length(formula), 212, formula)
+    sheet.paragraph(301, 100, passage(3), 225).paragraph(301, 230, passage(4), 225)
+    assert in_order(pipeline.parse(sheet), "Passage 1", "y = a", "Passage 2", "Passage 3")

@@ -103,3 +103,9 @@ def test_headings_on_the_line_of_one_that_repeats_stay_searchable(pipeline):
 def test_a_chapters_large_number_is_no_page_number(pipeline):
     sheet = Sheet().text(500, 60, "4", 40, "hebo").text(300, 110, "Specifications", 28, "hebo")
     assert of_type(pipeline.parse(sheet.paragraph(72, 150, PROSE)), "page_number") == []
+
+
+@pytest.mark.parametrize("pages, searched", [({1}, True), ({1, 2, 3}, False)])
+def test_a_line_up_the_side_is_furniture_only_if_it_recurs(pipeline, pages, searched):
+    document = pipeline.parse(book(3, lambda sheet, n: n in pages and sheet.text(570, 700, "Version 06", rotate=90)))
+    assert {each.searchable for each in document.elements if each.text == "Version 06"} == {searched}

@@ -29,6 +29,8 @@ def joined(first, second, seen=""):
         ("MAINTE-", "NANCE", "", "MAINTENANCE"),
         ("shut-", "down", "shut-down", "shut-down"),
         ("self-", "evident", "", "self-evident"),
+        ("follow-", "on", "follow", "follow-on"),
+        ("Informati-", "on", "", "Information"),
         ("oil-", "free", "", "oil-free"),
         ("pump-", "room", "pump room", "pump-room"),
         ("low-", "ered", "lowered", "lowered"),
@@ -95,3 +97,9 @@ def test_language(text, code):
 def test_korean_keeps_the_spaces_that_are_only_gaps(pipeline):
     sheet = Sheet().text(72, 120, "펌프").text(96.8, 120, "정비").text(121.6, 120, "설명서")
     assert pipeline.parse(sheet).elements[0].text == "펌프 정비 설명서"
+
+
+@pytest.mark.parametrize("elsewhere, text", [("anti- virus", "air-gap"), ("pres- sure", "airgap")])
+def test_a_long_document_that_breaks_no_words_keeps_its_hyphens(elsewhere, text):
+    lines = [[Word(each, Box(0, 0, 1, 1), 10, 0)] for each in f"{'air pressure ' * 300} {elsewhere} air- gap".split()]
+    assert join_lines(lines[-2:], vocabulary_of(lines)) == text

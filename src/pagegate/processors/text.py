@@ -17,6 +17,8 @@ CONJUNCTIONS = frozenset(phrases("line_ends.conjunctions"))
 """A hyphen before one of these is suspended, as in "pre- and post-war"."""
 COMPOUND_HEADS = frozenset(phrases("line_ends.compound_heads"))
 COMPOUND_TAILS = frozenset(phrases("line_ends.compound_tails"))
+PARTICLES = frozenset(phrases("line_ends.particles"))
+"""After a whole word these make a compound, as in "follow-on". After a syllable they do not."""
 KOREAN_ENDINGS = frozenset(phrases("line_ends.endings"))
 """Particles and verb endings, which never begin a word."""
 KOREAN_FINALS = frozenset(phrases("line_ends.final_syllables"))
@@ -31,6 +33,11 @@ PUNCTUATION = ".,;:!?()[]<>\"'“”‘’«»"
 STEM = 5
 """Letters."""
 
+UNHYPHENATED = " "
+"""A vocabulary counts this once if its document was set without hyphenation. Its line-end hyphens are then its own."""
+FEWEST_LINES = 500
+"""A shorter document repeats too few of its words to show that."""
+
 Vocabulary = Mapping[str, int]
 
 
@@ -38,9 +45,13 @@ def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
     """How often each word is spelt, leaving out those that the end of a line may have broken."""
     spellings: Counter[str] = Counter()
     whole: list[str] = []
-    broken = False
+    rejoined: list[str] = []
+    broken, end, length = False, "", 0
     for line in filter(None, lines):
-        start, last = broken, line[-1].text[-1]
+        if broken and end[-1] in HYPHENS and end[-2:-1].isalpha() and line[0].text[0].islower():
+            rejoined.append((end[:-1] + line[0].text).strip(PUNCTUATION).lower())
+        start, end, length = broken, line[-1].text, length + 1
+        last = end[-1]
         broken = last in HYPHENS or "가" <= last <= "힣"
         whole += [word.text for word in line[start : len(line) - broken]]
         if len(whole) > 10_000:
@@ -54,6 +65,7 @@ def vocabulary_of(lines: Iterable[list[Word]]) -> Counter[str]:
             counts[token] = counts.get(token, 0) + count
             if (stem := _stem(token)) != token:
                 counts[stem] = counts.get(stem, 0) + count
+    counts[UNHYPHENATED] = length > FEWEST_LINES and sum(word in counts for word in rejoined) < len(rejoined) / 3
     return counts
 
 
@@ -162,6 +174,8 @@ def _is_soft(before: str, after: str, vocabulary: Vocabulary) -> bool:
     if solid != hyphenated:
         return solid > hyphenated
     if not solid and _stem(f"{head}-{tail}") in vocabulary:
+        return False
+    if not solid and len(head) > 2 and head in vocabulary and (vocabulary.get(UNHYPHENATED) or tail in PARTICLES):
         return False
     last, first = head.rpartition("-")[2], tail.partition("-")[0]
     both_known = last in vocabulary and first in vocabulary

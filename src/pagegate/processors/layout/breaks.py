@@ -54,7 +54,7 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
 def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
     """More white, or a greater change of type, than a paragraph has. A sentence that goes on is allowed a little."""
     a, b, (small, large), pitch = last.style, line.style, sorted((last.size, line.size)), line.baseline - last.baseline
-    if a.heavier(b) and not a.ocr and (a.larger(b) or last.box.width < 0.7 * line.box.width):
+    if a.heavier(b) and not a.ocr and line.text[0] != "(" and (a.larger(b) or last.box.width < 0.7 * line.box.width):
         return True  # A heading, even over text that opens with a name in lower case.
     if a.mono != b.mono:  # A listing is indented or follows a short line. A long name within a sentence does neither.
         code, shift = (line, line.box.x0 - last.box.x0) if b.mono else (last, last.box.x0 - line.box.x0)
@@ -82,13 +82,7 @@ def _is_announced(first: Line, last: Line, line: Line, white: float) -> bool:
         opening = labels.marker(first.text) if line.box.x0 < first.box.x0 + INDENT * line.size else None
         listed = opening and (white >= 1 or mark == opening or mark[0].isdigit() or mark[-1] == ")")
         is_folio = text[0] in "-–—" and labels.PAGE_NUMBER.fullmatch(text)
-        return bool(
-            listed
-            or white > SHORT_LINE
-            or is_folio
-            or labels.ends_sentence(last.text)
-            or last.style.heavier(line.style)
-        )
+        return bool(listed or white > SHORT_LINE or is_folio or labels.ends_sentence(last.text))
     if text[0].islower():
         return False
     signal = None if labels.SIGNAL.fullmatch(last.text) else labels.SIGNAL.match(text)
@@ -125,12 +119,12 @@ def _runs_on(last: Line, line: Line, right: float, usual: float | None) -> bool:
 
 
 def _is_headline(last: Line, line: Line) -> bool:
-    """A designer stacks the capitals of a headline closely, and may scale each line to fill the same width."""
-    small, large = (last.size, line.size) if last.size < line.size else (line.size, last.size)
-    if small < HEADLINE_SIZE or large > 2 * small or last.style.font != line.style.font:
+    """A designer stacks the lines of a headline closely, and may give each a size or a weight of its own."""
+    small, large = sorted((last.size, line.size))
+    if small < HEADLINE_SIZE or large > 2.5 * small or line.box.y0 - last.box.y1 > small / 3:
         return False
-    close = line.box.y0 - last.box.y1 < small / 3 and abs(line.box.cx - last.box.cx) < small
-    return close and last.text.isupper() and line.text.isupper() and not labels.marker(line.text)
+    fitted = abs(line.box.cx - last.box.cx) < small and last.text.isupper() and line.text.isupper()
+    return (fitted or (line.text[0].islower() and len(line.words) < 6)) and not labels.marker(line.text)
 
 
 def features(paragraph: list[Line], stack: list[Line], index: int, right: float, usual: float | None) -> Features:

@@ -24,8 +24,8 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
         near = [*floats.within(*reach), *(note for note in notes[-2:] if note.box.touches(reach))]
         if label := labels.CAPTION.match(region.text):
             if _is_caption(region, bool(near), body):
-                bare = len(region.text) - label.end() < 3
-                if bare and (title := _title_under(region, nearby)) and title not in merged:
+                title = region.next_below(nearby, 1.2) if len(region.text) - label.end() < 3 else None
+                if title and title not in merged and len(title.lines) <= MOST_LINES:  # Its number had a line to itself.
                     merged[title], merged[region] = None, Region.of(region.lines + title.lines)
                 caption = merged.get(region) or region
                 reason = "it begins with a label and a number" + ", beside a figure or a table" * bool(near)
@@ -57,13 +57,6 @@ def _mark_unlabelled(region: Region, above: Region, body: Style) -> None:
         region.propose("position", ElementType.FOOTNOTE, 0.8, f"a marked note just under a {owner}", owner)
     elif above.type is ElementType.FIGURE and len(region.lines) < MOST_LINES and quieter:
         region.propose("position", ElementType.CAPTION, 0.6, "small or italic text just under a figure", "figure")
-
-
-def _title_under(label: Region, nearby: SpatialIndex[Region]) -> Region | None:
-    """A caption's number may have a line to itself."""
-    box = label.box
-    under = nearby.within(box.x0, box.y1, box.x1, box.y1 + 1.2 * label.style.size)
-    return next((each for each in under if each.box.y0 > box.cy and len(each.lines) <= MOST_LINES), None)
 
 
 def _is_under(region: Region, other: Region, body: Style) -> bool:

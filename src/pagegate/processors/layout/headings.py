@@ -27,6 +27,7 @@ EVIDENCE = {
 }
 MODEL = Trees(Path(__file__).parent / "models/headings.json", EVIDENCE)
 NEVER_IN_HEADING = re.compile(r"\w@\w|://|www\.|©| =(?: |$)")
+KEY_FIGURE = re.compile(r"\W{0,2}\d[\d.,]* ?(?:[bm]n|[bm]illion|\w{1,3}\.? ?[€$£])\W*")
 FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{1,4}")
 KOREAN_HEAD = re.compile(r"[□■]\s*[가-힣]")
 """Korean reports mark their sections with a square, which elsewhere is a bullet."""
@@ -157,8 +158,8 @@ def _may_head(region: Region) -> bool:
         is_short(region)
         and not (first.words[0].angle or first.is_field or region.lines[-1].ends_in_tab)
         and sum(letter.isalpha() for letter in text) >= max(2, 0.3 * len(text))
-        and not (labels.LEADER.search(text) or labels.DATE.fullmatch(text))
-        and not NEVER_IN_HEADING.search(text)
+        and not (labels.LEADER.search(text) or NEVER_IN_HEADING.search(text))
+        and not (labels.DATE.fullmatch(text) or KEY_FIGURE.fullmatch(text))
     )
 
 

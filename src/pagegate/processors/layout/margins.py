@@ -1,4 +1,4 @@
-"""Headers, footers and page numbers, as far as one page shows them. Reconcile then compares the pages.
+"""Headers, footers and page numbers, as far as one page shows them. Reconcile compares the pages, and decides.
 
 A model judges the rows of blocks from each edge inwards. A change to its features needs a new one: see training/layout.
 """
@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from pagegate.processors import labels
-from pagegate.processors.layout.model import DISPLAY, Region
+from pagegate.processors.layout.model import DISPLAY, Region, slices
 from pagegate.processors.lines import Style
 from pagegate.processors.trees import Features, Trees
 from pagegate.schemas.document import FURNITURE, ElementType
@@ -34,6 +34,11 @@ MARGIN = 0.2
 SIDE_MARGIN = 0.1
 """As a share of the page's width."""
 MOST_ROWS = MOST_LINES = 3
+NEAR, APART = 0.05, 0.1
+"""The confidence of furniture for which only its place speaks. It takes other pages to make more of that."""
+CLEAR = 0.7
+"""The white that sets a running head apart from the text."""
+RUNNING_HEADS = FURNITURE - {ElementType.WATERMARK}
 CHAPTER_FOLIO = re.compile(r"(?:[A-Z]|\d{1,2}) ?[-–] ?\d{1,2}")
 FOLIO_WITHIN = re.compile(
     rf"^\d{{1,4}}\s*[|•·]|[|•·]\s*\d{{1,4}}$|{labels.PAGE_OF_PAGES}$|[-–—|•·/,]\s*{labels.NAMED_PAGE}$"
@@ -49,24 +54,30 @@ def mark_margins(regions: list[Region], frame: Box, body: Style) -> None:
             region.propose("position", ElementType.HEADER, 0.7, "it runs up the side of the page", "margin")
     texts = [each for each in regions if each.type is ElementType.PARAGRAPH and any(map(str.isalnum, each.text))]
     texts += [each for each in regions if each.block]
-    for kind in (ElementType.FOOTER, ElementType.HEADER):
-        rows = _rows_from_edge(texts, kind is ElementType.HEADER)
-        for index, row in enumerate(rows[:-1][:MOST_ROWS]):  # A page is not all margin.
-            near = [region for region in row if _depth(region, frame) < MARGIN and _may_run(region, body)]
-            for region in near:
-                _judge(region, kind, features(region, rows, index, frame, body))
-            sure = [each.style.size for each in near if each.type in FURNITURE and each.confidence >= SURE]
-            if not index and sure:
-                # OCR overrates the size of capitals, so a scanned running head may seem as large as a title.
-                for region in (each for each in row if each in near or _is_read_alike(each, max(sure))):
-                    if region.type is ElementType.PARAGRAPH and len(region.lines) == 1:
-                        region.propose("position", kind, LIKELY_ENOUGH, "it shares the outermost line with furniture")
-            if any(region.type is ElementType.PARAGRAPH or region.block for region in row):
-                break
+    _mark_edge(slices(texts, lambda each: (-each.box.y1, -each.box.y0)), ElementType.FOOTER, frame, body)
+    _mark_edge(slices(texts, lambda each: (each.box.y0, each.box.y1)), ElementType.HEADER, frame, body)
 
 
-def _is_read_alike(region: Region, size: float) -> bool:
-    return region.style.ocr and region.style.size < 1.25 * size
+def _mark_edge(rows: list[list[Region]], kind: ElementType, frame: Box, body: Style) -> None:
+    """The model is asked about the rows from the edge inwards, up to the first that has text."""
+    outermost = True
+    for index, row in enumerate(rows[:MOST_ROWS]):
+        near = [each for each in row if (each.box.cy < frame.cy) == (kind is ElementType.HEADER) and each.lines]
+        near = [each for each in near if depth(each.box, frame) < MARGIN * frame.height]
+        inner = rows[index + 1][0].box if index + 1 < len(rows) else None  # A page is not all margin.
+        asked = [each for each in near if outermost and inner and _may_run(each, body)]
+        for region in asked:
+            _judge(region, kind, features(region, rows, index, frame, body))
+        sure = max([each.style.size for each in asked if each.type in FURNITURE and each.confidence >= SURE], default=0)
+        for region in (each for each in near if each.type is ElementType.PARAGRAPH):
+            # OCR overrates the size of capitals, so a scanned running head may seem as large as a title.
+            alike = region in asked or (region.style.ocr and region.style.size < 1.25 * sure)
+            if sure and alike and not index and len(region.lines) == 1:
+                region.propose("position", kind, LIKELY_ENOUGH, "it shares the outermost line with furniture")
+            elif depth(region.box, frame) < 2 * EDGE * frame.height and len(region.lines) <= MOST_LINES + 1:
+                apart = outermost and (not inner or -region.box.y_overlap(inner) > CLEAR * region.style.size)
+                region.propose("position", kind, APART if apart else NEAR, "it stands at the edge of the page")
+        outermost = outermost and all(region.type in FURNITURE for region in row)
 
 
 def _judge(region: Region, kind: ElementType, values: Features) -> None:
@@ -80,20 +91,9 @@ def _judge(region: Region, kind: ElementType, values: Features) -> None:
             region.propose("position", kind, min(probability, SUREST), reason)
 
 
-def _rows_from_edge(regions: list[Region], top: bool) -> list[list[Region]]:
-    """Blocks that stand level with each other, from the top or the bottom of the page."""
-    rows, reach = list[list[Region]](), float("-inf")
-    for region in sorted(regions, key=lambda region: region.box.y0 if top else -region.box.y1):
-        near, far = (region.box.y0, region.box.y1) if top else (-region.box.y1, -region.box.y0)
-        if near >= reach:
-            rows.append([])
-        rows[-1].append(region)
-        reach = max(reach, far)
-    return rows
-
-
-def _depth(region: Region, frame: Box) -> float:
-    return min(region.box.y1, frame.y1 - region.box.y0) / frame.height
+def depth(box: Box, frame: Box) -> float:
+    """How far the box reaches into the page from the nearer edge, in points."""
+    return min(box.y1, frame.y1 - box.y0)
 
 
 def _may_run(region: Region, body: Style) -> bool:
@@ -124,7 +124,7 @@ def features(region: Region, rows: list[list[Region]], index: int, frame: Box, b
     text, style, box, row, inner = region.text, region.style, region.box, rows[index], rows[index + 1][0]
     return {
         "top": box.cy < frame.cy,
-        "depth": _depth(region, frame),
+        "depth": depth(box, frame) / frame.height,
         "clear": -box.y_overlap(inner.box) / body.size,
         "row_index": index,
         "row_blocks": len(row),

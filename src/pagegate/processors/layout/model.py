@@ -1,12 +1,15 @@
 """The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from math import inf
+from operator import itemgetter
+from typing import TypeVar
 
 from pagegate.processors import labels
-from pagegate.processors.boxes import group_rows
+from pagegate.processors.boxes import SpatialIndex, group_rows
 from pagegate.processors.lines import Line, Style, style_of
 from pagegate.processors.proposals import PLAIN_TEXT, Classified
 from pagegate.schemas.document import ElementType, Proposal
@@ -20,6 +23,8 @@ DISPLAY = 1.4
 LISTING_WEIGHT = 0.05
 """Fixed-pitch type is the running text only of a page that has next to nothing else."""
 
+T = TypeVar("T")
+
 
 def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
     """From top to bottom, and from left to right where they are level; if `joined`, as one line for each row."""
@@ -29,6 +34,18 @@ def in_rows(lines: list[Line], *, joined: bool = False) -> list[Line]:
     if joined:
         return [Line([word for line in row for word in line.words]) for row in rows]
     return [line for row in rows for line in row]
+
+
+def slices(items: Iterable[T], extent: Callable[[T], tuple[float, float]]) -> list[list[T]]:
+    """The items, parted wherever white runs right through them. `extent` says where each begins and ends."""
+    parts: list[list[T]] = []
+    end = -inf
+    for (low, high), item in sorted([(extent(item), item) for item in items], key=itemgetter(0)):
+        if low >= end:
+            parts.append([])
+        parts[-1].append(item)
+        end = max(end, high)
+    return parts
 
 
 @dataclass(eq=False)
@@ -67,6 +84,16 @@ class Region(Classified):
         lines = self.block.lines if self.block else [line.words for line in self.lines]
         runs = [line[0].line for line in lines if line and line[0].source == "native"]
         return (min(runs), max(runs)) if runs else None
+
+    def next_below(self, nearby: SpatialIndex["Region"], reach: float, slack: float = 0.0) -> "Region | None":
+        """The nearest block that begins within `reach` under this one, or within `slack` to either side."""
+        (x0, _, x1, y1), size = self.box, self.style.size
+        under = nearby.within(x0 - slack * size, y1, x1 + slack * size, y1 + reach * size)
+        return min(
+            (each for each in under if each.box.y0 > max(self.box.cy, y1 - size)),
+            key=lambda each: each.box.y0,
+            default=None,
+        )
 
     @staticmethod
     def of(lines: list[Line]) -> "Region":

@@ -18,7 +18,7 @@ LABEL_GAP = 3.0
 RULED_HEIGHT = 10.0
 """Rules further apart than this part sections, and frame no warning."""
 CENTRED_REACH = 20.0
-"""How far to the left of a centred signal word its text may end."""
+"""How far to the side of a centred signal word its text may end."""
 SIDEBAR_WORDS = 12
 """A frame with fewer words is a button, a badge or a diagram's node."""
 PARAGRAPH_GAP = 2.2
@@ -63,13 +63,8 @@ def gather_notices(regions: list[Region], frames: SpatialIndex[Shape], page: Pag
             frame = frame_of(parts[0].box, frames)
             frame = frame if frame and sign.share_in(frame) > 0.5 and len(parts) == 1 else None
             label = [region for region, panel in panels.items() if panel == sign]
-            add(
-                _framed(parts[0], frame, nearby) if frame else label + parts,
-                frame,
-                "warning",
-                "graphics",
-                "a hazard sign",
-            )
+            parts = _framed(parts[0], frame, nearby) if frame else label + parts
+            add(parts, frame, "warning", "graphics", "a hazard sign")
     for region in texts:
         if region not in taken and region.text.startswith(ALERT) and region.word_count > 2:
             add([region], None, "warning", "wording", "a hazard sign")
@@ -159,18 +154,10 @@ def _rest_of_warning(
 def _column_below(start: Region, nearby: SpatialIndex[Region], rules: list[Box]) -> list[Region]:
     """The paragraphs that follow closely, up to a rule, a numbered step, a larger heading or another notice."""
     column = [start]
-    while len(column) <= SIDEBAR_WORDS:
-        box, style = column[-1].box, start.style
-        under = nearby.within(box.x0 - 2 * style.size, box.y1, box.x1, box.y1 + PARAGRAPH_GAP * style.size)
-        each = min(
-            (each for each in under if each.box.y0 > box.y1 - style.size / 2 and each not in column),
-            key=lambda each: each.box.y0,
-            default=None,
-        )
-        if not each or each.style.larger(style) or labels.is_signal(each.text):
-            break
-        ruled_off = any(box.y1 < rule.cy < each.box.y0 and _spans(rule, each.box) for rule in rules)
-        if ruled_off or labels.COUNTER.match(each.text) or labels.STEP.match(each.text):
+    while len(column) <= SIDEBAR_WORDS and (each := column[-1].next_below(nearby, PARAGRAPH_GAP, 1)):
+        ruled_off = any(column[-1].box.y1 < rule.cy < each.box.y0 and _spans(rule, each.box) for rule in rules)
+        numbered = labels.COUNTER.match(each.text) or labels.STEP.match(each.text)
+        if ruled_off or numbered or each.style.larger(start.style) or labels.is_signal(each.text):
             break
         column.append(each)
     return column[1:]
@@ -190,14 +177,13 @@ def mark_sidebars(regions: list[Region], frames: SpatialIndex[Shape]) -> None:
     if plain <= sum(region.word_count for group in framed.values() for region in group):
         return
     for group in framed.values():
-        if sum(region.word_count for region in group if region.type is not ElementType.HEADING) >= SIDEBAR_WORDS:
-            for region in group:
-                if region.type is ElementType.PARAGRAPH:
-                    region.propose(
-                        "graphics", ElementType.CALLOUT, max(0.75, region.confidence), "framed text", "sidebar"
-                    )
-                elif region.type is ElementType.HEADING and not labels.SECTION_NUMBER.match(region.text):
-                    region.propose("graphics", region.type, region.confidence, "it heads framed text", "sidebar")
+        if sum(region.word_count for region in group if region.type is not ElementType.HEADING) < SIDEBAR_WORDS:
+            continue
+        for region in group:
+            if region.type is ElementType.PARAGRAPH:
+                region.propose("graphics", ElementType.CALLOUT, max(0.75, region.confidence), "framed text", "sidebar")
+            elif region.type is ElementType.HEADING and not labels.SECTION_NUMBER.match(region.text):
+                region.propose("graphics", region.type, region.confidence, "it heads framed text", "sidebar")
 
 
 def _stands_out(region: Region, signal: str, framed: bool) -> bool:
@@ -231,12 +217,8 @@ def _framed(label: Region, frame: Box, nearby: SpatialIndex[Region]) -> list[Reg
 
 
 def _text_after(label: Region, nearby: SpatialIndex[Region]) -> list[Region]:
-    box, size = label.box, label.style.size
-    beside = nearby.within(box.x1, box.y0, box.x1 + SIGN_REACH * size, box.y1)
-    under = nearby.within(box.x0, box.y1, box.x1 + 2 * size, box.y1 + LABEL_GAP * size)
-    found = [each for each in under if each is not label and each.box.y0 > box.cy]
-    found = found or [each for each in beside if each is not label]
-    if not found:  # A signal word in the middle of a banner may lie beyond the end of a short text.
-        before = nearby.within(box.x0 - CENTRED_REACH * size, box.y1, box.x0, box.y1 + LABEL_GAP * size)
-        found = sorted((each for each in before if each.box.y0 > box.cy), key=lambda each: -each.box.x1)[:1]
-    return sorted(found, key=lambda each: each.box.y0)[:1]
+    """A signal word stands over its text, beside it, or in the middle of a banner beyond the end of a short text."""
+    _, y0, x1, y1 = label.box
+    beside = (each for each in nearby.within(x1, y0, x1 + SIGN_REACH * label.style.size, y1) if each is not label)
+    found = label.next_below(nearby, LABEL_GAP, 2) or min(beside, key=lambda each: each.box.y0, default=None)
+    return [text] if (text := found or label.next_below(nearby, LABEL_GAP, CENTRED_REACH)) else []

@@ -1,15 +1,18 @@
 """Reading order by recursive XY-cut: the page is cut into bands and columns wherever white runs right through."""
 
 from itertools import chain, pairwise
+from math import inf
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.layout.model import Region
+from pagegate.processors.layout.model import Region, slices
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
 
 OVERLAP = 0.3
 """Boxes may overlap by this much and still lie on two sides of a cut."""
+OVERRUN = 0.05
+"""As a share of its width, how far a figure, a table or a formula may reach past its column."""
 SECTION_GAP = 3.5
 """White this tall right across the page ends a set of columns, unless plain paragraphs stand on both sides of it."""
 SIDE_COLUMN = 0.6
@@ -24,9 +27,11 @@ UNSURE = 0.6
 OVERLAPPING = "from the top, among blocks that overlap"
 
 FLOATS = (ElementType.FIGURE, ElementType.CAPTION)
+DISPLAYED = (ElementType.FIGURE, ElementType.TABLE, ElementType.EQUATION)
 NOTES = (ElementType.CALLOUT, ElementType.WARNING)
 
 Regions = list[Region]
+Spans = list[tuple[float, float]]
 
 
 def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool = False) -> list[tuple[Region, str]]:
@@ -39,9 +44,12 @@ def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool 
             places.update(dict.fromkeys(group, path))
             return group
         cuttable = depth < DEEPEST and (wrapped.isdisjoint(group) or wrapped.issuperset(group))
-        if cuttable and len(bands := _sections(_slices(group, 1, size), size, ranks)) > 1:
+        if (
+            cuttable
+            and len(bands := _sections(slices(group, lambda region: _extent(region, 1, size)), size, ranks)) > 1
+        ):
             return [each for n, band in enumerate(bands, 1) for each in order(band, f"{path} > band {n}", depth + 1)]
-        if not cuttable or len(columns := _slices(group, 0, size)) < 2:
+        if not cuttable or len(columns := _columns(group, size)) < 2:
             return untangle(group, path, depth)
         numbered = enumerate(columns[::-1] if right_to_left else columns, 1)
         columns = [order(column, f"{path} > column {n}", depth + 1) for n, column in numbered]
@@ -59,7 +67,9 @@ def reading_order(regions: Regions, zone: str, size: float, right_to_left: bool 
             return sorted(group, key=lambda region: (region.box.y0, region.box.x0))
         rest = order([region for region in group if region not in floats], path, depth + 1)
         for each in sorted(floats, key=lambda region: region.box.y0):
-            under = (n for n, other in enumerate(rest) if other.box.x_overlap(each.box) > 0 and _is_later(other, each))
+            under = (
+                n for n, other in enumerate(rest) if other.box.x_overlap(each.box) > 0 and other.box.y0 > each.box.cy
+            )
             later = (n for n, other in enumerate(rest) if other.box.y0 > each.box.y0 + size)
             rest.insert(next(chain(under, later), len(rest)), each)
             places[each] = f"{path} > before the text that wraps round it"
@@ -93,12 +103,13 @@ def _is_term(region: Region) -> bool:
 
 def _with_margin(text: Regions, margin: Regions, size: float) -> Regions:
     """A term or a heading goes before the text that starts level with it, and a note after the text beside it."""
-    merged, start = list(text), 0
+    merged, start, noted = list(text), 0, -inf
     for region in sorted(margin, key=lambda region: region.box.y0):
         top = region.box.y0 + (-size / 2 if _is_term(region) else size)
-        start = next((n for n in range(start, len(merged)) if merged[n].box.y0 > top), len(merged))
+        if region.box.y0 > noted + size / 2:  # Else it is the rest of a note.
+            start = next((n for n in range(start, len(merged)) if merged[n].box.y0 > top), len(merged))
         merged.insert(start, region)
-        start += 1
+        start, noted = start + 1, -inf if _is_term(region) else region.box.y1
     return merged
 
 
@@ -107,10 +118,6 @@ def _wrapped(regions: Regions, size: float) -> set[Region]:
     prose = SpatialIndex(each for each in regions if each.type is ElementType.PARAGRAPH and len(each.lines) > 3)
     insets = (each for each in regions if each.type is ElementType.FIGURE or each.role == "quote")
     return {each for each in insets if prose and any(prose.within(*each.box.padded(-size)))}
-
-
-def _is_later(text: Region, inset: Region) -> bool:
-    return text.box.y0 > inset.box.cy
 
 
 def _drawing_order(regions: Regions) -> dict[Region, int]:
@@ -135,49 +142,40 @@ def _drawn_in_turn(upper: Regions, lower: Regions, ranks: dict[Region, int]) -> 
     return _drawn_whole(upper, ranks) and min((ranks[each] for each in lower if each in ranks), default=-1) == last + 1
 
 
-def _slices(group: Regions, axis: int, size: float) -> list[Regions]:
-    """The group, parted wherever white runs right through it: into columns on axis 0, into bands on axis 1."""
-    slices: list[Regions] = []
-    end = float("-inf")
-    for region in sorted(group, key=lambda region: region.box[axis]):
-        if region.box[axis] > end - OVERLAP * size:
-            slices.append([])
-        slices[-1].append(region)
-        end = max(end, region.box[axis + 2])
-    return slices
+def _extent(region: Region, axis: int, size: float) -> tuple[float, float]:
+    """Where it begins and ends, less the little by which it may cross a cut. Wide floats overrun their column."""
+    low, high = region.box[axis], region.box[axis + 2]
+    slack = OVERRUN * (high - low) if not axis and region.type in DISPLAYED else OVERLAP / 2 * size
+    return low + slack, high - slack
 
 
-Spans = list[tuple[float, float]]
+def _columns(group: Regions, size: float) -> list[Regions]:
+    return slices(group, lambda region: _extent(region, 0, size))
 
 
-def _spans(spans: Spans, size: float) -> Spans:
+def _spans(spans: Spans) -> Spans:
     """The stretches of x that are covered."""
-    merged: Spans = []
-    for x0, x1 in sorted(spans):
-        if merged and x0 <= merged[-1][1] - OVERLAP * size:
-            merged[-1] = merged[-1][0], max(x1, merged[-1][1])
-        else:
-            merged.append((x0, x1))
-    return merged
+    return [(part[0][0], max(x1 for _, x1 in part)) for part in slices(spans, lambda span: span)]
 
 
 def _sections(bands: list[Regions], size: float, ranks: dict[Region, int]) -> list[Regions]:
     """Bands, rejoined where the white between them is only a chance alignment of gaps in neighbouring columns."""
-    covers = [_spans([(region.box.x0, region.box.x1) for region in band], size) for band in bands]
+    covers = [_spans([_extent(region, 0, size) for region in band]) for band in bands]
     sections: list[Regions] = []
     start = floor = 0
     while start < len(bands):
         section, spans, end = bands[start], covers[start], start + 1
         if len(spans) > 1 and not (_is_dateline(section) and _drawn_whole(section, ranks)):
-            while end < len(bands) and len(wider := _spans(spans + covers[end], size)) > 1:
+            while end < len(bands) and len(wider := _spans(spans + covers[end])) > 1:
                 if not _flows_on(section, bands[end - 1], bands[end], size, ranks):
                     break
                 section, spans, end = section + bands[end], wider, end + 1
             while end > start + 1 and len(covers[end - 1]) < 2 and _leads_on(bands[end - 1]):
                 end -= 1
             section = [*chain(*bands[start:end])]
-            while start > floor and len(wider := _spans(spans + covers[start - 1], size)) >= len(spans):
-                if _gap(sections[-1], section) > SECTION_GAP * size or _drawn_in_turn(sections[-1], section, ranks):
+            while start > floor and len(wider := _spans(spans + covers[start - 1])) >= len(spans):
+                ended = _drawn_in_turn(sections[-1], section, ranks) and not _leads_on(sections[-1])
+                if ended or _gap(sections[-1], section) > SECTION_GAP * size:
                     break
                 spans, section, start = wider, sections.pop() + section, start - 1
         floor = end if len(spans) > 1 else floor
@@ -189,7 +187,7 @@ def _sections(bands: list[Regions], size: float, ranks: dict[Region, int]) -> li
 def _is_dateline(band: Regions) -> bool:
     """Short lines that are far apart, such as a date and a reference, or a running head and a page number."""
     short = all(len(each.lines) == 1 and each.type is not ElementType.HEADING and _is_term(each) for each in band)
-    return short and 2 * sum(each.box.width for each in band) < _width(band)
+    return short and not band[0].text.endswith(":") and 2 * sum(each.box.width for each in band) < _width(band)
 
 
 def _gap(upper: Regions, lower: Regions) -> float:
@@ -203,7 +201,7 @@ def _leads_on(band: Regions) -> bool:
 
 def _flows_on(section: Regions, upper: Regions, lower: Regions, size: float, ranks: dict[Region, int]) -> bool:
     """Whether the section's columns run on from its last band, `upper`, into `lower`, or that begins another row."""
-    columns, tops = _slices(upper, 0, size), _tops(lower, size)
+    columns, tops = _columns(upper, size), _tops(lower, size)
     prose = all(map(_is_prose, _tops(upper, size) + tops))
     if _gap(upper, lower) > SECTION_GAP * size and not prose:
         return False
@@ -225,7 +223,7 @@ def _flows_on(section: Regions, upper: Regions, lower: Regions, size: float, ran
 
 
 def _tops(band: Regions, size: float) -> Regions:
-    return [min(column, key=lambda region: region.box.y0) for column in _slices(band, 0, size)]
+    return [min(column, key=lambda region: region.box.y0) for column in _columns(band, size)]
 
 
 def _is_prose(region: Region) -> bool:

@@ -66,7 +66,7 @@ def is_field(label: Line, value: Line, gap: float, blanks: SpatialIndex[Shape]) 
     ):
         return False
     if label.text.endswith(":"):
-        return True
+        return label.style.mono == value.style.mono or drawn_together(label, value)
     box, size = value.box, value.size
     for blank in blanks.within(box.x0, box.y0, box.x1, box.y1 + size / 2):
         if label.box.x1 < blank.box.x0 <= box.x0 + 1 and blank.box.x1 >= box.x1 and blank.box.height < 3 * size:

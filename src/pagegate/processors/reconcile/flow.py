@@ -69,7 +69,12 @@ def _joins_table(table: Draft, draft: Draft, caption: Draft | None) -> bool:
 def _interrupts(draft: Draft, text: Draft) -> bool:
     page, block = text.parts[-1]
     is_open = text.type is ElementType.PARAGRAPH and len(block.lines) > 2 and text.text[-1].isalpha()
-    return is_open and draft.type is ElementType.PARAGRAPH and draft.page is page and not _same_type(text, draft)
+    return (
+        is_open
+        and draft.type is ElementType.PARAGRAPH
+        and draft.page.number - page.number < 2
+        and not _same_type(text, draft)
+    )
 
 
 def _resumes(text: Draft, draft: Draft) -> bool:
