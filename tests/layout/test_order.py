@@ -242,8 +242,8 @@ def test_each_party_to_a_contract_keeps_its_signatory(pipeline):
 
 
 def test_a_formula_that_overruns_its_column_does_not_mix_the_columns(pipeline):
-    sheet = Sheet().paragraph(60, 100, passage(1), 225).paragraph(60, 230, passage(2), 225)
+    sheet = Sheet().paragraph(60, 100, passage(1), 225).paragraph(60, 205, passage(2), 225)
     formula = "y = a + b + c + d + e + f + g + h + i + j + k"
-    sheet.text(308 - pymupdf.get_text_length(formula), 212, formula)
-    sheet.paragraph(301, 100, passage(3), 225).paragraph(301, 230, passage(4), 225)
+    sheet.text(308 - pymupdf.get_text_length(formula), 180, formula)
+    sheet.paragraph(301, 100, passage(3), 225).paragraph(301, 205, passage(4), 225)
     assert in_order(pipeline.parse(sheet), "Passage 1", "y = a", "Passage 2", "Passage 3")
