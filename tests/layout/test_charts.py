@@ -121,3 +121,8 @@ def test_a_pasted_picture_of_values_and_names_is_one_figure(pipeline):
         tiles.text(8 + 74 * column, 34, value, 28).text(8 + 74 * column, 52, name, 12)
     sheet = Sheet().paragraph(72, 100, PROSE).picture(72, 160, 372, 230, tiles.png(200))
     assert labels(pipeline, sheet) == ["Agree fully: 69%", "Agree: 26%", "Disagree: 14%", "Unsure: 11%"]
+
+
+def test_a_slice_too_narrow_to_show_its_colour_is_named_by_its_place_in_the_legend(pipeline):
+    sheet = with_legend(pie([(59, "59%"), (40, "40%"), (1, "1%")]), 310, 250, {"Yes": BLUE, "No": RED, "Blank": GREEN})
+    assert labels(pipeline, sheet) == ["Yes: 59%", "No: 40%", "Blank: 1%"]

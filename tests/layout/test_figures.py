@@ -31,3 +31,18 @@ def test_a_title_on_a_banner_of_rectangles_is_no_figure(pipeline):
     sheet.box(72, 96, 520, 104, fill=blue).box(72, 106, 520, 130, stroke=(0, 0, 0))
     document = pipeline.parse(sheet.text(180, 123, "Pump checks in August", 14, "hebo"))
     assert not of_type(document, "figure")
+
+
+def test_labels_of_two_lines_side_by_side_are_not_read_across(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).picture(150, 180, 480, 360, photograph()).paragraph(72, 420, CODES)
+    for x, lines in ((170, ("Inlet", "filter")), (280, ("Relief", "valve")), (390, ("Drain", "plug"))):
+        sheet.box(x - 4, 196, x + 44, 226, fill=(1, 1, 1)).text(x, 208, lines[0], 9).text(x, 219, lines[1], 9)
+    assert of_type(pipeline.parse(sheet), "figure") == ["Inlet filter\nRelief valve\nDrain plug"]
+
+
+def test_the_numbers_of_a_drawings_parts_are_no_values_of_the_words_beside_them(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).paragraph(72, 420, CODES).text(150, 230, "Front", 9)
+    sheet.text(150, 290, "Back", 9).page.draw_circle((270, 260), 75)
+    for x, y, number in ((220, 230, "3"), (300, 230, "1"), (220, 290, "4"), (300, 290, "2")):
+        sheet.text(x, y, number, 9)
+    assert ":" not in "".join(of_type(pipeline.parse(sheet.rule(175, 260, 350, 260)), "figure")[0])

@@ -109,7 +109,7 @@ class Block:
     grid: Grid | None = None
     crop: BlobRef | None = None
     labels: list[str] | None = None
-    """A chart's text, a label to a line, which is published in place of its lines."""
+    """A figure's text, a label to a line, which is published in place of its lines."""
     breaks: list[int] = field(default_factory=list)
     """In a block of several paragraphs, such as a warning, the index of each line that begins a further one."""
     proposals: list[Proposal] = field(default_factory=list)

@@ -17,6 +17,17 @@ TICK_MARKS = ("-", "–")
 """OCR reads the mark beside a number on an axis as a dash."""
 
 
+def figure_text(lines: list[list[Word]], picture: Picture) -> list[str] | None:
+    """A figure's text, a label to a line. The lines of a label are joined, where other labels stand beside it too."""
+    if chart := chart_text([word for line in lines for word in line], picture):
+        return chart
+    if len(lines) > MOST_LABELS:
+        return None
+    places = {Label.of(line): index for index, line in enumerate(lines)}
+    labels = wrapped(list(places), [], [label for label in places if label.is_value])
+    return [label.text for label in sorted(labels, key=lambda label: places[label.first])]
+
+
 def chart_text(words: list[Word], picture: Picture) -> list[str] | None:
     """A chart's text from top to bottom, a label to a line, or None if the figure is no chart.
 
@@ -39,8 +50,15 @@ def chart_text(words: list[Word], picture: Picture) -> list[str] | None:
     series = {value: entries[first] for value, first in legend.series_of(values, categories).items()}
     owned, shares = _values_by_name(values, categories, series), sum(value.is_share for value in values)
     looks_like_one = max(len(categories), shares) > 1 or (legend.entries and (shares or len(values) > 1))
+    looks_like_one = looks_like_one and not _are_callouts(values)
     has_few_gaps = len(values) - sum(map(len, owned.values())) <= MOST_LEFT_OUT
     return _in_rows(names, owned, scales) if scales or series or (looks_like_one and has_few_gaps) else None
+
+
+def _are_callouts(values: list[Label]) -> bool:
+    """Whether the values count up from about 1, as the numbers of a drawing's parts do."""
+    numbers = {int(value.text) for value in values if value.text.isdecimal()}
+    return len(numbers) == len(values) > 3 and max(numbers) <= 2 * len(numbers)
 
 
 def _values_by_name(values: list[Label], categories: Categories, series: dict[Label, Label]) -> dict[Label, list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pagegate.processors.labels import YEAR
+from pagegate.processors.labels import YEAR, marker
 from pagegate.processors.lines import split_runs
 from pagegate.processors.text import join_lines, line_text
 from pagegate.schemas.geometry import Box
@@ -19,8 +19,8 @@ NUMBER = re.compile(
 WITH_SHARE = re.compile(r"\D?[\d,. ]+ \([\d,.]+ ?%\)")
 """As in "1,200 (35%)"."""
 SWATCH = re.compile("[■-◿•·▪⬛⬜]+")
-LINE_PITCH = 1.5
-"""The lines of one label are no further apart, from middle to middle."""
+LINE_PITCH, SENTENCE_PITCH = 1.5, 1.9
+"""The lines of one label are no further apart, from middle to middle. A phrase that runs on may be set looser."""
 MOST_LINES = 4
 """More lines than this, one under another, are a list of labels."""
 
@@ -121,8 +121,9 @@ def _is_list(lines: list[Label], values: list[Label]) -> bool:
 
 
 def _continues(last: Label, line: Label) -> bool:
-    close = 0.6 * line.size < line.box.cy - last.box.cy < LINE_PITCH * line.size
-    worded = not (last.is_turned or line.is_turned or last.is_number)
+    goes_on = line.text[0].islower() and " " in last.text
+    close = 0.6 < (line.box.cy - last.box.cy) / line.size < (SENTENCE_PITCH if goes_on else LINE_PITCH)
+    worded = not (last.is_turned or line.is_turned or last.is_number or marker(line.text))
     return close and worded and last.is_like(line) and last.is_stacked(line)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import atan2
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,16 +70,30 @@ class Legend:
             return {}
         areas = self._counts(self._picture.pixels[::SAMPLED, ::SAMPLED].astype(np.int16))
         total = sum(value.amount for value in values if not value.is_share)
+        shares = dict(zip(self.entries, areas / max(areas.sum(), 1), strict=True))
+
+        def is_borne_out(value: Label, entry: Label, noise: float) -> bool:
+            stated = value.amount / (100 if value.is_share else total or 1)
+            return bool(abs(shares[entry] - stated) < noise * (0.1 + stated))
+
         found = {}
         for value in values:
             around = self._picture.at(value.box.padded(value.size))
             tag = round(len(around) / 5)
             around[tag:-tag, tag:-tag] = NO_COLOR  # It may be printed on a tag of its own colour.
-            stated = value.amount / (100 if value.is_share else total or 1)
-            index = self._vote(around)
-            if index is not None and abs(areas[index] / max(areas.sum(), 1) - stated) < SHARE_NOISE * (0.1 + stated):
+            if (index := self._vote(around)) is not None and is_borne_out(value, self.entries[index], SHARE_NOISE):
                 found[value] = self.entries[index]
-        return found
+        ordered = self._clockwise(values, found).items()
+        return found | {value: entry for value, entry in ordered if is_borne_out(value, entry, 2 * SHARE_NOISE)}
+
+    def _clockwise(self, values: list[Label], known: dict[Label, Label]) -> dict[Label, Label]:
+        """Slices follow their legend clockwise. If those that colour has named do, the order names the narrow ones."""
+        if len(values) != len(self.entries) or len(known) < 2:
+            return {}
+        x, y = np.mean([(value.box.cx, value.box.cy) for value in values], axis=0)
+        around = sorted(values, key=lambda value: atan2(value.box.cy - y, value.box.cx - x))
+        turns = (dict(zip(around[start:] + around[:start], self.entries, strict=True)) for start in range(len(around)))
+        return next((each for each in turns if known.items() <= each.items()), {})
 
     def _counts(self, pixels: Colors) -> NDArray[np.intp]:
         """For each entry, the number of pixels that clearly have its colour."""

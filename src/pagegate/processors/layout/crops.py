@@ -3,7 +3,7 @@
 import hashlib
 import io
 
-from pagegate.processors.charts import chart_text
+from pagegate.processors.charts import figure_text
 from pagegate.processors.charts.legend import Picture
 from pagegate.processors.contract import Context
 from pagegate.processors.frame import render_frame
@@ -32,7 +32,7 @@ def store_crops(page: PageContent, job: Job, context: Context) -> None:
         source = context.source(job).page(page.number)
         pixels = render_frame(page, source, zoom, zoom.box(box), color=True)
         if block.type is ElementType.FIGURE:
-            block.labels = chart_text([word for line in block.lines for word in line], Picture(pixels, box))
+            block.labels = figure_text(block.lines, Picture(pixels, box))
         data = _jpeg(pixels)
         name = f"crops/{hashlib.sha256(data).hexdigest()[:16]}.jpg"
         block.crop = context.store.put(artifact_key(job.document_version_id, name), data)

@@ -7,7 +7,7 @@ from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape, Word
 
 HEIGHT = (0.6, 2.4)
-WIDEST = 5.0
+WIDEST, TALLEST_IN_CELL = 5.0, 4.0
 WORD_GAP = 1.0
 LARGEST_DRAWN = 30.0
 """Points."""
@@ -16,11 +16,11 @@ MOST_MARKS = 300
 
 
 def mark_icons(page: PageContent) -> None:
-    """Puts a placeholder in the text for each picture or small drawing in a sentence, if nothing was read in it."""
+    """Puts a placeholder for each small picture or drawing in a sentence or a cell, if nothing was read in it."""
     if not (found := page.pictures + _drawn(page.shapes)):
         return
     words = SpatialIndex(word for word in page.words if not word.angle)
-    icons = [box for box in found if _is_in_sentence(box, words, page)]
+    icons = [box for box in found if _is_in_sentence(box, words, page) or _fills_cell(box, words, page)]
     clear(page, icons)
     insert_words(page, [Symbol(box, UNREAD) for box in icons])
 
@@ -34,6 +34,22 @@ def _drawn(shapes: list[Shape]) -> list[Box]:
         for group in groups
         if len(group) > 1 and not all(marks[index].rectangular for index in group)
     ]
+
+
+def _fills_cell(box: Box, words: SpatialIndex[Word], page: PageContent) -> bool:
+    """Whether it stands alone between the rules of a row that has native text. An empty cell would say "nothing"."""
+    across = [rule for rule in page.rules if rule.x0 < box.x0 + 2 and rule.x1 > box.x1 - 2]
+    above = max((rule for rule in across if rule.cy < box.cy), key=lambda rule: rule.cy, default=None)
+    below = min((rule for rule in across if rule.cy > box.cy), key=lambda rule: rule.cy, default=None)
+    if not above or not below or above.x_overlap(below) < 0.9 * max(above.width, below.width):
+        return False
+    row = [word for word in words.within(above.x0, above.y1, above.x1, below.y0) if word.source == "native"]
+    if len(row) < 2 or box.height > TALLEST_IN_CELL * row[0].size or box.width > WIDEST * row[0].size:
+        return False
+    walls = [rule.cx for rule in page.rules if rule.y0 < box.cy < rule.y1 and rule.height > rule.width]
+    left, right = max((x for x in walls if x < box.cx), default=0), min((x for x in walls if x > box.cx), default=0)
+    is_walled = above.x0 - 2 < left < right < above.x1 + 2
+    return is_walled and not any(words.within(left + 1, above.y1 + 1, right - 1, below.y0 - 1))
 
 
 def _is_in_sentence(box: Box, words: SpatialIndex[Word], page: PageContent) -> bool:
