@@ -39,13 +39,13 @@ POM = """<project>
 """
 
 # The broker shares its cores with the workers. The optimising compiler and the parallel collectors would spend more
-# CPU on it than they save.
+# CPU on it than they save, and the quick compiler pays off from a method's tenth call.
 JVM_OPTIONS = (
     "-Xms128m",
     "-Xmx768m",
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
-    "-XX:CompileThresholdScaling=0.25",
+    "-XX:CompileThresholdScaling=0.05",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
     "-Dorg.slf4j.simpleLogger.showDateTime=true",

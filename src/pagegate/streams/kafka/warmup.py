@@ -9,7 +9,7 @@ from pagegate.settings import Settings
 from pagegate.streams.topology import STALLS
 
 TRANSACTIONS = 60
-"""The broker's JVM compiles a method at its fiftieth call."""
+"""The broker's JVM compiles a method at its tenth call, and some paths are not taken in every transaction."""
 
 
 def warm_up(settings: Settings) -> None:
