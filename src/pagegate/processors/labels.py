@@ -112,6 +112,11 @@ def division_rank(text: str) -> int | None:
     return DIVISION_RANKS.get(match.lastgroup or "", 0) if match else None
 
 
+def role_of_signal(match: re.Match[str]) -> str:
+    """The role, such as `danger`, of the word that `SIGNAL` has matched."""
+    return next(role for role in SIGNAL_WORDS if match[role])
+
+
 def is_signal(text: str) -> bool:
     """It begins with a signal word that is plainly a label: alone, or set off by a mark."""
     match = SIGNAL.match(text)

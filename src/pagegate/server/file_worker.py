@@ -10,7 +10,7 @@ from pagegate.processors.source import SourceFile
 from pagegate.schemas.chunk import Region
 from pagegate.schemas.document import Document, Element
 from pagegate.settings import Settings
-from pagegate.streams.sandbox import Done, Sandbox, wait_for_any
+from pagegate.streams.sandbox import Done, Sandbox
 
 SECONDS = 30
 
@@ -35,8 +35,7 @@ class FileWorker:
     def _run(self, work: Callable[..., bytes], *arguments: object) -> bytes | None:
         with self._busy:
             self._sandbox.start(SECONDS, work, *arguments)
-            while (outcome := self._sandbox.poll()) is None:
-                wait_for_any([self._sandbox])
+            outcome = self._sandbox.wait()
         return outcome.value if isinstance(outcome, Done) else None
 
     def close(self) -> None:

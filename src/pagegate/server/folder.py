@@ -22,7 +22,7 @@ from pagegate.schemas.policy import Policy
 from pagegate.server.backend import Answer, Pending
 from pagegate.settings import Settings
 from pagegate.streams.folder import FolderRuntime
-from pagegate.streams.sandbox import Sandbox, wait_for_any
+from pagegate.streams.sandbox import Sandbox
 from pagegate.streams.topology import STAGES
 
 log = logging.getLogger(__name__)
@@ -195,8 +195,7 @@ def _warm_up(sandboxes: list[Sandbox], seconds: float) -> None:
     for sandbox in sandboxes:
         sandbox.start(seconds, _import_stages)
     for sandbox in sandboxes:
-        while sandbox.poll() is None:
-            wait_for_any([sandbox])
+        sandbox.wait()
 
 
 def _import_stages(_: object) -> None:

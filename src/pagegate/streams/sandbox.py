@@ -110,6 +110,12 @@ class Sandbox:
                 return self._kill(ReasonCode.PAGE_MEMORY, f"took more than {megabytes:,} MB of memory")
         return None
 
+    def wait(self) -> Outcome:
+        """Blocks until there is an outcome."""
+        while (outcome := self.poll()) is None:
+            wait_for_any([self])
+        return outcome
+
     @property
     def connection(self) -> Connection:
         """Readable once there is an outcome. Starts the child if there is none."""

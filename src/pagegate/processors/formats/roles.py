@@ -23,7 +23,7 @@ def signal_role(block: Block) -> str | None:
     match = labels.SIGNAL.match(block.text) if block.type in TEXT and block.role in (None, "field") else None
     if not match:
         return None
-    role = next(name for name in labels.SIGNAL_WORDS if match[name])
+    role = labels.role_of_signal(match)
     rest = block.text[match.end() :]
     capitals = match[role].isupper() and not labels.is_capitals(rest)
     bold = block.typography.bold_start and not block.typography.bold and not rest.lstrip()[:1].islower()

@@ -12,7 +12,7 @@ from pagegate.processors.source import SourceFile
 from pagegate.schemas.document import Source
 from pagegate.schemas.geometry import Box, Transform
 from pagegate.settings import Settings
-from pagegate.streams.sandbox import Done, Sandbox, wait_for_any
+from pagegate.streams.sandbox import Done, Sandbox
 
 PAGE_DPI = 150
 DETAIL_DPI, DETAIL_PIXELS = 600, 1400
@@ -44,8 +44,7 @@ class PageRenderer:
         """A JPEG of the page, or of a detail given in shares of the page and turned clockwise. None if that fails."""
         with self._busy:
             self._sandbox.start(SECONDS, _render, source, page, detail, turn)
-            while (outcome := self._sandbox.poll()) is None:
-                wait_for_any([self._sandbox])
+            outcome = self._sandbox.wait()
         return outcome.value if isinstance(outcome, Done) else None
 
     def close(self) -> None:

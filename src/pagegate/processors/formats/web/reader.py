@@ -331,7 +331,7 @@ def _framed(blocks: list[Block], tag: str, classes: str) -> list[Block]:
     if not blocks or not (named or tag in ("blockquote", "aside") or "admonition" in classes):
         return blocks
     signal = labels.SIGNAL.match(named[1]) if named else None
-    role = next((role for role in labels.SIGNAL_WORDS if signal and signal[role]), None)
+    role = labels.role_of_signal(signal) if signal else None
     lines = [block for block in blocks if block.type is not ElementType.FIGURE and block.searchable]
     if not lines or any(block.grid or block.type is ElementType.CODE for block in lines):
         return blocks

@@ -174,7 +174,7 @@ class WordReader:
         elif style == "subtitle":
             block.role = "subtitle"
         elif named := labels.SIGNAL.fullmatch(style):
-            as_notice([block], next(role for role in labels.SIGNAL_WORDS if named[role]))
+            as_notice([block], labels.role_of_signal(named))
         return blocks
 
     def _table(self, table: Xml) -> list[Block]:
