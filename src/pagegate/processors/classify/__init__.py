@@ -64,19 +64,17 @@ def _inspect(job: Job, data: bytes, context: Context) -> None:
             message = f"The file has {job.page_count:,} pages, and none of them is in {job.page_range}."
             raise RefusedError(ReasonCode.PAGES_OUT_OF_RANGE, message)
         job.members = UnpackBudget(limits).count(backend)
-        return None
+        return
     job.members = UnpackBudget(limits).count(backend)  # before anything is unpacked
     if not job.converted and (why := backend.needs_converter()):
-        return _inspect(job, _converted(job, data, context, why), context)
-    pictures, job.extra_workload = (
-        backend.inspect(),
-        min(backend.estimated_memory_mb() + job.members, MAX_EXTRA_WORKLOAD),
-    )
+        _inspect(job, _converted(job, data, context, why), context)
+        return
+    pictures = backend.inspect()
+    job.extra_workload = min(backend.estimated_memory_mb() + job.members, MAX_EXTRA_WORKLOAD)
     job.page_count = 0 if context.reading(job, 1).ocr == "never" else pictures
     if job.page_count > limits.max_pages:
         message = f"The file has {pictures:,} pictures to read and the limit is {limits.max_pages:,}. Raise max_pages."
         raise RefusedError(ReasonCode.TOO_MANY_PAGES, message)
-    return None
 
 
 def _converted(job: Job, data: bytes, context: Context, why: str) -> bytes:

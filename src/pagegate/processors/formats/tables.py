@@ -17,7 +17,6 @@ from pagegate.schemas.reasons import ReasonCode
 
 VALUE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/%'-]*(?:[eE][+-]?\d+)?[^\w]{0,3}")
 """A number, an amount, a date or a time."""
-YEAR = re.compile(r"(?:19|20)\d\d")
 MOST_HEADER_ROWS = 4
 SECTION_CHARACTERS = 600
 """A cell with a heading and this much text is a column of the page, and no value."""
@@ -201,9 +200,9 @@ def _opens_with_data(rows: list[list[str | None]]) -> bool:
         return True
     if len(rows[0]) == 2 and rows[0][0] and rows[0][1] == "":  # A form that is not filled in.
         return True
-    if all(VALUE.fullmatch(row[0] or "") and not YEAR.fullmatch(row[0] or "") for row in rows[:2]):
+    if all(VALUE.fullmatch(row[0] or "") and not labels.YEAR.fullmatch(row[0] or "") for row in rows[:2]):
         return True
-    values = [text for text in first if VALUE.fullmatch(text) and not YEAR.fullmatch(text)]
+    values = [text for text in first if VALUE.fullmatch(text) and not labels.YEAR.fullmatch(text)]
     if rows[0][0] and not VALUE.fullmatch(rows[0][0]) and len(values) > 2 and _are_column_names(values):
         return False
     return bool(rows[0][0]) and len(values) >= max(1, len(first) / 3) and not labels.is_caption(first[0])
