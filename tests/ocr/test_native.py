@@ -1,5 +1,6 @@
 """Native text and OCR on one page."""
 
+import pymupdf
 import pytest
 import scans
 from msgspec.structs import replace
@@ -116,3 +117,41 @@ def test_a_key_that_is_read_unsurely_leaves_an_icon(confidence, kept):
     read = Word("STOP", box, 10, 1, source="ocr", confidence=confidence)
     native.merge(page, [Word("\ufffd", box, 10, 0)], [read], {}, same_ink=True)
     assert ([word.text for word in page.words], page.trace.critical_tokens) == ([kept], [])
+
+
+def enciphered(*lines):
+    """A page whose text font reports other letters and digits than it draws."""
+    sheet, font = Sheet((520, 300)), pymupdf.Font("tiro")
+    xref = sheet.page.insert_font("F0", fontbuffer=font.buffer)
+    for row, line in enumerate(lines):
+        sheet.text(30, 40 + 16 * row, line, font="F0")
+    pairs = [f"<{font.has_glyph(code):04x}> <{code + 7 if code > 47 else code:04x}>" for code in range(32, 123)]
+    cmap = f"1 begincodespacerange <0000> <ffff> endcodespacerange {len(pairs)} beginbfchar {' '.join(pairs)} endbfchar"
+    sheet.document.update_stream(int(sheet.document.xref_get_key(xref, "ToUnicode")[1].split()[0]), cmap.encode())
+    return sheet
+
+
+def test_a_broken_font_is_learned_from_ocr_so_that_signs_and_scripts_are_kept(pipeline):
+    lines = [PROSE[:87], PROSE[88:], "at 25 or 52 or 250 or 520 litres of oil"]
+    sheet = enciphered(*lines).text(30, 120, "≤", font="symb").text(36.1, 120, "250 r", font="F0")
+    sheet.text(59.1, 116, "2", 7, "F0").text(30, 150, "Q", font="F0").text(42, 150, "is rare", font="F0")
+    page = pipeline.page(sheet.document.tobytes(), "ocr")
+    assert words(page) == " ".join([*lines, "≤250 r² Q is rare"])
+    assert {word.text: word.source for word in page.words if word.text in ("r²", "Q")} == {"r²": "native", "Q": "ocr"}
+    assert page.page_type == "corrupted_text"
+
+
+@pytest.mark.parametrize(("text", "width", "expected"), [("(\ufffd)", 30, True), ("kZgblZ\ufffdwib_fbh", 75, False)])
+def test_a_long_broken_word_is_not_taken_for_a_key(text, width, expected):
+    assert native.is_key(Word(text, Box(0, 0, width, 10), 10, 0)) is expected
+
+
+def test_a_subscript_in_a_broken_font_of_its_own_is_named_by_its_shape(pipeline):
+    sheet = enciphered(PROSE[:87], PROSE[88:]).text(30, 120, "peak", font="F0")
+    xref = sheet.page.insert_font("F1", fontbuffer=pymupdf.Font("tibo").buffer)
+    sheet.text(50.8, 122, "m", 7, "F1")
+    pair = f"<{pymupdf.Font('tibo').has_glyph(ord('m')):04x}> <004f>"
+    cmap = f"1 begincodespacerange <0000> <ffff> endcodespacerange 1 beginbfchar {pair} endbfchar"
+    sheet.document.update_stream(int(sheet.document.xref_get_key(xref, "ToUnicode")[1].split()[0]), cmap.encode())
+    page = pipeline.page(sheet.document.tobytes(), "ocr")
+    assert (page.words[-1].text, page.words[-1].source) == ("peakm", "native")

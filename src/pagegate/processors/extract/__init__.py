@@ -12,7 +12,7 @@ from pagegate.processors.extract.cell_marks import unnamed_glyphs
 from pagegate.processors.extract.damage import damage_reasons, forget_warnings
 from pagegate.processors.extract.direction import each_in_reading_order
 from pagegate.processors.extract.drawn_symbols import read_symbols
-from pagegate.processors.extract.font_files import prepare_fonts, used_fonts
+from pagegate.processors.extract.font_files import FontFiles, prepare_fonts, used_fonts
 from pagegate.processors.extract.font_maps import find_conflicts, measure_glyphs, mismapped_fonts, restore_capitals
 from pagegate.processors.extract.formulas import read_formulas
 from pagegate.processors.extract.formulas.zones import cut_into_atoms
@@ -20,6 +20,7 @@ from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.graphics import read_graphics
 from pagegate.processors.extract.health import split_by_health
 from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.learned_maps import LearnedMap, apply_map, doubt_fonts
 from pagegate.processors.extract.misnamed import correct_misnamed
 from pagegate.processors.extract.overprint import without_overprint
 from pagegate.processors.extract.print_map import mark_map
@@ -35,12 +36,17 @@ from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import REDACTED, PageType
 from pagegate.schemas.events import Job
 from pagegate.schemas.geometry import IDENTITY, Box, Transform
+from pagegate.schemas.options import Reading
 from pagegate.schemas.page import Comment, PageContent, Word
 
 
 def extract(page: PageContent, job: Job, context: Context) -> None:
+    read_native(page, context.source(job).page(page.number), context.reading(job, page.number), {})
+
+
+def read_native(page: PageContent, source: SourcePage, reading: Reading, learned: LearnedMap) -> None:
+    """`learned` is what OCR has found out about the page's broken fonts, if it has run."""
     forget_warnings()
-    source, reading = context.source(job).page(page.number), context.reading(job, page.number)
     page.width, page.height = source.pdf.rect.width, source.pdf.rect.height
     page.rotation, page.to_pdf, page.label = source.pdf.rotation, source.to_pdf, source.label
     page.tagged, page.bookmarked = source.catalog_has("StructTreeRoot"), source.catalog_has("Outlines/First")
@@ -51,17 +57,8 @@ def extract(page: PageContent, job: Job, context: Context) -> None:
     if turn:
         page.to_display = to_frame.inverse()
     glyphs, strokes = take_strokes(glyphs)
-    fonts = used_fonts(fonts, glyphs)
-    source.fonts_in_use = {file.xref for files in fonts.values() for file in files if file.xref}
-    conflicts = find_conflicts(fonts, source, to_frame)
-    restore_capitals(glyphs, conflicts)
-    extents = measure_glyphs(glyphs)
-
     ink, annotations = PageInk(source, to_frame, page.frame), source.annotations
-    mismapped = mismapped_fonts(extents, conflicts)
-    glyphs, renamed = rename_symbols(glyphs, extents, mismapped, fonts, ink)
-    mismapped = {font: fault for font, fault in mismapped.items() if font not in renamed}
-    correct_misnamed(glyphs, extents, {*mismapped, *renamed})
+    glyphs, mismapped, renamed = _check_characters(glyphs, used_fonts(fonts, glyphs), learned, ink)
     graphics = read_graphics(source, to_frame, ink)
     reveal_type3(glyphs, graphics, source, ink)
     mark_struck(glyphs, graphics, [to_frame.box(box) for box in annotations.struck], ink)
@@ -113,6 +110,23 @@ def _upright_glyphs(source: SourcePage, page: PageContent, rotate: int | None) -
     else:
         vertical.join_columns(glyphs)
     return turn, glyphs
+
+
+def _check_characters(
+    glyphs: Glyphs, fonts: FontFiles, learned: LearnedMap, ink: PageInk
+) -> tuple[Glyphs, dict[str, str], set[str]]:
+    """The glyphs with their true characters, the fault of each font that stays broken, and the fonts read by shape."""
+    source, to_frame = ink.source, ink.to_frame
+    source.fonts_in_use = {file.xref for files in fonts.values() for file in files if file.xref}
+    conflicts = find_conflicts(fonts, source, to_frame)
+    restore_capitals(glyphs, conflicts)
+    extents = measure_glyphs(glyphs)
+    mismapped = mismapped_fonts(extents, conflicts)
+    glyphs, renamed = rename_symbols(glyphs, extents, mismapped, fonts, ink)
+    correct_misnamed(glyphs, extents, {*mismapped, *renamed})
+    if learned:  # No word may now pass on the strength of its main font, if it has a glyph of a broken one.
+        doubt_fonts(glyphs, mismapped.keys() - renamed - apply_map(glyphs, learned, source, to_frame), ink)
+    return glyphs, {font: fault for font, fault in mismapped.items() if not learned and font not in renamed}, renamed
 
 
 def _overlaps(box: Box, areas: list[Box]) -> bool:

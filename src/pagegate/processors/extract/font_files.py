@@ -47,9 +47,18 @@ class FontFile:
         return None
 
     @cached_property
+    def _has_map(self) -> bool:
+        return bool(self.xref) and self._document.xref_get_key(self.xref, "ToUnicode")[0] != "null"
+
+    @property
+    def is_guessed(self) -> bool:
+        """It is embedded without a /ToUnicode, so its characters are only inferred from its codes and glyph names."""
+        return not self._has_map and bool(self._font)
+
+    @cached_property
     def own_letters(self) -> dict[int, int]:
         """The code of each glyph that is a plain letter or digit, if the PDF has a /ToUnicode for this font."""
-        if not self.xref or self._document.xref_get_key(self.xref, "ToUnicode")[0] == "null" or not self._font:
+        if not self._has_map or not self._font:
             return {}
         glyphs = {letter: self._font.fz_encode_character(ord(letter)) for letter in PLAIN}
         shared = Counter(glyphs.values())

@@ -44,14 +44,14 @@ def mismapped_fonts(extents: Extents, conflicts: list[Conflict]) -> dict[str, st
 
 def restore_capitals(glyphs: Glyphs, conflicts: list[Conflict]) -> None:
     """Text that was styled as capitals may leave a capital's glyph mapped to the small letter, for the whole font."""
-    capitals = {_place(each.origin) for each in conflicts if each.own == each.claimed.upper()}
+    capitals = {place_of(each.origin) for each in conflicts if each.own == each.claimed.upper()}
     if capitals:
         for row, (letter, origin) in enumerate(zip(glyphs.text, glyphs.origins.tolist(), strict=True)):
-            if letter in PLAIN and _place(origin) in capitals:
+            if letter in PLAIN and place_of(origin) in capitals:
                 glyphs.codes[row] = ord(letter.upper())
 
 
-def _place(origin: Sequence[float]) -> tuple[float, float]:
+def place_of(origin: Sequence[float]) -> tuple[float, float]:
     return round(origin[0], 1), round(origin[1], 1)
 
 

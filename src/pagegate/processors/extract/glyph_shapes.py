@@ -1,11 +1,14 @@
 """Names a glyph that has no true character, by matching its picture with the signs of the standard fonts."""
 
+import string
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
+from pymupdf import mupdf
 
 from pagegate.processors.extract.arrays import true_runs
 from pagegate.processors.extract.ink import PageInk
@@ -26,6 +29,9 @@ SIGNS = {
 """By the name of the font, among those that PyMuPDF carries, in which each is drawn."""
 LEGENDS = {"helv": "ABCDEFGHJKLMNOPQRSTUVWXYZ0123456789adehknp()+=×÷", "zadb": "◆"}
 """What a key may say. A zero among letters is taken for an O."""
+LETTERS = dict.fromkeys(("tiro", "tibo", "tiit", "helv", "hebo"), string.ascii_letters + string.digits)
+LETTER_LIKENESS = 0.88
+"""Letters are more alike than signs are."""
 CONDENSED = 0.85
 PLAIN_FORMS = str.maketrans("✳✱∗", "***")
 LIKENESS, LEAD = 0.8, 0.04
@@ -52,15 +58,15 @@ def read_glyph(
     gray = ink.close_up(box, EM / size, text=True)
     if not gray.size:
         return None
-    background = int(np.median(ink.close_up(box, 4 / size)))
+    darkness = _darkness(gray, background := _background(box, size, ink))
     symbol = symbols.symbol_in(np.pad(gray, 2, constant_values=background))
     tall_enough = box.height > (SMALLEST_TICK if symbol == symbols.TICK else SMALLEST_BOX) * size
     if symbol in NAMED_BY_GEOMETRY and tall_enough and box.y1 - baseline < KEY_DEPTH * size:
         return symbol
-    picture = _picture(np.abs(gray.astype(np.int16) - background), (baseline - box.cy) / size) if any_sign else None
+    picture = _picture(darkness, (baseline - box.cy) / size) if any_sign else None
     if not picture:
         return None
-    unbroken = len(true_runs((np.abs(gray.astype(np.int16) - background) > symbols.INK).any(axis=0))) == 1
+    unbroken = len(true_runs((darkness > symbols.INK).any(axis=0))) == 1
     if unbroken and picture.aspect > 3 and 0.15 < picture.middle < 0.5:
         return reported if reported and reported in "-–—" else "−"
     own = [_drawn(reported, face) for face in ("helv", "tiro", "tiit", "cour")] if reported else []
@@ -68,21 +74,46 @@ def read_glyph(
         return reported
     if symbol == symbols.DOT:
         return "•"
-    if arrow := _arrow(np.abs(gray.astype(np.int16) - background) > 2 * symbols.INK):
+    if symbol in (symbols.RING, symbols.EMPTY_BOX) and picture.middle > 0.45:  # Too small to tell the two apart.
+        return "°"
+    if arrow := _arrow(darkness > 2 * symbols.INK):
         return arrow
-    scores: dict[str, float] = {}
-    for face, signs in SIGNS.items():
-        for sign in signs:
-            plain = sign.translate(PLAIN_FORMS)
-            scores[plain] = max(scores.get(plain, 0.0), _likeness(picture, _drawn(sign, face)))
-    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-    return best if scores[best] > max(LIKENESS, scores[second] + LEAD) else None
+    scores = (
+        (_likeness(picture, _drawn(sign, face)), sign.translate(PLAIN_FORMS))
+        for face, signs in SIGNS.items()
+        for sign in signs
+    )
+    return _clear_winner(scores, LIKENESS, LEAD)
+
+
+def read_letter(box: Box, baseline: float, size: float, ink: PageInk) -> str | None:
+    """A Latin letter or a digit in a common face. Its height tells a small letter from its capital."""
+    gray = ink.close_up(box, EM / size, text=True)
+    if not gray.size or not (
+        picture := _picture(_darkness(gray, _background(box, size, ink)), (baseline - box.cy) / size)
+    ):
+        return None
+    scores = (
+        (_likeness(picture, drawn), letter)
+        for face, letters in LETTERS.items()
+        for letter in letters
+        if (drawn := _drawn(letter, face)) and abs(drawn.middle - picture.middle) < 0.06
+    )
+    return _clear_winner(scores, LETTER_LIKENESS, LEAD)
+
+
+def _clear_winner(scores: Iterable[tuple[float, str]], least: float, lead: float) -> str | None:
+    """The character with the best score, if that is above `least` and leads any other character's by `lead`."""
+    ranked = sorted(scores, reverse=True)
+    best, winner = ranked[0] if ranked else (0.0, None)
+    second = next((score for score, character in ranked if character != winner), 0.0)
+    return winner if best > max(least, second + lead) else None
 
 
 def read_key(box: Box, size: float, ink: PageInk) -> str | None:
     """The legend of a key, in an outline or in brackets, if each of its characters is plain."""
     gray = ink.close_up(box.padded(0, 0.02 * size), 2 * EM / size, text=True)
-    darkness = np.abs(gray.astype(np.int16) - int(np.median(gray))) if gray.size else np.zeros((1, 1), np.int16)
+    darkness = _darkness(gray, int(np.median(gray))) if gray.size else np.zeros((1, 1), np.int16)
     marked = darkness > 2 * symbols.INK
     rows, columns = true_runs(marked.any(axis=1)), true_runs(marked.any(axis=0))
     if len(rows) != 1 or rows[0].stop - rows[0].start < 1.5 * EM:
@@ -111,15 +142,22 @@ def _legend_character(darkness: NDArray[np.int16], alone: bool) -> str | None:
     if not 0.22 < picture.aspect < 2.2:  # A bare stroke has no shape to match.
         solid = (darkness > 2 * symbols.INK).sum(axis=1).max() == darkness.shape[1]
         return None if not solid else "I" if picture.aspect < 1 else "-"
-    scores = {
-        each: _likeness(picture._replace(middle=drawn.middle, aspect=picture.aspect / CONDENSED), drawn)
+    widened = picture._replace(aspect=picture.aspect / CONDENSED)
+    scores = (
+        (_likeness(widened._replace(middle=drawn.middle), drawn), each.replace("O", "0"))
         for face, signs in LEGENDS.items()
         for each in signs
         if (alone or each not in "×+()") and (drawn := _drawn(each, face))
-    }
-    scores["0"] = max(scores["0"], scores.pop("O"))
-    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-    return best if scores[best] > max(LIKENESS, scores[second] + LEAD / 2) else None
+    )
+    return _clear_winner(scores, LIKENESS, LEAD / 2)
+
+
+def _background(box: Box, size: float, ink: PageInk) -> int:
+    return int(np.median(ink.close_up(box, 4 / size)))
+
+
+def _darkness(gray: Pixels, background: int) -> NDArray[np.int16]:
+    return np.abs(gray.astype(np.int16) - background)
 
 
 def _arrow(ink: NDArray[np.bool_]) -> str | None:
@@ -159,12 +197,18 @@ def _picture(darkness: NDArray[np.int16], middle: float) -> _Picture | None:
     return _Picture(cells / (np.linalg.norm(cells) or 1), own.shape[1] / own.shape[0], middle)
 
 
+_face = cache(pymupdf.Font)
+
+
 @cache
 def _drawn(sign: str, face: str) -> _Picture | None:
-    page = pymupdf.open().new_page(width=2 * EM, height=2 * EM)
-    writer = pymupdf.TextWriter(page.rect)
-    writer.append((EM / 4, 1.4 * EM), sign, font=pymupdf.Font(face), fontsize=EM)
-    writer.write_text(page)
-    gray: Pixels = np.frombuffer(page.get_pixmap(colorspace=pymupdf.csGRAY).samples, np.uint8).reshape(2 * EM, -1)
+    text, space = mupdf.FzText(), mupdf.fz_device_gray()
+    text.fz_show_string(_face(face).this, mupdf.FzMatrix(EM, 0, 0, -EM, EM / 4, 1.4 * EM), sign, 0, 0, 0, 0)
+    pixmap = mupdf.fz_new_pixmap(space, 2 * EM, 2 * EM, mupdf.FzSeparations(), 0)
+    pixmap.fz_clear_pixmap_with_value(255)
+    device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)
+    mupdf.fz_fill_text(device, text, mupdf.FzMatrix(), space, [0.0], 1.0, mupdf.FzColorParams())
+    mupdf.fz_close_device(device)
+    gray: Pixels = np.frombuffer(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(2 * EM, -1)
     rows = np.flatnonzero(gray.min(axis=1) < 128)
     return _picture(255 - gray.astype(np.int16), 1.4 - (rows[0] + rows[-1]) / 2 / EM) if rows.size else None

@@ -1,7 +1,7 @@
 """A page's text as arrays. A page has thousands of glyphs, so each rule is applied to all of them at once."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -71,6 +71,9 @@ class Glyphs(Table):
     def styled(self, test: Callable[[Style], object]) -> Flags:
         """The rows whose style passes the test."""
         return np.array([bool(test(style)) for style in self.styles], bool)[self.style]
+
+    def in_fonts(self, fonts: Collection[str]) -> Flags:
+        return self.styled(lambda style: style.font in fonts)
 
     def matching(self, character: re.Pattern[str]) -> Flags:
         """The rows that a pattern for one character matches."""

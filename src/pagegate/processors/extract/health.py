@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from pagegate.processors.extract.big_signs import BIG_SIGN_FONT
-from pagegate.processors.extract.letters import KEY_WIDTH, UNKNOWN, UNMAPPED, UNREAD
+from pagegate.processors.extract.letters import DOUBTED, KEY_WIDTH, UNKNOWN, UNMAPPED, UNREAD
 from pagegate.schemas.page import Word
 from pagegate.schemas.trace import TextHealth
 
@@ -28,6 +28,7 @@ GARBLED = re.compile(
 PLAIN_WORD = re.compile("[a-z]{4}")
 GARBLED_SHARE = 0.35
 FULL_WIDTH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
+NAMELESS = re.compile(UNMAPPED.pattern.replace("[", f"[{DOUBTED}", 1))
 BULLET = "•"
 
 
@@ -41,7 +42,7 @@ def split_by_health(
     for mark in marks:
         mark.text = UNREAD
     all_text = "".join([word.text for word in words])
-    has_unmapped = bool(UNMAPPED.search(all_text))
+    has_unmapped = bool(NAMELESS.search(all_text))
     words = _settle_lone_glyphs(words, set(map(id, marks))) if has_unmapped or UNREAD in all_text else words
     by_font: dict[str, list[Word]] = {}
     for font, run in groupby(words, attrgetter("font")):
@@ -49,7 +50,7 @@ def split_by_health(
     faults = dict(mismapped)
     for font, own in by_font.items():
         text = "".join([word.text for word in own])
-        if has_unmapped and len(UNMAPPED.findall(text)) > BROKEN_FONT_SHARE * len(text):
+        if has_unmapped and len(NAMELESS.findall(text)) > BROKEN_FONT_SHARE * len(text):
             faults[font] = "its glyphs map to no characters"
         elif _is_gibberish(text, own):
             faults[font] = "its text is in no language"
@@ -59,7 +60,7 @@ def split_by_health(
     for word in words:
         if fault := faults.get(word.font) or _fault_of(word, has_unmapped):
             found.setdefault(word.font, fault)
-            word.text = UNMAPPED.sub(UNKNOWN, word.text)
+            word.text = NAMELESS.sub(UNKNOWN, word.text)
             unhealthy.append(word)
         else:
             healthy.append(word)
@@ -83,7 +84,7 @@ def _is_gibberish(text: str, words: list[Word]) -> bool:
 
 
 def _fault_of(word: Word, has_unmapped: bool) -> str | None:
-    if has_unmapped and UNMAPPED.search(word.text):
+    if has_unmapped and NAMELESS.search(word.text):
         return "some glyphs map to no character"
     if (length := len(word.text)) > 3 and word.box.x1 - word.box.x0 < NARROWEST * word.size * length and not word.angle:
         is_leader = not any(map(str.isalnum, word.text))

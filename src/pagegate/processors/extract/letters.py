@@ -65,7 +65,9 @@ IDLE_NON_JOINER = re.compile("(?<![\u0600-\u0dff])\u200c")
 RESPELT = re.compile(f"[\xad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]|{PRESENTATION_FORMS.pattern.removesuffix('+')}")
 """The characters that `plain` may change, in composed text and in a font that has no dingbats."""
 UNKNOWN = "\ufffd"
-"""Stands for a glyph that OCR is to read."""
+"""Stands for a glyph that has no character. It may be a letter, a bullet or an icon."""
+DOUBTED = "\ufff0"
+"""Stands for a glyph of text whose character is wrong, until its word is sent to OCR."""
 UNREAD = "\ufffc"
 """Stands for a glyph, a mark or an icon whose shape has no name."""
 UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")

@@ -51,7 +51,7 @@ def correct_misnamed(glyphs: Glyphs, extents: Extents, skipped: Collection[str])
     for code in LIGATURE_PARTS:
         for style in set(glyphs.style[large & (codes == code)].tolist()):
             alike = judged & (codes == code) & (glyphs.style == style)
-            codes[alike & large & (width > LIGATURE_RATIO * width[alike].min())] = ord(letters.UNKNOWN)
+            codes[alike & large & (width > LIGATURE_RATIO * width[alike].min())] = ord(letters.DOUBTED)
 
 
 def _shown(reported: str, top: float, bottom: float, in_text_font: bool) -> str:
@@ -61,4 +61,4 @@ def _shown(reported: str, top: float, bottom: float, in_text_font: bool) -> str:
         return letters.raised(reported)
     if reported.isdigit() and bottom < LOWERED[1] and top - bottom > LOWEST_LETTER:
         return letters.lowered(reported)
-    return letters.UNKNOWN if in_text_font and top < LOWEST_LETTER else reported
+    return letters.DOUBTED if in_text_font and top < LOWEST_LETTER else reported

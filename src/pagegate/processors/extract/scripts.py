@@ -78,7 +78,7 @@ def _attached(glyphs: Glyphs, rows: Indexes, hosts: Indexes) -> list[tuple[Index
         own, gap = rows[group], gaps[group.start]
         if gap and len(own) <= LONGEST_SCRIPT:
             anchor, left, right = int(hosts[gap - 1]), x0[own[0]], x1[own[-1]]
-            has_room = ends[gap] - x1[anchor] > 0.7 * (right - left)
+            has_room = ends[gap] - x1[anchor] > 0.6 * (right - left)
             if has_room and abs(left - x1[anchor]) < ATTACHED * glyphs.sizes[anchor]:
                 found.append((np.arange(own[0], own[-1] + 1), anchor))
     return found if sum(len(own) for own, _ in found) > len(rows) / 2 else []

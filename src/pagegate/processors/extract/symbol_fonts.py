@@ -24,6 +24,7 @@ from pagegate.processors.extract.font_files import (
 from pagegate.processors.extract.glyph_shapes import read_glyph, read_key
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.ink import PageInk
+from pagegate.processors.extract.learned_maps import doubt_fonts
 from pagegate.processors.extract.letters import UNREAD
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
@@ -53,7 +54,8 @@ def rename_symbols(
 ) -> tuple[Glyphs, set[str]]:
     """The glyphs with the characters that they show, and the fonts in which some were renamed.
 
-    Where fonts of words are `mismapped` too, OCR reads the lines, and their punctuation with them.
+    Where fonts of words are `mismapped` too, a font that sets few glyphs is more likely one of those than one of signs.
+    If its map is in doubt, OCR reads it.
     """
     sparse = {
         font: own
@@ -64,11 +66,17 @@ def rename_symbols(
     unnamed = {
         font for font, own in sparse.items() if len(own) < ENOUGH_LETTERS and letters.UNMAPPED.search("".join(own))
     }
-    if not (symbolic or unnamed) or not (text_fonts := _fonts_of_words(glyphs)).isdisjoint(mismapped):
+    if not (symbolic or unnamed or mismapped):
         return glyphs, set()
+    text_fonts = _fonts_of_words(glyphs)
+    if not text_fonts.isdisjoint(mismapped):
+        signs = {font for font in sparse if SIGNS_ONLY.search(font)}
+        guessed = {font for font, own in sparse.items() if _is_guessed(own, files.get(family_of(font), []))}
+        doubt_fonts(glyphs, (symbolic | guessed) - signs - mismapped.keys(), ink)
+        symbolic, unnamed = symbolic & signs, unnamed & signs
     symbolic, judged = symbolic - text_fonts, (symbolic | unnamed) - text_fonts
     usable = glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0)
-    rows = np.flatnonzero(usable & glyphs.styled(lambda style: style.font in judged))
+    rows = np.flatnonzero(usable & glyphs.in_fonts(judged))
     shapes: dict[tuple[str, str, int, int], str] = {}
     texts: dict[int, str] = {}
     for row, box in zip(rows.tolist(), to_boxes(glyphs.boxes[rows]), strict=True):
@@ -101,6 +109,11 @@ def _fonts_of_words(glyphs: Glyphs) -> set[str]:
         for span in group_slices(group_starts(glyphs.span), len(glyphs))
         if any(len(set(run)) >= SHORTEST_WORD for run in text[span].split(" "))
     }
+
+
+def _is_guessed(on_page: dict[str, Extent], files: list[FontFile]) -> bool:
+    """Whether the font reports only the characters that fonts default to, and nothing vouches for them."""
+    return all(file.is_guessed for file in files) and all(char in FontFile.LATIN or char.isspace() for char in on_page)
 
 
 def _is_in_doubt(reported: str, font: str, box: Box, baseline: float, size: float, is_symbolic: bool) -> bool:

@@ -25,7 +25,9 @@ HOOK = 0.35
 """The hook of an arrow is no larger than this."""
 SIGN_GAP = 0.2
 """TeX sets two ninths of the size round an operator, and Chinese and Japanese a quarter round a Latin word."""
-SIGNS, MATH_LETTERS, CJK_LETTERS = range(0x2070, 0x2C00), range(0x1D400, 0x1D800), range(0x3041, 0xA000)
+SIGNS = range(0x2070, 0x2C00), range(0xF000, 0xF100), range(0x1D400, 0x1D800)
+"""The codes of operators and arrows, of the glyphs of symbol fonts, and of the letters in formulas."""
+CJK_LETTERS = range(0x3041, 0xA000)
 NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
@@ -58,7 +60,7 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
 
     space, typed = changes(all_spaces[rows])[1:], changes(typed_spaces[rows])[1:]
     breaks = (gap > np.where(space, NO_GAP, 2 * WORD_GAP) * size) | (gap < -np.where(typed, WORD_GAP, STEP_BACK) * size)
-    if glyphs.codes.max() >= SIGNS.start:
+    if glyphs.codes.max() >= SIGNS[0].start:
         breaks |= (gap > SIGN_GAP * size) & _may_lack_space(glyphs.codes)
     hangul = (glyphs.codes >= ord("가")) & (glyphs.codes <= ord("힣"))
     if hangul.any():
@@ -87,7 +89,8 @@ def _may_lack_space(codes: NDArray[np.uint32]) -> Flags:
     def follows(block: range) -> Flags:
         return (codes[:-1] >= block.start) & (codes[:-1] < block.stop)
 
-    return follows(SIGNS) | follows(MATH_LETTERS) | (follows(CJK_LETTERS) & (codes[1:] < SIGNS.stop))
+    after_cjk = follows(CJK_LETTERS) & (codes[1:] < SIGNS[0].stop)
+    return np.asarray(np.any([after_cjk, *map(follows, SIGNS)], axis=0))
 
 
 def _correct_codes(glyphs: Glyphs) -> Flags:

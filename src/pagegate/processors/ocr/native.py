@@ -70,7 +70,8 @@ def merge(
 
 def is_key(word: Word) -> bool:
     """Whether it has a glyph without a character that is wider than any letter, as the picture of a key is."""
-    return UNKNOWN in word.text and word.box.width > word.size * (WIDE_GLYPH + 0.3 * (len(word.text) - 1))
+    others = sum(1.0 if each == UNKNOWN or each.isalnum() else 0.3 for each in word.text) - 1  # at their widest
+    return UNKNOWN in word.text and word.box.width > word.size * (WIDE_GLYPH + others)
 
 
 def as_icon(word: Word) -> Word:

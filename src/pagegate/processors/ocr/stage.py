@@ -5,6 +5,7 @@ from itertools import count
 from pagegate.processors.contract import Context
 from pagegate.processors.marks.scans import read_scan_marks
 from pagegate.processors.ocr import filtering, native
+from pagegate.processors.ocr.broken_fonts import BrokenFonts
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.labels import drop_unsure_labels
 from pagegate.processors.ocr.output import write_trace, write_words
@@ -29,12 +30,13 @@ def read_page(page: PageContent, source: SourcePage, asked: Reading, context: Co
         message = "It needs OCR, and no engine is at hand. Run: pagegate models pull"
         page.problems.append(Reason(code=ReasonCode.UNSUPPORTED_SCRIPT, page=page.number, message=message))
         return
-    readers = Readers(context.ocr, asked)
+    readers, broken = Readers(context.ocr, asked), BrokenFonts(page, source)
     regions = [open_region(page, request, source, readers) for request in page.ocr_requests if request.box.area]
     _read(page, regions, readers)
     patterns = context.policy.critical_tokens
     numbers = count(max((word.line for word in page.words + page.candidates), default=-1) + 1)
     notes = [note for region in regions for note in write_words(page, region, numbers, patterns, readers)]
+    broken.reread([word for region in regions if shows_native_text(region.request) for word in region.words], asked)
     _merge(page, regions, patterns)
     for region in regions:
         add_artwork(page, region)
