@@ -59,18 +59,19 @@ class Glyphs(Table):
     @property
     def text(self) -> str:
         """One character for each row."""
-        return self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        return str(np.ascontiguousarray(self.codes, "<u4").data, "utf-32-le", "surrogatepass")
 
     @property
     def spaces(self) -> Flags:
-        return IS_SPACE[np.minimum(self.codes, len(IS_SPACE) - 1)]
+        return IS_SPACE.take(self.codes, mode="clip")
 
     def font_at(self, row: int) -> str:
         return self.styles[int(self.style[row])].font
 
     def styled(self, test: Callable[[Style], object]) -> Flags:
         """The rows whose style passes the test."""
-        return np.array([bool(test(style)) for style in self.styles], bool)[self.style]
+        passed = [bool(test(style)) for style in self.styles]
+        return np.array(passed)[self.style] if any(passed) else np.zeros(len(self), bool)
 
     def in_fonts(self, fonts: Collection[str]) -> Flags:
         return self.styled(lambda style: style.font in fonts)

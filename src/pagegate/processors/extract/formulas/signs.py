@@ -39,9 +39,11 @@ def with_whole_brackets(glyphs: Glyphs) -> Glyphs:
 
 def with_marks_moved(glyphs: Glyphs) -> Glyphs:
     """TeX draws a vector's arrow, and the stroke of "≠", before the sign. MuPDF puts them on the glyph before that."""
+    if not (is_mark := (glyphs.codes == VECTOR) | (glyphs.codes == NEGATION)).any():
+        return glyphs
     inked = np.flatnonzero(~glyphs.spaces)
     texts: dict[int, str] = {}
-    for at in np.flatnonzero(np.isin(glyphs.codes[inked[:-1]], (VECTOR, NEGATION))).tolist():
+    for at in np.flatnonzero(is_mark[inked[:-1]]).tolist():
         mark, sign = inked[at : at + 2].tolist()
         fits = glyphs.codes[mark] == NEGATION or TEX_ITALIC.search(glyphs.font_at(sign))
         if fits and TEX_MARK_FONT.search(glyphs.font_at(mark)):
