@@ -95,6 +95,13 @@ def test_a_formula_is_read_by_its_places_in_whatever_order_it_was_drawn(pipeline
     )
 
 
+def test_a_bar_that_is_a_glyph_makes_a_fraction_and_no_matrix(pipeline):
+    sheet = Sheet().text(215, 180, "y =").text(249, 173, "T").text(249, 188, "K").text(247, 180, "―")
+    for x, pieces in ((238, "⎛⎝"), (262, "⎞⎠")):
+        sheet.text(x, 175, pieces[0], font="symb").text(x, 186, pieces[1], font="symb")
+    assert displayed(pipeline, sheet).text.replace(" ", "") == "y=(T/K)"
+
+
 def test_the_rows_of_a_matrix_are_parted_by_semicolons(pipeline):
     sheet = Sheet().text(215, 180, "A =")
     for x, pieces in ((238, "⎛⎝"), (275, "⎞⎠")):

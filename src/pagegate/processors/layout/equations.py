@@ -22,6 +22,8 @@ MOST_WORDS = 9
 """Words that a formula with fractions may have: units, and the names of its terms."""
 LIMIT_REACH = 1.2
 """A sum's or a product's sign is taller than its box, so its small limits seem to stand this far off."""
+ALIGNED_GAP = 8.0
+"""In a column of equations, a row may stand this far from its equals sign."""
 SMALL = 0.85
 """The limits of a sum are set smaller than this."""
 WORDED = 0.35
@@ -63,9 +65,10 @@ def gather_equations(regions: list[Region], page: PageContent, body: Style) -> l
             parts = [seed]
             taken.add(seed)
             for part in parts:
+                reach = ALIGNED_GAP if RELATION.fullmatch(part.text) else 2
                 close = [
                     each
-                    for each in nearby.within(*part.box.padded(2 * body.size, LIMIT_REACH * body.size))
+                    for each in nearby.within(*part.box.padded(reach * body.size, LIMIT_REACH * body.size))
                     if each not in taken and (_is_limit(each, body) or part.box.y_overlap(each.box) > -0.4 * body.size)
                 ]
                 taken.update(close)

@@ -1,18 +1,15 @@
 """Fractions that were scanned or placed by hand. Extract has already read those that a typesetter drew."""
 
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.extract.formulas.bars import fraction_text
+from pagegate.processors.extract.formulas.bars import TYPED_BAR, fraction_text
 from pagegate.processors.extract.formulas.zones import LONGEST_BAR
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word
-
-TYPED_BAR = re.compile("[-–—―─_]{4,}")
 
 
 class Fraction(NamedTuple):

@@ -13,7 +13,7 @@ from pagegate.processors.extract.arrays import to_boxes
 from pagegate.processors.extract.formulas.atoms import SPACE, Atom, joined, split_at_gaps
 from pagegate.processors.extract.formulas.bars import join_at_bars
 from pagegate.processors.extract.formulas.rows import read_rows
-from pagegate.processors.extract.formulas.signs import with_accents
+from pagegate.processors.extract.formulas.signs import with_accents, without_twins
 from pagegate.processors.extract.words import ASCENT, DESCENT, DrawnWords
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape, Word
@@ -52,7 +52,7 @@ def read_formulas(words: list[Word], drawn: DrawnWords, strokes: list[Box]) -> F
             atom.size = min(atom.size, largest)  # A stretched sign is no larger than the letters round it.
         runs |= {id(atom.word): [] for atom in own}
         near = [shape.box for shape in level.within(*Box.around([atom.box for atom in own]).padded(2))]
-        own, bars = join_at_bars(with_accents(own), near)
+        own, bars = join_at_bars(with_accents(without_twins(own)), near)
         found.bars.extend(bars)
         for run in (run for row in read_rows(own) for run in split_at_gaps(row, RUN_GAP)):
             first, whole = min((atom.word for atom in run), key=lambda word: word.line), joined(run)

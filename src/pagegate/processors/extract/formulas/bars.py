@@ -14,19 +14,21 @@ WIDEST_SPACE = 0.9
 SCRIPTS = r"(?:[²³¹⁰-₉ʰ-˿ᴬ-ᶿ′\u0300-\u036f\u20d7]|[_^](?:[^\W_]+|\([^()]+\)))*"
 TERM = re.compile(rf"\d+(?:[.,]\d+)?|[^\W\da-z]{{2,}}|[^\W\d]{{4,}}|√?(?:[\w∆]|\|[^|]+\||\([^()]+\)){SCRIPTS}")
 """It needs no brackets."""
+TYPED_BAR = re.compile("[―─]+|[-–—_]{4,}")
 RADICAND = re.compile(r"\d+|\w")
 
 
 def join_at_bars(atoms: list[Atom], strokes: list[Box]) -> tuple[list[Atom], list[Box]]:
     """The atoms with each fraction and root made one, the shortest first, and the strokes that were their bars."""
-    bars = []
+    bars, typed = [], {atom.box: atom for atom in atoms if TYPED_BAR.fullmatch(atom.text)}
+    atoms, strokes = [atom for atom in atoms if atom.box not in typed], [*strokes, *typed]
     for bar in sorted(strokes, key=lambda bar: bar.width):
         sign = next((atom for atom in atoms if atom.text == "√" and is_root_bar(bar, atom.box, atom.size)), None)
         if found := _root(sign, bar, atoms) if sign else _fraction(bar, atoms, strokes):
             whole, parts = found
             atoms = [atom for atom in atoms if atom not in parts] + [whole]
             bars.append(bar)
-    return atoms, bars
+    return atoms + [atom for box, atom in typed.items() if box not in bars], bars
 
 
 def is_root_bar(bar: Box, sign: Box, size: float) -> bool:
@@ -53,7 +55,7 @@ def _fraction(bar: Box, atoms: list[Atom], strokes: list[Box]) -> tuple[Atom, li
         return None
     size = max(top.size, bottom.size)
     off_centre = max(abs(top.box.cx - bar.cx), abs(bottom.box.cx - bar.cx))
-    if off_centre > size / 2 or max(top.box.width, bottom.box.width) < bar.width - size:
+    if off_centre > size / 2 or max(top.box.width, bottom.box.width) < bar.width - 1.2 * size:
         return None
     text, box = fraction_text(top.text, bottom.text), Box.around((top.box, bottom.box, bar))
     whole = Atom(text, box, size, bar.cy, top.word, centred=True)

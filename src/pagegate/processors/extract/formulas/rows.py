@@ -29,7 +29,7 @@ SCRIPT = re.compile(r"[^\W_]+|.")
 """It needs no brackets."""
 MARKS = re.compile(r"[\W\d_]+|TM|SM")
 """Raised text that is a prime, a degree or a note's mark."""
-MATRIX_HEIGHT, CELL_GAP = 1.7, 0.6
+MATRIX_HEIGHT, ROW_PITCH, CELL_GAP = 1.7, 0.9, 0.6
 
 
 def read_rows(atoms: list[Atom]) -> list[list[Atom]]:
@@ -51,7 +51,8 @@ def _with_matrices(atoms: list[Atom]) -> list[Atom]:
             tall.remove(right)
             box = Box.around((left.box, right.box))
             inside = [atom for atom in atoms if atom not in (left, right) and box.holds_centre(atom.box)]
-            if len(rows := read_rows(inside)) > 1:
+            rows = read_rows(inside)
+            if len(rows) > 1 and all(b[0].axis - a[0].axis > ROW_PITCH * a[0].size for a, b in pairwise(rows)):
                 lines = (", ".join(joined(cell).text for cell in split_at_gaps(row, CELL_GAP)) for row in rows)
                 matrix = replace(left, text=left.text + "; ".join(lines) + right.text, box=box)
                 atoms = [atom for atom in atoms if atom not in (left, right, *inside)] + [matrix]
@@ -91,7 +92,7 @@ def _base_of(script: Atom, atoms: list[Atom]) -> Atom | None:
         return None
     before = [each for each in before if each.text[-1] not in OPENING]
     attached = [each for each in before if x0 - each.box.x1 < SCRIPT_GAP[1] * each.size]
-    bases = attached or [each for each in after if script.axis < each.axis] or before or after
+    bases = attached or [each for each in after if script.axis < each.axis] or before
     return max(bases, key=lambda each: (-round(each.size), each.body.y_overlap(script.body)), default=None)
 
 

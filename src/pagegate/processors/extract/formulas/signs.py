@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import combinations
 
 import numpy as np
 
@@ -49,6 +50,13 @@ def with_marks_moved(glyphs: Glyphs) -> Glyphs:
         if fits and TEX_MARK_FONT.search(glyphs.font_at(mark)):
             texts |= {mark: "", sign: unicodedata.normalize("NFC", chr(glyphs.codes[sign]) + chr(glyphs.codes[mark]))}
     return glyphs.respelt(texts) if texts else glyphs
+
+
+def without_twins(atoms: list[Atom]) -> list[Atom]:
+    """A bracket is made a little taller by drawing it twice."""
+    signs = [atom for atom in atoms if atom.centred]
+    twins = {b for a, b in combinations(signs, 2) if a.text == b.text and a.box.iou(b.box) > 0.5}
+    return [atom for atom in atoms if atom not in twins]
 
 
 def with_accents(atoms: list[Atom]) -> list[Atom]:
