@@ -119,6 +119,14 @@ def test_a_key_that_is_read_unsurely_leaves_an_icon(confidence, kept):
     assert ([word.text for word in page.words], page.trace.critical_tokens) == ([kept], [])
 
 
+@pytest.mark.parametrize(("read", "kept"), [("≤", "≤"), ("S", "5")])
+def test_a_sign_that_the_text_layer_gives_as_a_figure_is_taken_from_ocr(read, kept):
+    page, box = PageContent(1, width=400, height=300), Box(40, 40, 46, 50)
+    page.words = [Word("5", box, 10, 0)]
+    native.merge(page, [], [Word(read, box, 10, 1, source="ocr", confidence=0.95)], {}, same_ink=True)
+    assert words(page) == kept
+
+
 def enciphered(*lines):
     """A page whose text font reports other letters and digits than it draws."""
     sheet, font = Sheet((520, 300)), pymupdf.Font("tiro")

@@ -147,3 +147,11 @@ def test_a_screenshot_is_not_turned_by_the_chance_rows_of_its_few_letters(pipeli
     page = pipeline.page(below_prose(menu.png()), until="ocr")
     assert not any(step.startswith("deskew") for step in page.trace.ocr_regions[0].preprocessing)
     assert {"Open", "Quit"} <= set(read(page))
+
+
+def test_pale_labels_are_read_whole(pipeline):
+    panel = Sheet((252, 180)).box(0, 0, 252, 180, fill=0.93).text(20, 30, "Survey of readers", 12)
+    for row, label in enumerate(["Fully agree", "Partly agree", "Do not agree"]):
+        panel.text(20, 70 + 30 * row, label, 8, color=0.72)
+    words = read(pipeline.page(below_prose(panel.png(130)), "ocr"))
+    assert " ".join(words) == "Survey of readers Fully agree Partly agree Do not agree"

@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 import pymupdf
 import pytest
+import scans
 from pdfs import Sheet
 
 from pagegate.processors.ocr.engine import Glyph
 from pagegate.processors.ocr.filtering import is_text
-from pagegate.processors.ocr.image.lines import Strip
+from pagegate.processors.ocr.image.lines import Strip, tight_strip
 from pagegate.processors.ocr.text.pieces import OcrLine, Piece
 from pagegate.processors.ocr.text.shapes import mended
 from pagegate.processors.ocr.text.spaces import find_spaces
@@ -49,3 +50,11 @@ def test_the_room_beside_a_typewriters_hyphen_is_no_space():
     letters = [Glyph(character, 20 * at + 10, 1.0) for character, at in zip(text.replace(" ", ""), places, strict=True)]
     runs = [(20 * at + (6 if at == 9 else 2), 20 * at + (14 if at == 9 else 18)) for at in places]
     assert [index for index, _, _ in find_spaces(letters, [2, 3, 4, 6], runs, 30, True)[1]] == [2, 3, 4]
+
+
+def test_a_round_icon_is_no_circled_figure():
+    figure, icon = Sheet((30, 30)).text(5, 22, "④", 16), Sheet((30, 30))
+    icon.page.draw_circle((15, 15), 8)
+    icon.page.draw_polyline([(11, 17), (15, 11), (19, 17)], fill=(0, 0, 0))
+    strips = (tight_strip(scans.pixels(sheet), 0, 0, 40) for sheet in (figure, icon))
+    assert [mended("④", strip, 0, strip.width) for strip in strips] == ["④", ""]

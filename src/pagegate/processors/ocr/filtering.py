@@ -28,7 +28,8 @@ def is_text(line: OcrLine) -> bool:
     """Whether a line was read well enough to be text, and not a scratch, a border or part of a logo."""
     if line.strip.height > max(2 * line.strip.em, STROKE * line.strip.width):
         return False
-    if len(line.text) == 1 and (line.strip.detected or line.strip.width < THIN * line.strip.height):
+    disputed = any(piece.alternatives for piece in line.pieces)  # An engine makes a figure of any scrap.
+    if len(line.text) == 1 and (line.strip.detected or disputed or line.strip.width < THIN * line.strip.height):
         return line.legibility >= SURE
     if len(line.text) <= 2 and not line.is_foreign:
         return line.legibility >= (0.6 if line.text.rstrip(".)").isdigit() else STRAY)

@@ -22,6 +22,7 @@ LYING_SHARE = 0.3
 """A text layer of which this share is contradicted by sure readings of its own ink is corrupt."""
 WIDE_GLYPH = 1.8
 """In ems."""
+SIGNS = frozenset("≤≥±÷≈≠∞√→←")
 
 _LOOK_ALIKES = str.maketrans("‘’“”–—−", "''\"\"---")
 
@@ -54,7 +55,7 @@ def merge(
             _record(page, healthy, ours, "healthy native text wins", patterns if _sure(ours) else None)
         elif not same_ink:
             kept += healthy + ours  # a stamp over other words
-        elif _sure(ours) and min(len(_plain(ours)), len(_plain(healthy))) > 1:
+        elif _sure(ours) and _can_contradict(_plain(ours), _plain(healthy)):
             kept += _restyled(ours, native)
             contradicted += len(_plain(healthy))
             _record(page, ours, healthy, "the native text is not what the page shows", None)
@@ -102,6 +103,11 @@ def _text(words: list[Word]) -> str:
 
 def _plain(words: list[Word]) -> str:
     return unicodedata.normalize("NFKC", "".join(word.text for word in words)).translate(_LOOK_ALIKES)
+
+
+def _can_contradict(read: str, native: str) -> bool:
+    """OCR often mistakes a lone character, but not a letter or figure for a sign. A symbol font's map may."""
+    return min(len(read), len(native)) > 1 or (read in SIGNS and native.isalnum())
 
 
 def _sure(words: list[Word]) -> bool:

@@ -10,6 +10,9 @@ from pagegate.processors.ocr.text.pieces import OcrLine
 from pagegate.processors.ocr.text.reading import Readers
 from pagegate.schemas.geometry import Box
 
+SAME_BOX = 0.7
+"""Where a line and lettering overlap this much (IoU), the detector would only find the same line again."""
+
 
 def find_missed_strips(region: Region, readers: Readers) -> list[Strip]:
     raster, strips = region.segments.raster, _upward_labels(region)
@@ -49,6 +52,11 @@ def _is_well_read(line: OcrLine) -> bool:
 def _unread_places(region: Region, read: list[Box]) -> list[Box]:
     """Lettering that no well-read line covers, and badly read lines so tall that they may be several."""
     em = region.segments.raster.em
-    missed = [box for box in region.segments.lettering if cover(box, read) < 0.7]
+    cut_out = [line.strip.box for line in region.lines if len(line.text) > 3]
+    missed = [
+        box
+        for box in region.segments.lettering
+        if cover(box, read) < 0.7 and not any(box.iou(other) > SAME_BOX for other in cut_out)
+    ]
     poor = [line.strip for line in region.lines if not _is_well_read(line) and not line.strip.pictured]
     return missed + [s.box for s in poor if s.height > 1.7 * em and len(s.runs) > 1 and s.box.width > 3 * em]

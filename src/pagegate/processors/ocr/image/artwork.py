@@ -64,7 +64,8 @@ def find_ground(gray: Gray, em: float) -> Ground:
     if ground.min() > paper - TINT:
         return Ground([], [], None)
     cell = em / step
-    shapes, flat = _shaded_boxes(ground, small, paper, cell)
+    even_ground = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
+    shapes, flat = _shaded_boxes(ground, even_ground, small, paper, cell)
     dark = np.zeros_like(ground)
     pictures, panels, fills = [], [], []
     labels, boxes, areas = find_components(ground < round(DARK_GROUND * paper))
@@ -80,6 +81,8 @@ def find_ground(gray: Gray, em: float) -> Ground:
         shades = ground[window][own]
         plain = np.mean(np.abs(small[window][own] - np.median(shades)) < 3 * TINT)
         if plain < 0.5 and height < 2.5 * cell:  # heavy, blurred letters
+            continue
+        if plain > 0.8 and shades.min() > 0.55 * paper and _fades_out(own, even_ground[window]):
             continue
         panel = _trimmed(box.padded(step), gray, shade := float(np.median(shades)))
         even = np.mean(np.abs(gray[window_of(panel)][::step, ::step] - shade) < 3 * TINT)
@@ -101,6 +104,12 @@ def find_ground(gray: Gray, em: float) -> Ground:
     return Ground(shapes, pictures, np.asarray(full[: gray.shape[0], : gray.shape[1]]), panels, fills, papery)
 
 
+def _fades_out(area: Mask, even: Mask) -> bool:
+    """Whether most of an area's outline is no edge, as that of a vignette's corner is not. Print on it is on paper."""
+    outline = area & grown(~area)
+    return bool(outline.any() and even[outline].mean() > 0.6)
+
+
 def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
     """A panel's rough box, cut back to the rows and columns that have its shade."""
     rows, columns = window_of(box)
@@ -110,9 +119,8 @@ def _trimmed(box: Box, gray: Gray, shade: float) -> Box:
     return Box(columns.start + xs[0], rows.start + ys[0], columns.start + xs[-1] + 1, rows.start + ys[-1] + 1)
 
 
-def _shaded_boxes(ground: Gray, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
+def _shaded_boxes(ground: Gray, even: Mask, small: Gray, paper: float, em: float) -> tuple[list[Shape], Gray]:
     """Rectangles of one shade, and a mask of them."""
-    even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < TINT
     labels, boxes, areas = find_components(even & (ground <= paper - TINT), connectivity=4)
     sides = boxes[:, 2:] - boxes[:, :2]
     filled = (sides.min(axis=1) >= 0.55 * em) & (areas >= np.maximum(2 * em * em, 0.6 * sides.prod(axis=1)))

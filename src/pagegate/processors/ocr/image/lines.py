@@ -194,13 +194,16 @@ def _cut(flat: Gray, labels: Labels, owner: Indices, row: int, members: Boxes, e
 
 def _print_on_badge(strip: Strip) -> Strip | None:
     """The light print on a dark bar that is too low to count as ground, as dark marks on white."""
-    if len(strip.runs) > 1 or strip.width < 1.5 * strip.height or strip.ink.mean() < BADGE_INK:
+    if strip.width < 1.5 * strip.height or strip.ink.any(axis=0).mean() < 0.97 or strip.ink.mean() < BADGE_INK:
         return None
-    holes = find_components(np.pad(~strip.ink, 1, constant_values=True), connectivity=4)
-    inner = holes.labels[1:-1, 1:-1] > 1  # The first label is that of the paper around it.
-    if np.count_nonzero(holes.heights[2:] > 0.35 * strip.height) < 2 or strip.ink.mean(axis=1).max() < 0.9:
+    bar = np.zeros_like(strip.image)
+    cv2.fillConvexPoly(bar, cv2.convexHull(cv2.findNonZero(strip.ink.view(np.uint8))), (1,))
+    inside = ~grown(np.pad(bar == 0, 1, constant_values=True))[1:-1, 1:-1]
+    holes = find_components(inside & ~strip.ink)
+    solid_columns = np.count_nonzero(strip.ink.mean(axis=0) > 0.9)
+    if holes.heights.max() < 0.4 * strip.height or solid_columns < max(0.6 * strip.height, 0.15 * strip.width):
         return None
-    marks = np.where(grown(inner) & (holes.labels[1:-1, 1:-1] != 1), ~strip.image, 255).astype(np.uint8)
+    marks = np.where(inside & grown(holes.labels > 0), ~strip.image, 255).astype(np.uint8)
     return tight_strip(marks, int(strip.box.x0), int(strip.box.y0), strip.em, strip.slope)
 
 

@@ -28,6 +28,8 @@ MAX_PICTURE_ZOOM = 1.7
 """The smallest marks in a picture are more often its texture than print."""
 INK = 185
 """With the paper at 255, what is darker than this is ink."""
+PALEST, DEEP, MOST_GAIN = 40, 170, 3
+"""Marks that are darker than their ground by the first amount are deepened to the second, by at most this factor."""
 GRAIN = 3
 """The median step between neighbouring pixels above which a scan is grainy."""
 SPECKS = 2e-3
@@ -116,6 +118,15 @@ def flatten(gray: Gray, em: float) -> Gray:
     side = round(em) | 1
     ground = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
     return np.asarray(cv2.divide(gray, ground, scale=255))
+
+
+def deepened(flat: Gray, em: float) -> Gray:
+    """An image with a white ground, in which pale marks that are far from dark ones are made dark enough to be ink."""
+    darkness = ~flat
+    peak = cv2.dilate(darkness, np.ones((round(0.7 * em) | 1, round(em) | 1), np.uint8))
+    peaks = np.arange(256)
+    limits = np.where(peaks < PALEST, DEEP, peaks.clip(DEEP / MOST_GAIN, DEEP)).astype(np.uint8)
+    return ~np.asarray(cv2.divide(darkness, cv2.LUT(peak, limits), scale=DEEP), np.uint8)
 
 
 def _drawn(draw: Draw, box: Box, dpi: float, source_dpi: float | None) -> Raster:

@@ -19,7 +19,7 @@ from pagegate.processors.ocr.image.artwork import (
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, find_lines
 from pagegate.processors.ocr.image.pixels import shifted, transposed, window_of
-from pagegate.processors.ocr.image.raster import Raster, flatten
+from pagegate.processors.ocr.image.raster import PALEST, Raster, deepened, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
 
@@ -29,6 +29,8 @@ DISPLAY_ZOOM = 4
 """By how much a raster is shrunk, for display type to have the size of ordinary print."""
 LINE_OR_TWO = 3
 """In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
+PALE_PRINT = 110
+"""Lettering with no darker pixel falls apart at the threshold for ink."""
 ALL_PICTURE = 0.9
 """Where pictures cover this much of a raster, its light patches are sky or skin, and no paper."""
 
@@ -148,6 +150,8 @@ def _segment_paper(segments: Segmentation, ground: Ground) -> None:
     ]:
         flat[window_of(rule.padded(1))] = 255
     segments.rules += light
+    if sum(PALE_PRINT < flat[window_of(box)].min() < 255 - PALEST for box in segments.lettering) > 1:
+        flat = deepened(flat, em)  # Not always, since the pale ticks of an axis would join its numbers.
     found = find_lines(flat, em)
     segments.strips, segments.paper = found.strips, flat
     segments.shapes += [Shape(box, stroked=True, rectangular=False) for box in found.drawings]

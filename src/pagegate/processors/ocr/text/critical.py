@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from pagegate.processors.ocr.engine import Effort, Recognizer
+from pagegate.processors.ocr.engine import UNKNOWN, Effort, Recognizer
 from pagegate.processors.ocr.scripts.homoglyphs import AS_LATIN
 from pagegate.processors.ocr.text.pieces import CERTAIN, SURE, OcrLine, Piece, read_stretches
 from pagegate.processors.ocr.text.reading import CREDIBLE, GARBLED
@@ -32,6 +32,8 @@ _SPLIT_PER_CENT = re.compile("[9°%]?%6?|96")
 """The rings of a wide per cent sign, which the built-in model may read as characters of their own."""
 _TWO_POINTS = re.compile(r"\W?\d{1,3}\.\d{3}\.\d{2}")
 """As "9.699.60", an amount whose comma has lost its tail."""
+_FORMULA = re.compile(r"(?<![^\W\d_]{3})[(\[][^\W\d_]{1,2}[,(]\w|[α-ω][(:]")
+"""As "F(x,p)". Unlike an unsure word, an unsure formula is seldom right: it has lost an index, or a letter's case."""
 _PLAIN_NUMBER = re.compile(r"\d*00|1[5-9]\d\d")
 """A round number or a year, which is no code however much its first figure looks like a letter."""
 _UNIT_IN_ANY_CASE = re.compile(LATIN_UNITS, re.IGNORECASE)
@@ -74,7 +76,7 @@ def check_tokens(
 
 
 def _garbled(line: OcrLine) -> Iterator[Token]:
-    """A number that makes no sense."""
+    """A number that makes no sense, a word with an unknown character, or a formula that was read unsurely."""
     for number, unit in pairwise(line.pieces) if line.is_foreign else ():
         if (
             number.text[-1:].isdigit() and _bare(unit.text) == "C"
@@ -84,6 +86,10 @@ def _garbled(line: OcrLine) -> Iterator[Token]:
     for piece in line.pieces:
         if _TWO_POINTS.fullmatch(piece.text):
             yield Token("number", piece.text, line, [piece], "doubtful", [piece.text, piece.text.replace(".", ",", 1)])
+        elif (UNKNOWN in piece.text and re.search(r"\w", piece.text)) or (
+            not piece.sure and _FORMULA.search(piece.text)
+        ):
+            yield Token("word", piece.text, line, [piece], "doubtful", [piece.text])
 
 
 def _suggest_letters(lines: list[OcrLine]) -> None:

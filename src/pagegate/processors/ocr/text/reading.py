@@ -21,7 +21,16 @@ from pagegate.processors.ocr.engine import (
     Recognizer,
 )
 from pagegate.processors.ocr.image.lines import Strip
-from pagegate.processors.ocr.text.pieces import CERTAIN, IDEOGRAPH, NUMERAL, OcrLine, Piece, read_stretches, read_strips
+from pagegate.processors.ocr.text.pieces import (
+    CERTAIN,
+    IDEOGRAPH,
+    NUMERAL,
+    SURE,
+    OcrLine,
+    Piece,
+    read_stretches,
+    read_strips,
+)
 from pagegate.processors.ocr.text.spaces import SPACE
 from pagegate.schemas.languages import LATIN_LANGUAGES
 from pagegate.schemas.options import Reading
@@ -34,6 +43,8 @@ SCRAP = 0.3
 """A line that was read worse than this is not worth a second reading of its words."""
 FEW_WORDS = 3
 """A script with no more sure words than this on a page may not be there at all."""
+LONG_WORD = 8
+"""A longer word that is not English may be two."""
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
 FIGURE_HEIGHT = 0.85
@@ -167,7 +178,7 @@ def _stray_words(line: OcrLine, rare: set[Piece]) -> list[Piece]:
 def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> tuple[Recognizer, Effort] | None:
     """The engine and effort for a second reading of the word, if it needs one."""
     needed = CERTAIN if NUMERAL.search(piece.text) else CREDIBLE
-    if piece.score >= needed and not stray:
+    if piece.score >= needed and not stray and not (line.in_artwork and _may_be_misparted(line, readers.first)):
         return None
     if line.legibility < SCRAP and (line.in_artwork or len(line.pieces) > 2) and not _is_label(line):
         return None
@@ -181,6 +192,12 @@ def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> t
     if hanja and not line.in_artwork and _HANGUL.search(line.text):
         return larger, "thorough"
     return readers.second(piece, quick=True), "wide"
+
+
+def _may_be_misparted(line: OcrLine, first: FirstRecognizer) -> bool:
+    """Whether even the spaces of a label are in doubt, so that it must be read again whole."""
+    long = (piece.text for piece in line.pieces if len(piece.text) > LONG_WORD and piece.text.isalpha())
+    return line.legibility < SURE or not all(map(first.is_english, long))
 
 
 def _is_label(line: OcrLine) -> bool:
@@ -216,7 +233,8 @@ def _is_surer(new: OcrLine, old: OcrLine, stray: bool, first: FirstRecognizer) -
         whole = whole or (old.legibility < SCRAP < GARBLED < new.legibility)
         return whole and (stray or bool(IDEOGRAPH.search(new.text)))
     was_odd, is_odd = (sum(not first.is_english(piece.text) for piece in each.pieces) for each in (old, new))
-    if was_latin and was_odd != is_odd and min(old.legibility, new.legibility) > SCRAP:
+    comparable = was_latin and (len(old.pieces) == len(new.pieces) or not was_odd or not is_odd)
+    if comparable and was_odd != is_odd and min(old.legibility, new.legibility) > SCRAP:
         return is_odd < was_odd
     return new.legibility > min(old.legibility, CREDIBLE)
 

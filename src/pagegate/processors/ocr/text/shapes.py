@@ -8,6 +8,7 @@ import numpy as np
 
 from pagegate.processors.ocr.engine import Glyph
 from pagegate.processors.ocr.image.lines import BULLET, Strip
+from pagegate.processors.ocr.image.pixels import window_of
 from pagegate.schemas.geometry import Box
 
 ROUND = 1.2
@@ -58,7 +59,12 @@ def with_degrees(glyphs: list[Glyph], strip: Strip) -> list[Glyph]:
 
 
 def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
-    """The code or number with O or zero, and comma or point, decided by the shape of their ink."""
+    """The code or number with O or zero, and comma or point, decided by the shape of their ink.
+
+    A round icon that was read as a circled figure has no text.
+    """
+    if len(text) == 1 and "①" <= text <= "⑨":
+        return text if _rings_a_figure(strip, x0, x1) else ""
     if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
         return text.replace("o", "0")
     marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d[.,]{0,2}\d", text) else []
@@ -80,6 +86,16 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
     width = max(median(mark.width for mark in figures), 0.6 * (height := median(mark.height for mark in figures)))
     letters = [_letter(character, mark, width, height) for character, mark in zip(code[0], marks, strict=False)]
     return "".join(letters) + text[len(letters) :]
+
+
+def _rings_a_figure(strip: Strip, x0: int, x1: int) -> bool:
+    """Whether the mark in a ring or on a disc is taller than it is wide, unlike an arrowhead or a cross."""
+    ink = strip.ink[window_of(strip.extent(x0, x1))]
+    y, x = np.ogrid[-1 : 1 : len(ink) * 1j, -1 : 1 : ink.shape[1] * 1j]
+    middle = x**2 + y**2 < 0.72**2
+    mark = middle & (ink != (2 * np.count_nonzero(ink & middle) > np.count_nonzero(middle)))
+    _, _, width, height = cv2.boundingRect(mark.view(np.uint8)) if mark.size else (0, 0, 0, 0)
+    return bool(width < 0.92 * height)
 
 
 def _without_doubled_point(text: str, marks: list[Box]) -> str:
