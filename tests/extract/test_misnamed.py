@@ -54,6 +54,14 @@ def test_a_ligature_that_is_spelt_out_and_stretched_type_are_believed(pipeline):
     assert read(pipeline, sheet) == ("the first of its kind kind", [])
 
 
+def test_a_second_alphabet_of_fixed_pitch_has_no_ligatures(pipeline):
+    wide = dict(zip("ｆｉｌｅ", "file", strict=True))
+    sheet = misnamed("a little file ｆｉｌｅ", wide, "cjk")
+    sheet.document.update_stream(sheet.page.get_contents()[0], b"")
+    sheet.text(72, 100, "a little file", font="F0").page.insert_text((72, 130), "ｆｉｌｅ", fontname="F0")
+    assert read(pipeline, sheet) == ("a little file file", [])
+
+
 @pytest.mark.parametrize("font_name", ["WP-MathA", "MathematicalPi-One"])
 def test_a_font_that_has_only_signs_is_read_by_its_shapes(pipeline, font_name):
     sheet = misnamed("≤ ° ±", {"≤": "#", "°": "E", "±": "6"}, "symb", font_name)

@@ -51,7 +51,9 @@ def correct_misnamed(glyphs: Glyphs, extents: Extents, skipped: Collection[str])
     for code in LIGATURE_PARTS:
         for style in set(glyphs.style[large & (codes == code)].tolist()):
             alike = judged & (codes == code) & (glyphs.style == style)
-            codes[alike & large & (width > LIGATURE_RATIO * width[alike].min())] = ord(letters.DOUBTED)
+            for row in np.flatnonzero(alike & large & (width > LIGATURE_RATIO * width[alike].min())).tolist():
+                if np.ptp(width[judged & (glyphs.span == glyphs.span[row])]) > 0.02:  # else a fixed-pitch alphabet
+                    codes[row] = ord(letters.DOUBTED)
 
 
 def _shown(reported: str, top: float, bottom: float, in_text_font: bool) -> str:
