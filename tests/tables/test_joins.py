@@ -114,3 +114,21 @@ def test_the_caption_of_a_continuation_is_kept_but_not_searchable(pipeline):
     document = pipeline.parse(sheet)
     assert [(each.type, each.role) for each in document.elements if not each.searchable] == [("header", "continued")]
     assert document.reasons == []
+
+
+def test_a_table_goes_on_past_a_picture_at_the_foot_of_its_page(pipeline):
+    sheet = Sheet()
+    foot = draw(sheet, 72, 80, [HEADER, *parts(100, 12)], WIDTHS)
+    photo = Sheet().box(100, 100, 400, 600, fill=(0.3, 0.5, 0.7)).png(dpi=20)
+    draw(sheet.picture(72, foot + 20, 392, 740, photo).next_page(), 72, 80, parts(200, 4), WIDTHS, header=0)
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [[HEADER, *parts(100, 12), *parts(200, 4)]]
+
+
+def test_a_form_goes_on_under_the_merged_cells_of_its_last_row(pipeline):
+    sheet, owners = Sheet(), [[f"Owner {name}", f"{n}0 shares"] for n, name in enumerate("ABCDE", 1)]
+    foot = draw(sheet, 72, 80, [[*row, "Note"] for row in [HEADER, *parts(100, FULL_PAGE - 2)]], [*WIDTHS, 80])
+    draw(sheet, 72, foot, owners[:2], [240, 160], header=0)
+    draw(sheet.next_page(), 72, 80, owners[2:], [240, 160], header=0)
+    document = pipeline.parse(sheet)
+    assert document.reasons == []
+    assert rows_of(tables_of(document)[0])[-5:] == [[owner, "<", shares, "<"] for owner, shares in owners]

@@ -213,3 +213,44 @@ def test_a_hyphen_at_the_end_of_a_cells_line_follows_the_documents_spelling(pipe
     sheet = Sheet().paragraph(72, 100, "Each pump has a non-return valve, which the night shift checks.")
     draw(sheet, 72, 200, [STOCK[0], ["Spare non-\nreturn valve", "Work-\nshop", "3", "1.10"], *STOCK[1:]], [100] * 4)
     assert rows_of(only_table(pipeline, sheet))[1][:2] == ["Spare non-return valve", "Workshop"]
+
+
+def test_the_order_of_drawing_keeps_wrapped_names_and_paragraphs_in_their_rows(pipeline):
+    rows = [
+        ["Option", "Description"],
+        ["Primary\nBattery Charge\nMode", "Selects how it is charged.\n\nDefault: Adaptive"],
+        ["Block Sleep", "Keeps the machine awake.\n\nDefault: Off"],
+        ["USB Wake\nSupport", "Lets a device wake it.\nWorks on mains only."],
+        ["Peak Shift", "Spares the mains by day."],
+    ]
+    sheet = Sheet()
+    draw(sheet, 72, 200, rows, [110, 220], "outer", pad=0)
+    assert rows_of(only_table(pipeline, sheet)) == [[" ".join(text.split()) for text in row] for row in rows]
+
+
+def test_a_picture_that_shares_a_frame_with_a_table_is_no_column_of_it(pipeline):
+    sheet = Sheet()
+    foot = draw(sheet.box(72, 200, 540, 300, stroke=(0, 0, 0)), 72, 200, STOCK, [70, 70, 50, 60])
+    photo = Sheet((200, 70)).box(20, 10, 180, 60, fill=(0.3, 0.5, 0.7)).png()
+    assert rows_of(only_table(pipeline, sheet.picture(330, 204, 536, foot - 4, photo))) == STOCK
+
+
+def test_fixed_pitch_names_under_bold_headings_are_a_table(pipeline):
+    rows = [["binomial", "logit, probit, log"], ["gaussian", "identity, log"], ["Gamma", "identity, inverse"]]
+    sheet, rows = Sheet().paragraph(72, 100, PROSE), [["Family name", "Link functions"], *rows]
+    for (n, row), column in product(enumerate(rows), (0, 1)):
+        sheet.text(77 + 120 * column, 200 + 13 * n, row[column], 10, "cour" if n else "hebo")
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_a_first_row_that_ends_in_a_sentence_is_no_header(pipeline):
+    rows = [["Menu", "Opens the list of settings that are stored."], ["Scan", "Turns the scan on."], ["Add", "Adds."]]
+    sheet = Sheet()
+    draw(sheet, 72, 300, rows, [80, 260], header=0)
+    assert header_rows(only_table(pipeline, sheet)) == 0
+
+
+def test_a_name_in_italics_spans_its_section(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [STOCK[0], [""] * 4, *STOCK[1:]], [110, 110, 70, 80], "outer")
+    assert rows_of(only_table(pipeline, sheet.text(77, 233, "Spare parts", 10, "heit")))[1] == ["Spare parts", *"<<<"]

@@ -38,7 +38,7 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
             table, caption = draft, None
         elif draft.type is ElementType.CAPTION and draft.role == "table" and caption is None:
             caption = draft
-        elif draft.type not in ASIDES and not (len(draft.text) < SHORT_NOTE and labels.CONTINUED.search(draft.text)):
+        elif not _may_lie_in_table(draft):
             table = caption = None
 
         if draft.type is ElementType.PARAGRAPH and unfinished and _resumes(unfinished, draft):
@@ -54,6 +54,12 @@ def join_continued(drafts: list[Draft]) -> list[Draft]:
             text, interrupted = draft if draft.type in RUNNING else None, False
         kept.append(draft)
     return kept
+
+
+def _may_lie_in_table(draft: Draft) -> bool:
+    """Whether it may stand between two parts of one table, as a letterhead's logo does."""
+    is_note = len(draft.text) < SHORT_NOTE and labels.CONTINUED.search(draft.text)
+    return draft.type in ASIDES or draft.type is ElementType.FIGURE or bool(is_note)
 
 
 def _joins_table(table: Draft, draft: Draft, caption: Draft | None) -> bool:

@@ -22,7 +22,7 @@ def tables(page: PageContent, job: Job, context: Context) -> None:
     pieces = [split_runs(word for line in block.lines for word in line) for block in blocks]
     ruling = Ruling.of(page, [piece for own in pieces for piece in own])
     for block, own in zip(blocks, pieces, strict=True):
-        lines, leaders = read_phrases(own, ruling)
+        lines, leaders = read_phrases(own)
         block.grid = fill(find_structure(lines, ruling, block.box))
         block.box = Box.around([block.box, *(cell.box for cell in block.grid.cells)])
         block.lines = [list(run) for _, run in groupby(leaders, lambda word: word.line)]

@@ -63,7 +63,7 @@ def join_tables(
     start = table.rows
     _extend_header(table)
     added = [_to_cell(cell, next_page, element_id) for cell in _moved(following, join, start, table.columns)]
-    table.cells += _after_open_labels(table, added, start)
+    table.cells += _after_open_cells(table, added, start)
     table.rows += following.grid.rows - join.repeated_rows
     table.unplaced += [word.text for word in following.grid.unplaced]
     table.joins.append(TableJoin(page=next_page.number, row=start, evidence=join.evidence, confidence=join.confidence))
@@ -104,11 +104,8 @@ def _moved(part: TablePart, join: Join, start: int, columns: int) -> list[GridCe
         top, end = max(cell.row, join.repeated_rows), cell.row + cell.row_span
         if top >= end:
             continue
-        row, first, last = (
-            start + top - join.repeated_rows,
-            join.columns[cell.col],
-            join.columns[cell.col + cell.col_span - 1],
-        )
+        row = start + top - join.repeated_rows
+        first, last = join.columns[cell.col][0], join.columns[cell.col + cell.col_span - 1][1]
         role = cell.role if cell.role != "column_header" else "data" if first or columns == 1 else "row_header"
         cells.append(GridCell(row, first, cell.box, cell.lines, end - top, last - first + 1, role))
         covered.update((r, c) for r in range(row, row + end - top) for c in range(first, last + 1))
@@ -119,13 +116,16 @@ def _moved(part: TablePart, join: Join, start: int, columns: int) -> list[GridCe
     return sorted(cells, key=lambda cell: (cell.row, cell.col))
 
 
-def _after_open_labels(table: Table, added: list[Cell], start: int) -> list[Cell]:
-    """Extends a row label over the blank cells that continue it after a page break. Returns the other added cells."""
+def _after_open_cells(table: Table, added: list[Cell], start: int) -> list[Cell]:
+    """Extends row labels and merged cells over the blanks that continue them after a page break. Returns the others."""
     last_page = takewhile(lambda cell: cell.page >= table.cells[-1].page - 1, reversed(table.cells))
-    label = next((cell for cell in last_page if cell.col == 0), None)
-    if label is None or not label.text or label.role != "row_header" or label.row + label.row_span != start:
-        return added
-    first_column = [cell for cell in added if cell.col == 0]
-    blanks = list(takewhile(lambda cell: not cell.text and cell.col_span == label.col_span, first_column))
-    label.row_span += sum(cell.row_span for cell in blanks)
-    return [cell for cell in added if cell.col or cell.row >= label.row + label.row_span]
+    taken = set[int]()
+    for cell in (cell for cell in last_page if cell.text and cell.row + cell.row_span == start):
+        if cell.role != "column_header" and (cell.col == 0 or cell.row_span > 1):
+            # Blanks belong to the label above them; in another column, only a first blank continues a cell.
+            below = [each for each in added if each.col == cell.col][: 1 if cell.col else None]
+            for blank in takewhile(lambda each: not each.text, below):
+                if (blank.col_span, blank.row) == (cell.col_span, cell.row + cell.row_span):
+                    cell.row_span += blank.row_span
+                    taken.add(id(blank))
+    return [cell for cell in added if id(cell) not in taken]

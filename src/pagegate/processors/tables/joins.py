@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, islice, pairwise, product, takewhile
+from math import prod
+from statistics import median
 
 from pagegate.processors.labels import CONTINUED
 from pagegate.processors.tables.wording import TOTAL, YEAR, counts_columns, is_figure
@@ -13,6 +15,7 @@ from pagegate.schemas.document import ElementType, Table
 from pagegate.schemas.page import Block, Grid, GridCell, PageContent
 
 Bounds = list[tuple[float, float]]
+Run = tuple[int, int]
 
 DOUBT = {
     "continued_caption": 0.1,
@@ -24,7 +27,7 @@ DOUBT = {
 }
 """Each piece of evidence, and the share of the doubt that it leaves."""
 FOOT = 0.76
-"""No page's text area ends above this share of its height, unless footnotes take the rest."""
+"""No page's text area ends above this share of its height, unless footnotes or figures take the rest."""
 SAME_LABEL = 0.85
 """How alike two OCR readings of one header are."""
 SAME_RULE = 4.0
@@ -57,8 +60,8 @@ class TablePart:
 
 @dataclass
 class Join:
-    columns: list[int]
-    """For each column of the new part, its column in the whole table."""
+    columns: list[Run]
+    """For each column of the new part, its first and last column in the whole table."""
     bounds: Bounds
     """The whole table's columns where the new part lies."""
     repeated_rows: int
@@ -66,10 +69,7 @@ class Join:
 
     @property
     def confidence(self) -> float:
-        doubt = 1.0
-        for name in self.evidence:
-            doubt *= DOUBT[name]
-        return round(1 - doubt, 2)
+        return round(1 - prod(DOUBT[name] for name in self.evidence), 2)
 
 
 def find_join(table: Table, before: TablePart, after: TablePart, caption: str | None) -> Join | None:
@@ -77,33 +77,25 @@ def find_join(table: Table, before: TablePart, after: TablePart, caption: str | 
     if not _comes_next(before, after) or (caption and not announced):
         return None
     repeated = _repeated_rows(table, after)
-    matched = _match_columns(before, after)
-    same_count = after.grid.columns == table.columns
-    if matched and before.grid.columns == table.columns:
-        join = Join(*matched, repeated, ["same_columns"])
-    elif same_count and (announced or (repeated and _same_width(before, after))):
-        join = Join(list(range(table.columns)), after.bounds, repeated, [])
-    else:
-        return None
-    if repeated == after.grid.rows or (not repeated and _has_own_header(table, before, after)):
-        return None
-    at_foot = _reaches_foot(before, after, repeated)
-    counts_on = _numbering_goes_on(before, after, repeated)
-    if (
-        not announced
-        and not counts_on
-        and (not at_foot or (repeated and _starts_afresh(table, before, after, repeated)))
-    ):
+    matched = _match_columns(before, after) if before.grid.columns == table.columns else None
+    widths = before.block.box.width, after.block.box.width
+    alike = after.grid.columns == table.columns and (announced or (repeated and min(widths) > 0.9 * max(widths)))
+    goes_on = repeated < after.grid.rows if repeated else not _has_own_header(table, before, after)
+    if not ((matched or alike) and goes_on):
         return None
     found = {
+        "same_columns": matched is not None,
         "continued_caption": announced,
-        "reaches_foot": at_foot,
+        "reaches_foot": _reaches_foot(before, after, repeated),
         "repeated_header": repeated > 0,
         "no_new_header": not repeated,
-        "numbering_goes_on": counts_on,
+        "numbering_goes_on": _numbering_goes_on(before, after, repeated),
     }
-    join.evidence += [name for name, holds in found.items() if holds]
-    return join
+    runs_on = found["reaches_foot"] and not (repeated and _starts_afresh(table, before, after, repeated))
+    if not (announced or runs_on or found["numbering_goes_on"]):
+        return None
+    columns, bounds = matched or ([(column, column) for column in range(table.columns)], after.bounds)
+    return Join(columns, bounds, repeated, [name for name, holds in found.items() if holds])
 
 
 def _text(cell: GridCell) -> str:
@@ -127,34 +119,34 @@ def _comes_next(before: TablePart, after: TablePart) -> bool:
 def _reaches_foot(before: TablePart, after: TablePart, repeated: int) -> bool:
     """Whether the table ends so low that its next two rows would not have fitted under it."""
     box, foot = before.block.box, FOOT * before.page.frame.height
-    notes = (b.box.y0 for b in before.page.blocks if b.type is ElementType.FOOTNOTE and b.box.y0 > box.y1)
+    # After a figure, a part with a header is as likely a new table.
+    floats = [ElementType.FOOTNOTE] if repeated else [ElementType.FOOTNOTE, ElementType.FIGURE]
+    notes = (b.box.y0 for b in before.page.blocks if b.type in floats and b.box.y0 > box.y1)
     coming = [cell.box for cell in after.grid.cells if repeated <= cell.row < repeated + 2]
     needed = max(box.y1 for box in coming) - min(box.y0 for box in coming) if coming else 0.0
     return box.y1 + needed > min(foot, min(notes, default=foot) - 0.03 * before.page.frame.height)
 
 
-def _same_width(before: TablePart, after: TablePart) -> bool:
-    widths = before.block.box.width, after.block.box.width
-    return min(widths) > 0.9 * max(widths)
+def _match_columns(before: TablePart, after: TablePart) -> tuple[list[Run], Bounds] | None:
+    """Finds each column of the new part under one of the old, or under a cell of its last row, as in a form.
 
-
-def _match_columns(before: TablePart, after: TablePart) -> tuple[list[int], Bounds] | None:
-    """Finds each column of the new part under one of the old, in place or shifted, as facing pages' margins differ."""
-    known, texts = before.bounds, [list[float]() for _ in range(after.grid.columns)]
+    They may all be shifted, as facing pages' margins differ.
+    """
+    texts = [list[float]() for _ in range(after.grid.columns)]
     for cell in after.grid.cells:
         if cell.lines and cell.col_span == 1:
             texts[cell.col].append((cell.lines[0][0].box.x0 + cell.lines[0][-1].box.x1) / 2)
-    middles = [
-        sorted(xs)[len(xs) // 2] if xs else sum(edges) / 2 for xs, edges in zip(texts, after.bounds, strict=True)
-    ]
-    for shift in (0.0, after.block.box.x0 - before.block.box.x0):
-        bounds = [(left + shift, right + shift) for left, right in known]
-        columns = [next((c for c, (left, right) in enumerate(bounds) if left <= x <= right), -1) for x in middles]
-        if all(a < b for a, b in pairwise([-1, *columns])) and len(columns) > len(known) / 2:
-            moved = (abs(bounds[c][1] - own[1]) for c, own in zip(columns[:-1], after.bounds, strict=False))
-            if _is_ruled(after) and max(moved, default=0.0) > SAME_RULE:
-                continue
-            return columns, bounds
+    middles = [median(xs or edges) for xs, edges in zip(texts, after.bounds, strict=True)]
+    single = [(column, column) for column in range(before.grid.columns)]
+    merged = [(cell.col, cell.col + cell.col_span - 1) for cell in before.rows[-1]]
+    ruled = _is_ruled(after)
+    for runs, shift in product([single, merged][: 1 + ruled], (0.0, after.block.box.x0 - before.block.box.x0)):
+        bounds = [(left + shift, right + shift) for left, right in before.bounds]
+        found = [run for x in middles for run in runs if bounds[run[0]][0] <= x < bounds[run[1]][1]]
+        if len(set(found)) == len(middles) > len(runs) / 2:
+            moved = (abs(bounds[last][1] - own[1]) for (_, last), own in zip(found[:-1], after.bounds, strict=False))
+            if not ruled or max(moved, default=0.0) <= SAME_RULE:
+                return found, bounds
     return None
 
 
@@ -226,5 +218,5 @@ def _starts_afresh(table: Table, before: TablePart, after: TablePart, repeated: 
         totals = sum(bool(TOTAL.fullmatch(_text(cell))) for cell in before.grid.cells if cell.role != "column_header")
         return totals == 1
     body = (cell.text for cell in table.cells if cell.col == 0 and cell.text and cell.role != "column_header")
-    opening, again = [text for text, _ in zip(body, range(3), strict=False)], _first_labels(after, repeated)[:3]
+    opening, again = list(islice(body, 3)), _first_labels(after, repeated)[:3]
     return len(set(again)) > 1 and again == opening[: len(again)]

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from pagegate.schemas.page import Word
 
-DOT_WIDTH = 0.5
-"""Of a letter's width."""
 FEWEST_DOTS = 4
 """Fewer are an ellipsis, or stand for a missing value."""
 
@@ -30,19 +28,17 @@ def split_leaders(words: list[Word]) -> tuple[list[Word], list[Word]]:
         for word in run:
             if spaced_dots or (_LEADER.fullmatch(word.text) if marks else word.text == "|" and word.source == "ocr"):
                 leaders.append(word)
-            elif len(word.text) > FEWEST_DOTS and not marks and _GLUED.search(word.text):
-                for piece in _pieces(word):
+            elif _GLUED.search(word.text):
+                for piece in cut_word(word, _GLUED.split(word.text)):
                     (leaders if _GLUED.fullmatch(piece.text) else said).append(piece)
             else:
                 said.append(word)
     return said, leaders
 
 
-def _pieces(word: Word) -> Iterator[Word]:
-    """Cuts "Total.......12" in three, sharing out its width."""
-    texts = [text for text in _GLUED.split(word.text) if text]
-    weights = [len(text) * (DOT_WIDTH if _GLUED.fullmatch(text) and not word.mono else 1) for text in texts]
-    x, unit = word.box.x0, word.box.width / sum(weights)
-    for text, weight in zip(texts, weights, strict=True):
-        yield replace(word, text=text, box=word.box._replace(x0=x, x1=x + weight * unit))
-        x += weight * unit
+def cut_word(word: Word, texts: list[str]) -> Iterator[Word]:
+    """Cuts a word such as "Total.......12" into these texts, and shares out its width."""
+    x, pitch = word.box.x0, word.box.width / len(word.text)
+    for text in filter(None, texts):
+        yield replace(word, text=text, box=word.box._replace(x0=x, x1=x + pitch * len(text)))
+        x += pitch * len(text)

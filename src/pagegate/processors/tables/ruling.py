@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pagegate.processors.boxes import join_rules
+from pagegate.processors.boxes import SpatialIndex, group_rows, join_rules
 from pagegate.processors.lines import Line
 from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent
+from pagegate.schemas.page import PageContent, Shape
 
 Stretch = tuple[float, float]
 
@@ -18,8 +18,6 @@ PAPER = 0xFB
 DARKEST_SHADOW = 0xE0E0E0
 SEAM = 0.6
 """Points. Two areas of one colour that are this close look like one."""
-TILE = 40.0
-"""Points. Shapes are filed by squares of this size, so that each is compared with few others."""
 UNDERLINE_OVERHANG = 0.35
 """In font sizes. An underline ends where its words do, give or take a space; a table's rule runs on."""
 
@@ -83,12 +81,7 @@ class Ruling:
 
 def _borders(rules: Iterable[tuple[float, float, float]], reach: float) -> list[Border]:
     """Merges rules within `reach` of each other, such as the two lines of a double rule, into one border."""
-    groups: list[list[tuple[float, float, float]]] = []
-    for rule in rules:
-        if groups and rule[0] - groups[-1][0][0] <= reach:
-            groups[-1].append(rule)
-        else:
-            groups.append([rule])
+    groups = group_rows(rules, lambda first, rule: rule[0] - first[0] <= reach)
     return [Border((group[0][0] + group[-1][0]) / 2, _united([rule[1:] for rule in group])) for group in groups]
 
 
@@ -108,14 +101,16 @@ def is_tint(fill: int | None) -> bool:
 
 def _shading_edges(page: PageContent) -> Iterator[Box]:
     """Yields the outline of each colour's shading, without the seams between the pieces that it was painted in."""
-    by_fill = defaultdict[int | None, list[Box]](list)
+    by_fill = defaultdict[int | None, set[Box]](set)
     # On a scan with a faint shadow, a patch that is no darker than the shadow is uneven light too.
     backdrops = (shape.fill or 0 for shape in page.shapes if _is_backdrop(shape.box, page.frame))
     shadows = [fill for fill in backdrops if fill > DARKEST_SHADOW] if page.page_type is PageType.SCANNED else []
+    pictures = SpatialIndex(map(Shape, page.pictures))
     for shape in page.shapes:
-        is_shaded = is_tint(shape.fill) and all((shape.fill or 0) < shadow for shadow in shadows)
-        if shape.rectangular and is_shaded and not _is_backdrop(shape.box, page.frame):
-            by_fill[shape.fill].append(shape.box)
+        box, is_shaded = shape.box, is_tint(shape.fill) and all((shape.fill or 0) < shadow for shadow in shadows)
+        backs_picture = is_shaded and any(box.iou(picture.box) > 0.8 for picture in pictures.within(*box))
+        if shape.rectangular and is_shaded and not backs_picture:
+            by_fill[shape.fill].add(box)
     for boxes in map(_outermost, by_fill.values()):
         for y, start, end in _unshared([(b.y0, b.x0, b.x1) for b in boxes] + [(b.y1, b.x1, b.x0) for b in boxes]):
             yield Box(start, y - 0.1, end, y + 0.1)
@@ -129,16 +124,14 @@ def _is_backdrop(box: Box, frame: Box) -> bool:
     return (box.x0 < inner.x0) + (box.y0 < inner.y0) + (box.x1 > inner.x1) + (box.y1 > inner.y1) >= 2
 
 
-def _outermost(boxes: list[Box]) -> list[Box]:
-    kept, tiles = [], defaultdict[tuple[int, int], list[Box]](list)
-    for box in sorted(boxes, key=lambda box: -box.area):
-        if any(box.share_in(other) > 0.9 for other in tiles[int(box.cx // TILE), int(box.cy // TILE)]):
-            continue
-        kept.append(box)
-        for across in range(int(box.x0 // TILE), int(box.x1 // TILE) + 1):
-            for down in range(int(box.y0 // TILE), int(box.y1 // TILE) + 1):
-                tiles[across, down].append(box)
-    return kept
+def _outermost(boxes: set[Box]) -> list[Box]:
+    painted = SpatialIndex(map(Shape, boxes))
+
+    def is_covered(box: Box) -> bool:
+        over = (shape.box for shape in painted.within(box.cx, box.cy, box.cx, box.cy))
+        return any((other.area, other) > (box.area, box) and box.share_in(other) > 0.9 for other in over)
+
+    return [box for box in boxes if not is_covered(box)]
 
 
 def _unshared(sides: list[tuple[float, float, float]]) -> Iterator[tuple[float, float, float]]:
@@ -146,13 +139,7 @@ def _unshared(sides: list[tuple[float, float, float]]) -> Iterator[tuple[float, 
 
     A side is (position, from, to). Opposite sides run opposite ways, so those that meet cancel out.
     """
-    groups: list[list[tuple[float, float, float]]] = []
-    for side in sorted(sides):
-        if groups and side[0] - groups[-1][-1][0] <= SEAM:
-            groups[-1].append(side)
-        else:
-            groups.append([side])
-    for group in groups:
+    for group in group_rows(sorted(sides), lambda first, side: side[0] - first[0] <= SEAM):
         depth, since = 0, 0.0
         for point, step in sorted([(side[1], 1) for side in group] + [(side[2], -1) for side in group]):
             if depth and point - since > 2 * SEAM:

@@ -4,7 +4,12 @@ from itertools import groupby
 
 from pagegate.processors.lines import Line
 from pagegate.processors.tables.detect.alignments import alignments
-from pagegate.processors.tables.detect.bounds import with_outer_rows, with_row_labels, without_title_and_notes
+from pagegate.processors.tables.detect.bounds import (
+    with_outer_rows,
+    with_row_labels,
+    without_pictures,
+    without_title_and_notes,
+)
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.interruptions import uninterrupted_parts
 from pagegate.processors.tables.detect.judge import judge
@@ -23,7 +28,7 @@ from pagegate.schemas.page import Block, PageContent
 
 MOST_GUTTERS = 4
 """How often a run of lines is split at the gutters of the page's columns."""
-CAPTION_REACH, ROW_REACH = 5.0, 3.0
+CAPTION_REACH = 5.0
 """In font sizes."""
 
 
@@ -32,13 +37,10 @@ def find_tables(page: PageContent, pieces: list[Line]) -> list[Block]:
     if is_plain(page, pieces):
         return []
     ruling = Ruling.of(page, pieces)
-    lines, leaders = read_phrases(pieces, ruling)
+    lines, leaders = read_phrases(pieces)
     lines = lines[1:] if is_running_head(lines, ruling, page.frame) else lines
-    screen = Screen(pieces, leaders)
-    if not screen.passes_page(lines, ruling):
-        return []
     blocks = []
-    for table, verdict in _Search(page, phrases_of(lines), ruling, screen).run():
+    for table, verdict in _Search(page, phrases_of(lines), ruling, Screen(pieces, leaders)).run():
         taken = {id(word) for phrase in table.phrases for word in phrase.words}
         # Leaders are in no phrase, and a word that was cut up is there only as copies.
         taken |= {id(word) for word in page.words if not word.angle and table.box.holds_centre(word.box)}
@@ -59,23 +61,19 @@ class _Search:
 
     def run(self) -> list[tuple[Structure, Proposal]]:
         self._try_lattices()
-        for box in stacks(self.ruling, self.text):
-            # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
-            if with_row_labels(box, self.text) == box:
-                self._try(box, ruled=True)
         rest = self.text.phrases
-        for pictured in (False, True):  # A picture's labels line up with the text beside it only by chance.
-            self.text = Text([phrase for phrase in rest if self._is_pictured(phrase) is pictured])
+        # The labels of a picture line up with the text beside it only by chance.
+        for source in ("native", "ocr") if self.page.page_type is PageType.HYBRID else (None,):
+            self.text = Text([phrase for phrase in rest if source in (None, phrase.words[0].source)])
+            for box in stacks(self.ruling, self.text):
+                # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
+                if with_row_labels(box, self.text) == box:
+                    self._try(box, ruled=True)
             self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_GUTTERS)
         return self.found
 
-    def _is_pictured(self, phrase: Phrase) -> bool:
-        if phrase.words[0].source != "ocr":
-            return False
-        return self.page.page_type is PageType.HYBRID or any(box.holds_centre(phrase.box) for box in self.page.pictures)
-
     def _try_lattices(self) -> None:
-        frames = lattices(self.ruling, self.text, self.page.frame)
+        frames = lattices(self.ruling, self.page.frame)
         shaded = {box for box in frames if not self.ruling.within(box).drawn}
         striped = list(stacks(self.ruling, self.text)) if shaded else []
         for box in frames:
@@ -109,7 +107,7 @@ class _Search:
         if not self._may_be_table(box):
             return
         grown = with_outer_rows(with_row_labels(box, self.text) if ruled else box, self.text, self.ruling, closed=ruled)
-        grown = grown.clipped(limit or grown)
+        grown = without_pictures(grown.clipped(limit or grown), self.page.pictures, self.text)
         if grown != box and not self._may_be_table(grown):
             return
         table = find_structure(self._lines(grown), self.ruling, grown)
@@ -120,7 +118,7 @@ class _Search:
                 self._try_part(part, ruled)
         elif verdict := judge(self._candidate(table, ruled)):
             self.text.take(table.box)
-            self._keep(table, verdict)
+            self.found.append((table, verdict))
 
     def _try_part(self, area: Box, ruled: bool) -> None:
         """Tries what lies between two interruptions: the stretch between its rules, or else its aligned lines."""
@@ -132,15 +130,4 @@ class _Search:
     def _candidate(self, table: Structure, ruled: bool) -> Candidate:
         near = self.all_text.across(table.box.padded(0, CAPTION_REACH * table.em))
         captioned = any(is_table_caption(phrase.text) for phrase in near)
-        longest_rule = max((rule.width for rule in self.ruling.within(table.box).level), default=0.0)
-        return Candidate(table, self.page, ruled, captioned, self.screen.typewritten, longest_rule)
-
-    def _keep(self, table: Structure, verdict: Proposal) -> None:
-        """Records a table. One with no header, right under a table with the same columns, is merged into that table."""
-        for index, (above, first) in enumerate(self.found if table.header_rows == 0 else ()):
-            whole, gap = Box.around((above.box, table.box)), table.box.y0 - above.box.y1
-            alike = above.columns == table.columns and table.box.width > 0.8 * whole.width
-            if alike and 0 <= gap < ROW_REACH * table.em and not self.text.across(whole):
-                self.found[index] = find_structure(to_lines(above.phrases + table.phrases), self.ruling, whole), first
-                return
-        self.found.append((table, verdict))
+        return Candidate(table, self.page, ruled, captioned, self.screen.typewritten)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pagegate.processors.tables.detect.text import bridges, is_caption, is_item, is_parted
+from pagegate.processors.tables.detect.text import bridges, is_caption, is_parted
 from pagegate.processors.tables.phrases import Phrase, PhraseLine, to_lines, white_between
-from pagegate.processors.tables.wording import YEAR, is_note, is_value
+from pagegate.processors.tables.wording import is_note, is_value
 
 WIDEST_ROW_GAP = 4.5
 BLANK_LINE = 1.9
 """Groups of rows may be parted by this much more white than the rows are."""
 STANDS_OFF = 0.8
-ITEM_WORDS = 4
-"""A list marker and more words than this are a line of text, not two cells."""
 RECENT = 12
 """A line is held against this many before it."""
 
@@ -43,14 +41,11 @@ def _follows(run: list[PhraseLine], waiting: list[PhraseLine], line: PhraseLine)
         return False
     if len(line.phrases) < 3 and is_note(line.text):
         return False
-    if len(run) == 1 and len(waiting) > 2:
-        return False  # A line of prose with wide spaces.
     model = _fullest(run[-RECENT:])
-    if len(line.phrases) == 1 or (is_item(line) and len(line.phrases[1].words) > ITEM_WORDS and not is_item(model)):
-        # A section's name may run past the first column, but only for one line, and not to the table's edge.
+    if len(line.phrases) == 1:
+        # A section's name may run past the first column, but not to the table's edge.
         extents = [(phrase.box.x0, phrase.box.x1) for phrase in model.phrases]
-        again = any(bridges(other.box, extents) for other in waiting[-1:])
-        return not bridges(line.box, extents) or (not again and line.box.width < 0.7 * model.box.width)
+        return not bridges(line.box, extents) or line.box.width < 0.7 * model.box.width
     if len(run) > 2 and (waiting or gap > usual + em / 2) and _is_new_header(line, run):
         return False
     if any(cell.box.x0 - em < line.box.x0 and line.box.x1 < cell.box.x1 + em for cell in model.phrases[1:]):
@@ -62,17 +57,11 @@ def _follows(run: list[PhraseLine], waiting: list[PhraseLine], line: PhraseLine)
 
 
 def _is_new_header(line: PhraseLine, run: list[PhraseLine]) -> bool:
-    """Whether the line is the header of another table.
-
-    The signs are labels where the rows before had figures, bold where they had none, or the first header's first label
-    again.
-    """
+    """Whether the line heads another table: it has labels under figures, is newly bold, or repeats the first label."""
     before = [phrase for other in run[-3:] for phrase in other.phrases[1:]]
-    stub, *values = line.phrases
-    worded = all(phrase.figure for phrase in before) and not any(is_value(phrase.text) for phrase in values)
+    worded = all(phrase.figure for phrase in before) and not any(is_value(phrase.text) for phrase in line.phrases[1:])
     bold = all(phrase.bold and not phrase.figure for phrase in line.phrases) and not any(p.bold for p in before)
-    again = len(values) > 1 and not stub.figure and any(stub.text == other.phrases[0].text for other in run[:2])
-    return len(before) > 1 and (worded or bold or (again and not any(YEAR.fullmatch(p.text) for p in before)))
+    return worded or bold or any(line.phrases[0].text == other.phrases[0].text for other in run[:2])
 
 
 def _trimmed(run: list[PhraseLine]) -> Iterator[list[PhraseLine]]:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from itertools import takewhile
 
 from pagegate.processors import labels
-from pagegate.processors.tables.detect.page_columns import is_running_text
-from pagegate.processors.tables.detect.text import Text, bridges, is_caption, is_item
+from pagegate.processors.tables.detect.page_columns import wrapped_lines
+from pagegate.processors.tables.detect.text import Text, bridges, is_caption
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.grid.columns import Extents, find_edges, place, text_extents
@@ -45,7 +45,7 @@ def with_row_labels(box: Box, text: Text) -> Box:
         at = bisect_left(levels, line.box.cy - SAME_LINE * em)
         if at < len(beside) and levels[at] < line.box.cy + SAME_LINE * em:
             found += [phrase for phrase in beside[at].phrases if not phrase.figure][-1:]
-    if len(found) < max(2, 0.7 * len(lines)) or is_running_text(found):
+    if len(found) < max(2, 0.7 * len(lines)) or wrapped_lines(found):
         return box
     return box._replace(x0=min(label.box.x0 for label in found))
 
@@ -88,14 +88,13 @@ class _Pattern:
         self.reach = max(gaps[len(gaps) * 9 // 10] if gaps else em, 0.6 * em) + SLACK * em
         tightest = next((gap for gap in gaps if gap > 0), 0.0)
         self.leading = max(LEADING * em, tightest + 0.1 * em if tightest < WIDEST_LEADING * em else 0.0)
-        self.has_sections = any(len(line.phrases) == 1 and line.box.x0 < box.x0 + em for line in lines)
         only_header = len(lines) < 4 and not any(is_value(phrase.text) for phrase in phrases_of(lines))
         self.widest_reach = max(self.reach, (OVERHANG + SLACK) * em * only_header)
         """A header alone does not show how far apart the rows are, so the first rows under it tell."""
 
     def may_follow(self, line: PhraseLine, last: Box, reach: float) -> bool:
         area = self.box.padded(OVERHANG * self.em)
-        if len(line.phrases) > 2 and line.box.y0 > last.y0 and TOTAL.fullmatch(line.phrases[0].text):
+        if len(line.phrases) > 2 and TOTAL.fullmatch(line.phrases[0].text):
             reach = max(reach, TOTAL_REACH * self.em)
         near = area.x0 < line.box.x0 and line.box.x1 < area.x1 and -line.box.y_overlap(last) < reach
         return near and line.phrases[0].size < HEADLINE * self.em and not (is_caption(line) or is_note(line.text))
@@ -103,7 +102,6 @@ class _Pattern:
     def more_rows(self, lines: list[PhraseLine], extents: Extents, closed: bool) -> list[PhraseLine]:
         """Of the lines outside the table, nearest first, returns those that are further rows."""
         count, filled, in_row, last, reach = 0, set[int](), not closed, self.box, self.reach
-        sections = self.has_sections and not closed
         for index, line in enumerate(lines):
             columns, gap = _columns(line, extents), -line.box.y_overlap(last)
             if index < 3 and line.box.y0 > last.y0 and len(columns) > max(1, len(extents) / 2):
@@ -113,14 +111,12 @@ class _Pattern:
                 break
             wraps = gap < self.leading and (index > 0 or not closed)
             filled = filled | columns if wraps else columns
-            in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2) and not is_item(line))
+            in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2))
             if in_row and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
                 count = index + 1
-            elif columns == {0} and sections and index == count == len(lines) - 1 and line.box.y0 > last.y0:
-                count += 1  # A section's name that the page's end has cut off from its rows.
             elif not wraps and index > count:
                 break
-            sections, last = sections or (columns == {0} and not wraps), line.box
+            last = line.box
         return lines[:count]
 
     def group_labels(self, lines: list[PhraseLine], last: Box, extents: Extents) -> list[PhraseLine]:
@@ -144,6 +140,15 @@ def _columns(line: PhraseLine, extents: Extents) -> set[int]:
             return set()
         found.add(overlaps.index(max(overlaps)))
     return found
+
+
+def without_pictures(box: Box, pictures: list[Box], text: Text) -> Box:
+    """The box less a large picture at its side, such as a chart that shares a frame or a title bar with the table."""
+    for picture in (each for each in pictures if each.share_in(box) > 0.8):
+        large = box.width / 3 < picture.width < 0.7 * box.width and picture.height > box.height / 2
+        if large and all(phrase.words[0].source == "ocr" for phrase in text.inside(picture)):
+            return box._replace(x0=picture.x1) if picture.cx < box.cx else box._replace(x1=picture.x0)
+    return box
 
 
 def without_title_and_notes(table: Structure) -> Box:
@@ -177,7 +182,7 @@ def without_title_and_notes(table: Structure) -> Box:
     end = min(filter(is_footer, last_rows), default=table.rows)
     box = Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
     first, *others = to_lines(table.phrases)
-    if not top and len(others) > 1 and len(others[0].phrases) > 3 and _is_unit_note(first, table):
+    if len(others) > 1 and _is_unit_note(first, table):
         box = box._replace(y0=first.box.y1)
     return box
 

@@ -23,8 +23,6 @@ class Candidate:
     captioned: bool
     typewritten: bool
     """The whole page is in fixed-pitch type."""
-    longest_rule: float
-    """The width of its widest level rule."""
 
     @cached_property
     def filled(self) -> list[DraftCell]:
@@ -110,8 +108,10 @@ class Candidate:
 
     @property
     def code_share(self) -> float:
-        """The share of its words in fixed-pitch type, on a page that is not typewritten."""
-        return 0.0 if self.typewritten else sum(word.mono for word in self.words) / max(1, len(self.words))
+        """The share of its words in fixed-pitch type. 0 if the page is typewritten or the header is not."""
+        headings = [cell.phrases[0] for cell in self.header]
+        headed = len(headings) > 1 and all(phrase.bold and not phrase.words[0].mono for phrase in headings)
+        return 0.0 if self.typewritten or headed else sum(word.mono for word in self.words) / max(1, len(self.words))
 
     @property
     def may_go_on(self) -> bool:

@@ -1,7 +1,6 @@
 """Tells charts from tables by their curves, bars and axes. Lengths are in font sizes."""
 
 from collections import defaultdict
-from statistics import fmean, median
 
 from pagegate.processors.charts.axes import find_axes
 from pagegate.processors.charts.labels import split_labels
@@ -12,18 +11,14 @@ from pagegate.schemas.geometry import Box
 
 FEWEST_TICKS = 4
 LARGEST_ICON = 2.5
-ON_RULE = 1.5
-"""Points."""
 FEW_CELLS = 12
-LEGIBLE = 0.85
-"""OCR is less sure than this of handwriting, and of labels that are not level."""
 
 
 def is_chart(candidate: Candidate) -> bool:
     """Whether the grid is a chart or a diagram. A full, boxed grid with a header never is, whatever is drawn in it."""
     table = candidate.table
     solid = candidate.boxed and candidate.full and table.rows > 2 and table.walled > 0.9
-    return not solid and any(test(candidate) for test in (_is_picture, _is_diagram, _is_drawing, _has_bars, _has_axis))
+    return not solid and any(test(candidate) for test in (_is_picture, _is_drawing, _has_bars, _has_axis))
 
 
 def _is_picture(candidate: Candidate) -> bool:
@@ -32,11 +27,8 @@ def _is_picture(candidate: Candidate) -> bool:
     The test is strict because a picture's curves and bars may not be known.
     """
     table, page = candidate.table, candidate.page
-    scores = [word.confidence for word in candidate.words if word.confidence is not None]
-    if len(scores) < len(candidate.words) / 2 or candidate.captioned:
+    if sum(word.source == "ocr" for word in candidate.words) < len(candidate.words) / 2 or candidate.captioned:
         return False
-    if not candidate.ruled and fmean(scores) < LEGIBLE:
-        return True
     spanning = sum(cell.last > cell.first for cell in candidate.filled if cell.top >= table.header_rows)
     plain = (
         table.rows > 2
@@ -48,35 +40,15 @@ def _is_picture(candidate: Candidate) -> bool:
     return (in_picture and not (plain and candidate.labelled)) or (len(candidate.filled) < FEW_CELLS and spanning > 1)
 
 
-def _is_diagram(candidate: Candidate) -> bool:
-    """Whether it is a few boxes with arrows between them. In a boxed table, some rule runs from side to side."""
-    few = len(candidate.filled) < FEW_CELLS
-    return (
-        few
-        and candidate.boxed
-        and candidate.table.ruled_rows > 0
-        and candidate.longest_rule < 0.85 * candidate.table.box.width
-    )
-
-
 def _is_drawing(candidate: Candidate) -> bool:
     """Whether shapes cross the cells' edges, as curves do. Icons and braces are smaller, and frames larger."""
     table, em = candidate.table, candidate.table.em
-    if candidate.is_checklist:
+    if candidate.is_checklist and table.columns > 2:
         return False
-    marks = sum(not shape.rectangular and table.box.holds_centre(shape.box) for shape in candidate.page.shapes)
-    if candidate.share < 0.4 and marks > 2 * len(table.cells):
-        return True
     for shape in candidate.page.shapes:
         mark = shape.box
-        if (
-            shape.rectangular
-            or min(mark.height, 2 * mark.width) < LARGEST_ICON * em
-            or mark.area > 0.8 * table.box.area
-        ):
+        if shape.rectangular or min(mark.height, 2 * mark.width) < LARGEST_ICON * em or mark.iou(table.box) > 0.8:
             continue
-        if _lies_on(table.xs, mark.x0, mark.x1) and _lies_on(table.ys, mark.y0, mark.y1):
-            continue  # The borders of a row, painted as one outline.
         across = any(mark.x0 + em < x < mark.x1 - em for x in table.xs)
         down = any(mark.y0 + em < y < mark.y1 - em for y in table.ys)
         if (across or down) and mark.share_in(table.box) > 0.6:
@@ -84,15 +56,8 @@ def _is_drawing(candidate: Candidate) -> bool:
     return False
 
 
-def _lies_on(edges: list[float], *places: float) -> bool:
-    return all(any(abs(place - edge) < ON_RULE for edge in edges) for place in places)
-
-
 def _has_bars(candidate: Candidate) -> bool:
-    """Whether it has a chart's bars: equally thick, starting on one line, and of different lengths.
-
-    Highlights look the same, but text fills them.
-    """
+    """Whether it has a chart's bars: equally thick, starting on one line, of different lengths, and with no text."""
     box = candidate.table.box
     families = defaultdict[tuple[str, int, int], dict[int, Box]](dict)
     for shape in candidate.page.shapes:
@@ -100,8 +65,7 @@ def _has_bars(candidate: Candidate) -> bool:
             families["lying", round(bar.x0 / 2), round(bar.height / 2)][round(bar.width / 4)] = bar
             families["standing", round(bar.y1 / 2), round(bar.width / 2)][round(bar.height / 4)] = bar
     for bars in (list(family.values())[:6] for family in families.values() if len(family) >= 3):
-        inked = [sum(w.box.area for w in candidate.words if bar.holds_centre(w.box)) / (bar.area or 1) for bar in bars]
-        if inked.count(0) >= 3 or (len(bars) > 3 and median(inked) < 0.25):
+        if sum(not any(bar.holds_centre(word.box) for word in candidate.words) for bar in bars) >= 3:
             return True
     return False
 

@@ -3,12 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from statistics import median
 
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.grid import Structure
-from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.wording import is_mark
 from pagegate.processors.trees import Features
 from pagegate.schemas.geometry import Box
@@ -39,14 +37,12 @@ def signs_for(candidate: Candidate) -> Features:
         "rules": candidate.ruled,
         "rules_upright": table.walled * candidate.ruled,
         "rules_level": min(4, table.ruled_rows * candidate.ruled),
-        "rules_boxes": table.walled * candidate.ruled * candidate.ruled_share,
         "caption": candidate.captioned,
         "header": candidate.labelled,
         "header_bold": candidate.labelled and body_bold < 0.5 and all(cell.phrases[0].bold for cell in header),
         "header_short": candidate.labelled and all(len(cell.text) < 30 for cell in header),
         "place_at_top": candidate.may_go_on,
         "aligned_rows": _level_share(table),
-        "aligned_columns": _share(_is_aligned(column, table.em) for column in columns),
         "figures_columns": min(3, sum(figures[1:])),
         "figures_labelled": min(8, candidate.valued_rows),
     }
@@ -60,7 +56,6 @@ def signs_against(candidate: Candidate) -> Features:
     shortest = min(_share(len(cell.text) for cell in column) for column in columns)
     name, beside = filled[0].phrases[0], filled[1].phrases[0]
     return {
-        "header_deep": table.header_rows / table.rows * (table.header_rows > 1),
         "type_side_head": name.bold and not beside.bold and len(beside.words) > 4,
         "type_cards": candidate.card_share,
         "type_code": candidate.code_share,
@@ -76,17 +71,6 @@ def signs_against(candidate: Candidate) -> Features:
 def _share(facts: Iterable[float]) -> float:
     found = list(facts)
     return sum(found) / len(found) if found else 0.0
-
-
-def _is_aligned(column: list[DraftCell], em: float) -> bool:
-    """Whether most cells start, end or are centred at one x. Labels are indented, and figures set on their point."""
-    boxes = [cell.phrases[0].box for cell in column]
-    slack = ALIGNED * em * (4 if column[0].first == 0 else 2 if column[-1].phrases[0].figure else 1)
-    for places in ([box.x0 for box in boxes], [box.x1 for box in boxes], [box.cx for box in boxes]):
-        usual = median(places)
-        if sum(abs(place - usual) < slack for place in places) >= 0.6 * len(boxes):
-            return True
-    return False
 
 
 def _level_share(table: Structure) -> float:

@@ -41,14 +41,10 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
 
 
 def _is_whole(line: PhraseLine, table: Structure) -> bool:
-    return len(line.phrases) == 1 or _is_heading(line, table) or _is_justified(line, table)
-
-
-def _is_justified(line: PhraseLine, table: Structure) -> bool:
-    """Whether the line's gaps are only justified spaces, which look like gutters, most of all after a full stop."""
+    """Whether the line has no cells. Justified spaces look like gutters, most of all after a full stop."""
     widest = (2 * table.em if labels.ends_sentence(phrase.text) else 0.8 * table.em for phrase in line.phrases)
     spaces = (b.box.x0 - a.box.x1 for a, b in pairwise(line.phrases))
-    return all(map(lt, spaces, widest)) and not any(phrase.figure for phrase in line.phrases)
+    return all(map(lt, spaces, widest)) or _is_heading(line, table)
 
 
 def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) -> list[PhraseLine]:
@@ -68,16 +64,14 @@ def _foreign_lines(run: list[PhraseLine], table: Structure, stands_off: bool) ->
 
 def _spans(line: PhraseLine, table: Structure) -> bool:
     """Whether the line is long, starts in the first column and runs well into the second."""
-    worded = sum(len(phrase.words) for phrase in line.phrases) >= SENTENCE_WORDS
-    worded = worded or len(line.text) > 8 * SENTENCE_WORDS
+    worded = line.text.count(" ") + 1 >= SENTENCE_WORDS or len(line.text) > 8 * SENTENCE_WORDS
     return worded and line.box.x0 < table.xs[1] - table.em and line.box.x1 > table.xs[1] + 3 * table.em
 
 
 def _is_heading(line: PhraseLine, table: Structure) -> bool:
-    """Whether the line is a section heading: large, bold, and either numbered or too long for the first column."""
+    """Whether the line is a section's heading: large, bold, and either numbered or too long for the first column."""
     *number, name = line.phrases
-    numbered = bool(labels.SECTION_NUMBER.match(line.text)) and "." in line.text.partition(" ")[0].rstrip(".")
-    flush = line.box.x0 < table.xs[1] and name.words[0].source == "native"
-    stands_out = name.size > HEADING_SIZE * table.em and name.bold and not name.figure
-    whole = len(number) <= 1 if numbered else not number and (line.box.x1 > table.xs[1] or name.size > 1.4 * table.em)
-    return flush and stands_out and whole
+    numbered = len(number) == 1 and number[0].figure and "." in number[0].text[:-1]
+    whole = numbered or (not number and (line.box.x1 > table.xs[1] or name.size > 1.4 * table.em))
+    stands_out = name.size > HEADING_SIZE * table.em and name.bold and name.words[0].source == "native"
+    return whole and stands_out and line.box.x0 < table.xs[1]

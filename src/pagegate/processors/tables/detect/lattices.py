@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from pagegate.processors.boxes import clusters
-from pagegate.processors.tables.detect.text import Text
 from pagegate.processors.tables.ruling import Ruling
 from pagegate.schemas.geometry import Box
 
@@ -16,12 +15,8 @@ PAGE_FRAME = 0.9
 """An upright rule of this share of the page's height is no table's."""
 
 
-def lattices(ruling: Ruling, text: Text, page: Box) -> list[Box]:
-    """The box of each connected set of rules that makes cells.
-
-    The smallest come first, so that a table is found before the frame round it. But one that is only a part of a
-    larger table comes last.
-    """
+def lattices(ruling: Ruling, page: Box) -> list[Box]:
+    """The box of each connected set of rules that makes cells, smallest first, so that a table precedes its frame."""
     if len(ruling.upright) < 2:
         return []
     rules = ruling.level + ruling.upright + _ties(ruling)
@@ -30,8 +25,7 @@ def lattices(ruling: Ruling, text: Text, page: Box) -> list[Box]:
         # A table may touch the title block of a drawing sheet, which hangs on the sheet's frame.
         loose = _connected([rule for rule in rules if not any(rule.touches(side, TOUCH) for side in frame)])
         boxes |= {box for box in loose if box.height > page.height / 10}
-    tables = [box for box in boxes if box.height < PAGE_FRAME * page.height]
-    return sorted(boxes, key=lambda box: (any(_is_nested(box, other, ruling, text) for other in tables), box.area, box))
+    return sorted(boxes, key=lambda box: (box.area, box))
 
 
 def _connected(rules: list[Box]) -> set[Box]:
@@ -39,23 +33,13 @@ def _connected(rules: list[Box]) -> set[Box]:
     return {Box.around(group) for group in groups if _makes_cells(group)}
 
 
-def _is_nested(box: Box, outer: Box, ruling: Ruling, text: Text) -> bool:
-    """Whether the box lies in a cell of the outer table: a rule parts it from its row's label on the left."""
-    if box.share_in(outer) < 0.95 or box == outer:
-        return False
-    beside = Box(outer.x0, box.y0 - BORDER, box.x0, box.y1)
-    walls = [rule.cx for rule in ruling.within(beside, 0.0).upright if rule.height > box.height]
-    return any(phrase.box.x1 < max(walls, default=0) and not phrase.words[0].angle for phrase in text.inside(beside))
-
-
 def _makes_cells(rules: list[Box]) -> bool:
     box = Box.around(rules)
     inner = box.padded(-BORDER)
     upright = [rule for rule in rules if rule.height >= rule.width]
     shelves = sum(rule.width > rule.height and inner.y0 < rule.cy < inner.y1 for rule in rules)
-    if any(inner.x0 < rule.cx < inner.x1 for rule in upright):
-        return box.width > NARROWEST and (shelves > 0 or len(upright) > 2)
-    return box.width > NARROWEST and len(upright) > 1 and shelves > 1
+    walled = any(inner.x0 < rule.cx < inner.x1 for rule in upright)
+    return box.width > NARROWEST and (walled or (len(upright) > 1 and shelves > 1))
 
 
 def _ties(ruling: Ruling) -> list[Box]:

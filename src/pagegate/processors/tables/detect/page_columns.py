@@ -34,11 +34,7 @@ def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
             return [[phrase for column in side for phrase in column] for side in (columns[:index], columns[index:])]
     for index, column in enumerate(columns if edges and not _comes_in_rows(run, em) else ()):
         beside = columns[0 if index else 1]
-        if sum(phrase.figure for phrase in beside) > len(beside) / 2 and not is_running_text(column):
-            continue  # Long labels of figures.
-        if all(phrase.words[0].mono for phrase in column[1:]):
-            continue  # Lists of names in lower case.
-        if (wrapped := _wrapped_lines(column)) and _runs_past(wrapped, beside, em):
+        if (wrapped := wrapped_lines(column)) and _runs_past(wrapped, beside, em):
             sides = (columns[:index], [column], columns[index + 1 :])
             return [[phrase for other in side for phrase in other] for side in sides if side]
     return []
@@ -59,12 +55,8 @@ def flowing_share(column: list[DraftCell]) -> float:
     return sum(_wraps(upper.phrases[-1], lower.phrases[0], width) for upper, lower in pairwise(column)) / len(column)
 
 
-def is_running_text(column: list[Phrase]) -> bool:
-    return len(_wrapped_lines(column)) > MOSTLY_WRAPPED * len(column)
-
-
 def _is_wide(phrase: Phrase) -> bool:
-    return len(phrase.words) > 2 and phrase.box.width > PROSE_WIDTH * phrase.size
+    return len(phrase.words) > 2 and phrase.box.width > PROSE_WIDTH * phrase.size and not phrase.words[0].mono
 
 
 def _wraps(upper: Phrase, lower: Phrase, width: float) -> bool:
@@ -84,7 +76,7 @@ def _comes_in_rows(run: list[PhraseLine], em: float) -> bool:
     return fresh >= max(2, len(run) / 10, 0.8 * len(under_white))
 
 
-def _wrapped_lines(column: list[Phrase]) -> list[float]:
+def wrapped_lines(column: list[Phrase]) -> list[float]:
     """The y of each line that continues a sentence. Empty unless the column has many long lines that wrap."""
     widths = sorted(phrase.box.width for phrase in column if _is_wide(phrase))
     if len(widths) < max(2, len(column) / 3):
@@ -101,6 +93,5 @@ def _runs_past(wrapped: list[float], beside: list[Phrase], em: float) -> bool:
         return at < len(wrapped) and wrapped[at] < phrase.box.cy + 0.7 * em
 
     starts = [phrase for phrase in beside if not phrase.text[0].islower()]
-    if is_running_text(beside):
-        return True
-    return sum(map(mid_sentence, starts)) > 0.35 * len(starts)
+    is_prose = len(wrapped_lines(beside)) > MOSTLY_WRAPPED * len(beside)
+    return is_prose or sum(map(mid_sentence, starts)) > 0.35 * len(starts)

@@ -42,12 +42,6 @@ class Screen:
         """The whole page is in fixed-pitch type, which is then no sign of code."""
         self._dotted = {round(word.box.y1) for word in leaders if word.text[0] in ".·…"}
 
-    def passes_page(self, lines: list[PhraseLine], ruling: Ruling) -> bool:
-        """Whether there are rules for a table, or rows other than the page's header and footer."""
-        rows = sum(map(self._may_be_row, lines[1:-1] if len(lines) > 4 else lines))
-        rows += sum(len(line.phrases) > 2 for line in lines[:1] + lines[-1:])
-        return rows > 1 or rows + len(ruling.level) > 3 or len(ruling.upright) > 2
-
     def passes(self, lines: list[PhraseLine], ruling: Ruling) -> bool:
         """Whether an area with these lines and rules may be a table."""
         if not lines or len(ruling.vertical_borders(DOUBLE_RULE)) > 2:
@@ -57,9 +51,8 @@ class Screen:
         if not headed and (_is_contents(lines) or 2 * sum(map(self._is_entry_or_code, lines)) > len(lines)):
             return False
         rows = [line for line in lines if self._may_be_row(line)]
-        beside_prose = sum(len(line.phrases) > 2 for line in rows) > 1
         mostly_rows = len(rows) > max(1, sum(map(is_parted, lines)) / 3)
-        return mostly_rows or beside_prose or (headed and last.bold) or len(ruling.level) > 2
+        return mostly_rows or (headed and last.bold) or len(ruling.level) > 2
 
     def _may_be_row(self, line: PhraseLine) -> bool:
         worded = all(len(phrase.words) > PROSE_WORDS for phrase in line.phrases)

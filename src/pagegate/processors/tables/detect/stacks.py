@@ -1,15 +1,13 @@
 """Table candidates between horizontal rules of one width. Lengths are in font sizes unless they say otherwise."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby, pairwise
 
 from pagegate.processors.tables.detect.lattices import BORDER, NARROWEST, TOUCH
-from pagegate.processors.tables.detect.text import Text, is_caption, is_item, is_parted
+from pagegate.processors.tables.detect.text import Text, is_caption, is_parted
 from pagegate.processors.tables.phrases import PhraseLine, font_size, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
-from pagegate.processors.tables.wording import is_note
 from pagegate.schemas.geometry import Box
 
 SAME_END = BORDER
@@ -31,26 +29,17 @@ class _Kind(Enum):
     OTHER = auto()
 
 
-@dataclass
-class _Band:
-    """What lies between two rules."""
-
-    box: Box
-    lines: list[PhraseLine]
-    kind: _Kind = _Kind.OTHER
-
-
 def stacks(ruling: Ruling, text: Text) -> Iterator[Box]:
-    families = _same_width([rule for rule in ruling.level if rule.width > NARROWEST])
-    for rules in families:
-        for other, group in groupby(_bands(rules, families, text), lambda band: band.kind is _Kind.OTHER):
-            run = list(group)
-            kept = [band for band in run if band.kind is not _Kind.FILLER]
-            names = [band for band in run if band.kind is _Kind.FILLER and len(band.lines) == 1]
-            if len(names) > 2 and names[-1] is run[-1] and not is_note(run[-1].lines[0].text):
-                kept.append(run[-1])  # The page's end has cut one more section's name off from its rows.
-            if not other and any(band.kind is _Kind.ROWS for band in kept):
-                yield Box.around(band.box for band in kept)
+    for rules in _same_width([rule for rule in ruling.level if rule.width > NARROWEST]):
+        area = Box.around(rules)
+        boxes = [Box(area.x0, upper.cy, area.x1, lower.cy) for upper, lower in pairwise(rules)]
+        bands = {box: to_lines(text.across(box)) for box in boxes}
+        lowest_row = min((box.height for box, lines in bands.items() if any(map(is_parted, lines))), default=0.0)
+        kinds = [(box, _kind(box, lines, lowest_row, ruling)) for box, lines in bands.items()]
+        for _, group in groupby(kinds, lambda band: band[1] is _Kind.OTHER):
+            run = {box: kind for box, kind in group if kind is not _Kind.FILLER}
+            if _Kind.ROWS in run.values():
+                yield Box.around(run)
 
 
 def _same_width(rules: list[Box]) -> list[list[Box]]:
@@ -64,44 +53,22 @@ def _same_width(rules: list[Box]) -> list[list[Box]]:
     return sorted((group for group in groups.values() if len(group) > 1), key=lambda group: -group[0].width)
 
 
-def _bands(rules: list[Box], families: list[list[Box]], text: Text) -> list[_Band]:
-    area = Box.around(rules)
-    boxes = (Box(area.x0, upper.cy, area.x1, lower.cy) for upper, lower in pairwise(rules))
-    bands = [_Band(box, to_lines(text.across(box))) for box in boxes]
-    lowest_row = min((band.box.height for band in bands if any(map(is_parted, band.lines))), default=0.0)
-    for band in bands:
-        band.kind = _kind(band.box, band.lines, lowest_row)
-        if band.kind is _Kind.ROWS and len(band.lines) > 1 and any(_closes_rows(each, band) for each in families):
-            band.kind = _Kind.OTHER
-    if len(bands) > 2 and not bands[1].lines and bands[1].box.height < 1.2 * bands[0].box.height:
-        bands[1].kind = _Kind.FILLER  # A blank row under the header.
-    return bands
+def _has_own_rules(box: Box, lines: list[PhraseLine], ruling: Ruling) -> bool:
+    """Whether the rows lie between narrower rules, so that the band's are the page's, or those of other tables."""
+    rows = [line.box.padded(-TOUCH, 0) for line in lines if is_parted(line)]
+    inner = (rule for rule in ruling.level if box.y0 < rule.cy < box.y1 and rule.x1 < box.x1 - SAME_END)
+    covered = (sum(rule.x0 < row.x0 and row.x1 < rule.x1 for row in rows) for rule in inner)
+    return len(rows) > 1 and sum(count > len(rows) / 2 for count in covered) > 1
 
 
-def _closes_rows(rules: list[Box], band: _Band) -> bool:
-    """Whether the band's rows lie between narrower rules, so that its own are the page's and not the table's.
-
-    Rules that end where the band does are the table's too: they leave out a first column of spanning cells.
-    """
-    if rules[0].x0 < band.box.x0 - SAME_END or rules[0].x1 > band.box.x1 - SAME_END:
-        return False
-    inside = [rule for rule in rules if band.box.y0 < rule.cy < band.box.y1]
-    if len(inside) < 2:
-        return False
-    area = Box.around(inside).padded(TOUCH, 0)
-    lines = [line for line in band.lines if area.y0 < line.box.cy < area.y1]
-    return any(map(is_parted, lines)) and all(area.x0 < line.box.x0 and line.box.x1 < area.x1 for line in lines)
-
-
-def _kind(box: Box, lines: list[PhraseLine], lowest_row: float) -> _Kind:
+def _kind(box: Box, lines: list[PhraseLine], lowest_row: float, ruling: Ruling) -> _Kind:
+    """What lies in the band between two rules."""
     if not lines:
         return _Kind.FILLER if box.height < SAME_END else _Kind.OTHER
     em = font_size(lines)
-    if _is_foreign(box, lines, em):
+    if _is_foreign(box, lines, em) or _has_own_rules(box, lines, ruling):
         return _Kind.OTHER
-    side_by_side = any(a.box.y_overlap(b.box) > 0.2 * em and a.box.x_overlap(b.box) < 0 for a, b in pairwise(lines))
-    numbered_row = 0 < lowest_row < WIDEST_PADDING * em and any(map(is_item, lines))
-    if side_by_side or numbered_row or any(map(is_parted, lines)):
+    if any(map(is_parted, lines)):
         return _Kind.ROWS
     as_low_as_a_row = box.height < max((1.3 * len(lines) + 1.7) * em, min(1.1 * lowest_row, 5 * em))
     if not as_low_as_a_row or len(lines) > 3 or any(white > 0.7 * em for white in white_between(lines)):

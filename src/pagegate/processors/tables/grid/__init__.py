@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pagegate.processors.tables.grid.cells import RULED, DraftCell, make_cells, span_section_names, widen_to_borders
-from pagegate.processors.tables.grid.columns import WALL, Edge, find_edges, place, text_extents
+from pagegate.processors.tables.grid.columns import WALL, find_edges, place, text_extents
 from pagegate.processors.tables.grid.fused import split_fused
 from pagegate.processors.tables.grid.header import MOST_ROWS, count_header_rows, stack_header
 from pagegate.processors.tables.grid.rows import Row, find_rows
@@ -67,16 +67,12 @@ class Structure:
 
 def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structure:
     em, ruling = font_size(lines), ruling.within(box)
-    level = [
-        border
-        for border in ruling.horizontal_borders(DOUBLE_RULE * em)
-        if box.y0 + em / 2 < border.at < box.y1 - em / 2
-    ]
     upright = ruling.vertical_borders(DOUBLE_RULE * em)
+    level = [b for b in ruling.horizontal_borders(DOUBLE_RULE * em) if box.y0 + em / 2 < b.at < box.y1 - em / 2]
 
-    edges = find_edges(lines, upright, box, em, row_ruled=len(level) > max(2, len(lines) / 4))
+    edges = find_edges(lines, upright, box, em, len(level))
     xs = [box.x0, *(edge.x for edge in edges), box.x1]
-    walls = [_is_wall(edge, box) for edge in edges]
+    walls = [edge.border is not None and edge.border.length > WALL * box.height for edge in edges]
     boxed = any(walls) if edges else len(upright) > 1
     lines = place(lines, edges)
     extents = text_extents(lines, xs)
@@ -92,7 +88,7 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
 
     count = count_header_rows(rows, extents)
     span_section_names(rows[count:], box, len(extents), em)
-    header = stack_header(rows[:count], extents, boxed and all(walls), em)
+    header = stack_header(rows[:count], extents, all(walls), em)
     rows = header + rows[count:]
     ys = _row_edges(rows, box)
     body = ys[len(header) if len(header) < len(rows) else 0], box.y1
@@ -101,10 +97,6 @@ def find_structure(lines: list[PhraseLine], ruling: Ruling, box: Box) -> Structu
     # Shading that stops short may only colour values, as in a heat map, and so merges no cells.
     cells = make_cells(rows, len(header), extents, boxed and bool(ruling.drawn), em)
     return Structure(xs, ys, cells, len(header), walled, sum(bool(row.border) for row in rows), em, unplaced)
-
-
-def _is_wall(edge: Edge, box: Box) -> bool:
-    return edge.border is not None and edge.border.length > WALL * box.height
 
 
 def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Border]:
@@ -123,8 +115,6 @@ def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Bor
 def _row_edges(rows: list[Row], box: Box) -> list[float]:
     ys = [box.y0]
     for upper, lower in pairwise(rows):
-        if lower.border:
-            ys.append(max(ys[-1], lower.border.at))
-        else:
-            ys.append(max(ys[-1], (upper.lines[-1].box.y1 + lower.lines[0].box.y0) / 2))
+        between = lower.border.at if lower.border else (upper.lines[-1].box.y1 + lower.lines[0].box.y0) / 2
+        ys.append(max(ys[-1], between))
     return [*ys, max(ys[-1], box.y1)]

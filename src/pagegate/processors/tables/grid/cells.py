@@ -71,12 +71,12 @@ def widen_to_borders(line: PhraseLine, edges: list[Edge], upright: list[Border],
 
 
 def span_section_names(body: list[Row], box: Box, columns: int, em: float) -> None:
-    """Widens a section's name, centred and alone in its row, to span every column."""
+    """Widens a section's name that is alone in its row, and centred or in italics, to span every column."""
     for row, below in pairwise(body):
-        if len(row.phrases) == 1 and len(below.phrases) > 1 and columns > 2:
+        if len(row.phrases) == 1 and len(below.phrases) > 1:
             [name] = row.phrases
-            centred = abs(name.box.cx - box.cx) < em / 2 and name.first > 0
-            if centred and not name.figure and (name.last > name.first or name.bold):
+            centred = abs(name.box.cx - box.cx) < em / 2 and (name.last > name.first or name.bold)
+            if centred or (name.first == 0 and name.words[0].italic):
                 name.first, name.last = 0, columns - 1
 
 
@@ -130,7 +130,9 @@ def _belong_together(above: list[Phrase], below: list[Phrase], header: bool, box
         return boxed or pitch < LEVEL_PITCH
     if above[-1].figure and below[0].figure:
         return False
-    return pitch < 1 + WIDEST_LEADING and (boxed or below[0].text[0].islower())
+    last, first = above[-1].words[-1], below[0].words[0]
+    drawn_next = first.source == "ocr" or first.line - last.line <= 1
+    return pitch < 1 + WIDEST_LEADING and ((boxed and drawn_next) or first.text[0].islower())
 
 
 def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, float], em: float) -> None:
@@ -142,7 +144,7 @@ def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, floa
     free = {i for i in members if not body[i][0].phrases and body[i][0].top == body[i][0].bottom}
     free -= {index for index in members if TOTAL.fullmatch(body[index][1].text) and index == len(body) - 1}
     open_above = {index for index, row in enumerate(rows) if not row.border or row.border.cover(*stub) < 1 - RULED}
-    centred = _names_are_centred(body, members[0], named, free, em)
+    centred = named[0] > members[0] or any(_sits_between(body[index], em) for index in named)
     closed = [index for index in range(1, len(body)) if index not in open_above]
     names_between_rules = Counter(bisect_right(closed, index) for index in named)
     for index in named:
@@ -166,35 +168,10 @@ def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, floa
 def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
     """Rejoins a group's name that has wrapped onto the line of the group's second row."""
     for (upper, *_), row, own in zip(body, body[1:], rows[1:], strict=False):
-        lower, in_group = row[0], row[1].phrases and not row[1].phrases[0].figure and not own.border
-        wraps = (
-            upper is not lower
-            and upper.last == lower.last == 0
-            and lower.top == lower.bottom
-            and is_unfinished(upper.text)
-        )
-        if in_group and wraps and _belong_together(upper.phrases, lower.phrases, False, False, em):
+        lower = row[0]
+        wraps = upper.last == lower.last == 0 and not own.border and is_unfinished(upper.text)
+        if wraps and row[1].phrases and _belong_together(upper.phrases, lower.phrases, False, False, em):
             upper.bottom, upper.phrases, row[0] = lower.bottom, upper.phrases + lower.phrases, upper
-
-
-def _names_are_centred(body: CellMatrix, start: int, named: list[int], free: set[int], em: float) -> bool:
-    """Whether names are centred on their groups of rows, rather than set in the first row of each.
-
-    Rows before the first name may also be the rest of a group from the page before.
-    """
-    if named[0] == start and start + 1 in free:
-        return _sits_between(body[start], em)
-    return any(_sits_between(body[index], em) for index in named) or 0 < named[0] - start == _rows_above_first_name(
-        named, len(body)
-    )
-
-
-def _rows_above_first_name(named: list[int], rows: int) -> int:
-    """How many rows the first name has above it if all names are centred, working back from the table's end."""
-    half = rows - 1 - named[-1]
-    for upper, lower in reversed(list(pairwise(named))):
-        half = lower - half - 1 - upper
-    return half
 
 
 def _sits_between(row: list[DraftCell], em: float) -> bool:

@@ -5,16 +5,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pagegate.processors.tables.phrases import SPACE, Phrase, PhraseLine, phrases_of
+from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
 from pagegate.processors.tables.ruling import Border
 from pagegate.processors.tables.wording import is_figure, is_mark
 from pagegate.schemas.geometry import Box
 
+Floats = NDArray[np.float64]
 Extents = list[tuple[float, float]]
 """Where the text of each column starts and ends."""
 
@@ -44,13 +45,11 @@ class Edge:
     border: Border | None = None
 
 
-def find_edges(
-    lines: list[PhraseLine], borders: list[Border], box: Box, em: float, row_ruled: bool = False
-) -> list[Edge]:
-    """The inner boundaries, from left to right."""
+def find_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, shelves: int = 0) -> list[Edge]:
+    """The inner boundaries, from left to right. `shelves` is the number of level rules inside the table."""
     ruled = _ruled_edges(lines, borders, box, em)
     drawn = any(edge.border and edge.border.length > box.height / 2 for edge in ruled)
-    gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and row_ruled, em)
+    gutters = _gutters(lines, [edge.x for edge in ruled], drawn, drawn and shelves > max(2, len(lines) / 4))
     gutters += _between_figures(lines, [*(edge.x for edge in ruled), *gutters], em)
     return _without_false_columns(sorted(ruled + [Edge(x) for x in gutters], key=lambda edge: edge.x), lines)
 
@@ -64,33 +63,29 @@ def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
         for phrase in phrases:
             if phrase.first == phrase.last:
                 anchors[phrase.first].append(phrase.box)
-    # Where a long rule is missing, exact text that runs across its place does span it.
-    height = lines[-1].box.y1 - lines[0].box.y0
-    walls = {column for column, edge in enumerate(edges) if edge.border and edge.border.length > height / 2}
-
-    def pieces(phrase: Phrase, line: PhraseLine) -> Iterable[Phrase]:
-        spans = phrase.first in walls and phrase.words[0].source == "native" and not is_figure(phrase.words[-1].text)
-        return chain.from_iterable(map(walled_in, [phrase] if spans else _cut(phrase, xs, line, anchors)))
 
     def walled_in(phrase: Phrase) -> Iterable[Phrase]:
         """Where text only overflows a cell's border, each word belongs to the cell in which it starts."""
         border = edges[phrase.first].border if phrase.last > phrase.first else None
-        if border is None or phrase.figure or phrase.words[0].angle or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
+        if border is None or phrase.words[0].angle or border.cover(phrase.box.y0, phrase.box.y1) < 0.9:
             return [phrase]
         starts = groupby(phrase.words, lambda word: _columns_of(word.box, word.size, xs)[0])
         return [Phrase.of(list(words)).placed(column, column) for column, words in starts]
 
-    return [
-        PhraseLine(_one_per_column([piece for phrase in phrases for piece in pieces(phrase, line)]), line.box)
-        for phrases, line in zip(placed, lines, strict=True)
-    ]
+    def pieces(line: list[Phrase]) -> Iterator[Phrase]:
+        for phrase in line:
+            # Where a long rule is missing, exact text that runs across its place does span it.
+            spans = phrase.first in walls and phrase.words[0].source == "native"
+            for part in [phrase] if spans or phrase.first == phrase.last else _cut(phrase, xs, line, anchors):
+                yield from walled_in(part)
+
+    height = lines[-1].box.y1 - lines[0].box.y0
+    walls = {column for column, edge in enumerate(edges) if edge.border and edge.border.length > height / 2}
+    return [PhraseLine(_one_per_column(list(pieces(own))), line.box) for own, line in zip(placed, lines, strict=True)]
 
 
 def text_extents(placed: list[PhraseLine], xs: list[float]) -> Extents:
-    """The left and right end of each column's text. An empty column gets its boundaries from `xs`.
-
-    `xs` includes the outer boundaries.
-    """
+    """The ends of each column's text. An empty column gets its boundaries from `xs`, which has the outer ones too."""
     boxes: list[list[Box]] = [[] for _ in xs[1:]]
     for phrase in phrases_of(placed):
         if phrase.first == phrase.last:
@@ -105,7 +100,7 @@ def _one_per_column(phrases: list[Phrase]) -> list[Phrase]:
     joined = phrases[:1]
     for phrase in phrases[1:]:
         before = joined[-1]
-        if phrase.first == before.first and not (phrase.words[0].angle or before.words[0].angle):
+        if phrase.first == before.first and not phrase.words[0].angle:
             joined[-1] = Phrase.of(before.words + phrase.words).placed(before.first, max(before.last, phrase.last))
         else:
             joined.append(phrase)
@@ -117,14 +112,14 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
     return bisect_right(xs, box.x0 + slack), bisect_right(xs, box.x1 - slack)
 
 
-def _cut(phrase: Phrase, xs: list[float], line: PhraseLine, anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
+def _cut(phrase: Phrase, xs: list[float], line: list[Phrase], anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
     """Yields a phrase that crosses a boundary whole, or in pieces if it is really cells that are set very close."""
     words = phrase.words
     if phrase.first == phrase.last or words[0].angle:
         yield phrase
         return
     gaps = sorted(((words[i].box.x0 - words[i - 1].box.x1, i) for i in range(1, len(words))), reverse=True)
-    among_figures = sum(other.figure for other in line.phrases) > len(line.phrases) / 2
+    among_figures = sum(other.figure for other in line) > len(line) / 2
     for gap, index in gaps[:MOST_CUTS]:
         column = bisect_right(xs, words[index].box.cx)
         if column <= phrase.first:
@@ -135,12 +130,10 @@ def _cut(phrase: Phrase, xs: list[float], line: PhraseLine, anchors: dict[int, l
         head = head.placed(phrase.first, min(head_end, column - 1))
         tail = tail.placed(column, max(column, phrase.last))
 
-        stands_out = gap > 1.2 * gaps[-1][0]
-        exact = words[index].source == "native" and words[index - 1].text[-1] not in ".,:;"
-        wide = stands_out and (exact or gap > SPACE * phrase.size) and not words[index].mono
-        figures = is_figure(words[index].text) and (among_figures or (head.figure and not phrase.figure))
+        wide = gap > 1.2 * gaps[-1][0] and words[index].source == "native"
+        figures = among_figures and is_figure(words[index].text)
         in_line = _lines_up(head, anchors) and _lines_up(tail, anchors)
-        if (on_boundary and (wide or figures)) or (in_line and (on_boundary or stands_out or len(line.phrases) > 1)):
+        if (on_boundary and (wide or figures)) or (in_line and (on_boundary or len(line) > 1)):
             yield from _cut(head, xs, line, anchors)
             yield from _cut(tail, xs, line, anchors)
             return
@@ -157,9 +150,7 @@ def _lines_up(phrase: Phrase, anchors: dict[int, list[Box]]) -> bool:
 
 
 def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: float) -> list[Edge]:
-    borders = [
-        border for border in borders if box.x0 + em / 2 < border.at < box.x1 - em / 2 and border.length > 0.9 * em
-    ]
+    borders = [border for border in borders if box.x0 + em / 2 < border.at < box.x1 - em / 2]
     if not borders:
         return []
     phrases = phrases_of(lines)
@@ -167,14 +158,9 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
     centres = sorted((starts + ends) / 2)
 
     def holds(border: Border) -> bool:
-        """Whether the border separates columns.
-
-        A short one that other rows' text crosses is a highlight or a drawing.
-        """
-        if border.length > WALL * box.height:
-            return True
+        """A short border that other rows' text crosses is a highlight or a drawing, and separates no columns."""
         crossing = np.count_nonzero((starts < border.at - OVERHANG * em) & (ends > border.at + OVERHANG * em))
-        return bool(crossing <= max(2, border.length / em))
+        return border.length > WALL * box.height or bool(crossing <= max(2, border.length / em))
 
     def is_column(left: Border, right: Border) -> bool:
         if bisect_right(centres, left.at) < bisect_right(centres, right.at):
@@ -191,11 +177,10 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
     return [Edge(border.at, border) for border in kept[1:-1]]
 
 
-def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool, em: float) -> list[float]:
+def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool) -> list[float]:
     """Finds gutters greedily: each is the x that separates the most remaining neighbours and cuts the fewest phrases.
 
-    Where columns are ruled, a further gutter may cut fewer phrases. Where every cell is boxed, it also needs a heading
-    of its own.
+    Where columns are ruled, a further gutter may cut fewer phrases. Where rows are too, it needs a heading of its own.
     """
     # Each gap between neighbours: its start, its end, and whether it lies between two headings.
     spaces = [
@@ -226,8 +211,7 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
         best = int(np.argmax(np.where(possible, parted - cut + widest_first, -np.inf)))
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
-        headed = gaps[through, 2].any()
-        if not boxed or headed:
+        if not boxed or gaps[through, 2].any():
             found.append(x)
         gaps = gaps[~through]
     return found
@@ -265,12 +249,7 @@ def _between_figures(lines: list[PhraseLine], known: list[float], em: float) -> 
     return found
 
 
-def _depth(
-    points: NDArray[np.float64],
-    starts: NDArray[np.float64],
-    ends: NDArray[np.float64],
-    weights: NDArray[np.float64] | None = None,
-) -> NDArray[np.float64]:
+def _depth(points: Floats, starts: Floats, ends: Floats, weights: Floats | None = None) -> Floats:
     """The total weight of the intervals that cover each gap between neighbouring points."""
     opened, closed = (np.bincount(np.searchsorted(points, xs), weights, len(points)) for xs in (starts, ends))
     return np.cumsum(opened - closed, dtype=np.float64)[:-1].round(3)

@@ -1,7 +1,6 @@
 """Which rows are the header, and how its labels stack and span. Lengths are in font sizes."""
 
 import re
-from collections import Counter
 
 from pagegate.processors.tables.grid.columns import Extents
 from pagegate.processors.tables.grid.groups import span_labels
@@ -11,7 +10,7 @@ from pagegate.processors.tables.wording import counts_columns, is_value
 
 MOST_ROWS = 8
 """Before they are stacked, each line of a header may count as a row."""
-LONGEST_LABEL = 25
+LONGEST_LABEL, SENTENCE = 25, 7
 """Words."""
 FULL_RULE = 0.9
 """A rule along this much of the table's width runs right across."""
@@ -26,9 +25,7 @@ def count_header_rows(rows: list[Row], extents: Extents) -> int:
     if len(rows) < 2:
         return 0 if _is_data(rows[0]) else 1
     table = _Rows(rows, extents)
-    if _is_sum(rows[0]):
-        return 0
-    if (_is_prose(rows[0]) or _is_like_the_next(rows)) and not table.is_styled(rows[0]):
+    if _is_sum(rows[0]) or (_is_like_the_body(rows) and not table.is_styled(rows[0])):
         return 0
     if table.ruled and _closes_header(rows, table.ruled):
         count = table.ruled[0]
@@ -64,56 +61,50 @@ class _Rows:
             return False
         ruled_off = index in self.ruled
         closed = ruled_off and len(self.ruled) < len(self.rows) / 2
-        no_stub = all(phrase.first for phrase in row.phrases)
-        under_short_rule = row.border is not None and not ruled_off and (no_stub or not _has_stub(above))
+        no_stub = 0 not in _columns(row)
+        under_short_rule = row.border is not None and not ruled_off and (no_stub or 0 not in _columns(above))
         if counts_columns([phrase.text for phrase in row.phrases]):
             return True
         if _is_data(row):
             under_groups = (no_stub or under_short_rule) and _subdivides(above, row)
             return not closed and (under_groups or _is_scale(row, self.rows[:index]))
-        bold_too = len(row.phrases) > 1 and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
-        below = self.rows[index + 1]
-        wide = no_stub or len(row.phrases) > self.columns / 2 or not (_has_stub(below) or _is_data(below))
+        worded = sum(len(phrase.text) > 1 for phrase in row.phrases) > 1
+        bold_too = worded and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
+        wide = no_stub or len(row.phrases) > self.columns / 2
         over_figures = self.of_figures and wide and not ruled_off
-        return _subdivides(above, row) or under_short_rule or bold_too or over_figures
+        subdivides = _subdivides(above, row) and (index == 1 or len(row.lines) < 4)
+        return subdivides or under_short_rule or bold_too or over_figures
 
 
-def _is_like_the_next(rows: list[Row]) -> bool:
-    """Whether the first row is plainly one of the body's.
-
-    It is if it is counted, if it names a section of figures, or if like the next rows it is a name in bold or
-    fixed-pitch type beside plain text.
-    """
-    if not all(row.lines for row in rows[:3]):
-        return False
-    starts = [row.lines[0].phrases for row in rows[:3]]
-    counted = [line[0].text.rstrip(".)") for line in starts[:2]] == ["1", "2"]
-    styles = {tuple((phrase.bold, phrase.words[0].mono) for phrase in line) for line in starts}
-    named = styles in ({((True, False), (False, False))}, {((False, True), (False, False))})
-    return (counted and not starts[0][-1].figure) or named or (_is_section(rows[0]) and _is_data(rows[1]))
+def _is_like_the_body(rows: list[Row]) -> bool:
+    """Whether the first row is prose, counts as 1, names a section of figures, or mixes its type as the next does."""
+    first, second = ({phrase.first: phrase for phrase in reversed(row.phrases)} for row in rows[:2])
+    counted = [cells[0].text.rstrip(".)") for cells in (first, second) if 0 in cells] == ["1", "2"]
+    types = [{column: (p.words[0].bold, p.words[0].mono) for column, p in cells.items()} for cells in (first, second)]
+    mixed = len(set(types[0].values())) > 1 and types[0] == types[1] and (len(first) == 2 or not _is_data(rows[1]))
+    return _is_prose(rows[0]) or counted or mixed or (_is_section(rows[0]) and _is_data(rows[1]))
 
 
 def _is_sum(row: Row) -> bool:
-    """Whether the row is a label and one amount, such as the opening balance of a statement, however it is styled."""
-    return len(row.phrases) == 2 and bool(_AMOUNT.fullmatch(row.phrases[1].text))
+    """Whether the row has a label and one amount, such as the opening balance of a statement, however it is styled."""
+    values = sorted((phrase for phrase in row.phrases if phrase.first), key=lambda phrase: phrase.first)[:2]
+    return bool(values and _AMOUNT.fullmatch(values[0].text)) and not any(phrase.figure for phrase in values[1:])
 
 
 def _is_prose(row: Row) -> bool:
-    """Whether a cell of the row has too many words to be a label."""
-    words: Counter[int] = Counter()
-    for phrase in row.phrases:
-        words[phrase.first] += len(phrase.words) * (phrase.first == phrase.last)
-    return max(words.values(), default=0) > LONGEST_LABEL
+    """Whether a cell of the row has too many words to be a label, or is a whole sentence."""
+    cells = ([word for p in row.phrases if p.first == p.last == column for word in p.words] for column in _columns(row))
+    return any(len(words) > (SENTENCE if words[-1].text[-1] == "." else LONGEST_LABEL) for words in cells if words)
+
+
+def _columns(row: Row) -> set[int]:
+    return {phrase.first for phrase in row.phrases}
 
 
 def _has_label(row: Row) -> bool:
     """Whether the row has a row label. Figures without one, above other rows, label the columns."""
     label, *values = row.phrases
     return label.first == 0 or (not label.figure and all(phrase.figure for phrase in values))
-
-
-def _has_stub(row: Row) -> bool:
-    return any(phrase.first == 0 for phrase in row.phrases)
 
 
 def _is_section(row: Row) -> bool:
@@ -124,19 +115,15 @@ def _is_section(row: Row) -> bool:
 
 def _is_scale(row: Row, above: list[Row]) -> bool:
     """Whether the row's figures label the columns, as values of a quantity that is named above them."""
-    columns = len({phrase.first for phrase in row.phrases})
     labels = len({phrase.first for each in above for phrase in each.phrases})
-    return columns > max(2, 2 * labels - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
+    return len(_columns(row)) > max(2, 2 * labels - 1) and all(phrase.figure for phrase in row.phrases if phrase.first)
 
 
 def _closes_header(rows: list[Row], ruled: list[int]) -> bool:
     """Whether the first full rule ends the header. Under a row of figures it does only if few rows are ruled."""
-    if ruled[0] > min(MOST_ROWS, 0.75 * len(rows)):
-        return False
-    data = sum(map(_is_data, rows[: ruled[0]]))
-    if ruled[0] == 1:
-        return not data or len(ruled) < len(rows) / 2
-    return data == 0 or (data == 1 and not _is_data(rows[0]) and ruled[0] < len(rows) / 2)
+    first, data = ruled[0], sum(map(_is_data, rows[: ruled[0]]))
+    few = (len(ruled) if first == 1 else first) < len(rows) / 2
+    return first <= min(MOST_ROWS, 0.75 * len(rows)) and (data == 0 or (data == 1 and few))
 
 
 def _is_data(row: Row) -> bool:
@@ -151,8 +138,9 @@ def _is_bold(row: Row) -> bool:
 
 
 def _subdivides(upper: Row, lower: Row) -> bool:
-    columns = {phrase.first for phrase in lower.phrases}
-    return any(len(columns.intersection(range(p.first, p.last + 1))) > 1 for p in upper.phrases if p.last > p.first)
+    return any(
+        len(_columns(lower).intersection(range(p.first, p.last + 1))) > 1 for p in upper.phrases if p.last > p.first
+    )
 
 
 def stack_header(rows: list[Row], extents: Extents, walled: bool, em: float) -> list[Row]:

@@ -9,7 +9,7 @@ from statistics import median
 
 from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
 from pagegate.processors.tables.ruling import Border
-from pagegate.processors.tables.wording import BULLETS, is_unfinished, is_value
+from pagegate.processors.tables.wording import BULLETS, is_unfinished
 from pagegate.schemas.geometry import Box
 
 OVERLAP = -0.2
@@ -42,8 +42,8 @@ class Start(IntEnum):
     LIKELY = 1
     LABELLED = 2
     """It brings a new label and a new value."""
-    FIGURES = 3
-    """It brings new figures too."""
+    SURE = 3
+    """It brings new figures too, or the file draws it as a row."""
 
 
 def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
@@ -52,14 +52,14 @@ def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: floa
     reader = _Reader(bands, em)
     splits = [reader.split(band.lines) for band in bands]
     body = [[start for _, start in split] for split in (splits[1:] or splits) if split]
-    grouped = (
-        sum(len(starts) for starts in body if _holds_rows(starts, boxed or len(body) > 3)) >= sum(map(len, body)) / 2
-    )
+    groups = [starts for starts in body if _holds_rows(starts, boxed)]
+    grouped = sum(map(len, groups)) >= sum(map(len, body)) / 2
     rows = []
     for index, (band, split) in enumerate(zip(bands, splits, strict=True)):
         open_band = not boxed and (index == 0 or len(body) < 2)
-        several = open_band or _holds_figures([start for _, start in split]) or (grouped and (index or not splits[1:]))
-        several = several or (index > 0 and _is_named_group([row for row, _ in split]))
+        several = (
+            open_band or _holds_sure_rows([start for _, start in split]) or (grouped and (index or not splits[1:]))
+        )
         if several and split:
             split[0][0].border = band.border
             rows += [row for row, _ in split]
@@ -68,27 +68,15 @@ def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: floa
     return rows
 
 
-def _is_named_group(rows: list[Row]) -> bool:
-    """Whether these are rows with one line each in the same two or more columns, and one name beside them all."""
-    filled = [[phrase.first for phrase in row.phrases if phrase.first] for row in rows]
-    filled = [columns for columns in filled if columns]
-    names = sum(phrase.first == 0 for row in rows for phrase in row.phrases)
-    alike = all(columns == filled[0] and len(set(columns)) == len(columns) > 1 for columns in filled)
-    return len(filled) > 3 and names == 1 and alike
+def _holds_sure_rows(starts: list[Start]) -> bool:
+    sure = starts.count(Start.SURE)
+    return sure > 0 and sure >= sum(map(bool, starts)) / (3 if sure > 1 else 2)
 
 
-def _holds_figures(starts: list[Start]) -> bool:
-    figures = starts.count(Start.FIGURES)
-    return figures > 0 and figures >= sum(map(bool, starts)) / (3 if figures > 1 else 2)
-
-
-def _holds_rows(starts: list[Start], well_ruled: bool) -> bool:
-    """Whether a band between two rules holds several rows.
-
-    Two lists in neighbouring boxes look alike, but end apart.
-    """
+def _holds_rows(starts: list[Start], boxed: bool) -> bool:
+    """Whether a band between two rules holds several rows. Two lists in neighbouring boxes only look so."""
     plain, all_starts = sum(start >= Start.LABELLED for start in starts), sum(map(bool, starts))
-    return _holds_figures(starts) or plain >= (max(2, 0.85 * all_starts) if well_ruled else max(1, 0.4 * all_starts))
+    return _holds_sure_rows(starts) or plain >= (max(2, 0.85 * all_starts) if boxed else max(1, 0.4 * all_starts))
 
 
 def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, boxed: bool) -> list[Row]:
@@ -108,11 +96,43 @@ def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, 
     return kept
 
 
+class _DrawingOrder:
+    """The order in which a file draws its text. Most programs draw a row's cells one after another, each whole."""
+
+    def __init__(self, phrases: list[Phrase]) -> None:
+        self._before = {id(b): a for a, b in pairwise(_as_drawn(phrases))}
+
+    def is_by_cells(self, lines: list[PhraseLine]) -> bool:
+        """Whether it goes up to the right, as from one cell to the next, and comes back left for another row."""
+        steps = [(self._before[id(phrase)], phrase) for phrase in _as_drawn(phrases_of(lines))[1:]]
+        climbs = [b.first > a.first for a, b in steps if b.box.cy < a.box.y0]
+        return 2 * sum(climbs) > len(climbs) and any(b.first < a.first for a, b in steps)
+
+    def follows(self, upper: Phrase, lower: Phrase) -> bool:
+        return self._before.get(id(lower)) is upper
+
+    def parts(self, upper: Row, lower: Row) -> bool:
+        """Whether the lower row is drawn after all of the upper, and is not just the rest of its last cell."""
+        last, first = _as_drawn(upper.phrases)[-1:], _as_drawn(lower.phrases)[:1]
+        return any(
+            a.words[0].line < b.words[0].line and (b.first < a.first or not self.follows(a, b))
+            for a, b in zip(last, first, strict=False)
+        )
+
+
+def _is_native(phrase: Phrase) -> bool:
+    return phrase.words[0].source == "native"
+
+
+def _as_drawn(phrases: list[Phrase]) -> list[Phrase]:
+    return sorted(filter(_is_native, phrases), key=lambda phrase: (phrase.words[0].line, phrase.box.x0))
+
+
 class _Reader:
     """Weighs, for each line, the spacing and the wording that speak for and against a new row."""
 
     def __init__(self, bands: list[Row], em: float) -> None:
-        self.em = em
+        self.em, self.order = em, _DrawingOrder([phrase for band in bands for phrase in band.phrases])
         by_column = defaultdict[int, list[Phrase]](list)
         for phrase in (phrase for band in bands for phrase in band.phrases):
             self.jitter = JITTER[phrase.words[0].source]
@@ -122,19 +142,18 @@ class _Reader:
         self.numeric = {c for c, own in by_column.items() if sum(p.figure for p in own) >= 0.4 * len(own)}
         self.capitalised = {c for c, own in by_column.items() if sum(p.text[0].isupper() for p in own) > len(own) / 4}
 
-        plain, others, wraps = [], [], False
-        for upper, lower in (pair for band in bands for pair in pairwise(_without_group_names(band.lines))):
+        plain, others = [], []
+        for upper, lower in (pair for band in bands for pair in pairwise(band.lines)):
             pairs = _pairs({phrase.first: phrase for phrase in upper.phrases}, lower)
             gap, wording = self._gap(upper.box, lower.box), self._wording(pairs)
             if any(self._two_figures(*pair) for pair in pairs) or (len(pairs) > 1 and wording > 0):
                 plain.append(gap)
             elif gap > OVERLAP:
                 others.append(gap)
-                wraps = wraps or wording <= -2
         self.row_gap = median(plain) if plain else sorted(others)[len(others) * 9 // 10] if others else 0.0
         """The usual white between two rows."""
         tight = sum(gap < self.row_gap - self.jitter for gap in others)
-        self.usual_gap_weight = 1.5 if tight > len(others) / 2 else 0.0 if wraps or tight else 0.75
+        self.usual_gap_weight = 1.5 if tight > len(others) / 2 else 0.0 if tight else 0.75
         """What that much white says: much if wrapped lines are closer, a little if no cell seems to wrap at all."""
 
     def _gap(self, upper: Box, lower: Box) -> float:
@@ -143,22 +162,25 @@ class _Reader:
 
     def split(self, lines: list[PhraseLine]) -> list[tuple[Row, Start]]:
         """The rows that the lines would make, each with how plainly it stands apart from the one before."""
-        rows, latest = list[Row](), dict[int, Phrase]()
+        rows, latest, by_cells = list[Row](), dict[int, Phrase](), len(lines) > 2 and self.order.is_by_cells(lines)
         for index, line in enumerate(lines):
             added = [line]
-            if not index or self._starts_row(latest, lines[index - 1], line):
-                added = [*self._begun_earlier(rows[-1], line), line] if rows else added
+            if not index or self._starts_row(latest, lines[index - 1], line, by_cells):
+                added = [*self._begun_earlier(rows[-1], line), line] if rows and not by_cells else added
                 rows.append(Row([]))
                 latest = {}
             rows[-1].lines += added
             latest |= {column: p for p in phrases_of(added) for column in range(p.first, p.last + 1)}
-        return [(row, self._plainness(rows[index - 1], row) if index else Start.NO) for index, row in enumerate(rows)]
+        starts = [Start.NO]
+        for before, row in pairwise(rows):
+            starts.append(Start.SURE if by_cells and self.order.parts(before, row) else self._plainness(before, row))
+        return list(zip(rows, starts, strict=False))
 
     def _begun_earlier(self, row: Row, line: PhraseLine) -> list[PhraseLine]:
         """Takes a row's last lines if they are closer to the next, whose tall cells begin above its values."""
         widest, at = self._gap(row.lines[-1].box, line.box) + 2 * self.jitter, len(row.lines)
         for index in range(len(row.lines) - 1, max(0, len(row.lines) - TALLEST_CELL), -1):
-            if any(phrase.figure and phrase.first in self.numeric for phrase in row.lines[index].phrases):
+            if any(phrase.figure for phrase in row.lines[index].phrases):
                 break
             gap = self._gap(row.lines[index - 1].box, row.lines[index].box)
             if gap > widest and not any(phrase.text[0].islower() for phrase in row.lines[index].phrases):
@@ -172,27 +194,26 @@ class _Reader:
         pairs = [(latest[column], phrase) for column, phrase in heads.items() if column in latest]
         figures = [lower for upper, lower in pairs if self._two_figures(upper, lower)]
         runs_on = any(self._pair_weight(*pair) <= -2 for pair in pairs if not self._two_figures(*pair))
-        after_section = set(latest) == {0} and 0 in heads and self._pair_weight(latest[0], heads[0]) > 0
+        after_section = set(latest) == {0} and 0 in heads
         if len(heads) < 2 or (len(latest) < 2 and not after_section) or runs_on:
             return Start.LIKELY
         new_figures = any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures)
         if new_figures and (0 in heads or len(heads) > len(latest) / 2):
-            return Start.FIGURES
+            return Start.SURE
         return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
 
-    def _starts_row(self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine) -> bool:
-        pairs = _pairs(latest, line)
-        if not pairs:
+    def _starts_row(self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine, by_cells: bool) -> bool:
+        if by_cells and not (line := PhraseLine([p for p in line.phrases if _is_native(p)], line.box)).phrases:
+            return False  # The labels of a picture in a cell.
+        if not (pairs := _pairs(latest, line)):
             return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
-        if figures := [self._gap(upper.box, lower.box) for upper, lower in pairs if self._two_figures(upper, lower)]:
-            tucked = max(figures) < self.row_gap - 0.6 and line.phrases[0].first > 0
-            # Values that are centred on a cell of two lines stand between those lines.
-            around = self._gap(previous.box, line.box) < OVERLAP and len(line.phrases) < len(previous.phrases)
-            return not (tucked or around)
-        if any(
-            b.first in self.numeric and is_value(b.text) and self._gap(a.box, b.box) > WIDEST_LEADING for a, b in pairs
-        ):
+        figures = any(self._two_figures(*pair) for pair in pairs)
+        if by_cells and not self.order.follows(*pairs[-1]):
             return True
+        if by_cells and set(latest) != {0}:  # A section's name is drawn just before the next label too.
+            return figures and _fullness(latest, line) > 0  # Several rows may be typed into one.
+        if figures:  # Values that are centred on a cell of two lines stand between those lines.
+            return self._gap(previous.box, line.box) >= OVERLAP or len(line.phrases) >= len(previous.phrases)
         return self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line) >= 0
 
     def _two_figures(self, upper: Phrase, lower: Phrase) -> bool:
@@ -201,10 +222,10 @@ class _Reader:
     def _spacing(self, pairs: list[tuple[Phrase, Phrase]]) -> float:
         gap = max(self._gap(upper.box, lower.box) for upper, lower in pairs)
         if gap > WIDEST_LEADING:
-            return 3.0 if gap > self.row_gap - self.jitter else 2.0 if gap > 1.5 * WIDEST_LEADING else 0.5
+            return 3.0 if gap > self.row_gap - self.jitter else 0.5
         if gap < self.row_gap - self.jitter:
             return -2.5
-        return 2.0 if gap > self.row_gap + 2 * self.jitter else 1.5 if gap > 0.55 else self.usual_gap_weight
+        return 1.5 if gap > min(0.55, self.row_gap + 2 * self.jitter) else self.usual_gap_weight
 
     def _wording(self, pairs: list[tuple[Phrase, Phrase]]) -> float:
         return max(-3.0, min(3.0, sum(self._pair_weight(*pair) for pair in pairs)))
@@ -216,31 +237,16 @@ class _Reader:
         if is_unfinished(upper.text):
             return -2.0
         room = self.widths.get(upper.first, 0.0) - upper.box.width - lower.words[0].box.width > 0.5 * self.em
-        if (
-            lower.text[0].islower()
-            and lower.first in self.capitalised
-            and not (room and upper.text.islower() and len(upper.words) < 3)
-        ):
+        is_name = lower.words[0].mono or (room and upper.text.islower() and len(upper.words) < 3)
+        if lower.text[0].islower() and lower.first in self.capitalised and not is_name:
             return -1.0 if room else -2.0
         if lower.text[0] == "(" or lower.text[0] in BULLETS:
             return -0.5
-        if room or (lower.box.x0 < upper.box.x0 - self.em / 2 and lower.box.x1 < upper.box.x1 - self.em / 2):
+        if room or min(upper.box.x0 - lower.box.x0, upper.box.x1 - lower.box.x1) > self.em / 2:
             return 1.0
-        sentence_case = any(word.text.islower() and not is_unfinished(f" {word.text}") for word in upper.words)
-        opening = lower.words[0].text.rstrip(",")
-        if lower.first == 0 and sentence_case and opening.istitle() and opening.isalpha():
-            return 1.0
+        if lower.first == 0 and lower.words[0].text.istitle() and upper.words[-1].text.islower():
+            return 1.0  # Labels in sentence case.
         return -0.5 if len(upper.words) > 1 else 0.25
-
-
-def _without_group_names(lines: list[PhraseLine]) -> list[PhraseLine]:
-    """Drops each line that holds only a group's name, centred between two of the group's rows."""
-
-    def between_rows(index: int) -> bool:
-        before, line, after = (each.phrases for each in lines[index - 1 : index + 2])
-        return line[-1].last == 0 and all(len(row) > 1 and row[0].first > 0 for row in (before, after))
-
-    return [line for index, line in enumerate(lines) if not (0 < index < len(lines) - 1 and between_rows(index))]
 
 
 def _pairs(latest: dict[int, Phrase], line: PhraseLine) -> list[tuple[Phrase, Phrase]]:
@@ -250,7 +256,6 @@ def _pairs(latest: dict[int, Phrase], line: PhraseLine) -> list[tuple[Phrase, Ph
 
 def _fullness(latest: dict[int, Phrase], line: PhraseLine) -> float:
     """Evidence for a new row from how many columns the line fills. Cells seldom all wrap alike."""
-    columns = {phrase.first for phrase in line.phrases}
-    if columns >= {phrase.first for phrase in latest.values()}:
-        return 1.0 if len(latest) > 1 else 0.0
-    return 0.5 if len(columns) > 1 and 0 in columns and len(columns) >= len(latest) - 1 > 1 else -0.6
+    if not {phrase.first for phrase in line.phrases} >= {phrase.first for phrase in latest.values()}:
+        return -0.6
+    return min(len(latest) - 1, 2)
