@@ -58,3 +58,13 @@ def test_a_topic_set_small_over_a_headline_is_no_heading(pipeline):
 def test_a_key_figure_is_no_heading(pipeline):
     sheet = Sheet().paragraph(72, 100, PROSE).text(72, 190, "55.5 bn", 24, "hebo").paragraph(72, 215, CODES)
     assert not of_type(pipeline.parse(sheet), "heading")
+
+
+def test_a_letterhead_over_a_sentence_that_runs_on_is_no_heading(pipeline):
+    sheet = Sheet().text(72, 62, "Northern Pumps", 14, "hebo").paragraph(72, 110, f"and then again. {PROSE}")
+    assert not of_type(pipeline.parse(sheet), "heading")
+
+
+def test_a_line_in_brackets_ends_its_heading(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 180, "Spare parts", font="hebo").text(72, 193, "(as of May):")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 212, CODES)), "heading") == ["Spare parts (as of May):"]

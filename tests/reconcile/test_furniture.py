@@ -109,3 +109,10 @@ def test_a_chapters_large_number_is_no_page_number(pipeline):
 def test_a_line_up_the_side_is_furniture_only_if_it_recurs(pipeline, pages, searched):
     document = pipeline.parse(book(3, lambda sheet, n: n in pages and sheet.text(570, 700, "Version 06", rotate=90)))
     assert {each.searchable for each in document.elements if each.text == "Version 06"} == {searched}
+
+
+def test_a_reports_menu_of_sections_is_its_header(pipeline):
+    sheet, names = Sheet((842, 595)).text(800, 30, "93"), ["Our Story", "Strategy", "Governance", "Key Data"]
+    for index, name in enumerate(names):
+        sheet.text(72 + 150 * index, 30, name, 16, "hebo")
+    assert of_type(pipeline.parse(sheet.paragraph(72, 90, PROSE, 700)), "header") == names

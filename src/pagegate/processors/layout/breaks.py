@@ -54,8 +54,12 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
 def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
     """More white, or a greater change of type, than a paragraph has. A sentence that goes on is allowed a little."""
     a, b, (small, large), pitch = last.style, line.style, sorted((last.size, line.size)), line.baseline - last.baseline
-    if a.heavier(b) and not a.ocr and line.text[0] != "(" and (a.larger(b) or last.box.width < 0.7 * line.box.width):
+    surely = not a.ocr or (line.text[0].isupper() and len(last.words) > 1 and last.text[-1].isalnum())
+    if a.heavier(b) and surely and (a.larger(b) or last.box.width < 0.7 * line.box.width):
         return True  # A heading, even over text that opens with a name in lower case.
+    indented = len(last.words) > 1 and line.box.x0 > last.box.cx - small and line.box.width > LONG_LINE * small
+    if indented and abs(line.box.x1 - last.box.x1) > small:
+        return True  # Such as the top of a second column, under a line that runs across the page.
     if a.mono != b.mono:  # A listing is indented or follows a short line. A long name within a sentence does neither.
         code, shift = (line, line.box.x0 - last.box.x0) if b.mono else (last, last.box.x0 - line.box.x0)
         displayed = shift > INDENT * small and not labels.marker(last.text) and not last.bulleted
@@ -119,12 +123,19 @@ def _runs_on(last: Line, line: Line, right: float, usual: float | None) -> bool:
 
 
 def _is_headline(last: Line, line: Line) -> bool:
-    """A designer stacks the lines of a headline closely, and may give each a size or a weight of its own."""
+    """The lines of a heading stand close, and each may have a size or a weight of its own.
+
+    The lower one is in brackets, goes on in lower case, or is capitals that are scaled to fill the same width.
+    """
     small, large = sorted((last.size, line.size))
-    if small < HEADLINE_SIZE or large > 2.5 * small or line.box.y0 - last.box.y1 > small / 3:
+    text = line.text
+    if line.box.y0 - last.box.y1 > small / 3:
         return False
-    fitted = abs(line.box.cx - last.box.cx) < small and last.text.isupper() and line.text.isupper()
-    return (fitted or (line.text[0].islower() and len(line.words) < 6)) and not labels.marker(line.text)
+    if text[0] == "(" and text.rstrip(":")[-1] == ")":
+        return last.style.heavier(line.style) and last.style.same_size(line.style)
+    fitted = abs(line.box.cx - last.box.cx) < small and last.text.isupper() and text.isupper()
+    goes_on = fitted or (text[0].islower() and len(line.words) < 6)
+    return goes_on and small >= HEADLINE_SIZE and large < 2.5 * small and not labels.marker(text)
 
 
 def features(paragraph: list[Line], stack: list[Line], index: int, right: float, usual: float | None) -> Features:

@@ -91,7 +91,7 @@ def _goes_on(listing: Box, last_run: int, region: Region) -> bool:
     size, gap = region.style.size, region.box.y0 - listing.y1
     if gap < -size:
         return region.box.y0 > listing.y0 - size and region.lines[0].words[0].line <= last_run + 1
-    return gap < (size / 2 if region.box.x1 < listing.x0 + size else BLANK_LINES * size)
+    return gap < (size / 2 if region.box.cx < listing.x0 else BLANK_LINES * size)
 
 
 def _is_fixed(region: Region, body: Style) -> bool:

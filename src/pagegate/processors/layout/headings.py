@@ -5,12 +5,15 @@ from pathlib import Path
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
+from pagegate.processors.layout.breaks import HEADLINE_SIZE
 from pagegate.processors.layout.heading_features import RUNNING_WORDS, PageFeatures, opens_in_lower_case
+from pagegate.processors.layout.margins import EDGE
 from pagegate.processors.layout.model import DISPLAY, Region
 from pagegate.processors.lines import Style
 from pagegate.processors.proposals import LIKELY
 from pagegate.processors.trees import Features, Trees
 from pagegate.schemas.document import ElementType
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
 EVIDENCE = {
@@ -48,6 +51,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     candidates = heading_candidates(regions, body)
     if _has_pasted_pictures(regions, page):
         candidates = [each for each in candidates if not _is_read(each) or each.style.size > BANNER * body.size]
+    candidates = _below_letterhead(candidates, regions, page.frame, body)
     if not candidates:
         return
     features = PageFeatures(regions, page, body)
@@ -58,7 +62,7 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
             continue
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)
         reason = f"the model gives it {probability:.0%} ({MODEL.reason(values)})"
-        if probability < LIKELY and _opens_page(values):
+        if probability < LIKELY and _opens_page(region, values):
             region.propose("position", ElementType.HEADING, 0.55, "it opens the page, in the page's largest type")
         elif probability < LIKELY:
             region.propose("typography", ElementType.HEADING, min(probability, LIKELY - 0.01), reason)
@@ -83,9 +87,21 @@ def heading_candidates(regions: list[Region], body: Style) -> list[Region]:
     ]
 
 
-def _opens_page(values: Features) -> bool:
-    prominent = values["of_largest"] >= 1 and values["size"] > 1.1 and values["from_top"] < OPENING_DEPTH
-    return prominent and not (values["stop"] or values["quoted"] or values["lower"] or values["bulleted"])
+def _below_letterhead(candidates: list[Region], regions: list[Region], frame: Box, body: Style) -> list[Region]:
+    """A letterhead heads nothing. It fills both top corners, or stands over a sentence from the page before."""
+    edge = [each for each in regions if each.type is ElementType.PARAGRAPH and each.box.y1 < 1.1 * EDGE * frame.height]
+    corners = any(each.box.x1 < frame.cx for each in edge) and any(each.box.x0 > 0.7 * frame.width for each in edge)
+    bottom = max(each.box.y1 for each in edge) if corners and frame.height > frame.width else 0.0
+    first = min((each for each in regions if each.word_count > MOST_WORDS), key=lambda each: each.box.y0, default=None)
+    if first and first.box.y0 < 2 * EDGE * frame.height and first.text.split()[0].isalpha() and first.text[0].islower():
+        bottom = max(bottom, first.box.y0 - 2 * body.size)
+    return [each for each in candidates if each.box.y1 > bottom or labels.SECTION_NUMBER.match(each.text)]
+
+
+def _opens_page(region: Region, values: Features) -> bool:
+    prominent = values["size"] > 1.1 or (values["capitals"] and region.style.bold and values["words"] > 2)
+    first = values["of_largest"] >= 1 and values["from_top"] < OPENING_DEPTH
+    return bool(prominent and first) and not (values["stop"] or values["quoted"] or values["lower"] or region.bulleted)
 
 
 def _names_division(region: Region) -> bool:
@@ -121,10 +137,12 @@ def _mark_pull_quotes(regions: list[Region], body: Style) -> None:
 
 
 def _is_ruled_out(region: Region, above: Region | None, below: Region | None, body: Style) -> bool:
-    """Whether it is a list's item, the second line of a formula, or a kicker."""
+    """Whether it is a list's item, the second line of a formula, the name under a large quotation, or a kicker."""
     if region.bulleted and not _is_ornament(region, below, body):
         return True
-    return above.text.endswith("=") if above else below is not None and _is_kicker(region, below)
+    if above:
+        return above.text.endswith("=") or (above.text.endswith((".”", ".»")) and above.style.larger(body))
+    return below is not None and _is_kicker(region, below)
 
 
 def _is_kicker(region: Region, below: Region) -> bool:
@@ -148,8 +166,9 @@ def _titles_listing(region: Region, below: Region, body: Style) -> bool:
 
 
 def is_short(region: Region) -> bool:
-    """Short enough for a heading. One in a narrow margin may have more lines, of a word or two."""
-    return region.word_count <= (MOST_WORDS if len(region.lines) <= MOST_LINES else 2 * MOST_LINES)
+    """Short enough for a heading. One in a narrow margin, or in very large type, may have more lines."""
+    tall = len(region.lines) > MOST_LINES and region.style.size < HEADLINE_SIZE
+    return region.word_count <= (2 * MOST_LINES if tall else MOST_WORDS)
 
 
 def _may_head(region: Region) -> bool:

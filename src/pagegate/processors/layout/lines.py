@@ -141,8 +141,9 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
     if gap <= SPACE / 2:
         return True
     apart = abs(right.words[0].line - left.words[-1].line)
-    if gap > SPACE and apart > 5 and min(len(left.words), len(right.words)) > 3:
-        return False  # The lines of two columns, drawn or read far apart.
+    stepped = abs(left.baseline - right.baseline) > 0.3 * left.size
+    if (stepped or (gap > SPACE and apart > 5)) and min(len(left.words), len(right.words)) > 3:
+        return False  # The lines of two columns, which are not level, or were drawn or read far apart.
     if tabs.is_tabbed(left, right, gap, nearby):
         return not tabs.in_two_columns(left, right, nearby)
     if gap > (WIDE_SPACE if apart > 2 and not right.style.ocr else STRETCHED_SPACE):

@@ -165,7 +165,8 @@ def _sections(bands: list[Regions], size: float, ranks: dict[Region, int]) -> li
     start = floor = 0
     while start < len(bands):
         section, spans, end = bands[start], covers[start], start + 1
-        if len(spans) > 1 and not (_is_dateline(section) and _drawn_whole(section, ranks)):
+        heads_columns = end < len(bands) and len(covers[end]) == len(spans)
+        if len(spans) > 1 and (heads_columns or not (_is_dateline(section) and _drawn_whole(section, ranks))):
             while end < len(bands) and len(wider := _spans(spans + covers[end])) > 1:
                 if not _flows_on(section, bands[end - 1], bands[end], size, ranks):
                     break

@@ -71,7 +71,9 @@ class PageText:
             and any(r in self.sentences or not r.style.ocr for r in inside)
         ):
             return True
-        if sum(region.box.area for region in inside if region in self.sentences) > TEXT_COVER * box.area:
+        prose = [region for region in inside if region in self.sentences]
+        set_on_it = sum(region.word_count >= PROSE_WORDS and not region.style.ocr for region in prose) > 2
+        if set_on_it or sum(region.box.area for region in prose) > TEXT_COVER * box.area:
             return True
         worded = [region for region in inside if region.word_count > 3 or not region.style.ocr]
         return sum(region.box.area for region in worded) > 2 * TEXT_COVER * box.area and not any(
@@ -96,7 +98,8 @@ class PageText:
         if sum(map(str.isalpha, region.text)) < max(4, len(region.text) / 2):
             return False
         stands_out = style.larger(self.body) or (style.bold and not self.body.larger(style))
-        leads = stands_out and any(self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size))
+        under = self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size)
+        leads = stands_out and any(not labels.CAPTION.match(each.text) for each in under)
         numbered = stands_out and (labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(region.text))
         return leads or bool(numbered and not style.ocr) or style.size > 1.5 * size
 
