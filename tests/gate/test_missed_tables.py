@@ -24,5 +24,5 @@ def test_a_figure_may_mend_a_hyphenated_label_but_not_change_a_value(pipeline, m
         chart.text(x, 343, lines[0], 9).text(x, 354, lines[1], 9)
     document = pipeline.parse(chart)
     assert document.status == "accepted" and "Manufacturing: 50%" in document.elements[1].text
-    monkeypatch.setattr("pagegate.processors.layout.crops.chart_text", lambda *arguments: ["Other: 91%"])
+    monkeypatch.setattr("pagegate.processors.layout.crops.figure_text", lambda *arguments: ["Other: 91%"])
     assert {reason.code for reason in pipeline.parse(chart).reasons} == {"text_altered"}

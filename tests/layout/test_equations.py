@@ -1,7 +1,13 @@
+import io
+
+import numpy as np
 import pymupdf
 import pytest
 from elements import of_type, searchable
 from pdfs import CODES, PROSE, Sheet
+from PIL import Image
+
+from pagegate.processors.layout.formula_ink import loses_levels
 
 
 def inline(before, top, bottom, after, size=7, bar=True):
@@ -115,6 +121,25 @@ def test_a_formula_with_a_row_that_cannot_be_placed_is_not_searchable(pipeline):
     document = pipeline.parse(sheet.paragraph(72, 220, CODES))
     assert len(of_type(document, "equation")) == 1
     assert searchable(document) == [PROSE, CODES]
+
+
+def test_the_cells_of_a_table_beside_a_formula_make_no_fraction(pipeline):
+    sheet = Sheet().text(72, 100, "p").text(80, 100, "=", font="symb").text(90, 100, "1")
+    for row, number in enumerate(("239", "178", "139", "146")):
+        top = 104 + 15 * row
+        sheet.text(74, top + 11, number).rule(72, top, 94, top, width=0.4)
+    assert "/" not in "".join(word.text for word in pipeline.page(sheet, "extract").words)
+
+
+@pytest.mark.parametrize(
+    ("reading", "lost"),
+    [("y = 1/2 x - 50", False), ("y = 1x - 50", True), ("y 1/2 x - 50", True), ("y = 1/2 x 50", True)],
+)
+def test_what_ocr_read_of_a_formula_is_held_against_its_ink(reading, lost):
+    formula = Sheet((120, 30)).text(2, 20, "y = ", 14).text(31, 12, "1", 9).text(31, 25, "2", 9)
+    formula.rule(29, 15.5, 38, 15.5, width=0.6).text(42, 20, "x - 50", 14)
+    pixels = np.array(Image.open(io.BytesIO(formula.png(144))).convert("RGB"))
+    assert loses_levels(reading, pixels) is lost
 
 
 def test_a_negative_amount_is_no_equations_number(pipeline):

@@ -133,7 +133,7 @@ def test_the_lines_in_one_box_of_a_diagram_stay_together(pipeline):
     for x, y, name, number in ((110, 170, "Fan", "UB-249"), (300, 173, "Dryer", "LU-369")):
         sheet.page.draw_oval((x, y, x + 110, y + 56))
         sheet.text(x + 36, y + 25, name, 9).text(x + 36, y + 36, number, 9)
-    assert of_type(pipeline.parse(sheet), "figure") == ["Fan\nUB-249\nDryer\nLU-369"]
+    assert of_type(pipeline.parse(sheet), "figure") == ["Fan UB-249\nDryer LU-369"]
 
 
 def test_a_chart_is_one_figure_with_its_labels_caption_and_crop(pipeline):

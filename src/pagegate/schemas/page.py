@@ -175,6 +175,11 @@ class PageContent:
         """A box of the displayed page in the reading frame."""
         return self.to_display.inverse().box(self.perspective.inverse().box(shown) if self.perspective else shown)
 
+    def read_areas(self, *causes: str) -> list[Box]:
+        """The areas that OCR read for these causes. The tiles of a picture are one."""
+        shown = (Box.of_region(each.bbox.normalized) for each in self.trace.ocr_regions if each.cause in causes)
+        return [self.in_frame(Transform(a=self.width, d=self.height).box(box)) for box in shown]
+
     def locate(self, box: Box) -> BBox:
         """A box of the reading frame in the public coordinates, cut to the page."""
         width, height = self.width, self.height

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pagegate.processors.boxes import group_rows
 from pagegate.processors.charts.axes import Axis, find_axes
 from pagegate.processors.charts.categories import Categories, find_categories
-from pagegate.processors.charts.labels import Label, split_labels, wrapped
+from pagegate.processors.charts.labels import SWATCH, Label, split_labels, wrapped
 from pagegate.processors.charts.legend import Legend, Picture
 from pagegate.schemas.page import Word
 
@@ -24,7 +24,9 @@ def figure_text(lines: list[list[Word]], picture: Picture) -> list[str] | None:
     if len(lines) > MOST_LABELS:
         return None
     places = {Label.of(line): index for index, line in enumerate(lines)}
-    labels = wrapped(list(places), [], [label for label in places if label.is_value])
+    labels = list(places)
+    entries = [each for each in labels if SWATCH.match(each.text)] or Legend(labels, labels, picture).entries
+    labels = wrapped(labels, entries, [label for label in labels if label.is_value])
     return [label.text for label in sorted(labels, key=lambda label: places[label.first])]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagegate.processors.boxes import clusters, join_level, join_rules
+from pagegate.processors.boxes import SpatialIndex, clusters, join_level, join_rules
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.spans import read_pictures
 from pagegate.processors.source import SourcePage
@@ -33,7 +33,7 @@ class Graphics:
     dashes: list[Box] = field(default_factory=list)
     """Level strokes no longer than a letter or two, whether they show or not."""
     bars: list[Box] = field(default_factory=list)
-    """Level strokes, joined only where they meet, since the bars of two fractions lie closer than a rule's dashes."""
+    """Level strokes that are no side of a cell. Those of two fractions stay apart, though a rule's dashes lie wider."""
 
 
 def read_graphics(source: SourcePage, to_frame: Transform, ink: PageInk) -> Graphics:
@@ -73,7 +73,9 @@ def read_graphics(source: SourcePage, to_frame: Transform, ink: PageInk) -> Grap
     graphics.pictures = [box for box in tiled if not _is_rule(box) and ink.contrast(box.padded(2)) >= VISIBLE]
     level = [box for box in graphics.rules if box.width > 2 * box.height]
     graphics.dashes = [box for box in join_level(level, DASH_LENGTH[0]) if box.width < DASH_LENGTH[1]]
-    graphics.bars = join_level(level, DASH_LENGTH[0], BAR_GAP)
+    upright = SpatialIndex(Shape(box) for box in graphics.rules if box.height > 2 * box.width)
+    bars = join_level(level, DASH_LENGTH[0], BAR_GAP)
+    graphics.bars = [bar for bar in bars if not any(upright.within(*bar.padded(BAR_GAP)))]
     graphics.rules = [rule for rule in join_rules(graphics.rules) if ink.contrast(rule.padded(2)) >= VISIBLE]
     graphics.shapes = [
         shape for shape in _merge_plot_marks(graphics.shapes) if ink.contrast(shape.box.padded(2)) >= VISIBLE // 2

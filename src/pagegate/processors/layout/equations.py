@@ -8,7 +8,7 @@ from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.layout.fractions import Fraction, find_fractions, join_fractions
 from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.lines import Line, Style
-from pagegate.schemas.document import ElementType
+from pagegate.schemas.document import FURNITURE, ElementType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent
 
@@ -24,6 +24,8 @@ LIMIT_REACH = 1.2
 """A sum's or a product's sign is taller than its box, so its small limits seem to stand this far off."""
 ALIGNED_GAP = 8.0
 """In a column of equations, a row may stand this far from its equals sign."""
+TALLEST_PASTED = 6.0
+"""A taller picture, or area of letters drawn as outlines, is no formula."""
 SMALL = 0.85
 """The limits of a sum are set smaller than this."""
 WORDED = 0.35
@@ -40,47 +42,63 @@ def is_formula(text: str) -> bool:
 
 
 def gather_equations(regions: list[Region], page: PageContent, body: Style) -> list[Region]:
+    pasted = [box for box in page.read_areas("picture", "outlines") if box.height < TALLEST_PASTED * body.size]
+    low = (each for each in regions if each.style.ocr and each.box.height < TALLEST_PASTED * body.size)
+    pictured = {each for each in low if not body.ocr or each.type is ElementType.FIGURE}
     short = [
         region
         for region in regions
-        if region.type is ElementType.PARAGRAPH and not region.lines[0].bulleted and len(region.text) <= LONGEST
+        if region.type is ElementType.PARAGRAPH or (region in pictured and region.type not in FURNITURE)
+        if region.lines and not region.lines[0].bulleted and len(region.text) <= LONGEST
     ]
     found = find_fractions(short, page.rules, body.size) if any(RELATION.search(each.text) for each in short) else []
     barred = (each for each in short if any(each.box.padded(0, body.size / 2).touches(bar) for bar, *_ in found))
     fractions = {region for region in barred if len(PLAIN_WORD.findall(region.text)) <= MOST_WORDS}
-    seeds = [
-        region
-        for region in short
-        if is_formula(region.text)
-        or _is_numbered(region)
-        or (region in fractions and RELATION.search(region.text))
-        or (
-            any(region.box.share_in(extent.padded(2)) > 0.8 for extent in page.formulas) and not _is_worded(region.text)
+
+    def is_seed(region: Region) -> bool:
+        if region.type is ElementType.FIGURE:
+            return region.box.width > 2 * region.box.height and "=" in region.text
+        is_tall = any(region.box.share_in(extent.padded(2)) > 0.8 for extent in page.formulas)
+        has_fraction = region in fractions and RELATION.search(region.text)
+        return (
+            is_formula(region.text)
+            or _is_numbered(region)
+            or bool(has_fraction or (is_tall and not _is_worded(region.text)))
         )
-    ]
-    nearby = SpatialIndex(region for region in short if seeds and (region in fractions or _is_symbolic(region.text)))
+
+    seeds = list(filter(is_seed, short))
+    terms = fractions | pictured
+    nearby = SpatialIndex(region for region in short if seeds and (region in terms or _is_symbolic(region.text)))
     taken, equations = set[Region](), []
     for seed in seeds:
         if seed not in taken:
-            parts = [seed]
-            taken.add(seed)
-            for part in parts:
-                reach = ALIGNED_GAP if RELATION.fullmatch(part.text) else 2
-                close = [
-                    each
-                    for each in nearby.within(*part.box.padded(reach * body.size, LIMIT_REACH * body.size))
-                    if each not in taken and (_is_limit(each, body) or part.box.y_overlap(each.box) > -0.4 * body.size)
-                ]
-                taken.update(close)
-                parts += close
-            equations.append(_equation(parts, found, page.formulas))
-    for region in regions:
-        if region.role == "picture" and _pictures_formula(region, body):
-            role = "stacked" if _is_stacked(region) else None
-            region.propose(
-                "wording", ElementType.EQUATION, region.confidence, "a low picture with an equals sign", role
-            )
+            parts = _parts_from(seed, nearby, taken, body)
+            equations.append(_equation(parts, found, page.formulas + pasted))
     return [region for region in regions if region not in taken] + equations
+
+
+def _parts_from(seed: Region, nearby: SpatialIndex[Region], taken: set[Region], body: Style) -> list[Region]:
+    """The regions that adjoin the seed, and those that adjoin them in turn. All are added to `taken`."""
+    parts = [seed]
+    taken.add(seed)
+    for part in parts:
+        is_pasted = part.style.ocr and not body.ocr  # OCR may have missed the sign between two of its terms.
+        reach = ALIGNED_GAP if RELATION.fullmatch(part.text) else 3 if is_pasted else 2
+        close = [
+            each
+            for each in nearby.within(*part.box.padded(reach * body.size, LIMIT_REACH * body.size))
+            if each not in taken
+            if _is_limit(each, body)
+            or part.box.y_overlap(each.box) > -0.4 * body.size
+            or (is_pasted and _is_term(each))
+        ]
+        taken.update(close)
+        parts += close
+    return parts
+
+
+def _is_term(region: Region) -> bool:
+    return region.style.ocr and not RELATION.search(region.text)
 
 
 def _is_limit(region: Region, body: Style) -> bool:
@@ -113,10 +131,6 @@ def _is_numbered(region: Region) -> bool:
     numbered = line.ends_in_tab and labels.EQUATION_NUMBER.fullmatch(line.words[-1].text)
     is_amount = not re.search(r"[^\w\s.,:&'’-]", region.text.removesuffix(line.words[-1].text))  # As in "Losses (12)".
     return bool(numbered) and not is_amount and len(PLAIN_WORD.findall(region.text)) <= 6
-
-
-def _pictures_formula(figure: Region, body: Style) -> bool:
-    return figure.box.height < 6 * body.size and figure.box.width > 2 * figure.box.height and "=" in figure.text
 
 
 def _is_stacked(equation: Region) -> bool:

@@ -15,7 +15,7 @@ from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.layout.surroundings import PageText
 from pagegate.processors.lines import Line, Style
 from pagegate.schemas.document import ElementType
-from pagegate.schemas.geometry import Box, Transform
+from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape
 
 SMALLEST = {"picture": 2.5, "drawing": 4.0}
@@ -32,7 +32,7 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     text = PageText(texts, body)
     charts = [
         box
-        for box in _pasted_areas(page)
+        for box in page.pictures + page.read_areas("picture")
         if text.is_chart(box, page.frame) and not any(table.box.share_in(box) > 0.5 for table in tables)
     ]
     pictures = charts + [with_callouts(box, page, text) for box in page.pictures if not text.lies_on(box, page.frame)]
@@ -56,12 +56,6 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
             figures.append(Region(box, lines))
             figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
-
-
-def _pasted_areas(page: PageContent) -> list[Box]:
-    """The pictures, and the areas that OCR read as one: a picture's tiles, or a picture that it took for text."""
-    read = (Box.of_region(each.bbox.normalized) for each in page.trace.ocr_regions if each.cause == "picture")
-    return page.pictures + [page.in_frame(Transform(a=page.width, d=page.height).box(box)) for box in read]
 
 
 def _node_by_node(lines: list[Line], outlined: SpatialIndex[Shape]) -> list[Line]:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pagegate.processors.boxes import SpatialIndex
-from pagegate.processors.extract.formulas.bars import TYPED_BAR, fraction_text
-from pagegate.processors.extract.formulas.zones import LONGEST_BAR
+from pagegate.processors.extract.formulas.bars import LONGEST_BAR, TYPED_BAR, fraction_text
 from pagegate.processors.layout.model import Region
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Word

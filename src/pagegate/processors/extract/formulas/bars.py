@@ -7,6 +7,8 @@ from pagegate.processors.extract.formulas.atoms import Atom, bracketed, joined, 
 from pagegate.processors.extract.formulas.rows import read_rows
 from pagegate.schemas.geometry import Box
 
+LONGEST_BAR = 25.0
+"""A longer rule parts text, and is no fraction's bar."""
 TERM_GAP = 0.6
 """The widest gap between a bar and its numerator or its denominator."""
 WIDEST_SPACE = 0.9
@@ -61,7 +63,7 @@ def _fraction(bar: Box, atoms: list[Atom], strokes: list[Box]) -> tuple[Atom, li
     whole = Atom(text, box, size, bar.cy, top.word, centred=True)
     # An underline, or the rule over a total, stands on no line of text and in no larger fraction.
     beside = (atom for atom in atoms if -1.2 * atom.size < atom.box.x_overlap(bar) < 1)
-    around = (each for each in strokes if each.x0 <= bar.x0 < bar.x1 <= each.x1 and each.y_overlap(bar) < -1)
+    around = (each for each in strokes if each.x0 < bar.x0 < bar.x1 < each.x1 < each.x0 + LONGEST_BAR * size)
     if any(abs(atom.axis - bar.cy) < atom.size / 4 for atom in beside) or any(box.touches(e, size) for e in around):
         return whole, over + under
     return None

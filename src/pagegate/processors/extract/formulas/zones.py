@@ -18,7 +18,7 @@ from pagegate.processors.extract.arrays import (
 )
 from pagegate.processors.extract.big_signs import BIG_SIGN_FONT, MATH_AXIS
 from pagegate.processors.extract.formulas.atoms import CAP_HEIGHT, PIECES
-from pagegate.processors.extract.formulas.bars import is_root_bar
+from pagegate.processors.extract.formulas.bars import LONGEST_BAR, is_root_bar
 from pagegate.processors.extract.formulas.signs import NEGATION, with_marks_moved, with_whole_brackets
 from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.letters import ACCENTS
@@ -30,13 +30,11 @@ LONE_SIGN = re.compile(f"[√{''.join(PIECES)}{''.join(ACCENTS)}]")
 TALL_SIGN = re.compile(f"[√∑∏∫{''.join(PIECES)}]")
 OPENS_TERM = re.compile("[=(\\[\uf03d\uf028\uf05b]")
 """MathType draws the signs of the Symbol font in a pass of their own, so one of these begins a line."""
-LONGEST_BAR = 25.0
-"""A longer rule parts text, and is no fraction's bar."""
 SHIFT, STEP_BACK = 0.06, 0.3
 """Kerning and rounding move the pen up, down or back by less than these."""
 BESIDE, STACKED = 0.8, 0.9
-"""A line belongs with a formula if it is this near across, or is short and this near over or under it."""
-SHORT = 14.0
+"""A line belongs with a formula if it is this near across, or this near over or under it and a limit or a sign."""
+LONGEST_LIMIT, LONGEST_SIGN = 14.0, 2.5
 
 
 def cut_into_atoms(glyphs: Glyphs, strokes: list[Box]) -> Glyphs:
@@ -98,13 +96,13 @@ def _grown(seeds: Flags, boxes: Floats, sizes: Floats, line: Indexes, strokes: l
     """The glyphs of the lines that have a seed, and of the lines that adjoin those in turn."""
     starts = group_starts(line)
     areas, size = group_boxes(boxes, starts), np.maximum.reduceat(sizes, starts)
-    taken, is_short = np.logical_or.reduceat(seeds, starts), areas[:, 2] - areas[:, 0] < SHORT * size
+    taken, widths = np.logical_or.reduceat(seeds, starts), (areas[:, 2] - areas[:, 0]) / np.maximum(size, 1)
+    is_short, is_sign = widths < LONGEST_LIMIT, widths < LONGEST_SIGN
     queue = np.flatnonzero(taken).tolist()
     for index in queue:
         area, own = Box(*areas[index].tolist()), float(size[index])
-        near = touching(areas, area.padded(BESIDE * own, 0)) | (
-            touching(areas, area.padded(0, STACKED * own)) & is_short
-        )
+        near = touching(areas, area.padded(BESIDE * own, 0))
+        near |= touching(areas, area.padded(0, STACKED * own)) & (is_sign | (is_short & (size < 0.9 * own)))
         for bar in (bar for bar in strokes if bar.width < LONGEST_BAR * own and bar.touches(area, BESIDE * own)):
             spanned = (areas[:, 0] > bar.x0 - own) & (areas[:, 2] < bar.x1 + own)
             near |= touching(areas, bar.padded(0, STACKED * own)) & spanned
