@@ -58,9 +58,9 @@ def chart_text(words: list[Word], picture: Picture) -> list[str] | None:
 
 
 def _are_callouts(values: list[Label]) -> bool:
-    """Whether the values count up from about 1, as the numbers of a drawing's parts do."""
+    """Whether the values are most of a run of whole numbers, as the numbers of a drawing's parts do."""
     numbers = {int(value.text) for value in values if value.text.isdecimal()}
-    return len(numbers) == len(values) > 3 and max(numbers) <= 2 * len(numbers)
+    return len(numbers) == len(values) > 3 and max(numbers) - min(numbers) < 2 * len(numbers)
 
 
 def _values_by_name(values: list[Label], categories: Categories, series: dict[Label, Label]) -> dict[Label, list[str]]:

@@ -169,11 +169,11 @@ def with_callouts(box: Box, page: PageContent, text: PageText) -> Box:
     size, grown = text.body.size, box
     strokes = [*page.rules, *(shape.box for shape in page.shapes if shape.stroked and not shape.rectangular)]
     for line in strokes:
-        leads_out = line.touches(box.padded(-size / 2)) and line.padded(1).share_in(box.padded(2)) < 1
+        leads_out = line.touches(box.padded(-size / 2)) and line.padded(2).share_in(box) < 1
         if leads_out and line.padded(1).share_in(box.padded(LEADER_REACH * size)) == 1 and line.area < box.area / 4:
-            ends = (each for each in text.all.within(*line.padded(LEADER_GAP * size)) if not each.box.touches(box))
+            ends = (each for each in text.all.within(*line.padded(LEADER_GAP * size)) if each.box.share_in(box) < 0.6)
             wider = Box.around([grown, *(each.box for each in ends if text.is_label(each, each.box))])
-            grown = grown if text.crosses(wider) else wider
+            grown = grown if text.crosses(wider) and not text.crosses(grown) else wider
     return grown
 
 
