@@ -247,3 +247,10 @@ def test_a_formula_that_overruns_its_column_does_not_mix_the_columns(pipeline):
     sheet.text(308 - pymupdf.get_text_length(formula), 180, formula)
     sheet.paragraph(301, 100, passage(3), 225).paragraph(301, 205, passage(4), 225)
     assert in_order(pipeline.parse(sheet), "Passage 1", "y = a", "Passage 2", "Passage 3")
+
+
+def test_a_rule_across_the_gutter_ends_the_columns(pipeline):
+    sheet = Sheet().rule(60, 178, 535, 178)
+    for number, x, y in [(1, 60, 100), (3, 60, 200), (2, 310, 100), (4, 310, 200)]:
+        sheet.paragraph(x, y, passage(number), 225)
+    assert searchable(pipeline.parse(sheet)) == [passage(number) for number in range(1, 5)]

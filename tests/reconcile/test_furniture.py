@@ -116,3 +116,9 @@ def test_a_reports_menu_of_sections_is_its_header(pipeline):
     for index, name in enumerate(names):
         sheet.text(72 + 150 * index, 30, name, 16, "hebo")
     assert of_type(pipeline.parse(sheet.paragraph(72, 90, PROSE, 700)), "header") == names
+
+
+def test_an_imprint_on_the_first_page_alone_is_searchable(pipeline):
+    imprint = "Northern Pumps Ltd, 12 Mill Road, Leeds | 0113 496 0000 | www.example.org"
+    document = pipeline.parse(book(3, lambda sheet, number: number == 1 and sheet.text(72, 805, imprint, 8)))
+    assert holding(document, "Mill Road").searchable

@@ -128,7 +128,7 @@ def _in_order(
     text = "".join(region.text for region in zones[1])
     backwards = 2 * len(RIGHT_TO_LEFT.findall(text)) > len(text)
     names = ("header", "text", "footnotes", "footer")
-    parts = [reading_order(zone, name, size, backwards) for zone, name in zip(zones, names, strict=True)]
+    parts = [reading_order(zone, name, size, page.rules, backwards) for zone, name in zip(zones, names, strict=True)]
     placed = [region for region, _ in parts[1]]
     if tags and (declared := in_tagged_order(placed, tags)) and declared != placed:
         parts[1] = [(region, "text > in the order of the file's tags") for region in declared]

@@ -33,6 +33,8 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     for region in reversed(notes):
         above = any(other.box.x_overlap(region.box) > 0 for other in marked[-5:])
         numbered = labels.FOOTNOTE_MARK.match(region.text) and len(region.text) > 5 and not region.style.bold
+        if region.text[:3].isdecimal() and not (above or _under_short_rule(region, page)):
+            numbered = False  # A house's number.
         carried = region.word_count > 3 and body.larger(region.style) and _under_short_rule(region, page)
         if numbered or above or carried:
             reason = "small text at the foot of its column" + ", after a mark" * bool(numbered)

@@ -115,10 +115,12 @@ def in_two_columns(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
     around = nearby.within(x0 - size, left.box.y0 - ROWS * size, x1 + size, left.box.y1 + ROWS * size)
     # In a narrow justified column the lines are still in pieces, but their last words end at the same margin.
     flush = labels.is_marker(left.text)
+    apart = abs(right.words[0].line - left.words[-1].line) > 5  # Then two or three long words fill a line too.
     full = [
         line.box
         for line in around
         if len(line.words) > 3
+        or (apart and line.box.width > 8 * size and line.text[-1] != ":")
         or (flush and len(line.text) > 3 and line.text[0].isalpha() and not labels.is_marker(line.text))
     ]
     ends = [box for box in full if box.x0 < x0 and left.box.x0 < box.x1 < x1]
@@ -139,6 +141,8 @@ def _ends_row(piece: Line, nearby: SpatialIndex[Line], clear: float) -> bool:
 def _is_entry(title: Line, number: Line, nearby: SpatialIndex[Line]) -> bool:
     """A line of a table of contents: its page number stands flush right, in a column of such numbers."""
     if not _is_folio(number.text) or not any(letter.isalpha() for letter in title.text):
+        return False
+    if title.text[0].islower() and not (number.style.ocr or drawn_together(title, number)):
         return False
     box, size = number.box, number.size
     if not _ends_row(number, nearby, CLEAR if "…" in title.text or ".." in title.text else TAB):

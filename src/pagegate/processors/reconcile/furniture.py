@@ -30,15 +30,14 @@ MANY_PAGES = 4
 SLIDE_TITLE = 14.0
 """Points. A heading this large that repeats is the title of slides, or of a few forms. On a long run of upright
 pages it is a title once at most."""
+IMPRINT_WORDS = 10
 TEXT = (ElementType.PARAGRAPH, ElementType.HEADING, ElementType.LIST_ITEM, ElementType.FOOTNOTE)
 FOLIO = re.compile(rf"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|{labels.NAMED_PAGE}\s*$|{labels.PAGE_OF_PAGES}")
 
 
 def settle_furniture(drafts: list[Draft], page_count: int) -> None:
-    if page_count < 2:
-        return
     edge = [draft for draft in drafts if _at_edge(draft)]
-    titles = _slide_titles(edge, drafts, page_count)
+    titles = _slide_titles(edge, drafts, page_count) if page_count > 1 else set()
     edge = [draft for draft in edge if draft not in titles]
     recurring = _recurring(edge, page_count)
     in_line = _in_line(edge, recurring, page_count)
@@ -58,10 +57,20 @@ def settle_furniture(drafts: list[Draft], page_count: int) -> None:
             _propose(draft, 0.98, f"it recurs in this place on {recurring[draft]} pages")
         elif draft in in_line:
             _propose(draft, 0.96, f"{in_line[draft]} pages have their running heads on this line")
+        elif draft.type is ElementType.FOOTER and _is_imprint(draft, page_count):
+            draft.propose("repetition", ElementType.FOOTNOTE, 0.95, "it says much, and no other page has it")
+        elif page_count < 2:
+            continue
         elif draft.role == "margin":
             draft.propose("repetition", ElementType.PARAGRAPH, 0.9, "no other page has it in its margin")
         elif draft.type in FURNITURE and not draft.role and among_text:
             draft.propose("repetition", ElementType.PARAGRAPH, 0.9, "other pages have their text in this place")
+
+
+def _is_imprint(draft: Draft, page_count: int) -> bool:
+    """Such as a publisher's address. A line on a file's only page may be the title of the book that it is from."""
+    labelled = FOLIO.search(draft.text) or any(pattern.search(draft.text) for pattern in labels.PRINTED.values())
+    return len(draft.text.split()) >= IMPRINT_WORDS and not labelled and max(page_count, len(draft.block.lines)) > 1
 
 
 def _at_edge(draft: Draft) -> bool:
