@@ -4,7 +4,7 @@ from itertools import product
 
 import pymupdf
 import pytest
-from grids import STOCK, draw, header_rows, put, rows_of, tables_of
+from grids import STOCK, draw, flat, header_rows, put, rows_of, tables_of
 from pdfs import PROSE, Sheet
 
 
@@ -254,3 +254,26 @@ def test_a_name_in_italics_spans_its_section(pipeline):
     sheet = Sheet()
     draw(sheet, 72, 200, [STOCK[0], [""] * 4, *STOCK[1:]], [110, 110, 70, 80], "outer")
     assert rows_of(only_table(pipeline, sheet.text(77, 233, "Spare parts", 10, "heit")))[1] == ["Spare parts", *"<<<"]
+
+
+def test_figures_beside_a_shaded_column_are_a_column_of_their_own(pipeline):
+    rows = [["", "2023", "2024"], *([row[0], *row[2:]] for row in STOCK[1:])]
+    sheet = Sheet().box(252, 200, 312, 300, fill=(0.85, 0.9, 0.95))
+    draw(sheet, 72, 200, rows, [120, 60, 60], "level", right=(1, 2))
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_two_lists_side_by_side_are_one_row(pipeline):
+    lists = ["- Higher taxes\n- More reports\n- Land set aside", "- Talks with the\nNational Board\n- Research"]
+    rows = [["Risks", "Management"], lists, ["Drought", "Irrigation"]]
+    sheet = Sheet()
+    draw(sheet, 72, 200, rows, [150, 150], "level")
+    assert rows_of(only_table(pipeline, sheet)) == flat(rows)
+
+
+def test_a_word_that_is_too_long_for_its_cell_is_made_whole(pipeline):
+    sheet = Sheet().paragraph(72, 100, "The work at commissioning is listed here, with the rest of the schedule.")
+    draw(
+        sheet, 72, 200, [["Work", "commissi\noning", "each\nyear"], ["Oil", "1", "2"], ["Belt", "3", "4"]], [80, 52, 52]
+    )
+    assert rows_of(only_table(pipeline, sheet))[0] == ["Work", "commissioning", "each year"]

@@ -95,7 +95,7 @@ def join_lines(lines: list[list[Word]], vocabulary: Vocabulary | None = None) ->
     pieces = [line_text(lines[0])]
     for line, following in pairwise(lines):
         full = line[-1].box.x1 - line[0].box.x0 > widest - 1.1 * line[-1].size
-        if _address_runs_on(line[-1], following[0], vocabulary or {}):
+        if _address_runs_on(line[-1], following[0], vocabulary or {}) or _is_cut(line, following[0], vocabulary or {}):
             cut, glue = False, ""
         else:
             cut, glue = _joint(line[-1].text, following[0].text, full and len(line) > 2, vocabulary or {})
@@ -124,6 +124,16 @@ def code_text(lines: list[list[Word]]) -> str:
 
 def _unspaced(before: str, after: str) -> bool:
     return bool(UNSPACED.match(before[-1]) and UNSPACED.match(after[0]))
+
+
+def _is_cut(line: list[Word], following: Word, vocabulary: Vocabulary) -> bool:
+    """Whether the line is only the start of a word or a link that was too long for its narrow cell."""
+    if len(line) > 1:
+        return False
+    whole = line[0].text + following.text
+    if following.link and following.link == line[0].link:
+        return whole in following.link
+    return following.text[0].islower() and whole.isalpha() and whole.lower() in vocabulary
 
 
 def _address_runs_on(first: Word, second: Word, vocabulary: Vocabulary) -> bool:

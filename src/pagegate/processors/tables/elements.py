@@ -26,13 +26,17 @@ def table_text(table: Table) -> str:
 
 
 def respell_cells(table: Table, blocks: list[Block], vocabulary: Vocabulary) -> None:
-    """Joins each cell with a hyphen at a line's end anew, now that the document's own spellings are known."""
+    """Joins each cell anew in which a word may be broken, now that the document's own spellings are known."""
     cells = (cell.lines for block in blocks if block.grid for cell in block.grid.cells)
-    broken = {join_lines(lines): lines for lines in cells if any(line[-1].text[-1] == "-" for line in lines[:-1])}
+    broken = {join_lines(lines): lines for lines in cells if any(map(_may_break_word, lines[:-1]))}
     for cell in table.cells if broken else ():
         if lines := broken.get(cell.text):
             cell.text = join_lines(lines, vocabulary)
             cell.inlines = inlines_of(cell.text, lines, emphasis=False)
+
+
+def _may_break_word(line: list[Word]) -> bool:
+    return len(line) == 1 or line[-1].text[-1] == "-"
 
 
 def table_lines(block: Block) -> Iterator[list[Word]]:

@@ -58,6 +58,11 @@ class Phrase:
         middle = words[len(words) // 2]
         return Phrase(words, box, text, middle.size, middle.bold and head.bold, is_figure(text))
 
+    @property
+    def native(self) -> bool:
+        """Whether it comes from the file's own text, and not from OCR."""
+        return self.words[0].source == "native"
+
     def placed(self, first: int, last: int) -> "Phrase":
         return Phrase(self.words, self.box, self.text, self.size, self.bold, self.figure, first, last)
 

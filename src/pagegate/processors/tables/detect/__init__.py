@@ -3,13 +3,8 @@
 from itertools import groupby
 
 from pagegate.processors.lines import Line
+from pagegate.processors.tables.detect import bounds
 from pagegate.processors.tables.detect.alignments import alignments
-from pagegate.processors.tables.detect.bounds import (
-    with_outer_rows,
-    with_row_labels,
-    without_pictures,
-    without_title_and_notes,
-)
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.interruptions import uninterrupted_parts
 from pagegate.processors.tables.detect.judge import judge
@@ -67,7 +62,7 @@ class _Search:
             self.text = Text([phrase for phrase in rest if source in (None, phrase.words[0].source)])
             for box in stacks(self.ruling, self.text):
                 # The rules under a statement's sums take in no labels. Alignment finds such a table whole.
-                if with_row_labels(box, self.text) == box:
+                if bounds.with_row_labels(box, self.text) == box:
                     self._try(box, ruled=True)
             self._try_aligned([phrase for phrase in self.text.phrases if not phrase.words[0].angle], MOST_GUTTERS)
         return self.found
@@ -80,10 +75,10 @@ class _Search:
             if box in shaded:  # Shading makes a lattice of only those rows that it touches.
                 stripes = (stack for stack in striped if stack.clipped(box).area > 0 and stack.width < 2 * box.width)
                 box = Box.around([box, *stripes])
-            grown = with_outer_rows(with_row_labels(box, self.text), self.text, self.ruling, closed=True)
+            grown = self._grown(box, ruled=True) if len(frames) > 1 else box
             entered = (other for other in frames if other.clipped(grown).area > other.clipped(box).area)
-            intrudes = any(len(to_lines(self.text.inside(other))) > 1 for other in entered)
-            self._try(box, ruled=True, limit=box if intrudes else grown)
+            intrudes = any(len(self._lines(other)) > 1 for other in entered)
+            self._try(box, ruled=True, limit=box if intrudes else None)
 
     def _try_aligned(self, phrases: list[Phrase], gutters: int, limit: Box | None = None) -> None:
         for run in alignments(phrases):
@@ -98,6 +93,10 @@ class _Search:
     def _lines(self, box: Box) -> list[PhraseLine]:
         return to_lines(self.text.inside(box))
 
+    def _grown(self, box: Box, ruled: bool) -> Box:
+        labelled = bounds.with_row_labels(box, self.text) if ruled else box
+        return bounds.with_outer_rows(labelled, self.text, self.ruling, closed=ruled)
+
     def _may_be_table(self, box: Box) -> bool:
         taken = any(table.box.clipped(box).area > 0.2 * min(box.area, table.box.area) for table, _ in self.found)
         return not taken and self.screen.passes(self._lines(box), self.ruling.within(box))
@@ -106,12 +105,12 @@ class _Search:
         """Tries the area, with the rows that lie outside it but within `limit`. `ruled` says that rules proposed it."""
         if not self._may_be_table(box):
             return
-        grown = with_outer_rows(with_row_labels(box, self.text) if ruled else box, self.text, self.ruling, closed=ruled)
-        grown = without_pictures(grown.clipped(limit or grown), self.page.pictures, self.text)
+        grown = box if limit == box else self._grown(box, ruled)
+        grown = bounds.without_pictures(grown.clipped(limit or grown), self.page.pictures, self.text)
         if grown != box and not self._may_be_table(grown):
             return
         table = find_structure(self._lines(grown), self.ruling, grown)
-        if (inner := without_title_and_notes(table)) != table.box and (lines := self._lines(inner)):
+        if (inner := bounds.without_title_and_notes(table)) != table.box and (lines := self._lines(inner)):
             table = find_structure(lines, self.ruling, inner)
         if (parts := uninterrupted_parts(table)) is not None:
             for part in parts:

@@ -45,7 +45,7 @@ def with_row_labels(box: Box, text: Text) -> Box:
         at = bisect_left(levels, line.box.cy - SAME_LINE * em)
         if at < len(beside) and levels[at] < line.box.cy + SAME_LINE * em:
             found += [phrase for phrase in beside[at].phrases if not phrase.figure][-1:]
-    if len(found) < max(2, 0.7 * len(lines)) or wrapped_lines(found):
+    if len(found) < max(2, 0.7 * len(lines)) or wrapped_lines([line.phrases[-1] for line in beside]):
         return box
     return box._replace(x0=min(label.box.x0 for label in found))
 
@@ -111,7 +111,7 @@ class _Pattern:
                 break
             wraps = gap < self.leading and (index > 0 or not closed)
             filled = filled | columns if wraps else columns
-            in_row = (in_row and wraps) or (len(filled) > max(1, (len(extents) - 1) / 2))
+            in_row = (in_row and wraps) or len(filled) > max(1, (len(extents) - 1) / 2)
             if in_row and (len(columns) > 1 or abs(line.phrases[0].size - self.em) < 0.15 * self.em):
                 count = index + 1
             elif not wraps and index > count:
@@ -146,7 +146,7 @@ def without_pictures(box: Box, pictures: list[Box], text: Text) -> Box:
     """The box less a large picture at its side, such as a chart that shares a frame or a title bar with the table."""
     for picture in (each for each in pictures if each.share_in(box) > 0.8):
         large = box.width / 3 < picture.width < 0.7 * box.width and picture.height > box.height / 2
-        if large and all(phrase.words[0].source == "ocr" for phrase in text.inside(picture)):
+        if large and not any(phrase.native for phrase in text.inside(picture)):
             return box._replace(x0=picture.x1) if picture.cx < box.cx else box._replace(x1=picture.x0)
     return box
 

@@ -57,6 +57,10 @@ class Candidate:
         return enough and (self.header[0].first > 0 or not is_figure(self.header[0].text))
 
     @property
+    def has_bold_header(self) -> bool:
+        return self.labelled and all(cell.phrases[0].bold for cell in self.header)
+
+    @property
     def full(self) -> bool:
         """Whether the columns have headings and hardly a cell is empty."""
         return self.labelled and self.share > 0.85
@@ -109,8 +113,7 @@ class Candidate:
     @property
     def code_share(self) -> float:
         """The share of its words in fixed-pitch type. 0 if the page is typewritten or the header is not."""
-        headings = [cell.phrases[0] for cell in self.header]
-        headed = len(headings) > 1 and all(phrase.bold and not phrase.words[0].mono for phrase in headings)
+        headed = self.has_bold_header and sum(not cell.phrases[0].words[0].mono for cell in self.header) > 1
         return 0.0 if self.typewritten or headed else sum(word.mono for word in self.words) / max(1, len(self.words))
 
     @property

@@ -39,7 +39,7 @@ def signs_for(candidate: Candidate) -> Features:
         "rules_level": min(4, table.ruled_rows * candidate.ruled),
         "caption": candidate.captioned,
         "header": candidate.labelled,
-        "header_bold": candidate.labelled and body_bold < 0.5 and all(cell.phrases[0].bold for cell in header),
+        "header_bold": candidate.has_bold_header and body_bold < 0.5,
         "header_short": candidate.labelled and all(len(cell.text) < 30 for cell in header),
         "place_at_top": candidate.may_go_on,
         "aligned_rows": _level_share(table),

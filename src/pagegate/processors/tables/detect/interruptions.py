@@ -73,5 +73,5 @@ def _is_heading(line: PhraseLine, table: Structure) -> bool:
     *number, name = line.phrases
     numbered = len(number) == 1 and number[0].figure and "." in number[0].text[:-1]
     whole = numbered or (not number and (line.box.x1 > table.xs[1] or name.size > 1.4 * table.em))
-    stands_out = name.size > HEADING_SIZE * table.em and name.bold and name.words[0].source == "native"
+    stands_out = name.size > HEADING_SIZE * table.em and name.bold and name.native
     return whole and stands_out and line.box.x0 < table.xs[1]

@@ -1,6 +1,7 @@
 """What is never a table, whatever the model makes of it."""
 
 import re
+from itertools import pairwise
 
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
@@ -58,6 +59,14 @@ def _is_text(candidate: Candidate) -> bool:
     return (
         at_foot
         or code
+        or _is_crowded(candidate)
         or candidate.flowing_share > 0.5
         or (not candidate.captioned and (form or notice or cards or equations))
     )
+
+
+def _is_crowded(candidate: Candidate) -> bool:
+    """Whether only word spaces part its cells, as in typewritten prose and in formulas."""
+    pairs = [(a, b) for a, b in pairwise(candidate.filled) if a.top == b.top]
+    narrow = sum(b.ink.x0 - a.ink.x1 < 1.2 * candidate.table.em for a, b in pairs)
+    return not (candidate.ruled or candidate.valued_rows > 2 or candidate.has_bold_header) and narrow > len(pairs) / 2

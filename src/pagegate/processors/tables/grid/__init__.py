@@ -106,7 +106,7 @@ def _without_strikes(borders: list[Border], lines: list[PhraseLine]) -> list[Bor
     def strikes(border: Border) -> bool:
         at = bisect_left(levels, border.at)
         near = (phrase for phrase in phrases_of(lines[max(0, at - 1) : at + 1]) if not phrase.words[0].angle)
-        hit = (p for p in near if abs(p.box.cy - border.at) < STRIKE * p.size and p.words[0].source == "ocr")
+        hit = (p for p in near if abs(p.box.cy - border.at) < STRIKE * p.size and not p.native)
         return any(border.cover(phrase.box.x0, phrase.box.x1) > RULED for phrase in hit)
 
     return [border for border in borders if not strikes(border)]

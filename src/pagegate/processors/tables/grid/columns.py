@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
 from pagegate.processors.tables.ruling import Border
-from pagegate.processors.tables.wording import is_figure, is_mark
+from pagegate.processors.tables.wording import CURRENCY, is_figure, is_mark
 from pagegate.schemas.geometry import Box
 
 Floats = NDArray[np.float64]
@@ -75,7 +75,7 @@ def place(lines: list[PhraseLine], edges: list[Edge]) -> list[PhraseLine]:
     def pieces(line: list[Phrase]) -> Iterator[Phrase]:
         for phrase in line:
             # Where a long rule is missing, exact text that runs across its place does span it.
-            spans = phrase.first in walls and phrase.words[0].source == "native"
+            spans = phrase.first in walls and phrase.native
             for part in [phrase] if spans or phrase.first == phrase.last else _cut(phrase, xs, line, anchors):
                 yield from walled_in(part)
 
@@ -180,11 +180,11 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
 def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool) -> list[float]:
     """Finds gutters greedily: each is the x that separates the most remaining neighbours and cuts the fewest phrases.
 
-    Where columns are ruled, a further gutter may cut fewer phrases. Where rows are too, it needs a heading of its own.
+    Where columns are ruled, a further gutter may cut fewer phrases. Where rows are too, it needs headings or figures.
     """
-    # Each gap between neighbours: its start, its end, and whether it lies between two headings.
+    # Each gap between neighbours: its start and end, whether it parts two headings, and whether a figure follows it.
     spaces = [
-        (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.figure or right.text[0].islower()))
+        (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.text[0].islower()), right.figure)
         for index in range(len(lines))
         for left, right in pairwise(_with_neighbour(lines, index))
         if left.box.x1 < right.box.x0 and bisect_right(ruled, left.box.cx) == bisect_right(ruled, right.box.cx)
@@ -211,7 +211,8 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
         best = int(np.argmax(np.where(possible, parted - cut + widest_first, -np.inf)))
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
-        if not boxed or gaps[through, 2].any():
+        headings, figures = gaps[through, 2:].T
+        if not boxed or any(headings > figures) or figures.sum() > max(2, len(lines) / 4):
             found.append(x)
         gaps = gaps[~through]
     return found
@@ -232,7 +233,8 @@ def _between_figures(lines: list[PhraseLine], known: list[float], em: float) -> 
     for left, right in (pair for line in words for pair in pairwise(line)):
         if _NUMBER.fullmatch(right.text) and bisect_right(known, left.box.cx) == bisect_right(known, right.box.cx):
             wide, decimal = right.box.x0 - left.box.x1 > 0.7 * em, "." in right.text
-            if (wide or (decimal and "." in left.text)) if _NUMBER.fullmatch(left.text) else (wide and decimal):
+            after_label = wide and decimal and left.text not in CURRENCY
+            if (wide or (decimal and "." in left.text)) if _NUMBER.fullmatch(left.text) else after_label:
                 gaps.append((left.box.x1, right.box.x0))
     if len(gaps) < 2:
         return []

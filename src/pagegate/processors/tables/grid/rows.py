@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import pairwise
 from statistics import median
 
+from pagegate.processors.tables.grid.drawing_order import DrawingOrder
 from pagegate.processors.tables.phrases import Phrase, PhraseLine, phrases_of
 from pagegate.processors.tables.ruling import Border
 from pagegate.processors.tables.wording import BULLETS, is_unfinished
@@ -57,10 +58,8 @@ def find_rows(lines: list[PhraseLine], borders: list[Border], box: Box, em: floa
     rows = []
     for index, (band, split) in enumerate(zip(bands, splits, strict=True)):
         open_band = not boxed and (index == 0 or len(body) < 2)
-        several = (
-            open_band or _holds_sure_rows([start for _, start in split]) or (grouped and (index or not splits[1:]))
-        )
-        if several and split:
+        sure = _holds_sure_rows([start for _, start in split])
+        if split and (open_band or sure or (grouped and (index or not splits[1:]))):
             split[0][0].border = band.border
             rows += [row for row, _ in split]
         else:
@@ -96,43 +95,11 @@ def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, 
     return kept
 
 
-class _DrawingOrder:
-    """The order in which a file draws its text. Most programs draw a row's cells one after another, each whole."""
-
-    def __init__(self, phrases: list[Phrase]) -> None:
-        self._before = {id(b): a for a, b in pairwise(_as_drawn(phrases))}
-
-    def is_by_cells(self, lines: list[PhraseLine]) -> bool:
-        """Whether it goes up to the right, as from one cell to the next, and comes back left for another row."""
-        steps = [(self._before[id(phrase)], phrase) for phrase in _as_drawn(phrases_of(lines))[1:]]
-        climbs = [b.first > a.first for a, b in steps if b.box.cy < a.box.y0]
-        return 2 * sum(climbs) > len(climbs) and any(b.first < a.first for a, b in steps)
-
-    def follows(self, upper: Phrase, lower: Phrase) -> bool:
-        return self._before.get(id(lower)) is upper
-
-    def parts(self, upper: Row, lower: Row) -> bool:
-        """Whether the lower row is drawn after all of the upper, and is not just the rest of its last cell."""
-        last, first = _as_drawn(upper.phrases)[-1:], _as_drawn(lower.phrases)[:1]
-        return any(
-            a.words[0].line < b.words[0].line and (b.first < a.first or not self.follows(a, b))
-            for a, b in zip(last, first, strict=False)
-        )
-
-
-def _is_native(phrase: Phrase) -> bool:
-    return phrase.words[0].source == "native"
-
-
-def _as_drawn(phrases: list[Phrase]) -> list[Phrase]:
-    return sorted(filter(_is_native, phrases), key=lambda phrase: (phrase.words[0].line, phrase.box.x0))
-
-
 class _Reader:
     """Weighs, for each line, the spacing and the wording that speak for and against a new row."""
 
     def __init__(self, bands: list[Row], em: float) -> None:
-        self.em, self.order = em, _DrawingOrder([phrase for band in bands for phrase in band.phrases])
+        self.em, self.order = em, DrawingOrder([phrase for band in bands for phrase in band.phrases])
         by_column = defaultdict[int, list[Phrase]](list)
         for phrase in (phrase for band in bands for phrase in band.phrases):
             self.jitter = JITTER[phrase.words[0].source]
@@ -171,9 +138,7 @@ class _Reader:
                 latest = {}
             rows[-1].lines += added
             latest |= {column: p for p in phrases_of(added) for column in range(p.first, p.last + 1)}
-        starts = [Start.NO]
-        for before, row in pairwise(rows):
-            starts.append(Start.SURE if by_cells and self.order.parts(before, row) else self._plainness(before, row))
+        starts = [Start.NO, *(self._plainness(before, row, by_cells) for before, row in pairwise(rows))]
         return list(zip(rows, starts, strict=False))
 
     def _begun_earlier(self, row: Row, line: PhraseLine) -> list[PhraseLine]:
@@ -188,7 +153,9 @@ class _Reader:
         taken, row.lines[at:] = row.lines[at:], []
         return taken
 
-    def _plainness(self, before: Row, row: Row) -> Start:
+    def _plainness(self, before: Row, row: Row, by_cells: bool) -> Start:
+        if by_cells and self.order.separates(before.phrases, row.phrases):
+            return Start.SURE
         latest = {phrase.first: phrase for phrase in before.phrases}
         heads = {phrase.first: phrase for phrase in reversed(row.phrases)}
         pairs = [(latest[column], phrase) for column, phrase in heads.items() if column in latest]
@@ -203,7 +170,7 @@ class _Reader:
         return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
 
     def _starts_row(self, latest: dict[int, Phrase], previous: PhraseLine, line: PhraseLine, by_cells: bool) -> bool:
-        if by_cells and not (line := PhraseLine([p for p in line.phrases if _is_native(p)], line.box)).phrases:
+        if by_cells and not (line := PhraseLine([p for p in line.phrases if p.native], line.box)).phrases:
             return False  # The labels of a picture in a cell.
         if not (pairs := _pairs(latest, line)):
             return self._gap(previous.box, line.box) > max(OVERLAP, min(self.row_gap - self.jitter, WIDEST_LEADING))
@@ -212,6 +179,8 @@ class _Reader:
             return True
         if by_cells and set(latest) != {0}:  # A section's name is drawn just before the next label too.
             return figures and _fullness(latest, line) > 0  # Several rows may be typed into one.
+        if 2 * len(line.phrases) < len(latest) and all(p.first and p.text[0] in "([" for p in line.phrases):
+            return False  # A remark on one value.
         if figures:  # Values that are centred on a cell of two lines stand between those lines.
             return self._gap(previous.box, line.box) >= OVERLAP or len(line.phrases) >= len(previous.phrases)
         return self._spacing(pairs) + self._wording(pairs) + _fullness(latest, line) >= 0
