@@ -1,3 +1,4 @@
+import pytest
 from pdfs import PROSE, Sheet
 
 ROWS = [
@@ -26,3 +27,15 @@ def test_a_figure_may_mend_a_hyphenated_label_but_not_change_a_value(pipeline, m
     assert document.status == "accepted" and "Manufacturing: 50%" in document.elements[1].text
     monkeypatch.setattr("pagegate.processors.layout.crops.figure_text", lambda *arguments: ["Other: 91%"])
     assert {reason.code for reason in pipeline.parse(chart).reasons} == {"text_altered"}
+
+
+def test_two_rates_with_no_label_are_withheld_but_a_date_is_not(default_pipeline):
+    made = Sheet().paragraph(72, 100, PROSE * 6).text(72, 400, "14.50% 11.52%").text(72, 460, "04.01.2027")
+    assert [part.reading for part in default_pipeline.parse(made).withheld] == ["14.50% 11.52%"]
+
+
+@pytest.mark.parametrize(("value", "withheld"), [("491,033 260,622 184", True), ("1 491 033", False)])
+def test_a_cell_with_the_amounts_of_several_rows_is_withheld(default_pipeline, value, withheld):
+    rows = [("Reserve", "Amount"), ("General", "4,617"), ("Specific", "1,720"), ("Other", value), ("Total", "9,100")]
+    document = default_pipeline.parse(Sheet().paragraph(72, 100, PROSE * 6).table(72, 400, rows, [140, 160]))
+    assert [(part.scope, part.reading) for part in document.withheld] == [("cell", value)] * withheld

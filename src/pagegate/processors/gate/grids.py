@@ -10,6 +10,10 @@ from pagegate.schemas.policy import Limits
 from pagegate.schemas.reasons import Reason, ReasonCode
 
 NUMERIC = re.compile(r"\W*\d[\d\W]*")
+AMOUNT = r"[-−–(]?[$€£¥]?\d+(?:,\d{3})*(?:[.,]\d+)?%?\)?"
+AMOUNTS = re.compile(rf"{AMOUNT}(?:\s{AMOUNT}){{2,}}")
+"""Three or more. Two may be a value and its error or its share."""
+THOUSANDS = re.compile(r"\D{0,2}\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?\D?")
 FOOT_OF_PAGE, HEAD_OF_PAGE = 0.8, 0.2
 """A table that reaches below the first of these was cut off by the page, if one starts above the second."""
 
@@ -23,6 +27,22 @@ def sound_tables(document: Document, limits: Limits) -> Iterator[Doubt]:
             }.items():
                 reason = Reason(code=fault[0], page=page, message=fault[1], region=bbox.normalized)
                 yield Doubt(reason, element=element)
+        elif element.table:
+            for cell in _merged_rows(element.table):
+                message = f"The cell {quote(cell.text)} seems to hold the values of several rows."
+                region = cell.bbox.normalized
+                reason = Reason(code=ReasonCode.UNPLACED_CELL, page=cell.page, message=message, region=region)
+                yield Doubt(reason, "token", cell.text, element=element)
+
+
+def _merged_rows(table: Table) -> Iterator[Cell]:
+    """Yields the cells with a run of amounts, in a column whose other cells mostly have one."""
+    if runs := [cell for cell in table.cells if cell.col_span == 1 and AMOUNTS.fullmatch(cell.text)]:
+        singles = Counter(cell.col for cell in table.cells if re.fullmatch(AMOUNT, cell.text))
+        several = Counter(cell.col for cell in runs)
+        for cell in runs:
+            if singles[cell.col] > several[cell.col] and not THOUSANDS.fullmatch(cell.text):
+                yield cell
 
 
 def _grid_fault(table: Table) -> tuple[ReasonCode, str] | None:

@@ -12,6 +12,8 @@ from pagegate.schemas.reasons import ReasonCode
 
 VALUE = re.compile(r"[-−+($€£]*(?!(?:19|20)\d\d$)\d(?:[\d,.]*\d%?|%)\)?")
 """Neither a year nor a lone digit, which numbers a part in a drawing."""
+AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+%?|%)(?![\d.,])")
+"""Two of these alone in a paragraph are a row of a table or a chart."""
 BARE_SHARE, FEWEST_BARE, LONGEST_ROW = 0.8, 8, 600
 """The share of a paragraph's words that are values, how many of those a page may have, and characters."""
 LOOSE = frozenset({ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEADING, ElementType.FIGURE})
@@ -34,8 +36,9 @@ def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
             words = fragment.text.split()
             if (values := sum(bool(VALUE.fullmatch(word)) for word in words)) >= max(1, BARE_SHARE * len(words)):
                 bare.append((fragment, values))
-    if sum(values for _, values in bare) >= FEWEST_BARE:
-        for fragment, _ in bare:
+    many = sum(values for _, values in bare) >= FEWEST_BARE
+    for fragment, _ in bare:
+        if many or len(AMOUNT.findall(fragment.text)) > 1:
             message = f"{quote(fragment.text)} stands apart from the labels that say what it is."
             yield view.doubt_element(ReasonCode.UNPLACED_CELL, message, fragment)
 
