@@ -352,4 +352,4 @@ def test_paragraphs_that_lie_over_each_other_are_out_of_order(good):
     x, y, width, _ = first.bbox.normalized
     bottom = second.bbox.normalized[1] + second.bbox.normalized[3]
     first.bbox.normalized = first.parts[0].bbox.normalized = [x, y, width, bottom - y]
-    assert {reason.code for reason in judged(good).reasons} == {ReasonCode.BROKEN_ORDER}
+    assert judged(good) == {"broken_order"}

@@ -46,3 +46,13 @@ def test_the_numbers_of_a_drawings_parts_are_no_values_of_the_words_beside_them(
     for x, y, number in ((220, 230, "3"), (300, 230, "1"), (220, 290, "4"), (300, 290, "2")):
         sheet.text(x, y, number, 9)
     assert ":" not in "".join(of_type(pipeline.parse(sheet.rule(175, 260, 350, 260)), "figure")[0])
+
+
+def test_cards_of_text_beside_a_small_ornament_are_no_diagram(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    for top, place in ((200, "Harbour"), (310, "Old town")):
+        sheet.page.draw_rect((72, top, 260, top + 100), radius=0.1)
+        sheet.text(82, top + 20, "Clean-up with forty helpers", 10, "hebo").text(82, top + 50, place, 10)
+        sheet.text(82, top + 80, "Impact: a cleaner place", 10)
+    sheet.page.draw_circle((250, 426), 8)
+    assert not of_type(pipeline.parse(sheet), "figure")

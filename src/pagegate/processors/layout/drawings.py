@@ -18,6 +18,7 @@ LOOSE_PART, LOOSE_GAP = 12.0, 7.0
 SWATCH, LEGEND_GAP = 2.0, 12.0
 """The greatest size of a legend's swatch, and its greatest distance from the chart."""
 SCALE_GAP = 5.0
+MOST_ORNAMENTS = 3
 BANNER = 5.0
 """A title's banner is at least this many times as wide as it is tall."""
 LEADER_GAP, LEADER_REACH = 1.2, 12.0
@@ -120,7 +121,7 @@ def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box
     for group in clusters([part.box for part in parts], gap, gap):
         marks = [parts[index] for index in group if parts[index].fill is not None or parts[index].stroked]
         box = Box.around(parts[index].box for index in group)
-        if marks and (all(_is_card(shape.box, text) for shape in marks) or _is_banner(box, marks, text)):
+        if marks and (_are_cards(marks, text) or _is_banner(box, marks, text)):
             continue
         if _holds_running_text(box, text):
             loose += marks
@@ -131,8 +132,19 @@ def _clustered(parts: list[Shape], gap: float, text: PageText) -> tuple[list[Box
     return found, loose
 
 
+def _are_cards(marks: list[Shape], text: PageText) -> bool:
+    """Frames of text make no diagram if nothing links them. A small ornament may lie near."""
+    cards, others = list[Box](), list[Box]()
+    for shape in marks:
+        (cards if _is_card(shape.box, text) else others).append(shape.box)
+        if len(others) > MOST_ORNAMENTS:
+            return False
+    smallest = min((card.area for card in cards), default=0)
+    return all(box.area < smallest / 10 and not any(box.touches(card, 2) for card in cards) for box in others)
+
+
 def _is_card(box: Box, text: PageText) -> bool:
-    """A frame round a few blocks of text. Frames with nothing drawn between them make no diagram."""
+    """A frame round a few blocks of text."""
     inside = text.inside(box)
     words = [word.text for region in inside for line in region.lines for word in line.words]
     return len(inside) > 1 and len(words) > LABEL_WORDS and sum(map(str.isalpha, words)) > len(words) / 2
