@@ -94,3 +94,15 @@ def test_a_thin_dash_is_seen_wherever_it_falls_between_pixels(pipeline):
     for step in range(40):
         sheet.text(72 + step * 0.37, 100 + step * 12.07, "−", size=6, font="tiro")
     assert len(pipeline.page(sheet, "extract").words) == 40
+
+
+@pytest.mark.parametrize("hidden", [{"color": WHITE}, {"fill_opacity": 0.01}, {"size": 1}])
+def test_hidden_text_does_not_pass_as_part_of_a_visible_word(pipeline, hidden):
+    start = 100 - pymupdf.get_text_length("Table", fontsize=hidden.get("size", 11))
+    sheet = Sheet().text(start, 100, "Table", **hidden).text(100, 100, "borrowed")
+    assert [word.text for word in pipeline.page(sheet, "extract").words] == ["borrowed"]
+
+
+def test_a_word_in_two_visible_colours_is_one_word(pipeline):
+    sheet = Sheet().text(100 - pymupdf.get_text_length("re"), 100, "re", color=(1, 0, 0)).text(100, 100, "start")
+    assert [word.text for word in pipeline.page(sheet, "extract").words] == ["restart"]

@@ -177,3 +177,25 @@ def test_a_thin_space_after_a_sign_or_an_ideograph_is_a_space(pipeline, left, ri
     width = pymupdf.Font(font).text_length(left, 11)
     sheet = Sheet().text(72, 100, left, font=font).text(72 + width + 0.25 * 11, 100, right)
     assert texts(pipeline, sheet) == [left, right]
+
+
+@pytest.mark.parametrize(("back", "down"), [(6.5, 0), (-0.5, 6)])
+def test_text_that_overruns_its_cell_stays_apart_from_the_next_in_the_same_font(pipeline, back, down):
+    end = 72 + pymupdf.get_text_length("unwrapdiff(1)")
+    sheet = Sheet().text(72, 100, "unwrapdiff(1)").text(end - back, 100 + down, "demangle patches")
+    assert texts(pipeline, sheet) == ["unwrapdiff(1)", "demangle", "patches"]
+
+
+@pytest.mark.parametrize(("length", "expected"), [(6.4, "≥"), (16, ">")])
+def test_a_sign_that_is_underlined_alone_is_completed(pipeline, length, expected):
+    sheet = Sheet().text(72, 100, "mink").text(100, 100, "> 5").rule(100, 101.2, 100 + length, 101.2)
+    assert texts(pipeline, sheet) == ["mink", expected, "5"]
+
+
+@pytest.mark.parametrize(("sign", "font", "expected"), [("≤", "symb", "≤"), ("ℵ", "symb", "\ufffc")])
+def test_a_sign_that_is_drawn_as_an_outline_between_words_is_read_or_marked(pipeline, sign, font, expected):
+    glyph = Sheet((12, 16)).text(0, 12, sign, font=font).page.get_svg_image(text_as_path=True)
+    outline = pymupdf.open("pdf", pymupdf.open("svg", glyph.encode()).convert_to_pdf())
+    sheet = Sheet().text(72, 100, "while").text(112, 100, "25 or less")
+    sheet.page.show_pdf_page(pymupdf.Rect(101, 88, 113, 104), outline)
+    assert texts(pipeline, sheet) == ["while", expected, "25", "or", "less"]

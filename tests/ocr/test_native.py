@@ -143,8 +143,9 @@ def test_a_broken_font_is_learned_from_ocr_so_that_signs_and_scripts_are_kept(pi
     lines = [PROSE[:87], PROSE[88:], "at 25 or 52 or 250 or 520 litres of oil"]
     sheet = enciphered(*lines).text(30, 120, "≤", font="symb").text(36.1, 120, "250 r", font="F0")
     sheet.text(59.1, 116, "2", 7, "F0").text(30, 150, "Q", font="F0").text(42, 150, "is rare", font="F0")
+    sheet.text(30, 180, "-", font="F0").text(46, 180, "light", font="F0")
     page = pipeline.page(sheet.document.tobytes(), "ocr")
-    assert words(page) == " ".join([*lines, "≤250 r² Q is rare"])
+    assert words(page) == " ".join([*lines, "≤250 r² Q is rare - light"])
     assert {word.text: word.source for word in page.words if word.text in ("r²", "Q")} == {"r²": "native", "Q": "ocr"}
     assert page.page_type == "corrupted_text"
 

@@ -30,7 +30,7 @@ from pagegate.processors.extract.spans import main_direction, read_glyphs, take_
 from pagegate.processors.extract.strikeouts import mark_struck
 from pagegate.processors.extract.symbol_fonts import flag_unread_symbols, rename_symbols
 from pagegate.processors.extract.underscores import with_underscores
-from pagegate.processors.extract.visibility import find_visible, reveal_type3
+from pagegate.processors.extract.visibility import find_visible, mark_camouflaged, reveal_type3
 from pagegate.processors.extract.words import build_words
 from pagegate.processors.source import SourcePage
 from pagegate.schemas.document import REDACTED, PageType
@@ -61,6 +61,7 @@ def read_native(page: PageContent, source: SourcePage, reading: Reading, learned
     glyphs, mismapped, renamed = _check_characters(glyphs, used_fonts(fonts, glyphs), learned, ink)
     graphics = read_graphics(source, to_frame, ink)
     reveal_type3(glyphs, graphics, source, ink)
+    mark_camouflaged(glyphs, ink)
     mark_struck(glyphs, graphics, [to_frame.box(box) for box in annotations.struck], ink)
     marked = [to_frame.box(box) for box in annotations.redacted]
     bars = black_bars(graphics, marked, ink)
@@ -80,7 +81,7 @@ def read_native(page: PageContent, source: SourcePage, reading: Reading, learned
     page.shapes, page.pictures = graphics.shapes + strokes, graphics.pictures
 
     write_redactions(page, bars, redactions)
-    read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in annotations.check_boxes], ink)
+    read_symbols(page, [(to_frame.box(box), ticked) for box, ticked in annotations.check_boxes], graphics.outlines, ink)
     # A link's address or a comment may repeat the text that is blacked out there.
     blacked = [*marked, *(word.box for word in page.words if REDACTED in word.text)] if bars or redactions else []
     links = [(to_frame.box(box), target) for box, target in read_links(source.pdf)]

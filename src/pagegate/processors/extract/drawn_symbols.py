@@ -1,9 +1,11 @@
-"""Check boxes, ticks, dots and hazard signs among a page's paths, pictures and form fields."""
+"""Check boxes, ticks, dots, hazard signs and outlined signs among a page's paths, pictures and form fields."""
 
 from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.extract.cell_marks import unnamed_drawings
+from pagegate.processors.extract.glyph_shapes import read_glyph
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
+from pagegate.processors.extract.words import DESCENT
 from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_words, place_symbols
 from pagegate.processors.marks.symbols import EMPTY_BOX, TICKED_BOX, symbol_in
 from pagegate.schemas.geometry import Box
@@ -15,11 +17,15 @@ MOST = 1200
 """More small marks than this are a plot or a map."""
 PIXELS = 40
 """The size at which a symbol is drawn to be named."""
+MOST_SIGNS = 100
 TYPED_BOXES = frozenset("☐□❑❏◻▢")
 
 
-def read_symbols(page: PageContent, fields: list[tuple[Box, bool]], ink: PageInk) -> None:
-    """Puts them among the page's words. `fields` are the form's check boxes, each with whether it is ticked."""
+def read_symbols(page: PageContent, fields: list[tuple[Box, bool]], outlines: list[Box], ink: PageInk) -> None:
+    """Puts them among the page's words.
+
+    `fields` are the form's check boxes, each with whether it is ticked. `outlines` is lettering that OCR will read.
+    """
     clear(page, [box for box, _ in fields])
     insert_words(page, [Symbol(box, TICKED_BOX if ticked else EMPTY_BOX) for box, ticked in fields])
     _tick_typed_boxes(page, [box for box, _ in fields], ink)
@@ -33,9 +39,26 @@ def read_symbols(page: PageContent, fields: list[tuple[Box, bool]], ink: PageInk
             unnamed.append(box)
     if found:
         place_symbols(page, found)
+    unnamed = _read_outlined_signs(page, unnamed, outlines, ink)
     if marks := unnamed_drawings(page, unnamed):
         clear(page, marks)
         insert_words(page, [Symbol(box, UNREAD) for box in marks])
+
+
+def _read_outlined_signs(page: PageContent, boxes: list[Box], outlines: list[Box], ink: PageInk) -> list[Box]:
+    """A producer draws the glyphs of a font that it cannot embed. Reads those between words, and returns the others."""
+    fills = {shape.box: shape.fill for shape in page.shapes if not (shape.rectangular or shape.stroked)}
+    words, signs = SpatialIndex(page.words if boxes else ()), list[Symbol]()
+    for box in [box for box in boxes if box in fills and not any(map(box.touches, outlines))][:MOST_SIGNS]:
+        row = [word for word in words.within(box.x0 - LARGEST, box.cy, box.x1 + LARGEST, box.cy) if not word.angle]
+        near = [word for word in row if -1.2 * word.size < word.box.x_overlap(box) < 0.1 * word.size]
+        sides = {word.box.cx < box.cx for word in near if word.color == fills[box]}
+        if len(sides) == 2 and box.height < (size := near[0].size):
+            area, baseline = box.padded(0.2, 0.3 * size), near[0].box.y1 - DESCENT * size
+            signs.append(Symbol(box, read_glyph(area, baseline, size, ink, None, any_sign=True) or UNREAD, size))
+    clear(page, read := [sign.box for sign in signs])
+    insert_words(page, signs)
+    return [box for box in boxes if box not in read]
 
 
 def _candidates(page: PageContent) -> list[Box]:

@@ -32,6 +32,8 @@ LEGENDS = {"helv": "ABCDEFGHJKLMNOPQRSTUVWXYZ0123456789adehknp()+=×÷", "zadb":
 LETTERS = dict.fromkeys(("tiro", "tibo", "tiit", "helv", "hebo"), string.ascii_letters + string.digits)
 LETTER_LIKENESS = 0.88
 """Letters are more alike than signs are."""
+OBLIQUE = 0.25
+"""The slant that producers give a sign in italic text."""
 CONDENSED = 0.85
 PLAIN_FORMS = str.maketrans("✳✱∗", "***")
 LIKENESS, LEAD = 0.8, 0.04
@@ -79,9 +81,10 @@ def read_glyph(
     if arrow := _arrow(darkness > 2 * symbols.INK):
         return arrow
     scores = (
-        (_likeness(picture, _drawn(sign, face)), sign.translate(PLAIN_FORMS))
+        (_likeness(picture, _drawn(sign, face, slant)), sign.translate(PLAIN_FORMS))
         for face, signs in SIGNS.items()
         for sign in signs
+        for slant in (0.0, OBLIQUE)
     )
     return _clear_winner(scores, LIKENESS, LEAD)
 
@@ -201,9 +204,9 @@ _face = cache(pymupdf.Font)
 
 
 @cache
-def _drawn(sign: str, face: str) -> _Picture | None:
+def _drawn(sign: str, face: str, slant: float = 0.0) -> _Picture | None:
     text, space = mupdf.FzText(), mupdf.fz_device_gray()
-    text.fz_show_string(_face(face).this, mupdf.FzMatrix(EM, 0, 0, -EM, EM / 4, 1.4 * EM), sign, 0, 0, 0, 0)
+    text.fz_show_string(_face(face).this, mupdf.FzMatrix(EM, 0, slant * EM, -EM, EM / 4, 1.4 * EM), sign, 0, 0, 0, 0)
     pixmap = mupdf.fz_new_pixmap(space, 2 * EM, 2 * EM, mupdf.FzSeparations(), 0)
     pixmap.fz_clear_pixmap_with_value(255)
     device = mupdf.fz_new_draw_device(mupdf.FzMatrix(), pixmap)

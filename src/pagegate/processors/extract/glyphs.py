@@ -47,6 +47,8 @@ class Glyphs(Table):
     """A space that MuPDF put in a gap, where the file has none."""
     painted: Flags
     struck: Flags
+    camouflaged: Flags
+    """It is unlikely to show, so it must not pass as a part of a word that does."""
     as_paths: Flags
     """It is drawn as part of the page's background, and is known to show."""
     style: Indexes

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pagegate.processors.extract.arrays import Flags, centred_in, changes, to_boxes
 from pagegate.processors.extract.font_maps import place_of
@@ -66,7 +67,8 @@ def apply_map(glyphs: Glyphs, learned: LearnedMap, source: SourcePage, to_frame:
     rows, has_ink = glyphs.in_fonts(fonts), _has_ink(glyphs)
     glyphs.codes[rows] = ord(" ")
     inked = glyphs.only(rows := rows & has_ink)
-    glyphs.codes[rows] = [ord(learned.get(glyph, DOUBTED)) for glyph in _identify(inked, source, to_frame)]
+    ids, plain = _identify(inked, source, to_frame), _dashes(inked).tolist()
+    glyphs.codes[rows] = [ord(learned.get(glyph, other)) for glyph, other in zip(ids, plain, strict=True)]
     return fonts
 
 
@@ -80,11 +82,20 @@ def doubt_fonts(glyphs: Glyphs, fonts: Collection[str], ink: PageInk) -> None:
     is_script &= _has_ink(glyphs) & (glyphs.angles == 0) & (glyphs.sizes > 0)
     for font in fonts:
         rows = np.flatnonzero(glyphs.in_fonts([font]) & ~spaces)
-        glyphs.codes[rows] = ord(DOUBTED)
+        glyphs.codes[rows] = list(map(ord, _dashes(glyphs.only(rows))))
         if len(rows) <= MOST_SCRIPTS and is_script[rows].all():
             for row, box in zip(rows.tolist(), to_boxes(glyphs.boxes[rows]), strict=True):
                 letter = read_letter(box, float(glyphs.origins[row, 1]), float(glyphs.sizes[row]), ink)
                 glyphs.codes[row] = ord(letter or DOUBTED)
+
+
+def _dashes(glyphs: Glyphs) -> NDArray[np.str_]:
+    """For each glyph the dash or the underscore that it is, or else `DOUBTED`. OCR passes over such marks."""
+    (x0, y0, x1, y1), size = glyphs.boxes.T, np.maximum(glyphs.sizes, 0.01)
+    rise, width = (glyphs.origins[:, 1] - (y0 + y1) / 2) / size, (x1 - x0) / size
+    is_flat = (y1 - y0 > 0) & (y1 - y0 < 0.13 * size) & (width > 0.28) & (glyphs.angles == 0)
+    is_dash = is_flat & (rise > 0.15) & (rise < 0.36)
+    return np.select([is_dash & (width < 0.45), is_dash, is_flat & (rise < -0.03)], ["-", "–", "_"], DOUBTED)
 
 
 def _has_ink(glyphs: Glyphs) -> Flags:

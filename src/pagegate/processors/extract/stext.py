@@ -86,6 +86,7 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
         inferred=flags != chars["flags"],
         painted=chars["argb"] >> 24 > 0,
         struck=np.zeros(len(chars), bool),
+        camouflaged=np.zeros(len(chars), bool),
         as_paths=np.zeros(len(chars), bool),
         style=style[span],
         styles=[_style(fonts[index], *rest) for index, *rest in looks],

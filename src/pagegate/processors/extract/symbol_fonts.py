@@ -112,8 +112,9 @@ def _fonts_of_words(glyphs: Glyphs) -> set[str]:
 
 
 def _is_guessed(on_page: dict[str, Extent], files: list[FontFile]) -> bool:
-    """Whether the font reports only the characters that fonts default to, and nothing vouches for them."""
-    return all(file.is_guessed for file in files) and all(char in FontFile.LATIN or char.isspace() for char in on_page)
+    """Whether the font reports no characters but those that fonts default to, and nothing vouches for them."""
+    is_default = (char in FontFile.LATIN or char.isspace() or letters.UNMAPPED.match(char) for char in on_page)
+    return all(is_default) and all(file.is_guessed for file in files)
 
 
 def _is_in_doubt(reported: str, font: str, box: Box, baseline: float, size: float, is_symbolic: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Underscores that are drawn and not typed, as TeX sets them. Lengths are in font sizes."""
+"""Drawn strokes that are text: TeX's underscores, and the bar of a typed ≤. Lengths are in font sizes."""
 
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.extract.ink import VISIBLE, PageInk
@@ -12,12 +12,14 @@ TOUCH = 0.12
 """Less than the thinnest space between words."""
 ON_BASELINE = 0.07
 """An underline lies lower, and a minus or a chart's tick higher."""
+UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 
 
 def with_underscores(words: list[Word], dashes: list[Box], ink: PageInk) -> list[Word]:
     if not dashes:
         return words
     nearby = SpatialIndex(Shape(dash) for dash in dashes)
+    _complete_signs(words, nearby, ink)
     joined: list[Word] = []
     after: Box | None = None
     for word in words:
@@ -34,6 +36,19 @@ def with_underscores(words: list[Word], dashes: list[Box], ink: PageInk) -> list
         if after := next((stroke for stroke in strokes if stroke.cx > word.box.x1), None):
             last.text, last.box = last.text + _typed(after, word.size), last.box._replace(x1=after.x1)
     return joined
+
+
+def _complete_signs(words: list[Word], dashes: SpatialIndex[Shape], ink: PageInk) -> None:
+    """Typists make ≤, ≥ and ± by underlining <, > and +. The stroke is only as long as that sign."""
+    for word in words:
+        if word.text[0] not in UNDERLINED or word.angle:
+            continue
+        x0, _, _, y1 = word.box
+        for box in (dash.box for dash in dashes.within(x0, y1 - (DESCENT + ON_BASELINE) * word.size, x0 + 2, y1)):
+            fits = abs(box.x0 - x0) < TOUCH * word.size and 0.4 < box.width / word.size < 0.75
+            if fits and ink.contrast(box.padded(0, 1)) >= VISIBLE:
+                word.text = UNDERLINED[word.text[0]] + word.text[1:]
+                break
 
 
 def _strokes_beside(word: Word, dashes: SpatialIndex[Shape], ink: PageInk) -> list[Box]:

@@ -52,6 +52,18 @@ def find_visible(drawn: DrawnWords, ink: PageInk) -> Flags:
     return visible
 
 
+def mark_camouflaged(glyphs: Glyphs, ink: PageInk) -> None:
+    """Marks the spans that are tiny, nearly transparent or in their background's grey. Words are judged whole."""
+    glyphs.camouflaged = (glyphs.sizes < SMALLEST_SIZE) | glyphs.styled(lambda style: style.faint)
+    if len(colors := {style.color for style in glyphs.styles}) > 1:
+        grey = {color: np.dot(list(color.to_bytes(3)), LUMINANCE) // 255 for color in colors}
+        own = np.array([grey[style.color] for style in glyphs.styles])[glyphs.style]
+        x, y = ((glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) * (ink.scale / 2)).astype(np.intp).T
+        under = ink.background.take(y * ink.background.shape[1] + x, mode="clip")
+        glyphs.camouflaged |= (np.bincount(glyphs.span, np.abs(own - under) >= VISIBLE) == 0)[glyphs.span]
+    glyphs.camouflaged &= ~glyphs.as_paths
+
+
 def reveal_type3(glyphs: Glyphs, graphics: Graphics, source: SourcePage, ink: PageInk) -> None:
     """MuPDF draws some Type 3 glyphs as paths and reports their text as unpainted. Those paths become text again."""
     if glyphs.painted.all():

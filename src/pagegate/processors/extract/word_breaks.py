@@ -21,13 +21,16 @@ PADDING = 0.02
 """Fixed-pitch glyphs that stand further apart than this were spread out."""
 OVERRUN = 0.08
 """Fixed-pitch type is never kerned, so text in another font that starts this far within it was placed on its own."""
+WIDEST_KERN, NEW_BASELINE = 0.4, 0.45
+"""Text of one size that steps back, or up or down, by more than these was placed on its own too."""
+OVERSTRUCK = frozenset(["_", "/", *letters.ACCENTS, *letters.ACCENTS.values()])
 HOOK = 0.35
 """The hook of an arrow is no larger than this."""
 SIGN_GAP = 0.2
 """TeX sets two ninths of the size round an operator, and Chinese and Japanese a quarter round a Latin word."""
 SIGNS = range(0x2070, 0x2C00), range(0xF000, 0xF100), range(0x1D400, 0x1D800)
 """The codes of operators and arrows, of the glyphs of symbol fonts, and of the letters in formulas."""
-CJK_LETTERS = range(0x3041, 0xA000)
+FIRST_CJK, CJK_LETTERS = 0x3000, range(0x3041, 0xA000)
 NON_BREAKING_HYPHEN = 0x2011
 ODD = re.compile(f"[\xad\U00010000-\U000effff]|{letters.SUSPECT.pattern}")
 """Characters that may not be what they say."""
@@ -47,7 +50,7 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
         # Each of these arrays compares a glyph with the one before it.
         (x0, _, x1, _), (left, _, right, _) = glyphs.boxes[1:].T, glyphs.boxes[:-1].T
         size, gap, line, turned = glyphs.sizes[1:], x0 - right, glyphs.line[1:], glyphs.angles[1:] != 0
-        parted = changes(glyphs.line, glyphs.painted, glyphs.struck)[1:]
+        parted = changes(glyphs.line, glyphs.painted, glyphs.struck, glyphs.camouflaged)[1:]
         leftwards = _right_to_left(glyphs)
         bidirectional = leftwards[1:] | leftwards[:-1]
         narrower = 0.6 * np.minimum(x1 - x0, right - left)
@@ -70,9 +73,9 @@ def split_words(glyphs: Glyphs) -> tuple[Glyphs, Indexes, Flags]:
     breaks &= ~lies_on
     if (narrow := breaks & ~typed & (gap > 0) & (gap < 2 * WORD_GAP * size)).any():
         breaks &= ~(narrow & _in_spread_listing(glyphs, line, gap, size))
-    mono = glyphs.styled(lambda style: style.mono and not style.italic)
-    for index in np.flatnonzero(mono[:-1] & ~mono[1:] & (gap < -OVERRUN * size)).tolist():
-        breaks[index] |= _overruns(glyphs, index)
+    jumps = np.abs(np.diff(glyphs.origins[:, 1])) > NEW_BASELINE * size
+    for index in np.flatnonzero(~breaks & ((gap < -OVERRUN * size) | jumps)).tolist():
+        breaks[index] = _overruns(glyphs, index)
     if bidirectional.any():
         apart = space | (leftwards[1:] != leftwards[:-1]) | (_distance(glyphs.boxes) > 2 * WORD_GAP * size)
         breaks = np.where(bidirectional, apart, breaks)
@@ -133,10 +136,23 @@ def _in_spread_listing(glyphs: Glyphs, line: Indexes, gap: Floats, size: Floats)
 
 
 def _overruns(glyphs: Glyphs, row: int) -> bool:
-    """Whether a name that is too long for its cell runs into the next cell's text. Accents and scripts overlap too."""
-    size, overlap = glyphs.sizes[row], glyphs.boxes[row, 2] - glyphs.origins[row + 1, 0]
-    is_text = glyphs.sizes[row + 1] >= 0.9 * size and chr(glyphs.codes[row + 1]).isalnum()
-    return bool(is_text and overlap > OVERRUN * size)
+    """Whether text that is too long for its cell runs into the next cell's. Accents and scripts overlap too."""
+    size, (before, after) = glyphs.sizes[row], map(chr, glyphs.codes[row : row + 2].tolist())
+    if glyphs.sizes[row + 1] < 0.9 * size or not after.isalnum():
+        return False
+    overlap = (glyphs.boxes[row, 2] - glyphs.origins[row + 1, 0]) / size
+    is_rigid = [(style := glyphs.styles[index]).mono and not style.italic for index in glyphs.style[row : row + 2]]
+    if is_rigid == [True, False] and overlap > OVERRUN:
+        return True
+    # Both texts must go on for a few glyphs in one size and on one baseline, as no script or stack of signs does.
+    near = slice(row - 2, row + 4)
+    steady = np.abs(np.diff(glyphs.origins[near, 1])) + np.abs(np.diff(glyphs.sizes[near])) < 0.01
+    if len(steady) < 5 or not steady[[0, 1, 3, 4]].all() or size < 0.9 * glyphs.sizes[row + 1]:
+        return False
+    if glyphs.codes[near].max() >= FIRST_CJK:  # Its punctuation is set closer than its cells are wide.
+        return False
+    jump = abs(glyphs.origins[row + 1, 1] - glyphs.origins[row, 1]) / size
+    return bool(jump > NEW_BASELINE or (overlap > WIDEST_KERN and before not in OVERSTRUCK))
 
 
 def _as_drawn(reported: str, ink: Box, baseline: float, size: float) -> str:

@@ -14,6 +14,7 @@ from pagegate.processors.ocr.scripts import SUSPECT, suspect
 from pagegate.processors.ocr.text.pieces import SURE, OcrLine
 from pagegate.processors.ocr.text.reading import GARBLED
 from pagegate.processors.ocr.text.shapes import looks_printed
+from pagegate.schemas.document import PageType
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Word
 from pagegate.schemas.reasons import Reason, ReasonCode
@@ -73,8 +74,7 @@ def report_broken_words(page: PageContent, regions: list[Region], unmatched: lis
     lost = [
         word
         for word in unmatched
-        if len(word.text) > SHORT_WORD or word.box.width > WIDE_GLYPH * word.size
-        if any(word.box.share_in(box) > 0.3 for box in printed)
+        if _is_amid_text(word, page) or (_is_long(word) and any(word.box.share_in(box) > 0.3 for box in printed))
     ]
     message = "The text layer is broken here, and OCR could not read the words either. Ask for a better original."
     for group in clusters([word.box for word in lost], PASSAGE_GAP, PASSAGE_GAP):
@@ -92,6 +92,16 @@ def report_broken_words(page: PageContent, regions: list[Region], unmatched: lis
             continue
         page.words.insert(at, replace(word, text=UNKNOWN, source="ocr", confidence=0.0))
         page.trace.critical_tokens.append(CriticalToken(kind="word", text=UNKNOWN, bbox=where, status="doubtful"))
+
+
+def _is_long(word: Word) -> bool:
+    return len(word.text) > SHORT_WORD or word.box.width > WIDE_GLYPH * word.size
+
+
+def _is_amid_text(word: Word, page: PageContent) -> bool:
+    """Whether it has a glyph with no character, and words on both sides. It is then a sign, and no bullet."""
+    sides = {other.box.cx < word.box.cx for other in page.words if other.box.touches(word.box.padded(word.size, -2))}
+    return UNKNOWN in word.text and len(sides) == 2 and page.page_type is not PageType.CORRUPTED_TEXT
 
 
 def _length(line: OcrLine) -> float:
