@@ -277,3 +277,18 @@ def test_a_word_that_is_too_long_for_its_cell_is_made_whole(pipeline):
         sheet, 72, 200, [["Work", "commissi\noning", "each\nyear"], ["Oil", "1", "2"], ["Belt", "3", "4"]], [80, 52, 52]
     )
     assert rows_of(only_table(pipeline, sheet))[0] == ["Work", "commissioning", "each year"]
+
+
+def test_a_header_that_comes_again_starts_another_table(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, STOCK + STOCK, [110, 110, 70, 80])
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [STOCK, STOCK]
+
+
+def test_labels_outside_the_rules_are_a_column_if_they_are_drawn_with_their_rows(pipeline):
+    rows = [["Group", "Contact", "Channel"], *([f"{name}\nand agents", "Sales team", "By post"] for name in "ABC")]
+    sheet = Sheet()
+    foot = draw(sheet, 72, 200, rows, [110, 110, 110], "none")
+    for y in (200, 220, 252, 284, foot):
+        sheet.rule(182, y, 402, y)
+    assert rows_of(only_table(pipeline, sheet)) == flat(rows)

@@ -94,7 +94,7 @@ class _Search:
         return to_lines(self.text.inside(box))
 
     def _grown(self, box: Box, ruled: bool) -> Box:
-        labelled = bounds.with_row_labels(box, self.text) if ruled else box
+        labelled = bounds.with_drawn_labels(bounds.with_row_labels(box, self.text), self.text) if ruled else box
         return bounds.with_outer_rows(labelled, self.text, self.ruling, closed=ruled)
 
     def _may_be_table(self, box: Box) -> bool:

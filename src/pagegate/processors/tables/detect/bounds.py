@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.page_columns import wrapped_lines
@@ -11,6 +11,7 @@ from pagegate.processors.tables.detect.text import Text, bridges, is_caption
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell
 from pagegate.processors.tables.grid.columns import Extents, find_edges, place, text_extents
+from pagegate.processors.tables.grid.drawing_order import as_drawn
 from pagegate.processors.tables.grid.rows import WIDEST_LEADING
 from pagegate.processors.tables.phrases import SAME_LINE, PhraseLine, font_size, phrases_of, to_lines, white_between
 from pagegate.processors.tables.ruling import Ruling
@@ -48,6 +49,15 @@ def with_row_labels(box: Box, text: Text) -> Box:
     if len(found) < max(2, 0.7 * len(lines)) or wrapped_lines([line.phrases[-1] for line in beside]):
         return box
     return box._replace(x0=min(label.box.x0 for label in found))
+
+
+def with_drawn_labels(box: Box, text: Text) -> Box:
+    """Widens the box to cells of several lines on its left, if the file draws each just before the rest of its row."""
+    if not (beside := text.inside(box._replace(x0=0.0, x1=box.x0 - 0.01))):
+        return box
+    steps = pairwise(as_drawn(beside + text.inside(box)))
+    starts = [a.box.x0 for a, b in steps if a.box.cx < box.x0 < b.box.cx and b.box.cy < a.box.y0]
+    return box._replace(x0=min(starts)) if len(starts) > 2 else box
 
 
 def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:

@@ -20,15 +20,17 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
     """The areas above, between and below the interruptions. None if the table has none.
 
     Horizontal rules of one width, or chance alignment, can make one candidate of text on both sides of such lines. A
-    table with vertical rules is never split.
+    table with vertical rules is split only where its header comes again.
     """
+    lines, box = to_lines(table.phrases), table.box
+    if (y := _second_header(lines, table)) is not None:
+        return [box._replace(y1=y), box._replace(y0=y)]
     if table.walled > RULED or table.columns < 2:
         return None
-    lines = to_lines(table.phrases)
     runs = [list(run) for _, run in groupby(lines, lambda line: _is_whole(line, table))]
     gaps = sorted(max(0.0, b.box.y0 - a.box.y1) for a, b in pairwise(lines))
     white = (gaps[len(gaps) // 4] if gaps else 0.0) + WHITE * table.em
-    box, top, parts = table.box, table.box.y0, list[Box]()
+    top, parts = box.y0, list[Box]()
     for index, run in enumerate(runs):
         above = run[0].box.y0 - runs[index - 1][-1].box.y1 if index else white
         below = runs[index + 1][0].box.y0 - run[-1].box.y1 if index + 1 < len(runs) else white
@@ -38,6 +40,14 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
     if not parts:
         return None
     return [part for part in (*parts, box._replace(y0=top)) if part.height > table.em]
+
+
+def _second_header(lines: list[PhraseLine], table: Structure) -> float | None:
+    """Where the labels of the header's columns come again, if they are at least three."""
+    texts = [[phrase.text for phrase in line.phrases if phrase.first] for line in lines]
+    header = texts[: sum(line.box.cy < table.ys[table.header_rows] for line in lines)]
+    starts = range(len(header) + 2, len(lines) - len(header) - 1) if sum(map(len, header)) > 2 else ()
+    return next((lines[at].box.y0 for at in starts if texts[at : at + len(header)] == header), None)
 
 
 def _is_whole(line: PhraseLine, table: Structure) -> bool:

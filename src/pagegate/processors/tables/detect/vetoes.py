@@ -6,7 +6,6 @@ from itertools import pairwise
 from pagegate.processors import labels
 from pagegate.processors.tables.detect.candidate import Candidate
 from pagegate.processors.tables.detect.charts import is_chart
-from pagegate.processors.tables.detect.text import MARGIN
 
 FEWEST_CELLS, FEWEST_UNRULED = 3, 5
 HOLLOW = 0.15
@@ -42,11 +41,11 @@ def _is_regular(candidate: Candidate) -> bool:
     empty = (cell for cell in merged if not cell.phrases and (cell.top or cell.first))
     hollow = sum((cell.bottom - cell.top + 1) * (cell.last - cell.first + 1) for cell in empty)
     regular = hollow <= HOLLOW * table.rows * table.columns and len(merged) <= len(table.cells) / 2
-    return regular or (candidate.boxed and candidate.captioned)
+    return regular or candidate.captioned
 
 
 def _is_text(candidate: Candidate) -> bool:
-    """Whether it is a footer, code, prose, a form, a framed warning, equations, or authors side by side."""
+    """Whether it is code, prose, a form, a framed warning, equations, or authors side by side."""
     table, texts = candidate.table, [cell.text for cell in candidate.filled]
     code = candidate.code_share > 0.9 and not (candidate.boxed and table.columns > 1)
     prompts = [text.endswith(":") or bool(_PROMPT.match(text)) for text in texts]
@@ -55,14 +54,8 @@ def _is_text(candidate: Candidate) -> bool:
     cards = not candidate.ruled and candidate.card_share == 1
     numbered = [labels.EQUATION_NUMBER.fullmatch(cell.text) for cell in candidate.columns[-1]]
     equations = not candidate.framed and bool(numbered) and all(numbered)
-    at_foot = table.box.y0 > (1 - MARGIN) * candidate.page.frame.height
-    return (
-        at_foot
-        or code
-        or _is_crowded(candidate)
-        or candidate.flowing_share > 0.5
-        or (not candidate.captioned and (form or notice or cards or equations))
-    )
+    prose = candidate.flowing_share > 0.5 or _is_crowded(candidate)
+    return code or prose or (not candidate.captioned and (form or notice or cards or equations))
 
 
 def _is_crowded(candidate: Candidate) -> bool:
