@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pagegate.processors import labels
 from pagegate.schemas.geometry import Box
@@ -50,13 +50,16 @@ def style_of(words: Sequence[Word]) -> Style:
     """The style of most of the letters. Bullets, numbers and punctuation have little say."""
     if not words:
         return Style(10.0)
-    types = list(map(_TYPE, words))
-    if types.count(types[0]) == len(types):
-        size, bold, italic, mono, font, color, source = types[0]
+    runs = [(key, list(run)) for key, run in groupby(words, _TYPE)]
+    if len(runs) == 1:
+        size, bold, italic, mono, font, color, source = runs[0][0]
         return Style(max(size, 1.0), bold, italic, mono, font, color, source == "ocr")
-    weights = dict.fromkeys(types, 0.0)
-    for key, text in zip(types, map(_TEXT, words), strict=True):
-        weights[key] += len(text) if len(text) > 4 or text[0].isalpha() or text[-1].isalpha() else 0.1
+    weights: dict[tuple[Any, ...], float] = {}
+    for key, run in runs:
+        weight = weights.get(key, 0.0)
+        for text in map(_TEXT, run):
+            weight += len(text) if len(text) > 4 or text[0].isalpha() or text[-1].isalpha() else 0.1
+        weights[key] = weight
     total = bold = italic = mono = ocr = 0.0
     for key, weight in weights.items():
         total, ocr = total + weight, ocr + weight * (key[6] == "ocr")
