@@ -79,7 +79,7 @@ def measure_glyphs(glyphs: Glyphs) -> Extents:
     # A ligature's letters after the first have no width, and the first has the ink of all.
     single = is_wide & (ends | np.roll(is_wide, -1))
     lone_space = begins & ends & (glyphs.codes == ord(" "))
-    rows = np.flatnonzero(single & ~lone_space & glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0))
+    rows = np.flatnonzero(single & ~lone_space & glyphs.painted & (glyphs.angles == 0))
     # A character from /ActualText has no glyph, and gets the font's height.
     tall = (y1 - y0)[rows] >= 0.99 * glyphs.sizes[rows]
     tall[tall] = [chr(code).isalnum() for code in glyphs.codes[rows[tall]].tolist()]

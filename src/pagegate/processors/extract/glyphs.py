@@ -33,6 +33,7 @@ class Glyphs(Table):
     """As tall as the glyph's ink, and as wide as its advance."""
     origins: Floats
     sizes: Floats
+    """Never 0, so they can be divided by."""
     line: Indexes
     span: Indexes
     """Lines and spans count up. A span is a part of a line in one font, size and colour."""

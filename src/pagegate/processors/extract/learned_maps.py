@@ -45,9 +45,12 @@ def learn_map(source: SourcePage, to_frame: Transform, fonts: Collection[str], r
     """The characters of those glyphs of `fonts` on which the words that OCR has `read` agree."""
     glyphs = read_glyphs(source, to_frame)
     glyphs = glyphs.only(_has_ink(glyphs) & glyphs.painted & (glyphs.angles == 0))
+    glyphs = glyphs.only(glyphs.origins[:, 1].argsort())
+    heights = glyphs.origins[:, 1].copy()
     ids, votes = _identify(glyphs, source, to_frame), defaultdict[GlyphId, Counter[str]](Counter)
     for word in read:
-        rows = np.flatnonzero(centred_in(glyphs.boxes, word.box))
+        first, last = heights.searchsorted((word.box.y0 - word.size, word.box.y1 + word.size))
+        rows = first + np.flatnonzero(centred_in(glyphs.boxes[first:last], word.box))
         if len(rows) == len(word.text):
             smallest = SCRIPT_SIZE[1] * glyphs.sizes[rows].max()  # OCR takes a subscript for a comma or a digit.
             for row, character in zip(rows[glyphs.boxes[rows, 0].argsort()].tolist(), word.text, strict=True):
@@ -79,7 +82,7 @@ def doubt_fonts(glyphs: Glyphs, fonts: Collection[str], ink: PageInk) -> None:
     """
     run = changes(glyphs.span, spaces := glyphs.spaces).cumsum()
     is_script = (np.bincount(run)[run] <= 2) & (glyphs.sizes < SCRIPT_SIZE[1] * np.median(glyphs.sizes))
-    is_script &= _has_ink(glyphs) & (glyphs.angles == 0) & (glyphs.sizes > 0)
+    is_script &= _has_ink(glyphs) & (glyphs.angles == 0)
     for font in fonts:
         rows = np.flatnonzero(glyphs.in_fonts([font]) & ~spaces)
         glyphs.codes[rows] = list(map(ord, _dashes(glyphs.only(rows))))
@@ -91,7 +94,7 @@ def doubt_fonts(glyphs: Glyphs, fonts: Collection[str], ink: PageInk) -> None:
 
 def _dashes(glyphs: Glyphs) -> NDArray[np.str_]:
     """For each glyph the dash or the underscore that it is, or else `DOUBTED`. OCR passes over such marks."""
-    (x0, y0, x1, y1), size = glyphs.boxes.T, np.maximum(glyphs.sizes, 0.01)
+    (x0, y0, x1, y1), size = glyphs.boxes.T, glyphs.sizes
     rise, width = (glyphs.origins[:, 1] - (y0 + y1) / 2) / size, (x1 - x0) / size
     is_flat = (y1 - y0 > 0) & (y1 - y0 < 0.13 * size) & (width > 0.28) & (glyphs.angles == 0)
     is_dash = is_flat & (rise > 0.15) & (rise < 0.36)
@@ -99,13 +102,13 @@ def _dashes(glyphs: Glyphs) -> NDArray[np.str_]:
 
 
 def _has_ink(glyphs: Glyphs) -> Flags:
-    return np.asarray((glyphs.boxes[:, 2:] > glyphs.boxes[:, :2]).all(axis=1) & ~glyphs.inferred)
+    return np.asarray((glyphs.boxes[:, 3] > glyphs.boxes[:, 1]) & ~glyphs.inferred)
 
 
 def _identify(glyphs: Glyphs, source: SourcePage, to_frame: Transform) -> list[GlyphId]:
     drawn = (char for span in source.text_trace(to_frame) for char in span["chars"])
     numbers = {place_of(origin): number for _, number, origin, _ in drawn if number >= 0}
-    shapes = np.rint(25 * (glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]) / np.maximum(glyphs.sizes, 0.01)[:, None])
+    shapes = np.rint(25 * (glyphs.boxes[:, 2:] - glyphs.boxes[:, :2]) / glyphs.sizes[:, None])
     return [
         GlyphId(glyphs.font_at(row), numbers.get(place_of(origin), -1), width, height)
         for row, (origin, (width, height)) in enumerate(zip(glyphs.origins.tolist(), shapes.tolist(), strict=True))

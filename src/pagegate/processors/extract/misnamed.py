@@ -30,7 +30,7 @@ JUDGED = np.array([chr(code) in PLAIN or chr(code) in TEX_PUNCTUATION for code i
 
 def correct_misnamed(glyphs: Glyphs, extents: Extents, skipped: Collection[str]) -> None:
     """Gives such glyphs their true code, or none, so that OCR reads their words. Fonts in `skipped` are left alone."""
-    codes, size = glyphs.codes, np.maximum(glyphs.sizes, 0.01)
+    codes, size = glyphs.codes, glyphs.sizes
     x0, y0, x1, y1 = glyphs.boxes.T
     top, bottom, width = (glyphs.origins[:, 1] - y0) / size, (glyphs.origins[:, 1] - y1) / size, (x1 - x0) / size
     judged = JUDGED[np.minimum(codes, 128)] & glyphs.painted & (glyphs.angles == 0) & (top > bottom) & (width > 0)

@@ -27,7 +27,7 @@ def script_of_spans(glyphs: Glyphs) -> Indexes:
     own = np.flatnonzero((lengths <= LONGEST_SCRIPT) & (glyphs.angles[starts] == 0))
     # A column for each short span, and a row for each of its neighbours in order of preference.
     other = np.clip(own + np.array([[-1], [-2], [-3], [1], [2]]), 0, len(starts) - 1)
-    rise = (baseline[other] - baseline[own]) / np.where(size == 0, 1, size)[other]
+    rise = (baseline[other] - baseline[own]) / size[other]
     same_size_marker = (glyphs.superscript[starts] & (lengths <= 2))[own] & (rise > 0.25)
     fits = (_is_smaller(size[own], size[other]) | same_size_marker) & has_text[other] & (line[other] == line[own])
     rise = np.where(fits.any(axis=0), rise[fits.argmax(axis=0), np.arange(len(own))], 0)
@@ -44,7 +44,7 @@ def gather_scripts(glyphs: Glyphs, line: Indexes) -> Glyphs:
     if not 1 < len(starts) <= MOST_LINES:
         return glyphs
     size, baseline = np.maximum.reduceat(glyphs.sizes, starts), glyphs.baselines[starts]
-    flowing = (glyphs.angles[starts] == 0) & (glyphs.line[starts] >= 0) & (size > 0)
+    flowing = (glyphs.angles[starts] == 0) & (glyphs.line[starts] >= 0)
     # A row for each line as a script, and a column for each as its host.
     shift = np.abs(baseline[:, None] - baseline) / np.where(flowing, size, np.inf)
     fits = _is_shifted(shift) & _is_smaller(size[:, None], size) & flowing[:, None]

@@ -59,7 +59,7 @@ def glyphs_of(page: pymupdf.TextPage) -> Glyphs:
     line = np.repeat(np.arange(len(lines)), np.diff(starts))
     directions = list(map(_direction, lines["wmode"].tolist(), *lines["dir"].T.tolist()))
     angles, vertical, level = np.array(directions, np.intp).reshape(-1, 3).T.take(line, 1)
-    origins, sizes = chars["origin"].astype(np.float64), chars["size"].astype(np.float64)
+    origins, sizes = chars["origin"].astype(np.float64), np.maximum(chars["size"].astype(np.float64), 0.01)
     superscript = (level > 0) & (origins[:, 1] < origins[starts[line], 1] - 0.1 * sizes)
     boxes = _boxes(chars, vertical > 0)
 

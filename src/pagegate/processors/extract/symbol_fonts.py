@@ -75,7 +75,7 @@ def rename_symbols(
         doubt_fonts(glyphs, (symbolic | guessed) - signs - mismapped.keys(), ink)
         symbolic, unnamed = symbolic & signs, unnamed & signs
     symbolic, judged = symbolic - text_fonts, (symbolic | unnamed) - text_fonts
-    usable = glyphs.painted & (glyphs.angles == 0) & (glyphs.sizes > 0)
+    usable = glyphs.painted & (glyphs.angles == 0)
     rows = np.flatnonzero(usable & glyphs.in_fonts(judged))
     shapes: dict[tuple[str, str, int, int], str] = {}
     texts: dict[int, str] = {}

@@ -100,8 +100,10 @@ def _is_long(word: Word) -> bool:
 
 def _is_amid_text(word: Word, page: PageContent) -> bool:
     """Whether it has a glyph with no character, and words on both sides. It is then a sign, and no bullet."""
-    sides = {other.box.cx < word.box.cx for other in page.words if other.box.touches(word.box.padded(word.size, -2))}
-    return UNKNOWN in word.text and len(sides) == 2 and page.page_type is not PageType.CORRUPTED_TEXT
+    if UNKNOWN not in word.text or page.page_type is PageType.CORRUPTED_TEXT:
+        return False
+    reach = word.box.padded(word.size, -2)
+    return len({other.box.cx < word.box.cx for other in page.words if other.box.touches(reach)}) == 2
 
 
 def _length(line: OcrLine) -> float:
