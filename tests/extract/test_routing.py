@@ -38,6 +38,7 @@ LIES = {
     "private use": lambda c: chr(0xE000 + ord(c)),
     "shifted alphabet": shifted,
     "two digits swapped": lambda c: {"4": "7", "7": "4"}.get(c, c),
+    "a digit read as two others": lambda c: {"4": "70"}.get(c, c),
     "two vowels swapped": lambda c: {"a": "e", "e": "a"}.get(c, c),
     "Latin read as Cyrillic": lambda c: chr(ord(c) - 97 + 0x430) if c.islower() else c,
     "Latin read as accented letters": lambda c: chr(ord(c) - 97 + 0xE0) if c.islower() else c,

@@ -1,11 +1,12 @@
 """What an embedded font says of its own glyphs. Each font is read once for the document."""
 
 import contextlib
+import ctypes
 import re
 import string
 from collections import Counter
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
@@ -73,8 +74,17 @@ class FontFile:
             if not loaded or not (font := loaded[1]).to_unicode or font.to_ttf_cmap or font.cid_to_gid_len > 256:
                 return False
             cids = range(256) if font.cid_to_gid else own  # Without a table, a glyph's number is its CID.
-            codes = {cid: own.get(mupdf.ll_pdf_font_cid_to_gid(font, cid)) for cid in cids}
-            return all(mupdf.ll_pdf_lookup_cmap(font.to_unicode, cid) == code for cid, code in codes.items() if code)
+            several = _codes_of_several(font.to_unicode)
+            for cid in cids:
+                if code := own.get(mupdf.ll_pdf_font_cid_to_gid(font, cid)):
+                    claimed = mupdf.ll_pdf_lookup_cmap(font.to_unicode, cid)
+                    if claimed < 0:  # It is left to the font's encoding, unless it stands for several letters.
+                        agrees = cid == code and cid not in several
+                    else:  # Only a plain letter or digit counts as a conflict.
+                        agrees = claimed == code or chr(min(claimed, 127)) not in PLAIN
+                    if not agrees:
+                        return False
+            return True
 
     @cached_property
     def extents(self) -> dict[str, Extent]:
@@ -84,6 +94,11 @@ class FontFile:
             return {}
         found = {char: extent_of(font, ord(char)) for char in self.LATIN}
         return {char: extent for char, extent in found.items() if extent}
+
+
+def _codes_of_several(cmap: Any) -> list[int]:
+    """The codes that a `pdf_cmap` maps to more than one character. Each is the first of a pair of integers."""
+    return list((ctypes.c_uint * (2 * cmap.mlen)).from_address(int(cmap.mranges.this))[::2]) if cmap.mlen else []
 
 
 FontFiles = dict[str, list[FontFile]]

@@ -59,7 +59,10 @@ def cut_into_atoms(glyphs: Glyphs, strokes: list[Box]) -> Glyphs:
     if is_math.any() or is_symbol.any():
         seeds |= glyphs.matching(TALL_SIGN)[rows]
         seeds |= (is_symbol & glyphs.matching(OPENS_TERM))[rows] & changes(glyphs.line[rows])
-    for last in np.flatnonzero(back & (gap > -LONGEST_BAR) & (drop > 0.5) & (drop < 3)).tolist() if strokes else ():
+    lasts = np.flatnonzero(back & (gap > -LONGEST_BAR) & (drop > 0.5) & (drop < 3))
+    heights = np.sort([bar.cy for bar in strokes])  # Most of these glyphs end a short line, with no stroke under it.
+    barred = heights.searchsorted(boxes[lasts + 1, 1] + 2) > heights.searchsorted(boxes[lasts, 3] - 2)
+    for last in lasts[barred].tolist():
         seeds[last : last + 2] |= _is_fraction(boxes, sizes, glyphs.baselines[rows], last, strokes)
     if not seeds.any():
         return glyphs
