@@ -254,3 +254,19 @@ def test_a_rule_across_the_gutter_ends_the_columns(pipeline):
     for number, x, y in [(1, 60, 100), (3, 60, 200), (2, 310, 100), (4, 310, 200)]:
         sheet.paragraph(x, y, passage(number), 225)
     assert searchable(pipeline.parse(sheet)) == [passage(number) for number in range(1, 5)]
+
+
+def test_the_terms_of_a_scanned_list_stay_with_their_meanings(pipeline):
+    sheet, pairs = (
+        Sheet().paragraph(72, 100, PROSE),
+        {"Inlet": "Where the water comes in", "Drain": "Where it goes out"},
+    )
+    for row, (term, meaning) in enumerate(pairs.items()):
+        sheet.text(72, 220 + 14 * row, term).text(160, 220 + 14 * row, meaning)
+    assert searchable(pipeline.parse(sheet.scanned()))[1:] == list(map(" ".join, pairs.items()))
+
+
+def test_columns_that_are_drawn_from_the_top_down_are_read_in_turn(pipeline):
+    sheet = Sheet().text(60, 112, "1 Seals", 16, "hebo").paragraph(310, 100, CODES, 225)
+    sheet.paragraph(60, 145, passage(1), 225).paragraph(310, 145, passage(2), 225)
+    assert in_order(pipeline.parse(sheet), "1 Seals", "Passage 1", "E417", "Passage 2")

@@ -62,7 +62,7 @@ DATE = re.compile(
 FIELD = re.compile(r"[^\W\d_a-zа-я][\w/#.() -]{0,30}:(?:\s|$)")
 INITIAL = re.compile(r"[A-ZА-Я]\.\s")
 EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.\-]\d{1,3})*[a-z]?\)")
-SENTENCE_END = re.compile(r"[.!?…。:;][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")
+SENTENCE_END = re.compile(r"[.!?…:;。！？：；][\"'”’»)\]]*(?:[⁰¹²³⁴-⁹˒,]+|\[\d+\])?$")
 
 PRINTED = {
     "revision": re.compile(

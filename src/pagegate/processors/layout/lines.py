@@ -29,7 +29,7 @@ def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
     """`blanks` are the boxes and the rules in which a form's values may stand."""
     nearby = SpatialIndex(pieces)
     before: dict[Line, Line] = {}
-    terms: dict[Line, Line] = {}
+    terms: tabs.Pairs = []
     values: set[Line] = set()
     for piece, after in _right_neighbours(pieces).items():
         if after in before and before[after].box.x1 > piece.box.x1:
@@ -41,7 +41,7 @@ def build_lines(pieces: list[Line], blanks: SpatialIndex[Shape]) -> list[Line]:
             before[after] = piece
             values.add(after)
         elif tabs.is_term(piece, after, nearby):
-            terms[piece] = after
+            terms.append((piece, after))
     for pairs in tabs.definition_lists(terms):
         joined = tabs.reads_as_fields(pairs)
         for term, after in pairs:

@@ -45,7 +45,8 @@ class _XYCut:
         self.places: dict[Region, str] = {}
         self.ranks = _drawing_order(regions)
         self.across, self.down = ({each: _extent(each, axis, size) for each in regions} for axis in (0, 1))
-        prose = SpatialIndex(each for each in regions if each.type is ElementType.PARAGRAPH and len(each.lines) > 3)
+        self.prose = [each for each in regions if _is_prose(each) and each.word_count > 2 * TERM_WORDS]
+        prose = SpatialIndex(each for each in self.prose if len(each.lines) > 3)
         insets = (each for each in regions if each.type is ElementType.FIGURE or each.role == "quote")
         self.wrapped = {each for each in insets if any(prose.within(*each.box.padded(-size)))}
         """Figures and pull quotes whose boxes reach into those of paragraphs. Such a box would hide the gutter."""
@@ -105,7 +106,7 @@ class _XYCut:
                 section = [*chain(*bands[start:end])]
                 # One column may begin higher than the others.
                 while start > floor and len(wider := _merged(spans + covers[start - 1])) >= len(spans):
-                    ended = self._drawn_in_turn(sections[-1], section) and not _leads_on(sections[-1])
+                    ended = self._drawn_in_turn(sections[-1], section, wider) and not _leads_on(sections[-1])
                     if ended or _gap(sections[-1], section) > SECTION_GAP * self.size:
                         break
                     spans, section, start = wider, sections.pop() + section, start - 1
@@ -117,8 +118,7 @@ class _XYCut:
         """Whether the section's columns run on from its last band, `upper`, into `lower`, or that is another row."""
         size, columns, gap = self.size, self._columns(upper), _gap(upper, lower)
         tops = [_top(column) for column in self._columns(lower)]
-        prose = all(each.type is ElementType.PARAGRAPH and len(each.lines) > 1 for each in [*map(_top, columns), *tops])
-        if gap > SECTION_GAP * size and not prose:
+        if gap > SECTION_GAP * size and not all(map(_is_prose, [*map(_top, columns), *tops])):
             return False
         numbers = [match[1] for top in tops if (match := labels.SECTION_NUMBER.match(top.text)) and match[1]]
         if len(numbers) > 1 and all(top.type is ElementType.HEADING for top in tops):
@@ -128,8 +128,7 @@ class _XYCut:
         y, left, right = _top(lower).box.y0, sum(spans[0]) / 2, sum(spans[-1]) / 2
         if any(y - gap < rule.y0 < y and rule.x0 < left and rule.x1 > right for rule in self.rules):
             return False
-        widths = [_width(column) for column in columns]
-        if self._drawn_in_turn(section, lower) and not (prose and min(widths) > SIDE_COLUMN * max(widths)):
+        if self._drawn_in_turn(section, lower, spans):
             return False
         if len(columns) < 2 or len(tops) < 2 or max(top.box.y0 for top in tops) - y > size:
             return True
@@ -144,10 +143,21 @@ class _XYCut:
         own = [self.ranks[each] for each in group if each in self.ranks]
         return not own or max(own) - min(own) < len(own)
 
-    def _drawn_in_turn(self, upper: Regions, lower: Regions) -> bool:
-        """The file draws all the upper blocks, and goes straight on to the lower."""
+    def _drawn_in_turn(self, upper: Regions, lower: Regions, spans: Spans) -> bool:
+        """The file draws all the upper blocks, and goes straight on to the lower.
+
+        Some programs draw a whole page from the top down. In two like columns of running text, it therefore counts
+        only under a row of names or over a row of headings.
+        """
         above, below = ([self.ranks[each] for each in part if each in self.ranks] for part in (upper, lower))
-        return bool(above and below) and min(below) == max(above) + 1 and self._drawn_whole(upper)
+        if not (above and below and min(below) == max(above) + 1 and self._drawn_whole(upper)):
+            return False
+        (x0, x1), (x2, x3) = spans[:2]
+        left = max((each.box.width for each in self.prose if x0 < each.box.x1 < x2), default=0.0)
+        right = max((each.box.width for each in self.prose if x1 < each.box.x0 < x3), default=0.0)
+        names = all(each.type is ElementType.PARAGRAPH and _is_term(each) for each in upper) and len(upper) > 1
+        panels = len(columns := self._columns(lower)) > 1 and _leads_on([*map(_top, columns)])
+        return names or panels or min(left, right) <= SIDE_COLUMN * max(left, right)
 
 
 def _drawing_order(regions: Regions) -> dict[Region, int]:
@@ -183,6 +193,10 @@ def _with_margin(text: Regions, margin: Regions, size: float) -> Regions:
         merged.insert(start, region)
         start, note_end = start + 1, -inf if _is_term(region) else region.box.y1
     return merged
+
+
+def _is_prose(region: Region) -> bool:
+    return region.type is ElementType.PARAGRAPH and len(region.lines) > 1
 
 
 def _is_term(region: Region) -> bool:

@@ -59,13 +59,12 @@ def _is_watermark(line: Line, scale: float, repeats: int, plain: SpatialIndex[Wo
 
 def take_line_numbers(words: list[Word], frame: Box) -> tuple[list[Region], list[Word]]:
     """The counts that run down the margin of a pleading, a manuscript or a listing; and the other words."""
-    numbers = [word for word in words if word.text.isdecimal() and len(word.text) < 5]
-    nearby = SpatialIndex(words if len(numbers) > 2 else ())
-    counts: list[list[Word]] = []
+    numbers = [word for word in words if word.text.isdecimal() and word.box.x1 < LEFT_MARGIN * frame.width]
+    if len(numbers) < 3:
+        return [], words
+    nearby, counts = SpatialIndex(words), list[list[Word]]()
     for word in sorted(numbers, key=lambda word: word.box.y0):
-        if word.box.x1 < LEFT_MARGIN * frame.width and not any(
-            nearby.within(0, word.box.cy, word.box.x0 - 1, word.box.cy)
-        ):
+        if len(word.text) < 5 and not any(nearby.within(0, word.box.cy, word.box.x0 - 1, word.box.cy)):
             last = counts[-1][-1] if counts else word
             if int(word.text) - int(last.text) not in (1, 5) or word.box.x_overlap(last.box) < 0:
                 counts.append([])

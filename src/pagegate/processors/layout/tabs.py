@@ -1,10 +1,10 @@
 """The kinds of line that have a wide gap in them by design: items, fields, entries of contents, formulas, code."""
 
 import re
-from collections import defaultdict
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
+from pagegate.processors.layout.model import slices
 from pagegate.processors.lines import Line
 from pagegate.schemas.page import Shape, Word
 
@@ -24,6 +24,9 @@ CLEAR = 0.75
 """White this wide beside a piece makes it the first or the last of its column's row."""
 ROWS = 5.0
 """How far up and down other lines are asked how they are set."""
+
+Pairs = list[tuple[Line, Line]]
+"""Terms, each with the first line of its meaning."""
 
 
 def drawn_together(left: Line, right: Line) -> bool:
@@ -56,14 +59,8 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -
 def is_field(label: Line, value: Line, gap: float, blanks: SpatialIndex[Shape]) -> bool:
     """A short label and its value, shown by a colon, or by a box or a line to write on."""
     short = len(label.words) <= LABEL_WORDS and len(value.words) <= VALUE_WORDS and gap < FIELD
-    short = short and value.size < 1.4 * label.size
-    if (
-        not short
-        or label.text[0].islower()
-        or not label.text[0].isalpha()
-        or value.text.endswith(":")
-        or value.text[0] in labels.BULLETS
-    ):
+    named = label.text[0].isalpha() and not label.text[0].islower() and value.size < 1.4 * label.size
+    if not (short and named) or value.text.endswith(":") or value.text[0] in labels.BULLETS:
         return False
     if label.text.endswith(":"):
         return label.style.mono == value.style.mono or drawn_together(label, value)
@@ -76,31 +73,31 @@ def is_field(label: Line, value: Line, gap: float, blanks: SpatialIndex[Shape]) 
 
 def is_term(left: Line, right: Line, nearby: SpatialIndex[Line]) -> bool:
     """A few words, after which the file goes straight on across a gap, in a column that has no running text."""
-    if (
-        len(left.words) > LABEL_WORDS
-        or not drawn_together(left, right)
-        or abs(left.baseline - right.baseline) > left.size / 3
-    ):
+    if len(left.words) > LABEL_WORDS or abs(left.baseline - right.baseline) > left.size / 3:
+        return False
+    if not (drawn_together(left, right) or (left.style.ocr and right.style.ocr)):
         return False
     (x0, y0, x1, y1), reach = left.box, ROWS * left.size
     column = nearby.within(x0, y0 - reach, x1, y1 + reach)
     return not any(len(each.words) > VALUE_WORDS and each.box.x1 < right.box.x0 for each in column)
 
 
-def definition_lists(terms: dict[Line, Line]) -> list[list[tuple[Line, Line]]]:
-    """The terms with their meanings, by tab stop. Two columns that are as wide as each other are no such list."""
-    stops = defaultdict(list)
-    for term, meaning in terms.items():
-        stops[round(meaning.box.x0)].append((term, meaning))
-    return [
-        pairs
-        for pairs in stops.values()
-        if all(len(term.words) <= 2 for term, _ in pairs)
-        or max(term.box.width for term, _ in pairs) < NARROW * max(meaning.box.width for _, meaning in pairs)
-    ]
+def definition_lists(pairs: Pairs) -> list[Pairs]:
+    """The terms with their meanings, by tab stop."""
+    stops = slices(pairs, lambda pair: (pair[1].box.x0, pair[1].box.x0 + pair[1].size / 4))
+    return [each for each in stops if _is_definition_list(each)]
 
 
-def reads_as_fields(pairs: list[tuple[Line, Line]]) -> bool:
+def _is_definition_list(pairs: Pairs) -> bool:
+    """Two columns that are as wide as each other are none. A scan has no order of drawing, so it must be plain."""
+    brief = all(len(term.words) <= 2 for term, _ in pairs)
+    if (style := pairs[0][0].style).ocr:
+        alike = len(pairs) > 1 and all(term.style.same_size(style) for term, _ in pairs)
+        return brief and alike and all(len(each.words) > 2 and each.text[0].isupper() for _, each in pairs)
+    return brief or max(term.box.width for term, _ in pairs) < NARROW * max(each.box.width for _, each in pairs)
+
+
+def reads_as_fields(pairs: Pairs) -> bool:
     """Whether each term makes one line with its meaning. Terms in a type of their own may be headings, or code."""
     short = all(len(meaning.words) <= VALUE_WORDS and term.text[0].isalpha() for term, meaning in pairs)
     alike = all(term.style.same_size(meaning.style) and not meaning.style.bold for term, meaning in pairs)
