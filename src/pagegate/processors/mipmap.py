@@ -41,8 +41,13 @@ class Mipmap:
             self._levels[key] = _halved(self.samples(level - 1, decoded_at)) if halve else self._decoded(level)
         return self._levels[key]
 
-    def resampled(self, samples: Samples, placement: Transform, window: Box, *, color: bool) -> mupdf.FzImage:
-        """The pixels in `window`, where `placement` maps the picture's unit square to pixels."""
+    def resampled(
+        self, samples: Samples, placement: Transform, window: Box, *, color: bool, fine: bool
+    ) -> mupdf.FzImage:
+        """The pixels in `window`, where `placement` maps the picture's unit square to pixels.
+
+        A `fine` result is fit for OCR, and takes several times as long.
+        """
         to_samples = Transform(e=window.x0, f=window.y0).then(placement.inverse()).then(_unit_square_to(samples))
         steps = math.hypot(to_samples.a, to_samples.c), math.hypot(to_samples.b, to_samples.d)
         seen = to_samples.box(Box(0, 0, window.width, window.height)).padded(2 * steps[0] + 2, 2 * steps[1] + 2)
@@ -51,7 +56,7 @@ class Mipmap:
         to_unit = to_samples.then(Transform(e=-left, f=-top)).then(_unit_square_to(part).inverse())
         if not color and not self._alpha and self._space.fz_colorspace_is_rgb():
             part = np.asarray(cv2.cvtColor(part, cv2.COLOR_RGB2GRAY), np.uint8)
-        if max(steps) > ALIASING:
+        if max(steps) > (ALIASING if fine else 2.1):
             size = [max(1, round(side / max(step, 1))) for side, step in zip(part.shape[1::-1], steps, strict=True)]
             part = np.asarray(cv2.resize(part, size, interpolation=cv2.INTER_AREA), np.uint8)
         return self.as_image(_warped(part, to_unit.then(_unit_square_to(part)), window))

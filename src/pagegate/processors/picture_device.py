@@ -93,7 +93,8 @@ class PictureDevice(mupdf.FzDevice2):  # type: ignore[misc]
         if self._open_tiles or not inside or not window.area:
             return mipmap.as_image(samples), placement
         place = Transform(window.width, 0, 0, window.height, window.x0, window.y0)
-        return mipmap.resampled(samples, placement, window, color=self._color), place
+        fine = not self._color and self._detail < 1.2
+        return mipmap.resampled(samples, placement, window, color=self._color, fine=fine), place
 
 
 def _level(shrink: float) -> int:

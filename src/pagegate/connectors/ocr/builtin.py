@@ -28,7 +28,7 @@ UNTRAINED_FRAMES = range(-3, 2)
 CONTEXT = 48
 """What a window sees to each side of the part that it reads."""
 WIDTHS = (512, 2048)
-STRETCH: dict[Effort, float] = {"quick": 1.1, "wide": 1.22, "thorough": 0.98}
+STRETCH: dict[Effort, float] = {"quick": 1.1, "wide": 1.22, "thorough": 0.98, "any_script": 0.98}
 BATCH = 200
 """Lines in one ribbon, which bounds the memory for its output."""
 

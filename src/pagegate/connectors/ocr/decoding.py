@@ -26,6 +26,8 @@ SETTLED, SETTLED_ENGLISH, SETTLED_SYLLABLE = 0.98, 0.9, 0.995
 """With this probability, what the network says of a word needs no weighing against other spellings."""
 UNLIKELY, BEAM = 0.002, 12
 """A class with less probability is not tried, and this many spellings are kept."""
+GUESS, MOST_GUESSES = 0.5, 3
+"""A word with so many characters under this confidence is beyond mending, and the dearest to search."""
 REACH = 6
 """Frames to each side of a word that may hold a character of it."""
 SPLIT = 0.15
@@ -126,6 +128,8 @@ class Decoder:
         for (word, first, last, line), in_english in zip(words, english.tolist(), strict=True):
             needed = SETTLED_ENGLISH if in_english and word.isalpha() else SETTLED
             if min(sure[first:last]) > needed and not self.spelling.is_unusual(word, in_english):
+                continue
+            if sum(each < GUESS for each in sure[first:last]) >= MOST_GUESSES:
                 continue
             start = max(edges[line], peaks[first] + 1, peaks[first + 1] - REACH)
             end = min(edges[line + 1], peaks[last + 1], peaks[last] + REACH + 1)

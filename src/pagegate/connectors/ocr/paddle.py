@@ -12,7 +12,12 @@ from pagegate.processors.ocr.engine import Effort, Glyph, Gray
 from pagegate.schemas.base import PagegateError
 
 HEIGHT = 48
-_MARGINS: dict[Effort, tuple[int, float]] = {"quick": (6, 0.9), "wide": (8, 1.2), "thorough": (4, 1.0)}
+_MARGINS: dict[Effort, tuple[int, float]] = {
+    "quick": (6, 0.9),
+    "wide": (8, 1.2),
+    "thorough": (4, 1.0),
+    "any_script": (4, 1.0),
+}
 """For each effort: the pixels left free above and below a line, and its stretch."""
 
 

@@ -26,7 +26,7 @@ FULL_HEIGHT, FULL_WIDTH = 48, 640
 PIXELS_PER_STROKE = 9.2
 """The width that a quick reading leaves each upright stroke. Narrower, and doubled letters fall into one frame."""
 LEAN_CLASSES = re.compile("[ -ſȘ-țΑ-ωϕϵ–-⁹₀-₉€₩₽℃℉™←-↔⇒∀-∞∫≈≠-≥⋅①-⑳■□▪▲▶▼◆○●★☐-☒✓✔]?")
-"""The lean network keeps these classes, one in thirty. The thorough reading has the rest, such as Chinese."""
+"""The lean network keeps these classes, one in thirty. The published one has the rest, such as Chinese."""
 RUNNER_UP = 0.2
 """A character with this much probability in a frame that reads as blank may have been lost."""
 
@@ -77,7 +77,7 @@ class PpocrRecognizer:
     def read(self, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
         if not lines:
             return []
-        return self._read((effort != "thorough" and self._lean) or self._full, lines, effort)
+        return self._read((effort != "any_script" and self._lean) or self._full, lines, effort)
 
     def _read(self, reader: _Reader, lines: Sequence[Gray], effort: Effort) -> list[list[Glyph]]:
         fitted = [_fit(line, reader.height, effort) for line in lines]
@@ -128,18 +128,22 @@ class PpocrRecognizer:
 
 def _fit(line: Gray, height: int, effort: Effort) -> tuple[Gray, int, float]:
     """A line at the network's height, between margins; the left margin; and the horizontal scale."""
-    above = {"quick": height // 16, "wide": height // 10, "thorough": height // 8}[effort]
+    above = {"quick": height // 16, "wide": height // 10}.get(effort, height // 8)
+    if effort == "thorough" and height == LEAN_HEIGHT:
+        above = 1
     tall = height - 2 * above
     width = line.shape[1] * tall / line.shape[0]
-    if effort != "thorough":
+    if effort in ("quick", "wide"):
         ink = line[:: max(1, line.shape[0] // 12)] < 150
         strokes = int((ink[:, 1:] > ink[:, :-1]).sum(axis=1).max(initial=0)) + 1
         narrowest = 0.7 if height == LEAN_HEIGHT else 1.0  # narrowing has been measured on the lean network alone
         needed = min(max(strokes * PIXELS_PER_STROKE, narrowest * width), 1.4 * width)
         width = needed if effort == "quick" else max(1.25 * needed, 1.1 * width)
+    elif height == LEAN_HEIGHT:
+        width *= 1.3
     size = max(2, round(width)), tall
     resized = cv2.resize(line, size, interpolation=cv2.INTER_AREA if tall < 0.7 * line.shape[0] else cv2.INTER_LINEAR)
-    margin = height // 2 if effort == "thorough" else FRAME
+    margin = FRAME if effort in ("quick", "wide") else height // 2
     image = np.full((height, -(-(size[0] + 2 * margin) // FRAME) * FRAME), 255, np.uint8)
     image[above : above + tall, margin : margin + size[0]] = resized
     return image, margin, size[0] / line.shape[1]

@@ -21,6 +21,7 @@ _VIEWS: dict[Effort, tuple[int, int, float]] = {
     "quick": (ONE_LINE, 36, 1.0),
     "wide": (RAW_LINE, 36, 1.1),
     "thorough": (ONE_LINE, 54, 1.0),
+    "any_script": (ONE_LINE, 54, 1.0),
 }
 """For each effort: the mode, the line's height in pixels, and its stretch."""
 

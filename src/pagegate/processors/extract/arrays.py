@@ -56,7 +56,9 @@ def first_of_each(keys: Indexes) -> Indexes:
 
 def true_runs(flags: Flags | np.bool_) -> list[slice]:
     """The stretches of consecutive flags that are set."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    padded = np.zeros(flags.size + 2, bool)
+    padded[1:-1] = flags
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 

@@ -11,8 +11,11 @@ from pagegate.schemas.geometry import Box
 Gray = NDArray[np.uint8]
 """An image in rows of pixels, 0 for black."""
 
-Effort = Literal["quick", "wide", "thorough"]
-"""Three ways to read a line, by rising cost. They differ enough that an error of one is seldom another's."""
+Effort = Literal["quick", "wide", "thorough", "any_script"]
+"""Ways to read a line, by rising cost. The first three differ enough that an error of one is seldom another's.
+
+Only in the last must an engine try all the characters that it knows.
+"""
 
 LATIN = "en"
 """Stands for every language in Latin letters."""

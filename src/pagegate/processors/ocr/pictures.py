@@ -6,7 +6,7 @@ doubt. In a picture of prose or of a table every word counts, so an unsure one s
 
 import numpy as np
 
-from pagegate.processors.ocr.image.pixels import quantiles, window_of
+from pagegate.processors.ocr.image.pixels import quantiles, shrunk, window_of
 from pagegate.processors.ocr.image.segmentation import Segmentation
 from pagegate.processors.ocr.regions import Region
 from pagegate.processors.ocr.text.pieces import OcrLine
@@ -27,8 +27,8 @@ LEGIBLE, SURE_WORD = 0.65, 0.8
 """The confidence above which print counts as read, and that which each word of a label needs."""
 FEW_LINES = 8
 """A picture with fewer lines and no sentence is a button or a dialog, unless it reads well."""
-PHOTOGRAPH, UNREAD_PANEL = 10, 0.3
-"""A panel with sides of so many ems, and less than this share of its lines read surely, is a photograph."""
+PHOTOGRAPH, UNREAD_PANEL, UNEVEN_PANEL = 10, 0.3, 4
+"""A photograph's least side in ems, the most of its lines that read surely, and the least spread of its greys."""
 FIGURE_CHARACTERS = 40
 """A scan with more text than this is more than a figure."""
 
@@ -36,21 +36,23 @@ FIGURE_CHARACTERS = 40
 def mark_artwork(region: Region) -> None:
     """Sets `is_artwork` on the region and `in_artwork` on each of its lines."""
     region.segments.pictures = [box for box in region.segments.pictures if not _is_dense_print(box, region.lines)]
+    _drop_dim_photographs(region)
     region.is_artwork = region.request.cause == "picture" and not _is_picture_of_text(region.segments, region.lines)
     for line in region.lines:
         line.in_artwork = region.is_artwork or is_pictured(line, region)
 
 
-def mark_dim_photographs(region: Region) -> None:
-    """An evenly dim photograph passes for a panel, until the marks in it prove to be no print."""
-    segments = region.segments
-    for panel in segments.panels:
-        large = min(panel.width, panel.height) > PHOTOGRAPH * segments.raster.em
-        lines = [line for line in region.lines if large and panel.holds_centre(line.strip.box)]
-        if lines and sure_share(lines) < UNREAD_PANEL and panel.area < segments.raster.gray.size / 2:
-            segments.pictures.append(panel)
-            for line in lines:
-                line.in_artwork = True
+def _drop_dim_photographs(region: Region) -> None:
+    """A dim photograph passes for a panel, but is shaded unevenly, and the marks in it read poorly."""
+    gray, em = region.segments.raster.gray, region.segments.raster.em
+    for panel in region.segments.panels:
+        if min(panel.width, panel.height) < PHOTOGRAPH * em or panel.area > region.pixels / 2:
+            continue
+        lines = [line for line in region.lines if panel.holds_centre(line.strip.box)]
+        darker, lighter = quantiles(shrunk(gray[window_of(panel)], 4), 0.35, 0.65)
+        if lines and sure_share(lines) < UNREAD_PANEL and lighter - darker > UNEVEN_PANEL:
+            region.segments.pictures.append(panel)
+            region.lines = [line for line in region.lines if line not in lines]
 
 
 def _is_dense_print(picture: Box, lines: list[OcrLine]) -> bool:
@@ -72,10 +74,10 @@ def is_figure(region: Region) -> bool:
     """Whether a scan shows only a photograph or a drawing: there is artwork, and next to no print outside it."""
     segments = region.segments
     artwork = [*segments.pictures, *(shape.box for shape in segments.shapes if not shape.rectangular)]
-    if segments.dark_area > ARTWORK_SHARE * segments.raster.gray.size:
+    if segments.dark_area > ARTWORK_SHARE * region.pixels:
         artwork = artwork or [Box(0, 0, *segments.raster.gray.shape[::-1])]
     prose = sum(len(line.text) for line in region.lines) > FIGURE_CHARACTERS
-    if prose or sum(box.area for box in artwork) <= ARTWORK_SHARE * segments.raster.gray.size:
+    if prose or sum(box.area for box in artwork) <= ARTWORK_SHARE * region.pixels:
         return False
     printed = [strip for strip in segments.strips if len(strip.runs) > 3 and looks_printed(strip, 0, strip.width)]
     outside = [strip for strip in printed if not any(box.holds_centre(strip.box) for box in segments.pictures)]

@@ -28,6 +28,8 @@ LEAST_PICTURE_SKEW, MAX_PICTURE_SKEW = 1, 6
 """Degrees. A picture's lines are short enough to bear less; and marks at a steeper angle are a curve of a chart."""
 LEAST_TURNED_TEXT = 40
 """In ems. The title of a chart's axis is shorter."""
+LEGIBLE_SAMPLES = 6
+"""A line of print must be this many of its picture's own pixels high."""
 TEXT_COVER = 0.12
 """A picture with this share of its area under words is a picture of text, and no figure."""
 
@@ -52,6 +54,11 @@ class Region:
     def angle(self) -> int:
         """In the reading frame, that of a line which is level in the raster."""
         return 90 * round(math.atan2(self.to_frame.b, self.to_frame.a) / (math.pi / 2)) % 360
+
+    @property
+    def pixels(self) -> float:
+        """The area of the request, with any margins that the raster lacks."""
+        return self.request.box.area / self.scale**2
 
     @property
     def scale(self) -> float:
@@ -87,6 +94,7 @@ def open_region(page: PageContent, request: OcrRequest, source: SourcePage, read
         segments = set_upright(raster, slant, readers)
     elif request.cause in ("picture", "outlines"):
         segments = _segment_drawing(page, request, raster, slant)
+        _drop_illegible(segments, LEGIBLE_SAMPLES * raster.dpi / dpi if dpi else 0)
     elif request.cause == "unhealthy_text" and page.page_type is not PageType.CORRUPTED_TEXT:
         segments = segment(without_key_frames(without_cut_marks(raster)))
     else:
@@ -108,6 +116,12 @@ def _segment_drawing(page: PageContent, request: OcrRequest, raster: Raster, sla
     segments.lettering = [box for box in segments.lettering if cover(box, native) < 0.8]
     segments.strips = [replace(strip, pictured=True) for strip in segments.strips if cover(strip.box, native) < 0.8]
     return segments
+
+
+def _drop_illegible(segments: Segmentation, least: float) -> None:
+    """Leaves out lines that are too low to be read. Engines would only guess at them."""
+    segments.lettering = [box for box in segments.lettering if min(box.width, box.height) >= least]
+    segments.strips = [strip for strip in segments.strips if strip.height >= least]
 
 
 def _is_turned_text(raster: Raster, slant: float) -> bool:

@@ -9,7 +9,7 @@ from pagegate.processors.ocr.broken_fonts import BrokenFonts
 from pagegate.processors.ocr.image.lines import Strip
 from pagegate.processors.ocr.labels import drop_unsure_labels
 from pagegate.processors.ocr.output import write_trace, write_words
-from pagegate.processors.ocr.pictures import is_figure, mark_artwork, mark_dim_photographs
+from pagegate.processors.ocr.pictures import is_figure, mark_artwork
 from pagegate.processors.ocr.regions import Region, add_artwork, open_region, shows_native_text
 from pagegate.processors.ocr.scripts import read_as_asked, read_unknown_scripts
 from pagegate.processors.ocr.scripts.homoglyphs import settle_homoglyphs
@@ -65,7 +65,6 @@ def _read(page: PageContent, regions: list[Region], readers: Readers) -> None:
     settle_homoglyphs(lines)
     for region in regions:
         region.lines = filtering.without_overlaps(region.lines)  # A second reading may have made text of a duplicate.
-        mark_dim_photographs(region)
         report_unread(page, region, lambda: _unread_message(readers))
         filtering.keep_text(region, readers)
         drop_unsure_labels(region)

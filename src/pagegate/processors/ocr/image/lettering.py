@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import Boxes, find_components, quantiles, window_of
+from pagegate.processors.ocr.image.pixels import Boxes, find_components, quantiles, shrunk, window_of
 from pagegate.processors.ocr.image.rows import chain_rows, group_bounds
 from pagegate.schemas.geometry import Box
 
@@ -24,7 +24,7 @@ def find_lettering(gray: Gray, em: float, shrink: int = ORDINARY) -> list[Box]:
     """A box around each run of letter-like marks: marks of one height that stand side by side on a clean ground."""
     if min(gray.shape) <= 4 * shrink:
         return []
-    small = np.asarray(cv2.resize(gray, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA))
+    small = shrunk(gray, shrink)
     around = cv2.blur(small, (round(em) | 1,) * 2)
     return [
         Box(*row)

@@ -61,6 +61,13 @@ def grown(mask: Mask, height: int = 3, width: int = 3) -> Mask:
     return np.asarray(cv2.dilate(mask.view(np.uint8), np.ones((height, width), np.uint8))).view(np.bool_)
 
 
+def shrunk(image: Gray, factor: int) -> Gray:
+    """The means of squares whose side is a power of two. OpenCV is quick only at halving."""
+    for _ in range(factor.bit_length() - 1):
+        image = np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return image
+
+
 def above(image: Gray, level: float) -> Gray:
     """How much lighter than the level each pixel is."""
     floor = np.uint8(level)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pagegate.processors.ocr.engine import Gray
-from pagegate.processors.ocr.image.pixels import find_components
+from pagegate.processors.ocr.image.pixels import find_components, quantiles, shrunk, window_of
 from pagegate.processors.source import USUAL_DPI, USUAL_PIXELS
 from pagegate.schemas.geometry import Box, Transform
 
@@ -34,6 +34,8 @@ GRAIN = 3
 """The median step between neighbouring pixels above which a scan is grainy."""
 SPECKS = 2e-3
 """The share of lone black pixels above which a scan is speckled."""
+BARE = 6
+"""Bare paper differs from its usual shade by no more than this, on average over a few pixels."""
 UNEVEN = 20
 """Paper whose brightness varies less than this is evenly lit."""
 MIN_LETTERS = 12
@@ -90,7 +92,7 @@ def render(draw: Draw, box: Box, source_dpi: float | None, *, whole_page: bool) 
 
     def at(dpi: float, pixels: float) -> Raster:
         raster = _cleaned(_drawn(draw, box, min(dpi, 72 * math.sqrt(pixels / box.area)), source_dpi))
-        return _evenly_lit(raster) if whole_page else raster
+        return _without_margins(_evenly_lit(raster)) if whole_page else raster
 
     # A picture file may state any resolution, and so seem to be a page the size of a stamp.
     least = min(source_dpi, 72 * math.sqrt(LEAST_PIXELS / box.area)) if source_dpi and whole_page else 0
@@ -181,12 +183,26 @@ def _evenly_lit(raster: Raster) -> Raster:
     )
 
 
+def _without_margins(raster: Raster) -> Raster:
+    """Cuts off bare paper, on which every later step would spend time. A page that is mostly a picture keeps it."""
+    if min(raster.gray.shape) < 128:
+        return raster
+    small = shrunk(raster.gray, 4)
+    [paper] = quantiles(small[::4, ::4], 0.8)
+    marked = cv2.absdiff(small, np.full_like(small, paper)) > BARE
+    x, y, width, height = cv2.boundingRect(marked.view(np.uint8))
+    if np.count_nonzero(marked) >= 0.6 * width * height or max(width, height) < max(small.shape) / 2:
+        return raster
+    rows, columns = window_of(Box(4 * x, 4 * y, 4 * (x + width), 4 * (y + height)).padded(2 * GOOD_EM))
+    to_frame = Transform(e=columns.start, f=rows.start).then(raster.to_frame)
+    return replace(raster, gray=np.ascontiguousarray(raster.gray[rows, columns]), to_frame=to_frame)
+
+
 def _letters(raster: Raster) -> NDArray[np.float32]:
     """The centre, width and height of each mark that could be a letter. Half the resolution shows enough."""
     if min(raster.gray.shape) < 8:
         return np.zeros((0, 4), np.float32)
-    half = np.asarray(cv2.resize(raster.gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.uint8)
-    _, corners, areas = find_components(flatten(half, raster.em / 2) < INK - 20)
+    _, corners, areas = find_components(flatten(shrunk(raster.gray, 2), raster.em / 2) < INK - 20)
     (x, y, right, bottom), area = 2 * corners[1:].T.astype(np.float32), 2 * areas[1:]
     width, height = right - x, bottom - y
     letter = (

@@ -18,7 +18,7 @@ from pagegate.processors.ocr.image.artwork import (
 )
 from pagegate.processors.ocr.image.lettering import DISPLAY, find_lettering
 from pagegate.processors.ocr.image.lines import Strip, find_lines
-from pagegate.processors.ocr.image.pixels import shifted, transposed, window_of
+from pagegate.processors.ocr.image.pixels import shifted, shrunk, transposed, window_of
 from pagegate.processors.ocr.image.raster import PALEST, Raster, deepened, flatten
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Shape
@@ -110,7 +110,6 @@ def _display_type(raster: Raster) -> list[Strip]:
     """Finds letters so large that they pass for artwork, by looking for lines in a shrunken raster."""
     if min(raster.gray.shape) < DISPLAY_ZOOM * raster.em:
         return []
-    small = cv2.resize(raster.gray, None, fx=1 / DISPLAY_ZOOM, fy=1 / DISPLAY_ZOOM, interpolation=cv2.INTER_AREA)
     return [
         Strip(
             np.kron(strip.image, np.ones((DISPLAY_ZOOM, DISPLAY_ZOOM), np.uint8)),
@@ -120,7 +119,7 @@ def _display_type(raster: Raster) -> list[Strip]:
             detected=True,
             pictured=True,
         )
-        for strip in find_lines(flatten(np.asarray(small, np.uint8), raster.em), raster.em).strips
+        for strip in find_lines(flatten(shrunk(raster.gray, DISPLAY_ZOOM), raster.em), raster.em).strips
         if len(strip.runs) > 2 and _is_display_type(strip)
     ]
 

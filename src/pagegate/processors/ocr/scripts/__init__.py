@@ -7,6 +7,7 @@ that no glyph accounts for, or low confidence.
 import re
 
 from pagegate.processors.ocr.engine import UNKNOWN, Effort, Recognizer
+from pagegate.processors.ocr.image.rows import DRAWING
 from pagegate.processors.ocr.text.pieces import FOREIGN_LETTER, IDEOGRAPH, OcrLine, Piece, read_strips
 from pagegate.processors.ocr.text.reading import CREDIBLE, GARBLED, Readers
 from pagegate.processors.ocr.text.shapes import looks_printed
@@ -14,7 +15,10 @@ from pagegate.schemas.tokens import LATIN_UNITS
 
 SUSPECT = 1.4
 """This much unexplained ink in a line, two syllables' worth, may be another script."""
+SURER = 0.2
+"""By how much another reading of a whole line in the same script must beat the first."""
 _CODE_OR_UNIT = re.compile(rf"(?:[A-Z]{{1,5}}-?\d{{2,}}|{LATIN_UNITS})\W?")
+_ACCENTED = re.compile("[À-ÖØ-öø-ž]")
 _GREEK_WORD = re.compile("[ά-ώ].?[ά-ώ].?[ά-ώ]")
 _NOT_ENGLISH_LETTER = re.compile(r"[^\W\dA-Za-z_µΩ²³]|\ufffd")
 
@@ -36,11 +40,26 @@ def read_unknown_scripts(lines: list[OcrLine], readers: Readers) -> None:
     """Reads unexplained print with the whole of the larger model, which knows Chinese, Japanese and Vietnamese."""
     if readers.larger is readers.first or not readers.larger.locates_glyphs:
         return
-    unread = [line for line in lines if not line.in_artwork and (suspect(line) or _is_garbled(line))]
-    for line, reading in _readings(unread, readers.larger, "thorough"):
-        margin = 0 if IDEOGRAPH.search(reading.text) else 0.2
+    printed = (line for line in lines if not line.in_artwork and len(line.strip.runs) > 1)
+    unread = [
+        line for line in printed if line.strip.height < DRAWING * line.strip.em and (suspect(line) or _is_garbled(line))
+    ]
+    # Most such lines are plain letters in an odd face. The lean network reads those, and the whole is slow to load.
+    unaccented = [line for line in unread if not _ACCENTED.search(line.text)]
+    for line, reading in _readings(unaccented, readers.larger, "wide"):
+        if reading.pieces and all(_is_plain(piece, line) for piece in reading.pieces):
+            line.pieces = reading.pieces if reading.legibility > line.legibility + SURER else line.pieces
+            unread.remove(line)
+    for line, reading in _readings(unread, readers.larger, "any_script"):
+        margin = 0 if IDEOGRAPH.search(reading.text) else SURER
         if reading.legibility > line.legibility + margin and not _GREEK_WORD.search(reading.text):
             line.pieces = reading.pieces
+
+
+def _is_plain(piece: Piece, line: OcrLine) -> bool:
+    """Whether it was read well, or else as more characters than would fit there in Chinese or Japanese."""
+    width = (piece.x1 - piece.x0) / line.strip.unit
+    return piece.score >= CREDIBLE or width < 0.5 or (len(piece.text) > 1.5 * width and not piece.unread)
 
 
 def suspect(line: OcrLine) -> float:

@@ -43,8 +43,8 @@ SCRAP = 0.3
 """A line that was read worse than this is not worth a second reading of its words."""
 FEW_WORDS = 3
 """A script with no more sure words than this on a page may not be there at all."""
-LONG_WORD = 8
-"""A longer word that is not English may be two."""
+LONG_WORD, LONG_LABEL = 16, 8
+"""With more letters, in prose and in artwork, a word that is not English may be two."""
 LOWEST_LINE = 0.3
 """In ems. A lower strip is a dash, a dot or a scratch."""
 FIGURE_HEIGHT = 0.85
@@ -178,26 +178,38 @@ def _stray_words(line: OcrLine, rare: set[Piece]) -> list[Piece]:
 def _second_way(piece: Piece, line: OcrLine, stray: bool, readers: Readers) -> tuple[Recognizer, Effort] | None:
     """The engine and effort for a second reading of the word, if it needs one."""
     needed = CERTAIN if NUMERAL.search(piece.text) else CREDIBLE
-    if piece.score >= needed and not stray and not (line.in_artwork and _may_be_misparted(line, readers.first)):
+    misparted = _is_run_on(piece, line, readers.first) or (line.in_artwork and _may_be_misparted(line, readers.first))
+    if piece.score >= needed and not stray and not misparted:
         return None
     if line.legibility < SCRAP and (line.in_artwork or len(line.pieces) > 2) and not _is_label(line):
         return None
-    if line.in_artwork and len(line.text) <= 2 and not any(map(str.isalnum, line.text)) and UNKNOWN not in line.text:
-        return None  # a bullet, a swatch or part of a QR code
+    if line.in_artwork and _is_scrap(line):
+        return None
     larger = readers.larger if readers.larger.locates_glyphs else readers.first
     if stray:
         return larger, "wide"
-    # Korean prose has Chinese characters in it, which only the thorough reading knows.
+    # Korean prose has Chinese characters in it, which the built-in model lacks.
     hanja = UNKNOWN in piece.text or (len(piece.text) <= 2 and not piece.is_latin)
     if hanja and not line.in_artwork and _HANGUL.search(line.text):
-        return larger, "thorough"
+        return larger, "any_script"
     return readers.second(piece, quick=True), "wide"
+
+
+def _is_scrap(line: OcrLine) -> bool:
+    """Whether it is likelier a bullet, a swatch or part of a QR code than a short label."""
+    lettered = any(map(str.isalpha, line.text)) and line.legibility > 0.7
+    return len(line.text) <= 2 and not lettered and not any(each.isdigit() or each == UNKNOWN for each in line.text)
 
 
 def _may_be_misparted(line: OcrLine, first: FirstRecognizer) -> bool:
     """Whether even the spaces of a label are in doubt, so that it must be read again whole."""
-    long = (piece.text for piece in line.pieces if len(piece.text) > LONG_WORD and piece.text.isalpha())
-    return line.legibility < SURE or not all(map(first.is_english, long))
+    return line.legibility < SURE or any(_is_run_on(piece, line, first) for piece in line.pieces)
+
+
+def _is_run_on(piece: Piece, line: OcrLine, first: FirstRecognizer) -> bool:
+    """Whether a word in Latin letters may be several that are set tight."""
+    long = len(piece.text) > (LONG_LABEL if line.in_artwork else LONG_WORD)
+    return long and piece.text.isalpha() and piece.is_latin and not first.is_english(piece.text)
 
 
 def _is_label(line: OcrLine) -> bool:

@@ -21,14 +21,14 @@ def mark_of(strip: Strip, x0: int, x1: int) -> str | None:
     box, size = strip.extent(x0, x1), max(strip.em, strip.height)
     if not box.area:
         return None
-    fill = float(np.mean(strip.image[int(box.y0) : int(box.y1), x0:x1] < 90))
+    fill = float(np.mean(strip.image[int(box.y0) : int(box.y1), x0:x1] < 110))
     on_baseline = box.height < 0.7 * strip.height and box.y0 > 0.55 * strip.height
     if BULLET * size <= box.width < 0.7 * size and 0.75 < box.height / box.width < 1.34 and not on_baseline:
         middle = strip.image[
             round(box.cy - box.height / 4) : round(box.cy + box.height / 4),
             round(box.cx - box.width / 4) : round(box.cx + box.width / 4),
         ]
-        return "•" if fill > 0.55 and middle.max(initial=0) < 70 else None
+        return "•" if fill > 0.55 and middle.max(initial=0) < 90 else None
     if 0.25 * size < box.width < 1.2 * size and box.height < min(0.17 * size, 0.5 * box.width) and fill > 0.3:
         return "-" if box.width < 0.42 * size else "–"
     return None
@@ -63,11 +63,15 @@ def mended(text: str, strip: Strip, x0: int, x1: int) -> str:
 
     A round icon that was read as a circled figure has no text.
     """
+    if text.isalpha():
+        return text
     if len(text) == 1 and "①" <= text <= "⑨":
         return text if _rings_a_figure(strip, x0, x1) else ""
     if re.fullmatch(r"[\do.,:;()–-]*\do[\do.,:;()–-]*", text):  # an old-style zero
         return text.replace("o", "0")
-    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1] if re.search(r"\d[.,]{0,2}\d", text) else []
+    if not re.search(r"\d[.,]{0,2}\d", text):
+        return text
+    marks = [strip.extent(*run) for run in strip.runs if x0 <= run[0] < x1]
     text = _without_doubled_point(text, marks)
     if len(marks) == len(text):
         text = re.sub(
