@@ -345,11 +345,3 @@ def test_an_index_that_is_read_across_its_columns_is_not_broken(pipeline, ending
 def test_one_unsure_line_on_a_sure_page_is_stopped(good):
     good.pages[1].trace.ink[3].confidence = 0.5
     assert judged(good, max_unreadable_text=0.5) == {"unreadable_text"}
-
-
-def test_paragraphs_that_lie_over_each_other_are_out_of_order(good):
-    first, second = [each for each in good.elements if each.page == 2][:2]
-    x, y, width, _ = first.bbox.normalized
-    bottom = second.bbox.normalized[1] + second.bbox.normalized[3]
-    first.bbox.normalized = first.parts[0].bbox.normalized = [x, y, width, bottom - y]
-    assert judged(good) == {"broken_order"}

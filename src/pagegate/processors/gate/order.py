@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.gate.view import Doubt, PageView, quote
 from pagegate.schemas.document import Document, Element, ElementType
 from pagegate.schemas.geometry import Box
@@ -27,8 +26,6 @@ LINE_CROSSINGS = 5
 LOOK_BACK = 3
 """A paragraph is held against this many before it, some of which may be in another column."""
 TURNED = 4
-INTERLEAVED = 0.3
-"""The share of a paragraph's box that may lie in another's."""
 LINE_SLACK, BLOCK_GAP = 3.0, 30.0
 """Points: the difference in height that is still one row, and the widest gap between a column's paragraphs."""
 
@@ -83,7 +80,7 @@ def follows_columns(view: PageView, limits: Limits) -> Iterator[Doubt]:
         ]
         for fragment in flow
     ]
-    crossed = [*_crossed_lines(list(chain(*lines))), *_crossed_blocks(blocks), *_interleaved(blocks)]
+    crossed = [*_crossed_lines(list(chain(*lines))), *_crossed_blocks(blocks)]
     for found in crossed:
         message = f"The text is read across two columns, as at {quote(found.text)}."
         yield Doubt(view.reason(ReasonCode.BROKEN_ORDER, message, found.region))
@@ -139,17 +136,6 @@ def _crossed_blocks(blocks: list[Stretch]) -> Iterator[Stretch]:
                 again and _goes_on(last, again) and not _level(again, back.box)
             ):
                 yield back
-
-
-def _interleaved(blocks: list[Stretch]) -> Iterator[Stretch]:
-    """Yields the paragraphs that lie largely over each other, as they do when each took lines of the other."""
-    index = SpatialIndex(blocks)
-    for block in blocks:
-        for other in index.within(*block.box.padded(-LINE_SLACK)):
-            shared = max(block.box.share_in(other.box), other.box.share_in(block.box))
-            if other.text != block.text and shared > INTERLEAVED and block.box.y_overlap(other.box) > 2 * LINE_SLACK:
-                yield block
-                break
 
 
 def _level(a: Box, b: Box) -> bool:
