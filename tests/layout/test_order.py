@@ -270,3 +270,14 @@ def test_columns_that_are_drawn_from_the_top_down_are_read_in_turn(pipeline):
     sheet = Sheet().text(60, 112, "1 Seals", 16, "hebo").paragraph(310, 100, CODES, 225)
     sheet.paragraph(60, 145, passage(1), 225).paragraph(310, 145, passage(2), 225)
     assert in_order(pipeline.parse(sheet), "1 Seals", "Passage 1", "E417", "Passage 2")
+
+
+def test_values_keep_the_units_that_are_drawn_after_them_all(pipeline):
+    sheet, rows = (
+        Sheet().paragraph(72, 100, PROSE),
+        [("The density of the air is 1.18", "[kg/m3]"), ("Its heat is 1006", "[J/kg]")],
+    )
+    for x, texts in zip((72, 330), zip(*rows, strict=True), strict=True):
+        font = "helv" if x == 72 else "heit"
+        sheet.text(x, 220, texts[0], font=font).text(x, 250, texts[1], font=font)
+    assert in_order(pipeline.parse(sheet), *rows[0], *rows[1])

@@ -132,6 +132,8 @@ class _XYCut:
             return False
         if len(columns) < 2 or len(tops) < 2 or max(top.box.y0 for top in tops) - y > size:
             return True
+        if gap > size and _is_remarked(upper) and _is_remarked(lower):
+            return False
         if all(top.type is ElementType.FIGURE for top in tops):  # A grid of panels, unless these are their captions.
             return any(each.type is ElementType.CAPTION for each in upper) and gap <= size
         # Columns that run on end close to the gap. If most of three stop well short, those below begin anew.
@@ -203,6 +205,13 @@ def _is_term(region: Region) -> bool:
     """A heading, a few words or an icon, and no entry of a list or an index."""
     short = region.word_count <= TERM_WORDS and not (region.block or region.bulleted)
     return (short and not labels.ends_in_page_reference(region.text)) or region.type is ElementType.HEADING
+
+
+def _is_remarked(band: Regions) -> bool:
+    """One line, such as a formula or a command, with a unit or a remark in another font beside it."""
+    line, *rest = sorted(band, key=lambda region: region.box.x0)
+    plain = line.type in (ElementType.PARAGRAPH, ElementType.EQUATION, ElementType.CODE) and not line.style.ocr
+    return plain and line.box.height < 2 * line.style.size and len(rest) == 1 and rest[0].style.font != line.style.font
 
 
 def _is_dateline(band: Regions) -> bool:
