@@ -122,3 +122,10 @@ def test_an_imprint_on_the_first_page_alone_is_searchable(pipeline):
     imprint = "Northern Pumps Ltd, 12 Mill Road, Leeds | 0113 496 0000 | www.example.org"
     document = pipeline.parse(book(3, lambda sheet, number: number == 1 and sheet.text(72, 805, imprint, 8)))
     assert holding(document, "Mill Road").searchable
+
+
+def test_a_row_of_cells_near_the_top_is_no_menu(pipeline):
+    sheet = Sheet().text(60, 110, "12").paragraph(60, 170, PROSE)
+    for index, name in enumerate(["Inlet valve", "Brass", "Spare", "Stocked"]):
+        sheet.text(120 + 110 * index, 110, name)
+    assert holding(pipeline.parse(sheet), "Brass").searchable

@@ -23,7 +23,8 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
         # Notes follow each other, so the last ones stand in for their table.
         near = [*floats.within(*reach), *(note for note in notes[-2:] if note.box.touches(reach))]
         if label := labels.CAPTION.match(region.text):
-            if _is_caption(region, bool(near), body):
+            is_entry = labels.LEADER.search(region.text) or region.lines[-1].ends_in_tab  # Of a list of figures.
+            if labels.is_caption(region.text) and not is_entry:
                 title = region.next_below(nearby, 1.2) if len(region.text) - label.end() < 3 else None
                 if title and title not in merged and len(title.lines) <= MOST_LINES:  # Its number had a line to itself.
                     merged[title], merged[region] = None, Region.of(region.lines + title.lines)
@@ -38,14 +39,6 @@ def gather_captions(regions: list[Region], body: Style) -> list[Region]:
             _mark_unlabelled(region, above, body)
             notes += [region] if region.type is ElementType.FOOTNOTE else []
     return [kept for region in regions if (kept := merged.get(region, region))]
-
-
-def _is_caption(region: Region, near_float: bool, body: Style) -> bool:
-    """A block that begins with a label may also be a sentence about the figure, or an entry in a list of figures."""
-    if labels.LEADER.search(region.text) or region.lines[-1].ends_in_tab:
-        return False
-    set_off = region.lines[0].words[0].bold or body.larger(region.style)
-    return labels.is_caption(region.text) or (near_float and set_off)
 
 
 def _mark_unlabelled(region: Region, above: Region, body: Style) -> None:

@@ -34,8 +34,7 @@ MARGIN = 0.2
 SIDE_MARGIN = 0.1
 """As a share of the page's width."""
 MOST_ROWS = MOST_LINES = 3
-MENU = 4
-"""More short blocks than this beside a page number are a report's menu of sections."""
+FEWEST_IN_MENU = 4
 NEAR, APART = 0.05, 0.1
 """The confidence of furniture for which only its place speaks. It takes other pages to make more of that."""
 CLEAR = 0.7
@@ -71,16 +70,24 @@ def _mark_edge(rows: list[list[Region]], kind: ElementType, frame: Box, body: St
         for region in asked:
             _judge(region, kind, features(region, rows, index, frame, body))
         sure = max([each.style.size for each in asked if each.type in FURNITURE and each.confidence >= SURE], default=0)
-        menu = len(near) == len(row) > MENU and any(map(_is_folio, row)) and max(each.word_count for each in row) < 12
+        menu = not index and _is_menu(rows, frame)
         for region in (each for each in near if each.type is ElementType.PARAGRAPH):
             # OCR overrates the size of capitals, so a scanned running head may seem as large as a title.
             alike = region in asked or (region.style.ocr and region.style.size < 1.25 * sure)
-            if not index and (menu or (sure and alike and len(region.lines) == 1)):
+            if menu or (not index and sure and alike and len(region.lines) == 1):
                 region.propose("position", kind, LIKELY_ENOUGH, "it shares the outermost line with furniture")
             elif depth(region.box, frame) < 2 * EDGE * frame.height and len(region.lines) <= MOST_LINES + 1:
                 apart = outermost and (not inner or -region.box.y_overlap(inner) > CLEAR * region.style.size)
                 region.propose("position", kind, APART if apart else NEAR, "it stands at the edge of the page")
         outermost = outermost and all(region.type in FURNITURE for region in row)
+
+
+def _is_menu(rows: list[list[Region]], frame: Box) -> bool:
+    """The names of a report's sections, at the very edge beside its page number. A table has more such rows."""
+    names = [each for each in rows[0] if each.word_count < 12 and sum(map(str.isalpha, each.text)) > 3]
+    if len(names) < FEWEST_IN_MENU or len(rows) < 2 or len(rows[1]) >= len(names):
+        return False
+    return all(depth(each.box, frame) < EDGE * frame.height for each in rows[0]) and any(map(_is_folio, rows[0]))
 
 
 def _judge(region: Region, kind: ElementType, values: Features) -> None:

@@ -1,6 +1,5 @@
 """The few types that layout's steps share. Thresholds in this package are in font sizes unless they say otherwise."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -123,10 +122,6 @@ def body_style(regions: Sequence[Region], pictured: Sequence[Region], tables: Se
     if style.size > LARGEST_TEXT and sum(region.word_count for region in regions if region.style == style) < 15:
         return Style(LARGEST_TEXT, font=style.font, ocr=style.ocr)  # A title with next to nothing under it.
     half = sum(weights.values()) / 2
-    if style.ocr:
-        ranked = sorted(weights)
-        middle = ranked[bisect(list(accumulate(weights[each] for each in ranked)), half)]
-        return middle._replace(bold=sum(weight for other, weight in weights.items() if other.bold) > half)
     # Footnotes can outweigh the text that they hang from.
     above = {
         region.style

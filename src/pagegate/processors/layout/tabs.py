@@ -46,8 +46,6 @@ def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -
         (gap <= TAB and marked) or (gap <= 3 * TAB and CLAUSE.fullmatch(left.text) and right.text[0].isalpha())
     ) and not labels.is_marker(right.text):
         return starts_row(left, nearby, CLEAR)
-    if gap <= 2 * TAB and labels.CAPTION.fullmatch(left.text.rstrip(".:")):
-        return not labels.CAPTION.match(right.text)
     if labels.EQUATION_NUMBER.fullmatch(right.text):
         return _ends_row(right, nearby, CLEAR)
     if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
