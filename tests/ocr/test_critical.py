@@ -102,3 +102,11 @@ def test_degrees_and_the_letter_o_survive_a_scan(pipeline, font):
     page = pipeline.page(Sheet((420, 90)).text(30, 50, text, 11, font).scanned(), until="ocr")
     assert " ".join(word.text for word in page.words) == text
     assert [token.text for token in page.trace.critical_tokens if token.kind == "quantity"] == ["45 °C", "-20 °C"]
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "doubted"), [("F(x,p)", 0.8, True), ("F(x,p)", 0.99, False), ("val\ufffde", 0.9, True)]
+)
+def test_an_unsure_formula_and_a_word_with_an_unknown_character_are_doubted(text, confidence, doubted):
+    tokens, _, _ = check(*[(text, confidence)] * 3)
+    assert [token.status for token in tokens] == ["doubtful"] * doubted

@@ -164,3 +164,20 @@ def test_a_photograph_taken_at_an_angle_has_the_structure_of_the_sheet(pipeline,
     ink = Box(*(np.array([xs.min(), ys.min(), xs.max(), ys.max()]) / (blank.shape[::-1] * 2)))
     x, y, width, height = document.elements[-1].bbox.normalized
     assert ink.iou(Box(x, y, x + width, y + height)) > 0.6
+
+
+def test_a_long_line_up_the_margin_is_read_whole(pipeline):
+    page = (
+        Sheet((420, 420))
+        .paragraph(90, 90, PROSE, 300)
+        .text(40, 380, "Received 29 December 2023 at 14 40", 20, rotate=90)
+    )
+    words = pipeline.page(page.scanned(), until="ocr").words
+    assert " ".join(word.text for word in words if not word.angle) == PROSE
+    assert len([word for word in words if word.angle]) == 7
+
+
+def test_a_russian_word_of_one_letter_is_kept_where_it_stands_apart(pipeline):
+    page = Sheet(SIZE).text(40, 60, "Проверка насоса выполняется перед каждой сменой")
+    page.text(40, 80, "Контроль размеров").text(190, 80, "и").text(240, 80, "проверка массы")
+    assert "и" in [word.text for word in pipeline.page(page.scanned(), until="ocr").words]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, runtime_checkable
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +24,7 @@ REMEMBERED = 32
 """Inputs whose outputs are kept, so that a logo that is on every page is read once."""
 ALIKE = ["µμ", "°º˚℃", "'’‘′`´", '"“”″', "-–—−‐", "•·●", "*∗⁎", "~∼"]
 """Classes that look the same. Doubt between them is no doubt about the text."""
+_LEVELS = np.arange(256, dtype=np.float32) / np.float32(127.5) - np.float32(1)
 
 
 class Runtime(Protocol):
@@ -40,4 +42,4 @@ class LeanRuntime(Runtime, Protocol):
 
 
 def line_input(image: Gray) -> Floats:
-    return image[None, None].astype(np.float32) / np.float32(127.5) - np.float32(1)
+    return np.asarray(cv2.LUT(image, _LEVELS), np.float32)[None, None]

@@ -15,9 +15,10 @@ from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
 from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
 from pagegate.processors.ocr.image.pixels import Components, Mask, find_components, shifted, window_of
+from pagegate.processors.ocr.text.pieces import CERTAIN
 from pagegate.processors.source import Pixels
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent
+from pagegate.schemas.page import PageContent, Word
 from pagegate.schemas.trace import CriticalToken
 
 CLEAR = (0.3, 0.2)
@@ -29,6 +30,7 @@ LINE_AS_DASH = re.compile("[-–—]+")
 """OCR reads the line between two struck words as a dash."""
 SQUARE_SCRIPTS = re.compile("[\u0900-\u09ff\u2e80-\ud7a3]")
 """Their own strokes run from edge to edge, so a line strikes them only if it is longer than two characters."""
+PLAIN_WORD = re.compile("[1-9A-Za-z]{2,}|[1-9aA]")
 MOST = 1500
 """More lone blots than this are a halftone or dirt."""
 
@@ -48,7 +50,9 @@ def read_scan_marks(page: PageContent, gray: Pixels, em: float, place: Place) ->
         elif box.height < 3 * em:
             strokes += [shifted(stroke, box.x0, box.y0) for stroke in _strokes_through(own, em)]
     _strike(page, list(map(place, strokes)))
-    found = [Symbol(place(box), text) for box, text in _symbols(gray, ink, marks, em)]
+    plain = SpatialIndex(word for word in page.words if _is_plain(word))
+    lone = [box for box in _lone_marks(ink, marks, em) if not _lies_in(place(box), plain)]
+    found = [Symbol(place(box), text) for box, text in _symbols(gray, lone, em)]
     for symbol in found:
         if symbol.text not in (symbols.DOT, symbols.RING, symbols.FILLED_BOX):
             _part_from_label(page, symbol.box)
@@ -138,7 +142,17 @@ def _strike(page: PageContent, strokes: list[Box]) -> None:
         page.rules = [rule for rule in page.rules if rule.share_in(stroke.padded(3)) < 0.8]
 
 
-def _symbols(gray: Pixels, ink: Mask, marks: Components, em: float) -> Iterator[tuple[Box, str]]:
+def _is_plain(word: Word) -> bool:
+    """Whether OCR is sure of it, and none of its characters could be a symbol that was misread."""
+    return (word.confidence or 0) >= CERTAIN and bool(PLAIN_WORD.fullmatch(word.text))
+
+
+def _lies_in(box: Box, words: SpatialIndex[Word]) -> bool:
+    return any(box.share_in(word.box) > 0.8 for word in words.within(*box))
+
+
+def _lone_marks(ink: Mask, marks: Components, em: float) -> list[Box]:
+    """The squarish marks with white on both sides."""
     widths, heights = marks.widths, marks.heights
     squarish = (heights > 0.3 * em) & (heights < 9 * em) & (widths > 0.6 * heights) & (widths < 2 * heights)
     before, after = (round(gap * em) for gap in CLEAR)
@@ -153,7 +167,10 @@ def _symbols(gray: Pixels, ink: Mask, marks: Components, em: float) -> Iterator[
         return box.height > 1.8 * em or all(np.count_nonzero(ink[window_of(side)]) < 0.1 * em for side in sides)
 
     likely = marks.boxes[squarish][apart | (heights[squarish] > 1.8 * em)].tolist()
-    boxes = list(filter(stands_alone, map(Box._make, likely)))
+    return list(filter(stands_alone, map(Box._make, likely)))
+
+
+def _symbols(gray: Pixels, boxes: list[Box], em: float) -> Iterator[tuple[Box, str]]:
     named: list[Box] = []
     for box in sorted(boxes, key=lambda box: -box.area) if len(boxes) <= MOST else ():
         crop = gray[window_of(box.padded(3))]

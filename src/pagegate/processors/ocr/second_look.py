@@ -36,10 +36,11 @@ def _upward_labels(region: Region) -> list[Strip]:
         line.strip.box for line in level if line.legibility < STRAY or len(line.text) <= 2 or line.strip.box.width < em
     ]
     stacks = [Box.around(scraps[i] for i in group) for group in clusters(scraps, 0, 0.6 * em) if len(group) > 2]
+    stacks = [box for box in stacks if box.height > 2 * em]
+    labels = [Box.around(stacks[i] for i in group) for group in clusters(stacks, 0, 4 * em)]  # a stack is a word or two
     return [
         strip
-        for box in stacks
-        if box.height > 2 * em
+        for box in labels
         for strip in find_upward_lines(segments.paper, box.padded(0.3 * em, 8 * em), em)
         if len(strip.runs) > 3 and strip.box.touches(box) and strip.ink.any(axis=0).mean() > 0.65
     ]

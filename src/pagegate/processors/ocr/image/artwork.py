@@ -175,7 +175,7 @@ def marks_on_fill(fill: Fill, gray: Gray, em: float) -> Gray:
 def find_rules(flat: Gray, em: float) -> list[Box]:
     """Level and upright lines on an image whose ground is white."""
     views = flat, np.asarray(cv2.transpose(flat), np.uint8)  # In the second, upright lines are level.
-    strokes = [_level_strokes(view, em) for view in views]
+    strokes = [_level_strokes(turned, em) for turned in reversed(views)]
     # Text has many short strokes, so those are measured only where a long rule crosses their way.
     measured = [
         _ridges(view, [box for box in own if box.width + 2 >= LONG_RULE * em], em)
@@ -215,9 +215,8 @@ def find_light_rules(gray: Gray, shapes: list[Shape], em: float) -> list[Box]:
 
 
 def _strokes(flat: Gray, em: float) -> list[Box]:
-    level, upright = (
-        _ridges(view, _level_strokes(view, em), em) for view in (flat, np.asarray(cv2.transpose(flat), np.uint8))
-    )
+    turned = np.asarray(cv2.transpose(flat), np.uint8)
+    level, upright = _ridges(flat, _level_strokes(turned, em), em), _ridges(turned, _level_strokes(flat, em), em)
     return level + list(map(transposed, upright))
 
 
@@ -230,13 +229,14 @@ def _is_long(box: Box, em: float) -> bool:
     return length >= max(LONG_RULE * em, RULE_ASPECT * (thickness - 2))
 
 
-def _level_strokes(flat: Gray, em: float) -> list[Box]:
+def _level_strokes(turned: Gray, em: float) -> list[Box]:
+    """Those of an image that is given transposed, since rows are combined more quickly than columns."""
+    if len(turned) < RULE_STEP:
+        return []
     # A step is as light as its lightest pixel, so the gaps between letters break up rows of text. Pixels first take
     # the darkest of their neighbours, which mends a ragged or slightly slanting line.
-    mended = cv2.erode(flat, np.ones((2, 2), np.uint8))
-    steps = np.ascontiguousarray(cv2.dilate(mended, np.ones((1, RULE_STEP), np.uint8))[:, RULE_STEP // 2 :: RULE_STEP])
-    if not steps.size:
-        return []
+    mended = cv2.erode(turned[: len(turned) - len(turned) % RULE_STEP], np.ones((2, 2), np.uint8))
+    steps = cv2.transpose(mended.reshape(-1, RULE_STEP, turned.shape[1]).max(axis=1))
     run = np.ones((1, round(SHORT_RULE * em / RULE_STEP) | 1), np.uint8)
     ridges = cv2.morphologyEx(steps, cv2.MORPH_BLACKHAT, np.ones((round(THICK_RULE * em) + 3 | 1, 1), np.uint8))
     strokes = cv2.morphologyEx((ridges > RULE_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, run)

@@ -49,7 +49,8 @@ def _joins_two_rows(letters: Boxes, row: Indices, em: float) -> NDArray[np.bool_
 def merge_small_rows(boxes: Boxes, row: Indices, em: float) -> Indices:
     """Merges small rows into their neighbours: commas, superscripts, spaced words and parts of a Korean syllable."""
     for _ in range(3):
-        rows = group_bounds(boxes, row)
+        if len(rows := group_bounds(boxes, row)) < 2:
+            break
         host = find_hosts(rows, rows, em, growth=1.4, lowest=1.0)
         if (host < 0).all():
             break
@@ -91,7 +92,7 @@ def find_hosts(guests: Boxes, rows: Boxes, em: float, growth: float, lowest: flo
     """
     hosts = np.full(len(guests), -1, np.intp)
     living = np.flatnonzero((rows[:, 2] > rows[:, 0]) & (rows[:, 3] - rows[:, 1] < 1.4 * DRAWING * em))
-    if not len(living):
+    if not len(living) or not len(guests):
         return hosts
     x0, y0, x1, y1 = rows[living].T
     for start in range(0, len(guests), 256):  # in batches, so that a speckled page needs no more memory

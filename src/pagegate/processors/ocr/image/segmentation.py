@@ -31,6 +31,8 @@ LINE_OR_TWO = 3
 """In ems. A lower picture may be a single sign or number, and is read whatever it looks like."""
 PALE_PRINT = 110
 """Lettering with no darker pixel falls apart at the threshold for ink."""
+LARGE_FILL = 150
+"""In square ems. A larger fill is searched for values only if it shows lettering."""
 ALL_PICTURE = 0.9
 """Where pictures cover this much of a raster, its light patches are sky or skin, and no paper."""
 
@@ -73,9 +75,14 @@ def segment(raster: Raster, *, picture: bool = False) -> Segmentation:
         segments.dark_area = cv2.countNonZero(ground.dark)
         if not picture:
             segments.lettering = _lettering_on(ground.dark, raster)
+    fills = [
+        fill
+        for fill in ground.fills
+        if fill.box.area < LARGE_FILL * em**2 or any(map(fill.box.holds_centre, segments.lettering))
+    ]
     segments.lettering = [box for box in segments.lettering if box.width > SHORTEST_LETTERING * box.height]
     segments.lettering += [box for fill in ground.fills for box in _vertical_lettering(fill.box, raster)]
-    segments.strips += [strip for fill in ground.fills for strip in _values_on(fill, raster)]
+    segments.strips += [strip for fill in fills for strip in _values_on(fill, raster)]
     artwork = ground.dark is not None or ground.panels or any(not shape.rectangular for shape in segments.shapes)
     if artwork and find_lettering(gray, em, DISPLAY):
         segments.strips += _display_type(raster)

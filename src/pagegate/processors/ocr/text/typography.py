@@ -121,7 +121,8 @@ def _strokes(line: OcrLine) -> tuple[list[float], list[bool]]:
     across, down = across[1:] + across[:-1], down[:, 1:] + down[:, :-1]
     stems = across * (np.abs(across) > 1.5 * np.abs(down))
     totals = np.zeros((4, dark.shape[1]))
-    totals[:, 1:] = [each.sum(axis=0) for each in (dark[:, :-1], outline, stems * down, stems * across)]
+    totals[:2, 1:] = [np.ones(len(each), np.float32) @ each for each in (dark[:, :-1], outline)]
+    totals[2:, 1:] = [np.einsum("ij,ij->j", stems, each) for each in (down, across)]
     totals = totals.cumsum(axis=1)
     ends = np.clip([(piece.x0 - 1, piece.x1) for piece in line.pieces], 0, totals.shape[1] - 1)
     area, edge, lean, upright = totals[:, ends[:, 1]] - totals[:, ends[:, 0]]
