@@ -1,6 +1,10 @@
 import pytest
 from pdfs import PROSE, Sheet
 
+from pagegate.processors.gate.missed_tables import _has_gutters
+from pagegate.processors.gate.view import Run
+from pagegate.schemas.geometry import Box
+
 ROWS = [
     (name, f"{17 + 3 * row} to 90", f"{41 - row} m")
     for row, name in enumerate(["Inlet", "Outlet", "Drain", "Vent", "Bypass", "Return", "Spare"])
@@ -39,3 +43,10 @@ def test_a_cell_with_the_amounts_of_several_rows_is_withheld(default_pipeline, v
     rows = [("Reserve", "Amount"), ("General", "4,617"), ("Specific", "1,720"), ("Other", value), ("Total", "9,100")]
     document = default_pipeline.parse(Sheet().paragraph(72, 100, PROSE * 6).table(72, 400, rows, [140, 160]))
     assert [(part.scope, part.reading) for part in document.withheld] == [("cell", value)] * withheld
+
+
+def test_typewritten_words_that_line_up_by_chance_are_no_table():
+    def row(gap):
+        return [Run("1948", ["1948"], [], Box(x, 0, x + 30, 10), None) for x in range(0, 3 * (30 + gap), 30 + gap)]
+
+    assert _has_gutters(row(gap=20)) and not _has_gutters(row(gap=8))

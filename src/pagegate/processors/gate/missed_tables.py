@@ -3,6 +3,7 @@
 import re
 from collections import ChainMap, Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pagegate.processors.boxes import group_rows
 from pagegate.processors.gate.view import Doubt, Fragment, PageView, Run, quote
@@ -20,6 +21,8 @@ LOOSE = frozenset({ElementType.PARAGRAPH, ElementType.LIST_ITEM, ElementType.HEA
 LONGEST_CELL = 45
 """Characters."""
 FEWEST_ROWS, FEWEST_COLUMNS = 6, 3
+GUTTER = 1.2
+"""In line heights."""
 SAME_ROW, SAME_EDGE = 2.0, 3.0
 """Points."""
 
@@ -45,7 +48,7 @@ def values_have_labels(view: PageView, limits: Limits) -> Iterator[Doubt]:
 
 def rows_are_kept(view: PageView, limits: Limits) -> Iterator[Doubt]:
     """Reports rows of a label and values that stand in columns, and are torn apart or lie in a figure."""
-    rows = [row for row in _rows(view) if len(row) >= FEWEST_COLUMNS and _has_label_and_value(row)]
+    rows = [row for row in _rows(view) if _has_gutters(row) and _has_label_and_value(row)]
     edges = Counter(edge for row in rows for run in row for edge in _edges(run))
     torn = []
     for row in rows if len(rows) >= FEWEST_ROWS else ():
@@ -73,6 +76,12 @@ def _is_read_chart(fragment: Fragment) -> bool:
     """Whether it is a figure in which most labels are a name with its values."""
     labels = fragment.element.figure.labels if fragment.element.figure else []
     return 2 * sum(": " in label for label in labels) > len(labels)
+
+
+def _has_gutters(row: list[Run]) -> bool:
+    """Typewritten words stand far enough apart to be runs, and line up by chance. Columns stand further apart."""
+    neighbours = pairwise(sorted(run.box for run in row))
+    return sum(after.x0 - before.x1 > GUTTER * after.height for before, after in neighbours) >= FEWEST_COLUMNS - 1
 
 
 def _has_label_and_value(row: list[Run]) -> bool:
