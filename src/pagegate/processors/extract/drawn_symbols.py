@@ -6,7 +6,8 @@ from pagegate.processors.extract.glyph_shapes import read_glyph
 from pagegate.processors.extract.ink import PageInk
 from pagegate.processors.extract.letters import UNREAD
 from pagegate.processors.extract.words import DESCENT
-from pagegate.processors.marks.placement import TYPED_TICKS, Symbol, clear, insert_words, place_symbols
+from pagegate.processors.marks.insertion import Symbol, clear, insert_words
+from pagegate.processors.marks.placement import TYPED_TICKS, place_symbols
 from pagegate.processors.marks.symbols import EMPTY_BOX, TICKED_BOX, symbol_in
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent

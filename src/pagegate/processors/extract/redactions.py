@@ -14,7 +14,8 @@ from pagegate.processors.extract.glyphs import Glyphs
 from pagegate.processors.extract.graphics import Graphics
 from pagegate.processors.extract.ink import VISIBLE, PageInk
 from pagegate.processors.extract.words import ASCENT, DESCENT, DrawnWords
-from pagegate.processors.marks.placement import Symbol, clear, insert_words, place_bars
+from pagegate.processors.marks.bars import place_bars
+from pagegate.processors.marks.insertion import Symbol, clear, insert_words
 from pagegate.schemas.document import REDACTED
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent

@@ -2,7 +2,7 @@
 
 from pagegate.processors.boxes import SpatialIndex, clusters
 from pagegate.processors.extract.letters import UNREAD
-from pagegate.processors.marks.placement import Symbol, clear, insert_words
+from pagegate.processors.marks.insertion import Symbol, clear, insert_words
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import PageContent, Shape, Word
 

@@ -13,7 +13,9 @@ from msgspec.structs import replace
 
 from pagegate.processors.boxes import SpatialIndex
 from pagegate.processors.marks import symbols
-from pagegate.processors.marks.placement import Symbol, place_bars, place_symbols
+from pagegate.processors.marks.bars import place_bars
+from pagegate.processors.marks.insertion import Symbol
+from pagegate.processors.marks.placement import place_symbols
 from pagegate.processors.ocr.image.pixels import Components, Mask, find_components, shifted, window_of
 from pagegate.processors.ocr.text.pieces import CERTAIN
 from pagegate.processors.source import Pixels
