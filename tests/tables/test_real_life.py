@@ -7,6 +7,8 @@ import pytest
 from grids import STOCK, draw, flat, header_rows, put, rows_of, tables_of
 from pdfs import PROSE, Sheet
 
+from pagegate.exports.markdown import table_markdown
+
 
 def only_table(pipeline, sheet):
     document = pipeline.parse(sheet)
@@ -292,3 +294,75 @@ def test_labels_outside_the_rules_are_a_column_if_they_are_drawn_with_their_rows
     for y in (200, 220, 252, 284, foot):
         sheet.rule(182, y, 402, y)
     assert rows_of(only_table(pipeline, sheet)) == flat(rows)
+
+
+def test_the_lines_of_a_list_in_a_cell_stay_apart(pipeline):
+    items = ["Disk Encryption", "Backup", "Endpoint Security and Management Suite", "Firmware Check"]
+    wrapped = "Keeps the settings of the\nService Console and of the\nRemote Panel in one place"
+    sheet = Sheet()
+    draw(sheet, 72, 200, [["Kind", "Software"], ["Optional", "\n".join(items)], ["Basic", wrapped]], [100, 300])
+    table = only_table(pipeline, sheet)
+    assert [row[1] for row in rows_of(table)[1:]] == ["\n".join(items), wrapped.replace("\n", " ")]
+    assert "; ".join(items) in table_markdown(table)
+
+
+def test_a_description_keeps_its_further_paragraphs(pipeline):
+    sheet = Sheet()
+    rows = [["Command", "Description"], ["Input", "Asks for an expression."], ["", "Text in quotes is a string."]]
+    rows += [["&", "Joins two strings."], ["char", "Returns a character."], ["Prompt", "Asks for several values."]]
+    draw(sheet, 72, 200, rows, [100, 300], "outer")
+    found = rows_of(only_table(pipeline, sheet))
+    assert found[1:] == [["Input", "Asks for an expression. Text in quotes is a string."], *rows[3:]]
+
+
+def test_one_header_and_one_row_are_a_table_without_rules(pipeline):
+    rows = [["Selection", "Function"], ["23", "Work with page segments"]]
+    sheet = Sheet()
+    draw(sheet, 72, 80, rows, [120, 300], "none")
+    draw(sheet, 72, 400, STOCK, [120, 120, 80, 80])
+    assert [rows_of(table) for table in tables_of(pipeline.parse(sheet))] == [rows, STOCK]
+
+
+def test_two_columns_in_one_box_are_parted_by_their_gutter(pipeline):
+    parts = ["Engine oil", "Gear oil", "Air filter", "Spark plug", "Fuel line", "Valves", "Fuel tank", "Muffler"]
+    sheet = Sheet()
+    draw(sheet, 72, 200, [["Task", "Interval"], *([part, "Every month"] for part in parts)], [220, 120])
+    for index in range(len(parts)):
+        put(sheet, 190, 233 + 20 * index, "Clean")
+    assert rows_of(only_table(pipeline, sheet))[1:] == [[part, "Clean", "Every month"] for part in parts]
+
+
+def test_the_titles_of_charts_under_a_table_are_no_row(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [*STOCK, ["", "", "", ""]], [120, 120, 80, 80])
+    put(sheet, 197, 313, "Share index", font="hebo")
+    put(sheet, 397, 313, "Volatility", font="hebo")
+    assert rows_of(only_table(pipeline, sheet)) == STOCK
+
+
+def test_notes_beside_a_statement_are_no_column(pipeline):
+    names = ["Donations", "Sales", "Grants", "Events", "Rent", "Books", "Travel", "Repairs", "Fees", "Other"]
+    rows = [[name, f"{2 + index * 7 % 5},{120 + 9 * index * index}"] for index, name in enumerate(names)]
+    sheet = Sheet()
+    draw(sheet, 72, 200, rows, [140, 70], "none", header=0, right=[1])
+    put(sheet, 320, 233, "(1) Donations are net of fees")
+    put(sheet, 320, 253, "(2) Sales include the book fair")
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_the_last_line_of_a_caption_is_no_header_row(pipeline):
+    rows = [["Species", "Range"], ["Kingfisher", "29%"], ["Osprey", "20%"], ["Mink", "35%"]]
+    sheet = Sheet()
+    put(sheet, 77, 196, "with Regions of High")
+    put(sheet, 197, 196, "Mercury Deposition")
+    draw(sheet, 72, 200, rows, [120, 120])
+    assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_a_gap_above_the_totals_is_no_row(pipeline):
+    rows = [["Town", "Voters", "Votes"], ["Alcona", "963", "439"], ["Curtis", "1026", "349"], ["Totals", "1989", "788"]]
+    sheet = Sheet()
+    draw(sheet, 172, 200, [*(row[1:] for row in rows[:3]), ["", ""], rows[3][1:]], [90, 90])
+    for row, y in zip(rows, (213, 233, 253, 293), strict=True):
+        put(sheet, 90, y, row[0], font="hebo")
+    assert rows_of(only_table(pipeline, sheet)) == rows

@@ -1,5 +1,6 @@
 """Which labels each value of a table belongs to. Rows, chunks and the evaluation all read tables this way."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -46,6 +47,11 @@ class BoundRow(Generic[C]):
 
 def squeeze(text: str) -> str:
     return " ".join(text.split())
+
+
+def value_text(text: str) -> str:
+    """A cell's value on one line. Three lines or more are a list, whose items get semicolons if nothing parts them."""
+    return squeeze(re.sub(r"(?<=[\w)%®™])\n(?=\w)", "; ", text) if text.count("\n") > 1 else text)
 
 
 def bind(cells: Iterable[C]) -> list[BoundRow[C]]:

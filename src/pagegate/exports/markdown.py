@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from pagegate.exports.binding import squeeze, value_text
 from pagegate.exports.context import generated_text
 from pagegate.exports.html_table import table_html
 from pagegate.exports.inlines import marked_up, usable
@@ -94,8 +95,8 @@ def table_markdown(table: Table, *, links: bool = False) -> str:
     for cell in table.cells:
         text = cell.text
         if (links and cell.inlines) or CELL_MARKUP.search(text):
-            text = _inline(text.replace("\n", " "), usable(text, cell.inlines) if links else []).replace("|", "\\|")
-        rows[cell.row][cell.col] = " ".join(text.split())
+            text = _inline(text, usable(text, cell.inlines) if links else []).replace("|", "\\|")
+        rows[cell.row][cell.col] = value_text(text) if cell.role == "data" else squeeze(text)
     rows.insert(1, ["---"] * table.columns)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

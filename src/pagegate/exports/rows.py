@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import Field
 
-from pagegate.exports.binding import SEPARATOR, bind, squeeze
+from pagegate.exports.binding import SEPARATOR, bind, squeeze, value_text
 from pagegate.exports.context import attachments, readable
 from pagegate.schemas.base import Model, is_absent
 from pagegate.schemas.document import BBox, Cell, Document, Status
@@ -76,7 +76,7 @@ def to_rows(document: Document) -> Iterator[Row]:
 def _value(cell: Cell, column_label: list[str]) -> Value:
     return Value(
         column_label=column_label,
-        value=squeeze(cell.text),
+        value=value_text(cell.text),
         cell_id=cell.cell_id,
         page=cell.page,
         bbox=cell.bbox,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from pagegate.exports.binding import SEPARATOR, BoundRow, bind, squeeze
+from pagegate.exports.binding import SEPARATOR, BoundRow, bind, squeeze, value_text
 from pagegate.exports.chunks.budget import Budget, Size
 from pagegate.exports.chunks.model import Passage, Piece
 from pagegate.schemas.document import Cell, Element, Table
@@ -56,7 +56,11 @@ def _header_text(heads: list[Cell], columns: list[int]) -> str:
 
 
 def _cell_text(cell: Cell) -> str:
-    return squeeze(cell.text).replace("|", "\\|")
+    return _one_line(cell).replace("|", "\\|")
+
+
+def _one_line(cell: Cell) -> str:
+    return value_text(cell.text) if cell.role == "data" else squeeze(cell.text)
 
 
 def _covers(cell: Cell, column: int) -> bool:
@@ -88,7 +92,7 @@ def _labelled(row: BoundRow[Cell], budget: Budget, room: Size) -> Iterator[tuple
     for index, (column, cell) in enumerate([([], row.group), *fields] if row.group else fields):
         name = f"{SEPARATOR.join(column)}: " if column else ""
         repeated = name if budget.size(name).within(room.share(0.5)) else ""
-        for part in budget.cut(name[len(repeated) :] + squeeze(cell.text), room.minus(budget.size(repeated))):
+        for part in budget.cut(name[len(repeated) :] + _one_line(cell), room.minus(budget.size(repeated))):
             size = budget.size(text := repeated + part)
             if texts and not used.plus(size).within(room):
                 yield "; ".join(texts), cells

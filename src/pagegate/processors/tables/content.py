@@ -3,23 +3,23 @@
 from pagegate.processors.extract.direction import in_reading_order
 from pagegate.processors.tables.grid import Structure
 from pagegate.processors.tables.grid.cells import DraftCell
-from pagegate.processors.tables.phrases import to_lines, turned_boxes
-from pagegate.schemas.document import CellRole
+from pagegate.processors.tables.phrases import to_lines
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Grid, GridCell, Word
 
 
 def fill(structure: Structure) -> Grid:
-    stub = _stub_columns(structure)
+    """A cell's box takes in its turned words, which reach beyond their place in the grid."""
+    header_rows, stub = structure.header_rows, _stub_columns(structure)
     cells = [
         GridCell(
             row=cell.top,
             col=cell.first,
-            box=Box.around([structure.box_of(cell), *turned_boxes(cell.phrases)]),
+            box=Box.around([structure.box_of(cell), *(w.box for p in cell.phrases for w in p.words if w.angle)]),
             lines=_lines(cell),
             row_span=cell.bottom - cell.top + 1,
             col_span=cell.last - cell.first + 1,
-            role=_role(cell, structure.header_rows, stub),
+            role="column_header" if cell.top < header_rows else "row_header" if cell.first < stub else "data",
         )
         for cell in structure.cells
     ]
@@ -32,10 +32,6 @@ def _lines(cell: DraftCell) -> list[list[Word]]:
     else:
         lines = [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(cell.phrases)]
     return list(map(in_reading_order, lines))
-
-
-def _role(cell: DraftCell, header_rows: int, stub: int) -> CellRole:
-    return "column_header" if cell.top < header_rows else "row_header" if cell.first < stub else "data"
 
 
 def _stub_columns(structure: Structure) -> int:

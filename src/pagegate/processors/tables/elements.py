@@ -1,12 +1,12 @@
 """Table blocks as the tables of the canonical document, joined over pages and columns."""
 
 from collections.abc import Iterator
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from pagegate.processors.inlines import inlines_of
 from pagegate.processors.tables.joins import Join, TablePart, find_join
-from pagegate.processors.tables.wording import is_value
-from pagegate.processors.text import Vocabulary, join_lines
+from pagegate.processors.tables.wording import is_unfinished, is_value
+from pagegate.processors.text import Vocabulary, join_lines, line_text
 from pagegate.schemas.document import Cell, Table, TableJoin
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, GridCell, PageContent, Word
@@ -21,22 +21,33 @@ def to_table(block: Block, page: PageContent, element_id: str) -> Table:
 
 def table_text(table: Table) -> str:
     """A line for each row, with tabs between its cells."""
-    rows = groupby(table.cells, lambda cell: cell.row)
-    return "\n".join("\t".join(cell.text for cell in cells) for _, cells in rows)
+    return "\n".join("\t".join(cell.text for cell in row) for _, row in groupby(table.cells, lambda cell: cell.row))
 
 
 def respell_cells(table: Table, blocks: list[Block], vocabulary: Vocabulary) -> None:
     """Joins each cell anew in which a word may be broken, now that the document's own spellings are known."""
-    cells = (cell.lines for block in blocks if block.grid for cell in block.grid.cells)
-    broken = {join_lines(lines): lines for lines in cells if any(map(_may_break_word, lines[:-1]))}
+    cells = (cell for block in blocks if block.grid for cell in block.grid.cells)
+    broken = {_text(c): c for c in cells if any(len(line) == 1 or line[-1].text[-1] == "-" for line in c.lines[:-1])}
     for cell in table.cells if broken else ():
-        if lines := broken.get(cell.text):
-            cell.text = join_lines(lines, vocabulary)
-            cell.inlines = inlines_of(cell.text, lines, emphasis=False)
+        if source := broken.get(cell.text):
+            cell.text = _text(source, vocabulary)
+            cell.inlines = inlines_of(cell.text, source.lines, emphasis=False)
 
 
-def _may_break_word(line: list[Word]) -> bool:
-    return len(line) == 1 or line[-1].text[-1] == "-"
+def _text(cell: GridCell, vocabulary: Vocabulary | None = None) -> str:
+    """A cell's text. Lines that the author ended stay lines if there are several, as in a list without bullets."""
+    if len(lines := cell.lines) < 3 or cell.role == "column_header":
+        return join_lines(lines, vocabulary)
+    # For each line that may start an item, where its first word would have ended on the line before.
+    ends = {
+        index: above[-1].box.x1 + word.box.width + word.size
+        for index, (above, (word, *_)) in enumerate(pairwise(lines), 1)
+        if not (word.text[0].islower() or word.angle or is_unfinished(text := line_text(above)) or is_value(text))
+    }
+    longest = max(line[-1].box.x1 for line in lines)
+    listed = sum(end < longest for end in ends.values()) > 1
+    starts = [index for index, end in ends.items() if listed and end < max(longest, cell.box.x1 - 2 * lines[0][0].size)]
+    return "\n".join(join_lines(lines[a:b], vocabulary) for a, b in pairwise([0, *starts, len(lines)]))
 
 
 def table_lines(block: Block) -> Iterator[list[Word]]:
@@ -86,7 +97,7 @@ def _extend_header(table: Table) -> None:
 
 
 def _to_cell(cell: GridCell, page: PageContent, element_id: str) -> Cell:
-    text = join_lines(cell.lines)
+    text = _text(cell)
     return Cell(
         cell_id=f"{element_id}-r{cell.row}c{cell.col}",
         row=cell.row,

@@ -73,7 +73,8 @@ class Join:
 
 
 def find_join(table: Table, before: TablePart, after: TablePart, caption: str | None) -> Join | None:
-    announced = bool(caption and (CONTINUED.search(caption) or _has_caption(before.page, caption)))
+    captions = (join_lines(block.lines) for block in before.page.blocks if block.type is ElementType.CAPTION)
+    announced = bool(caption and (CONTINUED.search(caption) or caption in captions))
     if not _comes_next(before, after) or (caption and not announced):
         return None
     repeated = _repeated_rows(table, after)
@@ -104,10 +105,6 @@ def _text(cell: GridCell) -> str:
 
 def _plain(text: str) -> str:
     return re.sub(r"[\W_]", "", CONTINUED.sub("", text)).casefold()
-
-
-def _has_caption(page: PageContent, caption: str) -> bool:
-    return any(block.type is ElementType.CAPTION and join_lines(block.lines) == caption for block in page.blocks)
 
 
 def _comes_next(before: TablePart, after: TablePart) -> bool:

@@ -90,11 +90,6 @@ def phrases_of(lines: Iterable[PhraseLine]) -> list[Phrase]:
     return [phrase for line in lines for phrase in line.phrases]
 
 
-def turned_boxes(phrases: Iterable[Phrase]) -> Iterator[Box]:
-    """The whole boxes of turned words, which reach beyond the place that their phrase has in the grid."""
-    return (word.box for phrase in phrases for word in phrase.words if word.angle)
-
-
 def white_between(lines: list[PhraseLine]) -> list[float]:
     return [lower.box.y0 - upper.box.y1 for upper, lower in pairwise(lines)]
 

@@ -40,8 +40,7 @@ class Border:
         return sum(max(0.0, min(end, b) - max(start, a)) for a, b in near) / max(end - start, 0.01)
 
     def joined(self, other: "Border") -> "Border":
-        longer = max(self, other, key=lambda border: border.length)
-        return Border(longer.at, _united(self.stretches + other.stretches))
+        return Border(max(self, other, key=lambda border: border.length).at, _united(self.stretches + other.stretches))
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ YEAR = re.compile(r"(19|20)\d\d([-–/]\d{2,4})?\W?|" + any_of("year", r"(?:19|2
 _FIGURE = re.compile(r"\W{0,4}\d[\d\W]*([^\W\d]{1,5}[\d\W]{0,4})?|[-–—−‒†‡#…]{1,3}|\.\.|n[./]?a\.?", re.IGNORECASE)
 # A lone Latin letter at a cell's end is as likely a label.
 _OPEN_WORDS = [word for word in phrases("line_ends.open") if len(word) > 1 or not word.isascii()]
-_UNFINISHED = re.compile(rf"([,/&(]|\w[-–\u00ad]|\s{any_of(_OPEN_WORDS)})$")
+_UNFINISHED = re.compile(rf"([,/(]|.&|\w[-–\u00ad]|\s{any_of(_OPEN_WORDS)})$")
 
 
 @lru_cache(maxsize=4096)

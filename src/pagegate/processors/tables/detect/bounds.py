@@ -75,7 +75,9 @@ def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
     if not edges:
         return box
     extents = text_extents(place(lines, edges), [box.x0, *(edge.x for edge in edges), box.x1])
-    top = pattern.more_rows(above, extents, closed)
+    first_row = phrases_of(lines[: 1 + (len(lines[0].phrases) < 2)])
+    headed = closed and len(first_row) > 1 and all(phrase.bold and not phrase.figure for phrase in first_row)
+    top = [] if headed else pattern.more_rows(above, extents, closed)  # No row lies above a bold header.
     groups = pattern.group_labels(above[len(top) :], top[-1].box if top else box, extents)
     if top or not closed:
         top += groups
@@ -175,12 +177,14 @@ def without_title_and_notes(table: Structure) -> Box:
         return labels.is_caption(cell.text) or (full_width and (over_labels or len(cell.text) > LONGEST_LABEL))
 
     def is_footer(row: int) -> bool:
-        """A note, or long text that ignores the columns. Notes may be set in columns of their own."""
+        """A note, long text that ignores the columns, or the bold titles of what comes under the figures."""
         cells = rows[row]
         across = sum(cell.last - cell.first + 1 for cell in cells) >= 0.9 * table.columns
         long = all(len(cell.text) > (LONGEST_ROW if len(cells) == 1 else LONGEST_ROW / 3) for cell in cells)
         alone = cells[:1] if len(cells) == 1 else [cell for cell in cells[:1] if cell.last > cell.first]
-        return (across and long) or any(is_note(cell.text) or labels.is_caption(cell.text) for cell in alone)
+        above = [cell.phrases[0] for cell in rows[row - 1]]
+        titles = all(cell.last and cell.phrases[0].bold for cell in cells) and any(p.figure > p.bold for p in above)
+        return (across and long) or titles or any(is_note(cell.text) or labels.is_caption(cell.text) for cell in alone)
 
     def is_text(row: int) -> bool:
         return 2 * len(rows[row]) <= table.columns and not any(cell.phrases[0].figure for cell in rows[row])
@@ -192,12 +196,7 @@ def without_title_and_notes(table: Structure) -> Box:
     end = min(filter(is_footer, last_rows), default=table.rows)
     box = Box(table.xs[0], table.ys[top], table.xs[-1], table.ys[end])
     first, *others = to_lines(table.phrases)
-    if len(others) > 1 and _is_unit_note(first, table):
-        box = box._replace(y0=first.box.y1)
-    return box
-
-
-def _is_unit_note(line: PhraseLine, table: Structure) -> bool:
-    """Whether the line is a note such as "(in thousands)" at the right edge, which applies to all columns."""
-    flush = table.box.x1 - line.box.x1 < table.em and line.box.x0 > table.box.cx
-    return flush and len(line.phrases) == 1 and line.text.startswith("(") and line.text.endswith(")")
+    # A note such as "(in thousands)" at the right edge applies to all columns.
+    flush = len(first.phrases) == 1 and table.box.x1 - first.box.x1 < table.em and first.box.x0 > table.box.cx
+    is_unit = flush and len(others) > 1 and first.text.startswith("(") and first.text.endswith(")")
+    return box._replace(y0=first.box.y1) if is_unit else box

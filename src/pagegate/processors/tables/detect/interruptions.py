@@ -1,5 +1,6 @@
 """Prose and headings inside a supposed table, which mean that it is two tables, or none. Lengths are in font sizes."""
 
+import re
 from itertools import groupby, pairwise
 from operator import lt
 
@@ -14,6 +15,7 @@ HEADING_SIZE = 1.15
 SENTENCE_WORDS = 7
 WHITE = 0.4
 """A sentence that is no row stands off from its neighbours by this much more than the closest lines do."""
+_SUBSECTION = re.compile(r"(\d+|[A-Z])(\.\d+)+\.? ")
 
 
 def uninterrupted_parts(table: Structure) -> list[Box] | None:
@@ -37,9 +39,7 @@ def uninterrupted_parts(table: Structure) -> list[Box] | None:
         if _is_whole(run[0], table) and (foreign := _foreign_lines(run, table, min(above, below) >= white)):
             parts.append(box._replace(y0=top, y1=foreign[0].box.y0))
             top = foreign[-1].box.y1
-    if not parts:
-        return None
-    return [part for part in (*parts, box._replace(y0=top)) if part.height > table.em]
+    return [part for part in (*parts, box._replace(y0=top)) if part.height > table.em] if parts else None
 
 
 def _second_header(lines: list[PhraseLine], table: Structure) -> float | None:
@@ -81,7 +81,7 @@ def _spans(line: PhraseLine, table: Structure) -> bool:
 def _is_heading(line: PhraseLine, table: Structure) -> bool:
     """Whether the line is a section's heading: large, bold, and either numbered or too long for the first column."""
     *number, name = line.phrases
-    numbered = len(number) == 1 and number[0].figure and "." in number[0].text[:-1]
+    numbered = len(number) < 2 and _SUBSECTION.match(line.text)
     whole = numbered or (not number and (line.box.x1 > table.xs[1] or name.size > 1.4 * table.em))
     stands_out = name.size > HEADING_SIZE * table.em and name.bold and name.native
     return whole and stands_out and line.box.x0 < table.xs[1]

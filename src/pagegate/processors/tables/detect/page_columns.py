@@ -21,7 +21,7 @@ ROW_WHITE = 0.8
 
 
 def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
-    """The run's text on each side of a page's gutters, if it has running text or two tables. Otherwise nothing."""
+    """The run's text on each side of a page's gutters, if it has prose, two tables or side notes. Else nothing."""
     if sum(map(_is_wide, phrases_of(run))) < 2 and max(len(line.phrases) for line in run) < 4:
         return []
     em = font_size(run)
@@ -29,8 +29,9 @@ def page_columns(run: list[PhraseLine]) -> list[list[Phrase]]:
     columns: list[list[Phrase]] = [[] for _ in range(len(edges) + 1)]
     for phrase in phrases_of(place(run, edges)):
         columns[phrase.first].append(phrase)
-    for index in range(2, len(columns) - 1):
-        if _is_another_table(columns[:index], columns[index], em):
+    for index in range(2, len(columns)):
+        notes = 0 < len(columns[index]) < len(run) / 3 and columns[index][0].text.startswith(("(1) ", "1) ", "¹", "* "))
+        if notes or (index + 1 < len(columns) and _is_another_table(columns[:index], columns[index], em)):
             return [[phrase for column in side for phrase in column] for side in (columns[:index], columns[index:])]
     for index, column in enumerate(columns if edges and not _comes_in_rows(run, em) else ()):
         beside = columns[0 if index else 1]

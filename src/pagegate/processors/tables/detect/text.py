@@ -46,13 +46,10 @@ def is_caption(line: PhraseLine) -> bool:
     return len(line.phrases) <= 2 and labels.is_caption(line.text)
 
 
-def is_item(line: PhraseLine) -> bool:
-    """Whether the line is a list marker and its text."""
-    return len(line.phrases) == 2 and is_mark(line.phrases[0].text) and not line.phrases[1].figure
-
-
 def is_parted(line: PhraseLine) -> bool:
-    return len(line.phrases) > 1 and not is_item(line)
+    """Whether the line has several phrases, other than a list marker and its text."""
+    first, *others = line.phrases
+    return len(others) > 1 or bool(others and (others[0].figure or not is_mark(first.text)))
 
 
 def bridges(text: Box, extents: list[tuple[float, float]]) -> bool:

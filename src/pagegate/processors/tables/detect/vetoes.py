@@ -25,17 +25,17 @@ def _is_large_enough(candidate: Candidate) -> bool:
     table, cells = candidate.table, len(candidate.filled)
     if table.columns == 1:
         return candidate.boxed and table.ruled_rows + 1 == cells == table.rows >= FEWEST_CELLS
-    enough = cells >= (FEWEST_CELLS if candidate.ruled or candidate.captioned else FEWEST_UNRULED)
-    several_rows = enough and candidate.filled[-1].bottom > candidate.filled[0].top
-    return several_rows or (enough and candidate.boxed and candidate.may_go_on)
+    if cells < (FEWEST_CELLS if candidate.ruled or candidate.captioned else FEWEST_UNRULED - candidate.has_bold_header):
+        return False
+    return candidate.filled[-1].bottom > candidate.filled[0].top or (candidate.boxed and candidate.may_go_on)
 
 
 def _is_regular(candidate: Candidate) -> bool:
     """Whether the cells make a regular grid. The boxes of a diagram also touch, but leave odd, empty spaces."""
     table = candidate.table
-    if candidate.has_loose_shapes and not candidate.labelled:
-        return False
-    if candidate.share < SPARSE and not (candidate.labelled or candidate.is_checklist or candidate.may_go_on):
+    gapped = table.rows < 3 and len(candidate.filled) < 0.8 * table.rows * table.columns and not candidate.captioned
+    sparse = (gapped or candidate.share < SPARSE) and not (candidate.is_checklist or candidate.may_go_on)
+    if (sparse or candidate.has_loose_shapes) and not candidate.labelled:
         return False
     merged = [cell for cell in table.cells if cell.bottom > cell.top or cell.last > cell.first]
     empty = (cell for cell in merged if not cell.phrases and (cell.top or cell.first))

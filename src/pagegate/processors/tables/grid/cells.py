@@ -48,7 +48,7 @@ def make_cells(rows: list[Row], header_rows: int, extents: Extents, boxed: bool,
     for index, row in enumerate(rows):
         if index and (row.border or index < header_rows):
             _merge_down(places, index, row.border, extents, index < header_rows, boxed, em)
-    if len(extents) >= (2 if any(row.border for row in rows[header_rows + 1 :]) else 3):
+    if len(extents) > 1:
         _join_wrapped_names(places[header_rows:], rows[header_rows:], em)
         _span_group_names(places[header_rows:], rows[header_rows:], extents[0], em)
     return sorted({cell for row in places for cell in row}, key=lambda cell: (cell.top, cell.first))

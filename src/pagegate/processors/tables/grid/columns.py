@@ -114,10 +114,7 @@ def _columns_of(box: Box, size: float, xs: list[float]) -> tuple[int, int]:
 
 def _cut(phrase: Phrase, xs: list[float], line: list[Phrase], anchors: dict[int, list[Box]]) -> Iterator[Phrase]:
     """Yields a phrase that crosses a boundary whole, or in pieces if it is really cells that are set very close."""
-    words = phrase.words
-    if phrase.first == phrase.last or words[0].angle:
-        yield phrase
-        return
+    words = phrase.words if phrase.last > phrase.first and not phrase.words[0].angle else []
     gaps = sorted(((words[i].box.x0 - words[i - 1].box.x1, i) for i in range(1, len(words))), reverse=True)
     among_figures = sum(other.figure for other in line) > len(line) / 2
     for gap, index in gaps[:MOST_CUTS]:
@@ -180,7 +177,7 @@ def _ruled_edges(lines: list[PhraseLine], borders: list[Border], box: Box, em: f
 def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bool) -> list[float]:
     """Finds gutters greedily: each is the x that separates the most remaining neighbours and cuts the fewest phrases.
 
-    Where columns are ruled, a further gutter may cut fewer phrases. Where rows are too, it needs headings or figures.
+    Between rules a gutter may cut fewer phrases. Where rows are ruled too, it needs headings, figures or many rows.
     """
     # Each gap between neighbours: its start and end, whether it parts two headings, and whether a figure follows it.
     spaces = [
@@ -212,7 +209,7 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
         x = float(points[best] + points[best + 1]) / 2
         through = (gaps[:, 0] < x) & (x < gaps[:, 1])
         headings, figures = gaps[through, 2:].T
-        if not boxed or any(headings > figures) or figures.sum() > max(2, len(lines) / 4):
+        if not boxed or any(headings > figures) or figures.sum() > max(2, len(lines) / 4) or through.sum() > 6:
             found.append(x)
         gaps = gaps[~through]
     return found

@@ -22,7 +22,9 @@ def split_fused(lines: list[PhraseLine], extents: Extents) -> tuple[list[PhraseL
         for phrase in line.phrases:
             if phrase.first == phrase.last or not _is_fused(phrase, extents):
                 yield phrase
-            elif len(pieces := _pieces(phrase.words)) == phrase.last - phrase.first + 1:
+                continue
+            pieces = [piece for word in phrase.words for piece in cut_word(word, _LABEL_END.split(word.text))]
+            if len(pieces) == phrase.last - phrase.first + 1:
                 yield from (Phrase.of([word]).placed(at, at) for at, word in enumerate(pieces, phrase.first))
             else:
                 unplaced.extend(phrase.words)
@@ -38,8 +40,3 @@ def _is_fused(phrase: Phrase, extents: Extents) -> bool:
         sum(min(right, word.box.x1) - max(left, word.box.x0) > COVERED * (right - left) for left, right in columns) > 1
         for word in phrase.words
     )
-
-
-def _pieces(words: list[Word]) -> list[Word]:
-    """Cuts where a unit ends and a number starts."""
-    return [piece for word in words for piece in cut_word(word, _LABEL_END.split(word.text))]

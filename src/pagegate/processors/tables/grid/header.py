@@ -66,8 +66,9 @@ class _Rows:
         if counts_columns([phrase.text for phrase in row.phrases]):
             return True
         if _is_data(row):
-            under_groups = (no_stub or under_short_rule) and _subdivides(above, row)
-            return not closed and (under_groups or _is_scale(row, self.rows[:index]))
+            set_off = index + 1 in self.ruled[:2] and index + 2 not in self.ruled and 0 not in _columns(above)
+            under_groups = (set_off or (not closed and (no_stub or under_short_rule))) and _subdivides(above, row)
+            return under_groups or (not closed and _is_scale(row, self.rows[:index]))
         worded = sum(len(phrase.text) > 1 for phrase in row.phrases) > 1
         bold_too = worded and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
         wide = no_stub or len(row.phrases) > self.columns / 2
@@ -109,8 +110,7 @@ def _has_label(row: Row) -> bool:
 
 def _is_section(row: Row) -> bool:
     """Whether the row only names the rows under it, such as "Assets"."""
-    phrases = row.phrases
-    return bool(phrases) and all(phrase.last == 0 for phrase in phrases) and not phrases[0].text[0].islower()
+    return {phrase.last for phrase in row.phrases} == {0} and not row.phrases[0].text[0].islower()
 
 
 def _is_scale(row: Row, above: list[Row]) -> bool:
@@ -133,8 +133,7 @@ def _is_data(row: Row) -> bool:
 
 
 def _is_bold(row: Row) -> bool:
-    phrases = row.phrases
-    return bool(phrases) and all(phrase.bold for phrase in phrases)
+    return {phrase.bold for phrase in row.phrases} == {True}
 
 
 def _subdivides(upper: Row, lower: Row) -> bool:

@@ -87,7 +87,8 @@ def _bands(lines: list[PhraseLine], borders: list[Border], box: Box, em: float, 
     for index, (band, (top, bottom)) in enumerate(zip(bands, pairwise([box.y0, *ys, box.y1]), strict=True)):
         if carried and band.border:
             band.border = band.border.joined(carried)
-        closed = all(border.cover(box.x0, box.x1) > 0.5 for border in borders[max(0, index - 1) : index + 1])
+        sides = borders[max(0, index - 1) : index + 1]
+        closed = all(side.cover(box.x0, box.x1) > 0.5 and side.cover(box.x0, box.x0 + em) for side in sides)
         blank_row = boxed and closed and bottom - top > LOWEST_EMPTY * em
         if band.lines or blank_row:
             kept.append(band)
@@ -145,7 +146,7 @@ class _Reader:
         """Takes a row's last lines if they are closer to the next, whose tall cells begin above its values."""
         widest, at = self._gap(row.lines[-1].box, line.box) + 2 * self.jitter, len(row.lines)
         for index in range(len(row.lines) - 1, max(0, len(row.lines) - TALLEST_CELL), -1):
-            if any(phrase.figure for phrase in row.lines[index].phrases):
+            if row.lines[-1].text[-1] in ".:" or any(phrase.figure for phrase in row.lines[index].phrases):
                 break
             gap = self._gap(row.lines[index - 1].box, row.lines[index].box)
             if gap > widest and not any(phrase.text[0].islower() for phrase in row.lines[index].phrases):
@@ -165,7 +166,9 @@ class _Reader:
         if len(heads) < 2 or (len(latest) < 2 and not after_section) or runs_on:
             return Start.LIKELY
         new_figures = any(phrase.text[0] not in "([" or latest[phrase.first].text[0] in "([" for phrase in figures)
-        if new_figures and (0 in heads or len(heads) > len(latest) / 2):
+        under_name = any(upper.bold > lower.bold for upper, lower in pairs if not upper.first)
+        described = under_name and 3 * len(figures) <= sum(phrase.figure for phrase in latest.values())
+        if new_figures and not described and (0 in heads or len(heads) > len(latest) / 2):
             return Start.SURE
         return Start.LABELLED if 0 in heads or len(heads) > 2 else Start.LIKELY
 
@@ -179,6 +182,8 @@ class _Reader:
             return True
         if by_cells and set(latest) != {0}:  # A section's name is drawn just before the next label too.
             return figures and _fullness(latest, line) > 0  # Several rows may be typed into one.
+        if set(latest) == {0, 1} == set(self.widths) and line.phrases[0].first and latest[1].text[-1] in ".:":
+            return False  # A further paragraph of a description.
         if 2 * len(line.phrases) < len(latest) and all(p.first and p.text[0] in "([" for p in line.phrases):
             return False  # A remark on one value.
         if figures:  # Values that are centred on a cell of two lines stand between those lines.
