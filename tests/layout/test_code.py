@@ -38,3 +38,31 @@ def test_a_word_between_two_alternatives_stays_between_them(pipeline):
     sheet = Sheet().paragraph(72, 100, PROSE).text(72, 170, "WRAP = YES", font="cour").text(200, 182, "OR")
     document = pipeline.parse(sheet.text(72, 194, "WRAP = NO", font="cour"))
     assert searchable(document)[1:] == ["WRAP = YES", "OR", "WRAP = NO"]
+
+
+def test_a_note_with_a_leader_is_read_just_before_its_line(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    for row, line in enumerate(["if pump.dry():", "    pump.stop()", "    lamp.on()", "log(pump)"]):
+        sheet.text(300, 200 + 13 * row, line, 10, "cour")
+    sheet.text(72, 213, "Only if the pump is dry.", 9).rule(170, 210, 294, 210)
+    sheet.text(72, 239, "Always runs.", 9).rule(128, 236, 294, 236)
+    assert searchable(pipeline.parse(sheet))[1:] == [
+        "if pump.dry():",
+        "Only if the pump is dry.",
+        "    pump.stop()\n    lamp.on()",
+        "Always runs.",
+        "log(pump)",
+    ]
+
+
+def test_a_small_listing_between_two_short_rules_is_no_footnote(pipeline):
+    sheet = Sheet().paragraph(72, 600, PROSE).rule(72, 690, 220, 690).rule(72, 718, 220, 718)
+    sheet.text(72, 701, "pumpctl stop --now", 8, "cour").text(72, 712, "pumpctl drain --all", 8, "cour")
+    assert of_type(pipeline.parse(sheet), "code") == ["pumpctl stop --now\npumpctl drain --all"]
+
+
+def test_a_listing_within_a_framed_note_keeps_its_place(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).box(66, 185, 520, 275, stroke=(0, 0, 0))
+    sheet.text(72, 202, "Note: To stop the pump at once, type:").text(90, 230, "pumpctl stop --now", font="cour")
+    sheet.text(72, 260, "Then wait for the lamp to go out.")
+    assert [text[:7] for text in searchable(pipeline.parse(sheet))[1:]] == ["Note: T", "pumpctl", "Then wa"]

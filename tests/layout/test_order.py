@@ -281,3 +281,59 @@ def test_values_keep_the_units_that_are_drawn_after_them_all(pipeline):
         font = "helv" if x == 72 else "heit"
         sheet.text(x, 220, texts[0], font=font).text(x, 250, texts[1], font=font)
     assert in_order(pipeline.parse(sheet), *rows[0], *rows[1])
+
+
+def test_a_heading_between_two_rows_of_portraits_heads_the_lower_row(pipeline):
+    sheet, face = Sheet(), Sheet((60, 60)).box(5, 5, 55, 55, fill=(0.4, 0.4, 0.4)).png(40)
+    rows = {"Directors": ["Ana", "Ben", "Cem"], "Auditors": ["Dag", "Eva", "Fay"]}
+    for row, (group, names) in enumerate(rows.items()):
+        sheet.text(72, 110 + 130 * row, group, 16, "hebo")
+        for column, name in enumerate(names):
+            x, y = 72 + 150 * column, 125 + 130 * row
+            sheet.picture(x, y, x + 70, y + 70, face).text(x, y + 85, f"{name} Smith")
+    assert in_order(pipeline.parse(sheet), "Directors", "Ana", "Ben", "Cem", "Auditors", "Dag", "Eva", "Fay")
+
+
+def test_the_lines_of_a_diagrams_label_stay_together(pipeline):
+    photo = Sheet((300, 90)).box(5, 5, 295, 85, fill=(0.8, 0.8, 0.8)).png(20)
+    sheet = Sheet().paragraph(72, 100, PROSE).picture(100, 215, 400, 305, photo)
+    for x, (upper, lower) in zip(
+        (150, 250, 350), [("Open", "valve"), ("Start", "pump"), ("Read", "gauge")], strict=True
+    ):
+        sheet.text(x - 14, 257, upper, 9).text(x - 14, 268, lower, 9)
+    (figure,) = (each for each in pipeline.parse(sheet).elements if each.type == "figure")
+    assert [span.text for span in figure.text_spans] == ["Open", "valve", "Start", "pump", "Read", "gauge"]
+
+
+def test_an_entry_with_room_for_few_dots_keeps_its_page_number(pipeline):
+    sheet = Sheet().text(72, 120, "1.1 Seals " + ". " * 32).text(330, 120, "4")
+    sheet.text(72, 134, "1.2 How to drain the pump before the first frost").text(312, 134, ". .").text(330, 134, "7")
+    entry = holding(pipeline.parse(sheet), "How to drain")
+    assert (entry.role, entry.text[-2:]) == ("contents", " 7")
+
+
+def test_a_references_number_stays_with_an_authors_initial(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE).text(72, 200, "[1]").text(100, 200, "M.").text(124, 200, "Smith, Pumps.")
+    assert of_type(pipeline.parse(sheet), "list_item") == ["[1] M. Smith, Pumps."]
+
+
+def test_a_copyright_notice_under_a_columns_rule_is_a_footnote(pipeline):
+    sheet = Sheet().paragraph(60, 560, passage(1), 225).paragraph(310, 560, passage(2), 225).rule(60, 690, 285, 690)
+    notice = "Copies may be made for teaching, if they bear this notice. © 2020 Pump Society."
+    assert of_type(pipeline.parse(sheet.paragraph(60, 701, notice, 225, 8)), "footnote") == [notice]
+
+
+def test_a_scanned_heading_that_fills_its_line_is_parted_from_its_text(pipeline):
+    heading = "Checks of the pump and of its seals"
+    sheet = Sheet().text(72, 120, heading, 12, "hebo").paragraph(72, 142, PROSE, 210, 12, leading=1.83)
+    assert of_type(pipeline.parse(sheet.scanned()), "heading") == [heading]
+
+
+def test_a_stack_of_values_is_read_with_the_labels_beside_it(pipeline):
+    sheet = Sheet().paragraph(72, 100, PROSE)
+    for x, texts in (
+        (72, ["To match the cash value of the plan", "To match its benefit"]),
+        (300, ["14.50%", "11.52%"]),
+    ):
+        sheet.text(x, 220, texts[0]).text(x, 233, texts[1])
+    assert in_order(pipeline.parse(sheet), "cash value", "14.50%", "its benefit", "11.52%")

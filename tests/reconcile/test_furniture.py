@@ -129,3 +129,12 @@ def test_a_row_of_cells_near_the_top_is_no_menu(pipeline):
     for index, name in enumerate(["Inlet valve", "Brass", "Spare", "Stocked"]):
         sheet.text(120 + 110 * index, 110, name)
     assert holding(pipeline.parse(sheet), "Brass").searchable
+
+
+def test_a_letterheads_picture_is_furniture_whatever_is_read_in_it(pipeline):
+    def decorate(sheet, number):
+        logo = Sheet((300, 56)).text(4, 20, "Pump manual and service guide", 12)
+        logo.text(190, 44, ["ACME", "ACNE", "AGME"][number - 1], 34, "hebo").text(4, 44, "Water works of the north", 12)
+        sheet.picture(200, 36, 500, 92, logo.png())
+
+    assert searchable(pipeline.parse(book(3, decorate)))[-2:] == [f"Sheet {n} begins. {PROSE}" for n in (2, 3)]

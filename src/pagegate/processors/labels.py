@@ -53,7 +53,8 @@ NAMED_PAGE = rf"(?i:{any_of([each for each in phrases('margins.page') if each.in
 PAGE_OF_PAGES = rf"{NAMED_PAGE}(?i:{_OUT_OF})"
 WATERMARK = re.compile(rf"\b{any_of('margins.watermark')}\b", re.IGNORECASE)
 PAGE_REFERENCE = re.compile(r", \d{1,4}$")
-LEADER = re.compile(r"(?:[.·…_]\s?){4,}")
+LEADER = re.compile(r"[.·…_](?:\s?(?:[.·…_]\s?){3,}|(?<=\D \.) \d{1,4}$)")
+"""A row of dots. A long title leaves room for only one before its page number."""
 DATE = re.compile(
     rf"(?:\d{{1,2}}\.?\s+)?{any_of('months')}\.?\s+(?:\d{{1,2}},?\s+)?\d{{4}}(?: ?{any_of('after_date')})?"
     rf"|{any_of('date')}",

@@ -105,11 +105,11 @@ def join_lines(lines: list[list[Word]], vocabulary: Vocabulary | None = None) ->
     return "".join(pieces)
 
 
-def code_text(lines: list[list[Word]]) -> str:
-    """Fixed-pitch text with its line breaks, indents and runs of spaces."""
+def code_text(lines: list[list[Word]], left: float) -> str:
+    """Fixed-pitch text with its line breaks, its runs of spaces, and its indents from `left`."""
     words = [word for line in lines for word in line]
     pitch = sum(word.box.width for word in words) / sum(len(word.text) for word in words) or 1.0
-    left, rows = min(word.box.x0 for word in words), []
+    rows = []
     step = min((b[0].box.y1 - a[0].box.y1 for a, b in pairwise(lines) if b[0].box.y0 > a[0].box.cy), default=0.0)
     for index, line in enumerate(lines):
         if index and step and line[0].box.y1 - lines[index - 1][0].box.y1 > 1.6 * step:

@@ -14,13 +14,14 @@ from pagegate.processors.layout.figures import find_figures
 from pagegate.processors.layout.frames import find_frames, frame_of
 from pagegate.processors.layout.headings import mark_headings
 from pagegate.processors.layout.icons import mark_icons
+from pagegate.processors.layout.leaders import with_tied_notes
 from pagegate.processors.layout.lines import build_lines, mark_bullets
 from pagegate.processors.layout.margins import mark_margins
 from pagegate.processors.layout.model import Region, body_style
 from pagegate.processors.layout.notices import gather_notices, mark_sidebars
 from pagegate.processors.layout.order import reading_order
 from pagegate.processors.layout.overprints import take_line_numbers, take_watermarks
-from pagegate.processors.layout.paragraphs import build_paragraphs
+from pagegate.processors.layout.paragraphs import build_paragraphs, with_values_in_rows
 from pagegate.processors.layout.tags import TaggedLine, in_tagged_order, propose_tagged, read_tags
 from pagegate.processors.lines import Line, Style, split_runs
 from pagegate.processors.proposals import resolve
@@ -47,7 +48,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
     mark_margins(regions, page.frame, body)
     regions = gather_captions(regions, body)
     roles.mark_footnotes(regions, page, body)
-    regions = gather_code(regions, body)
+    regions = with_values_in_rows(gather_code(regions, body))
     regions = gather_notices(gather_equations(regions, page, body), frames, page, body)
     mark_headings(regions, page, body)
     roles.mark_list_items(regions)
@@ -57,7 +58,7 @@ def layout(page: PageContent, job: Job, context: Context) -> None:
         propose_tagged(tags)
     mark_sidebars(regions, frames)
 
-    ordered = _in_order(regions, page, body.size, tags)
+    ordered = with_tied_notes(_in_order(regions, page, body.size, tags), page)
     ordered += [(each, "laid over the page") for each in line_numbers + watermarks]
     page.blocks, page.words = [_block(region, place) for region, place in ordered], []
     store_crops(page, job, context)

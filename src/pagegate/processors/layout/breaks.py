@@ -54,9 +54,11 @@ def split_stack(stack: list[Line], pitches: dict[int, float], floats: SpatialInd
 def _stands_apart(last: Line, line: Line, usual: float | None) -> bool:
     """More white, or a greater change of type, than a paragraph has. A sentence that goes on is allowed a little."""
     a, b, (small, large), pitch = last.style, line.style, sorted((last.size, line.size)), line.baseline - last.baseline
-    surely = not a.ocr or (line.text[0].isupper() and len(last.words) > 1 and last.text[-1].isalnum())
-    if a.heavier(b) and surely and (a.larger(b) or last.box.width < 0.7 * line.box.width):
+    new_start = line.text[0].isupper() and len(last.words) > 1 and last.text[-1].isalnum()
+    if a.heavier(b) and (new_start or not a.ocr) and (a.larger(b) or last.box.width < 0.7 * line.box.width):
         return True  # A heading, even over text that opens with a name in lower case.
+    if a.bold and new_start and not line.text.isupper() and not any(word.bold for word in line.words):
+        return True  # A heading that fills its line.
     indented = len(last.words) > 1 and line.box.x0 > last.box.cx - small and line.box.width > LONG_LINE * small
     if indented and abs(line.box.x1 - last.box.x1) > small:
         return True  # Such as the top of a second column, under a line that runs across the page.

@@ -34,7 +34,7 @@ def mark_fixed_pitch(words: list[Word]) -> None:
         seen, text = widths[word.font, word.size], word.text
         # A word takes the font of its letters, and the punctuation round it may be in another.
         measurable = len(seen) < SAMPLE and not (word.mono or word.angle) and word.source == "native"
-        if measurable and len(text) > 2 and text.isascii() and text[0].isalpha() and text[-1].isalnum():
+        if measurable and len(text) > 2 and text.isascii() and text[text[0] == ":"].isalpha() and text[-1].isalnum():
             seen[text] = word.box.width / len(text)
     fixed = {key for key, seen in widths.items() if len(seen) > 2 and _is_fixed_pitch(seen)}
     for word in words if fixed else ():

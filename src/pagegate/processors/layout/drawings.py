@@ -217,13 +217,8 @@ def with_loose_parts(drawings: list[Box], text: PageText) -> list[Box]:
     for box in drawings:
         for index, other in enumerate(joined):
             both = Box.around((box, other))
-            level = box.y_overlap(other) > 0.5 * min(box.height, other.height)
-            if (
-                box.width < LOOSE_PART * size
-                and level
-                and box.touches(other, LOOSE_GAP * size)
-                and not text.crosses(both)
-            ):
+            loose = box.width < LOOSE_PART * size and box.y_overlap(other) > 0.5 * min(box.height, other.height)
+            if loose and box.touches(other, LOOSE_GAP * size) and not text.crosses(both):
                 joined[index] = both
                 break
         else:

@@ -1,6 +1,6 @@
 """Pictures and drawings, with the words that label them."""
 
-from pagegate.processors.boxes import SpatialIndex, clusters
+from pagegate.processors.boxes import clusters
 from pagegate.processors.layout.drawings import (
     MOST_DRAWINGS,
     captioned_areas,
@@ -10,21 +10,20 @@ from pagegate.processors.layout.drawings import (
     with_loose_parts,
     with_scales,
 )
-from pagegate.processors.layout.frames import frame_of
 from pagegate.processors.layout.model import Region, in_rows
 from pagegate.processors.layout.surroundings import PageText
 from pagegate.processors.lines import Line, Style
 from pagegate.schemas.document import ElementType
 from pagegate.schemas.geometry import Box
-from pagegate.schemas.page import PageContent, Shape
+from pagegate.schemas.page import PageContent
 
 SMALLEST = {"picture": 2.5, "drawing": 4.0}
 """Anything lower or narrower is an icon or an ornament."""
 EVIDENCE = {"picture": (0.95, "an image that is no ground for text"), "drawing": (0.8, "a cluster of drawn marks")}
 ICON = 0.008
 """A drawing under this share of the page, with neither labels nor a caption, is an icon however small the type."""
-NODE_HEIGHT = 8.0
-"""A taller box is a panel or a plot, whose labels do not belong together."""
+LABEL_LINES = 3
+"""A taller stack of short lines is a list."""
 
 
 def find_figures(page: PageContent, texts: list[Region], tables: list[Region], body: Style) -> list[Region]:
@@ -43,7 +42,6 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
     drawings += captioned
     areas = [box for box in pictures + drawings if not any(box.share_in(table.box) > 0.5 for table in tables)]
     figures, taken = [], set[Region]()
-    outlined = SpatialIndex([shape for shape in page.shapes if shape.stroked] if areas else ())
     for group in _overlapping(areas):
         box, role = Box.around(group), "picture" if max(group, key=lambda box: box.area) in pictures else "drawing"
         in_chart = any(area in charts for area in group)
@@ -52,19 +50,24 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
         if (_is_large(box, role, body) and not is_icon) or len(own) > 1 or any(region.style.ocr for region in own):
             taken.update(own)
             box = Box.around([box, *(region.box for region in own)])
-            lines = _node_by_node(in_rows([line for region in own for line in region.lines]), outlined)
-            figures.append(Region(box, lines))
+            figures.append(Region(box, _label_by_label(own)))
             figures[-1].propose("graphics", ElementType.FIGURE, *EVIDENCE[role], role)
     return [region for region in texts if region not in taken] + figures
 
 
-def _node_by_node(lines: list[Line], outlined: SpatialIndex[Shape]) -> list[Line]:
-    """The lines in one box of a diagram stay together. Read across, a part's number would follow another's name."""
-    nodes: dict[Box, list[Line]] = {}
-    for line in lines:
-        around = frame_of(line.box, outlined)
-        nodes.setdefault(around if around and around.height < NODE_HEIGHT * line.size else line.box, []).append(line)
-    return [line for node in nodes.values() for line in node]
+def _label_by_label(texts: list[Region]) -> list[Line]:
+    """Row by row, but the lines of one label stay together. Read across, a number would follow another's name."""
+    wrapped = {line: text.box for text in texts if _is_wrapped(text) for line in text.lines}
+    labels: dict[Box, list[Line]] = {}
+    for line in in_rows([line for text in texts for line in text.lines]):
+        labels.setdefault(wrapped.get(line, line.box), []).append(line)
+    return [line for label in labels.values() for line in label]
+
+
+def _is_wrapped(text: Region) -> bool:
+    """One label on several lines. A stack of values, of a form's labels or of a list's names is read across."""
+    named = any(map(str.isalpha, text.lines[0].text)) and not any(line.text[-1] == ":" for line in text.lines[1:])
+    return named and (len(text.lines) <= LABEL_LINES or text.word_count > 2 * len(text.lines))
 
 
 def _is_large(box: Box, role: str, body: Style) -> bool:

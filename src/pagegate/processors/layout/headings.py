@@ -58,6 +58,8 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
     for region, values in [(region, features.of(region)) for region in candidates]:
         if _names_division(region) and not values["stop"] and values["above_gap"] > 0.5:
             region.propose("wording", ElementType.HEADING, 0.6, "it names a chapter, or a section in capitals")
+        elif labels.NUMBERED_UNIT.match(region.text) and values["size"] > KICKER and values["above_gap"] > 0.5:
+            region.propose("wording", ElementType.HEADING, 0.6, "it names a numbered unit, in large type")
         if (probability := MODEL.probability(values)) < WORTH_RECORDING:
             continue
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)

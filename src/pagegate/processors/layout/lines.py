@@ -144,6 +144,8 @@ def _same_line(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) 
     stepped = abs(left.baseline - right.baseline) > 0.3 * left.size
     if (stepped or (gap > SPACE and apart > 5)) and min(len(left.words), len(right.words)) > 3:
         return False  # The lines of two columns, which are not level, or were drawn or read far apart.
+    if apart and not tabs.drawn_together(left, right) and len(left.words) > 3 and labels.is_caption(right.text):
+        return False  # The caption of a figure that the text wraps round.
     if tabs.is_tabbed(left, right, gap, nearby):
         return not tabs.in_two_columns(left, right, nearby)
     if gap > (WIDE_SPACE if apart > 2 and not right.style.ocr else STRETCHED_SPACE):

@@ -36,6 +36,7 @@ def gather_notices(regions: list[Region], frames: SpatialIndex[Shape], page: Pag
     texts = [region for region in regions if region.type in TEXT]
     nearby, taken, notices = SpatialIndex(texts), set[Region](), list[Region]()
     panels = {region: panel for region in texts if (panel := _alert_panel(region, page.shapes))}
+    listings = [region.box for region in regions if region.type is ElementType.CODE]
     signs = page.hazard_signs + list(panels.values())
 
     def add(parts: list[Region], frame: Box | None, role: str, source: str, reason: str) -> None:
@@ -53,7 +54,9 @@ def gather_notices(regions: list[Region], frames: SpatialIndex[Shape], page: Pag
     for region in texts:
         if region not in taken and (match := labels.SIGNAL.match(region.text)):
             frame = frame_of(region.box, frames) or _between_rules(region, page.rules)
-            role = next(name for name in labels.SIGNAL_WORDS if match[name])
+            role = labels.role_of_signal(match)
+            if frame and role == "note":  # What follows a listing in the frame must not come before it.
+                frame = frame._replace(y1=min([frame.y1, *(box.y0 for box in listings if box.share_in(frame) > 0.8)]))
             signed = ALERT in match[0] or any(_stands_beside(sign, region, 2) for sign in signs)
             if parts := _labelled(region, match, role, frame, signed, nearby):
                 add(parts, frame if len(parts) > 1 or region.word_count > 3 else None, role, "wording", "a signal word")
@@ -78,7 +81,9 @@ def _labelled(
 ) -> list[Region]:
     """The regions of a notice that begins with a signal word, or none if the word is no label."""
     alone = match.end() >= len(label.lines[0].text.rstrip("!: "))
-    if not (match["stop"] or alone or signed or _stands_out(label, match[role], bool(frame))):
+    if not (
+        match["stop"] or (alone and not match[role].islower()) or signed or _stands_out(label, match[role], bool(frame))
+    ):
         return []
     parts = _framed(label, frame, nearby) if frame else [label]
     rest = label.text[match.end() :].strip("!: ")

@@ -123,19 +123,21 @@ class _XYCut:
         numbers = [match[1] for top in tops if (match := labels.SECTION_NUMBER.match(top.text)) and match[1]]
         if len(numbers) > 1 and all(top.type is ElementType.HEADING for top in tops):
             return "." in numbers[0] + numbers[1] or int(numbers[1]) != int(numbers[0]) + 1
+        y, left, right = _top(lower).box.y0, sum(spans[0]) / 2, sum(spans[-1]) / 2
+        level = len(tops) > 1 and max(top.box.y0 for top in tops) - y <= size
+        if level and all(top.type is ElementType.FIGURE for top in tops):  # A grid, unless these are its captions.
+            titled = len(columns) > 1 and _leads_on(upper)
+            return titled or (any(each.type is ElementType.CAPTION for each in upper) and gap <= size)
         if all(top.type is ElementType.CAPTION for top in tops) or (_leads_on(upper) and not _leads_on(tops)):
             return True
-        y, left, right = _top(lower).box.y0, sum(spans[0]) / 2, sum(spans[-1]) / 2
         if any(y - gap < rule.y0 < y and rule.x0 < left and rule.x1 > right for rule in self.rules):
             return False
         if self._drawn_in_turn(section, lower, spans):
             return False
-        if len(columns) < 2 or len(tops) < 2 or max(top.box.y0 for top in tops) - y > size:
+        if len(columns) < 2 or not level:
             return True
         if gap > size and _is_remarked(upper) and _is_remarked(lower):
             return False
-        if all(top.type is ElementType.FIGURE for top in tops):  # A grid of panels, unless these are their captions.
-            return any(each.type is ElementType.CAPTION for each in upper) and gap <= size
         # Columns that run on end close to the gap. If most of three stop well short, those below begin anew.
         short = sum(_gap(column, lower) > SECTION_GAP * size for column in columns)
         return not (len(tops) > 2 and len(columns) / 2 <= short < len(columns))

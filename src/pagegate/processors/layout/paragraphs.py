@@ -1,14 +1,18 @@
 """Lines into paragraphs: first stacks of closely set lines, then the breaks within each stack."""
 
+from itertools import pairwise
 from statistics import median
 
 from msgspec.structs import replace
 
 from pagegate.processors import labels
 from pagegate.processors.boxes import SpatialIndex
+from pagegate.processors.charts.labels import NUMBER
 from pagegate.processors.layout.breaks import LONG_LINE, split_stack
-from pagegate.processors.layout.model import Region
+from pagegate.processors.layout.model import Region, in_rows
+from pagegate.processors.layout.tabs import FIELD
 from pagegate.processors.lines import Line
+from pagegate.schemas.document import ElementType
 from pagegate.schemas.page import Shape
 
 WIDEST_PITCH = 2.6
@@ -29,6 +33,31 @@ def build_paragraphs(
             stack.append(below[stack[-1]])
         regions += map(Region.of, split_stack(stack, pitches, floats))
     return regions
+
+
+def with_values_in_rows(regions: list[Region]) -> list[Region]:
+    """Two or three rows are too few for a table, but each value must still follow its own label."""
+    texts = [each for each in regions if each.type is ElementType.PARAGRAPH]
+    nearby, replaced = SpatialIndex(texts), dict[Region, list[Region]]()
+    for stack in filter(_is_stack, texts):
+        x0, y0, _, y1 = stack.box.padded(0, -stack.style.size / 2)
+        beside = [each for each in nearby.within(0, y0, x0, y1) if each.box.x1 < x0]
+        nearest = max((each.box for each in beside), key=lambda box: box.x1, default=stack.box)
+        parts = [each for each in beside if each.box.x_overlap(nearest) > 0] + [stack]
+        rows = in_rows([line for part in parts for line in part.lines], joined=True)
+        paired = len(rows) == len(stack.lines) == sum(len(part.lines) for part in parts[:-1])
+        if paired and x0 - nearest.x1 < FIELD * stack.style.size and replaced.keys().isdisjoint(parts):
+            replaced |= {part: [] for part in parts} | {stack: [Region.of([row]) for row in rows]}
+    return [each for region in regions for each in replaced.get(region, (region,))]
+
+
+def _is_stack(region: Region) -> bool:
+    """Its lines are bare numbers of one kind, or phrases that the file draws by turns with other lines."""
+    lines = region.lines
+    if all(NUMBER.fullmatch(line.text) for line in lines):
+        return len(lines) > 1 and len({line.text.strip("0123456789.,()-−") for line in lines}) == 1
+    by_turns = all(b.words[0].line - a.words[-1].line == 2 and b.text[0].isupper() for a, b in pairwise(lines))
+    return by_turns and len(lines) > 2 and not region.style.ocr
 
 
 def _with_initials(lines: list[Line]) -> list[Line]:
@@ -85,6 +114,8 @@ def _neighbour(lines: list[Line], levels: list[float], index: int, step: int) ->
         row = [other for other in row if line.box.x_overlap(lines[other].box) > 0] or row
         # Where text wraps round a float, the float's caption shares a row with it.
         alike = [other for other in row if lines[other].style.same_size(line.style)]
+        if len(alike) > 1 and not line.style.mono:
+            alike = [other for other in alike if lines[other].style.font == line.style.font]
         row = alike if len(alike) == 1 and len(lines[alike[0]].words) > 2 else row
     return row[0] if len(row) == 1 else None
 

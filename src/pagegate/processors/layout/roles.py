@@ -10,6 +10,8 @@ from pagegate.schemas.page import PageContent
 
 MOST_RULES = 200
 """A page with more is a drawing or a form, and has no footnote rule among them."""
+SHORT_RULE, COLUMN_RULE = 0.3, 0.45
+"""As shares of the page's width: a footnote's rule, and the one over a paper's copyright notice."""
 HANGING = 4.0
 """How far the text of a note may be set in from its rule."""
 
@@ -23,33 +25,36 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     notes: list[Region] = []
     for region in sorted(lower, key=lambda region: -region.box.y0):
         small = body.larger(region.style) or largest.larger(region.style)
-        ruled = _under_short_rule(region, page)
-        fits = region.type is ElementType.PARAGRAPH and (small or ruled or region.text[0] in labels.RAISED_DIGITS)
+        fits = region.type is ElementType.PARAGRAPH
+        fits = fits and (small or region.text[0] in labels.RAISED_DIGITS or _under_rule(region, page, SHORT_RULE))
         if fits and not any(other.box.x_overlap(region.box) > 0 for other in blocked):
             notes.append(region)
         elif len(blocked) < 20:
             blocked.append(region)
     marked: list[Region] = []
+    widest = COLUMN_RULE if any("©" in note.text for note in notes) else SHORT_RULE
     for region in reversed(notes):
         above = any(other.box.x_overlap(region.box) > 0 for other in marked[-5:])
-        numbered = labels.FOOTNOTE_MARK.match(region.text) and len(region.text) > 5 and not region.style.bold
-        if region.text[:3].isdecimal() and not (above or _under_short_rule(region, page)):
-            numbered = False  # A house's number.
-        carried = region.word_count > 3 and body.larger(region.style) and _under_short_rule(region, page)
+        ruled, text = _under_rule(region, page, widest), region.text
+        is_address = text[:3].isdecimal() and not (above or ruled)
+        numbered = labels.FOOTNOTE_MARK.match(text) and len(text) > 5 and not (region.style.bold or is_address)
+        carried = ruled and region.word_count > 3 and body.larger(region.style)
         if numbered or above or carried:
             reason = "small text at the foot of its column" + ", after a mark" * bool(numbered)
             region.propose("position", ElementType.FOOTNOTE, 0.9 if numbered else 0.7, reason)
             marked.append(region)
 
 
-def _under_short_rule(region: Region, page: PageContent) -> bool:
+def _under_rule(region: Region, page: PageContent, widest: float) -> bool:
+    """With its like just below the text, a rule is part of a frame."""
     box, size = region.box, region.style.size
-    return any(
-        0 <= box.y0 - rule.y0 < 1.5 * size
-        and -2 * size < box.x0 - rule.x0 < HANGING * size
-        and 3 * size < rule.width < 0.3 * page.frame.width
+    rules = [
+        rule
         for rule in page.rules[:MOST_RULES]
-    )
+        if -2 * size < box.x0 - rule.x0 < HANGING * size and 3 * size < rule.width < widest * page.frame.width
+    ]
+    closed = any(0 <= rule.y0 - box.y1 < size for rule in rules)
+    return not closed and any(0 <= box.y0 - rule.y0 < 1.5 * size for rule in rules)
 
 
 def _is_contents_entry(region: Region) -> bool:

@@ -25,8 +25,8 @@ def _is_prose(region: Region) -> bool:
     words = sum(word.text[0].isalpha() for line in region.lines for word in line.words)
     if labels.is_signal(region.text) or (words >= 4 and region.text[-1] in ".!" and not region.style.ocr):
         return True
-    if words < 3 * len(region.lines):
-        return False
+    if words < 3 * len(region.lines):  # Only a listing has such short lines.
+        return region.style.mono and words > 1 and (len(region.lines) > 3 or len(region.text) > 50)
     listed = region.lines[0].bulleted or labels.marker(region.text)
     return words >= PROSE_WORDS or (words >= 8 and labels.ends_sentence(region.text)) or (words > 5 and bool(listed))
 
@@ -38,9 +38,7 @@ class PageText:
         self.body, self.regions, self.all = body, regions, SpatialIndex(regions)
         self.sentences = {region for region in regions if _is_prose(region) and not self._is_category(region)}
         self.prose = SpatialIndex(region for region in regions if region in self.sentences)
-        bare = (
-            line for region in regions for line in region.lines if all(NUMBER.fullmatch(w.text) for w in line.words)
-        )
+        bare = (line for each in regions for line in each.lines if all(NUMBER.fullmatch(w.text) for w in line.words))
         self._numbers = split_labels(word for line in bare for word in line.words)
         self.scales = [axis for axis in find_axes(self._numbers) if not axis.names_categories]
 
@@ -65,20 +63,15 @@ class PageText:
     def lies_on(self, box: Box, frame: Box) -> bool:
         """The area is a ground for text, or a picture of text, and no figure."""
         inside = self.inside(box)
-        if (
-            inside
-            and box.area > BACKGROUND * frame.area
-            and any(r in self.sentences or not r.style.ocr for r in inside)
-        ):
-            return True
         prose = [region for region in inside if region in self.sentences]
+        if box.area > BACKGROUND * frame.area and (prose or not all(region.style.ocr for region in inside)):
+            return True
         set_on_it = sum(region.word_count >= PROSE_WORDS and not region.style.ocr for region in prose) > 2
         if set_on_it or sum(region.box.area for region in prose) > TEXT_COVER * box.area:
             return True
         worded = [region for region in inside if region.word_count > 3 or not region.style.ocr]
-        return sum(region.box.area for region in worded) > 2 * TEXT_COVER * box.area and not any(
-            "=" in region.text for region in inside
-        )
+        is_formula = any("=" in region.text for region in inside)
+        return not is_formula and sum(region.box.area for region in worded) > 2 * TEXT_COVER * box.area
 
     def crosses(self, box: Box) -> bool:
         """Running text or a caption lies in the area."""
@@ -101,15 +94,14 @@ class PageText:
         under = self.prose.within(box.x0, box.y1, box.x1, box.y1 + 1.5 * size)
         leads = stands_out and any(not labels.CAPTION.match(each.text) for each in under)
         numbered = stands_out and (labels.SECTION_NUMBER.match(region.text) or labels.DIVISION.match(region.text))
-        return leads or bool(numbered and not style.ocr) or style.size > 1.5 * size
+        largest = max([size, *(axis.ticks[0].size for axis in self.scales)])  # A pasted chart may be much enlarged.
+        return leads or bool(numbered and not style.ocr) or style.size > 1.5 * largest
 
     def with_labels(self, box: Box) -> Box:
         """The area, grown over its tick values, axis titles and legend."""
         for _ in range(4):
-            beside = (
-                each for each in self.all.within(*box.padded(LABEL_GAP * self.body.size)) if self.is_label(each, box)
-            )
-            grown = Box.around([box, *(region.box for region in beside)])
+            beside = self.all.within(*box.padded(LABEL_GAP * self.body.size))
+            grown = Box.around([box, *(each.box for each in beside if self.is_label(each, box))])
             if grown == box or (self.crosses(grown) and not self.crosses(box)):
                 break
             box = grown

@@ -17,7 +17,7 @@ NARROW = 0.6
 """Terms are narrower than this share of their meanings."""
 CLAUSE = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){2,}\.?")
 """Standards and contracts set such a number far out in the margin."""
-ORNAMENTS = re.compile("ding|ornament", re.IGNORECASE)
+ORNAMENTS = re.compile("ding|ornament|ar+ow|icon|bullet", re.IGNORECASE)
 MEANINGFUL = re.compile("[\u0370-\u052f\u2070-\u22ff\u2460-\u24ff\u3400-\ud7a3¹²³†‡§]")
 """Letters of other scripts, mathematics, and the marks of notes."""
 CLEAR = 0.75
@@ -35,20 +35,22 @@ def drawn_together(left: Line, right: Line) -> bool:
 
 def is_dingbat(word: Word, after: Word) -> bool:
     """A bullet from a font of ornaments, whose glyphs report any character at all."""
-    if len(word.text) > 1 or word.font == after.font or after.box.x0 - word.box.x1 < word.size / 2:
+    if len(word.text) > 1 or word.font == after.font:
         return False
-    return bool(ORNAMENTS.search(word.font)) or not (word.text.isascii() or MEANINGFUL.match(word.text))
+    apart = after.box.x0 - word.box.x1 >= word.size / 2
+    return bool(ORNAMENTS.search(word.font)) or (apart and not (word.text.isascii() or MEANINGFUL.match(word.text)))
 
 
 def is_tabbed(left: Line, right: Line, gap: float, nearby: SpatialIndex[Line]) -> bool:
     marked = labels.is_marker(left.text) or (len(left.words) == 1 and is_dingbat(left.words[0], right.words[0]))
-    if (
-        (gap <= TAB and marked) or (gap <= 3 * TAB and CLAUSE.fullmatch(left.text) and right.text[0].isalpha())
-    ) and not labels.is_marker(right.text):
+    marked = marked or (len(left.text) == 1 and left.text.isupper() and left.style.bold and left.style == right.style)
+    opens = (gap <= TAB and marked) or (gap <= 3 * TAB and CLAUSE.fullmatch(left.text) and right.text[0].isalpha())
+    if opens and (not labels.is_marker(right.text) or (left.text[0] == "[" and right.text[0].isupper())):
         return starts_row(left, nearby, CLEAR)
     if labels.EQUATION_NUMBER.fullmatch(right.text):
         return _ends_row(right, nearby, CLEAR)
-    if labels.LEADER.search(left.text[-12:]) and (_is_folio(right.text) or "_" in left.text):
+    led = left.words[-1].text == "." or labels.LEADER.search(left.text[-12:])
+    if led and (_is_folio(right.text) or "_" in left.text):
         return True
     is_code = left.style.mono and right.style.mono
     return (is_code and drawn_together(left, right)) or _is_entry(left, right, nearby)

@@ -1,36 +1,29 @@
-"""The printed table of contents. Its lines head nothing themselves, and they name the headings that follow."""
+"""The printed table of contents. Its lines look like headings, and head nothing."""
 
-import re
-from collections import defaultdict
 from itertools import groupby
 
 from pagegate.processors import labels
-from pagegate.processors.lines import Style
 from pagegate.processors.reconcile.model import Draft
-from pagegate.processors.reconcile.numbering import letters, names, rank
+from pagegate.processors.reconcile.numbering import letters, rank
 from pagegate.schemas.document import FURNITURE, ElementType
 
 FEWEST_ENTRIES = 4
 LONGEST_ENTRY = 200
 """Characters."""
 CONFIDENCE = 0.95
-_PAGE_REFERENCE = re.compile(r"(?:\s*[.·…_]){2,}.*$|\s+\S{1,5}$")
 
 
-def propose_from_contents(drafts: list[Draft], body: Style) -> None:
+def propose_from_contents(drafts: list[Draft]) -> None:
     content = [draft for draft in drafts if draft.type not in FURNITURE]
     last_page = {_key(draft): draft.page.number for draft in content if draft.type is ElementType.HEADING}
-    listed: dict[str, int] = {}
     continues = False
-    for number, group in groupby(content, lambda draft: draft.page.number):
+    for _, group in groupby(content, lambda draft: draft.page.number):
         lines = _contents_lines(list(group), last_page, continues)
         continues = bool(lines)
         for draft in lines:
             if draft.type is ElementType.HEADING:
                 reason = "it is a line of the table of contents"
                 draft.propose("contents", ElementType.PARAGRAPH, CONFIDENCE, reason, "contents")
-            listed.setdefault(letters(_PAGE_REFERENCE.sub("", draft.text[:LONGEST_ENTRY])), number)
-    _propose_listed(content, listed, body)
 
 
 def _contents_lines(page: list[Draft], last_page: dict[str, int], continues: bool) -> list[Draft]:
@@ -67,19 +60,3 @@ def _names_contents(draft: Draft) -> bool:
 
 def is_contents_title(text: str) -> bool:
     return bool(labels.CONTENTS.fullmatch(text.partition("(")[0].strip()))
-
-
-def _propose_listed(drafts: list[Draft], listed: dict[str, int], body: Style) -> None:
-    """Proposes as a heading a later block with an entry's text, if it is styled and no heading has that text."""
-    matches: dict[str, list[Draft]] = defaultdict(list)
-    for draft in drafts if listed else ():
-        if len(draft.text) < LONGEST_ENTRY and draft.role != "contents":
-            for name in names(draft.text):
-                if listed.get(name, draft.page.number) < draft.page.number and len(name) > 3:
-                    matches[name].append(draft)
-    for same in matches.values():
-        distinct = [draft for draft in same if draft.style.larger(body) or (draft.style.bold and not body.bold)]
-        headings = [draft for draft in same if draft.type is ElementType.HEADING]
-        candidates = headings or [d for d in distinct if d.type in (ElementType.PARAGRAPH, ElementType.LIST_ITEM)]
-        for draft in candidates[:1]:
-            draft.propose("contents", ElementType.HEADING, CONFIDENCE, "the table of contents lists it")

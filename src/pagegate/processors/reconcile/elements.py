@@ -41,7 +41,7 @@ def final_text(draft: Draft, vocabulary: Vocabulary) -> str:
     if draft.type is ElementType.FIGURE:
         return "\n".join(map(line_text, draft.lines) if draft.block.labels is None else draft.block.labels)
     if draft.type is ElementType.CODE:
-        return "\n".join(code_text(block.lines) for _, block in draft.parts)
+        return "\n".join(code_text(block.lines, block.box.x0) for _, block in draft.parts)
     lines, known = draft.lines, {} if draft.type is ElementType.EQUATION else vocabulary
     paragraphs = (lines[start:end] for start, end in pairwise([0, *draft.block.breaks, len(lines)]))
     return "\n".join(LEADER.sub(" … ", join_lines(paragraph, known)) for paragraph in paragraphs)

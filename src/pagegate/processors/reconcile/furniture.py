@@ -6,13 +6,16 @@ the evidence that one page has. The verdict is given here, by comparing the page
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from math import inf
 from statistics import median
 
 from pagegate.processors import labels
-from pagegate.processors.layout.margins import APART, EDGE, RUNNING_HEADS, depth
+from pagegate.processors.layout.margins import APART, EDGE, MARGIN, RUNNING_HEADS, depth
 from pagegate.processors.reconcile.model import Draft
+from pagegate.processors.reconcile.numbering import letters
+from pagegate.processors.text import line_text
 from pagegate.schemas.document import FURNITURE, Element, ElementType
 
 SAME_PLACE = 6.0
@@ -30,7 +33,7 @@ MANY_PAGES = 4
 SLIDE_TITLE = 14.0
 """Points. A heading this large that repeats is the title of slides, or of a few forms. On a long run of upright
 pages it is a title once at most."""
-IMPRINT_WORDS = 10
+IMPRINT_WORDS, LOGO_WORDS = 10, 3
 TEXT = (ElementType.PARAGRAPH, ElementType.HEADING, ElementType.LIST_ITEM, ElementType.FOOTNOTE)
 FOLIO = re.compile(rf"^\W*\d+\W*$|^\d+\s*[|·•]|[|·•/–—-]\s*\d+\W*$|{labels.NAMED_PAGE}\s*$|{labels.PAGE_OF_PAGES}")
 
@@ -48,6 +51,8 @@ def settle_furniture(drafts: list[Draft], page_count: int) -> None:
         True: min((draft.block.box.y0 for draft in text), default=inf),
         False: min((draft.page.frame.y1 - draft.block.box.y1 for draft in text), default=inf),
     }
+    for draft in _in_logos(drafts, recurring):
+        _propose(draft, 0.97, "it is part of a picture that holds a running head")
     for draft in titles:
         draft.propose("repetition", ElementType.HEADING, 0.97, "each slide has a line of its own in this place")
     for draft in edge:
@@ -65,6 +70,18 @@ def settle_furniture(drafts: list[Draft], page_count: int) -> None:
             draft.propose("repetition", ElementType.PARAGRAPH, 0.9, "no other page has it in its margin")
         elif draft.type in FURNITURE and not draft.role and among_text:
             draft.propose("repetition", ElementType.PARAGRAPH, 0.9, "other pages have their text in this place")
+
+
+def _in_logos(drafts: list[Draft], recurring: dict[Draft, int]) -> Iterator[Draft]:
+    """OCR reads a letterhead's picture differently on each page. One line that recurs shows what the picture is."""
+    known = {letters(line_text(line)) for draft in recurring for line in draft.lines} - {""}
+    for blocks in (list(group) for _, group in groupby(drafts, lambda draft: draft.page.number)):
+        page = blocks[0].page
+        for area in page.read_areas("picture") if page.number > 1 else ():
+            if area.height < EDGE * max(page.width, page.height) and depth(area, page.frame) < MARGIN * page.height:
+                inside = [each for each in blocks if area.holds_centre(each.block.box) and each.style.ocr]
+                if any(letters(line_text(line)) in known for each in inside for line in each.lines):
+                    yield from (each for each in inside if len(each.text.split()) <= LOGO_WORDS)
 
 
 def _is_imprint(draft: Draft, page_count: int) -> bool:

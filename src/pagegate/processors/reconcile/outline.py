@@ -30,7 +30,7 @@ def settle_headings(drafts: list[Draft], bookmarks: list[Bookmark]) -> list[Draf
     Returns the drafts that remain once the pieces of headings are joined.
     """
     body = body_style(drafts)
-    propose_from_contents(drafts, body)
+    propose_from_contents(drafts)
     drafts = _with_labels_joined(drafts, body)
     drafts, bookmarked = propose_bookmarked(drafts, bookmarks)
     propose_from_styles(drafts, body)

@@ -47,7 +47,6 @@ def propose_from_styles(drafts: list[Draft], body: Style) -> None:
                 if not _reads_as_heading(draft.text):
                     draft.propose("styles", ElementType.PARAGRAPH, 0.85, f"only {reason}")
     _propose_labels(drafts, body)
-    _propose_code(drafts, body)
 
 
 def _may_head(draft: Draft, text: str) -> bool:
@@ -78,20 +77,3 @@ def _propose_labels(drafts: list[Draft], body: Style) -> None:
         if len(group) >= RECURRING * len({draft.text for draft in group}):
             for draft in group:
                 draft.propose("styles", ElementType.PARAGRAPH, 0.95, "it labels a kind of remark that recurs", "label")
-
-
-def _propose_code(drafts: list[Draft], body: Style) -> None:
-    """Proposes as code the paragraphs in a font that the document mostly uses for code.
-
-    A page with only a word or two in that font cannot tell that it is fixed-pitch.
-    """
-    if body.mono:
-        return
-    fixed = Counter[tuple[str, float]]()
-    for draft in drafts:
-        if draft.type in (ElementType.CODE, ElementType.PARAGRAPH):
-            fixed[draft.style.font, draft.style.size] += len(draft.text) * (1 if draft.type is ElementType.CODE else -1)
-    for draft in drafts:
-        unmarked = draft.type is ElementType.PARAGRAPH and not draft.style.mono
-        if unmarked and all(fixed[word.font, word.size] > 0 for line in draft.lines for word in line):
-            draft.propose("styles", ElementType.CODE, 0.8, "the document sets its listings in this font")
