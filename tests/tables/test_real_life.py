@@ -366,3 +366,28 @@ def test_a_gap_above_the_totals_is_no_row(pipeline):
     for row, y in zip(rows, (213, 233, 253, 293), strict=True):
         put(sheet, 90, y, row[0], font="hebo")
     assert rows_of(only_table(pipeline, sheet)) == rows
+
+
+def test_a_ruled_row_of_units_is_part_of_the_header(pipeline):
+    rows = [["Type", "Power", "Weight"], ["", "kW", "kg"], ["RS 2", "2.2", "124"], ["RS 3", "3.0", "133"]]
+    sheet = Sheet()
+    draw(sheet, 72, 200, [*rows, ["RS 5", "5.5", "159"]], [100, 100, 100])
+    assert header_rows(only_table(pipeline, sheet)) == 2
+
+
+def test_a_wide_space_in_boxed_cells_makes_no_column(pipeline):
+    rows = [[name, "Shenzhen   Hong Kong"] for name in ("Listing", "Asset sale", "Lawsuit", "Merger")]
+    sheet = Sheet()
+    draw(sheet, 72, 200, rows, [120, 160], header=0)
+    assert rows_of(only_table(pipeline, sheet)) == [[name, "Shenzhen Hong Kong"] for name, _ in rows]
+
+
+def test_a_value_that_spans_past_the_row_labels_is_data(pipeline):
+    sheet = Sheet()
+    draw(sheet, 72, 200, [["Feature", "Battery"], ["Weight", "200 g in all"], ["Charging", "\n\n"]], [100, 240], pad=4)
+    for y, mode, hours in ((254, "Standard", "4 hours"), (276, "Express", "2 hours")):
+        put(put(sheet, 177, y, mode), 297, y, hours)
+    sheet.rule(292, 240, 292, 284)
+    sheet.rule(172, 262, 412, 262)
+    roles = {cell.text: cell.role for cell in only_table(pipeline, sheet).cells}
+    assert (roles["Express"], roles["200 g in all"]) == ("row_header", "data")

@@ -19,7 +19,7 @@ def fill(structure: Structure) -> Grid:
             lines=_lines(cell),
             row_span=cell.bottom - cell.top + 1,
             col_span=cell.last - cell.first + 1,
-            role="column_header" if cell.top < header_rows else "row_header" if cell.first < stub else "data",
+            role="column_header" if cell.top < header_rows else "row_header" if _is_label(cell, stub) else "data",
         )
         for cell in structure.cells
     ]
@@ -32,6 +32,10 @@ def _lines(cell: DraftCell) -> list[list[Word]]:
     else:
         lines = [[word for phrase in line.phrases for word in phrase.words] for line in to_lines(cell.phrases)]
     return list(map(in_reading_order, lines))
+
+
+def _is_label(cell: DraftCell, stub: int) -> bool:
+    return cell.last < stub or cell.first == 0 < stub
 
 
 def _stub_columns(structure: Structure) -> int:

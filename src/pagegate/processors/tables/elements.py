@@ -11,6 +11,9 @@ from pagegate.schemas.document import Cell, Table, TableJoin
 from pagegate.schemas.geometry import Box
 from pagegate.schemas.page import Block, GridCell, PageContent, Word
 
+PARAGRAPH_PITCH = 1.6
+"""In font sizes. The lines of one paragraph are closer than this."""
+
 
 def to_table(block: Block, page: PageContent, element_id: str) -> Table:
     assert block.grid is not None
@@ -36,18 +39,20 @@ def respell_cells(table: Table, blocks: list[Block], vocabulary: Vocabulary) -> 
 
 def _text(cell: GridCell, vocabulary: Vocabulary | None = None) -> str:
     """A cell's text. Lines that the author ended stay lines if there are several, as in a list without bullets."""
-    if len(lines := cell.lines) < 3 or cell.role == "column_header":
+    if len(lines := cell.lines) < 3 or cell.role == "column_header" or lines[0][0].angle:
         return join_lines(lines, vocabulary)
-    # For each line that may start an item, where its first word would have ended on the line before.
-    ends = {
-        index: above[-1].box.x1 + word.box.width + word.size
-        for index, (above, (word, *_)) in enumerate(pairwise(lines), 1)
-        if not (word.text[0].islower() or word.angle or is_unfinished(text := line_text(above)) or is_value(text))
-    }
-    longest = max(line[-1].box.x1 for line in lines)
-    listed = sum(end < longest for end in ends.values()) > 1
-    starts = [index for index, end in ends.items() if listed and end < max(longest, cell.box.x1 - 2 * lines[0][0].size)]
-    return "\n".join(join_lines(lines[a:b], vocabulary) for a, b in pairwise([0, *starts, len(lines)]))
+    em, longest = lines[0][0].size, max(line[-1].box.x1 for line in lines)
+    pitches = [below[0].box.y1 - above[0].box.y1 for above, below in pairwise(lines)]
+    starts, clear = [], 0
+    for index, (above, (word, *_)) in enumerate(pairwise(lines)):
+        end = above[-1].box.x1 + word.box.width + em  # Where the word would have ended on the line above.
+        plain = end < longest or pitches[index] > max(PARAGRAPH_PITCH * em, min(pitches) + em / 3)
+        runs_on = word.text[0].islower() or is_unfinished(text := line_text(above)) or is_value(text)
+        if not runs_on and (plain or end < cell.box.x1 - 2 * em):
+            starts.append(index + 1)
+            clear += plain or pitches[index] > PARAGRAPH_PITCH * em
+    items = pairwise([0, *(starts if clear > 1 else ()), len(lines)])
+    return "\n".join(join_lines(lines[start:end], vocabulary) for start, end in items)
 
 
 def table_lines(block: Block) -> Iterator[list[Word]]:

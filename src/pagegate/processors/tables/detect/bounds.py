@@ -79,11 +79,10 @@ def with_outer_rows(box: Box, text: Text, ruling: Ruling, closed: bool) -> Box:
     headed = closed and len(first_row) > 1 and all(phrase.bold and not phrase.figure for phrase in first_row)
     top = [] if headed else pattern.more_rows(above, extents, closed)  # No row lies above a bold header.
     groups = pattern.group_labels(above[len(top) :], top[-1].box if top else box, extents)
-    if top or not closed:
-        top += groups
-    else:  # Beyond its frame, only what another rule of the table's width shuts in.
-        top = next((groups[:n] for n in range(len(groups), 0, -1) if _is_shut_in(groups[n - 1], box, ruling, em)), [])
-    return Box.around([box, *(line.box for line in top + pattern.more_rows(below, extents, closed))])
+    if closed and not top:  # Beyond its frame, only what another rule of the table's width shuts in.
+        while groups and not _is_shut_in(groups[-1], box, ruling, em):
+            groups.pop()
+    return Box.around([box, *(line.box for line in top + groups + pattern.more_rows(below, extents, closed))])
 
 
 def _is_shut_in(line: PhraseLine, box: Box, ruling: Ruling, em: float) -> bool:

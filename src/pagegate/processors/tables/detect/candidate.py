@@ -104,12 +104,6 @@ class Candidate:
             return 0.0
         return sum(any(a.bold > b.bold for a, b in pairwise(column)) for column in texts) / len(texts)
 
-    @cached_property
-    def has_loose_shapes(self) -> bool:
-        """Whether several shapes, such as bars, lie among text that only its alignment proposed."""
-        inside = (shape.box for shape in self.page.shapes if shape.box.share_in(self.table.box) > 0.9)
-        return not self.ruled and sum(min(box.width, box.height) > self.table.em / 2 for box in inside) > 3
-
     @property
     def code_share(self) -> float:
         """The share of its words in fixed-pitch type. 0 if the page is typewritten or the header is not."""

@@ -59,7 +59,8 @@ class Screen:
         return is_parted(line) and not (worded or self._is_entry_or_code(line))
 
     def _is_entry_or_code(self, line: PhraseLine) -> bool:
-        return self._is_entry(line) or self._is_code(line)
+        mono = all(phrase.words[0].mono and phrase.words[-1].mono for phrase in line.phrases)
+        return (mono and not self.typewritten) or self._is_entry(line)
 
     def _is_entry(self, line: PhraseLine) -> bool:
         """Whether a title is followed by its page number, after dots or a comma."""
@@ -68,9 +69,6 @@ class Screen:
         if titles and not titles[-1].figure and not self._dotted.isdisjoint((y - 1, y, y + 1)):
             return bool(_PAGE_NUMBERS.fullmatch(page.text))
         return any(not phrase.figure and _INDEX_ENTRY.search(phrase.text[-12:]) for phrase in line.phrases)
-
-    def _is_code(self, line: PhraseLine) -> bool:
-        return not self.typewritten and all(phrase.words[0].mono and phrase.words[-1].mono for phrase in line.phrases)
 
 
 def _is_contents(lines: list[PhraseLine]) -> bool:

@@ -35,7 +35,9 @@ def _is_regular(candidate: Candidate) -> bool:
     table = candidate.table
     gapped = table.rows < 3 and len(candidate.filled) < 0.8 * table.rows * table.columns and not candidate.captioned
     sparse = (gapped or candidate.share < SPARSE) and not (candidate.is_checklist or candidate.may_go_on)
-    if (sparse or candidate.has_loose_shapes) and not candidate.labelled:
+    shapes = (shape.box for shape in candidate.page.shapes if shape.box.share_in(table.box) > 0.9)
+    among_shapes = not candidate.ruled and sum(min(box.width, box.height) > table.em / 2 for box in shapes) > 3
+    if (sparse or among_shapes) and not candidate.labelled:
         return False
     merged = [cell for cell in table.cells if cell.bottom > cell.top or cell.last > cell.first]
     empty = (cell for cell in merged if not cell.phrases and (cell.top or cell.first))

@@ -144,7 +144,9 @@ def _span_group_names(body: CellMatrix, rows: list[Row], stub: tuple[float, floa
     free = {i for i in members if not body[i][0].phrases and body[i][0].top == body[i][0].bottom}
     free -= {index for index in members if TOTAL.fullmatch(body[index][1].text) and index == len(body) - 1}
     open_above = {index for index, row in enumerate(rows) if not row.border or row.border.cover(*stub) < 1 - RULED}
-    centred = named[0] > members[0] or any(_sits_between(body[index], em) for index in named)
+    # A name that is centred on an even number of rows is off its row's line.
+    inks = ((body[index][0].ink, body[index][1].ink) for index in named)
+    centred = named[0] > members[0] or any(min(abs(a.cy - b.cy), abs(a.y0 - b.y0)) > OFF_LINE * em for a, b in inks)
     closed = [index for index in range(1, len(body)) if index not in open_above]
     names_between_rules = Counter(bisect_right(closed, index) for index in named)
     for index in named:
@@ -172,9 +174,3 @@ def _join_wrapped_names(body: CellMatrix, rows: list[Row], em: float) -> None:
         wraps = upper.last == lower.last == 0 and not own.border and is_unfinished(upper.text)
         if wraps and row[1].phrases and _belong_together(upper.phrases, lower.phrases, False, False, em):
             upper.bottom, upper.phrases, row[0] = lower.bottom, upper.phrases + lower.phrases, upper
-
-
-def _sits_between(row: list[DraftCell], em: float) -> bool:
-    """Whether the name is off its row's line, as one that is centred on an even number of rows is."""
-    name, beside = row[0].ink, row[1].ink
-    return abs(name.cy - beside.cy) > OFF_LINE * em and abs(name.y0 - beside.y0) > OFF_LINE * em

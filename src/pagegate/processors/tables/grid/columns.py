@@ -181,7 +181,7 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
     """
     # Each gap between neighbours: its start and end, whether it parts two headings, and whether a figure follows it.
     spaces = [
-        (left.box.x1, right.box.x0, index < 3 and not (left.figure or right.text[0].islower()), right.figure)
+        (left.box.x1, right.box.x0, index < 3 and _are_headings(left, right), right.figure)
         for index in range(len(lines))
         for left, right in pairwise(_with_neighbour(lines, index))
         if left.box.x1 < right.box.x0 and bisect_right(ruled, left.box.cx) == bisect_right(ruled, right.box.cx)
@@ -213,6 +213,10 @@ def _gutters(lines: list[PhraseLine], ruled: list[float], drawn: bool, boxed: bo
             found.append(x)
         gaps = gaps[~through]
     return found
+
+
+def _are_headings(left: Phrase, right: Phrase) -> bool:
+    return right.box.x0 - left.box.x1 > left.size and not (left.figure or right.text[0].islower())
 
 
 def _with_neighbour(lines: list[PhraseLine], index: int) -> list[Phrase]:

@@ -72,7 +72,7 @@ class _Rows:
         worded = sum(len(phrase.text) > 1 for phrase in row.phrases) > 1
         bold_too = worded and self.is_styled(row) and _is_bold(self.rows[0]) and not closed
         wide = no_stub or len(row.phrases) > self.columns / 2
-        over_figures = self.of_figures and wide and not ruled_off
+        over_figures = self.of_figures and wide and (not ruled_off or (no_stub and not closed and len(row.phrases) > 1))
         subdivides = _subdivides(above, row) and (index == 1 or len(row.lines) < 4)
         return subdivides or under_short_rule or bold_too or over_figures
 
