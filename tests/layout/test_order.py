@@ -337,3 +337,12 @@ def test_a_stack_of_values_is_read_with_the_labels_beside_it(pipeline):
     ):
         sheet.text(x, 220, texts[0]).text(x, 233, texts[1])
     assert in_order(pipeline.parse(sheet), "cash value", "14.50%", "its benefit", "11.52%")
+
+
+def test_an_item_of_a_legend_keeps_its_second_sentence(pipeline):
+    photo = Sheet((300, 90)).box(5, 5, 295, 85, fill=(0.8, 0.8, 0.8)).png(20)
+    sheet = Sheet().paragraph(72, 100, PROSE).picture(72, 215, 500, 400, photo)
+    for x, item, rest in [(100, "1) Set Pmax.", "Pmin follows it"), (300, "1) Régler Pmax.", "Pmin le suit")]:
+        sheet.text(x, 360, item, 8).text(x + 10, 369, rest, 8)
+    (figure,) = of_type(pipeline.parse(sheet), "figure")
+    assert figure.index("follows") < figure.index("Régler")

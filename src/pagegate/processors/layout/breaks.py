@@ -86,7 +86,7 @@ def _is_announced(first: Line, last: Line, line: Line, white: float) -> bool:
         return True
     if (mark := labels.marker(text)) and mark != text:  # A counter or a dash can also stand in mid-sentence.
         opening = labels.marker(first.text) if line.box.x0 < first.box.x0 + INDENT * line.size else None
-        listed = opening and (white >= 1 or mark == opening or mark[0].isdigit() or mark[-1] == ")")
+        listed = opening and (white >= 1 or mark == opening or mark[0].isdigit() or mark[-1] in ")]")
         is_folio = text[0] in "-–—" and labels.PAGE_NUMBER.fullmatch(text)
         return bool(listed or white > SHORT_LINE or is_folio or labels.ends_sentence(last.text))
     if text[0].islower():

@@ -1,6 +1,7 @@
 """Pictures and drawings, with the words that label them."""
 
-from pagegate.processors.boxes import clusters
+from pagegate.processors.boxes import SpatialIndex, clusters
+from pagegate.processors.labels import marker
 from pagegate.processors.layout.drawings import (
     MOST_DRAWINGS,
     captioned_areas,
@@ -57,10 +58,14 @@ def find_figures(page: PageContent, texts: list[Region], tables: list[Region], b
 
 def _label_by_label(texts: list[Region]) -> list[Line]:
     """Row by row, but the lines of one label stay together. Read across, a number would follow another's name."""
-    wrapped = {line: text.box for text in texts if _is_wrapped(text) for line in text.lines}
+    owners = {line: text.box for text in texts if _is_wrapped(text) for line in text.lines}
+    nearby = SpatialIndex(texts)
+    for item in (text for text in texts if marker(text.text) and _is_wrapped(text)):  # A legend's item may go on.
+        if (rest := item.next_below(nearby, 0.4)) and not marker(rest.text):
+            owners |= dict.fromkeys(item.lines + rest.lines, item.box)
     labels: dict[Box, list[Line]] = {}
     for line in in_rows([line for text in texts for line in text.lines]):
-        labels.setdefault(wrapped.get(line, line.box), []).append(line)
+        labels.setdefault(owners.get(line, line.box), []).append(line)
     return [line for label in labels.values() for line in label]
 
 

@@ -25,6 +25,8 @@ def mark_footnotes(regions: list[Region], page: PageContent, body: Style) -> Non
     notes: list[Region] = []
     for region in sorted(lower, key=lambda region: -region.box.y0):
         small = body.larger(region.style) or largest.larger(region.style)
+        if region.style.ocr and region.style.size < body.size and labels.FOOTNOTE_MARK.match(region.text):
+            small = small or any(_under_rule(each, page, SHORT_RULE) for each in lower)  # OCR's sizes are rough.
         fits = region.type is ElementType.PARAGRAPH
         fits = fits and (small or region.text[0] in labels.RAISED_DIGITS or _under_rule(region, page, SHORT_RULE))
         if fits and not any(other.box.x_overlap(region.box) > 0 for other in blocked):
