@@ -346,3 +346,9 @@ def test_an_item_of_a_legend_keeps_its_second_sentence(pipeline):
         sheet.text(x, 360, item, 8).text(x + 10, 369, rest, 8)
     (figure,) = of_type(pipeline.parse(sheet), "figure")
     assert figure.index("follows") < figure.index("Régler")
+
+
+def test_a_banner_beside_a_first_line_does_not_break_its_sentence(pipeline):
+    sheet = Sheet().text(72, 120, "The table below sets out the total").box(246, 108, 560, 124, fill=(0.6, 0.8, 0.9))
+    sheet.text(256, 120, "PAY OF OFFICERS", 9, "hebo").paragraph(72, 137, f"pay of each officer. {PROSE}", leading=1.55)
+    assert holding(pipeline.parse(sheet), "table below").text.endswith(PROSE)

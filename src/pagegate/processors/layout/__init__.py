@@ -90,7 +90,7 @@ def _text_regions(
     lines = [build_lines(zone, blanks) for zone in zones.values()]
     mark_bullets([line for zone in lines for line in zone], page.shapes)
     dividers = SpatialIndex(Shape(rule) for rule in page.rules if rule.width > rule.height)
-    floats = SpatialIndex(Shape(box) for box in [*page.pictures, *filter(None, zones)])
+    floats = SpatialIndex([*map(Shape, page.pictures), *frames.within(*page.frame)])
     regions = build_paragraphs(lines, dividers, floats)
     inset = build_paragraphs([build_lines(pictured, blanks)], dividers, floats)
     return regions + inset + _turned_regions(turned), body_style(regions, inset, tables)

@@ -56,10 +56,9 @@ def mark_headings(regions: list[Region], page: PageContent, body: Style) -> None
         return
     features = PageFeatures(regions, page, body)
     for region, values in [(region, features.of(region)) for region in candidates]:
-        if _names_division(region) and not values["stop"] and values["above_gap"] > 0.5:
-            region.propose("wording", ElementType.HEADING, 0.6, "it names a chapter, or a section in capitals")
-        elif labels.NUMBERED_UNIT.match(region.text) and values["size"] > KICKER and values["above_gap"] > 0.5:
-            region.propose("wording", ElementType.HEADING, 0.6, "it names a numbered unit, in large type")
+        is_unit = values["size"] > KICKER and labels.NUMBERED_UNIT.match(region.text)
+        if (is_unit or (_names_division(region) and not values["stop"])) and values["above_gap"] > 0.5:
+            region.propose("wording", ElementType.HEADING, 0.6, "it names a chapter or a numbered unit")
         if (probability := MODEL.probability(values)) < WORTH_RECORDING:
             continue
         above, below = features.neighbour(region, -1), features.neighbour(region, 1)
@@ -156,7 +155,7 @@ def _is_kicker(region: Region, below: Region) -> bool:
 
 def _titles_float(region: Region, below: Region, opens_page: bool, body: Style) -> bool:
     """Centred just over a figure or a table. At the top of a page it may be a slide's title."""
-    centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < region.box.x0 - below.box.x0
+    centred = abs(region.box.cx - below.box.cx) < 0.1 * below.box.width < abs(region.box.x0 - below.box.x0)
     close = below.box.y0 - region.box.y1 < 2 * body.size and region.style.size < DISPLAY * body.size
     kind = below.type in (ElementType.FIGURE, ElementType.TABLE) and (not opens_page or region.text[-1] == ":")
     return kind and centred and close and not labels.SECTION_NUMBER.match(region.text)
