@@ -48,6 +48,10 @@ def test_a_word_with_a_glyph_that_cannot_be_its_letter_goes_to_ocr(pipeline, wor
     assert read(pipeline, misnamed(f"{PROSE[:60]} {word}", names))[1] == [doubted]
 
 
+def test_the_ligature_of_t_and_h_is_not_believed_to_be_an_h(pipeline):
+    assert read(pipeline, misnamed(f"{PROSE[:60]} ﬄese", {"ﬄ": "h"}))[1] == ["\ufffdese"]
+
+
 def test_a_ligature_that_is_spelt_out_and_stretched_type_are_believed(pipeline):
     sheet, origin = misnamed("the ﬁrst of its kind", {"ﬁ": "fi"}), pymupdf.Point(72, 200)
     sheet.page.insert_text(origin, "kind", fontname="F0", fontsize=11, morph=(origin, pymupdf.Matrix(4, 1)))

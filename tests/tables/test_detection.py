@@ -228,3 +228,13 @@ def test_panels_of_bullets_are_no_table(pipeline):
         for row in range(4):
             sheet.text(x, 218 + 16 * row, f"● {row + 2} new {name.lower()} schemes", 10)
     assert tables_of(pipeline.parse(sheet)) == []
+
+
+def test_an_index_whose_entries_wrap_is_no_table(pipeline):
+    sheet = Sheet()
+    for column, x in enumerate((72, 320)):
+        for row, name in enumerate(TOPICS * 2):
+            y = 100 + 26 * row + 13 * column
+            sheet.text(x, y, f"{name.split()[0].lower()}()", 10).text(x + 110, y, "(pump.Controller", 10)
+            sheet.text(x + 20, y + 13, f"method), {40 + 3 * row}", 10)
+    assert not [element for element in pipeline.parse(sheet).elements if element.table]

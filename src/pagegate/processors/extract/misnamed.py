@@ -18,7 +18,8 @@ RAISED = 0.2
 """A digit whose ink starts this far above the baseline is a superior figure."""
 LOWERED = (0.38, -0.06)
 """The top and the bottom below which a digit is an inferior figure. An old-style figure is taller."""
-LIGATURE_PARTS = b"filt"
+LIGATURE_PARTS = b"filth"
+"""The letters that "fi", "fl", "ft" and "Th" are reported as."""
 LIGATURE_RATIO = 1.65
 """A ligature is this many times as wide as the one letter that it is reported as."""
 SMALLEST_LIGATURE = (0.45, 0.55)

@@ -13,6 +13,7 @@ HOLLOW = 0.15
 SPARSE = 0.4
 """A grid with less of its body filled needs labels for its rows or its columns, as a sheet to fill in has."""
 
+_INDEX_ENTRY = re.compile(r"[^\d\s], \d{1,3}(?![\w.%])")
 _PROMPT = re.compile(r"[^:\d]{2,25}[:：]( |$)")
 
 
@@ -47,7 +48,7 @@ def _is_regular(candidate: Candidate) -> bool:
 
 
 def _is_text(candidate: Candidate) -> bool:
-    """Whether it is code, prose, a form, a framed warning, equations, or authors side by side."""
+    """Whether it is code, prose, an index, a form, a framed warning, equations, or authors side by side."""
     table, texts = candidate.table, [cell.text for cell in candidate.filled]
     code = candidate.code_share > 0.9 and not (candidate.boxed and table.columns > 1)
     prompts = [text.endswith(":") or bool(_PROMPT.match(text)) for text in texts]
@@ -56,8 +57,14 @@ def _is_text(candidate: Candidate) -> bool:
     cards = not candidate.ruled and candidate.card_share == 1
     numbered = [labels.EQUATION_NUMBER.fullmatch(cell.text) for cell in candidate.columns[-1]]
     equations = not candidate.framed and bool(numbered) and all(numbered)
-    prose = candidate.flowing_share > 0.5 or _is_crowded(candidate)
+    prose = candidate.flowing_share > 0.5 or _is_crowded(candidate) or _is_index(candidate)
     return code or prose or (not candidate.captioned and (form or notice or cards or equations))
+
+
+def _is_index(candidate: Candidate) -> bool:
+    """Whether two of its columns have many entries with a page number. Entries that wrap make false rows."""
+    entries = ([bool(_INDEX_ENTRY.search(cell.text)) for cell in column] for column in candidate.columns)
+    return candidate.table.ruled_rows < 3 and sum(sum(each) > max(3, len(each) / 4) for each in entries) > 1
 
 
 def _is_crowded(candidate: Candidate) -> bool:
