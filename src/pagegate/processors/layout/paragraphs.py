@@ -46,7 +46,9 @@ def with_values_in_rows(regions: list[Region]) -> list[Region]:
         parts = [each for each in beside if each.box.x_overlap(nearest) > 0] + [stack]
         rows = in_rows([line for part in parts for line in part.lines], joined=True)
         paired = len(rows) == len(stack.lines) == sum(len(part.lines) for part in parts[:-1])
-        if paired and x0 - nearest.x1 < FIELD * stack.style.size and replaced.keys().isdisjoint(parts):
+        # Phrases in the type of their neighbours are a second column of the same list, and no values.
+        differs = NUMBER.fullmatch(stack.lines[0].text) or any(part.style != stack.style for part in parts)
+        if paired and differs and x0 - nearest.x1 < FIELD * stack.style.size and replaced.keys().isdisjoint(parts):
             replaced |= {part: [] for part in parts} | {stack: [Region.of([row]) for row in rows]}
     return [each for region in regions for each in replaced.get(region, (region,))]
 
