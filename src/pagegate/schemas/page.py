@@ -177,8 +177,8 @@ class PageContent:
 
     def read_areas(self, *causes: str) -> list[Box]:
         """The areas that OCR read for these causes. The tiles of a picture are one."""
-        shown = (Box.of_region(each.bbox.normalized) for each in self.trace.ocr_regions if each.cause in causes)
-        return [self.in_frame(Transform(a=self.width, d=self.height).box(box)) for box in shown]
+        regions = (each.bbox.normalized for each in self.trace.ocr_regions if each.cause in causes)
+        return [self.in_frame(Box.of_region(region, self.width, self.height)) for region in regions]
 
     def locate(self, box: Box) -> BBox:
         """A box of the reading frame in the public coordinates, cut to the page."""

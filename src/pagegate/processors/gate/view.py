@@ -120,11 +120,9 @@ class PageView:
 
     def box(self, region: list[float]) -> Box:
         """A normalized box in points, with the text upright."""
-        x, y, width, height = region
         if self.page.trace.turn:
-            return self._upright.box(Box(x, y, x + width, y + height))
-        across, down = self.page.width, self.page.height
-        return Box(x * across, y * down, (x + width) * across, (y + height) * down)
+            return self._upright.box(Box.of_region(region))
+        return Box.of_region(region, self.page.width, self.page.height)
 
     def reason(self, code: ReasonCode, message: str, region: list[float] | None = None) -> Reason:
         return Reason(code=code, page=self.number, message=message, region=region)
